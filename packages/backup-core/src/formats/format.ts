@@ -1,0 +1,59 @@
+import type { Batch } from '../model/batch.js';
+import type { Entity } from '../model/entity.js';
+import type { Precision } from '../model/precision.js';
+
+export interface CsvDialect {
+  readonly delimiter?: string;
+  readonly quote?: string;
+  /** What stands before a quote inside a quoted cell. By default, another quote. */
+  readonly escape?: string;
+  readonly lineEnd?: 'crlf' | 'lf';
+  readonly timeFormat?: 'number' | 'iso';
+}
+
+/** What a format must know beyond the rows. The manifest records it, so that reading needs no options. */
+export interface FormatSettings {
+  readonly precision: Precision;
+  readonly csv?: CsvDialect;
+}
+
+/** Makes one file: the header, then blocks, then the footer. Equal input gives equal bytes. The caller owns them. */
+export interface FileEncoder {
+  /** `entity` is that of the first block. Only a format that `holdsManyEntities` sees another. */
+  header(entity: Entity): Uint8Array;
+  /** Encodes one or more rows. A call is awaited before the next is made. */
+  block(batch: Batch): Uint8Array | Promise<Uint8Array>;
+  /** Absent where a file can end after any block, and a new encoder can carry on from there. */
+  footer?(): Iterable<Uint8Array>;
+  /** Values so far that other readers will see in a documented, reversible escape. */
+  readonly escapes: number;
+}
+
+export interface RandomAccessFile {
+  readonly size: number;
+  read(start: number, end: number): Promise<Buffer>;
+}
+
+/** A block, as the index describes it. */
+export interface StoredBlock {
+  readonly bytes: Buffer;
+  /** With the columns that the block was encoded from. */
+  readonly entity: Entity;
+  readonly rows: number;
+  /** Where the block starts in `file`. */
+  readonly offset: number;
+  /** For a format whose blocks need the footer. The same object for all blocks of a file, so fit to key a WeakMap. */
+  readonly file: RandomAccessFile;
+}
+
+/** Turns batches into bytes and back, exactly, for every kind of entity. */
+export interface Format {
+  /** With its dot, such as `.gz.bin`. */
+  readonly extension: string;
+  /** The file that says which device each numbered file holds. */
+  readonly catalogFile?: string;
+  readonly holdsManyEntities?: boolean;
+  createEncoder(settings: FormatSettings): FileEncoder;
+  /** Fails with a DAMAGED error, in bounded time and memory, on bytes that no encoder makes. */
+  decode(block: StoredBlock, settings: FormatSettings): Batch | Promise<Batch>;
+}

@@ -1,0 +1,85 @@
+import { concatColumns, sliceColumn, takeRows } from './column-rows.js';
+import { type Column, columnBytes, type Int64Column, nullColumn, nullCount } from './column.js';
+import type { Entity } from './entity.js';
+
+/** Some rows of one entity. Everything that the tool moves has this shape. */
+export interface Batch {
+  readonly entity: Entity;
+  readonly times: BigInt64Array;
+  /** One for each of `entity.columns`, in that order. */
+  readonly columns: readonly Column[];
+  /** For rows read from a file that the user can mend: its name, and the line of each row. */
+  readonly readFrom?: { readonly file: string; readonly lines: Int32Array };
+}
+
+export function timeColumn(times: BigInt64Array): Int64Column {
+  return { type: 'INT64', values: times };
+}
+
+/** The values in a batch. Tags and attributes are not points. */
+export function countPoints({ entity, times, columns }: Batch): number {
+  let points = 0;
+  columns.forEach((column, index) => {
+    if (!entity.columns[index].role) points += times.length - nullCount(column);
+  });
+  return points;
+}
+
+export function batchBytes(batch: Batch): number {
+  return batch.columns.reduce((sum, column) => sum + columnBytes(column), batch.times.byteLength);
+}
+
+/** Rows `start` up to `end`, sharing memory. */
+export function sliceBatch(batch: Batch, start: number, end: number = batch.times.length): Batch {
+  if (start === 0 && end === batch.times.length) return batch;
+  const { entity, times, columns, readFrom } = batch;
+  return {
+    entity,
+    times: times.subarray(start, end),
+    columns: columns.map((column) => sliceColumn(column, start, end)),
+    readFrom: readFrom && { file: readFrom.file, lines: readFrom.lines.subarray(start, end) },
+  };
+}
+
+/** The listed rows, in the order given. */
+export function takeBatchRows({ entity, times, columns, readFrom }: Batch, rows: Int32Array): Batch {
+  return {
+    entity,
+    times: (takeRows(timeColumn(times), rows) as Int64Column).values,
+    columns: columns.map((column) => takeRows(column, rows)),
+    readFrom: readFrom && { file: readFrom.file, lines: rows.map((row) => readFrom.lines[row]) },
+  };
+}
+
+/** One or more batches of one entity, end to end. */
+export function concatBatches(batches: readonly Batch[]): Batch {
+  const [first] = batches;
+  if (batches.length === 1) return first;
+  return {
+    entity: first.entity,
+    times: (concatColumns(batches.map((batch) => timeColumn(batch.times))) as Int64Column).values,
+    columns: first.columns.map((_, index) => concatColumns(batches.map((batch) => batch.columns[index]))),
+  };
+}
+
+/** The same rows under another entity's columns, matched by name and type; a column that the batch lacks is null. */
+export function projectBatch(batch: Batch, entity: Entity): Batch {
+  const held = batch.entity.columns;
+  if (held === entity.columns) return { ...batch, entity };
+  const byName = new Map(held.map((column, index) => [column.name, batch.columns[index]]));
+  const columns = entity.columns.map(({ name, type }) => {
+    const column = byName.get(name);
+    return column?.type === type ? column : nullColumn(type, batch.times.length);
+  });
+  return { ...batch, entity, columns };
+}
+
+/** The first row from `start` up to `end` of ascending times whose time is `time` or later. */
+export function lowerBound(times: BigInt64Array, time: bigint, start: number = 0, end: number = times.length): number {
+  while (start < end) {
+    const middle = (start + end) >>> 1;
+    if (times[middle] < time) start = middle + 1;
+    else end = middle;
+  }
+  return start;
+}

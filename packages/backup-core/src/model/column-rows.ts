@@ -1,0 +1,105 @@
+import {
+  type BytesColumn,
+  type Column,
+  type FixedColumn,
+  fixedColumn,
+  isBytesColumn,
+  rowsOf,
+  widthOf,
+  wordsOf,
+} from './column.js';
+
+/** In a list of rows to take: a null. */
+export const NO_ROW = -1;
+
+/** Rows `start` up to `end`, sharing memory. */
+export function sliceColumn(column: Column, start: number, end: number): Column {
+  const nulls = column.nulls?.subarray(start, end);
+  return isBytesColumn(column)
+    ? { type: column.type, offsets: column.offsets.subarray(start, end + 1), bytes: column.bytes, nulls }
+    : ({ type: column.type, values: column.values.subarray(start, end), nulls } as FixedColumn);
+}
+
+/** One or more columns of one type, end to end. */
+export function concatColumns(pieces: readonly Column[]): Column {
+  const [first] = pieces;
+  if (pieces.length === 1) return first;
+  const rows = pieces.reduce((sum, piece) => sum + rowsOf(piece), 0);
+  const nulls = pieces.some((piece) => piece.nulls) ? new Uint8Array(rows) : undefined;
+  let row = 0;
+  if (nulls) {
+    for (const piece of pieces) {
+      if (piece.nulls) nulls.set(piece.nulls, row);
+      row += rowsOf(piece);
+    }
+  }
+  if (isBytesColumn(first)) return { type: first.type, ...concatBytes(pieces as BytesColumn[], rows), nulls };
+  const joined = fixedColumn(first.type, rows, nulls);
+  row = 0;
+  for (const { values } of pieces as FixedColumn[]) {
+    (joined.values as Uint8Array).set(values as Uint8Array, row);
+    row += values.length;
+  }
+  return joined;
+}
+
+function concatBytes(pieces: readonly BytesColumn[], rows: number): Pick<BytesColumn, 'offsets' | 'bytes'> {
+  const offsets = new Uint32Array(rows + 1);
+  let row = 0;
+  for (const piece of pieces) {
+    const shift = offsets[row] - piece.offsets[0];
+    for (let at = 1; at < piece.offsets.length; at++) offsets[++row] = piece.offsets[at] + shift;
+  }
+  const used = pieces.map((piece) => piece.bytes.subarray(piece.offsets[0], piece.offsets[piece.offsets.length - 1]));
+  return { offsets, bytes: Buffer.concat(used) };
+}
+
+/** The listed rows, in the order given. */
+export function takeRows(column: Column, rows: Int32Array): Column {
+  let nulls: Uint8Array | undefined;
+  for (let at = 0; at < rows.length; at++) {
+    if (rows[at] === NO_ROW || column.nulls?.[rows[at]]) (nulls ??= new Uint8Array(rows.length))[at] = 1;
+  }
+  if (isBytesColumn(column)) return { type: column.type, ...takeBytes(column, rows), nulls };
+  const taken = fixedColumn(column.type, rows.length, nulls);
+  if (column.type === 'BOOLEAN') {
+    for (let at = 0; at < rows.length; at++) if (rows[at] !== NO_ROW) taken.values[at] = column.values[rows[at]];
+    return taken;
+  }
+  const from = wordsOf(column.values);
+  const to = wordsOf(taken.values as Int32Array);
+  const words = widthOf(column.type) / 4;
+  for (let at = 0; at < rows.length; at++) {
+    if (rows[at] === NO_ROW) continue;
+    for (let word = 0; word < words; word++) to[at * words + word] = from[rows[at] * words + word];
+  }
+  return taken;
+}
+
+function takeBytes(column: BytesColumn, rows: Int32Array): Pick<BytesColumn, 'offsets' | 'bytes'> {
+  const offsets = new Uint32Array(rows.length + 1);
+  for (let at = 0; at < rows.length; at++) {
+    const row = rows[at];
+    offsets[at + 1] = offsets[at] + (row === NO_ROW ? 0 : column.offsets[row + 1] - column.offsets[row]);
+  }
+  const bytes = new Uint8Array(offsets[rows.length]);
+  for (let at = 0; at < rows.length; at++) {
+    if (rows[at] !== NO_ROW)
+      copyBytes(column.bytes, column.offsets[rows[at]], bytes, offsets[at], offsets[at + 1] - offsets[at]);
+  }
+  return { offsets, bytes };
+}
+
+/** Copies short runs in a loop, which beats making a view of each. */
+export function copyBytes(from: Uint8Array, start: number, to: Uint8Array, at: number, length: number): void {
+  if (length > 48) to.set(from.subarray(start, start + length), at);
+  else for (let index = 0; index < length; index++) to[at + index] = from[start + index];
+}
+
+/** The rows from 0 up to `rows` that pass a test. */
+export function rowsWhere(rows: number, keep: (row: number) => boolean): Int32Array {
+  const kept = new Int32Array(rows);
+  let count = 0;
+  for (let row = 0; row < rows; row++) if (keep(row)) kept[count++] = row;
+  return kept.subarray(0, count);
+}

@@ -1,0 +1,86 @@
+import type { DataType } from './data-type.js';
+
+/** How a series is declared, beyond its name and type. */
+export interface SeriesDetails {
+  readonly encoding?: string;
+  readonly compressor?: string;
+  readonly alias?: string;
+  readonly tags?: Readonly<Record<string, string>>;
+  readonly attributes?: Readonly<Record<string, string>>;
+  /** The properties of a series that drops points, such as `{ deadband: 'SDT', compdev: '2' }`. */
+  readonly deadband?: Readonly<Record<string, string>>;
+}
+
+export interface ColumnSchema {
+  /** Without quotes. */
+  readonly name: string;
+  readonly type: DataType;
+  /** Absent for a measurement of a device, and for a FIELD of a table. */
+  readonly role?: 'tag' | 'attribute';
+  readonly details?: SeriesDetails;
+}
+
+/** What an entity holds, where its source knows that without reading it. */
+export interface Extent {
+  readonly first: bigint;
+  readonly last: bigint;
+  readonly points: number;
+}
+
+interface Described {
+  readonly columns: readonly ColumnSchema[];
+  readonly extent?: Extent;
+}
+
+/** A device of the tree model. Its rows ascend by time. */
+export interface Device extends Described {
+  readonly kind: 'device';
+  /** The path, as `formatPath` spells it. */
+  readonly name: string;
+  readonly aligned: boolean;
+  /** The device template that its series come from. */
+  readonly template?: string;
+}
+
+/**
+ * The rows of a table: those of one device (one set of tags) stand together, and ascend by time.
+ * A `roster` lists the table's devices instead, a row each at time 0, with tags and attributes alone.
+ */
+export interface Table extends Described {
+  readonly kind: 'table' | 'roster';
+  /** As `tableName` spells it. */
+  readonly name: string;
+  readonly database: string;
+  readonly table: string;
+  /** The name of the time column, which is not among `columns`. */
+  readonly timeColumn: string;
+}
+
+/** What a batch's rows belong to. */
+export type Entity = Device | Table;
+
+/** Tells entities apart, whatever their model. */
+export function entityKey(entity: Pick<Entity, 'kind' | 'name'>): string {
+  return entity.kind === 'device' ? entity.name : `${entity.kind} ${entity.name}`;
+}
+
+/** `database.table`, with double quotes around a part that needs them. */
+export function tableName(database: string, table: string): string {
+  const part = (name: string): string => (/^[\p{L}_][\p{L}\p{N}_]*$/u.test(name) ? name : quoteIdentifier(name));
+  return `${part(database)}.${part(table)}`;
+}
+
+/** A name of the table model, as SQL takes it. */
+export function quoteIdentifier(name: string): string {
+  return `"${name.replaceAll('"', '""')}"`;
+}
+
+/** A string literal of either SQL dialect. */
+export function quoteText(text: string): string {
+  return `'${text.replaceAll("'", "''")}'`;
+}
+
+/** Where the tags are among the columns. */
+export function tagIndexes(entity: Entity): number[] {
+  return entity.columns.flatMap((column, index) => (column.role === 'tag' ? [index] : []));
+}

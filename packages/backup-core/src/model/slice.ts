@@ -1,0 +1,74 @@
+import type { Batch } from './batch.js';
+import type { Catalog } from './catalog.js';
+import type { Entity } from './entity.js';
+import type { Precision } from './precision.js';
+
+/** What all the slices of one source share. */
+export interface Origin {
+  /** A server's address or a folder, for people. */
+  readonly label: string;
+  /** Equal for two runs only if they read the same thing: a cluster's id, or a backup's. */
+  readonly identity: string;
+  /** Of the server that the data first came from, where that is known. */
+  readonly server?: { readonly address: string; readonly version: string; readonly identity: string };
+  readonly precision: Precision;
+  /** What was chosen from the source and done to it on the way, as JSON. Equal for two runs of one job. */
+  readonly selection: Readonly<Record<string, unknown>>;
+  /** The user could not see all of the server, and accepted that. */
+  readonly onlyVisible?: boolean;
+  readonly catalog: Catalog;
+  /** Every entity that the slices will hold, so that a sink can check them all before it writes. */
+  entities(): AsyncIterable<Entity> | Iterable<Entity>;
+  /** For progress. A source may learn `points` while the job runs. */
+  readonly totals: { entities: number; points?: number };
+  /** Things that the user should know. Anyone adds to it; the sink passes them on as warnings. */
+  readonly notices: string[];
+}
+
+/** Names a row: by its time and, in a table, its tags. */
+export interface RowKey {
+  readonly time: bigint;
+  readonly tags?: readonly (string | null)[];
+}
+
+/** Where to begin reading an entity: at its first row (undefined), after a row, or not at all. */
+export type Start = RowKey | 'skip' | undefined;
+
+/** A record of a user's file that cannot be read. */
+export interface BadRecord {
+  readonly file: string;
+  readonly line: number;
+  readonly cause: string;
+  /** What must stand above the record for it to be read again, such as the file's header line. */
+  readonly header: Uint8Array;
+  /** The record as it was, with its line end. */
+  readonly text: Uint8Array;
+}
+
+export interface ReadRequest {
+  readonly signal: AbortSignal;
+  /** One for each of the slice's entities. Only an ordered slice is asked to begin after a row. */
+  readonly starts?: readonly Start[];
+  /** Takes a bad record, so that reading can go on. Without it, the first one fails the read. */
+  readonly setAside?: (record: BadRecord) => Promise<void>;
+}
+
+/** The unit of parallel work: a description of some entities, whose rows are fetched only as they are pulled. */
+export interface Slice {
+  readonly origin: Origin;
+  /** May be empty: a source with nothing but a catalog still emits one slice. */
+  readonly entities: readonly Entity[];
+  /** Whether each entity is in this slice alone, with its batches together, its rows in order and no row twice. */
+  readonly ordered: boolean;
+  /** Each batch has one or more rows, and one of `entities` (the same object) as its entity. Can be called again. */
+  read(request: ReadRequest): AsyncIterable<Batch>;
+}
+
+/** An opened source, before RxJS is put around it. */
+export interface Source {
+  readonly origin: Origin;
+  slices(): AsyncIterable<Slice> | Iterable<Slice>;
+  /** Runs once every slice has been read. */
+  finish?(): Promise<void>;
+  close(): void;
+}

@@ -1,0 +1,56 @@
+export interface ByteRange {
+  readonly start: number;
+  /** Exclusive. A range past the file's end gives fewer bytes. */
+  readonly end: number;
+}
+
+/** A file on its way into a store. Each call is awaited before the next. */
+export interface FileWriter {
+  /** Waits while the store is behind. The caller leaves `bytes` unchanged afterwards. */
+  write(bytes: Uint8Array): Promise<void>;
+  close(): Promise<void>;
+  /** Gives up and frees what the writer holds. Never fails. Only a store with `reopen` keeps what was written. */
+  abort(): Promise<void>;
+}
+
+/**
+ * A folder of files, wherever it lives. Names are relative, with `/` between folders.
+ * Failures are `BackupError`s; a store retries passing faults itself. Reading a missing file is DAMAGED.
+ */
+export interface Store {
+  /** An absolute path or a URL, without credentials. */
+  readonly location: string;
+  /** The name of every file, those in subfolders too, in any order. None if the folder does not exist. */
+  list(): AsyncIterable<string>;
+  /** The names of the folders directly inside. */
+  folders(): Promise<string[]>;
+  /** Undefined if there is no such file. */
+  size(name: string): Promise<number | undefined>;
+  read(name: string, range?: ByteRange): AsyncIterable<Buffer>;
+  /** Starts a file, replacing any of that name. Readers may see it half written. */
+  create(name: string): Promise<FileWriter>;
+  /** Writes a small file at once and durably: readers see all of it or what was there before. */
+  put(name: string, bytes: Uint8Array): Promise<void>;
+  /** As `put`, unless the file exists. Of several callers, exactly one gets true. */
+  putIfAbsent(name: string, bytes: Uint8Array): Promise<boolean>;
+  /** Replaces any file called `to`. */
+  move(from: string, to: string): Promise<void>;
+  /** Succeeds if there is no such file. */
+  delete(name: string): Promise<void>;
+  /** Makes all that was written, moved and deleted so far survive a power cut. */
+  sync(): Promise<void>;
+  /** Another folder of the same store, such as `inner` or `../sibling`. */
+  at(relativePath: string): Store;
+  /** Cuts a file to `length` and goes on writing it. Without this, a large device is written in parts. */
+  reopen?(name: string, length: number): Promise<FileWriter>;
+  /** Of a store that encrypts: the one beneath it, for files that hold nothing secret and need no key. */
+  readonly unencrypted?: Store;
+  /** Frees connections, also those of the stores that `at` gave. */
+  close?(): void;
+}
+
+export async function readAll(store: Store, name: string, range?: ByteRange): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  for await (const chunk of store.read(name, range)) chunks.push(chunk);
+  return chunks.length === 1 ? chunks[0] : Buffer.concat(chunks);
+}
