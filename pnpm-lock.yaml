@@ -88,6 +88,8 @@ importers:
         specifier: ^0.7.0
         version: 0.7.0
 
+  tools: {}
+
 packages:
 
   '@babel/code-frame@7.29.20':

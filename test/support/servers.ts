@@ -1,0 +1,36 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import * as iotdb from '../../tools/src/servers/iotdb.js';
+import { afterThisFile } from './clean-up.js';
+
+export { IOTDB_JVM_FLAGS, iotdbClasspath } from '../../tools/src/servers/iotdb.js';
+export type { Iotdb, IotdbOptions, Login } from '../../tools/src/servers/iotdb.js';
+
+function sharedServer(variable: string): iotdb.Login {
+  const address = /^(.+):(\d+)$/.exec(process.env[variable] ?? '');
+  if (address === null) throw new Error(`${variable} must be host:port`);
+  return { host: address[1], port: Number(address[2]), ...iotdb.DEFAULT_ACCOUNT };
+}
+
+/** The two servers that all test files share, one file at a time. Any test may erase them. */
+export const source = sharedServer('IOTDB_TEST_SOURCE');
+export const target = sharedServer('IOTDB_TEST_TARGET');
+
+/** Ties a server to the current test file, at whose end it is stopped. */
+function forThisFile<A extends unknown[], S extends { stop(): Promise<void> }>(start: (...args: A) => Promise<S>) {
+  return async (...args: A): Promise<S> => {
+    const server = await start(...args);
+    afterThisFile(() => server.stop());
+    return server;
+  };
+}
+
+export const startIotdb = forThisFile(iotdb.startIotdb);
+
+/** A new empty folder, removed at the end of the test file. */
+export function tempFolder(): string {
+  const folder = mkdtempSync(join(tmpdir(), 'iotdb-backup-test-'));
+  afterThisFile(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
