@@ -8,8 +8,8 @@ const ROOMS = {
   model: [],
   formats: ['model'],
   stores: ['model'],
-  pipeline: ['model'],
-  iotdb: ['model', 'formats'],
+  pipeline: ['model', 'formats', 'stores'],
+  iotdb: ['model', 'formats', 'stores'],
   archive: ['model', 'formats', 'stores'],
   jobs: ['model', 'formats', 'stores', 'pipeline', 'iotdb', 'archive'],
 };

@@ -134,7 +134,7 @@ export function columnOf(type: DataType, cells: readonly Value[]): Column {
   const column = fixedColumn(type, cells.length, nulls);
   const isLong = widthOf(type) === 8 && type !== 'DOUBLE';
   cells.forEach((cell, row) => {
-    if (cell !== null) column.values[row] = isLong ? BigInt(cell as bigint) : Number(cell);
+    if (cell !== null) column.values[row] = isLong ? BigInt(cell as bigint | number) : Number(cell);
   });
   return column;
 }

@@ -1,0 +1,230 @@
+import { early } from '../model/async.js';
+import type { Column } from '../model/column.js';
+import { type DataType, isBytesType, isDataType } from '../model/data-type.js';
+import { refused, usage } from '../model/errors.js';
+import { type Precision, PRECISIONS } from '../model/precision.js';
+import { checkStatus, isStatus, STATUS } from './status.js';
+import { addressOf, Connection, type Endpoint, type TlsSettings } from './wire/connection.js';
+import { OversizeError } from './wire/frames.js';
+import {
+  type Field,
+  type Fields,
+  Input,
+  itemsOf,
+  ProtocolError,
+  type Received,
+  type Struct,
+  structOf,
+  textOf,
+  thrift,
+} from './wire/thrift.js';
+import { decodeTsBlock } from './wire/ts-block.js';
+
+const PROTOCOL_V3 = 2;
+/** The server's own time-out would end a long export, since it also counts the time that we take. */
+const QUERY_TIMEOUT_MS = 365n * 86_400_000n;
+const REPLY_BYTES = 1 << 20;
+const FIRST_FETCH_ROWS = 64;
+/** A text's size says little about the next one's. The server sends whole pages of up to 1,000 rows in any case. */
+const MOST_TEXT_ROWS = 1000;
+const DEFAULT_FRAME_BYTES = 64 << 20;
+
+export type Dialect = 'tree' | 'table';
+
+export interface Login {
+  readonly user: string;
+  readonly password: string;
+  readonly tls?: TlsSettings | undefined;
+}
+
+export interface ServerProperties {
+  readonly version: string;
+  readonly precision: Precision;
+  /** The largest request that the server takes. */
+  readonly frameBytes: number;
+}
+
+/** Some rows of a result. */
+export interface Page {
+  /** The same array for all pages of a query. */
+  readonly names: readonly string[];
+  /** One for each name. */
+  readonly columns: readonly Column[];
+  /** The times of a tree query. Otherwise only its length, the number of rows, means anything. */
+  readonly times: BigInt64Array;
+}
+
+/** What sessions learn about a server and share. */
+export interface Paging {
+  /** A reply was too large once, so ask for one page at a time. */
+  cautious: boolean;
+}
+
+/** A logged-in connection, for one request at a time. */
+export class Session {
+  /** The database that `use` last chose. */
+  private database: string | undefined;
+
+  private constructor(
+    readonly connection: Connection,
+    readonly properties: ServerProperties,
+    /** The first field of most requests. */
+    readonly id: Field,
+    private readonly statementId: Field,
+    private readonly paging: Paging,
+  ) {}
+
+  static async open(
+    endpoint: Endpoint,
+    login: Login,
+    dialect: Dialect,
+    paging: Paging,
+    signal: AbortSignal,
+  ): Promise<Session> {
+    const connection = await Connection.open(endpoint, login.tls, signal);
+    try {
+      const properties = readProperties(structOf(await connection.call('getProperties', {})), endpoint);
+      const version = properties.version.startsWith('1.0.') ? 'V_0_13' : 'V_1_0';
+      const request = thrift.struct({
+        1: thrift.i32(PROTOCOL_V3),
+        2: thrift.bytes('UTC'),
+        3: thrift.bytes(login.user),
+        4: thrift.bytes(login.password),
+        5: thrift.map({ version, sql_dialect: dialect }),
+      });
+      const opened = structOf(await connection.call('openSession', { 1: request }));
+      checkStatus(opened[1]);
+      const id = longField(opened[3]);
+      const statementId = longField(await connection.call('requestStatementId', { 1: id }));
+      return new Session(connection, properties, id, statementId, paging);
+    } catch (error) {
+      connection.close();
+      throw error;
+    }
+  }
+
+  /** A call whose one argument is a structure, and whose answer is a status. */
+  async request(name: string, fields: Fields): Promise<void> {
+    checkStatus(await this.connection.call(name, { 1: thrift.struct(fields) }));
+  }
+
+  /** Runs a statement that gives no rows. */
+  async execute(sql: string): Promise<void> {
+    await this.start(sql, 1);
+  }
+
+  /** `database` is quoted. */
+  async use(database: string): Promise<void> {
+    if (this.database !== database) await this.execute(`use ${database}`);
+    this.database = database;
+  }
+
+  /** The pages of a result, none empty. One reply is fetched ahead of the reader, and no more. */
+  async *query(sql: string): AsyncGenerator<Page> {
+    const first = await this.start(sql, this.paging.cautious ? 1 : FIRST_FETCH_ROWS);
+    const queryId = typeof first[2] === 'bigint' ? thrift.i64(first[2]) : undefined;
+    const { names, places, blockTypes } = describeResult(first);
+    const mostRows = blockTypes.some((type) => type && isBytesType(type)) ? MOST_TEXT_ROWS : Infinity;
+    let [blocks, more] = [itemsOf(first[13]) as Buffer[], first[14] === true];
+    let next: Promise<Struct> | undefined;
+    try {
+      for (;;) {
+        next = more ? early(this.fetch(sql, queryId, Math.min(mostRows, rowsPerReply(blocks)))) : undefined;
+        for (const bytes of blocks) {
+          const { times, columns } = decodeTsBlock(bytes, blockTypes);
+          if (times.length > 0) yield { names, times, columns: places.map((place) => columns[place]) };
+        }
+        if (!next) return;
+        const reply = await next;
+        [blocks, more] = [itemsOf(reply[6]) as Buffer[], reply[7] === true];
+      }
+    } finally {
+      await next?.catch(() => undefined);
+      const close = { 1: this.id, 2: queryId, 3: this.statementId };
+      if (queryId) await this.request('closeOperation', close).catch(() => this.connection.close());
+    }
+  }
+
+  private start(sql: string, rows: number): Promise<Struct> {
+    return this.paged('executeStatementV2', {
+      1: this.id,
+      2: thrift.bytes(sql),
+      3: this.statementId,
+      4: thrift.i32(rows),
+      5: thrift.i64(QUERY_TIMEOUT_MS),
+    });
+  }
+
+  private fetch(sql: string, queryId: Field | undefined, rows: number): Promise<Struct> {
+    return this.paged('fetchResultsV2', {
+      1: this.id,
+      2: thrift.bytes(sql.slice(0, 100)),
+      3: thrift.i32(this.paging.cautious ? 1 : rows),
+      4: queryId,
+      5: thrift.bool(true),
+      6: thrift.i64(QUERY_TIMEOUT_MS),
+      7: this.statementId,
+    });
+  }
+
+  private async paged(name: string, fields: Fields): Promise<Struct> {
+    const reply = structOf(await this.connection.call(name, { 1: thrift.struct(fields) }));
+    checkStatus(reply[1]);
+    return reply;
+  }
+}
+
+export function isOversize(error: unknown): boolean {
+  return error instanceof OversizeError || isStatus(error, STATUS.frameTooLarge);
+}
+
+function longField(value: Received | undefined): Field {
+  if (typeof value !== 'bigint') throw new ProtocolError('an id is missing');
+  return thrift.i64(value);
+}
+
+function readProperties(properties: Struct, endpoint: Endpoint): ServerProperties {
+  const version = textOf(properties[1]);
+  if (version.startsWith('0.')) {
+    throw usage(
+      `${addressOf(endpoint)} is IoTDB ${version}, and this tool needs 1.0 or later`,
+      'Export it with the Java backup tool of that release; this tool imports those folders.',
+    );
+  }
+  const precision = PRECISIONS.find((each) => each === textOf(properties[3]));
+  if (!precision) throw new ProtocolError('it names no timestamp precision');
+  return { version, precision, frameBytes: Number(properties[5] ?? 0) || DEFAULT_FRAME_BYTES };
+}
+
+interface ResultShape {
+  readonly names: readonly string[];
+  /** For each name, its column in a block. */
+  readonly places: readonly number[];
+  readonly blockTypes: readonly (DataType | undefined)[];
+}
+
+function describeResult(reply: Struct): ResultShape {
+  const names = itemsOf(reply[3]).map(textOf);
+  const listed = itemsOf(reply[17]).map(Number);
+  const byName = new Map(itemsOf(reply[9]).map((pair) => [textOf(itemsOf(pair)[0]), Number(itemsOf(pair)[1])]));
+  const places = listed.length === names.length ? listed : names.map((name, index) => byName.get(name) ?? index);
+  const blockTypes: (DataType | undefined)[] = [];
+  itemsOf(reply[6]).forEach((received, index) => {
+    const type = textOf(received);
+    if (type === 'OBJECT') throw refused(`${names[index]} has the type OBJECT, which cannot be read back whole`);
+    blockTypes[places[index]] = isDataType(type) ? type : undefined;
+  });
+  return { names, places, blockTypes };
+}
+
+/** How many rows like those of the last reply make a reply of the right size. */
+function rowsPerReply(blocks: readonly Buffer[]): number {
+  let [rows, bytes] = [0, 1];
+  for (const block of blocks) {
+    const input = new Input(block);
+    input.skip(input.integer(4));
+    rows += input.integer(4);
+    bytes += block.length;
+  }
+  return Math.max(1, Math.floor((REPLY_BYTES * rows) / bytes));
+}

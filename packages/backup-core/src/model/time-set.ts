@@ -1,0 +1,53 @@
+import { MAX_TIME, MIN_TIME } from './precision.js';
+
+/** Both ends belong to it. */
+export interface TimeRange {
+  readonly first: bigint;
+  readonly last: bigint;
+}
+
+/** Ranges that ascend and do not touch. */
+export type TimeSet = readonly TimeRange[];
+
+export const ALL_TIME: TimeSet = [{ first: MIN_TIME, last: MAX_TIME }];
+
+export const earlier = (left: bigint, right: bigint): bigint => (left < right ? left : right);
+export const later = (left: bigint, right: bigint): bigint => (left > right ? left : right);
+
+/** The times from `first` to `last` that a server can hold. */
+export function between(first: bigint, last: bigint): TimeSet {
+  const range = { first: later(first, MIN_TIME), last: earlier(last, MAX_TIME) };
+  return range.first <= range.last ? [range] : [];
+}
+
+export function isAllTime(times: TimeSet): boolean {
+  return times.length === 1 && times[0].first === MIN_TIME && times[0].last === MAX_TIME;
+}
+
+export function intersect(left: TimeSet, right: TimeSet): TimeSet {
+  return left.flatMap((one) =>
+    right.flatMap((other) => between(later(one.first, other.first), earlier(one.last, other.last))),
+  );
+}
+
+export function unite(left: TimeSet, right: TimeSet): TimeSet {
+  const united: TimeRange[] = [];
+  for (const range of [...left, ...right].sort((one, other) => Number(one.first - other.first))) {
+    const previous = united.at(-1);
+    if (!previous || range.first > previous.last + 1n) united.push(range);
+    else united[united.length - 1] = { first: previous.first, last: later(previous.last, range.last) };
+  }
+  return united;
+}
+
+export function timesAfter(times: TimeSet, time: bigint | undefined): TimeSet {
+  return time === undefined ? times : intersect(times, between(time + 1n, MAX_TIME));
+}
+
+export function overlaps(times: TimeSet, { first, last }: TimeRange): boolean {
+  return times.some((range) => range.first <= last && range.last >= first);
+}
+
+export function contains(times: TimeSet, time: bigint): boolean {
+  return times.some((range) => range.first <= time && range.last >= time);
+}

@@ -1,0 +1,273 @@
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { promisify } from 'node:util';
+import { inLanes } from '../model/async.js';
+import { BackupError, damaged, messageOf, systemCodeOf } from '../model/errors.js';
+import type { ByteRange, FileWriter, Store } from './store.js';
+
+const CHUNK_BYTES = 1 << 20;
+const PRIVATE_FILE = 0o600;
+const PRIVATE_FOLDER = 0o700;
+const SYNCS_AT_ONCE = 16;
+/** Up to this size a call to the page cache is made directly: handing it to a thread costs more than the call. */
+const DIRECT_BYTES = 64 * 1024;
+/** The ending of a file that `put` has not yet given its name. */
+export const UNFINISHED = '.unfinished';
+
+const fsync = promisify(fs.fsync);
+const read = promisify(fs.read);
+const writeFile = promisify(fs.writeFile);
+
+const HINTS: Readonly<Partial<Record<string, string>>> = {
+  ENOSPC: 'The disk is full. Free some space, then run the same command with --resume.',
+  EDQUOT: 'The disk quota is used up. Free some space, then run the same command with --resume.',
+  EFBIG: 'The file passed a size limit of this disk or user. Lift it, then run the same command with --resume.',
+};
+
+/** A folder on this machine. It is made when first written to, private to its owner, as are its files. */
+export function localStore(folder: string): Store {
+  return new LocalStore(path.resolve(folder));
+}
+
+class LocalStore implements Store {
+  private unsyncedFiles: Set<string> = new Set();
+  private unsyncedFolders: Set<string> = new Set();
+  private syncing: Promise<void> = Promise.resolve();
+
+  constructor(readonly location: string) {}
+
+  list(): AsyncIterable<string> {
+    return this.walk('');
+  }
+
+  async folders(): Promise<string[]> {
+    const names: string[] = [];
+    for await (const entry of this.entries('')) if (entry.isDirectory()) names.push(entry.name);
+    return names;
+  }
+
+  size(name: string): Promise<number | undefined> {
+    return this.attempt('read', name, (file) => {
+      const stats = fs.statSync(file, { throwIfNoEntry: false });
+      return stats?.isFile() ? stats.size : undefined;
+    });
+  }
+
+  async *read(name: string, range?: ByteRange): AsyncGenerator<Buffer> {
+    const descriptor = await this.attempt('read', name, (file) => fs.openSync(file, 'r'));
+    try {
+      const end = Math.min(range?.end ?? Infinity, fs.fstatSync(descriptor).size);
+      for (let at = range?.start ?? 0; at < end;) {
+        const chunk = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, end - at));
+        const length =
+          chunk.length <= DIRECT_BYTES
+            ? fs.readSync(descriptor, chunk, 0, chunk.length, at)
+            : (await read(descriptor, chunk, 0, chunk.length, at)).bytesRead;
+        if (length === 0) return;
+        at += length;
+        yield chunk.subarray(0, length);
+      }
+    } catch (error) {
+      throw failure('read', this.pathOf(name), error);
+    } finally {
+      fs.closeSync(descriptor);
+    }
+  }
+
+  create(name: string): Promise<FileWriter> {
+    return this.attempt('write', name, (file) => this.writer(name, this.openNew(file)));
+  }
+
+  reopen(name: string, length: number): Promise<FileWriter> {
+    return this.attempt('write', name, (file) => {
+      fs.truncateSync(file, length);
+      return this.writer(name, fs.openSync(file, 'a'));
+    });
+  }
+
+  put(name: string, bytes: Uint8Array): Promise<void> {
+    return this.publish(name, bytes, fs.renameSync);
+  }
+
+  async putIfAbsent(name: string, bytes: Uint8Array): Promise<boolean> {
+    try {
+      await this.publish(name, bytes, installNew);
+      return true;
+    } catch (error) {
+      if (error instanceof BackupError && systemCodeOf(error.cause) === 'EEXIST') return false;
+      throw error;
+    }
+  }
+
+  move(from: string, to: string): Promise<void> {
+    return this.attempt('write', to, (file) => {
+      this.makeFolder(path.dirname(file));
+      fs.renameSync(this.pathOf(from), file);
+      if (this.unsyncedFiles.delete(this.pathOf(from))) this.unsyncedFiles.add(file);
+      this.unsyncedFolders.add(path.dirname(file));
+      this.removed(this.pathOf(from));
+    });
+  }
+
+  delete(name: string): Promise<void> {
+    return this.attempt('write', name, (file) => {
+      fs.rmSync(file, { force: true });
+      this.removed(file);
+    });
+  }
+
+  sync(): Promise<void> {
+    // One at a time, so that no call returns while an earlier one still holds some of its files.
+    return (this.syncing = this.syncing.then(async () => {
+      const [files, folders] = [this.unsyncedFiles, this.unsyncedFolders];
+      [this.unsyncedFiles, this.unsyncedFolders] = [new Set(), new Set()];
+      await inLanes(files, SYNCS_AT_ONCE, (file) => syncPath(file, 'r+'));
+      await inLanes(folders, SYNCS_AT_ONCE, syncFolder);
+    }));
+  }
+
+  at(relativePath: string): Store {
+    return new LocalStore(path.resolve(this.location, relativePath));
+  }
+
+  private pathOf(name: string): string {
+    const file = path.join(this.location, name);
+    if (!file.startsWith(path.join(this.location, path.sep)))
+      throw damaged(`the name ${name} leads out of ${this.location}`);
+    return file;
+  }
+
+  private async attempt<T>(verb: Verb, name: string, action: (file: string) => T | Promise<T>): Promise<T> {
+    const file = this.pathOf(name);
+    try {
+      return await action(file);
+    } catch (error) {
+      throw failure(verb, file, error);
+    }
+  }
+
+  private async *entries(inner: string): AsyncGenerator<fs.Dirent> {
+    const folder = path.join(this.location, inner);
+    try {
+      yield* await fs.promises.opendir(folder, { bufferSize: 1024 });
+    } catch (error) {
+      if (systemCodeOf(error) !== 'ENOENT') throw failure('read', folder, error);
+    }
+  }
+
+  private async *walk(inner: string): AsyncGenerator<string> {
+    for await (const entry of this.entries(inner)) {
+      if (!entry.isDirectory()) yield inner + entry.name;
+      // A fresh disk has this folder, which only root may open.
+      else if (entry.name !== 'lost+found') yield* this.walk(`${inner}${entry.name}/`);
+    }
+  }
+
+  private makeFolder(folder: string): void {
+    const topmost = fs.mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER });
+    if (topmost === undefined) return;
+    for (let made = folder; made.length >= topmost.length; made = path.dirname(made)) {
+      this.unsyncedFolders.add(path.dirname(made));
+    }
+  }
+
+  private openNew(file: string): number {
+    this.unsyncedFolders.add(path.dirname(file));
+    try {
+      return fs.openSync(file, 'w', PRIVATE_FILE);
+    } catch (error) {
+      if (systemCodeOf(error) !== 'ENOENT') throw error;
+      this.makeFolder(path.dirname(file));
+      return fs.openSync(file, 'w', PRIVATE_FILE);
+    }
+  }
+
+  private writer(name: string, descriptor: number): FileWriter {
+    let open = true;
+    const close = (): Promise<void> =>
+      this.attempt('write', name, (file) => {
+        if (!open) return;
+        open = false;
+        this.unsyncedFiles.add(file);
+        fs.closeSync(descriptor);
+      });
+    return {
+      write: (bytes) =>
+        this.attempt('write', name, async (file) => {
+          if (bytes.length <= DIRECT_BYTES) fs.writeFileSync(descriptor, bytes);
+          else await writeFile(descriptor, bytes);
+          this.unsyncedFiles.add(file);
+        }),
+      close,
+      abort: () => close().catch(() => undefined),
+    };
+  }
+
+  private publish(name: string, bytes: Uint8Array, install: (draft: string, file: string) => void): Promise<void> {
+    return this.attempt('write', name, async (file) => {
+      const draft = `${file}.${randomUUID()}${UNFINISHED}`;
+      const descriptor = this.openNew(draft);
+      try {
+        await writeFile(descriptor, bytes);
+        await fsync(descriptor);
+        install(draft, file);
+      } finally {
+        fs.closeSync(descriptor);
+        fs.rmSync(draft, { force: true });
+      }
+      await syncPath(file, 'r+');
+      await syncFolder(path.dirname(file));
+    });
+  }
+
+  /** Other stores have no empty folders, so this one keeps none inside itself. */
+  private removed(file: string): void {
+    this.unsyncedFiles.delete(file);
+    let folder = path.dirname(file);
+    try {
+      for (; folder !== this.location; folder = path.dirname(folder)) fs.rmdirSync(folder);
+    } catch {
+      // It holds something else.
+    }
+    this.unsyncedFolders.add(folder);
+  }
+}
+
+function installNew(draft: string, file: string): void {
+  try {
+    fs.linkSync(draft, file);
+  } catch (error) {
+    if (systemCodeOf(error) === 'EEXIST') throw error;
+    // Memory sticks and some network shares have no hard links.
+    fs.copyFileSync(draft, file, fs.constants.COPYFILE_EXCL);
+  }
+}
+
+type Verb = 'read' | 'write';
+
+function failure(verb: Verb, file: string, error: unknown): unknown {
+  const code = systemCodeOf(error);
+  if (error instanceof BackupError || code === undefined) return error;
+  if (verb === 'read' && code === 'ENOENT') return new BackupError('DAMAGED', `${file} is missing`, { cause: error });
+  const reason = messageOf(error).replace(/^\w+: ([^,]*),.*$/s, '$1');
+  const hint = HINTS[code] ?? 'Check the path and its permissions.';
+  return new BackupError('STORAGE', `cannot ${verb} ${file}: ${reason}`, { hint, cause: error });
+}
+
+async function syncPath(file: string, mode: string): Promise<void> {
+  let descriptor: number | undefined;
+  try {
+    descriptor = fs.openSync(file, mode);
+    await fsync(descriptor);
+  } catch (error) {
+    if (systemCodeOf(error) !== 'ENOENT') throw failure('write', file, error);
+  } finally {
+    if (descriptor !== undefined) fs.closeSync(descriptor);
+  }
+}
+
+async function syncFolder(folder: string): Promise<void> {
+  // Windows cannot open a folder, and journals its entries by itself.
+  if (process.platform !== 'win32') await syncPath(folder, 'r');
+}
