@@ -61,7 +61,7 @@ export class Connection {
   /** Aborting `signal` closes the connection at any time. */
   static async open(endpoint: Endpoint, tls: TlsSettings | undefined, signal: AbortSignal): Promise<Connection> {
     const connection = new Connection(endpoint);
-    const connect = tls ? (await import('node:tls')).connect : net.connect;
+    const connect: (options: net.NetConnectOpts) => net.Socket = tls ? (await import('node:tls')).connect : net.connect;
     signal.throwIfAborted();
     const options = {
       ...endpoint,
