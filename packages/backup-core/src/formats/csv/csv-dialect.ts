@@ -1,0 +1,47 @@
+import { usage } from '../../model/errors.js';
+import type { CsvDialect } from '../format.js';
+
+/** A dialect with its defaults filled in, as bytes. */
+export interface CsvSyntax {
+  readonly delimiter: number;
+  readonly quote: number;
+  readonly escape: number;
+  readonly lineEnd: Buffer;
+  readonly isoTimes: boolean;
+}
+
+const CRLF = Buffer.from('\r\n');
+const LF = Buffer.from('\n');
+const ONE_CHARACTER = /^[\0-\x7f]$/; // eslint-disable-line no-control-regex
+/** Line ends, and what numbers, times and BLOBs are spelled with: they stand outside quotes. */
+const TAKEN = /[\0\r\na-z\d.:+\\-]/i; // eslint-disable-line no-control-regex
+
+function withDefaults({ delimiter = ',', quote = '"', escape = quote }: CsvDialect): Record<string, string> {
+  return { delimiter, quote, escape };
+}
+
+/** Refuses a dialect in which a file could not be read back. */
+export function checkCsvDialect(dialect: CsvDialect): void {
+  const marks = withDefaults(dialect);
+  for (const [role, mark] of Object.entries(marks)) {
+    const named = `the CSV ${role} ${JSON.stringify(mark)}`;
+    const hint = `Give --${role} one punctuation mark, such as ${role === 'delimiter' ? '; or | or a tab' : '"'}.`;
+    if (!ONE_CHARACTER.test(mark)) throw usage(`${named} is not one ASCII character`, hint);
+    if (TAKEN.test(mark) && !(role === 'escape' && mark === '\\')) {
+      throw usage(`${named} is reserved for values or line ends`, hint);
+    }
+    if (role !== 'delimiter' && mark === marks.delimiter) throw usage(`${named} is also the delimiter`, hint);
+  }
+}
+
+export function csvSyntax(dialect: CsvDialect = {}): CsvSyntax {
+  checkCsvDialect(dialect);
+  const { delimiter, quote, escape } = withDefaults(dialect);
+  return {
+    delimiter: delimiter.charCodeAt(0),
+    quote: quote.charCodeAt(0),
+    escape: escape.charCodeAt(0),
+    lineEnd: dialect.lineEnd === 'lf' ? LF : CRLF,
+    isoTimes: dialect.timeFormat === 'iso',
+  };
+}

@@ -1,0 +1,151 @@
+import { type Batch, timeColumn } from '../../model/batch.js';
+import {
+  bytesAt,
+  type BytesColumn,
+  type Column,
+  type Int32Column,
+  type Int64Column,
+  isBytesColumn,
+} from '../../model/column.js';
+import type { Entity } from '../../model/entity.js';
+import { formatIsoTime } from '../../model/iso-time.js';
+import { seriesPath } from '../../model/path.js';
+import type { Precision } from '../../model/precision.js';
+import type { FileEncoder, FormatSettings } from '../format.js';
+import { CARRIAGE_RETURN, LINE_FEED } from '../text/ascii.js';
+import { ByteWriter } from '../text/byte-writer.js';
+import { type CellWriter, plainWriter, writerFor } from '../text/cell-writer.js';
+import { isCalendarDate, writeDate } from '../text/dates.js';
+import { writeHex } from '../text/hex.js';
+import { writeInteger } from '../text/integers.js';
+import { writeQuoted } from '../text/quoted.js';
+import { utf8Test } from '../text/utf8.js';
+import { type CsvSyntax, csvSyntax } from './csv-dialect.js';
+import { BLOB_BYTE_PREFIX, escapeCsvText, MAY_NEED_ESCAPE, ODD_DATE_PREFIX } from './csv-escapes.js';
+
+/** Fewer rows than DuckDB looks at to learn a file's dialect. */
+const SNIFFED_ROWS = 1000;
+
+function headerNames(entity: Entity): string[] {
+  return entity.kind === 'device'
+    ? ['Time', ...entity.columns.map(({ name }) => seriesPath(entity.name, name))]
+    : [entity.timeColumn, ...entity.columns.map(({ name }) => name)];
+}
+
+/** A reader that sees no quote near the top concludes that there are none, and trips over text further down. */
+function hidesQuotes({ times, columns }: Batch): boolean {
+  if (times.length < SNIFFED_ROWS || !columns.some(isBytesColumn)) return false;
+  const isText = (column: Column): boolean => column.type === 'TEXT' || column.type === 'STRING';
+  return !columns.some((column) => isText(column) && (column.nulls?.subarray(0, SNIFFED_ROWS).includes(0) ?? true));
+}
+
+export class CsvEncoder implements FileEncoder {
+  escapes: number = 0;
+  private readonly syntax: CsvSyntax;
+  private readonly precision: Precision;
+
+  constructor(settings: FormatSettings) {
+    this.syntax = csvSyntax(settings.csv);
+    this.precision = settings.precision;
+  }
+
+  header(entity: Entity): Uint8Array {
+    const { delimiter, quote, escape, lineEnd } = this.syntax;
+    const marks = [delimiter, quote, escape, CARRIAGE_RETURN, LINE_FEED];
+    const out = new ByteWriter();
+    headerNames(entity).forEach((name, index) => {
+      if (index > 0) out.byte(delimiter);
+      const cell = this.escaped(Buffer.from(name));
+      // Readers trim a bare name, drop a byte order mark, and may take an apostrophe or a semicolon for syntax.
+      const bare = !/^\s|\s$|[',;|\t]/.test(cell.toString()) && !cell.some((byte) => marks.includes(byte));
+      if (bare) out.copy(cell);
+      else this.writeQuoted(out, cell, 0, cell.length);
+    });
+    out.copy(lineEnd);
+    return out.written();
+  }
+
+  block(batch: Batch): Uint8Array {
+    const { delimiter, quote, lineEnd } = this.syntax;
+    const out = writerFor(batch);
+    const writeTime = this.timeWriter(timeColumn(batch.times));
+    const writers = batch.columns.map((column) => this.cellWriter(column));
+    const nulls = batch.columns.map((column) => column.nulls);
+    const quotedRow = hidesQuotes(batch) ? 0 : -1;
+    for (let row = 0; row < batch.times.length; row++) {
+      if (row === quotedRow) out.byte(quote);
+      writeTime(out, row);
+      if (row === quotedRow) out.byte(quote);
+      for (let index = 0; index < writers.length; index++) {
+        out.byte(delimiter);
+        if (!nulls[index]?.[row]) writers[index](out, row);
+      }
+      out.copy(lineEnd);
+    }
+    return out.written();
+  }
+
+  private cellWriter(column: Column): CellWriter {
+    if (isBytesColumn(column)) return column.type === 'BLOB' ? this.blobWriter(column) : this.textWriter(column);
+    if (column.type === 'DATE') return this.dateWriter(column);
+    return column.type === 'TIMESTAMP' ? this.timeWriter(column) : plainWriter(column);
+  }
+
+  private timeWriter(column: Int64Column): CellWriter {
+    const writeNumber = plainWriter(column);
+    if (!this.syntax.isoTimes) return writeNumber;
+    return (out, row) => {
+      const text = formatIsoTime(column.values[row], this.precision);
+      if (text !== undefined) {
+        out.ascii(text);
+        return;
+      }
+      this.escapes++;
+      writeNumber(out, row);
+    };
+  }
+
+  private dateWriter({ values }: Int32Column): CellWriter {
+    return (out, row) => {
+      if (isCalendarDate(values[row])) {
+        writeDate(out, values[row]);
+        return;
+      }
+      this.escapes++;
+      out.copy(ODD_DATE_PREFIX);
+      writeInteger(out, values[row]);
+    };
+  }
+
+  private blobWriter({ offsets, bytes }: BytesColumn): CellWriter {
+    return (out, row) => {
+      if (offsets[row] === offsets[row + 1]) this.writeQuoted(out, bytes, 0, 0);
+      else writeHex(out, bytes, offsets[row], offsets[row + 1], BLOB_BYTE_PREFIX);
+    };
+  }
+
+  private textWriter(column: BytesColumn): CellWriter {
+    const { offsets, bytes } = column;
+    const isUtf8 = utf8Test(column);
+    return (out, row) => {
+      const start = offsets[row];
+      const end = offsets[row + 1];
+      if (start === end || (!MAY_NEED_ESCAPE[bytes[start]] && isUtf8(row))) {
+        this.writeQuoted(out, bytes, start, end);
+        return;
+      }
+      const cell = this.escaped(bytesAt(column, row));
+      this.writeQuoted(out, cell, 0, cell.length);
+    };
+  }
+
+  private escaped(text: Buffer): Buffer {
+    const escaped = escapeCsvText(text);
+    if (escaped) this.escapes++;
+    return escaped ?? text;
+  }
+
+  private writeQuoted(out: ByteWriter, text: Uint8Array, start: number, end: number): void {
+    writeQuoted(out, text, start, end, this.syntax.quote, this.syntax.escape);
+  }
+}
