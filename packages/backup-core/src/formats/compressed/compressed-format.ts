@@ -1,0 +1,70 @@
+import { type Batch, timeColumn } from '../../model/batch.js';
+import type { Int64Column } from '../../model/column.js';
+import type { Entity } from '../../model/entity.js';
+import { checkBlockFits, checkBlockShape } from '../block-limits.js';
+import { describeFile } from '../file-description.js';
+import type { Format, FormatSettings, StoredBlock } from '../format.js';
+import { type Codec, gzipCodec, lz4Codec, type Pack, snappyCodec } from './codecs.js';
+import { readColumn, writeColumn } from './columns.js';
+import { readSection, seemsRepetitive, writeSection } from './sections.js';
+import { BlockReader, BlockWriter, ByteReader, ByteWriter, malformed } from './streams.js';
+
+const MAGIC = Buffer.from('IOTB');
+const VERSION = 1;
+
+// Shared by all files: a header or block is made from start to end without a pause.
+const sections = new BlockWriter();
+const output = new ByteWriter();
+
+export const gzipFormat: Format = compressedFormat('.gz.bin', 1, gzipCodec);
+export const snappyFormat: Format = compressedFormat('.snappy.bin', 2, snappyCodec);
+export const lz4Format: Format = compressedFormat('.lz4.bin', 3, lz4Codec);
+
+/** `docs/compressed-format.md` has the bytes. */
+function compressedFormat(extension: string, codecNumber: number, codec: Codec): Format {
+  return {
+    extension,
+    catalogFile: 'CATALOG_COMPRESS.CATALOG',
+    createEncoder: (settings) => ({
+      escapes: 0,
+      header: (entity) => encodeHeader(entity, settings, codecNumber),
+      block: async (batch) => encodeBlock(batch, await codec.loadPack()),
+    }),
+    decode: (block) => decodeBlock(block, codec),
+  };
+}
+
+function encodeHeader(entity: Entity, settings: FormatSettings, codecNumber: number): Uint8Array {
+  const description = Buffer.from(describeFile(entity, settings));
+  output.append(MAGIC);
+  output.byte(VERSION);
+  output.byte(codecNumber);
+  output.unsigned(description.length);
+  output.append(description);
+  return Buffer.from(output.take());
+}
+
+function encodeBlock(batch: Batch, pack: Pack): Uint8Array {
+  checkBlockFits(batch);
+  writeColumn(sections, timeColumn(batch.times));
+  for (const column of batch.columns) writeColumn(sections, column);
+  const outline = sections.outline.take();
+  const bits = sections.bits.take();
+  output.unsigned(batch.times.length);
+  writeSection(output, outline, pack);
+  writeSection(output, bits, seemsRepetitive(bits) ? pack : undefined);
+  return Buffer.from(output.take());
+}
+
+async function decodeBlock(block: StoredBlock, codec: Codec): Promise<Batch> {
+  checkBlockShape(block);
+  const { entity, rows } = block;
+  const stored = new ByteReader(block.bytes);
+  if (stored.unsigned() !== rows) throw malformed(`other than the ${rows} rows expected`);
+  const input = new BlockReader(await readSection(stored, codec), await readSection(stored, codec));
+  const times = readColumn(input, 'INT64', rows) as Int64Column;
+  if (times.nulls) throw malformed('a row without a time');
+  const columns = entity.columns.map(({ type }) => readColumn(input, type, rows));
+  if (!stored.ended || !input.ended) throw malformed('bytes left over');
+  return { entity, times: times.values, columns };
+}

@@ -1,0 +1,167 @@
+import { readFixed, readRice, writeFixed, writeRice } from './bit-packing.js';
+import { choosePredictor, curvatureWidth, missesOf, MOST_SMOOTHING, sampleOf, undoMisses } from './prediction.js';
+import { scratch } from './scratch.js';
+import { type BlockReader, type BlockWriter, malformed } from './streams.js';
+
+// Every column comes down to sequences of 32-bit integers, each stored in one of these ways.
+const LINE = 0;
+const FRAME = 1;
+const PREDICTED = 2;
+const RUNS = 3;
+const DIFFERENCES = 4;
+
+/** How deep RUNS and DIFFERENCES may nest. */
+const DEEPEST = 3;
+/** Runs pay once they average this many rows. */
+const SHORTEST_MEAN_RUN = 6;
+/** What a Rice code takes beyond the width of its number, roughly. */
+const RICE_EXTRA_BITS = 1.5;
+
+/** What one pass over a sequence finds. */
+class Survey {
+  least: number = 0;
+  most: number = 0;
+  /** Values that differ from the one before. */
+  changes: number = 0;
+  /** Differences that differ from the one before. */
+  bends: number = 0;
+}
+
+/** Stores the values but not their count, which the reader must know. */
+export function writeIntegers(output: BlockWriter, values: Int32Array, depth: number = 0): void {
+  if (values.length === 0) return;
+  const { least, most, changes, bends } = surveyOf(values);
+  const mayNest = depth < DEEPEST;
+  const fewRuns = values.length / SHORTEST_MEAN_RUN;
+  if (bends === 0) return writeLine(output, values);
+  if (mayNest && changes < fewRuns) return writeRuns(output, values, changes + 1, depth);
+  if (mayNest && bends < fewRuns) return writeDifferences(output, values, depth);
+  const sample = sampleOf(values);
+  const { step, smoothing, width } = choosePredictor(values, sample);
+  if (mayNest && smoothing === 0 && curvatureWidth(sample) + 1 < width) return writeDifferences(output, values, depth);
+  const frameWidth = 32 - Math.clz32(most - least);
+  if (frameWidth <= width + RICE_EXTRA_BITS) return writeFrame(output, values, least, frameWidth);
+  writePredicted(output, values, step, smoothing);
+}
+
+/** Fills `values`, and returns it. */
+export function readIntegers(input: BlockReader, values: Int32Array, depth: number = 0): Int32Array {
+  if (values.length === 0) return values;
+  const { outline } = input;
+  const mode = outline.byte();
+  if (mode === LINE) fillLine(values, outline.signed() | 0, outline.signed() | 0);
+  else if (mode === FRAME) readFixed(input, values, outline.signed() | 0, outline.unsigned(32));
+  else if (mode === PREDICTED) readPredicted(input, values);
+  else if (mode === RUNS && depth < DEEPEST) readRuns(input, values, depth);
+  else if (mode === DIFFERENCES && depth < DEEPEST) readDifferences(input, values, depth);
+  else throw malformed('an unknown encoding of integers');
+  return values;
+}
+
+function surveyOf(values: Int32Array): Survey {
+  // Made before the loop: code after a long first loop is compiled before it has ever run, and then thrown away.
+  const survey = new Survey();
+  let previous = values[0];
+  let step = values.length > 1 ? (values[1] - previous) | 0 : 0;
+  let least = previous;
+  let most = previous;
+  let changes = 0;
+  let bends = 0;
+  for (let at = 1; at < values.length; at++) {
+    const value = values[at];
+    const difference = (value - previous) | 0;
+    changes += Number(difference !== 0);
+    bends += Number(difference !== step);
+    if (value < least) least = value;
+    if (value > most) most = value;
+    previous = value;
+    step = difference;
+  }
+  survey.least = least;
+  survey.most = most;
+  survey.changes = changes;
+  survey.bends = bends;
+  return survey;
+}
+
+function writeLine({ outline }: BlockWriter, values: Int32Array): void {
+  outline.byte(LINE);
+  outline.signed(values[0]);
+  outline.signed(values.length > 1 ? (values[1] - values[0]) | 0 : 0);
+}
+
+function fillLine(values: Int32Array, value: number, step: number): void {
+  for (let at = 0; at < values.length; at++, value = (value + step) | 0) values[at] = value;
+}
+
+function writeFrame(output: BlockWriter, values: Int32Array, least: number, width: number): void {
+  output.outline.byte(FRAME);
+  output.outline.signed(least);
+  output.outline.unsigned(width);
+  writeFixed(output, values, least, width);
+}
+
+function writePredicted(output: BlockWriter, values: Int32Array, step: number, smoothing: number): void {
+  const { outline } = output;
+  outline.byte(PREDICTED);
+  outline.signed(values[0]);
+  outline.signed(step);
+  outline.unsigned(smoothing);
+  const misses = scratch(values.length);
+  missesOf(values, step, smoothing, misses);
+  writeRice(output, misses);
+}
+
+function readPredicted(input: BlockReader, values: Int32Array): void {
+  const first = input.outline.signed() | 0;
+  const step = input.outline.signed() | 0;
+  const smoothing = input.outline.unsigned(MOST_SMOOTHING);
+  readRice(input, values);
+  undoMisses(values, first, step, smoothing);
+}
+
+function writeRuns(output: BlockWriter, values: Int32Array, runs: number, depth: number): void {
+  const heads = scratch(runs);
+  const lengths = scratch(runs);
+  findRuns(values, heads, lengths);
+  output.outline.byte(RUNS);
+  output.outline.unsigned(runs);
+  writeIntegers(output, heads, depth + 1);
+  writeIntegers(output, lengths, depth + 1);
+}
+
+function findRuns(values: Int32Array, heads: Int32Array, lengths: Int32Array): void {
+  for (let run = 0, at = 0; run < heads.length; run++) {
+    const start = at;
+    const head = values[at];
+    while (at < values.length && values[at] === head) at++;
+    heads[run] = head;
+    lengths[run] = at - start;
+  }
+}
+
+function readRuns(input: BlockReader, values: Int32Array, depth: number): void {
+  const runs = input.outline.unsigned(values.length);
+  const heads = readIntegers(input, scratch(runs), depth + 1);
+  const lengths = readIntegers(input, scratch(runs), depth + 1);
+  let at = 0;
+  for (let run = 0; run < runs; run++) {
+    if (lengths[run] < 1) throw malformed('an empty run');
+    values.fill(heads[run], at, (at += lengths[run]));
+  }
+  if (at !== values.length) throw malformed('runs that do not add up to its rows');
+}
+
+function writeDifferences(output: BlockWriter, values: Int32Array, depth: number): void {
+  const differences = scratch(values.length - 1);
+  for (let at = 0; at < differences.length; at++) differences[at] = values[at + 1] - values[at];
+  output.outline.byte(DIFFERENCES);
+  output.outline.signed(values[0]);
+  writeIntegers(output, differences, depth + 1);
+}
+
+function readDifferences(input: BlockReader, values: Int32Array, depth: number): void {
+  values[0] = input.outline.signed();
+  readIntegers(input, values.subarray(1), depth + 1);
+  for (let at = 1; at < values.length; at++) values[at] += values[at - 1];
+}
