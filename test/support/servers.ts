@@ -1,9 +1,13 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import * as hdfs from '../../tools/src/servers/hdfs.js';
 import * as iotdb from '../../tools/src/servers/iotdb.js';
+import * as seaweedfs from '../../tools/src/servers/seaweedfs.js';
+import * as valkey from '../../tools/src/servers/valkey.js';
 import { afterThisFile } from './clean-up.js';
 
+export { ageCommands } from '../../tools/src/servers/age.js';
 export { IOTDB_JVM_FLAGS, iotdbClasspath } from '../../tools/src/servers/iotdb.js';
 export type { Iotdb, IotdbOptions, Login } from '../../tools/src/servers/iotdb.js';
 
@@ -27,6 +31,9 @@ function forThisFile<A extends unknown[], S extends { stop(): Promise<void> }>(s
 }
 
 export const startIotdb = forThisFile(iotdb.startIotdb);
+export const startS3 = forThisFile(seaweedfs.startS3);
+export const startHdfs = forThisFile(hdfs.startHdfs);
+export const startValkey = forThisFile(valkey.startValkey);
 
 /** A new empty folder, removed at the end of the test file. */
 export function tempFolder(): string {

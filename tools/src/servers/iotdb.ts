@@ -1,6 +1,6 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Daemon } from './daemon.js';
+import type { Daemon, DaemonSpec } from './daemon.js';
 import { QUICK_JVM_FLAGS } from './jvm.js';
 import { mavenClasspath } from './maven.js';
 import { LOOPBACK, onNewSite, type Site } from './site.js';
@@ -59,12 +59,8 @@ export const IOTDB_JVM_FLAGS: readonly string[] = [
 ];
 
 const ROLES = {
-  confignode: {
-    mainClass: 'org.apache.iotdb.confignode.service.ConfigNode',
-    propertyPrefix: 'CONFIGNODE',
-    ready: /successfully (re)?started and joined/,
-  },
-  datanode: { mainClass: 'org.apache.iotdb.db.service.DataNode', propertyPrefix: 'IOTDB', ready: /Congratulations/ },
+  confignode: { mainClass: 'org.apache.iotdb.confignode.service.ConfigNode', propertyPrefix: 'CONFIGNODE' },
+  datanode: { mainClass: 'org.apache.iotdb.db.service.DataNode', propertyPrefix: 'IOTDB' },
 } as const;
 
 const LOGBACK_XML = `<configuration>
@@ -135,12 +131,15 @@ async function layOut(
     disk_space_warning_threshold: 0.001,
     ...options.properties,
   };
-  const configNode = await prepareNode(site, 'confignode', join(site.folder, 'config'), [...java, '-Xmx512m'], common);
+  const configNode = site.daemon({
+    ...(await prepareNode('confignode', join(site.folder, 'config'), [...java, '-Xmx512m'], common)),
+    isReady: (log) => /successfully (re)?started and joined/.test(log),
+  });
   const nodes: DataNode[] = [];
   for (let index = 0; index < dataNodes; index++) {
     const folder = join(site.folder, `data${index}`);
     const port = site.nextPort();
-    const daemon = await prepareNode(site, 'datanode', folder, [...java, `-Xmx${heap}`, ...jvmFlags], {
+    const spec = await prepareNode('datanode', folder, [...java, `-Xmx${heap}`, ...jvmFlags], {
       dn_rpc_address: LOOPBACK,
       dn_rpc_port: port,
       dn_internal_address: LOOPBACK,
@@ -150,19 +149,31 @@ async function layOut(
       dn_data_region_consensus_port: site.nextPort(),
       ...common,
     });
+    const daemon = site.daemon({
+      ...spec,
+      isReady: async (log) => log.includes('Congratulations') && (await countsAsRunning(configNode, folder)),
+    });
     nodes.push(Object.assign(daemon, { host: LOOPBACK, port, ...DEFAULT_ACCOUNT, folder }));
   }
   return { configNode, nodes };
 }
 
+/** A DataNode calls itself ready a heartbeat or two before the ConfigNode lists it as running. */
+async function countsAsRunning(configNode: Daemon, dataNodeFolder: string): Promise<boolean> {
+  const identity = await readFile(join(dataNodeFolder, 'data', 'datanode', 'system', 'system.properties'), 'utf8');
+  const id = /^data_node_id=(\d+)/m.exec(identity)?.[1];
+  const log = await readFile(configNode.logFile, 'utf8');
+  const changes = [...log.matchAll(/nodeId\{(\d+)\}: .*-> NodeStatistics\{status=(\w+)/g)];
+  return changes.findLast((change) => change[1] === id)?.[2] === 'Running';
+}
+
 async function prepareNode(
-  site: Site,
   role: keyof typeof ROLES,
   folder: string,
   java: readonly string[],
   properties: Properties,
-): Promise<Daemon> {
-  const { mainClass, propertyPrefix, ready } = ROLES[role];
+): Promise<Omit<DaemonSpec, 'isReady'>> {
+  const { mainClass, propertyPrefix } = ROLES[role];
   const conf = join(folder, 'conf');
   await mkdir(conf, { recursive: true });
   const lines = Object.entries(properties).map(([key, value]) => `${key}=${value}\n`);
@@ -174,6 +185,5 @@ async function prepareNode(
     `-D${propertyPrefix}_DATA_HOME=${folder}`,
     ...[propertyPrefix, 'TSFILE'].flatMap((prefix) => [`-D${prefix}_HOME=${folder}`, `-D${prefix}_CONF=${conf}`]),
   ];
-  const command = [...java, ...paths, mainClass, '-s'];
-  return site.daemon({ name: role, folder, command, isReady: (log) => ready.test(log) });
+  return { name: role, folder, command: [...java, ...paths, mainClass, '-s'] };
 }

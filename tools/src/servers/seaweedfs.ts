@@ -1,0 +1,75 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { condaProgram } from './conda.js';
+import { LOOPBACK, onNewSite } from './site.js';
+
+export interface S3Server {
+  readonly host: string;
+  readonly port: number;
+  readonly endpoint: string;
+  readonly region: string;
+  readonly credentials: { readonly accessKeyId: string; readonly secretAccessKey: string };
+  /** The same login as variables, for a process that finds its credentials in the SDK's usual way. */
+  readonly env: Readonly<Record<string, string>>;
+  /** Exists, and is empty at first. */
+  readonly bucket: string;
+  stop(): Promise<void>;
+}
+
+const REGION = 'us-east-1';
+const BUCKET = 'backups';
+const ACCESS_KEY = 'throwaway';
+const SECRET_KEY = 'throwaway-secret';
+
+/** Starts a throwaway SeaweedFS with its S3 gateway, on loopback. */
+export async function startS3(): Promise<S3Server> {
+  const weed = await condaProgram('weed', 'seaweedfs');
+  return onNewSite('seaweedfs', async (site) => {
+    const { folder } = site;
+    const identity = {
+      name: 'backup',
+      credentials: [{ accessKey: ACCESS_KEY, secretKey: SECRET_KEY }],
+      actions: ['Admin', 'Read', 'Write', 'List'],
+    };
+    await writeFile(join(folder, 's3.json'), JSON.stringify({ identities: [identity] }));
+
+    const ports = { master: site.nextPort(), volume: site.nextPort(), filer: site.nextPort(), s3: site.nextPort() };
+    const command = [
+      ...[weed, 'server', `-dir=${folder}`, `-ip=${LOOPBACK}`, `-ip.bind=${LOOPBACK}`, '-master.telemetry=false'],
+      ...['-master.volumeSizeLimitMB=256', '-volume.max=100', '-volume.minFreeSpace=100MiB'],
+      ...['-s3', '-s3.config=s3.json', '-s3.port.iceberg=0'],
+      ...Object.entries(ports).flatMap(([part, port]) => [
+        `-${part}.port=${port}`,
+        `-${part}.port.grpc=${site.nextPort()}`,
+      ]),
+    ];
+    const endpoint = `http://${LOOPBACK}:${ports.s3}`;
+    const isReady = async (): Promise<boolean> =>
+      (await succeeds(`${endpoint}/healthz`, 'GET')) &&
+      // A bucket is a folder of the filer's, which takes no signature.
+      (await succeeds(`http://${LOOPBACK}:${ports.filer}/buckets/${BUCKET}/`, 'POST'));
+    await site.daemon({ name: 'seaweedfs', folder, command, isReady }).start();
+
+    return {
+      host: LOOPBACK,
+      port: ports.s3,
+      endpoint,
+      region: REGION,
+      credentials: { accessKeyId: ACCESS_KEY, secretAccessKey: SECRET_KEY },
+      env: {
+        AWS_ACCESS_KEY_ID: ACCESS_KEY,
+        AWS_SECRET_ACCESS_KEY: SECRET_KEY,
+        AWS_REGION: REGION,
+        AWS_EC2_METADATA_DISABLED: 'true',
+      },
+      bucket: BUCKET,
+      stop: site.clear,
+    };
+  });
+}
+
+async function succeeds(url: string, method: string): Promise<boolean> {
+  const response = await fetch(url, { method }).catch(() => undefined);
+  await response?.body?.cancel();
+  return response?.ok ?? false;
+}
