@@ -10,10 +10,10 @@ import { escapeCsvText, unescapeCsvText } from '../../src/formats/csv/csv-escape
 import { csvFormat } from '../../src/formats/csv/csv-format.js';
 import type { CsvDialect } from '../../src/formats/format.js';
 import type { Batch } from '../../src/model/batch.js';
-import { bytesAt, type BytesColumn, columnOf, type Value } from '../../src/model/column.js';
-import type { DataType } from '../../src/model/data-type.js';
+import { bytesAt, type BytesColumn } from '../../src/model/column.js';
 import type { Entity } from '../../src/model/entity.js';
 import { anyBatch, plainBatch } from '../support/arbitraries.js';
+import { deviceBatch } from '../support/device-batch.js';
 import { describeFormat, encodeFile } from './conformance.js';
 
 const DIALECTS: CsvDialect[] = [
@@ -26,22 +26,12 @@ describeFormat('CSV', csvFormat);
 describeFormat('tabbed CSV', csvFormat, { precision: 'ms', csv: DIALECTS[1] });
 describeFormat('backslashed CSV', csvFormat, { precision: 'ns', csv: DIALECTS[2] });
 
-function batchOf(cells: Partial<Record<DataType, Value[]>>, times?: bigint[]): Batch {
-  const entries = Object.entries(cells) as [DataType, Value[]][];
-  const columns = entries.map(([type]) => ({ name: type.toLowerCase(), type }));
-  return {
-    entity: { kind: 'device', name: 'root.d', aligned: false, columns },
-    times: BigInt64Array.from(times ?? entries[0][1].map((_, row) => BigInt(row))),
-    columns: entries.map(([type, values]) => columnOf(type, values)),
-  };
-}
-
 const encode = (batch: Batch, csv?: CsvDialect) => encodeFile(csvFormat, [batch], { precision: 'ms', csv });
 
 describe('CSV text', () => {
   test('keeps null, empty text and "null" apart', async () => {
     const { bytes, escapes } = await encode(
-      batchOf({ TEXT: [null, '', 'null', 'a"\\\n'], DOUBLE: [1, null, -0, -2.5] }),
+      deviceBatch({ TEXT: [null, '', 'null', 'a"\\\n'], DOUBLE: [1, null, -0, -2.5] }),
     );
     expect(bytes.toString()).toBe(
       'Time,root.d.text,root.d.double\r\n0,,1.0\r\n1,"",\r\n2,"null",-0.0\r\n3,"a""\\\n",-2.5\r\n',
@@ -62,7 +52,7 @@ describe('CSV text', () => {
     [Buffer.of(0x61, 0xff), "'hex:61FF"],
     ...['-1.5', "'a", 'hex:FF', 'a=b', ' a', '\ufeffa'].map((text) => [text, text]),
   ])('writes %j as %j', async (text, cell) => {
-    const { bytes, escapes } = await encode(batchOf({ STRING: [text] }));
+    const { bytes, escapes } = await encode(deviceBatch({ STRING: [text] }));
     expect(bytes.toString()).toBe(`Time,root.d.string\r\n0,"${String(cell)}"\r\n`);
     expect(escapes).toBe(text === cell ? 0 : 1);
   });
@@ -85,7 +75,7 @@ describe('CSV text', () => {
   });
 
   test('writes far years and odd dates as numbers', async () => {
-    const batch = batchOf({ DATE: [20240229, 20230229] }, [1n, 253402300800000n]);
+    const batch = deviceBatch({ DATE: [20240229, 20230229] }, [1n, 253402300800000n]);
     const { bytes, escapes } = await encode(batch, { timeFormat: 'iso', lineEnd: 'lf' });
     expect(bytes.toString()).toBe(
       'Time,root.d.date\n1970-01-01T00:00:00.001Z,2024-02-29\n253402300800000,int:20230229\n',
@@ -104,7 +94,7 @@ test.each([
   '1,1,"a"',
   '1,,\r\n2,,\r\n',
 ])('the CSV row %j is damaged', async (text) => {
-  const [block] = (await encode(batchOf({ INT32: [1], TEXT: ['a'] }))).blocks;
+  const [block] = (await encode(deviceBatch({ INT32: [1], TEXT: ['a'] }))).blocks;
   expect(() => csvFormat.decode({ ...block, bytes: Buffer.from(text) }, { precision: 'ms' })).toThrow(
     expect.objectContaining({ code: 'DAMAGED' }),
   );
@@ -168,19 +158,22 @@ describe('DuckDB', () => {
       DATE: [20240229, 10000101, 99991231, null, 19700101],
     };
     const { types, columns } = await query(
-      batchOf(cells),
-      'select * replace ("root.d.blob"::blob as "root.d.blob") from read_csv($file, allow_quoted_nulls = false)',
+      deviceBatch(cells),
+      // Text comes as hex, since the binding would drop a byte order mark.
+      `select * replace (hex("root.d.text") as "root.d.text", "root.d.blob"::blob as "root.d.blob")
+       from read_csv($file, allow_quoted_nulls = false)`,
     );
     expect(types).toEqual(['BIGINT', 'BOOLEAN', 'BIGINT', 'DOUBLE', 'DOUBLE', 'VARCHAR', 'BLOB', 'DATE']);
     const hex = (blobs: unknown[]) => blobs.map((blob) => blob && Buffer.from(blob as Uint8Array).toString('hex'));
     const dates = ['2024-02-29', '1000-01-01', '9999-12-31', null, '1970-01-01'].map((day) => day && Date.parse(day));
-    expect(columns.slice(1, 6)).toEqual(Object.values(cells).slice(0, 5));
+    expect(columns.slice(1, 5)).toEqual(Object.values(cells).slice(0, 4));
+    expect(columns[5]).toEqual(hex(cells.TEXT).map((text) => text && (text as string).toUpperCase()));
     expect(hex(columns[6])).toEqual(hex(cells.BLOB));
     expect(columns[7].map((day) => day && (day as Date).getTime())).toEqual(dates);
   });
 
   test('reads text that first comes long after the rows that it samples', async () => {
-    const batch = batchOf({ TEXT: [...Array<null>(30_000).fill(null), 'a,"b"\r\nc'] });
+    const batch = deviceBatch({ TEXT: [...Array<null>(30_000).fill(null), 'a,"b"\r\nc'] });
     const { columns } = await query(batch, 'select * from read_csv($file) where "root.d.text" is not null');
     expect(columns).toEqual([[30_000n], ['a,"b"\r\nc']]);
   });

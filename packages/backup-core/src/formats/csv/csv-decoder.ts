@@ -1,5 +1,5 @@
 import type { Batch } from '../../model/batch.js';
-import type { FixedColumn, Int32Column, Int64Column } from '../../model/column.js';
+import type { Int32Column, Int64Column } from '../../model/column.js';
 import { type DataType, isBytesType } from '../../model/data-type.js';
 import { parseIsoTime } from '../../model/iso-time.js';
 import { convertTime, type Precision } from '../../model/precision.js';
@@ -71,7 +71,7 @@ function blobParser({ quote }: CsvSyntax): BytesParser {
 
 function builderFor(type: DataType, rows: number, syntax: CsvSyntax, precision: Precision): ColumnBuilder {
   if (isBytesType(type)) return bytesBuilder(type, rows, type === 'BLOB' ? blobParser(syntax) : textParser(syntax));
-  return fixedBuilder(type, rows, (column: FixedColumn) => {
+  return fixedBuilder(type, rows, (column) => {
     if (column.type === 'DATE') return csvDateParser(column);
     return column.type === 'TIMESTAMP' ? timeParser(column, syntax, precision) : plainParser(column);
   });

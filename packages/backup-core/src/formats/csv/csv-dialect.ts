@@ -12,9 +12,9 @@ export interface CsvSyntax {
 
 const CRLF = Buffer.from('\r\n');
 const LF = Buffer.from('\n');
-const ONE_CHARACTER = /^[\0-\x7f]$/; // eslint-disable-line no-control-regex
+const ONE_CHARACTER = /^[\0-\x7f]$/;
 /** Line ends, and what numbers, times and BLOBs are spelled with: they stand outside quotes. */
-const TAKEN = /[\0\r\na-z\d.:+\\-]/i; // eslint-disable-line no-control-regex
+const TAKEN = /[\0\r\na-z\d.:+\\-]/i;
 
 function withDefaults({ delimiter = ',', quote = '"', escape = quote }: CsvDialect): Record<string, string> {
   return { delimiter, quote, escape };

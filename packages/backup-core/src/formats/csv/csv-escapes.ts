@@ -6,7 +6,7 @@ export const BLOB_BYTE_PREFIX: Buffer = Buffer.from('\\x');
 /** Stands before the number of a DATE that is in no calendar. */
 export const ODD_DATE_PREFIX: Buffer = Buffer.from('int:');
 /** By first byte: the UTF-8 text for which `escapeCsvText` is worth calling. 0xEF starts the full-width signs. */
-export const MAY_NEED_ESCAPE: Uint8Array = byteSet("'=+-@\t\r\n \xef");
+export const MAY_NEED_ESCAPE = byteSet("'=+-@\t\r\n \xef");
 
 const FORMULA = /^(?:[\t\r]|[ \t\r\n]*[=+\-@＝＋－＠])/;
 const SIGNED_NUMBER = /^[+-]\d+(?:\.\d+)?$/;

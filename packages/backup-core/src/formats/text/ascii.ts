@@ -1,11 +1,14 @@
 export const LINE_FEED = 0x0a;
 export const CARRIAGE_RETURN = 0x0d;
 export const APOSTROPHE = 0x27;
+export const OPEN_BRACKET = 0x28;
+export const CLOSE_BRACKET = 0x29;
 export const PLUS = 0x2b;
 export const COMMA = 0x2c;
 export const MINUS = 0x2d;
 export const DOT = 0x2e;
 export const ZERO = 0x30;
+export const SEMICOLON = 0x3b;
 export const BACKSLASH = 0x5c;
 
 /** A table by byte value, 1 for each of these characters (up to U+00FF). */

@@ -1,0 +1,32 @@
+import type { Batch } from '../../model/batch.js';
+import type { Column } from '../../model/column.js';
+import { MAX_TIME, MIN_TIME, type Precision } from '../../model/precision.js';
+import { isCalendarDate } from '../text/dates.js';
+
+/** The server refuses an insert at a time outside these, as a likely mistake of units. */
+const FIRST_TIME: Readonly<Record<Precision, bigint>> = { ms: -(10n ** 13n), us: -(10n ** 13n), ns: MIN_TIME };
+const LAST_TIME: Readonly<Record<Precision, bigint>> = { ms: 10n ** 13n, us: 10n ** 16n, ns: MAX_TIME };
+const FIRST_DATE = 1000_01_01;
+
+/** Whether any insert can hold this row. None makes a table's device without also making a row. */
+export function canInsertRow({ entity, times }: Batch, row: number, precision: Precision): boolean {
+  return entity.kind !== 'roster' && times[row] >= FIRST_TIME[precision] && times[row] <= LAST_TIME[precision];
+}
+
+export function canInsertDate(date: number): boolean {
+  return date >= FIRST_DATE && isCalendarDate(date);
+}
+
+/** The rows of a column whose values an insert refuses: infinities, and dates outside the years 1000 to 9999. */
+export function refusedRows(column: Column): number[] {
+  const rows: number[] = [];
+  if (column.type === 'FLOAT' || column.type === 'DOUBLE') {
+    const { values } = column;
+    if (!values.includes(Infinity) && !values.includes(-Infinity)) return rows;
+    for (let row = 0; row < values.length; row++) if (Math.abs(values[row]) === Infinity) rows.push(row);
+  } else if (column.type === 'DATE') {
+    const { values, nulls } = column;
+    for (let row = 0; row < values.length; row++) if (!nulls?.[row] && !canInsertDate(values[row])) rows.push(row);
+  }
+  return rows;
+}

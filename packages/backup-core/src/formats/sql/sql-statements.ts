@@ -1,0 +1,71 @@
+import { type ColumnSchema, type Device, type Entity, quoteIdentifier, type Table } from '../../model/entity.js';
+import { parsePath, quoteNode } from '../../model/path.js';
+import { escapeName } from './sql-text.js';
+
+/** Ends each line. */
+export const STATEMENT_END: Buffer = Buffer.from(';\n');
+export const NULL: Buffer = Buffer.from('null');
+
+/** How the two statements that hold an entity's rows begin. */
+export interface RowStatements {
+  /** Rows in brackets follow, with commas between. */
+  readonly insert: Buffer;
+  /** A query that finds nothing. A string follows, and holds a row that no insert can: the tree has no comments. */
+  readonly carrier: Buffer;
+}
+
+const node = (name: string): string => quoteNode(escapeName(name));
+const identifier = (name: string): string => quoteIdentifier(escapeName(name));
+
+function devicePath({ name }: Device): string {
+  return ['root', ...parsePath(name).slice(1).map(node)].join('.');
+}
+
+function tablePath({ database, table }: Table): string {
+  return `${identifier(database)}.${identifier(table)}`;
+}
+
+export function rowStatements(entity: Entity): RowStatements {
+  if (entity.kind === 'device') {
+    const path = devicePath(entity);
+    const names = ['time', ...entity.columns.map(({ name }) => node(name))].join(',');
+    return {
+      insert: Buffer.from(`INSERT INTO ${path}(${names}) ${entity.aligned ? 'ALIGNED ' : ''}VALUES `),
+      carrier: Buffer.from(`SHOW DEVICES ${path} WHERE DEVICE CONTAINS `),
+    };
+  }
+  const names = [entity.timeColumn, ...entity.columns.map(({ name }) => name)].map(identifier).join(',');
+  return {
+    insert: Buffer.from(`INSERT INTO ${tablePath(entity)}(${names}) VALUES `),
+    carrier: Buffer.from('SELECT database FROM information_schema.databases WHERE database = '),
+  };
+}
+
+function createSeries(device: Device): string[] {
+  const path = devicePath(device);
+  const series = device.columns.map(({ name, type }) => `${node(name)} ${type}`);
+  return device.aligned && series.length > 0
+    ? [`CREATE ALIGNED TIMESERIES ${path}(${series.join(', ')})`]
+    : series.map((each) => `CREATE TIMESERIES ${path}.${each}`);
+}
+
+function createTable(table: Table): string[] {
+  const declare = ({ name, type, role }: ColumnSchema): string =>
+    `${identifier(name)} ${type} ${role?.toUpperCase() ?? 'FIELD'}`;
+  const time = table.timeColumn === 'time' ? [] : [`${identifier(table.timeColumn)} TIMESTAMP TIME`];
+  return [
+    `CREATE DATABASE IF NOT EXISTS ${identifier(table.database)}`,
+    `CREATE TABLE IF NOT EXISTS ${tablePath(table)}(${[...time, ...table.columns.map(declare)].join(', ')})`,
+  ];
+}
+
+/** What gives the columns their types; left alone, the server would guess them. A roster does not know the fields. */
+export function headerStatements(entity: Entity): string[] {
+  if (entity.kind === 'device') return createSeries(entity);
+  return ['SET SQL_DIALECT=TABLE', ...(entity.kind === 'table' ? createTable(entity) : [])];
+}
+
+export function countEscapedNames(entity: Entity): number {
+  const place = entity.kind === 'device' ? parsePath(entity.name) : [entity.database, entity.table, entity.timeColumn];
+  return [...place, ...entity.columns.map(({ name }) => name)].filter((name) => escapeName(name) !== name).length;
+}
