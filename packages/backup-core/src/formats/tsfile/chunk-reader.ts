@@ -1,0 +1,102 @@
+import { NO_ROW, takeRows } from '../../model/column-rows.js';
+import { type Column, type Int64Column, nullColumn } from '../../model/column.js';
+import type { DataType } from '../../model/data-type.js';
+import { LIMITS } from '../../model/limits.js';
+import { Input, malformed } from './bytes.js';
+import { inflatePage } from './compression.js';
+import { countLongDeltas } from './encodings/delta.js';
+import { decodeValues, type Encoding, readEncoding } from './encodings/values.js';
+import { KIND, KIND_MASK, MARKER, readType, type SeriesType } from './layout.js';
+import { isAscending, type Points } from './points.js';
+import { readStatistics, type Span, type Statistics } from './statistics.js';
+
+export interface ChunkHeader {
+  readonly kind: number;
+  readonly isOnePage: boolean;
+  readonly name: string;
+  /** Of the pages, which follow the header. */
+  readonly size: number;
+  readonly type: SeriesType;
+  readonly compressor: number;
+  readonly encoding: Encoding;
+}
+
+export interface Page {
+  readonly chunk: ChunkHeader;
+  /** Where its compressed bytes are. */
+  readonly start: number;
+  readonly end: number;
+  /** Once inflated. Zero for a page of nulls alone. */
+  readonly size: number;
+  readonly span?: Span | undefined;
+  readonly lastNumber?: number | undefined;
+}
+
+export function readChunkHeader(input: Input): ChunkHeader {
+  const marker = input.byte();
+  const [kind, shape] = [marker & KIND_MASK, marker & ~KIND_MASK];
+  if (kind === KIND_MASK || (shape !== MARKER.chunk && shape !== MARKER.onePageChunk)) {
+    throw malformed('a chunk is not where it should be');
+  }
+  const [name, size, type] = [input.name(), input.varint(), readType(input)];
+  if ((kind === KIND.times) !== (type === 'VECTOR')) throw malformed('a chunk has a wrong type');
+  const isOnePage = shape === MARKER.onePageChunk;
+  return { kind, isOnePage, name, size, type, compressor: input.byte(), encoding: readEncoding(input) };
+}
+
+/** The pages in `bytes`, which lie at `offset`. A lone page has no statistics of its own, but those of the chunk. */
+export function listPages(chunk: ChunkHeader, bytes: Buffer, offset: number, ofChunk?: Statistics): Page[] {
+  const input = new Input(bytes);
+  const pages: Page[] = [];
+  while (input.left > 0) {
+    if (pages.length === (chunk.isOnePage ? 1 : LIMITS.blockRows)) throw malformed('a chunk has too many pages');
+    const size = input.varint();
+    if (size > LIMITS.blockBytes) throw malformed(`a page claims over ${LIMITS.blockBytes} bytes`);
+    const storedSize = size === 0 ? 0 : input.varint();
+    const statistics = size === 0 ? undefined : chunk.isOnePage ? ofChunk : readStatistics(input, chunk.type);
+    const start = offset + input.skip(storedSize);
+    // Text statistics are views of the chunk, and would keep all of it in memory.
+    const span = statistics && { count: statistics.count, first: statistics.first, last: statistics.last };
+    const lastNumber = typeof statistics?.lastValue === 'number' ? statistics.lastValue : undefined;
+    pages.push({ chunk, start, end: start + storedSize, size, span, lastNumber });
+  }
+  return pages;
+}
+
+/** The points of a page. That of an aligned device's values needs the `times` of its fellow page. */
+export async function decodePage(page: Page, stored: Buffer, times?: BigInt64Array): Promise<Points> {
+  const { type, encoding, compressor } = page.chunk;
+  if (page.size === 0) {
+    if (!times || type === 'VECTOR') throw malformed('a page is empty');
+    return { times, column: nullColumn(type, times.length) };
+  }
+  const input = new Input(await inflatePage(compressor, stored, page.size));
+  if (type === 'VECTOR') return { times: decodeTimes(input.bytes, encoding, page.span) };
+  if (times) return { times, column: decodeAlignedValues(input, page, type, times.length) };
+  // Nothing records how these times are encoded; a server's setting can change it, but hardly ever does.
+  const ownTimes = decodeTimes(input.take(input.varint()), 'TS_2DIFF', page.span);
+  return { times: ownTimes, column: decodeValues(input, type, encoding, ownTimes.length, page.lastNumber) };
+}
+
+function decodeTimes(bytes: Buffer, encoding: Encoding, span: Span | undefined): BigInt64Array {
+  const count = encoding === 'TS_2DIFF' ? countLongDeltas(bytes) : (span?.count ?? 0);
+  if (count === 0 || count > LIMITS.blockRows) throw malformed(`a page claims ${count} rows`);
+  const times = (decodeValues(new Input(bytes), 'INT64', encoding, count) as Int64Column).values;
+  if (span && (span.count !== count || span.first !== times[0] || span.last !== times[count - 1])) {
+    throw malformed('the times of a page differ from its statistics');
+  }
+  if (!isAscending(times)) throw malformed('the times of a page do not ascend');
+  return times;
+}
+
+function decodeAlignedValues(input: Input, page: Page, type: DataType, rows: number): Column {
+  if (input.int() !== rows) throw malformed('a page has not as many values as times');
+  const presence = input.take(Math.ceil(rows / 8));
+  const sources = new Int32Array(rows);
+  let count = 0;
+  for (let row = 0; row < rows; row++) sources[row] = presence[row >>> 3] & (0x80 >>> (row & 7)) ? count++ : NO_ROW;
+  if (page.span && page.span.count !== count) throw malformed('the values of a page differ from its statistics');
+  if (count === 0) return nullColumn(type, rows);
+  const column = decodeValues(input, type, page.chunk.encoding, count, page.lastNumber);
+  return count === rows ? column : takeRows(column, sources);
+}

@@ -1,0 +1,86 @@
+import type { RandomAccessFile } from '../format.js';
+import { Input, malformed } from './bytes.js';
+import { decodePage, listPages, type Page, readChunkHeader } from './chunk-reader.js';
+import type { ChunkEntry, Series } from './index-reader.js';
+import { KIND } from './layout.js';
+import type { Points } from './points.js';
+
+/** All of a chunk's header but its name, at the most. */
+const HEADER_BYTES = 14;
+const KEPT_TIME_BYTES = 8 << 20;
+
+/** Decodes one page, as often as it is called. */
+export type PageLoader = () => Promise<Points>;
+
+/** Finds the pages of one device's chunks. If it is aligned, its series share the pages of its times. */
+export class DevicePages {
+  private readonly timeChunks: Map<number, readonly Page[]> = new Map();
+  private readonly decodedTimes: Map<Page, Points> = new Map();
+  private keptBytes: number = 0;
+
+  constructor(
+    private readonly file: RandomAccessFile,
+    private readonly times: Series | undefined,
+  ) {}
+
+  /** For the chunk at `place` in the series' list. */
+  async loaders(series: Series, place: number): Promise<PageLoader[]> {
+    if (series.kind === KIND.times) return (await this.timePages(place)).map((page) => () => this.timesOf(page));
+    const pages = await this.list(series, series.chunks[place]);
+    if (series.kind === KIND.alone) return pages.map((page) => () => this.decode(page));
+    const timePages = await this.timePages(this.timePlaceOf(series, place));
+    if (timePages.length < pages.length) throw malformed('a chunk has more pages than its times');
+    return pages.flatMap((page, at) =>
+      page.size === 0 ? [] : async () => this.decode(page, (await this.timesOf(timePages[at])).times),
+    );
+  }
+
+  /** Chunks pair by their places, unless the series came late: then its times are the nearest before it. */
+  private timePlaceOf({ chunks }: Series, place: number): number {
+    const timeChunks = this.times?.chunks ?? [];
+    if (timeChunks.length === chunks.length) return place;
+    return timeChunks.findLastIndex(({ offset }) => offset < chunks[place].offset);
+  }
+
+  private async timePages(place: number): Promise<readonly Page[]> {
+    if (!this.times || place < 0) throw malformed('the values of an aligned device have no times');
+    const pages = this.timeChunks.get(place) ?? (await this.list(this.times, this.times.chunks[place]));
+    this.timeChunks.set(place, pages);
+    return pages;
+  }
+
+  private async timesOf(page: Page): Promise<Points> {
+    const known = this.decodedTimes.get(page);
+    if (known) return known;
+    const points = await this.decode(page);
+    if (this.keptBytes > KEPT_TIME_BYTES) {
+      this.decodedTimes.clear();
+      this.timeChunks.clear();
+      this.keptBytes = 0;
+    }
+    this.decodedTimes.set(page, points);
+    this.keptBytes += points.times.byteLength;
+    return points;
+  }
+
+  private async decode(page: Page, times?: BigInt64Array): Promise<Points> {
+    return decodePage(page, await this.file.read(page.start, page.end), times);
+  }
+
+  private async list(series: Series, { offset, statistics }: ChunkEntry): Promise<Page[]> {
+    const { file } = this;
+    const headerEnd = Math.min(file.size, offset + HEADER_BYTES + Buffer.byteLength(series.name));
+    const input = new Input(await file.read(offset, headerEnd));
+    const chunk = readChunkHeader(input);
+    if (chunk.name !== series.name || chunk.type !== series.type || chunk.kind !== series.kind) {
+      throw malformed('its index leads to the chunk of another series');
+    }
+    const start = offset + input.at;
+    const pages = listPages(chunk, await file.read(start, start + chunk.size), start, statistics);
+    const spans = pages.flatMap(({ span }) => span ?? []);
+    if (spans.reduce((sum, { count }) => sum + count, 0) !== statistics.count) {
+      throw malformed('the pages of a chunk do not add up');
+    }
+    return pages;
+  }
+}

@@ -1,0 +1,47 @@
+import { copyBytes } from '../../../model/column-rows.js';
+import type { BytesColumn } from '../../../model/column.js';
+import { LIMITS } from '../../../model/limits.js';
+import { type Input, malformed, type Output } from '../bytes.js';
+import { decodeRunLength } from './run-length.js';
+import { Slots } from './slots.js';
+
+type Texts = Pick<BytesColumn, 'offsets' | 'bytes'>;
+
+export function encodePlainTexts(output: Output, { offsets, bytes }: Texts): void {
+  for (let row = 1; row < offsets.length; row++) {
+    output.signedVarint(offsets[row] - offsets[row - 1]);
+    output.raw(bytes, offsets[row - 1], offsets[row]);
+  }
+}
+
+export function decodePlainTexts(input: Input, count: number): Texts {
+  if (count < 0 || count > input.left) throw malformed('a page ends before its values do');
+  const offsets = new Uint32Array(count + 1);
+  const bytes = new Uint8Array(input.left - count);
+  for (let row = 0; row < count; row++) {
+    const length = input.signedVarint();
+    const start = input.skip(length);
+    if (offsets[row] + length > bytes.length) throw malformed('a page ends before its values do');
+    copyBytes(input.bytes, start, bytes, offsets[row], length);
+    offsets[row + 1] = offsets[row] + length;
+  }
+  return { offsets, bytes };
+}
+
+export function decodeDictionary(input: Input, count: number): Texts {
+  const entries = decodePlainTexts(input, input.signedVarint());
+  const codes = new Int32Array(count);
+  decodeRunLength(input, new Slots(codes, false));
+  const offsets = new Uint32Array(count + 1);
+  for (let row = 0; row < count; row++) {
+    const code = codes[row];
+    if (code < 0 || code >= entries.offsets.length - 1) throw malformed('a value is not in its dictionary');
+    offsets[row + 1] = offsets[row] + entries.offsets[code + 1] - entries.offsets[code];
+    if (offsets[row + 1] > LIMITS.blockBytes) throw malformed(`a page holds over ${LIMITS.blockBytes} bytes`);
+  }
+  const bytes = new Uint8Array(offsets[count]);
+  for (let row = 0; row < count; row++) {
+    copyBytes(entries.bytes, entries.offsets[codes[row]], bytes, offsets[row], offsets[row + 1] - offsets[row]);
+  }
+  return { offsets, bytes };
+}

@@ -1,0 +1,196 @@
+import type { ColumnSchema } from '../../model/entity.js';
+import { damaged } from '../../model/errors.js';
+import { LIMITS } from '../../model/limits.js';
+import type { RandomAccessFile } from '../format.js';
+import { Input, malformed, unsupported } from './bytes.js';
+import {
+  CATEGORY,
+  type DeviceId,
+  KIND,
+  KIND_MASK,
+  MAGIC,
+  NODE,
+  readDeviceId,
+  readType,
+  type SeriesType,
+} from './layout.js';
+import { readStatistics, type Statistics } from './statistics.js';
+
+/** A child of an index node: its first name or device, and where it lies. */
+export interface Entry<Key> {
+  readonly key: Key;
+  readonly start: number;
+  readonly end: number;
+}
+
+interface Node<Key> {
+  readonly entries: readonly Entry<Key>[];
+  readonly isLeaf: boolean;
+}
+
+export type DeviceEntry = Entry<DeviceId>;
+export type DeviceTree = Node<DeviceId>;
+
+export interface TableSchema {
+  readonly timeColumn: string;
+  /** Tags and fields. */
+  readonly columns: readonly ColumnSchema[];
+}
+
+export interface Series {
+  readonly kind: number;
+  /** As stored; empty for the times of an aligned device. */
+  readonly name: string;
+  readonly type: SeriesType;
+  readonly statistics: Statistics;
+  /** In the order that the writer listed them. */
+  readonly chunks: readonly ChunkEntry[];
+}
+
+export interface ChunkEntry {
+  readonly offset: number;
+  readonly statistics: Statistics;
+}
+
+const HEAD_BYTES = MAGIC.length + 1;
+const TAIL_BYTES = MAGIC.length + 4;
+
+/** The footer of a TsFile of version 3 or 4. Nodes below its roots are read as they are needed. */
+export class FileIndex {
+  /** The devices of each table, or of each start of a path. Version 3 has one tree, without a name. */
+  readonly trees: Map<string, DeviceTree> = new Map();
+  readonly schemas: Map<string, TableSchema> = new Map();
+  private readonly readDevice: (input: Input) => DeviceId;
+
+  private constructor(
+    readonly file: RandomAccessFile,
+    version: number,
+    input: Input,
+    start: number,
+  ) {
+    this.readDevice = version === 3 ? (from) => [from.name()] : readDeviceId;
+    const readTree = (): DeviceTree => readNode(input, this.readDevice, NODE.innerDevice, start);
+    if (version === 3) {
+      this.trees.set('', readTree());
+      return;
+    }
+    input.list(input.varint(), () => this.trees.set(input.name(), readTree()));
+    input.list(input.varint(), () => this.schemas.set(input.name(), readTableSchema(input)));
+    refuseEncryption(input);
+  }
+
+  static async open(file: RandomAccessFile): Promise<FileIndex> {
+    const head = await file.read(0, Math.min(file.size, HEAD_BYTES));
+    if (head.length < HEAD_BYTES || !MAGIC.equals(head.subarray(0, MAGIC.length))) {
+      throw damaged('this is not a TsFile', 'A TsFile starts with the word TsFile.');
+    }
+    const version = head[MAGIC.length];
+    // Versions 1 and 2 are written as six digits.
+    if (version !== 3 && version !== 4) throw unsupported(`format version ${version === 0x30 ? '1 or 2' : version}`);
+    const tail = file.size >= HEAD_BYTES + TAIL_BYTES ? await file.read(file.size - TAIL_BYTES, file.size) : undefined;
+    if (!tail || !MAGIC.equals(tail.subarray(4))) {
+      throw damaged('the TsFile is cut short, or was never closed', "If it is a server's, run flush and copy it again.");
+    }
+    const end = file.size - TAIL_BYTES;
+    const start = end - tail.readInt32BE();
+    return new FileIndex(file, version, new Input(await file.read(start, end)), start);
+  }
+
+  devicesOf(tree: DeviceTree): AsyncGenerator<DeviceEntry> {
+    return this.leafEntries(tree, this.readDevice, NODE.innerDevice);
+  }
+
+  async seriesOf(device: DeviceEntry): Promise<Series[]> {
+    const readName = (input: Input): string => input.name();
+    const root = await this.nodeAt(device, readName, NODE.innerSeries);
+    const series: Series[] = [];
+    for await (const { start, end } of this.leafEntries(root, readName, NODE.innerSeries)) {
+      const input = new Input(await this.file.read(start, end));
+      while (input.left > 0) series.push(readSeries(input));
+    }
+    return series;
+  }
+
+  /** Each entry must lie after the one before, so that a damaged index cannot lead to a part again and again. */
+  private async *leafEntries<Key>(
+    root: Node<Key>,
+    readKey: (input: Input) => Key,
+    innerType: number,
+  ): AsyncGenerator<Entry<Key>> {
+    const path = [{ node: root, next: 0 }];
+    let reached = 0;
+    for (let level = path.at(-1); level; level = path.at(-1)) {
+      const entry = level.node.entries.at(level.next++);
+      if (!entry) path.pop();
+      else if (level.node.isLeaf) {
+        if (entry.start < reached) throw malformed('its index is out of order');
+        reached = entry.end;
+        yield entry;
+      } else {
+        const node = await this.nodeAt(entry, readKey, innerType);
+        if (node.entries.length === 0 || path.length === LIMITS.nesting) throw malformed('its index leads nowhere');
+        path.push({ node, next: 0 });
+      }
+    }
+  }
+
+  private async nodeAt<Key>(
+    { start, end }: Entry<unknown>,
+    readKey: (input: Input) => Key,
+    innerType: number,
+  ): Promise<Node<Key>> {
+    return readNode(new Input(await this.file.read(start, end)), readKey, innerType, start);
+  }
+}
+
+/** A node's children lie end to end, somewhere before `limit`. */
+function readNode<Key>(input: Input, readKey: (input: Input) => Key, innerType: number, limit: number): Node<Key> {
+  const starts = input.list(input.varint(), () => ({ key: readKey(input), start: input.offset() }));
+  const lastEnd = input.offset();
+  const type = input.byte();
+  const entries = starts.map(({ key, start }, at) => ({ key, start, end: starts.at(at + 1)?.start ?? lastEnd }));
+  if (type > NODE.leafSeries || entries.some(({ start, end }) => start >= end || end > limit)) {
+    throw malformed('a node of its index is not one');
+  }
+  return { entries, isLeaf: type !== innerType };
+}
+
+function readSeries(input: Input): Series {
+  const [flags, name, type, listBytes] = [input.byte(), input.name(), readType(input), input.varint()];
+  const kind = flags & KIND_MASK;
+  if (kind === KIND_MASK || (kind === KIND.times) !== (type === 'VECTOR')) throw malformed('a series has a wrong type');
+  const statistics = readStatistics(input, type);
+  const end = input.at + listBytes;
+  const chunks: ChunkEntry[] = [];
+  while (input.at < end) {
+    chunks.push({ offset: input.offset(), statistics: flags === kind ? statistics : readStatistics(input, type) });
+  }
+  if (input.at !== end || chunks.reduce((sum, chunk) => sum + chunk.statistics.count, 0) !== statistics.count) {
+    throw malformed(`the chunks of ${name || 'a time column'} do not add up`);
+  }
+  return { kind, name, type, statistics, chunks };
+}
+
+function readTableSchema(input: Input): TableSchema {
+  const columns: ColumnSchema[] = [];
+  let timeColumn = 'time';
+  input.list(input.varint(), () => {
+    const [name, type] = [input.name(input.int()), readType(input)];
+    input.skip(2); // the encoding and the compressor
+    input.list(input.int() * 2, () => input.text(input.int()));
+    const category = input.int();
+    if (category === CATEGORY.time) timeColumn = name;
+    else if (category === CATEGORY.tag) columns.push({ name, type: 'STRING', role: 'tag' });
+    else if (category === CATEGORY.field && type !== 'VECTOR') columns.push({ name, type });
+  });
+  return { timeColumn, columns };
+}
+
+/** Reads the end of the file's metadata: an offset, the bloom filter, and properties. */
+function refuseEncryption(input: Input): void {
+  input.offset();
+  if (input.left > 0 && input.take(input.varint()).length > 0) input.list(2, () => input.varint());
+  if (input.left === 0) return;
+  const properties = new Map(input.list(input.signedVarint(), () => [input.text(), input.text()] as const));
+  if ((properties.get('encryptLevel') ?? '0') !== '0') throw unsupported('encryption');
+}

@@ -1,0 +1,33 @@
+import type { Batch } from '../../model/batch.js';
+import { type Column, nullColumn } from '../../model/column.js';
+import type { DataType } from '../../model/data-type.js';
+import type { Entity } from '../../model/entity.js';
+import type { DeviceId } from './layout.js';
+import { type Points, spread } from './points.js';
+
+/** Rows of one device at `times`. `layers` has, for each of the entity's columns, its points as `spread` takes them. */
+export function rowsOfDevice(
+  entity: Entity,
+  id: DeviceId,
+  times: BigInt64Array,
+  layers: readonly (readonly Points[])[],
+): Batch {
+  let tags = 0;
+  const columns = entity.columns.map(({ type, role }, index) =>
+    role === 'tag' ? repeatTag(type, id[++tags] ?? null, times.length) : spread(type, layers[index], times),
+  );
+  return { entity, times, columns };
+}
+
+function repeatTag(type: DataType, tag: string | null, rows: number): Column {
+  if (tag === null) return nullColumn(type, rows);
+  const length = Buffer.byteLength(tag);
+  const offsets = new Uint32Array(rows + 1);
+  for (let row = 1; row <= rows; row++) offsets[row] = row * length;
+  return { type: 'STRING', offsets, bytes: Buffer.allocUnsafe(rows * length).fill(tag) };
+}
+
+/** What a device's tags add to each of its rows. */
+export function tagBytes(entity: Entity, [, ...tags]: DeviceId): number {
+  return entity.kind === 'device' ? 0 : tags.reduce((sum, tag) => sum + Buffer.byteLength(tag ?? ''), 0);
+}
