@@ -1,0 +1,90 @@
+import type { Quoting, ReadSettings } from '../../formats/loose/rows.js';
+import type { DecimalMark } from '../../formats/loose/number-spellings.js';
+import { parseLooseNodes } from '../../formats/legacy/legacy-path.js';
+import type { Entity } from '../../model/entity.js';
+import { usage } from '../../model/errors.js';
+import type { Precision } from '../../model/precision.js';
+
+export interface ForeignOptions {
+  /** `-c`, in capitals. Files of other formats are left out, and it is an error if none remain. */
+  readonly format?: string;
+  /** `-se`: false takes only types from a structure or schema file, and only those that the target lacks. */
+  readonly structure?: boolean;
+  readonly charset?: string;
+  readonly timeZone?: string;
+  /** `iotdb` or `standard` for quoting, `decimal-point` or `decimal-comma` for numbers, or one of each. */
+  readonly dialect?: string;
+  readonly device?: string;
+  /** `database.table`. */
+  readonly table?: string;
+  /** For tables whose file does not name their database. */
+  readonly database?: string;
+  readonly timeColumn?: string;
+  readonly timeFormat?: string;
+  /** `a=INT64,id=TAG,model=ATTRIBUTE`. */
+  readonly types?: string;
+  readonly delimiter?: string;
+  readonly quote?: string;
+  readonly escape?: string;
+  readonly ignoreFields?: readonly string[];
+  /** Bad records will be set aside when the files are read, so they do not fail the opening. */
+  readonly tolerant?: boolean;
+  readonly signal: AbortSignal;
+}
+
+export interface ForeignTarget {
+  readonly precision: Precision;
+  /** Those of the entities that exist on the target, with its columns, types, roles and alignment. */
+  describe(entities: readonly Pick<Entity, 'kind' | 'name'>[]): Promise<Entity[]>;
+}
+
+export interface Dialect {
+  quoting?: Quoting;
+  mark?: DecimalMark;
+}
+
+const DIALECTS: ReadonlyMap<string, Dialect> = new Map([
+  ['iotdb', { quoting: 'iotdb' }],
+  ['official', { quoting: 'iotdb' }],
+  ['legacy', { quoting: 'iotdb' }],
+  ['standard', { quoting: 'standard' }],
+  ['rfc4180', { quoting: 'standard' }],
+  ['decimal-point', { mark: '.' }],
+  ['decimal-comma', { mark: ',' }],
+]);
+
+export function parseDialect(text: string | undefined): Dialect {
+  const dialect: Dialect = {};
+  for (const word of text?.split(',') ?? []) {
+    const meaning = DIALECTS.get(word.trim().toLowerCase());
+    if (!meaning)
+      throw usage(`${word} is not a dialect`, 'Give --dialect iotdb, standard, decimal-point or decimal-comma.');
+    Object.assign(dialect, meaning);
+  }
+  return dialect;
+}
+
+function parseTable(text: string): ReadSettings['table'] {
+  const match = /^("(?:[^"]|"")+"|[^."]+)\.("(?:[^"]|"")+"|[^."]+)$/.exec(text);
+  if (!match) throw usage(`${text} does not name a database and a table`, 'Write it like --table plant.readings.');
+  const [database, table] = match.slice(1).map((part) => part.replace(/^"|"$/g, '').replaceAll('""', '"'));
+  return { database, table };
+}
+
+/** What the options mean for every file. */
+export function settingsOf(options: ForeignOptions): Omit<ReadSettings, 'notify'> {
+  const { charset, device, database, timeColumn, quote, escape, ignoreFields } = options;
+  const delimiter = /^(?:\\t|tab)$/i.test(options.delimiter ?? '') ? '\t' : options.delimiter;
+  if (device !== undefined && options.table !== undefined)
+    throw usage('--device and --table exclude each other', 'Give one.');
+  if (device !== undefined && !parseLooseNodes(device)) {
+    throw usage(`${device} is not the path of a device`, 'Write it like --device root.plant.pump1.');
+  }
+  for (const [flag, mark] of Object.entries({ delimiter, quote, escape })) {
+    if (mark !== undefined && !/^[^\r\n]$/.test(mark))
+      throw usage(`--${flag} is not one character`, 'Give it one, such as ;.');
+  }
+  const table = options.table === undefined ? undefined : parseTable(options.table);
+  const { quoting } = parseDialect(options.dialect);
+  return { charset, quoting, delimiter, quote, escape, device, table, database, timeColumn, ignoreFields };
+}

@@ -1,0 +1,116 @@
+import { DATA_TYPES, type DataType } from '../../model/data-type.js';
+import { dateNumber, hexBytes, oddDate } from './cell-conversion.js';
+import { type DecimalMark, holds, isMissingWord, PLAIN_NUMBER, readSpelledNumber } from './number-spellings.js';
+import { asFault, type Cell, excerpt, type Spelling } from './rows.js';
+import type { TimeReader } from './time-reader.js';
+
+const BIT = Object.fromEntries(DATA_TYPES.map((type, index) => [type, 1 << index])) as Record<DataType, number>;
+const TYPES = (1 << DATA_TYPES.length) - 1;
+const INTEGERS = BIT.INT32 | BIT.INT64;
+const NUMBERS = INTEGERS | BIT.FLOAT | BIT.DOUBLE;
+const TEXTS = BIT.TEXT | BIT.STRING;
+/** An integer that a double would change. */
+const LONG = 1 << 16;
+const POINT = 1 << 17;
+const COMMA = 1 << 18;
+/** A word such as `n/a`, which is a value only among text. */
+const MISSING = 1 << 19;
+/** Digits that are a name and not an amount: `007`, or a telephone number. */
+const CODE = /^[+-]?0\d|^\+\d{7,}$/;
+
+/** What the values of one column show about its type. */
+export class Evidence {
+  /** The first value that is text, with its place. */
+  firstText: string | undefined;
+  private seen: number = 0;
+
+  /** `line` is for `firstText`. */
+  add(cell: Exclude<Cell, null>, spelling: Spelling, times: TimeReader, file: string, line: number): void {
+    if (typeof cell !== 'string') {
+      if (cell.type === 'INSTANT') this.seen |= BIT.TIMESTAMP;
+      else if (cell.value === '' && spelling !== 'exact') this.seen |= MISSING;
+      else this.seen |= BIT[cell.type] | (typeof cell.value === 'bigint' ? longBit(cell.value) : 0);
+      return;
+    }
+    const bits = spelling === 'exact' ? classifyExact(cell, times) : classifyCasual(cell.trim(), times);
+    if (bits === BIT.TEXT) this.firstText ??= `${file} line ${line} has ${excerpt(cell)}`;
+    this.seen |= bits;
+  }
+
+  merge(other: Evidence): void {
+    this.seen |= other.seen;
+    this.firstText ??= other.firstText;
+  }
+
+  /** The narrowest type that holds every value; undefined if there was none. */
+  get type(): DataType | undefined {
+    const types = this.seen & TYPES;
+    if (types === 0) return this.seen & MISSING ? 'TEXT' : undefined;
+    const only = DATA_TYPES.find((type) => BIT[type] === types);
+    if (only) return only;
+    if (types === INTEGERS) return 'INT64';
+    return (types & ~NUMBERS) === 0 && !(this.seen & LONG) ? 'DOUBLE' : 'TEXT';
+  }
+
+  /** Whether only text can hold the values, although some of them are something else. */
+  get isMixed(): boolean {
+    return this.type === 'TEXT' && (this.seen & TYPES & ~TEXTS) !== 0;
+  }
+
+  get hasMissingWords(): boolean {
+    return (this.seen & MISSING) !== 0;
+  }
+
+  /** The decimal marks that some number proves. */
+  get marks(): DecimalMark[] {
+    return (['.', ','] as const).filter((mark) => this.seen & (mark === '.' ? POINT : COMMA));
+  }
+}
+
+function longBit(value: bigint): number {
+  return BigInt(Number(value)) === value ? 0 : LONG;
+}
+
+function classifyNumber(plain: string): number {
+  if (/^-?(?:0|[1-9]\d{0,14})$/.test(plain)) return BIT.INT64;
+  if (CODE.test(plain)) return BIT.TEXT;
+  if (!/^[+-]?\d+$/.test(plain)) return holds(Number(plain), plain) ? BIT.DOUBLE : BIT.TEXT;
+  if (plain.length > 20) return BIT.TEXT;
+  const value = BigInt(plain);
+  return BigInt.asIntN(64, value) === value ? BIT.INT64 | longBit(value) : BIT.TEXT;
+}
+
+function classifyExact(text: string, times: TimeReader): number {
+  if (PLAIN_NUMBER.test(text)) return classifyNumber(text);
+  return hexBytes(text) ? BIT.BLOB : classifyWord(text, times);
+}
+
+function classifyCasual(text: string, times: TimeReader): number {
+  if (/^-?\d+$/.test(text)) return classifyNumber(text);
+  if (/^-?\d+\.(?:\d\d?|\d{4,})$/.test(text)) return classifyNumber(text) | POINT;
+  if (isMissingWord(text)) return MISSING;
+  const { '.': withPoint, ',': withComma } = readSpelledNumber(text);
+  if (withPoint !== undefined && withComma !== undefined) {
+    return withPoint === withComma ? classifyNumber(withPoint) : BIT.DOUBLE;
+  }
+  if (withPoint !== undefined) return classifyNumber(withPoint) | POINT;
+  return withComma === undefined ? classifyWord(text, times) : classifyNumber(withComma) | COMMA;
+}
+
+function classifyWord(text: string, times: TimeReader): number {
+  if (/^(?:true|false)$/i.test(text)) return BIT.BOOLEAN;
+  // Where people write, 0x1F is a code and not a byte.
+  if (text.startsWith('\\') && hexBytes(text)) return BIT.BLOB;
+  if (oddDate(text) !== undefined) return BIT.DATE;
+  if (!/\d{4}/.test(text)) return BIT.TEXT;
+  try {
+    const date = times.date(text);
+    if (!date) return BIT.TEXT;
+    if (!date.hasClock) return dateNumber(date) === undefined ? BIT.TEXT : BIT.DATE;
+    times.timestamp(text);
+    return BIT.TIMESTAMP;
+  } catch (error) {
+    asFault(error);
+    return BIT.TEXT;
+  }
+}

@@ -1,0 +1,96 @@
+import { damaged } from '../../model/errors.js';
+import { unescapeCsvText } from '../csv/csv-escapes.js';
+import { PLAIN_NUMBER } from '../loose/number-spellings.js';
+import { type CsvRecord, quotedCsv } from '../loose/quoted-csv.js';
+import { excerpt, type Quoting } from '../loose/rows.js';
+import { type CutRecord, type Located, RecordCutter } from '../loose/text-input.js';
+import { backslashCsv } from './backslash-csv.js';
+
+/** All that the official tools write without quotes, besides numbers. */
+const BARE = /^(?:|true|false|null|0x[\da-f]*|root\..*|[+-]?\d{4}[-/\d][-+/:.\dTZ ]*)$/s;
+/** A lead in faults that the rest of a file will not undo. */
+const DECISIVE = 50;
+
+export function ambiguousQuoting(difference: string): Error {
+  return damaged(
+    `${difference}, and nothing in the file says which is meant`,
+    "Give --dialect iotdb if IoTDB's own tools wrote the file, and otherwise --dialect standard.",
+  );
+}
+
+function looksOfficial({ text, record: { cells, quoted } }: Located<CsvRecord>): boolean {
+  if (text.includes('\\') && text.replace(/\\[\\,nr]/g, '').includes('\\')) return false;
+  return cells.every((cell, index) => quoted[index] ?? (PLAIN_NUMBER.test(cell) || BARE.test(cell)));
+}
+
+class Reading {
+  faults: number = 0;
+  /** Sound records that the other reading may take differently, until they have been compared. */
+  records: Located<CsvRecord>[] = [];
+  lastLine: number = 0;
+  private width: number | undefined;
+  private readonly cutter: RecordCutter<CsvRecord>;
+
+  constructor(
+    cut: CutRecord<CsvRecord>,
+    private readonly isSound: (located: Located<CsvRecord>) => boolean,
+  ) {
+    this.cutter = new RecordCutter(cut);
+  }
+
+  push(piece: string, isLast: boolean): void {
+    for (const located of this.cutter.push(piece, isLast)) {
+      const { cells, fault } = located.record;
+      const isHeader = this.width === undefined;
+      this.lastLine = located.line;
+      this.width ??= cells.length;
+      if (cells.length === 1 && cells[0] === '') continue;
+      if (fault || cells.length !== this.width || !(isHeader || this.isSound(located))) this.faults++;
+      else if (/""|"'|\\/.test(located.text)) this.records.push(located);
+    }
+  }
+}
+
+/**
+ * Tells the official tools' CSV from RFC 4180 by reading it both ways: the reading with fewer faults is right.
+ * If they are level and some text differs, the bytes cannot say. Doubled quotes decide for RFC 4180 only if `leansStandard`.
+ */
+export async function detectQuoting(pieces: AsyncIterable<string>, leansStandard: boolean): Promise<Quoting> {
+  const official = new Reading(backslashCsv, looksOfficial);
+  const standard = new Reading(quotedCsv({ delimiter: ',', quote: '"', escape: '"' }), () => true);
+  const found = { difference: '', hasBlobs: false, provesStandard: false };
+  const isDecided = (): boolean => Math.abs(official.faults - standard.faults) >= DECISIVE;
+  const push = (piece: string, isLast: boolean): void => {
+    official.push(piece, isLast);
+    standard.push(piece, isLast);
+    found.hasBlobs ||= piece.includes(',0x');
+    for (const { line, ours, theirs } of differences(official.records, standard.records)) {
+      found.provesStandard ||= leansStandard && (theirs.includes('""') || theirs.startsWith("'"));
+      found.difference ||= `line ${line}: a text is ${excerpt(theirs)} in IoTDB's CSV but ${excerpt(ours)} in RFC 4180`;
+    }
+    const compared = Math.min(official.lastLine, standard.lastLine);
+    for (const reading of [official, standard]) reading.records = reading.records.filter(({ line }) => line > compared);
+  };
+  for await (const piece of pieces) {
+    push(piece, false);
+    if (isDecided()) break;
+  }
+  if (!isDecided()) push('', true);
+  if (official.faults !== standard.faults) return official.faults < standard.faults ? 'iotdb' : 'standard';
+  if (found.provesStandard) return 'standard';
+  if (found.difference) throw ambiguousQuoting(found.difference);
+  return found.hasBlobs ? 'iotdb' : 'standard';
+}
+
+function* differences(
+  official: readonly Located<CsvRecord>[],
+  standard: readonly Located<CsvRecord>[],
+): Generator<{ line: number; ours: string; theirs: string }> {
+  const byLine = new Map(standard.map(({ line, record }) => [line, record.cells]));
+  for (const { line, record } of official) {
+    for (const [index, cell] of byLine.get(line)?.entries() ?? []) {
+      const ours = cell.startsWith("'") ? unescapeCsvText(Buffer.from(cell)).toString() : cell;
+      if (ours !== record.cells[index]) yield { line, ours, theirs: record.cells[index] };
+    }
+  }
+}
