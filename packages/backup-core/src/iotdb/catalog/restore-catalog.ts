@@ -1,22 +1,89 @@
-import type { ColumnSchema } from '../../model/entity.js';
-import { sqlPath } from '../../model/path.js';
+import { allDone } from '../../model/async.js';
+import type { Catalog } from '../../model/catalog.js';
+import { checkCatalog } from '../../model/catalog-check.js';
+import { BackupError } from '../../model/errors.js';
 import type { Origin } from '../../model/slice.js';
 import type { Server } from '../server.js';
-import { STATUS, tolerating } from '../status.js';
+import { Privileges } from './privileges.js';
+import { notCarriedNotices } from './read-catalog.js';
+import { planAccounts } from './restore-accounts.js';
+import { planDatabases } from './restore-databases.js';
+import { planQueries } from './restore-queries.js';
+import { planTables, TargetTables } from './restore-tables.js';
+import { planTemplates, type SetTemplate } from './restore-templates.js';
+import { planTtl, type TtlChoice } from './restore-ttl.js';
+import type { Step } from './step.js';
+import { tableTtl } from './table-ttl.js';
+import { treeTtl } from './tree-ttl.js';
+import { refuseUnsupported } from './unsupported.js';
 
+/** Either half may be repeated, broken off and planned again, or raced by other shards. */
 export interface CatalogRestore {
+  /** Databases, tables without their TTL, and templates. */
   beforeData(): Promise<void>;
-  templateOf(devicePath: string): { name: string; aligned: boolean; columns: readonly ColumnSchema[] } | undefined;
+  /** The template that is set at or above a path once `beforeData` has run. The caller activates devices. */
+  templateOf(devicePath: string): SetTemplate | undefined;
+  /** TTL, views, continuous queries, roles and users. */
   afterData(): Promise<void>;
 }
 
-export function planCatalogRestore(server: Server, origin: Origin, _options: { ttl?: 'apply' | 'skip' | undefined }): Promise<CatalogRestore> {
-  return Promise.resolve({
+/** Writes nothing, and refuses whatever could not be restored or would lose points. */
+export async function planCatalogRestore(
+  server: Server,
+  origin: Origin,
+  options: { readonly ttl?: TtlChoice },
+): Promise<CatalogRestore> {
+  const catalog = checkCatalog(origin.catalog);
+  const withTtl = options.ttl !== 'skip';
+  await refuseUnsupported(server, origin, withTtl);
+  const [held, target] = (await allDone<unknown>([
+    Privileges.read(server, catalog.tableDatabases !== undefined),
+    TargetTables.read(server),
+  ])) as [Privileges, TargetTables];
+  checkAllowed(catalog, held);
+
+  const databases = await planDatabases(server, origin);
+  const tables = await planTables(server, origin, target, withTtl);
+  const templates = await planTemplates(server, origin);
+  const models = [
+    await treeTtl(server, withTtl ? (catalog.ttlRules ?? []) : [], held),
+    await tableTtl(server, catalog, withTtl, target, held),
+  ];
+  const ttl = await planTtl(models, origin, options.ttl);
+  const steps: Step[] = [
+    databases,
+    ttl,
+    tables,
+    templates,
+    await planQueries(server, origin),
+    planAccounts(server, origin),
+  ];
+
+  if (!withTtl && hasTtl(catalog)) origin.notices.push('as --ttl skip asks, no TTL is restored');
+  origin.notices.push(...notCarriedNotices(catalog).filter((notice) => !origin.notices.includes(notice)));
+  return {
     async beforeData(): Promise<void> {
-      for (const { name } of origin.catalog.databases ?? [])
-        await tolerating(server.execute(`create database ${sqlPath(name)}`), STATUS.databaseExists);
+      for (const step of steps) await step.beforeData?.();
     },
-    templateOf: () => undefined,
-    afterData: () => Promise.resolve(),
+    templateOf: (devicePath) => templates.templateOf(devicePath),
+    async afterData(): Promise<void> {
+      for (const step of steps) await step.afterData?.();
+    },
+  };
+}
+
+function hasTtl({ ttlRules = [], tableDatabases = [], tables = [] }: Catalog): boolean {
+  return [...ttlRules, ...tableDatabases, ...tables].some(({ ttl }) => ttl !== undefined);
+}
+
+/** These steps come last, where a refusal would be found only after all the data. */
+function checkAllowed({ continuousQueries = [], roles = [], users = [] }: Catalog, held: Privileges): void {
+  const lacking = held.lacking(
+    ...(continuousQueries.length > 0 ? ['USE_CQ'] : []),
+    ...(roles.length + users.length > 0 ? ['MANAGE_USER', 'MANAGE_ROLE'] : []),
+  );
+  if (lacking.length === 0) return;
+  throw new BackupError('ACCESS', `restoring continuous queries, users and roles needs ${lacking.join(' and ')}`, {
+    hint: 'Grant that, or choose what to import with -i, --database or --table, which leaves them out.',
   });
 }

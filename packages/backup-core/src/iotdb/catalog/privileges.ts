@@ -1,0 +1,86 @@
+import type { Grant } from '../../model/catalog.js';
+import { EVERY_PATH, stemOf } from '../../model/catalog-paths.js';
+import { isWithin } from '../../model/path.js';
+import type { Server } from '../server.js';
+import { tableGrants, treeGrants } from './read-accounts.js';
+import { supports } from './versions.js';
+
+/** The privileges that later releases have in place of each group of earlier ones. */
+export const SUCCESSORS: Readonly<Record<string, readonly string[]>> = {
+  SECURITY: ['MANAGE_USER', 'MANAGE_ROLE'],
+  SYSTEM: [
+    'MANAGE_DATABASE',
+    'EXTEND_TEMPLATE',
+    'MAINTAIN',
+    'USE_CQ',
+    'USE_MODEL',
+    'USE_PIPE',
+    'USE_TRIGGER',
+    'USE_UDF',
+  ],
+};
+
+/** The other privileges, of any release, that allow what one does. */
+const ALSO_BY: Readonly<Partial<Record<string, readonly string[]>>> = {
+  READ_DATA: ['WRITE_DATA', 'READ_TIMESERIES'],
+  READ_SCHEMA: ['WRITE_SCHEMA', 'READ_TIMESERIES'],
+  MANAGE_DATABASE: ['SYSTEM', 'CREATE_DATABASE', 'SET_STORAGE_GROUP'],
+  MANAGE_USER: ['SECURITY', 'LIST_USER'],
+  MANAGE_ROLE: ['SECURITY', 'LIST_ROLE'],
+  USE_CQ: ['SYSTEM', 'SHOW_CONTINUOUS_QUERIES'],
+};
+
+/** What the logged-in user may do, by its own grants and those of its roles. */
+export class Privileges {
+  private constructor(
+    private readonly server: Server,
+    /** Holds everything, without listing it. */
+    readonly isAdministrator: boolean,
+    private readonly grants: readonly Grant[],
+  ) {}
+
+  static async read(server: Server, withTables: boolean): Promise<Privileges> {
+    const { user } = server.settings;
+    // Later releases can rename the administrator, and list all its privileges.
+    if (user === 'root' && !supports(server, 'systemPrivilege')) return new Privileges(server, true, []);
+    const tree = await treeGrants(server, 'user', user);
+    const listed = withTables ? [...tree, ...(await tableGrants(server, 'user', user))] : tree;
+    return new Privileges(
+      server,
+      false,
+      listed.map(([, grant]) => grant),
+    );
+  }
+
+  /** Whether it holds a privilege on a series' path, or on all that `path.**` matches. */
+  holds(privilege: string, pattern: string = EVERY_PATH): boolean {
+    const covers = (path: string): boolean =>
+      path === pattern || (path.endsWith('.**') && isWithin(pattern, stemOf(path)) && pattern !== stemOf(path));
+    const names = [privilege, 'ALL', ...(ALSO_BY[privilege] ?? [])];
+    return (
+      this.isAdministrator ||
+      this.grants.some((grant) => names.includes(grant.privilege) && grant.path !== undefined && covers(grant.path))
+    );
+  }
+
+  /** Whether it holds a privilege, or if undefined any at all, on a table, a whole database or all of them. */
+  holdsOnTables(privilege: string | undefined, database?: string, table?: string): boolean {
+    if (!supports(this.server, 'tablePrivileges')) return true;
+    return this.grants.some(
+      (grant) =>
+        grant.path === undefined &&
+        grant.privilege === (privilege ?? grant.privilege) &&
+        (grant.database ?? database) === database &&
+        (grant.table ?? table) === table,
+    );
+  }
+
+  /** Those of these global privileges that it lacks, as this server calls them. */
+  lacking(...privileges: string[]): string[] {
+    const successors = supports(this.server, 'systemPrivilege') ? Object.entries(SUCCESSORS) : [];
+    const names = privileges
+      .filter((privilege) => !this.holds(privilege))
+      .map((privilege) => successors.find(([, earlier]) => earlier.includes(privilege))?.[0] ?? privilege);
+    return [...new Set(names)];
+  }
+}

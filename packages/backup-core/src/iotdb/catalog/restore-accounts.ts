@@ -1,0 +1,139 @@
+import { createHash, randomBytes } from 'node:crypto';
+import type { Account, Grant } from '../../model/catalog.js';
+import { quoteIdentifier, quoteText } from '../../model/entity.js';
+import { someOf } from '../../model/errors.js';
+import { quoteNode, splitPath } from '../../model/path.js';
+import type { Origin } from '../../model/slice.js';
+import type { Server } from '../server.js';
+import { ServerError, tolerating } from '../status.js';
+import { namesIn } from './listing.js';
+import { SUCCESSORS } from './privileges.js';
+import { type AccountKind, MARKER_PREFIX } from './read-accounts.js';
+import { sqlTable } from './read-tables.js';
+import { CATALOG_STATUS, change, type Step } from './step.js';
+import { supports } from './versions.js';
+
+const PATH_PRIVILEGES = ['READ_DATA', 'WRITE_DATA', 'READ_SCHEMA', 'WRITE_SCHEMA'];
+/** The privileges of 1.3, and all those of earlier releases that each one allows. */
+const SINCE_1_3: Readonly<Record<string, readonly string[]>> = {
+  READ_DATA: ['READ_TIMESERIES'],
+  READ_SCHEMA: ['READ_TIMESERIES'],
+  WRITE_DATA: ['READ_TIMESERIES', 'INSERT_TIMESERIES', 'DELETE_TIMESERIES'],
+  WRITE_SCHEMA: ['READ_TIMESERIES', 'CREATE_TIMESERIES', 'ALTER_TIMESERIES', 'DELETE_TIMESERIES'],
+};
+
+export function planAccounts(server: Server, { catalog, notices }: Origin): Step {
+  const { roles = [], users = [] } = catalog;
+  if (roles.length + users.length === 0) return {};
+  return {
+    async afterData(): Promise<void> {
+      await restoreAccounts(server, 'role', roles, notices);
+      const created = await restoreAccounts(server, 'user', users, notices);
+      if (created.length === 0) return;
+      notices.push(
+        `these users have random passwords; set each with ALTER USER name SET PASSWORD: ${created.join(', ')}`,
+      );
+    },
+  };
+}
+
+/**
+ * An account that exists is left alone, unless a restore made it and did not finish. A role of no other use marks that:
+ * it is made before the account and dropped after the last grant. Returns the accounts that it restored.
+ */
+async function restoreAccounts(
+  server: Server,
+  kind: AccountKind,
+  accounts: readonly Account[],
+  notices: string[],
+): Promise<string[]> {
+  const existing = new Set(namesIn(await server.list(`list ${kind}`)));
+  const roles = new Set(namesIn(await server.list('list role')));
+  const [restored, kept]: string[][] = [[], []];
+  for (const account of accounts) {
+    const { name } = account;
+    const marker = MARKER_PREFIX + createHash('sha256').update(`${kind} ${name}`).digest('hex').slice(0, 20);
+    if (existing.has(name) && !roles.has(marker)) {
+      kept.push(name);
+      continue;
+    }
+    await createRole(server, marker);
+    await (kind === 'user' ? createUser(server, name) : createRole(server, name));
+    for (const grant of grantable(server, kind, account, notices)) await give(server, kind, name, grant);
+    for (const role of account.roles?.filter((each) => roles.has(each)) ?? []) {
+      const sql = `grant ${supports(server, 'privilegesByKind') ? 'role ' : ''}${quoteNode(role)} to ${quoteNode(name)}`;
+      await change(server, sql, 'tree', CATALOG_STATUS.userHasRole);
+    }
+    await change(server, `drop role ${marker}`, 'tree', CATALOG_STATUS.noSuchRole);
+    restored.push(name);
+  }
+  if (kept.length > 0)
+    notices.push(`these ${kind}s exist on the target, and are left as they are: ${someOf(kept, 20)}`);
+  return restored;
+}
+
+function createRole(server: Server, name: string): Promise<void> {
+  return change(server, `create role ${quoteNode(name)}`, 'tree', CATALOG_STATUS.roleExists);
+}
+
+async function createUser(server: Server, name: string): Promise<void> {
+  // The most that the server takes is 32 characters, and it may insist on one of each class.
+  const password = `${randomBytes(21).toString('base64url')}aA1!`;
+  const creation = server.run(async (session) => {
+    try {
+      await session.execute(`create user ${quoteNode(name)} ${quoteText(password)}`);
+    } catch (error) {
+      if (!(error instanceof ServerError)) throw error;
+      // The server may quote the statement.
+      throw new ServerError(
+        error.failures.map((each) => ({ ...each, message: each.message.replaceAll(password, '...') })),
+      );
+    }
+  });
+  await tolerating(creation, CATALOG_STATUS.userExists);
+}
+
+/** An account's grants as this server takes them. A newer privilege is given only to one who held all that it allows. */
+function grantable(server: Server, kind: AccountKind, { name, grants }: Account, notices: string[]): Grant[] {
+  if (!supports(server, 'privilegesByKind')) return [...grants];
+  const hasSuccessors = supports(server, 'systemPrivilege');
+  const known = [...PATH_PRIVILEGES, ...(hasSuccessors ? Object.keys(SUCCESSORS) : Object.values(SUCCESSORS).flat())];
+  const old = new Set(grants.filter(({ path, privilege }) => path !== undefined && !known.includes(privilege)));
+  const given = grants.filter((grant) => !old.has(grant));
+  const lost = new Set(old);
+  for (const path of new Set(Array.from(old, (grant) => grant.path))) {
+    for (const [privilege, parts] of Object.entries({ ...SINCE_1_3, ...(hasSuccessors && SUCCESSORS) })) {
+      const held = [...old].filter((grant) => grant.path === path && parts.includes(grant.privilege));
+      if (held.length < parts.length) continue;
+      given.push({ privilege, path, ...(held.every(({ grantOption }) => grantOption) && { grantOption: true }) });
+      for (const grant of held) lost.delete(grant);
+    }
+  }
+  const names = Array.from(lost, ({ privilege, path }) => `${privilege} on ${String(path)}`).join(', ');
+  if (names)
+    notices.push(
+      `the ${kind} ${name} had ${names}, which this server has only within a wider privilege; that is not granted`,
+    );
+  return given;
+}
+
+function give(server: Server, kind: AccountKind, name: string, grant: Grant): Promise<void> {
+  const { privilege, path, database, table } = grant;
+  const option = grant.grantOption ? ' with grant option' : '';
+  if (path === undefined) {
+    const place =
+      database === undefined
+        ? 'any'
+        : table === undefined
+          ? `database ${quoteIdentifier(database)}`
+          : `table ${sqlTable({ database, name: table })}`;
+    return change(server, `grant ${privilege} on ${place} to ${kind} ${quoteIdentifier(name)}${option}`, 'table');
+  }
+  const nodes = splitPath(path).map(({ text, quoted }, at) =>
+    at === 0 || (!quoted && /^\*\*?$/.test(text)) ? text : quoteNode(text),
+  );
+  const sql = supports(server, 'privilegesByKind')
+    ? `grant ${privilege} on ${nodes.join('.')} to ${kind} ${quoteNode(name)}${option}`
+    : `grant ${kind} ${quoteNode(name)} privileges ${privilege} on ${nodes.join('.')}`;
+  return change(server, sql, 'tree');
+}

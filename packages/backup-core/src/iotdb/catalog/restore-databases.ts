@@ -1,0 +1,95 @@
+import type { TreeDatabase } from '../../model/catalog.js';
+import { holderOf, lineage } from '../../model/catalog-paths.js';
+import { refused, someOf } from '../../model/errors.js';
+import { isWithin, sqlPath } from '../../model/path.js';
+import type { Origin } from '../../model/slice.js';
+import type { Server } from '../server.js';
+import { STATUS } from '../status.js';
+import { readDatabases } from './read-tree.js';
+import { CATALOG_STATUS, change, propertyNotices, settableProperties, type Step } from './step.js';
+
+export async function planDatabases(server: Server, origin: Origin): Promise<Step> {
+  const { catalog, notices } = origin;
+  const wanted = catalog.databases ?? [];
+  // The server sets a template only where a database is.
+  const templatePaths = (catalog.templates ?? []).flatMap(({ setOn }) => setOn.map((name) => ({ name })));
+  if (wanted.length + templatePaths.length === 0) return {};
+
+  const existing = new Map((await readDatabases(server)).map((database) => [database.name, database]));
+  const layout = new Layout(existing.keys());
+  const missing: TreeDatabase[] = [];
+  const split = new Set<string>();
+  for (const database of wanted.filter(({ implied }) => !implied)) {
+    const { name } = database;
+    const [same, outer] = [existing.get(name), holderOf(name, existing)];
+    if (same) notices.push(...propertyNotices(name, database, same));
+    else if (outer) notices.push(`${name} is not a database on the target, since it lies in the database ${outer}`);
+    else if (layout.isAboveDatabase(name)) split.add(name);
+    else missing.push(layout.add(database));
+  }
+  await checkSplit(origin, split, existing);
+  for (const database of [...wanted.filter(({ implied }) => implied), ...templatePaths]) {
+    const name = layout.placeFor(database.name);
+    if (name) missing.push(layout.add({ ...database, name }));
+  }
+  return missing.length > 0 ? { beforeData: () => createDatabases(server, missing, notices) } : {};
+}
+
+/** Where databases are, or will be. They cannot nest. */
+class Layout {
+  private readonly names: Set<string> = new Set();
+  private readonly ancestors: Set<string> = new Set(['root']);
+
+  constructor(names: Iterable<string>) {
+    for (const name of names) this.add({ name });
+  }
+
+  add(database: TreeDatabase): TreeDatabase {
+    const [name, ...ancestors] = lineage(database.name);
+    this.names.add(name);
+    for (const path of ancestors) this.ancestors.add(path);
+    return database;
+  }
+
+  isAboveDatabase(path: string): boolean {
+    return this.ancestors.has(path);
+  }
+
+  /** The shallowest new database that can hold a path; undefined if it has one, or can have none. */
+  placeFor(path: string): string | undefined {
+    if (holderOf(path, this.names)) return undefined;
+    return [...lineage(path)].findLast((each) => !this.isAboveDatabase(each));
+  }
+}
+
+/** The target has databases inside each of `split`. That matters only to a device that is in none of them. */
+async function checkSplit(
+  origin: Origin,
+  split: ReadonlySet<string>,
+  existing: ReadonlyMap<string, unknown>,
+): Promise<void> {
+  if (split.size === 0) return;
+  const inside = (database: string): string =>
+    someOf([...existing.keys()].filter((name) => isWithin(name, database)).sort());
+  for await (const { kind, name } of origin.entities()) {
+    const database = kind === 'device' ? holderOf(name, split) : undefined;
+    if (database === undefined || holderOf(name, existing)) continue;
+    throw refused(
+      `the database ${database} of ${name} cannot be created, since the target has ${inside(database)} inside it`,
+      'Restore it elsewhere with --rename, or create a database on the target for each device.',
+    );
+  }
+  for (const name of split)
+    origin.notices.push(`${name} is not a database on the target, which has ${inside(name)} inside it`);
+}
+
+async function createDatabases(server: Server, databases: readonly TreeDatabase[], notices: string[]): Promise<void> {
+  for (const database of databases) {
+    const properties = settableProperties(database);
+    const sql = `create database ${sqlPath(database.name)}${properties && ` with ${properties}`}`;
+    await change(server, sql, 'tree', STATUS.databaseExists, CATALOG_STATUS.databaseConflict);
+  }
+  const created = new Map((await readDatabases(server)).map((database) => [database.name, database]));
+  for (const database of databases)
+    notices.push(...propertyNotices(database.name, database, created.get(database.name) ?? database));
+}

@@ -1,0 +1,131 @@
+import { isDeepStrictEqual } from 'node:util';
+import { definedName, type TableColumn, type TableDatabase, type TableDefinition } from '../../model/catalog.js';
+import { FOREVER } from '../../model/catalog-paths.js';
+import { quoteIdentifier, quoteText } from '../../model/entity.js';
+import { refused } from '../../model/errors.js';
+import { formatNode, parsePath } from '../../model/path.js';
+import type { Origin } from '../../model/slice.js';
+import type { Server } from '../server.js';
+import { STATUS } from '../status.js';
+import { readTableDatabases, readTables, sqlTable } from './read-tables.js';
+import { CATALOG_STATUS, change, propertyNotices, settableProperties, type Step } from './step.js';
+
+/** The table model of the target before the restore. A database is looked into when it is first asked about. */
+export class TargetTables {
+  private readonly listings: Map<string, Promise<Map<string, TableDefinition>>> = new Map();
+
+  private constructor(
+    private readonly server: Server,
+    readonly databases: ReadonlyMap<string, TableDatabase>,
+  ) {}
+
+  static async read(server: Server): Promise<TargetTables> {
+    return new TargetTables(server, new Map((await readTableDatabases(server)).map((each) => [each.name, each])));
+  }
+
+  async find(database: string, table: string): Promise<TableDefinition | undefined> {
+    if (!this.databases.has(database)) return undefined;
+    const listing = this.listings.get(database) ?? this.list(database);
+    this.listings.set(database, listing);
+    return (await listing).get(table);
+  }
+
+  private async list(database: string): Promise<Map<string, TableDefinition>> {
+    return new Map((await readTables(this.server, database, () => true)).map((table) => [table.name, table]));
+  }
+}
+
+/** Databases and tables are made without their TTL. A view's hides nothing for good, so it has it if `withTtl`. */
+export async function planTables(
+  server: Server,
+  origin: Origin,
+  target: TargetTables,
+  withTtl: boolean,
+): Promise<Step> {
+  const { catalog, notices } = origin;
+  const databases: TableDatabase[] = [];
+  for (const database of catalog.tableDatabases ?? []) {
+    const found = target.databases.get(database.name);
+    if (found) notices.push(...propertyNotices(database.name, database, found));
+    else databases.push(database);
+  }
+  const missing: TableDefinition[] = [];
+  for (const table of catalog.tables ?? []) {
+    const found = await target.find(table.database, table.name);
+    if (found) checkExisting(table, found, notices);
+    else missing.push(table);
+  }
+  // A view made without fields would take on those of the series that it finds, so it is made before they are.
+  const late = new Set(
+    missing.filter(({ view, columns }) => view && columns.some(({ category }) => category === 'FIELD')),
+  );
+  const create = async (tables: Iterable<TableDefinition>): Promise<void> => {
+    for (const table of tables) await change(server, creationOf(table, withTtl), 'table', CATALOG_STATUS.tableExists);
+  };
+  return {
+    async beforeData(): Promise<void> {
+      if (databases.length > 0) await createDatabases(server, databases, notices);
+      await create(missing.filter((table) => !late.has(table)));
+    },
+    afterData: () => create(late),
+  };
+}
+
+function checkExisting(wanted: TableDefinition, found: TableDefinition, notices: string[]): void {
+  const name = definedName(wanted);
+  if (Boolean(wanted.view) !== Boolean(found.view)) {
+    const [was, is] = wanted.view ? ['view', 'table'] : ['table', 'view'];
+    throw refused(`the ${was} ${name} is a ${is} on the target`, 'Use --rename or --exclude, or drop it there.');
+  }
+  const { columns, comment, view } = wanted;
+  if (!isDeepStrictEqual([columns, comment, view], [found.columns, found.comment, found.view])) {
+    const kept = view ? 'is kept as it is' : 'keeps its column order and comments';
+    notices.push(`the ${view ? 'view' : 'table'} ${name} is defined differently on the target, and ${kept}`);
+  }
+}
+
+/** Creating one with its TTL would also put that TTL on the tree paths of the same name. Altering it does not. */
+async function createDatabases(server: Server, databases: readonly TableDatabase[], notices: string[]): Promise<void> {
+  for (const database of databases) {
+    const properties = settableProperties(database);
+    const sql = `create database if not exists ${quoteIdentifier(database.name)}${properties && ` with (${properties})`}`;
+    await change(server, sql, 'table', STATUS.databaseExists);
+  }
+  const created = new Map((await readTableDatabases(server)).map((database) => [database.name, database]));
+  for (const database of databases)
+    notices.push(...propertyNotices(database.name, database, created.get(database.name) ?? database));
+}
+
+/** Whether a table has the time column that it gets when none is declared. */
+export function hasUsualTimeColumn({ columns }: TableDefinition): boolean {
+  return columns.every(({ name, category }, index) => category !== 'TIME' || (index === 0 && name === 'time'));
+}
+
+export function sqlTtl(ttl: string): string {
+  return ttl === FOREVER ? quoteText(ttl) : ttl;
+}
+
+function creationOf(table: TableDefinition, withTtl: boolean): string {
+  const { view, comment, ttl = FOREVER, needLastCache } = table;
+  const isImplied = (column: TableColumn): boolean =>
+    column.category === 'TIME' && column.comment === undefined && hasUsualTimeColumn(table);
+  const columns = table.columns.filter((column) => !isImplied(column)).map((column) => declarationOf(column, table));
+  const body = `${sqlTable(table)} (${columns.join(', ')})${commentOf(comment)}`;
+  // A TTL is always named, or the table would take its database's.
+  if (!view)
+    return `create table ${body} with (ttl=${sqlTtl(FOREVER)}${needLastCache === false ? ', need_last_cache=false' : ''})`;
+  const nodes = parsePath(view.path).slice(1);
+  const path = ['root', ...nodes.map((node) => quoteIdentifier(formatNode(node))), '**'].join('.');
+  return `create view ${body}${view.restrict ? ' restrict' : ''} with (ttl=${sqlTtl(withTtl ? ttl : FOREVER)}) as ${path}`;
+}
+
+function declarationOf({ name, type, category, comment, from }: TableColumn, { view }: TableDefinition): string {
+  // A field that the server found by itself keeps its capitals, which a declared one loses.
+  const source = from ?? (view && category === 'FIELD' && name !== name.toLowerCase() ? name : undefined);
+  const origin = source === undefined ? '' : ` from ${quoteIdentifier(source)}`;
+  return `${quoteIdentifier(name)} ${type} ${category}${origin}${commentOf(comment)}`;
+}
+
+function commentOf(comment: string | undefined): string {
+  return comment === undefined ? '' : ` comment ${quoteText(comment)}`;
+}

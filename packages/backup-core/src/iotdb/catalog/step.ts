@@ -1,0 +1,59 @@
+import type { DatabaseProperties } from '../../model/catalog.js';
+import { retrying } from '../../model/retry.js';
+import type { Server } from '../server.js';
+import type { Dialect } from '../session.js';
+import { ServerError, tolerating } from '../status.js';
+
+/** One part of a restore, planned. Each half may be repeated, broken off, or raced by another shard. */
+export interface Step {
+  beforeData?(): Promise<void>;
+  afterData?(): Promise<void>;
+}
+
+/** The status codes that only the catalog's statements meet. */
+export const CATALOG_STATUS = {
+  pathExists: 506,
+  metadata: 507,
+  templateConflict: 516,
+  databaseConflict: 529,
+  tableExists: 551,
+  userExists: 805,
+  userHasRole: 806,
+  noSuchRole: 808,
+  roleExists: 809,
+  overlappingTask: 1004,
+  queryExists: 1402,
+} as const;
+
+/** Runs a statement, waiting for any other that is changing the same thing. The `harmless` codes mean it is done. */
+export function change(server: Server, sql: string, dialect: Dialect, ...harmless: number[]): Promise<void> {
+  const isPassing = (error: unknown): boolean =>
+    error instanceof ServerError && error.is(CATALOG_STATUS.overlappingTask);
+  return retrying({ patienceMs: server.settings.patienceMs, signal: server.signal, isPassing }, () =>
+    tolerating(server.execute(sql, dialect), ...harmless),
+  );
+}
+
+const PROPERTY_NAMES: Readonly<Record<keyof DatabaseProperties, string>> = {
+  timePartitionInterval: 'time partition interval',
+  timePartitionOrigin: 'time partition origin',
+  schemaReplicationFactor: 'schema replication factor',
+  dataReplicationFactor: 'data replication factor',
+  needLastCache: 'need_last_cache',
+};
+
+/** The properties that a statement can set. The rest are the cluster's. */
+export function settableProperties({ timePartitionInterval, needLastCache }: DatabaseProperties): string {
+  const interval = timePartitionInterval && `time_partition_interval=${timePartitionInterval}`;
+  return [interval, needLastCache === false && 'need_last_cache=false'].filter(Boolean).join(', ');
+}
+
+/** A notice, if a database on the target is not as it was. */
+export function propertyNotices(name: string, wanted: DatabaseProperties, found: DatabaseProperties): string[] {
+  const withCache = (each: DatabaseProperties): Record<string, unknown> => ({ needLastCache: true, ...each });
+  const [was, is] = [withCache(wanted), withCache(found)];
+  const differences = Object.entries(PROPERTY_NAMES)
+    .filter(([key]) => key in was && key in is && was[key] !== is[key])
+    .map(([key, label]) => `${label} ${String(is[key])}, not ${String(was[key])}`);
+  return differences.length > 0 ? [`on the target, the database ${name} has ${differences.join('; ')}`] : [];
+}

@@ -1,0 +1,97 @@
+import type { Ttl, TtlRule } from '../../model/catalog.js';
+import { FOREVER, isShorter, sqlPattern, stemOf, TtlRules } from '../../model/catalog-paths.js';
+import { parsePath, sqlPath } from '../../model/path.js';
+import type { Server } from '../server.js';
+import { ServerError } from '../status.js';
+import { cellsOf, eachRow } from './listing.js';
+import type { Privileges } from './privileges.js';
+import { readDatabases, readTtlRules } from './read-tree.js';
+import type { TtlModel, TtlSetting } from './restore-ttl.js';
+import { change } from './step.js';
+import { supports } from './versions.js';
+
+const DEVICES_PER_QUERY = 100;
+
+export async function treeTtl(server: Server, wanted: readonly TtlRule[], held: Privileges): Promise<TtlModel> {
+  const { rules: current } = await readTtlRules(server);
+  const final = new TtlRules([...current, ...TtlRules.of(wanted)]);
+  const settings = wanted.map(({ pattern, ttl }): TtlSetting => {
+    const all = `${stemOf(pattern)}.**`;
+    const isAllowed = held.holds('MANAGE_DATABASE') || held.holds('WRITE_SCHEMA', all);
+    const isShortened = (device: string): boolean =>
+      final.governing(device) === pattern && isShorter(ttl, current.inForce(device));
+    return {
+      label: pattern,
+      ttl,
+      own: current.get(pattern),
+      inForce: current.inForce(pattern),
+      lacking: isAllowed ? undefined : `WRITE_SCHEMA on ${all}`,
+      findHidden: async (time) =>
+        held.holds('READ_DATA', all) && held.holds('READ_SCHEMA', all)
+          ? findOlder(server, pattern, isShortened, time)
+          : `${all}, if any: this user may not read there`,
+    };
+  });
+  const byPattern = new Map(settings.map((setting) => [setting.label, setting]));
+  return {
+    settings,
+    mayDrop: [...current.values()].some((ttl) => ttl !== FOREVER),
+    over: ({ kind, name }) =>
+      Promise.resolve(
+        kind === 'device'
+          ? { now: current.inForce(name), setting: byPattern.get(final.governing(name) ?? '') }
+          : undefined,
+      ),
+    set: (values) => setRules(server, new TtlRules(Array.from(values, ([{ label }, ttl]) => [label, ttl]))),
+  };
+}
+
+/** A device that is `affected` and has a point before `time`. */
+async function findOlder(
+  server: Server,
+  pattern: string,
+  affected: (device: string) => boolean,
+  time: bigint,
+): Promise<string | undefined> {
+  const devices: string[] = [];
+  for await (const row of eachRow(server, `show devices ${sqlPattern(pattern)}`)) {
+    if (affected(String(row.Device))) devices.push(String(row.Device));
+    const found =
+      devices.length === DEVICES_PER_QUERY ? await firstWithOlder(server, devices.splice(0), time) : undefined;
+    if (found) return found;
+  }
+  return devices.length > 0 ? firstWithOlder(server, devices, time) : undefined;
+}
+
+async function firstWithOlder(server: Server, devices: readonly string[], time: bigint): Promise<string | undefined> {
+  try {
+    const rows = await server.list(
+      `select count(*) from ${devices.map(sqlPath).join(', ')} where time < ${time} align by device`,
+    );
+    return rows.map(cellsOf).find(([, ...counts]) => counts.some((count) => Number(count) > 0))?.[0];
+  } catch (error) {
+    if (!(error instanceof ServerError) || !error.isOutOfMemory) throw error;
+    return `${devices[0]} and others, if any: the server cannot count them`;
+  }
+}
+
+/** Narrow rules go first, so that a wide one never hides what an exception to it keeps. */
+async function setRules(server: Server, rules: TtlRules): Promise<void> {
+  const { rules: current } = await readTtlRules(server);
+  const databases = new Set((await readDatabases(server)).map(({ name }) => name));
+  const set = (pattern: string, ttl: Ttl): Promise<void> =>
+    change(server, `set ttl to ${sqlPattern(pattern)} ${ttl}`, 'tree');
+  const depth = (pattern: string): number => parsePath(stemOf(pattern)).length;
+  for (const [pattern, ttl] of [...rules].sort(([left], [right]) => depth(right) - depth(left))) {
+    const stem = stemOf(pattern);
+    const isHalfOfPair =
+      pattern !== stem && databases.has(stem) && (rules.has(stem) || !supports(server, 'ttlPatterns'));
+    if (isHalfOfPair) continue;
+    await set(pattern, ttl);
+    if (!databases.has(pattern)) continue;
+    // The server has just given the same TTL to everything below the database.
+    const below = rules.get(`${pattern}.**`) ?? current.get(`${pattern}.**`);
+    if (below === undefined) await change(server, `unset ttl from ${sqlPath(pattern)}.**`, 'tree');
+    else if (below !== ttl) await set(`${pattern}.**`, below);
+  }
+}
