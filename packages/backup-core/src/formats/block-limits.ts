@@ -1,5 +1,5 @@
 import { type Batch, batchBytes } from '../model/batch.js';
-import { damaged, refused } from '../model/errors.js';
+import { type BackupError, damaged, refused } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
 import type { StoredBlock } from './format.js';
 
@@ -9,10 +9,19 @@ function isWithinLimits(rows: number, columns: number): boolean {
 
 /** Before encoding: a block that no reader would take must not be written. */
 export function checkBlockFits(batch: Batch): void {
-  if (isWithinLimits(batch.times.length, batch.columns.length) && batchBytes(batch) <= LIMITS.blockBytes) return;
-  throw refused(
+  if (!isWithinLimits(batch.times.length, batch.columns.length)) throw tooLarge(batch);
+  checkPlainBytes(batch, batchBytes(batch));
+}
+
+/** The same for the bytes that a batch has become, before they are compressed. */
+export function checkPlainBytes(batch: Batch, bytes: number): void {
+  if (bytes > LIMITS.blockBytes) throw tooLarge(batch);
+}
+
+function tooLarge(batch: Batch): BackupError {
+  return refused(
     `${batch.entity.name}: ${batch.times.length} rows of ${batchBytes(batch)} bytes are past the limits of a block`,
-    'Leave out the series with the largest values.',
+    'Choose another format, or leave out the series with the largest values.',
   );
 }
 

@@ -30,8 +30,7 @@ function getBits(view: DataView, bit: number, width: number): number {
 
 /** Each value less `least`, in `width` bits. */
 export function writeFixed({ bits }: BlockWriter, values: Int32Array, least: number, width: number): void {
-  bits.reserve(4 * values.length + 8);
-  const { view } = bits;
+  const view = bits.reserveView(4 * values.length + 8);
   let bit = 8 * bits.length;
   for (let at = 0; at < values.length; at++) bit = putBits(view, bit, (values[at] - least) | 0, width);
   bits.length = (bit + 7) >>> 3;
@@ -44,15 +43,15 @@ export function readFixed(input: BlockReader, values: Int32Array, least: number,
   for (let at = 0; at < values.length; at++, bit += width) values[at] = least + getBits(view, bit, width);
 }
 
-/** Rice codes of unsigned numbers. Within a few hundredths of the entropy of sensor noise, at one pass and no table. */
+/** Rice codes of unsigned numbers. Within a few percent of the entropy of sensor noise, at one pass and no table. */
 export function writeRice({ outline, bits }: BlockWriter, numbers: Int32Array): void {
-  bits.reserve(MOST_BYTES_A_NUMBER * numbers.length + 8);
+  const view = bits.reserveView(MOST_BYTES_A_NUMBER * numbers.length + 8);
   let bit = 8 * bits.length;
   for (let start = 0; start < numbers.length; start += GROUP) {
     const end = Math.min(start + GROUP, numbers.length);
     const width = riceParameter(numbers, start, end);
     outline.byte(width);
-    if (width !== ALL_ZERO) bit = writeRiceGroup(bits.view, bit, numbers, start, end, width);
+    if (width !== ALL_ZERO) bit = writeRiceGroup(view, bit, numbers, start, end, width);
   }
   bits.length = (bit + 7) >>> 3;
 }

@@ -1,20 +1,20 @@
 import { type Batch, timeColumn } from '../../model/batch.js';
 import type { Int64Column } from '../../model/column.js';
 import type { Entity } from '../../model/entity.js';
-import { checkBlockFits, checkBlockShape } from '../block-limits.js';
+import { checkBlockFits, checkBlockShape, checkPlainBytes } from '../block-limits.js';
 import { describeFile } from '../file-description.js';
 import type { Format, FormatSettings, StoredBlock } from '../format.js';
 import { type Codec, gzipCodec, lz4Codec, type Pack, snappyCodec } from './codecs.js';
 import { readColumn, writeColumn } from './columns.js';
 import { readSection, seemsRepetitive, writeSection } from './sections.js';
-import { BlockReader, BlockWriter, ByteReader, ByteWriter, malformed } from './streams.js';
+import { BlockReader, BlockWriter, ByteReader, malformed, SectionWriter } from './streams.js';
 
 const MAGIC = Buffer.from('IOTB');
 const VERSION = 1;
 
 // Shared by all files: a header or block is made from start to end without a pause.
 const sections = new BlockWriter();
-const output = new ByteWriter();
+const output = new SectionWriter();
 
 export const gzipFormat: Format = compressedFormat('.gz.bin', 1, gzipCodec);
 export const snappyFormat: Format = compressedFormat('.snappy.bin', 2, snappyCodec);
@@ -36,11 +36,11 @@ function compressedFormat(extension: string, codecNumber: number, codec: Codec):
 
 function encodeHeader(entity: Entity, settings: FormatSettings, codecNumber: number): Uint8Array {
   const description = Buffer.from(describeFile(entity, settings));
-  output.append(MAGIC);
+  output.copy(MAGIC);
   output.byte(VERSION);
   output.byte(codecNumber);
   output.unsigned(description.length);
-  output.append(description);
+  output.copy(description);
   return Buffer.from(output.take());
 }
 
@@ -50,6 +50,7 @@ function encodeBlock(batch: Batch, pack: Pack): Uint8Array {
   for (const column of batch.columns) writeColumn(sections, column);
   const outline = sections.outline.take();
   const bits = sections.bits.take();
+  checkPlainBytes(batch, outline.length + bits.length);
   output.unsigned(batch.times.length);
   writeSection(output, outline, pack);
   writeSection(output, bits, seemsRepetitive(bits) ? pack : undefined);

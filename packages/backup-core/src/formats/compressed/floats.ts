@@ -1,4 +1,5 @@
 import { wordsOf } from '../../model/column.js';
+import { POWERS_OF_TEN } from '../text/parse-floats.js';
 import { readIntegers, writeIntegers } from './integers.js';
 import { scratch } from './scratch.js';
 import { type BlockReader, type BlockWriter, malformed } from './streams.js';
@@ -11,8 +12,6 @@ const DECIMALS = 1;
 /** Doubles that were all floats once. */
 const WIDENED = 2;
 
-/** Each is exact in a double. */
-const POWERS_OF_TEN = Float64Array.from({ length: 23 }, (_, places) => Number(`1e${places}`));
 const BITS_A_PLACE = Math.log2(10);
 /** What an exception takes beyond its own bits, roughly. */
 const EXCEPTION_EXTRA_BITS = 8;

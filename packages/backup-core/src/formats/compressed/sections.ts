@@ -1,6 +1,6 @@
 import { LIMITS } from '../../model/limits.js';
 import type { Codec, Pack } from './codecs.js';
-import type { ByteReader, ByteWriter } from './streams.js';
+import type { ByteReader, SectionWriter } from './streams.js';
 
 /** On fewer bytes, starting a codec costs more than it saves. */
 const FEWEST_PACKED_BYTES = 256;
@@ -10,12 +10,12 @@ const PROBE_SLOTS = 1 << 12;
 const probed = new Int32Array(PROBE_SLOTS);
 
 /** Stores the bytes under `pack`, if one is given and it shrinks them. */
-export function writeSection(output: ByteWriter, plain: Uint8Array, pack: Pack | undefined): void {
+export function writeSection(output: SectionWriter, plain: Uint8Array, pack: Pack | undefined): void {
   const packed = pack && plain.length >= FEWEST_PACKED_BYTES ? pack(plain) : plain;
   const stored = packed.length < plain.length ? packed : plain;
   output.unsigned(plain.length);
   output.unsigned(stored.length);
-  output.append(stored);
+  output.copy(stored);
 }
 
 export async function readSection(input: ByteReader, codec: Codec): Promise<Uint8Array> {

@@ -1,5 +1,6 @@
 import { type BackupError, damaged } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
+import { ByteWriter } from '../text/byte-writer.js';
 
 const FIRST_CAPACITY = 256 * 1024;
 const LARGEST_KEPT_CAPACITY = 4 * 1024 * 1024;
@@ -10,27 +11,29 @@ export function malformed(what: string): BackupError {
   return damaged(`a compressed block has ${what}`, 'The file is damaged; use another copy of it.');
 }
 
-/** Bytes that grow at their end. Hot loops `reserve`, then write to `view` and move `length` themselves. */
-export class ByteWriter {
-  bytes: Uint8Array = new Uint8Array(FIRST_CAPACITY);
-  view: DataView = new DataView(this.bytes.buffer);
-  length: number = 0;
+/** Adds varints, and a view for writing whole words. Made once and reused. */
+export class SectionWriter extends ByteWriter {
+  private viewed: Buffer | undefined;
+  private wordView: DataView = new DataView(new ArrayBuffer(0));
 
-  reserve(more: number): void {
-    if (this.length + more <= this.bytes.length) return;
-    this.resize(Math.max(this.length + more, 2 * this.bytes.length));
+  constructor() {
+    super(FIRST_CAPACITY);
   }
 
-  byte(value: number): void {
-    this.reserve(1);
-    this.bytes[this.length++] = value;
+  /** As `reserve`. */
+  reserveView(count: number): DataView {
+    if (this.reserve(count) !== this.viewed) {
+      this.viewed = this.bytes;
+      this.wordView = new DataView(this.bytes.buffer);
+    }
+    return this.wordView;
   }
 
   /** From 0 up to 2^53. */
   unsigned(value: number): void {
-    this.reserve(8);
-    for (; value > 127; value = Math.floor(value / 128)) this.bytes[this.length++] = (value & 127) | 128;
-    this.bytes[this.length++] = value;
+    const bytes = this.reserve(8);
+    for (; value > 127; value = Math.floor(value / 128)) bytes[this.length++] = (value & 127) | 128;
+    bytes[this.length++] = value;
   }
 
   /** Within 2^52 of zero. */
@@ -38,25 +41,12 @@ export class ByteWriter {
     this.unsigned(value < 0 ? -2 * value - 1 : 2 * value);
   }
 
-  append(bytes: Uint8Array): void {
-    this.reserve(bytes.length);
-    this.bytes.set(bytes, this.length);
-    this.length += bytes.length;
-  }
-
   /** Empties the writer. The result is valid until the next write. */
-  take(): Uint8Array {
-    const written = this.bytes.subarray(0, this.length);
+  take(): Buffer {
+    const written = this.written();
     this.length = 0;
-    if (this.bytes.length > LARGEST_KEPT_CAPACITY) this.resize(FIRST_CAPACITY);
+    if (this.bytes.length > LARGEST_KEPT_CAPACITY) this.bytes = Buffer.allocUnsafeSlow(FIRST_CAPACITY);
     return written;
-  }
-
-  private resize(capacity: number): void {
-    const bytes = new Uint8Array(capacity);
-    bytes.set(this.bytes.subarray(0, this.length));
-    this.bytes = bytes;
-    this.view = new DataView(bytes.buffer);
   }
 }
 
@@ -98,9 +88,9 @@ export class ByteReader {
 /** The two sections of a block, as they are written. */
 export class BlockWriter {
   /** Modes, parameters and text: what a codec can shrink. */
-  readonly outline: ByteWriter = new ByteWriter();
+  readonly outline: SectionWriter = new SectionWriter();
   /** Bit-packed numbers, which a codec seldom can. */
-  readonly bits: ByteWriter = new ByteWriter();
+  readonly bits: SectionWriter = new SectionWriter();
 }
 
 /** The two sections of a block, as they are read. */

@@ -22,12 +22,12 @@ export function writeTexts(output: BlockWriter, { offsets, bytes }: Texts): void
       output,
       dictionary.rows.map((row) => offsets[row + 1] - offsets[row]),
     );
-    for (const row of dictionary.rows) outline.append(bytes.subarray(offsets[row], offsets[row + 1]));
+    for (const row of dictionary.rows) outline.copy(bytes, offsets[row], offsets[row + 1]);
   } else {
     const lengths = scratch(offsets.length - 1);
     for (let row = 0; row < lengths.length; row++) lengths[row] = offsets[row + 1] - offsets[row];
     writeIntegers(output, lengths);
-    outline.append(bytes.subarray(offsets[0], offsets[lengths.length]));
+    outline.copy(bytes, offsets[0], offsets[lengths.length]);
   }
 }
 

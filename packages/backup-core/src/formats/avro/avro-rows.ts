@@ -1,0 +1,212 @@
+import { type Batch, batchBytes } from '../../model/batch.js';
+import { copyBytes } from '../../model/column-rows.js';
+import { type Column, type FixedColumn, fixedColumn, isBytesColumn, wordsOf } from '../../model/column.js';
+import { type BytesType, isBytesType } from '../../model/data-type.js';
+import type { Entity } from '../../model/entity.js';
+import { type BackupError, damaged } from '../../model/errors.js';
+import { ByteWriter } from '../text/byte-writer.js';
+
+// avsc would want an object for each row and a bigint for each long, so rows go between columns and bytes here.
+
+/** The branches of `["null", T]`, as Avro writes 0 and 1. */
+const NULL_BRANCH = 0;
+const VALUE_BRANCH = 2;
+/** A branch, and what a varint can add to its value. */
+const MOST_EXTRA_BYTES = 3;
+
+export function malformed(what: string): BackupError {
+  return damaged(`an Avro block has ${what}`, 'The file is damaged; use another copy of it.');
+}
+
+/** Writes a row's value at `at`, and returns where it ends. */
+type ValueWriter = (out: Uint8Array, at: number, row: number) => number;
+
+function putLong(out: Uint8Array, at: number, valueLow: number, valueHigh: number): number {
+  const sign = valueHigh >> 31;
+  let high = ((valueHigh << 1) | (valueLow >>> 31)) ^ sign;
+  let low = (valueLow << 1) ^ sign;
+  while (high !== 0 || (low & ~127) !== 0) {
+    out[at++] = low | 128;
+    low = (low >>> 7) | (high << 25);
+    high = (high >>> 7) | 0;
+  }
+  out[at] = low;
+  return at + 1;
+}
+
+function putWord(out: Uint8Array, at: number, word: number): number {
+  out[at] = word;
+  out[at + 1] = word >> 8;
+  out[at + 2] = word >> 16;
+  out[at + 3] = word >> 24;
+  return at + 4;
+}
+
+function valueWriter(column: Column): ValueWriter {
+  if (isBytesColumn(column)) {
+    const { offsets, bytes } = column;
+    return (out, at, row) => {
+      const length = offsets[row + 1] - offsets[row];
+      const start = putLong(out, at, length, 0);
+      copyBytes(bytes, offsets[row], out, start, length);
+      return start + length;
+    };
+  }
+  if (column.type === 'BOOLEAN') {
+    const { values } = column;
+    return (out, at, row) => {
+      out[at] = values[row];
+      return at + 1;
+    };
+  }
+  const words = wordsOf(column.values);
+  switch (column.type) {
+    case 'INT32':
+    case 'DATE':
+      return (out, at, row) => putLong(out, at, words[row], words[row] >> 31);
+    case 'INT64':
+    case 'TIMESTAMP':
+      return (out, at, row) => putLong(out, at, words[2 * row], words[2 * row + 1]);
+    case 'FLOAT':
+      return (out, at, row) => putWord(out, at, words[row]);
+    case 'DOUBLE':
+      return (out, at, row) => putWord(out, putWord(out, at, words[2 * row]), words[2 * row + 1]);
+  }
+}
+
+export function writeRows(batch: Batch): Uint8Array {
+  const rows = batch.times.length;
+  const out = Buffer.allocUnsafe(batchBytes(batch) + MOST_EXTRA_BYTES * rows * (batch.columns.length + 1));
+  const times = wordsOf(batch.times);
+  const writers = batch.columns.map(valueWriter);
+  const nulls = batch.columns.map((column) => column.nulls);
+  let at = 0;
+  for (let row = 0; row < rows; row++) {
+    at = putLong(out, at, times[2 * row], times[2 * row + 1]);
+    for (let index = 0; index < writers.length; index++) {
+      const isNull = nulls[index]?.[row];
+      out[at++] = isNull ? NULL_BRANCH : VALUE_BRANCH;
+      if (!isNull) at = writers[index](out, at, row);
+    }
+  }
+  return out.subarray(0, at);
+}
+
+class RowReader {
+  at: number = 0;
+  /** The high word of the long last read. */
+  high: number = 0;
+
+  constructor(readonly bytes: Buffer) {}
+
+  /** Returns where they start. */
+  skip(count: number): number {
+    if (count < 0 || count > this.bytes.length - this.at) throw malformed('too few bytes');
+    return (this.at += count) - count;
+  }
+
+  byte(): number {
+    return this.bytes[this.skip(1)];
+  }
+
+  word(): number {
+    const { bytes } = this;
+    const at = this.skip(4);
+    return bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24);
+  }
+
+  /** Returns the low word. */
+  long(): number {
+    let low = 0;
+    let high = 0;
+    for (let shift = 0, byte = 128; byte > 127; shift += 7) {
+      byte = this.byte();
+      if (shift === 63 && byte > 1) throw malformed('a number out of range');
+      if (shift < 32) low |= (byte & 127) << shift;
+      if (shift >= 28) high |= shift === 28 ? (byte & 127) >> 4 : (byte & 127) << (shift - 32);
+    }
+    const sign = (low << 31) >> 31;
+    this.high = (high >>> 1) ^ sign;
+    return ((low >>> 1) | (high << 31)) ^ sign;
+  }
+
+  int(): number {
+    const value = this.long();
+    if (this.high !== value >> 31) throw malformed('a number out of range');
+    return value;
+  }
+}
+
+type ValueReader = (input: RowReader, row: number) => void;
+
+interface ColumnReader {
+  readonly read: ValueReader;
+  readonly finish: (nulls: Uint8Array | undefined) => Column;
+}
+
+function fixedReader(column: FixedColumn): ValueReader {
+  if (column.type === 'BOOLEAN') {
+    const { values } = column;
+    return (input, row) => {
+      values[row] = input.byte();
+      if (values[row] > 1) throw malformed('a boolean that is neither 0 nor 1');
+    };
+  }
+  const words = wordsOf(column.values);
+  switch (column.type) {
+    case 'INT32':
+    case 'DATE':
+      return (input, row) => (words[row] = input.int());
+    case 'FLOAT':
+      return (input, row) => (words[row] = input.word());
+    case 'INT64':
+    case 'TIMESTAMP':
+      return (input, row) => {
+        words[2 * row] = input.long();
+        words[2 * row + 1] = input.high;
+      };
+    case 'DOUBLE':
+      return (input, row) => {
+        words[2 * row] = input.word();
+        words[2 * row + 1] = input.word();
+      };
+  }
+}
+
+function bytesReader(type: BytesType, rows: number): ColumnReader {
+  const offsets = new Uint32Array(rows + 1);
+  const out = new ByteWriter();
+  return {
+    read: (input, row) => {
+      out.copy(input.bytes, input.skip(input.int()), input.at);
+      offsets[row + 1] = out.length;
+    },
+    finish: (nulls) => {
+      if (nulls) for (let row = 0; row < rows; row++) if (nulls[row]) offsets[row + 1] = offsets[row];
+      return { type, offsets, bytes: out.written(), nulls };
+    },
+  };
+}
+
+export function readRows(bytes: Buffer, entity: Entity, rows: number): Batch {
+  const input = new RowReader(bytes);
+  const times = new BigInt64Array(rows);
+  const readTime = fixedReader({ type: 'TIMESTAMP', values: times });
+  const readers = entity.columns.map(({ type }): ColumnReader => {
+    if (isBytesType(type)) return bytesReader(type, rows);
+    const column = fixedColumn(type, rows);
+    return { read: fixedReader(column), finish: (nulls) => ({ ...column, nulls }) };
+  });
+  const nulls = readers.map((): Uint8Array | undefined => undefined);
+  for (let row = 0; row < rows; row++) {
+    readTime(input, row);
+    for (let index = 0; index < readers.length; index++) {
+      const branch = input.byte();
+      if (branch === VALUE_BRANCH) readers[index].read(input, row);
+      else if (branch === NULL_BRANCH) (nulls[index] ??= new Uint8Array(rows))[row] = 1;
+      else throw malformed('a value that is not of its type');
+    }
+  }
+  if (input.at !== bytes.length) throw malformed('bytes left over');
+  return { entity, times, columns: readers.map((reader, index) => reader.finish(nulls[index])) };
+}

@@ -1,0 +1,90 @@
+import { type Batch, timeColumn } from '../../model/batch.js';
+import { bytesOf, columnOf, type Int64Column, wordsOf } from '../../model/column.js';
+import type { Entity } from '../../model/entity.js';
+import { checkBlockFits, checkBlockShape, checkPlainBytes } from '../block-limits.js';
+import { snappyCodec } from '../compressed/codecs.js';
+import type { FileEncoder, Format, FormatSettings, StoredBlock } from '../format.js';
+import { Escaper, unescapeColumn } from '../interchange/escapes.js';
+import { countRenamed } from '../interchange/field-names.js';
+import { PageReader } from './page-reader.js';
+import { PageWriter } from './page-writer.js';
+import { type Chunk, describeRowGroup, footerOf, MAGIC } from './parquet-footer.js';
+import { fieldsOf, parquetColumnNames } from './parquet-schema.js';
+import { malformed } from './plain-values.js';
+
+/** The earliest and the latest time, as bytes. A table's rows are not in the order of time. */
+function boundsOf(times: BigInt64Array): [Uint8Array, Uint8Array] {
+  const words = wordsOf(times);
+  const isBefore = (left: number, right: number): boolean =>
+    words[left + 1] === words[right + 1] ? words[left] >>> 0 < words[right] >>> 0 : words[left + 1] < words[right + 1];
+  let earliest = 0;
+  let latest = 0;
+  for (let at = 2; at < words.length; at += 2) {
+    if (isBefore(at, earliest)) earliest = at;
+    if (isBefore(latest, at)) latest = at;
+  }
+  return [bytesOf(words.subarray(earliest, earliest + 2)), bytesOf(words.subarray(latest, latest + 2))];
+}
+
+class ParquetEncoder extends Escaper implements FileEncoder {
+  private entity: Entity | undefined;
+  private readonly rowGroups: Uint8Array[] = [];
+  private rows: number = 0;
+  private offset: number = MAGIC.length;
+
+  constructor(private readonly settings: FormatSettings) {
+    super();
+  }
+
+  header(entity: Entity): Uint8Array {
+    this.entity = entity;
+    this.escapes += countRenamed(entity, parquetColumnNames(entity));
+    return Buffer.from(MAGIC);
+  }
+
+  async block(batch: Batch): Promise<Uint8Array> {
+    checkBlockFits(batch);
+    const { entity, times, columns } = batch;
+    const pages = new PageWriter(this.offset, times.length, await snappyCodec.loadPack());
+    const fields = fieldsOf(entity);
+    const chunks: Chunk[] = [];
+    if (entity.kind === 'device') {
+      const path = Buffer.from(entity.name);
+      chunks.push({ ...pages.constant(fields[0], columnOf('STRING', [path])), bounds: [path, path] });
+    }
+    chunks.push({ ...pages.column(fields[chunks.length], timeColumn(times)), bounds: boundsOf(times) });
+    for (const column of columns) chunks.push(pages.column(fields[chunks.length], this.column(column)));
+    checkPlainBytes(
+      batch,
+      chunks.reduce((sum, chunk) => sum + chunk.plainBytes, 0),
+    );
+    this.rowGroups.push(describeRowGroup(chunks, times.length));
+    this.rows += times.length;
+    this.offset += pages.bytes.length;
+    return pages.bytes;
+  }
+
+  footer(): Iterable<Uint8Array> {
+    if (!this.entity) throw new Error('a Parquet footer was asked for before the header');
+    return footerOf(this.entity, this.settings, this.rowGroups, this.rows);
+  }
+}
+
+async function decodeParquet(block: StoredBlock): Promise<Batch> {
+  checkBlockShape(block);
+  const { bytes, entity, rows } = block;
+  const pages = new PageReader(bytes, rows, await snappyCodec.loadUnpack());
+  if (entity.kind === 'device') pages.skipConstant();
+  const times = pages.column('TIMESTAMP', false) as Int64Column;
+  const columns = entity.columns.map(({ type }) => unescapeColumn(pages.column(type, true)));
+  if (!pages.ended) throw malformed('bytes left over');
+  return { entity, times: times.values, columns };
+}
+
+/** A row group for each block, under Snappy. */
+export const parquetFormat: Format = {
+  extension: '.parquet',
+  catalogFile: 'CATALOG_PARQUET.CATALOG',
+  createEncoder: (settings) => new ParquetEncoder(settings),
+  decode: decodeParquet,
+};

@@ -1,0 +1,53 @@
+import type { LogicalType, ParquetType, TimeUnit } from 'hyparquet';
+import type { DataType } from '../../model/data-type.js';
+import type { Entity } from '../../model/entity.js';
+import type { Precision } from '../../model/precision.js';
+import { fieldNames, timeField } from '../interchange/field-names.js';
+
+const DEVICE_FIELD = 'device';
+
+const TIME_UNITS: Readonly<Record<Precision, TimeUnit>> = { ms: 'MILLIS', us: 'MICROS', ns: 'NANOS' };
+
+export const PHYSICAL_TYPES: Readonly<Record<DataType, ParquetType>> = {
+  BOOLEAN: 'BOOLEAN',
+  INT32: 'INT32',
+  DATE: 'INT32',
+  INT64: 'INT64',
+  TIMESTAMP: 'INT64',
+  FLOAT: 'FLOAT',
+  DOUBLE: 'DOUBLE',
+  TEXT: 'BYTE_ARRAY',
+  STRING: 'BYTE_ARRAY',
+  BLOB: 'BYTE_ARRAY',
+};
+
+export interface Field {
+  readonly name: string;
+  readonly type: DataType;
+  readonly nullable: boolean;
+}
+
+export function parquetColumnNames(entity: Entity): string[] {
+  return fieldNames(entity, entity.kind === 'device' ? [DEVICE_FIELD] : []);
+}
+
+/** For a device its path, so that a folder of files reads as one table; then the time, and the columns. */
+export function fieldsOf(entity: Entity): Field[] {
+  const device: Field[] = entity.kind === 'device' ? [{ name: DEVICE_FIELD, type: 'STRING', nullable: false }] : [];
+  const columns = parquetColumnNames(entity).map((name, index) => ({
+    name,
+    type: entity.columns[index].type,
+    nullable: true,
+  }));
+  return [...device, { name: timeField(entity), type: 'TIMESTAMP', nullable: false }, ...columns];
+}
+
+/** A type's meaning, in today's terms and in the older ones that Hive still reads. */
+export function annotationsOf(type: DataType, precision: Precision): { logical?: LogicalType; converted?: string } {
+  if (type === 'TEXT' || type === 'STRING') return { logical: { type: 'STRING' }, converted: 'UTF8' };
+  if (type === 'DATE') return { logical: { type: 'DATE' }, converted: 'DATE' };
+  if (type !== 'TIMESTAMP') return {};
+  const unit = TIME_UNITS[precision];
+  if (unit === 'NANOS') return { logical: { type: 'TIMESTAMP', isAdjustedToUTC: true, unit } };
+  return { logical: { type: 'TIMESTAMP', isAdjustedToUTC: true, unit }, converted: `TIMESTAMP_${unit}` };
+}
