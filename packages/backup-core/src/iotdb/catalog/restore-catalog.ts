@@ -1,4 +1,3 @@
-import { allDone } from '../../model/async.js';
 import type { Catalog } from '../../model/catalog.js';
 import { checkCatalog } from '../../model/catalog-check.js';
 import { BackupError } from '../../model/errors.js';
@@ -36,23 +35,23 @@ export async function planCatalogRestore(
   const catalog = checkCatalog(origin.catalog);
   const withTtl = options.ttl !== 'skip';
   await refuseUnsupported(server, origin, withTtl);
-  const [held, target] = (await allDone<unknown>([
+  const [held, target] = await Promise.all([
     Privileges.read(server, catalog.tableDatabases !== undefined),
     TargetTables.read(server),
-  ])) as [Privileges, TargetTables];
+  ]);
   checkAllowed(catalog, held);
 
   const databases = await planDatabases(server, origin);
   const tables = await planTables(server, origin, target, withTtl);
   const templates = await planTemplates(server, origin);
   const models = [
-    await treeTtl(server, withTtl ? (catalog.ttlRules ?? []) : [], held),
+    await treeTtl(server, catalog, withTtl, held),
     await tableTtl(server, catalog, withTtl, target, held),
   ];
   const ttl = await planTtl(models, origin, options.ttl);
   const steps: Step[] = [
-    databases,
     ttl,
+    databases,
     tables,
     templates,
     await planQueries(server, origin),

@@ -2,7 +2,7 @@ import type { Ttl } from '../../model/catalog.js';
 import { FOREVER, isShorter } from '../../model/catalog-paths.js';
 import type { Entity } from '../../model/entity.js';
 import { BackupError, refused, someOf, usage } from '../../model/errors.js';
-import { ticksPerSecond } from '../../model/precision.js';
+import { MIN_TIME, ticksPerSecond } from '../../model/precision.js';
 import type { Origin } from '../../model/slice.js';
 import type { Step } from './step.js';
 
@@ -17,6 +17,8 @@ export interface TtlSetting {
   readonly own: Ttl | undefined;
   /** What the target applies there now, by its own rule or a wider one. */
   readonly inForce: Ttl;
+  /** Whether it is best set before anything else is restored. */
+  readonly goesFirst?: boolean;
   /** The privilege that the user lacks to set it. */
   readonly lacking: string | undefined;
   /** Names something on the target with a point before `time` that this rule would hide, or that cannot be checked. */
@@ -44,7 +46,11 @@ export async function planTtl(models: readonly TtlModel[], origin: Origin, choic
   for (const setting of changed)
     if (setting.own) doubts.set(setting, `would change the target's ${describe(setting.own)}`);
   // A rule that keeps more than the target's goes first, so that the points which need it can be written.
-  const first = new Map(changed.filter(({ ttl, inForce }) => isShorter(inForce, ttl)).map((each) => [each, each.ttl]));
+  const first = new Map(
+    changed
+      .filter(({ ttl, inForce, goesFirst }) => goesFirst === true || isShorter(inForce, ttl))
+      .map((each) => [each, each.ttl]),
+  );
 
   const involved = models.filter((model) => model.mayDrop || model.settings.length > 0);
   for await (const entity of involved.length > 0 ? origin.entities() : []) {
@@ -55,7 +61,7 @@ export async function planTtl(models: readonly TtlModel[], origin: Origin, choic
       const [isDropped, isHidden] = [hides(now, extent.first), setting && hides(setting.ttl, extent.first)];
       if (isDropped && !setting) throw dropped(entity, now);
       if (!setting || !(isDropped || isHidden)) continue;
-      if (isDropped && isHidden) first.set(setting, FOREVER);
+      if (isHidden && (isDropped || first.has(setting))) first.set(setting, FOREVER);
       const doubt = isHidden
         ? `would hide restored points of ${entity.name}`
         : `would override the target's ${describe(now)}`;
@@ -65,7 +71,7 @@ export async function planTtl(models: readonly TtlModel[], origin: Origin, choic
   if (!choice) {
     for (const setting of doubts.size > 0 ? [] : changed.filter(({ ttl, inForce }) => isShorter(ttl, inForce))) {
       const oldest = oldestKept(setting.ttl);
-      const hidden = oldest > -(2n ** 63n) ? await setting.findHidden(oldest) : undefined;
+      const hidden = oldest > MIN_TIME ? await setting.findHidden(oldest) : undefined;
       if (hidden) doubts.set(setting, `would hide points that the target has in ${hidden}`);
     }
     if (doubts.size > 0) throw question(doubts);

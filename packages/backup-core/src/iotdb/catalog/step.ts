@@ -14,6 +14,7 @@ export interface Step {
 export const CATALOG_STATUS = {
   pathExists: 506,
   metadata: 507,
+  noSuchPath: 508,
   templateConflict: 516,
   databaseConflict: 529,
   tableExists: 551,

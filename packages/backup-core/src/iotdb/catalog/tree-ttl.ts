@@ -1,4 +1,4 @@
-import type { Ttl, TtlRule } from '../../model/catalog.js';
+import type { Catalog, Ttl } from '../../model/catalog.js';
 import { FOREVER, isShorter, sqlPattern, stemOf, TtlRules } from '../../model/catalog-paths.js';
 import { parsePath, sqlPath } from '../../model/path.js';
 import type { Server } from '../server.js';
@@ -7,13 +7,17 @@ import { cellsOf, eachRow } from './listing.js';
 import type { Privileges } from './privileges.js';
 import { readDatabases, readTtlRules } from './read-tree.js';
 import type { TtlModel, TtlSetting } from './restore-ttl.js';
-import { change } from './step.js';
+import { CATALOG_STATUS, change } from './step.js';
 import { supports } from './versions.js';
 
 const DEVICES_PER_QUERY = 100;
 
-export async function treeTtl(server: Server, wanted: readonly TtlRule[], held: Privileges): Promise<TtlModel> {
+export async function treeTtl(server: Server, catalog: Catalog, withTtl: boolean, held: Privileges): Promise<TtlModel> {
+  const wanted = withTtl ? (catalog.ttlRules ?? []) : [];
   const { rules: current } = await readTtlRules(server);
+  const databaseNames = async (): Promise<string[]> => (await readDatabases(server)).map(({ name }) => name);
+  const existing = new Set(wanted.length > 0 ? await databaseNames() : []);
+  const coming = new Set(catalog.databases?.map(({ name }) => name).filter((name) => !existing.has(name)));
   const final = new TtlRules([...current, ...TtlRules.of(wanted)]);
   const settings = wanted.map(({ pattern, ttl }): TtlSetting => {
     const all = `${stemOf(pattern)}.**`;
@@ -25,6 +29,8 @@ export async function treeTtl(server: Server, wanted: readonly TtlRule[], held: 
       ttl,
       own: current.get(pattern),
       inForce: current.inForce(pattern),
+      // Until the database exists, the server does not copy its rule to the paths below.
+      goesFirst: coming.has(pattern) && final.get(all) !== ttl,
       lacking: isAllowed ? undefined : `WRITE_SCHEMA on ${all}`,
       findHidden: async (time) =>
         held.holds('READ_DATA', all) && held.holds('READ_SCHEMA', all)
@@ -42,7 +48,10 @@ export async function treeTtl(server: Server, wanted: readonly TtlRule[], held: 
           ? { now: current.inForce(name), setting: byPattern.get(final.governing(name) ?? '') }
           : undefined,
       ),
-    set: (values) => setRules(server, new TtlRules(Array.from(values, ([{ label }, ttl]) => [label, ttl]))),
+    async set(values) {
+      const rules = new TtlRules(Array.from(values, ([{ label }, ttl]) => [label, ttl]));
+      await setRules(server, rules, new Set([...coming, ...(await databaseNames())]));
+    },
   };
 }
 
@@ -75,23 +84,22 @@ async function firstWithOlder(server: Server, devices: readonly string[], time: 
   }
 }
 
-/** Narrow rules go first, so that a wide one never hides what an exception to it keeps. */
-async function setRules(server: Server, rules: TtlRules): Promise<void> {
+/**
+ * Narrow rules go first, so that a wide one never hides what an exception to it keeps. A rule on the path of a database
+ * is copied by the server to all below it, which is undone at once.
+ */
+async function setRules(server: Server, rules: TtlRules, databases: ReadonlySet<string>): Promise<void> {
   const { rules: current } = await readTtlRules(server);
-  const databases = new Set((await readDatabases(server)).map(({ name }) => name));
   const set = (pattern: string, ttl: Ttl): Promise<void> =>
     change(server, `set ttl to ${sqlPattern(pattern)} ${ttl}`, 'tree');
   const depth = (pattern: string): number => parsePath(stemOf(pattern)).length;
+  const hasPatterns = supports(server, 'ttlPatterns');
   for (const [pattern, ttl] of [...rules].sort(([left], [right]) => depth(right) - depth(left))) {
-    const stem = stemOf(pattern);
-    const isHalfOfPair =
-      pattern !== stem && databases.has(stem) && (rules.has(stem) || !supports(server, 'ttlPatterns'));
-    if (isHalfOfPair) continue;
+    if (current.get(pattern) === ttl || (!hasPatterns && !databases.has(pattern))) continue;
     await set(pattern, ttl);
-    if (!databases.has(pattern)) continue;
-    // The server has just given the same TTL to everything below the database.
+    if (!hasPatterns || !databases.has(pattern)) continue;
     const below = rules.get(`${pattern}.**`) ?? current.get(`${pattern}.**`);
-    if (below === undefined) await change(server, `unset ttl from ${sqlPath(pattern)}.**`, 'tree');
-    else if (below !== ttl) await set(`${pattern}.**`, below);
+    if (below !== undefined) await set(`${pattern}.**`, below);
+    else await change(server, `unset ttl from ${sqlPath(pattern)}.**`, 'tree', CATALOG_STATUS.noSuchPath);
   }
 }

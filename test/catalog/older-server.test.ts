@@ -1,0 +1,84 @@
+import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { missingPrivileges } from '../../packages/backup-core/src/iotdb/catalog/visibility.js';
+import type { Server } from '../../packages/backup-core/src/iotdb/server.js';
+import type { Catalog } from '../../packages/backup-core/src/model/catalog.js';
+import { type Login, startIotdb, target } from '../support/servers.js';
+import { catalogOf, CENTURY, erase, lines, open, PASSWORD, plan, restore, run, select } from './support.js';
+
+const ACTIVATE = 'create timeseries using schema template on root.plant.line.pump';
+
+let login: Login, older: Server, newer: Server, whole: Catalog;
+
+beforeAll(async () => {
+  login = await startIotdb({ version: '2.0.1-beta', heap: '1g' });
+  [older, newer] = [await open(login), await open(target)];
+  await erase(newer);
+  await run(
+    older,
+    `create database root.plant with time_partition_interval=86400000, ttl=${CENTURY}`,
+    'create schema template pumps aligned (flow DOUBLE)',
+    'set schema template pumps to root.plant.line',
+    ACTIVATE,
+    'create timeseries root.plant.plain.d.s with datatype=INT32',
+    'create cq hourly begin select max_value(s) into root.plant.out(s) from root.plant.plain.d group by(1h) end',
+    `table: create database yard with (ttl=${CENTURY})`,
+    'table: create table yard.t (v int32 field, id string tag, m string attribute)',
+    'create role crew',
+    'grant read on root.plant.** to role crew',
+    `create user reader '${PASSWORD}'`,
+    'grant role crew to reader',
+    'grant manage_user, manage_role, use_udf on root.** to user reader',
+  );
+  whole = await catalogOf(older);
+});
+afterAll(() => erase(newer));
+
+test('its catalog moves to a newer server, where no privilege is widened', async () => {
+  const notices = await restore(newer, whole, {}, ACTIVATE);
+  expect(notices).toContainEqual(expect.stringMatching(/reader had USE_UDF on root\.\*\*.*not granted/));
+  expect(whole.tables![0].columns.map(({ name }) => name)).toEqual(['time', 'v', 'id', 'm']);
+  expect(await catalogOf(newer)).toEqual({
+    ...whole,
+    users: [{ name: 'reader', grants: [{ privilege: 'SECURITY', path: 'root.**' }], roles: ['crew'] }],
+  });
+});
+
+test('a user is refused for the templates, which only root may list, just where a chosen device has one', async () => {
+  const reader = await open({ ...login, user: 'reader', password: PASSWORD });
+  expect(await missingPrivileges(reader, select({ include: ['root.plant.plain.**'], database: ['yard'] }))).toEqual([]);
+  expect(await missingPrivileges(reader, select({ include: ['root.plant.**'], structure: false }))).toEqual([]);
+  expect(await missingPrivileges(reader, select({ include: ['root.plant.**'] }))).toEqual([
+    expect.stringMatching(/root, who alone/),
+  ]);
+  expect(await missingPrivileges(reader, select({ all: true }))).toEqual(
+    expect.arrayContaining(['READ_DATA on root.**', 'USE_CQ']),
+  );
+  expect((await catalogOf(reader)).databases).toEqual(whole.databases);
+});
+
+test('what it cannot hold is refused by name', async () => {
+  await run(
+    newer,
+    "table: create table yard.told (id string tag comment 'who')",
+    'table: create table yard.timed (id string tag, stamp timestamp time) with (need_last_cache=false)',
+    'table: create view yard.pumps (dev string tag, flow double field) as root.plant.line.**',
+    'table: grant select on database yard to role crew',
+  );
+  const error = await plan(older, await catalogOf(newer)).catch((caught) => caught);
+  expect(error.code).toBe('REFUSED');
+  expect(error.message.replace(/^IoTDB \S+ cannot hold /, '').split(', ')).toEqual([
+    'the view yard.pumps',
+    'the comments of yard.told',
+    'need_last_cache of yard.timed',
+    'the name or place of the time column of yard.timed',
+    'the privilege SELECT of crew',
+    'the privilege SECURITY of reader',
+  ]);
+});
+
+test('its own catalog comes back on it', async () => {
+  await erase(older);
+  await restore(older, whole, {}, ACTIVATE);
+  expect(await catalogOf(older)).toEqual(whole);
+  expect(await lines(older, 'list role')).toEqual(['crew']);
+});
