@@ -1,5 +1,5 @@
 import { NO_ROW, takeRows } from '../../model/column-rows.js';
-import { type Column, fixedColumn, isBytesColumn, nullColumn, nullCount, rowsOf, wordsOf } from '../../model/column.js';
+import { type Column, fixedColumn, nullColumn, nullCount, rowsOf, wordsOf } from '../../model/column.js';
 import { type DataType, isBytesType } from '../../model/data-type.js';
 import { readFloats, writeFloats } from './floats.js';
 import { readIntegers, writeIntegers } from './integers.js';
@@ -13,10 +13,12 @@ export function writeColumn(output: BlockWriter, column: Column): void {
   releaseScratch();
   const nulls = nullCount(column);
   output.outline.unsigned(nulls);
-  if (!column.nulls || nulls === 0) return writeValues(output, column);
-  if (nulls === rowsOf(column)) return;
-  writeFlags(output, column.nulls);
-  writeValues(output, takeRows(column, rowsWithValues(column.nulls, nulls)));
+  if (!column.nulls || nulls === 0) {
+    writeValues(output, column);
+  } else if (nulls < rowsOf(column)) {
+    writeFlags(output, column.nulls);
+    writeValues(output, takeRows(column, rowsWithValues(column.nulls, nulls)));
+  }
 }
 
 export function readColumn(input: BlockReader, type: DataType, rows: number): Column {
@@ -38,19 +40,24 @@ function rowsWithValues(flags: Uint8Array, nulls: number): Int32Array {
 }
 
 function writeValues(output: BlockWriter, column: Column): void {
-  if (isBytesColumn(column)) return writeTexts(output, column);
   switch (column.type) {
     case 'BOOLEAN':
-      return writeFlags(output, column.values);
+      writeFlags(output, column.values);
+      break;
     case 'INT32':
     case 'DATE':
-      return writeIntegers(output, column.values);
+      writeIntegers(output, column.values);
+      break;
     case 'INT64':
     case 'TIMESTAMP':
-      return writeLongs(output, wordsOf(column.values));
+      writeLongs(output, wordsOf(column.values));
+      break;
     case 'FLOAT':
     case 'DOUBLE':
-      return writeFloats(output, column.values);
+      writeFloats(output, column.values);
+      break;
+    default:
+      writeTexts(output, column);
   }
 }
 

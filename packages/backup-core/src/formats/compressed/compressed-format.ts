@@ -16,9 +16,9 @@ const VERSION = 1;
 const sections = new BlockWriter();
 const output = new SectionWriter();
 
-export const gzipFormat: Format = compressedFormat('.gz.bin', 1, gzipCodec);
-export const snappyFormat: Format = compressedFormat('.snappy.bin', 2, snappyCodec);
-export const lz4Format: Format = compressedFormat('.lz4.bin', 3, lz4Codec);
+export const gzipFormat = compressedFormat('.gz.bin', 1, gzipCodec);
+export const snappyFormat = compressedFormat('.snappy.bin', 2, snappyCodec);
+export const lz4Format = compressedFormat('.lz4.bin', 3, lz4Codec);
 
 /** `docs/compressed-format.md` has the bytes. */
 function compressedFormat(extension: string, codecNumber: number, codec: Codec): Format {

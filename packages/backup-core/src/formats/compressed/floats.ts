@@ -28,17 +28,22 @@ export function writeFloats(output: BlockWriter, values: Floats): void {
   if (writeDecimals(output, values)) return;
   if (values.BYTES_PER_ELEMENT === 8 && areAllFloats(values)) {
     output.outline.byte(WIDENED);
-    return writeFloats(output, new Float32Array(values));
+    writeFloats(output, new Float32Array(values));
+  } else {
+    output.outline.byte(WORDS);
+    writeWords(output, wordsOf(values), values.BYTES_PER_ELEMENT / 4);
   }
-  output.outline.byte(WORDS);
-  writeWords(output, wordsOf(values), values.BYTES_PER_ELEMENT / 4);
 }
 
 export function readFloats(input: BlockReader, values: Floats): void {
   const mode = input.outline.byte();
-  if (mode === DECIMALS) return readDecimals(input, values);
-  if (mode === WORDS) return readWords(input, wordsOf(values), values.BYTES_PER_ELEMENT / 4);
-  if (mode !== WIDENED || values.BYTES_PER_ELEMENT === 4) throw malformed('an unknown encoding of floats');
+  if (mode === DECIMALS) readDecimals(input, values);
+  else if (mode === WORDS) readWords(input, wordsOf(values), values.BYTES_PER_ELEMENT / 4);
+  else if (mode === WIDENED && values.BYTES_PER_ELEMENT === 8) readWidened(input, values);
+  else throw malformed('an unknown encoding of floats');
+}
+
+function readWidened(input: BlockReader, values: Floats): void {
   const floats = new Float32Array(values.length);
   readFloats(input, floats);
   values.set(floats);

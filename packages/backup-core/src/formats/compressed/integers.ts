@@ -17,31 +17,34 @@ const SHORTEST_MEAN_RUN = 6;
 /** What a Rice code takes beyond the width of its number, roughly. */
 const RICE_EXTRA_BITS = 1.5;
 
-/** What one pass over a sequence finds. */
-class Survey {
-  least: number = 0;
-  most: number = 0;
+interface Survey {
+  readonly least: number;
+  readonly most: number;
   /** Values that differ from the one before. */
-  changes: number = 0;
+  readonly changes: number;
   /** Differences that differ from the one before. */
-  bends: number = 0;
+  readonly bends: number;
 }
 
 /** Stores the values but not their count, which the reader must know. */
 export function writeIntegers(output: BlockWriter, values: Int32Array, depth: number = 0): void {
   if (values.length === 0) return;
-  const { least, most, changes, bends } = surveyOf(values);
-  const mayNest = depth < DEEPEST;
-  const fewRuns = values.length / SHORTEST_MEAN_RUN;
-  if (bends === 0) return writeLine(output, values);
-  if (mayNest && changes < fewRuns) return writeRuns(output, values, changes + 1, depth);
-  if (mayNest && bends < fewRuns) return writeDifferences(output, values, depth);
+  const survey = surveyOf(values);
+  const fewRuns = depth < DEEPEST ? values.length / SHORTEST_MEAN_RUN : 0;
+  if (survey.bends === 0) writeLine(output, values);
+  else if (survey.changes < fewRuns) writeRuns(output, values, survey.changes + 1, depth);
+  else if (survey.bends < fewRuns) writeDifferences(output, values, depth);
+  else writeIrregular(output, values, survey, depth);
+}
+
+/** Chooses by trials on a sample. */
+function writeIrregular(output: BlockWriter, values: Int32Array, { least, most }: Survey, depth: number): void {
   const sample = sampleOf(values);
   const { step, smoothing, width } = choosePredictor(values, sample);
-  if (mayNest && smoothing === 0 && curvatureWidth(sample) + 1 < width) return writeDifferences(output, values, depth);
   const frameWidth = 32 - Math.clz32(most - least);
-  if (frameWidth <= width + RICE_EXTRA_BITS) return writeFrame(output, values, least, frameWidth);
-  writePredicted(output, values, step, smoothing);
+  if (depth < DEEPEST && smoothing === 0 && curvatureWidth(sample) + 1 < width) writeDifferences(output, values, depth);
+  else if (frameWidth <= width + RICE_EXTRA_BITS) writeFrame(output, values, least, frameWidth);
+  else writePredicted(output, values, step, smoothing);
 }
 
 /** Fills `values`, and returns it. */
@@ -59,8 +62,6 @@ export function readIntegers(input: BlockReader, values: Int32Array, depth: numb
 }
 
 function surveyOf(values: Int32Array): Survey {
-  // Made before the loop: code after a long first loop is compiled before it has ever run, and then thrown away.
-  const survey = new Survey();
   let previous = values[0];
   let step = values.length > 1 ? (values[1] - previous) | 0 : 0;
   let least = previous;
@@ -70,18 +71,19 @@ function surveyOf(values: Int32Array): Survey {
   for (let at = 1; at < values.length; at++) {
     const value = values[at];
     const difference = (value - previous) | 0;
-    changes += Number(difference !== 0);
-    bends += Number(difference !== step);
+    changes = (changes + isNonZero(difference)) | 0;
+    bends = (bends + isNonZero(difference ^ step)) | 0;
     if (value < least) least = value;
     if (value > most) most = value;
     previous = value;
     step = difference;
   }
-  survey.least = least;
-  survey.most = most;
-  survey.changes = changes;
-  survey.bends = bends;
-  return survey;
+  return { least, most, changes, bends };
+}
+
+/** 1 or 0, without a branch, which noise would make the processor guess wrong. */
+function isNonZero(value: number): number {
+  return (value | (~value + 1)) >>> 31;
 }
 
 function writeLine({ outline }: BlockWriter, values: Int32Array): void {

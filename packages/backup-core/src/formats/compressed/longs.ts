@@ -6,6 +6,8 @@ import { readWords, writeWords } from './words.js';
 const WORD = 2 ** 32;
 /** Differences below this are exact in a double, with room for a carry. */
 const LARGEST_DIFFERENCE = 2 ** 52;
+/** The unit of the first few values is nearly always that of all. */
+const UNIT_SAMPLE = 32;
 
 /**
  * One or more 64-bit integers, as pairs of words. Times and counters move by small multiples of some unit, such as a
@@ -13,12 +15,13 @@ const LARGEST_DIFFERENCE = 2 ** 52;
  */
 export function writeLongs(output: BlockWriter, words: Int32Array): void {
   const counts = scratch(words.length >> 1);
-  const unit = commonUnit(words);
-  if (unit === 0 || !countUnits(words, unit, counts)) {
-    output.outline.unsigned(0);
-    return writeWords(output, words, 2);
-  }
+  const ifFitting = (unit: number): number => (unit > 0 && countUnits(words, unit, counts) ? unit : 0);
+  const unit = ifFitting(commonUnit(words.subarray(0, 2 * UNIT_SAMPLE))) || ifFitting(commonUnit(words));
   output.outline.unsigned(unit);
+  if (unit === 0) {
+    writeWords(output, words, 2);
+    return;
+  }
   output.outline.signed(words[0]);
   output.outline.signed(words[1]);
   writeIntegers(output, counts);
@@ -26,7 +29,10 @@ export function writeLongs(output: BlockWriter, words: Int32Array): void {
 
 export function readLongs(input: BlockReader, words: Int32Array): void {
   const unit = input.outline.unsigned(LARGEST_DIFFERENCE);
-  if (unit === 0) return readWords(input, words, 2);
+  if (unit === 0) {
+    readWords(input, words, 2);
+    return;
+  }
   words[0] = input.outline.signed();
   words[1] = input.outline.signed();
   addUnits(words, unit, readIntegers(input, scratch(words.length >> 1)));
@@ -53,14 +59,15 @@ function commonUnit(words: Int32Array): number {
   return Math.max(unit, 1);
 }
 
-/** False if a difference is 2^31 units or more. The counts themselves may wrap. */
+/** False unless each difference is a whole number of units, below 2^31. The counts themselves may wrap. */
 function countUnits(words: Int32Array, unit: number, counts: Int32Array): boolean {
   let count = 0;
   counts[0] = 0;
   for (let at = 1; at < counts.length; at++) {
-    const units = differenceAt(words, 2 * at) / unit;
-    if ((units | 0) !== units) return false;
-    counts[at] = count = (count + (units | 0)) | 0;
+    const difference = differenceAt(words, 2 * at);
+    const units = (difference / unit) | 0;
+    if (units * unit !== difference || Math.abs(difference) > LARGEST_DIFFERENCE) return false;
+    counts[at] = count = (count + units) | 0;
   }
   return true;
 }

@@ -11,15 +11,17 @@ export function writeWords(output: BlockWriter, words: Int32Array, stride: numbe
   for (let at = 0; at <= count; at++) offsets[at] = 4 * stride * at;
   const dictionary = dictionaryOf(bytesOf(words), offsets);
   output.outline.unsigned(dictionary?.rows.length ?? 0);
-  if (!dictionary) return writePlanes(output, words, stride);
-  writeIntegers(output, dictionary.codes);
-  writePlanes(output, gather(words, stride, dictionary.rows), stride);
+  if (dictionary) writeIntegers(output, dictionary.codes);
+  writePlanes(output, dictionary ? gather(words, stride, dictionary.rows) : words, stride);
 }
 
 export function readWords(input: BlockReader, words: Int32Array, stride: number): void {
   const count = words.length / stride;
   const entries = input.outline.unsigned(count);
-  if (entries === 0) return readPlanes(input, words, stride);
+  if (entries === 0) {
+    readPlanes(input, words, stride);
+    return;
+  }
   const codes = readCodes(input, count, entries);
   const distinct = scratch(entries * stride);
   readPlanes(input, distinct, stride);

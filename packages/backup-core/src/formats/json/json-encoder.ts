@@ -60,7 +60,10 @@ export class JsonEncoder extends Escaper implements FileEncoder {
     if (column.type !== 'FLOAT' && column.type !== 'DOUBLE') return writePlain;
     const { values } = column;
     return (out, row) => {
-      if (Number.isFinite(values[row])) return writePlain(out, row);
+      if (Number.isFinite(values[row])) {
+        writePlain(out, row);
+        return;
+      }
       this.escapes++;
       out.ascii(`"${values[row]}"`);
     };

@@ -20,7 +20,10 @@ function isQuoted(bytes: Uint8Array, start: number, end: number): boolean {
 
 /** Writes UTF-8 as a JSON string. */
 export function writeString(out: ByteWriter, bytes: Uint8Array, start: number, end: number): void {
-  if (!isVerbatim(bytes, start, end)) return out.utf8(JSON.stringify(bytesOf(bytes).toString('utf8', start, end)));
+  if (!isVerbatim(bytes, start, end)) {
+    out.utf8(JSON.stringify(bytesOf(bytes).toString('utf8', start, end)));
+    return;
+  }
   out.byte(QUOTE);
   out.copy(bytes, start, end);
   out.byte(QUOTE);

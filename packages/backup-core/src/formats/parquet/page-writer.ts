@@ -1,4 +1,3 @@
-import type { Encoding, PageHeader } from 'hyparquet';
 import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
 import { writePageHeader } from 'hyparquet-writer/src/datapage.js';
 import { writeRleBitPackedHybrid } from 'hyparquet-writer/src/encoding.js';
@@ -10,6 +9,8 @@ import { releaseScratch } from '../compressed/scratch.js';
 import type { Chunk } from './parquet-footer.js';
 import type { Field } from './parquet-schema.js';
 import { plainBytes } from './plain-values.js';
+
+type PageHeader = Parameters<typeof writePageHeader>[1];
 
 const NO_LEVELS = new Uint8Array(0);
 
@@ -75,7 +76,7 @@ export class PageWriter {
     return this.runs.getBytes();
   }
 
-  private dataPage(encoding: Encoding, levels: Uint8Array, values: Uint8Array): void {
+  private dataPage(encoding: 'PLAIN' | 'RLE_DICTIONARY', levels: Uint8Array, values: Uint8Array): void {
     const data_page_header = {
       num_values: this.rows,
       encoding,

@@ -1,4 +1,5 @@
-import type { LogicalType, ParquetType, TimeUnit } from 'hyparquet';
+import type { ConvertedType, ParquetType } from 'hyparquet';
+import type { logicalType } from 'hyparquet-writer/src/metadata.js';
 import type { DataType } from '../../model/data-type.js';
 import type { Entity } from '../../model/entity.js';
 import type { Precision } from '../../model/precision.js';
@@ -6,7 +7,7 @@ import { fieldNames, timeField } from '../interchange/field-names.js';
 
 const DEVICE_FIELD = 'device';
 
-const TIME_UNITS: Readonly<Record<Precision, TimeUnit>> = { ms: 'MILLIS', us: 'MICROS', ns: 'NANOS' };
+const TIME_UNITS = { ms: 'MILLIS', us: 'MICROS', ns: 'NANOS' } as const;
 
 export const PHYSICAL_TYPES: Readonly<Record<DataType, ParquetType>> = {
   BOOLEAN: 'BOOLEAN',
@@ -43,7 +44,12 @@ export function fieldsOf(entity: Entity): Field[] {
 }
 
 /** A type's meaning, in today's terms and in the older ones that Hive still reads. */
-export function annotationsOf(type: DataType, precision: Precision): { logical?: LogicalType; converted?: string } {
+interface Annotations {
+  readonly logical?: Parameters<typeof logicalType>[0];
+  readonly converted?: ConvertedType;
+}
+
+export function annotationsOf(type: DataType, precision: Precision): Annotations {
   if (type === 'TEXT' || type === 'STRING') return { logical: { type: 'STRING' }, converted: 'UTF8' };
   if (type === 'DATE') return { logical: { type: 'DATE' }, converted: 'DATE' };
   if (type !== 'TIMESTAMP') return {};
