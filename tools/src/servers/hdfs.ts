@@ -57,7 +57,13 @@ export async function startHdfs(properties: Readonly<Record<string, string | num
       ...properties,
     });
     await writeFile(join(folder, 'Launcher.java'), LAUNCHER);
-    const java = ['java', ...QUICK_JVM_FLAGS, '-Xmx768m', `-DHADOOP_USER_NAME=${SUPERUSER}`, `-Djava.io.tmpdir=${folder}`];
+    const java = [
+      'java',
+      ...QUICK_JVM_FLAGS,
+      '-Xmx768m',
+      `-DHADOOP_USER_NAME=${SUPERUSER}`,
+      `-Djava.io.tmpdir=${folder}`,
+    ];
     const command = [...java, '-cp', classpath, 'Launcher.java', rpcPort, port, ...settings.flat()].map(String);
     await site.daemon({ name: 'hdfs', folder, command, isReady: (log) => log.includes(READY) }).start();
     const url = `webhdfs://${SUPERUSER}@${LOOPBACK}:${port}`;

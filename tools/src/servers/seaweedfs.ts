@@ -1,4 +1,4 @@
-import { writeFile } from 'node:fs/promises';
+import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { condaProgram } from './conda.js';
 import { LOOPBACK, onNewSite } from './site.js';
@@ -21,7 +21,7 @@ const BUCKET = 'backups';
 const ACCESS_KEY = 'throwaway';
 const SECRET_KEY = 'throwaway-secret';
 
-/** Starts a throwaway SeaweedFS with its S3 gateway, on loopback. */
+/** Starts a throwaway SeaweedFS with its S3 gateway, on loopback. It holds one of its first writes for up to 20 s. */
 export async function startS3(): Promise<S3Server> {
   const weed = await condaProgram('weed', 'seaweedfs');
   return onNewSite('seaweedfs', async (site) => {
@@ -34,14 +34,14 @@ export async function startS3(): Promise<S3Server> {
     await writeFile(join(folder, 's3.json'), JSON.stringify({ identities: [identity] }));
 
     const ports = { master: site.nextPort(), volume: site.nextPort(), filer: site.nextPort(), s3: site.nextPort() };
+    const grpcPorts = Object.keys(ports).map((part) => ({ part, port: site.nextPort() }));
     const command = [
       ...[weed, 'server', `-dir=${folder}`, `-ip=${LOOPBACK}`, `-ip.bind=${LOOPBACK}`, '-master.telemetry=false'],
       ...['-master.volumeSizeLimitMB=256', '-volume.max=100', '-volume.minFreeSpace=100MiB'],
       ...['-s3', '-s3.config=s3.json', '-s3.port.iceberg=0'],
-      ...Object.entries(ports).flatMap(([part, port]) => [
-        `-${part}.port=${port}`,
-        `-${part}.port.grpc=${site.nextPort()}`,
-      ]),
+      ...['-s3.localSocket=s3.sock', '-filer.localSocket=filer.sock'],
+      ...Object.entries(ports).map(([part, port]) => `-${part}.port=${port}`),
+      ...grpcPorts.map(({ part, port }) => `-${part}.port.grpc=${port}`),
     ];
     const endpoint = `http://${LOOPBACK}:${ports.s3}`;
     const isReady = async (): Promise<boolean> =>
@@ -63,7 +63,11 @@ export async function startS3(): Promise<S3Server> {
         AWS_EC2_METADATA_DISABLED: 'true',
       },
       bucket: BUCKET,
-      stop: site.clear,
+      async stop() {
+        // No flag moves these.
+        for (const { part, port } of grpcPorts) await rm(`/tmp/seaweedfs-${part}-grpc-${port}.sock`, { force: true });
+        await site.clear();
+      },
     };
   });
 }

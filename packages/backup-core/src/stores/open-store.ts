@@ -1,24 +1,39 @@
+import { usage } from '../model/errors.js';
+import type { Keys } from './age/keyring.js';
 import { localStore } from './local-store.js';
 import type { Store } from './store.js';
 
-const AGE_MAGIC = Buffer.from('age-encryption.org/v1\n');
+export { isEncrypted, WRAPPED_KEY_FILE } from './age/signs.js';
 
-export interface StoreOptions {
+export interface StoreOptions extends Keys {
   /** The URL of an S3-compatible server. */
   readonly s3Endpoint?: string | undefined;
-  /** Public keys (`age1…`), each of which can read what is written. */
-  readonly encryptTo?: readonly string[] | undefined;
-  readonly passphrase?: string | undefined;
-  /** The contents of identity files. */
-  readonly identities?: readonly string[] | undefined;
+  /** Ends a remote store's retries and long requests. Short ones still go through, so that a job can tidy up. */
   readonly signal?: AbortSignal | undefined;
 }
 
-export function openStore(location: string | Store, _options: StoreOptions = {}): Promise<Store> {
-  return Promise.resolve(typeof location === 'string' ? localStore(location) : location);
+/** The store at a path or URL, encrypting if any key is given. Code that it does not need is not loaded. */
+export async function openStore(location: string | Store, options: StoreOptions = {}): Promise<Store> {
+  const store = typeof location === 'string' ? await storeAt(location, options) : location;
+  if (!options.encryptTo?.length && !options.identities?.length && options.passphrase === undefined) return store;
+  const { ageStore } = await import('./age/age-store.js');
+  return ageStore(store, options);
 }
 
-/** Whether a file that starts with these bytes is an age file. */
-export function isEncrypted(bytes: Uint8Array): boolean {
-  return AGE_MAGIC.equals(bytes.subarray(0, AGE_MAGIC.length));
+async function storeAt(location: string, { s3Endpoint, signal }: StoreOptions): Promise<Store> {
+  // One letter before the colon is a Windows drive.
+  const scheme = /^([a-z][a-z\d+.-]+):\/\//i.exec(location)?.[1].toLowerCase();
+  switch (scheme) {
+    case undefined:
+      return localStore(location);
+    case 's3':
+      return (await import('./s3/s3-store.js')).s3Store(location, { endpoint: s3Endpoint, signal });
+    case 'webhdfs':
+      return (await import('./webhdfs/webhdfs-store.js')).webHdfsStore(location, { signal });
+    default:
+      throw usage(
+        `${scheme}:// is not a known store`,
+        'Give a folder, s3://bucket/prefix or webhdfs://host:port/path.',
+      );
+  }
 }

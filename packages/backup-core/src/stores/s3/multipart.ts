@@ -1,0 +1,89 @@
+import type { CompletedPart, ListMultipartUploadsOutput } from '@aws-sdk/client-s3';
+import { BackupError } from '../../model/errors.js';
+import { md5Of, newMark, type Bucket, type Mark } from './bucket.js';
+
+interface UploadName {
+  readonly Bucket: string;
+  readonly Key: string;
+  readonly UploadId: string | undefined;
+}
+
+/** One object on its way up in parts. */
+export class MultipartUpload {
+  private readonly parts: CompletedPart[] = [];
+
+  private constructor(
+    private readonly bucket: Bucket,
+    private readonly upload: UploadName,
+    private readonly mark: Mark,
+  ) {}
+
+  /** Also removes the uploads of this key that a killed run left. */
+  static async start(bucket: Bucket, Key: string): Promise<MultipartUpload> {
+    const Metadata = newMark();
+    const { UploadId } = await bucket.call(Key, async (s3, options) => {
+      // Within the attempt, since one whose answer is lost leaves an upload too.
+      await abortUploadsOf(bucket, Key);
+      return s3.createMultipartUpload({ Bucket: bucket.name, Key, Metadata }, options);
+    });
+    return new MultipartUpload(bucket, { Bucket: bucket.name, Key, UploadId }, Metadata);
+  }
+
+  async sendPart(index: number, Body: Buffer): Promise<void> {
+    const input = { ...this.upload, PartNumber: index + 1, Body, ContentMD5: md5Of(Body) };
+    const { ETag } = await this.bucket.call(input.Key, (s3, options) => s3.uploadPart(input, options));
+    this.parts[index] = { PartNumber: input.PartNumber, ETag };
+  }
+
+  async copyPart(index: number, CopySource: string, start: number, end: number): Promise<void> {
+    const input = { ...this.upload, PartNumber: index + 1, CopySource, CopySourceRange: `bytes=${start}-${end - 1}` };
+    const { CopyPartResult } = await this.bucket.call(input.Key, (s3, options) => s3.uploadPartCopy(input, options));
+    this.parts[index] = { PartNumber: input.PartNumber, ETag: CopyPartResult?.ETag };
+  }
+
+  async complete(): Promise<void> {
+    const { bucket, upload } = this;
+    const input = { ...upload, MultipartUpload: { Parts: this.parts } };
+    const completed = await bucket.call(
+      upload.Key,
+      (s3, options) => s3.completeMultipartUpload(input, options).then(() => true),
+      { 404: { result: false } },
+    );
+    if (completed || (await bucket.bears(upload.Key, this.mark))) return;
+    throw new BackupError('STORAGE', `the upload of ${bucket.urlOf(upload.Key)} was cancelled by someone else`, {
+      hint: 'Make sure that only one job writes to this folder.',
+    });
+  }
+
+  /** Never fails. What an unreachable server keeps is removed when the key is next written or deleted. */
+  async abort(): Promise<void> {
+    await abortUpload(this.bucket, this.upload).catch(() => undefined);
+  }
+}
+
+/** The uploads under `prefix` that were started and never finished. None if the server will not tell. */
+export async function* unfinishedUploads(bucket: Bucket, Prefix: string): AsyncGenerator<UploadName> {
+  const untold = { result: {} };
+  for (let marker = {}; ;) {
+    const input = { Bucket: bucket.name, Prefix, ...marker };
+    const page = await bucket.call<ListMultipartUploadsOutput>(
+      Prefix,
+      (s3, options) => s3.listMultipartUploads(input, options),
+      { 403: untold, 501: untold },
+    );
+    for (const { Key = '', UploadId } of page.Uploads ?? []) yield { Bucket: bucket.name, Key, UploadId };
+    if (!page.IsTruncated) return;
+    marker = { KeyMarker: page.NextKeyMarker, UploadIdMarker: page.NextUploadIdMarker };
+  }
+}
+
+export async function abortUploadsOf(bucket: Bucket, key: string): Promise<void> {
+  for await (const upload of unfinishedUploads(bucket, key)) if (upload.Key === key) await abortUpload(bucket, upload);
+  bucket.unfinishedKeys.delete(key);
+}
+
+async function abortUpload(bucket: Bucket, upload: UploadName): Promise<void> {
+  await bucket.call<unknown>(upload.Key, (s3, options) => s3.abortMultipartUpload(upload, options), {
+    404: { result: undefined },
+  });
+}
