@@ -3,7 +3,7 @@ import { missingPrivileges } from '../../packages/backup-core/src/iotdb/catalog/
 import type { Server } from '../../packages/backup-core/src/iotdb/server.js';
 import type { Catalog } from '../../packages/backup-core/src/model/catalog.js';
 import { type Login, startIotdb, target } from '../support/servers.js';
-import { catalogOf, CENTURY, erase, lines, open, PASSWORD, plan, restore, run, select } from './support.js';
+import { catalogOf, CENTURY, erase, failure, lines, open, PASSWORD, plan, restore, run, select } from './support.js';
 
 const ACTIVATE = 'create timeseries using schema template on root.plant.line.pump';
 
@@ -54,6 +54,20 @@ test('a user is refused for the templates, which only root may list, just where 
     expect.arrayContaining(['READ_DATA on root.**', 'USE_CQ']),
   );
   expect((await catalogOf(reader)).databases).toEqual(whole.databases);
+});
+
+test('an import is refused first for what its last steps could not do', async () => {
+  const reader = await open({ ...login, user: 'reader', password: PASSWORD });
+  await expect(plan(reader, { roles: whole.roles })).rejects.toMatchObject(
+    failure('ACCESS', /READ_DATA with the grant option/),
+  );
+  await expect(plan(reader, { continuousQueries: whole.continuousQueries })).rejects.toMatchObject(
+    failure('ACCESS', /USE_CQ/),
+  );
+  const ttlRules = [{ pattern: 'root.plant.plain.**', ttl: CENTURY }];
+  await expect(plan(reader, { ttlRules })).rejects.toMatchObject(
+    failure('ACCESS', /WRITE_SCHEMA on root\.plant\.plain/),
+  );
 });
 
 test('what it cannot hold is refused by name', async () => {

@@ -75,6 +75,13 @@ export class Privileges {
     );
   }
 
+  /** `SECURITY` grants anything. Before it, a user passes on only what it holds with the grant option. */
+  mayGrant({ privilege, path }: Grant): boolean {
+    if (this.holds('SECURITY') || !supports(this.server, 'privilegesByKind')) return true;
+    const passable = this.grants.filter((grant) => grant.grantOption && grant.privilege === privilege);
+    return new Privileges(this.server, false, passable).holds(privilege, path);
+  }
+
   /** Those of these global privileges that it lacks, as this server calls them. */
   lacking(...privileges: string[]): string[] {
     const successors = supports(this.server, 'systemPrivilege') ? Object.entries(SUCCESSORS) : [];

@@ -81,6 +81,8 @@ function checkAllowed({ continuousQueries = [], roles = [], users = [] }: Catalo
     ...(continuousQueries.length > 0 ? ['USE_CQ'] : []),
     ...(roles.length + users.length > 0 ? ['MANAGE_USER', 'MANAGE_ROLE'] : []),
   );
+  const barred = [...roles, ...users].flatMap(({ grants }) => grants).find((grant) => !held.mayGrant(grant));
+  if (barred && lacking.length === 0) lacking.push(`${barred.privilege} with the grant option`);
   if (lacking.length === 0) return;
   throw new BackupError('ACCESS', `restoring continuous queries, users and roles needs ${lacking.join(' and ')}`, {
     hint: 'Grant that, or choose what to import with -i, --database or --table, which leaves them out.',

@@ -21,7 +21,6 @@ export async function treeTtl(server: Server, catalog: Catalog, withTtl: boolean
   const final = new TtlRules([...current, ...TtlRules.of(wanted)]);
   const settings = wanted.map(({ pattern, ttl }): TtlSetting => {
     const all = `${stemOf(pattern)}.**`;
-    const isAllowed = held.holds('MANAGE_DATABASE') || held.holds('WRITE_SCHEMA', all);
     const isShortened = (device: string): boolean =>
       final.governing(device) === pattern && isShorter(ttl, current.inForce(device));
     return {
@@ -31,7 +30,7 @@ export async function treeTtl(server: Server, catalog: Catalog, withTtl: boolean
       inForce: current.inForce(pattern),
       // Until the database exists, the server does not copy its rule to the paths below.
       goesFirst: coming.has(pattern) && final.get(all) !== ttl,
-      lacking: isAllowed ? undefined : `WRITE_SCHEMA on ${all}`,
+      lacking: lackingFor(server, held, pattern),
       findHidden: async (time) =>
         held.holds('READ_DATA', all) && held.holds('READ_SCHEMA', all)
           ? findOlder(server, pattern, isShortened, time)
@@ -53,6 +52,15 @@ export async function treeTtl(server: Server, catalog: Catalog, withTtl: boolean
       await setRules(server, rules, new Set([...coming, ...(await databaseNames())]));
     },
   };
+}
+
+function lackingFor(server: Server, held: Privileges, pattern: string): string | undefined {
+  if (!supports(server, 'ttlPatterns')) return held.lacking('MANAGE_DATABASE').at(0);
+  const isLenient = supports(server, 'systemPrivilege');
+  const isAllowed =
+    held.holds('WRITE_SCHEMA', pattern) ||
+    (isLenient && (held.holds('SYSTEM') || held.holds('WRITE_SCHEMA', `${pattern}.**`)));
+  return isAllowed ? undefined : `WRITE_SCHEMA on ${pattern}`;
 }
 
 /** A device that is `affected` and has a point before `time`. */
