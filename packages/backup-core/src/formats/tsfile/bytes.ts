@@ -203,11 +203,10 @@ export class Output {
   }
 
   text(text: string | null): void {
-    if (text === null) return this.signedVarint(-1);
-    const length = Buffer.byteLength(text);
-    this.signedVarint(length);
+    const length = Buffer.byteLength(text ?? '');
+    this.signedVarint(text === null ? -1 : length);
     const at = this.claim(length);
-    this.buffer.write(text, at);
+    this.buffer.write(text ?? '', at);
   }
 
   /** Up to 32 bits of a value that has no higher ones. Call `align` before writing bytes again. */

@@ -1,5 +1,13 @@
 import { Input, Output } from './bytes.js';
-import { type DeviceId, deviceKey, readDeviceId, readType, type SeriesType, typeCode, writeDeviceId } from './layout.js';
+import {
+  type DeviceId,
+  deviceKey,
+  readDeviceId,
+  readType,
+  type SeriesType,
+  typeCode,
+  writeDeviceId,
+} from './layout.js';
 import { readStatistics, type Statistics, writeStatistics } from './statistics.js';
 
 export interface LoggedChunk {
@@ -12,18 +20,20 @@ export interface LoggedChunk {
 
 export interface LoggedDevice {
   readonly id: DeviceId;
-  /** In the order of the file. */
-  readonly chunks: readonly LoggedChunk[];
+  /** By name. Each gives its chunks in the order of the file, so that those of one series at a time are objects. */
+  readonly series: ReadonlyMap<string, () => LoggedChunk[]>;
 }
 
 const SHEET_BYTES = 1 << 18;
+/** A place is the number of a sheet times this, plus a position in the sheet. */
+const SHEET_SPAN = 2 ** 32;
 
 /** What the index must say of each chunk, kept as bytes until the file ends: under 100 for a chunk of numbers. */
 export class ChunkLog {
   chunks: number = 0;
   private readonly sheets: Buffer[] = [];
   private readonly sheet: Output = new Output();
-  /** For each chunk group: its device's key, and where its record starts, as if all sheets had one size. */
+  /** For each chunk group: its device's key, and the place of its record. */
   private readonly keys: string[] = [];
   private readonly places: number[] = [];
 
@@ -31,7 +41,7 @@ export class ChunkLog {
     const { sheet } = this;
     if (sheet.length >= SHEET_BYTES) this.sheets.push(sheet.drain());
     this.keys.push(deviceKey(id));
-    this.places.push(this.sheets.length * SHEET_BYTES + sheet.length);
+    this.places.push(this.sheets.length * SHEET_SPAN + sheet.length);
     this.chunks += chunks.length;
     writeDeviceId(sheet, id);
     sheet.varint(chunks.length);
@@ -50,18 +60,31 @@ export class ChunkLog {
     const sheets = [...this.sheets, this.sheet.written()].map((bytes) => new Input(bytes));
     const order = Uint32Array.from(keys.keys());
     order.sort((one, other) => (keys[one] === keys[other] ? one - other : keys[one] < keys[other] ? -1 : 1));
-    let chunks: LoggedChunk[] = [];
+    const sheetAt = (place: number): Input => {
+      const input = sheets[Math.floor(place / SHEET_SPAN)];
+      input.at = place % SHEET_SPAN;
+      return input;
+    };
+    let chunkPlaces = new Map<string, number[]>();
     for (const [at, group] of order.entries()) {
-      const input = sheets[Math.floor(places[group] / SHEET_BYTES)];
-      input.at = places[group] % SHEET_BYTES;
+      const input = sheetAt(places[group]);
+      const sheetStart = places[group] - input.at;
       const id = readDeviceId(input);
       for (let left = input.varint(); left > 0; left--) {
-        const [kind, name, type] = [input.byte(), input.name(), readType(input)];
-        chunks.push({ kind, name, type, offset: input.offset(), statistics: readStatistics(input, type) });
+        const place = sheetStart + input.at;
+        const { name } = readChunk(input);
+        if (!chunkPlaces.get(name)?.push(place)) chunkPlaces.set(name, [place]);
       }
       if (keys[order[at + 1]] === keys[group]) continue;
-      yield { id, chunks };
-      chunks = [];
+      const series = new Map<string, () => LoggedChunk[]>();
+      for (const [name, own] of chunkPlaces) series.set(name, () => own.map((place) => readChunk(sheetAt(place))));
+      yield { id, series };
+      chunkPlaces = new Map();
     }
   }
+}
+
+function readChunk(input: Input): LoggedChunk {
+  const [kind, name, type] = [input.byte(), input.name(), readType(input)];
+  return { kind, name, type, offset: input.offset(), statistics: readStatistics(input, type) };
 }

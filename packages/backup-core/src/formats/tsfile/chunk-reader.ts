@@ -71,20 +71,30 @@ export async function decodePage(page: Page, stored: Buffer, times?: BigInt64Arr
     return { times, column: nullColumn(type, times.length) };
   }
   const input = new Input(await inflatePage(compressor, stored, page.size));
-  if (type === 'VECTOR') return { times: decodeTimes(input.bytes, encoding, page.span) };
+  if (type === 'VECTOR') return { times: timesOfPage(input.bytes, encoding, page.span) };
   if (times) return { times, column: decodeAlignedValues(input, page, type, times.length) };
   // Nothing records how these times are encoded; a server's setting can change it, but hardly ever does.
-  const ownTimes = decodeTimes(input.take(input.varint()), 'TS_2DIFF', page.span);
+  const ownTimes = timesOfPage(input.take(input.varint()), 'TS_2DIFF', page.span);
   return { times: ownTimes, column: decodeValues(input, type, encoding, ownTimes.length, page.lastNumber) };
 }
 
-function decodeTimes(bytes: Buffer, encoding: Encoding, span: Span | undefined): BigInt64Array {
-  const count = encoding === 'TS_2DIFF' ? countLongDeltas(bytes) : (span?.count ?? 0);
-  if (count === 0 || count > LIMITS.blockRows) throw malformed(`a page claims ${count} rows`);
-  const times = (decodeValues(new Input(bytes), 'INT64', encoding, count) as Int64Column).values;
-  if (span && (span.count !== count || span.first !== times[0] || span.last !== times[count - 1])) {
+/** The series of a device often have the same times, which are then decoded once and shared. */
+let latest: { readonly bytes: Buffer; readonly times: BigInt64Array } | undefined;
+
+function timesOfPage(bytes: Buffer, encoding: Encoding, span: Span | undefined): BigInt64Array {
+  if (encoding === 'TS_2DIFF' && !latest?.bytes.equals(bytes)) {
+    latest = { times: decodeTimes(bytes, encoding, countLongDeltas(bytes)), bytes: Buffer.from(bytes) };
+  }
+  const times = encoding === 'TS_2DIFF' && latest ? latest.times : decodeTimes(bytes, encoding, span?.count ?? 0);
+  if (span && (span.count !== times.length || span.first !== times[0] || span.last !== times[times.length - 1])) {
     throw malformed('the times of a page differ from its statistics');
   }
+  return times;
+}
+
+function decodeTimes(bytes: Buffer, encoding: Encoding, count: number): BigInt64Array {
+  if (count === 0 || count > LIMITS.blockRows) throw malformed(`a page claims ${count} rows`);
+  const times = (decodeValues(new Input(bytes), 'INT64', encoding, count) as Int64Column).values;
   if (!isAscending(times)) throw malformed('the times of a page do not ascend');
   return times;
 }

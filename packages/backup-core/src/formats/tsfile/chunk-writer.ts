@@ -3,7 +3,7 @@ import type { Pack } from '../compressed/codecs.js';
 import { Output } from './bytes.js';
 import { OUR_COMPRESSOR } from './compression.js';
 import { encodeLongDeltas } from './encodings/delta.js';
-import { encodeValues, type Encoding, encodingFor, ENCODINGS } from './encodings/values.js';
+import { encodeValues, ENCODINGS, usualEncoding } from './encodings/values.js';
 import { KIND, MARKER, type SeriesType, typeCode } from './layout.js';
 import { type Points, slicePoints, withoutNulls } from './points.js';
 import { mergeStatistics, NO_POINTS, spanOf, type Statistics, statisticsOf, writeStatistics } from './statistics.js';
@@ -18,12 +18,12 @@ const pageTimes = new Output();
 /** Writes one chunk of the given `KIND`. Only a chunk of an aligned device's values may be without a point. */
 export function writeChunk(output: Output, pack: Pack, kind: number, name: string, points: Points): Statistics {
   const type: SeriesType = points.column?.type ?? 'VECTOR';
-  const encoding = points.column ? encodingFor(points.column) : 'TS_2DIFF';
+  const encoding = points.column ? usualEncoding(points.column.type) : 'TS_2DIFF';
   const rows = points.times.length;
   let total = NO_POINTS;
   pages.clear();
   for (let start = 0; start < rows; start += PAGE_ROWS) {
-    const statistics = fillPage(kind, slicePoints(points, start, Math.min(rows, start + PAGE_ROWS)), encoding);
+    const statistics = fillPage(kind, slicePoints(points, start, Math.min(rows, start + PAGE_ROWS)));
     pages.varint(page.length);
     if (page.length === 0) continue;
     const compressed = pack(page.written());
@@ -44,7 +44,7 @@ export function writeChunk(output: Output, pack: Pack, kind: number, name: strin
 }
 
 /** Leaves the page empty if all its rows are null. */
-function fillPage(kind: number, points: Points, encoding: Encoding): Statistics {
+function fillPage(kind: number, points: Points): Statistics {
   page.clear();
   const { times, column } = withoutNulls(points);
   if (times.length === 0) return NO_POINTS;
@@ -58,7 +58,7 @@ function fillPage(kind: number, points: Points, encoding: Encoding): Statistics 
     page.varint(pageTimes.length);
     page.raw(pageTimes.written());
   }
-  encodeValues(page, column, encoding);
+  encodeValues(page, column);
   return statisticsOf(times, column);
 }
 

@@ -1,5 +1,6 @@
 import { lowerBound } from '../../model/batch.js';
-import { rowsWhere } from '../../model/column-rows.js';
+import { rowsWhere, takeRows } from '../../model/column-rows.js';
+import { columnBytes } from '../../model/column.js';
 import { malformed } from './bytes.js';
 import { type Deletion, withoutDeleted } from './deletions.js';
 import type { DevicePages, PageLoader } from './device-pages.js';
@@ -15,11 +16,12 @@ export interface Allowance {
 }
 
 /** The places of a series' chunks, in runs that ascend by time. Where runs overlap, the later was written later. */
-export function runsOf({ chunks }: Series): number[][] {
+export function runsOf(series: Series): number[][] {
+  const { offsets } = series;
   const runs: number[][] = [];
   let reached: bigint | undefined;
-  for (const place of [...chunks.keys()].sort((one, other) => chunks[one].offset - chunks[other].offset)) {
-    const { count, first, last } = chunks[place].statistics;
+  for (const place of [...offsets.keys()].sort((one, other) => offsets[one] - offsets[other])) {
+    const { count, first, last } = series.statisticsAt(place);
     if (count === 0) continue;
     if (reached === undefined || first <= reached) runs.push([]);
     runs[runs.length - 1].push(place);
@@ -31,6 +33,8 @@ export function runsOf({ chunks }: Series): number[][] {
 /** Walks one run of a series' chunks, holding little of it at a time. */
 export class Cursor {
   private held: Points = { times: NO_TIMES };
+  /** Decoded, and after `held`. Joining the two would copy times that other series share. */
+  private ahead: Points | undefined;
   /** The pages left of the present chunk, the next last. */
   private loaders: PageLoader[] = [];
   private nextChunk: number = 0;
@@ -51,17 +55,20 @@ export class Cursor {
     const pieces = this.held.times.length > 0 ? [this.held] : [];
     let rows = this.held.times.length;
     let bytes = textBytes(this.held, rows);
-    while (rows < this.allowance.rows && bytes < this.allowance.textBytes && this.hasPages) {
-      const piece = await this.load();
+    while (rows < this.allowance.rows && bytes < this.allowance.textBytes && this.hasMore) {
+      let piece = this.ahead ?? (await this.load());
       if (!piece) continue;
+      const wanted = this.allowance.rows - rows;
+      this.ahead = piece.times.length > wanted ? slicePoints(piece, wanted) : undefined;
+      if (this.ahead) piece = slicePoints(piece, 0, wanted);
       pieces.push(piece);
       rows += piece.times.length;
       bytes += textBytes(piece, piece.times.length);
     }
     if (pieces.length > 0) this.held = concatPoints(pieces);
-    const fitting = rowsWithin(this.held, Math.min(rows, this.allowance.rows), this.allowance.textBytes);
+    const fitting = rowsWithin(this.held, rows, this.allowance.textBytes);
     const { times } = this.held;
-    return { times: fitting === rows ? times : times.subarray(0, fitting), hasMore: fitting < rows || this.hasPages };
+    return { times: fitting === rows ? times : times.subarray(0, fitting), hasMore: fitting < rows || this.hasMore };
   }
 
   /** Hands over the points up to and including `last`. */
@@ -72,20 +79,21 @@ export class Cursor {
     return slicePoints(held, 0, rows);
   }
 
-  private get hasPages(): boolean {
-    return this.loaders.length > 0 || this.nextChunk < this.run.length;
+  private get hasMore(): boolean {
+    return this.ahead !== undefined || this.loaders.length > 0 || this.nextChunk < this.run.length;
   }
 
   private async load(): Promise<Points | undefined> {
     if (this.loaders.length === 0) {
       const place = this.run[this.nextChunk++];
       this.loaders = (await this.pages.loaders(this.series, place)).reverse();
-      this.deletions = this.allDeletions.filter(({ before }) => this.series.chunks[place].offset < before);
+      this.deletions = this.allDeletions.filter(({ before }) => this.series.offsets[place] < before);
     }
     const page = await this.loaders.at(-1)?.();
     const piece = page && withoutDeleted(this.keptOf(withoutNulls(page)), this.deletions);
     if (!piece?.times.length) return undefined;
-    if (this.reached !== undefined && piece.times[0] <= this.reached) throw malformed('the times of a series do not ascend');
+    if (this.reached !== undefined && piece.times[0] <= this.reached)
+      throw malformed('the times of a series do not ascend');
     this.reached = piece.times[piece.times.length - 1];
     return piece;
   }
@@ -94,11 +102,18 @@ export class Cursor {
   private keptOf(page: Points): Points {
     const rest = slicePoints(page, this.rowsDone);
     const rows = rest.times.length;
-    const kept = Math.min(rows, Math.ceil((rows * this.allowance.keptBytes) / (pointsBytes(rest) + 1)));
+    const { column } = rest;
+    const sharesTimes = this.pages.areShared(page.times) && column !== undefined;
+    const bytes = sharesTimes ? columnBytes(column) : pointsBytes(rest);
+    const kept = Math.min(rows, Math.ceil((rows * this.allowance.keptBytes) / (bytes + 1)));
     const isWhole = this.rowsDone === 0 && kept === rows;
     this.rowsDone = kept === rows ? 0 : this.rowsDone + kept;
     if (kept === rows) this.loaders.pop();
-    return isWhole ? page : takePoints(rest, rowsWhere(kept, () => true));
+    if (isWhole) return page;
+    const keptRows = rowsWhere(kept, () => true);
+    return sharesTimes
+      ? { times: rest.times.subarray(0, kept), column: takeRows(column, keptRows) }
+      : takePoints(rest, keptRows);
   }
 }
 

@@ -39,7 +39,8 @@ export class Deletions {
 
   /** Gives the deletions from each series of a device. */
   of(device: DeviceName): (series: string) => Deletion[] {
-    const named = this.byDevice.size > 0 && this.byDevice.get(device.nodes ? pathKey(device.nodes) : deviceKey(device.id));
+    const named =
+      this.byDevice.size > 0 && this.byDevice.get(device.nodes ? pathKey(device.nodes) : deviceKey(device.id));
     const rules = named ? [...this.general, ...named] : this.general;
     return (series) => rules.filter((rule) => rule.concerns(device, series));
   }
@@ -52,7 +53,12 @@ export function withoutDeleted(points: Points, deletions: readonly Deletion[]): 
     if (first > times[times.length - 1] || last < times[0]) continue;
     (gone ??= new Uint8Array(times.length)).fill(1, lowerBound(times, first), lowerBound(times, last + 1n));
   }
-  return gone ? takePoints(points, rowsWhere(times.length, (row) => gone[row] === 0)) : points;
+  return gone
+    ? takePoints(
+        points,
+        rowsWhere(times.length, (row) => gone[row] === 0),
+      )
+    : points;
 }
 
 function pathKey(nodes: readonly string[]): string {
@@ -64,7 +70,9 @@ const TREE_DELETION = 1;
 
 function readRules(bytes: Buffer): Rule[] {
   try {
-    return bytes[0] > TREE_DELETION ? bytes.toString().split(/\r?\n/).filter(Boolean).map(textRule) : binaryRules(bytes);
+    return bytes[0] > TREE_DELETION
+      ? bytes.toString().split(/\r?\n/).filter(Boolean).map(textRule)
+      : binaryRules(bytes);
   } catch (error) {
     if (!hasCode(error, 'DAMAGED') && !hasCode(error, 'USAGE')) throw error;
     throw damaged(
@@ -76,7 +84,8 @@ function readRules(bytes: Buffer): Rule[] {
 
 /** A line of a `.mods` file. The oldest have no first time. */
 function textRule(line: string): Rule {
-  const match = /^DELETION,(.+?),(\d{1,19}),(?:(-?\d{1,19}),)?(-?\d{1,19})$/.exec(line) as (string | undefined)[] | null;
+  const match = /^DELETION,(.+?),(\d{1,19}),(?:(-?\d{1,19}),)?(-?\d{1,19})$/.exec(line) as
+    (string | undefined)[] | null;
   if (!match) throw malformed('a line is not a deletion');
   const [, path = '', before, first = MIN_TIME, last = MIN_TIME] = match;
   return treeRule(path, { first: BigInt(first), last: BigInt(last), before: Number(before) });
@@ -133,7 +142,9 @@ function readPredicate(input: Input, depth: number): Predicate {
       return { test: () => true };
     case 'device':
     case 'devices': {
-      const keys = new Set(input.list(kind === 'device' ? 1 : input.signedVarint(), () => deviceKey(readDeviceId(input))));
+      const keys = new Set(
+        input.list(kind === 'device' ? 1 : input.signedVarint(), () => deviceKey(readDeviceId(input))),
+      );
       return { keys: [...keys], test: (id) => keys.has(deviceKey(id)) };
     }
     case 'tag': {

@@ -1,13 +1,14 @@
 import type { RandomAccessFile } from '../format.js';
 import { Input, malformed } from './bytes.js';
 import { decodePage, listPages, type Page, readChunkHeader } from './chunk-reader.js';
-import type { ChunkEntry, Series } from './index-reader.js';
+import type { Series } from './index-reader.js';
 import { KIND } from './layout.js';
 import type { Points } from './points.js';
 
 /** All of a chunk's header but its name, at the most. */
 const HEADER_BYTES = 14;
 const KEPT_TIME_BYTES = 8 << 20;
+const MANY_SERIES = 32;
 
 /** Decodes one page, as often as it is called. */
 export type PageLoader = () => Promise<Points>;
@@ -17,17 +18,19 @@ export class DevicePages {
   private readonly timeChunks: Map<number, readonly Page[]> = new Map();
   private readonly decodedTimes: Map<Page, Points> = new Map();
   private keptBytes: number = 0;
+  private latestTimes: BigInt64Array | undefined;
+  private latestUses: number = 0;
 
   constructor(
     private readonly file: RandomAccessFile,
     private readonly times: Series | undefined,
   ) {}
 
-  /** For the chunk at `place` in the series' list. */
+  /** For the chunk at `place` in the series' list, which has one or more points. */
   async loaders(series: Series, place: number): Promise<PageLoader[]> {
-    if (series.kind === KIND.times) return (await this.timePages(place)).map((page) => () => this.timesOf(page));
-    const pages = await this.list(series, series.chunks[place]);
-    if (series.kind === KIND.alone) return pages.map((page) => () => this.decode(page));
+    if (series.type === 'VECTOR') return (await this.timePages(place)).map((page) => () => this.timesOf(page));
+    const pages = await this.list(series, place);
+    if (pages[0].chunk.kind === KIND.alone) return pages.map((page) => () => this.decode(page));
     const timePages = await this.timePages(this.timePlaceOf(series, place));
     if (timePages.length < pages.length) throw malformed('a chunk has more pages than its times');
     return pages.flatMap((page, at) =>
@@ -35,16 +38,23 @@ export class DevicePages {
     );
   }
 
+  /** Notes a use of a page's times, and tells whether so many series share them that keeping them costs little. */
+  areShared(times: BigInt64Array): boolean {
+    this.latestUses = times === this.latestTimes ? this.latestUses + 1 : 1;
+    this.latestTimes = times;
+    return this.latestUses > MANY_SERIES;
+  }
+
   /** Chunks pair by their places, unless the series came late: then its times are the nearest before it. */
-  private timePlaceOf({ chunks }: Series, place: number): number {
-    const timeChunks = this.times?.chunks ?? [];
-    if (timeChunks.length === chunks.length) return place;
-    return timeChunks.findLastIndex(({ offset }) => offset < chunks[place].offset);
+  private timePlaceOf({ offsets }: Series, place: number): number {
+    const timeOffsets = this.times?.offsets ?? [];
+    if (timeOffsets.length === offsets.length) return place;
+    return timeOffsets.findLastIndex((offset) => offset < offsets[place]);
   }
 
   private async timePages(place: number): Promise<readonly Page[]> {
     if (!this.times || place < 0) throw malformed('the values of an aligned device have no times');
-    const pages = this.timeChunks.get(place) ?? (await this.list(this.times, this.times.chunks[place]));
+    const pages = this.timeChunks.get(place) ?? (await this.list(this.times, place));
     this.timeChunks.set(place, pages);
     return pages;
   }
@@ -67,12 +77,13 @@ export class DevicePages {
     return decodePage(page, await this.file.read(page.start, page.end), times);
   }
 
-  private async list(series: Series, { offset, statistics }: ChunkEntry): Promise<Page[]> {
+  private async list(series: Series, place: number): Promise<Page[]> {
+    const [offset, statistics] = [series.offsets[place], series.statisticsAt(place)];
     const { file } = this;
     const headerEnd = Math.min(file.size, offset + HEADER_BYTES + Buffer.byteLength(series.name));
     const input = new Input(await file.read(offset, headerEnd));
     const chunk = readChunkHeader(input);
-    if (chunk.name !== series.name || chunk.type !== series.type || chunk.kind !== series.kind) {
+    if (chunk.name !== series.name || chunk.type !== series.type) {
       throw malformed('its index leads to the chunk of another series');
     }
     const start = offset + input.at;

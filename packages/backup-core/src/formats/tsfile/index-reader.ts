@@ -3,17 +3,7 @@ import { damaged } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
 import type { RandomAccessFile } from '../format.js';
 import { Input, malformed, unsupported } from './bytes.js';
-import {
-  CATEGORY,
-  type DeviceId,
-  KIND,
-  KIND_MASK,
-  MAGIC,
-  NODE,
-  readDeviceId,
-  readType,
-  type SeriesType,
-} from './layout.js';
+import { CATEGORY, type DeviceId, KIND_MASK, MAGIC, NODE, readDeviceId, readType, type SeriesType } from './layout.js';
 import { readStatistics, type Statistics } from './statistics.js';
 
 /** A child of an index node: its first name or device, and where it lies. */
@@ -38,18 +28,14 @@ export interface TableSchema {
 }
 
 export interface Series {
-  readonly kind: number;
   /** As stored; empty for the times of an aligned device. */
   readonly name: string;
   readonly type: SeriesType;
   readonly statistics: Statistics;
-  /** In the order that the writer listed them. */
-  readonly chunks: readonly ChunkEntry[];
-}
-
-export interface ChunkEntry {
-  readonly offset: number;
-  readonly statistics: Statistics;
+  /** Of its chunks, in the order that the writer listed them. */
+  readonly offsets: readonly number[];
+  /** Of the chunk at a place in that list. Read on demand, since a wide device has very many. */
+  statisticsAt(place: number): Statistics;
 }
 
 const HEAD_BYTES = MAGIC.length + 1;
@@ -89,7 +75,10 @@ export class FileIndex {
     if (version !== 3 && version !== 4) throw unsupported(`format version ${version === 0x30 ? '1 or 2' : version}`);
     const tail = file.size >= HEAD_BYTES + TAIL_BYTES ? await file.read(file.size - TAIL_BYTES, file.size) : undefined;
     if (!tail || !MAGIC.equals(tail.subarray(4))) {
-      throw damaged('the TsFile is cut short, or was never closed', "If it is a server's, run flush and copy it again.");
+      throw damaged(
+        'the TsFile is cut short, or was never closed',
+        "If it is a server's, run flush and copy it again.",
+      );
     }
     const end = file.size - TAIL_BYTES;
     const start = end - tail.readInt32BE();
@@ -157,18 +146,24 @@ function readNode<Key>(input: Input, readKey: (input: Input) => Key, innerType: 
 
 function readSeries(input: Input): Series {
   const [flags, name, type, listBytes] = [input.byte(), input.name(), readType(input), input.varint()];
-  const kind = flags & KIND_MASK;
-  if (kind === KIND_MASK || (kind === KIND.times) !== (type === 'VECTOR')) throw malformed('a series has a wrong type');
+  // Not every writer puts the kind of a series among its flags, so that is left for its chunks to say.
+  const hasOneChunk = (flags & ~KIND_MASK) === 0;
   const statistics = readStatistics(input, type);
   const end = input.at + listBytes;
-  const chunks: ChunkEntry[] = [];
+  const offsets: number[] = [];
+  const starts: number[] = [];
+  let count = 0;
   while (input.at < end) {
-    chunks.push({ offset: input.offset(), statistics: flags === kind ? statistics : readStatistics(input, type) });
+    offsets.push(input.offset());
+    starts.push(input.at);
+    count += (hasOneChunk ? statistics : readStatistics(input, type)).count;
   }
-  if (input.at !== end || chunks.reduce((sum, chunk) => sum + chunk.statistics.count, 0) !== statistics.count) {
+  if (input.at !== end || count !== statistics.count) {
     throw malformed(`the chunks of ${name || 'a time column'} do not add up`);
   }
-  return { kind, name, type, statistics, chunks };
+  const statisticsAt = (place: number): Statistics =>
+    hasOneChunk ? statistics : readStatistics(new Input(input.bytes.subarray(starts[place])), type);
+  return { name, type, statistics, offsets, statisticsAt };
 }
 
 function readTableSchema(input: Input): TableSchema {

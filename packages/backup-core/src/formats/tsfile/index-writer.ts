@@ -80,16 +80,15 @@ export class IndexWriter {
     return this.output.drain();
   }
 
-  private writeDevice({ id, chunks }: LoggedDevice): Node {
-    const series = new Map<string, LoggedChunk[]>();
-    for (const chunk of chunks) if (!series.get(chunk.name)?.push(chunk)) series.set(chunk.name, [chunk]);
+  private writeDevice({ id, series }: LoggedDevice): Node {
     const path = id.map(String).join('.');
-    const timeChunks = series.get('')?.length;
+    const timeChunks = series.get('')?.().length;
     const sorted = [...series].sort(([one], [other]) => (one < other ? -1 : 1));
     const leaves = chunksOf(chunksOf(sorted, DEGREE), DEGREE).map((groups) => {
       const entries = groups.map((group): Entry => {
         const offset = this.position;
-        for (const [name, own] of group) {
+        for (const [name, chunksOfSeries] of group) {
+          const own = chunksOfSeries();
           // Readers pair the chunks of an aligned device by their places in these lists.
           const fits = timeChunks ? own.length === timeChunks : true;
           if (!fits || own.some(({ type, kind }) => type !== own[0].type || kind !== own[0].kind)) {

@@ -15,11 +15,7 @@ export function partitionOf(time: bigint, seconds: number, precision: Precision)
 }
 
 /** The first and the last time of a partition, both inside it. */
-export function partitionBounds(
-  partition: bigint,
-  seconds: number,
-  precision: Precision,
-): TimeRange {
+export function partitionBounds(partition: bigint, seconds: number, precision: Precision): TimeRange {
   if (seconds === 0) return { first: MIN_TIME, last: MAX_TIME };
   const width = BigInt(seconds) * ticksPerSecond(precision);
   const first = partition > 0n ? partition * width : (partition - 1n) * width + 1n;

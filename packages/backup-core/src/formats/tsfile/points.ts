@@ -28,7 +28,10 @@ export function takePoints({ times, column }: Points, rows: Int32Array): Points 
 export function withoutNulls(points: Points): Points {
   const nulls = points.column?.nulls;
   if (!nulls?.includes(1)) return points;
-  return takePoints(points, rowsWhere(nulls.length, (row) => nulls[row] === 0));
+  return takePoints(
+    points,
+    rowsWhere(nulls.length, (row) => nulls[row] === 0),
+  );
 }
 
 export function concatPoints(pieces: readonly Points[]): Points {

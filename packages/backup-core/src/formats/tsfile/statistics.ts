@@ -77,7 +77,9 @@ export function spanOf(times: BigInt64Array): Span {
 export function statisticsOf(times: BigInt64Array, column: Column): Statistics {
   const count = times.length;
   const [firstValue, lastValue] =
-    'offsets' in column ? [bytesAt(column, 0), bytesAt(column, count - 1)] : [column.values[0], column.values[count - 1]];
+    'offsets' in column
+      ? [bytesAt(column, 0), bytesAt(column, count - 1)]
+      : [column.values[0], column.values[count - 1]];
   const { min, max, sum } = extremesAndSum(column);
   return { count, first: times[0], last: times[count - 1], firstValue, lastValue, min, max, sum };
 }

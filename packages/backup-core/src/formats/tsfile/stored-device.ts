@@ -8,7 +8,7 @@ import { Cursor, runsOf } from './cursor.js';
 import type { Deletion } from './deletions.js';
 import { DevicePages } from './device-pages.js';
 import type { Series } from './index-reader.js';
-import { type DeviceId, KIND } from './layout.js';
+import type { DeviceId } from './layout.js';
 import { NO_TIMES, type Points, uniteTimes } from './points.js';
 import { rowsOfDevice, tagBytes } from './rows.js';
 
@@ -34,9 +34,9 @@ export interface StoredDevice {
 
 /** By the statistics, which count deleted and overwritten points too. Undefined if there is no row. */
 export function extentOf({ live }: StoredDevice): Extent | undefined {
-  return live.reduce<Extent | undefined>((extent, { series: { kind, statistics } }) => {
+  return live.reduce<Extent | undefined>((extent, { series: { type, statistics } }) => {
     const { first, last, count } = statistics;
-    return count === 0 ? extent : addExtents(extent, { first, last, points: kind === KIND.times ? 0 : count });
+    return count === 0 ? extent : addExtents(extent, { first, last, points: type === 'VECTOR' ? 0 : count });
   }, undefined);
 }
 
@@ -49,7 +49,7 @@ export function addExtents(one: Extent | undefined, other: Extent): Extent {
 /** Whether the statistics tell what reading will give. */
 export function isExtentExact({ live }: StoredDevice): boolean {
   return live.every(
-    ({ series, deletions }) => deletions.length === 0 && (series.chunks.length === 1 || runsOf(series).length <= 1),
+    ({ series, deletions }) => deletions.length === 0 && (series.offsets.length === 1 || runsOf(series).length <= 1),
   );
 }
 

@@ -12,7 +12,16 @@ import { ChunkLog, type LoggedChunk } from './chunk-log.js';
 import { writeChunk } from './chunk-writer.js';
 import { loadPagePacker } from './compression.js';
 import { IndexWriter } from './index-writer.js';
-import { type DeviceId, KIND, MAGIC, MARKER, storedName, tableDeviceId, treeDeviceId, writeDeviceId } from './layout.js';
+import {
+  type DeviceId,
+  KIND,
+  MAGIC,
+  MARKER,
+  storedName,
+  tableDeviceId,
+  treeDeviceId,
+  writeDeviceId,
+} from './layout.js';
 import { type Points, emptyRows, withoutNulls } from './points.js';
 
 const VERSION = 4;

@@ -3,12 +3,13 @@ import { type Batch, batchBytes, concatBatches } from '../../model/batch.js';
 import { type ColumnSchema, type Entity, type Extent, type Table, tableName } from '../../model/entity.js';
 import { usage } from '../../model/errors.js';
 import { formatPath } from '../../model/path.js';
+import { isAllTime } from '../../model/time-set.js';
 import type { RandomAccessFile } from '../format.js';
 import { BufferedFile } from './buffered-file.js';
 import { malformed, unsupported } from './bytes.js';
 import { type Deletion, Deletions } from './deletions.js';
 import { type DeviceEntry, type DeviceTree, FileIndex, type Series, type TableSchema } from './index-reader.js';
-import { type DeviceId, KIND, storedNodes, unquoteNode } from './layout.js';
+import { type DeviceId, storedNodes, unquoteNode } from './layout.js';
 import { addExtents, BATCH_BYTES, extentOf, isExtentExact, readDevice, type StoredDevice } from './stored-device.js';
 
 export interface TsFileOptions {
@@ -117,10 +118,17 @@ class Contents implements TsFileContents {
   private async describeTable(table: string, schema: TableSchema, tree: DeviceTree): Promise<Table> {
     const { database } = this;
     if (database === undefined) {
-      throw usage(`the TsFile holds the table ${table}, but does not say of which database`, 'Name one with --database.');
+      throw usage(
+        `the TsFile holds the table ${table}, but does not say of which database`,
+        'Name one with --database.',
+      );
     }
     const name = tableName(database, table);
-    const found = new Map(schema.columns.map((column) => [column.name, column]));
+    const deletionsOf = this.deletions.of({ id: [table] });
+    const isErased = (series: string): boolean => deletionsOf(series).some((deletion) => isAllTime([deletion]));
+    // A server that drops a column deletes it for all time and leaves the rows.
+    const kept = schema.columns.filter((column) => !isErased(column.name) || isErased(''));
+    const found = new Map(kept.map((column) => [column.name, column]));
     const tags = [...found.values()].filter(({ role }) => role).length;
     let extent: Extent | undefined;
     let isExact = true;
@@ -162,20 +170,24 @@ async function storedDevice(
   const all = await index.seriesOf(entry);
   const deletionsOf = deletions.of(isTable ? { id } : { nodes: nodesOf(id) });
   const live = all.flatMap((series) => {
-    const isTimes = series.kind === KIND.times;
+    const isTimes = series.type === 'VECTOR';
     if (isTimes && !isTable) return [];
     const own = deletionsOf(series.name);
     const column = isTimes ? undefined : isTable ? series.name : unquoteNode(series.name);
     return own.some((deletion) => erases(deletion, series)) ? [] : { series, column, deletions: own };
   });
-  return { id, times: all.find(({ kind }) => kind === KIND.times), live };
+  return { id, times: all.find(({ type }) => type === 'VECTOR'), live };
 }
 
-function erases({ first, last, before }: Deletion, { statistics, chunks }: Series): boolean {
-  return first <= statistics.first && last >= statistics.last && chunks.every(({ offset }) => offset < before);
+function erases({ first, last, before }: Deletion, { statistics, offsets }: Series): boolean {
+  return first <= statistics.first && last >= statistics.last && offsets.every((offset) => offset < before);
 }
 
-function addColumns(columns: Map<string, ColumnSchema>, device: StoredDevice, owner: string): Map<string, ColumnSchema> {
+function addColumns(
+  columns: Map<string, ColumnSchema>,
+  device: StoredDevice,
+  owner: string,
+): Map<string, ColumnSchema> {
   for (const { series, column: name } of device.live) {
     const { type } = series;
     if (name === undefined || type === 'VECTOR') continue;

@@ -40,7 +40,13 @@ describeFormat('TsFile', tsFileFormat, { precision: 'ms' }, storable);
 
 describe('writing a TsFile', () => {
   test.each([true, false])('a block of several pages, some all null, comes back (aligned: %s)', async (aligned) => {
-    const entity = device('root.a.d', aligned, { name: 'x', type: 'DOUBLE' }, { name: 'on', type: 'BOOLEAN' }, int('no'));
+    const entity = device(
+      'root.a.d',
+      aligned,
+      { name: 'x', type: 'DOUBLE' },
+      { name: 'on', type: 'BOOLEAN' },
+      int('no'),
+    );
     const batch = batchOf(
       entity,
       range(25_000, (at) => [at * at, at < 12_000 ? null : at / 7, at % 3 === 0, null]),
@@ -96,8 +102,15 @@ describe('reading a TsFile', () => {
   test('lists and summarises devices and tables from the footer', async () => {
     const aligned = device('root.a.`b.c`.d.e', true, int('1'), int('x'));
     const bytes = await tsFileOf([
-      batchOf(aligned, [[5, 1, null], [9, 2, 3]]),
-      batchOf(table, [[1, null, null, null], [2, '', 1, 2], [3, 'null', 1, null]]),
+      batchOf(aligned, [
+        [5, 1, null],
+        [9, 2, 3],
+      ]),
+      batchOf(table, [
+        [1, null, null, null],
+        [2, '', 1, 2],
+        [3, 'null', 1, null],
+      ]),
     ]);
     expect((await readTsFile(bytes)).entities).toEqual([
       { ...aligned, extent: { first: 5n, last: 9n, points: 3 } },
@@ -113,8 +126,12 @@ describe('reading a TsFile', () => {
   });
 
   test('a device too wide to keep a page of each series comes in small batches', async () => {
-    const [series, rows] = [400, 10_000];
-    const entity = device('root.a.d', false, ...range(series, (at): ColumnSchema => ({ name: `s${1000 + at}`, type: 'INT64' })));
+    const [series, rows] = [700, 10_000];
+    const entity = device(
+      'root.a.d',
+      false,
+      ...range(series, (at): ColumnSchema => ({ name: `s${1000 + at}`, type: 'INT64' })),
+    );
     const times = BigInt64Array.from(range(rows, BigInt));
     const bytes = await tsFileOf([{ entity, times, columns: range(series, () => ({ type: 'INT64', values: times })) }]);
     const contents = await openTsFile(fileOver(bytes));
@@ -131,7 +148,12 @@ describe('reading a TsFile', () => {
 
   test('long texts come in small batches, and an abort stops them', async () => {
     const entity = device('root.a.d', true, { name: 't', type: 'BLOB' }, int('n'));
-    const bytes = await tsFileOf([batchOf(entity, range(12, (at) => [at, Buffer.alloc(1 << 20, at), at]))]);
+    const bytes = await tsFileOf([
+      batchOf(
+        entity,
+        range(12, (at) => [at, Buffer.alloc(1 << 20, at), at]),
+      ),
+    ]);
     expect((await readTsFile(bytes)).batches.map(({ times }) => times.length)).toEqual([4, 4, 4]);
     const contents = await openTsFile(fileOver(bytes));
     const reading = contents.read(await collect(contents.entities()), AbortSignal.abort(new Error('stop')));
@@ -140,10 +162,15 @@ describe('reading a TsFile', () => {
 
   test('a damaged file gives rows or a DAMAGED error, and a cut one always the error', async () => {
     let refusals = 0;
-    const changes = fc.array(fc.tuple(fc.nat(), fc.constantFrom(1, 2, 16, 64, 127, 128, 255)), { minLength: 40, maxLength: 40 });
+    const changes = fc.array(fc.tuple(fc.nat(), fc.constantFrom(1, 2, 16, 64, 127, 128, 255)), {
+      minLength: 40,
+      maxLength: 40,
+    });
     const property = fc.asyncProperty(anyFile, changes, async (written, changes) => {
       const bytes = await tsFileOf(written);
-      await expect(readTsFile(bytes.subarray(0, changes[0][0] % bytes.length))).rejects.toMatchObject({ code: 'DAMAGED' });
+      await expect(readTsFile(bytes.subarray(0, changes[0][0] % bytes.length))).rejects.toMatchObject({
+        code: 'DAMAGED',
+      });
       for (const [at, mask] of changes) {
         const changed = Buffer.from(bytes);
         changed[at % bytes.length] ^= mask;
@@ -157,6 +184,20 @@ describe('reading a TsFile', () => {
     expect(refusals).toBeGreaterThan(400);
   });
 
+  test('an aligned device reads also where only its chunks say that it is, as in files of the C++ library', async () => {
+    const written = [
+      batchOf(device('root.a.d', true, int('x')), [
+        [1, 7],
+        [2, null],
+        [3, 9],
+      ]),
+    ];
+    const text = (await tsFileOf(written)).toString('latin1');
+    const unmarked = text.replace('\x02\x80\0\x06', '\x02\0\0\x06').replace('\x40\x02x\x01', '\0\x02x\x01');
+    expect([...text].filter((letter, at) => letter !== unmarked[at])).toHaveLength(2);
+    expect(pointsOf((await readTsFile(Buffer.from(unmarked, 'latin1'))).batches)).toEqual(pointsOf(written));
+  });
+
   test('encrypted files and old versions are refused by name', async () => {
     const text = (await tsFileOf([batchOf(table, [[1, 'x', 1, 1]])])).toString('latin1');
     const changed = (from: string, to: string) => readTsFile(Buffer.from(text.replace(from, to), 'latin1'));
@@ -168,27 +209,43 @@ describe('reading a TsFile', () => {
 describe('deletions', () => {
   const rows = range(4, (at) => [at + 1, at, at]);
   const left = async (bytes: Buffer, ...deletions: (string | Buffer)[]) => {
-    const { batches } = await readTsFile(bytes, { database: 'db', deletions: deletions.map((each) => Buffer.from(each)) });
+    const { batches } = await readTsFile(bytes, {
+      database: 'db',
+      deletions: deletions.map((each) => Buffer.from(each)),
+    });
     return pointsOf(batches).map((line) => line.replace(/ =.*|[["\]]/g, ''));
   };
 
   test('a .mods file deletes by pattern and time, from the chunks written before it', async () => {
     const entity = device('root.a.d', true, int('x'), int('y,1'));
-    const { bytes, blocks } = await encodeFile(tsFileFormat, [batchOf(entity, rows.slice(0, 2)), batchOf(entity, rows.slice(2))], { precision: 'ms' });
+    const { bytes, blocks } = await encodeFile(
+      tsFileFormat,
+      [batchOf(entity, rows.slice(0, 2)), batchOf(entity, rows.slice(2))],
+      { precision: 'ms' },
+    );
     const lines = `DELETION,root.*.d.x,${blocks[1].offset},2,9\nDELETION,root.a.d.\`y,1\`,9999,3\nDELETION,root.a.d.x.**,9999,0,9\n`;
     expect(await left(bytes, lines)).toEqual(['root.a.d 1 x', 'root.a.d 3 x', 'root.a.d 4 x', 'root.a.d 4 y,1']);
     expect((await readTsFile(bytes, { deletions: [Buffer.from('DELETION,root.**,9999,0,9')] })).entities).toEqual([]);
   });
 
   test('a damaged list is refused, not passed over', async () => {
-    const bytes = await tsFileOf([batchOf(device('root.a.d', false, int('x')), [[1, 1], [2, 2]])]);
+    const bytes = await tsFileOf([
+      batchOf(device('root.a.d', false, int('x')), [
+        [1, 1],
+        [2, 2],
+      ]),
+    ]);
     const entry = new Output();
     entry.byte(1);
     entry.long(1n);
     entry.long(1n);
     entry.text('root.a.d.x');
     expect(await left(bytes, entry.written())).toEqual(['root.a.d 2 x']);
-    for (const list of [...range(entry.length - 1, (at) => entry.written(0, at + 1)), 'DELETION,root.a.d.x', 'DELETION,a..b,1,1,1']) {
+    for (const list of [
+      ...range(entry.length - 1, (at) => entry.written(0, at + 1)),
+      'DELETION,root.a.d.x',
+      'DELETION,a..b,1,1,1',
+    ]) {
       await expect(left(bytes, list)).rejects.toThrow('list of deletions');
     }
   });
@@ -197,17 +254,32 @@ describe('deletions', () => {
 describe('placement', () => {
   test("groups follow Java's hash of the name", () => {
     // The hash of the first is -2^31, and that of the second 99162322.
-    expect([groupOf('polygenelubricants', 3), groupOf('hello', 1000), groupOf('hello', 1), groupOf('hello', 0)]).toEqual([2, 322, 1, 0]);
+    expect([
+      groupOf('polygenelubricants', 3),
+      groupOf('hello', 1000),
+      groupOf('hello', 1),
+      groupOf('hello', 0),
+    ]).toEqual([2, 322, 1, 0]);
   });
 
   test('partitions are in seconds at any precision, and round toward zero', () => {
-    expect(PRECISIONS.map((precision) => partitionOf(-7_000_000_000n, 2, precision))).toEqual([-3_500_000n, -3500n, -3n]);
-    const property = fc.property(anyInt64, fc.nat(700_000), fc.constantFrom(...PRECISIONS), (time, seconds, precision) => {
-      const partition = partitionOf(time, seconds, precision);
-      const { first, last } = partitionBounds(partition, seconds, precision);
-      const isInside = (each: bigint) => each >= MIN_TIME && each <= MAX_TIME && partitionOf(each, seconds, precision) === partition;
-      expect([first - 1n, first, last, last + 1n].map(isInside)).toEqual([false, true, true, false]);
-    });
+    expect(PRECISIONS.map((precision) => partitionOf(-7_000_000_000n, 2, precision))).toEqual([
+      -3_500_000n,
+      -3500n,
+      -3n,
+    ]);
+    const property = fc.property(
+      anyInt64,
+      fc.nat(700_000),
+      fc.constantFrom(...PRECISIONS),
+      (time, seconds, precision) => {
+        const partition = partitionOf(time, seconds, precision);
+        const { first, last } = partitionBounds(partition, seconds, precision);
+        const isInside = (each: bigint) =>
+          each >= MIN_TIME && each <= MAX_TIME && partitionOf(each, seconds, precision) === partition;
+        expect([first - 1n, first, last, last + 1n].map(isInside)).toEqual([false, true, true, false]);
+      },
+    );
     fc.assert(property, { seed });
   });
 });

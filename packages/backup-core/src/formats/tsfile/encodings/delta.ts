@@ -66,7 +66,7 @@ function borrow(left: number, right: number): number {
 }
 
 export function decodeDeltas(input: Input, slots: Slots): void {
-  for (let done = 0; done < slots.count; ) {
+  for (let done = 0; done < slots.count;) {
     const count = input.int();
     slots.expect(done + 1, count);
     const width = slots.checkWidth(input.int());

@@ -65,7 +65,7 @@ export function decodeRlbeFloats(input: Input, values: Floats, lastValue: unknow
 
 /** CAMEL: the whole and the decimal part of each double apart, or as in GORILLA where it has too many digits. */
 export function decodeCamel(input: Input, values: Floats): void {
-  for (let done = 0; done < values.length; input.align()) {
+  for (let done = 0; done < values.length;) {
     const end = input.signedVarint() + input.bitPosition;
     let value = (values[done++] = input.double());
     let whole = truncate(value);
@@ -74,7 +74,8 @@ export function decodeCamel(input: Input, values: Floats): void {
     while (input.bitPosition < end) {
       if (done === values.length) throw malformed('a page has more values than rows');
       const sign = input.bits(1) === 1 ? -1 : 1;
-      if (input.bits(1) === 1) {
+      const isDecimal = input.bits(1) === 1;
+      if (isDecimal) {
         whole = BigInt.asIntN(64, whole + readSignedGroups(input));
         const digits = input.bits(4) + 1;
         const scale = powerOfTen(digits);
@@ -86,6 +87,7 @@ export function decodeCamel(input: Input, values: Floats): void {
       }
       values[done++] = value *= sign;
     }
+    input.align();
   }
 }
 

@@ -7,7 +7,7 @@ import type { Slots } from './slots.js';
 const FLOAT_NAN = 0x7fc00000;
 const DOUBLE_NAN_HIGH = 0x7ff80000;
 
-/** The values hold no NaN, which is the mark of their end. */
+/** A NaN marks the end. One among the values does no harm, since readers count them by their times. */
 export function encodeGorilla(output: Output, words: Int32Array, isLong: boolean): void {
   const step = isLong ? 2 : 1;
   const fieldBits = isLong ? 6 : 5;

@@ -2,7 +2,7 @@ import { Input, malformed } from '../bytes.js';
 import type { Slots } from './slots.js';
 
 export function decodeZigzag(input: Input, slots: Slots): void {
-  for (let done = 0; done < slots.count; ) {
+  for (let done = 0; done < slots.count;) {
     const length = input.varint();
     const count = input.varint();
     slots.expect(done, count);
@@ -24,7 +24,7 @@ export function decodeZigzag(input: Input, slots: Slots): void {
 /** REGULAR: evenly spaced values, with a bitmap where some are missing. */
 export function decodeRegular(input: Input, slots: Slots): void {
   const number = (): bigint => (slots.isLong ? input.long() : BigInt(input.int()));
-  for (let done = 0; done < slots.count; ) {
+  for (let done = 0; done < slots.count;) {
     const present = input.byte() === 1 ? input.take(input.int()) : undefined;
     const length = input.int();
     if (length < 1 || (present && length > present.length * 8)) throw malformed('a regular run has a wrong size');
@@ -50,7 +50,7 @@ export function decodeRlbe(
   add: (value: bigint, difference: bigint) => bigint = (value, difference) => value + difference,
 ): void {
   const signBit = 1n << BigInt(slots.width - 1);
-  for (let done = 0; done < slots.count; input.align()) {
+  for (let done = 0; done < slots.count;) {
     const end = done + input.int();
     slots.expect(done, end - done);
     let value: bigint | undefined;
@@ -64,6 +64,7 @@ export function decodeRlbe(
         slots.setBig(done, value);
       }
     }
+    input.align();
   }
 }
 

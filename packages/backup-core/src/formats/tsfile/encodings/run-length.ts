@@ -1,29 +1,12 @@
-import { Input, malformed, Output } from '../bytes.js';
+import { Input, malformed } from '../bytes.js';
 import type { Slots } from './slots.js';
 
 // RLE: sections that mix runs of one value with groups of eight values packed in bits.
 
 const GROUP = 8;
-const MOST_GROUPS = 63;
-const section = new Output();
-
-/** Packs every value, and leaves runs to the page's compressor. */
-export function encodeBooleans(output: Output, values: Uint8Array): void {
-  section.clear().byte(1);
-  for (let start = 0; start < values.length; start += GROUP * MOST_GROUPS) {
-    const count = Math.min(GROUP * MOST_GROUPS, values.length - start);
-    const groups = Math.ceil(count / GROUP);
-    section.varint(groups * 2 + 1);
-    section.byte(count - (groups - 1) * GROUP);
-    for (let at = start; at < start + count; at++) section.bits(values[at], 1);
-    section.align();
-  }
-  output.varint(section.length);
-  output.raw(section.written());
-}
 
 export function decodeRunLength(input: Input, slots: Slots): void {
-  for (let done = 0; done < slots.count; ) {
+  for (let done = 0; done < slots.count;) {
     const runs = new Input(input.take(input.varint()));
     const width = slots.checkWidth(runs.byte());
     while (runs.left > 0) {

@@ -12,7 +12,8 @@ export function decodeSprintz(input: Input, slots: Slots, isFloat: boolean): voi
     const header = input.byte();
     if (header >= REMAINDER_FLAG) {
       if (header - REMAINDER_FLAG !== slots.count - done) throw malformed('a page has not as many values as rows');
-      return (isFloat ? decodeGorilla : decodeRunLength)(input, slots.from(done));
+      (isFloat ? decodeGorilla : decodeRunLength)(input, slots.from(done));
+      return;
     }
     slots.expect(done, ERRORS_IN_BLOCK + 1);
     const first = slots.isLong ? input.long() : BigInt(isFloat ? input.int() : input.varint() | 0);
@@ -22,7 +23,7 @@ export function decodeSprintz(input: Input, slots: Slots, isFloat: boolean): voi
 
 function decodeBlock(input: Input, width: number, first: bigint, slots: Slots): void {
   const wrap = (value: bigint): bigint => BigInt.asIntN(slots.width, value);
-  const fractionBits = slots.isLong ? 16n : 8n;
+  const [rateBits, fractionBits] = slots.isLong ? [3n, 16n] : [2n, 8n];
   let value = first;
   let learned = 0n;
   let delta = 0n;
@@ -30,7 +31,7 @@ function decodeBlock(input: Input, width: number, first: bigint, slots: Slots): 
   for (let at = 1; at <= ERRORS_IN_BLOCK; at++) {
     const folded = wrap(input.longBits(width));
     const error = wrap(folded % 2n === 0n ? -folded : folded + 1n) / 2n;
-    const next = wrap(value + (wrap((learned >> 2n) * delta) >> fractionBits) + error);
+    const next = wrap(value + (wrap((learned >> rateBits) * delta) >> fractionBits) + error);
     learned = BigInt.asIntN(32, error > 0n ? learned + delta : learned - delta);
     delta = wrap(next - value);
     value = next;

@@ -1,11 +1,11 @@
-import { type Column, fixedColumn, wordsOf } from '../../../model/column.js';
+import { type Column, fixedColumn, isBytesColumn } from '../../../model/column.js';
 import { type DataType, isBytesType } from '../../../model/data-type.js';
 import { type Input, type Output, unsupported } from '../bytes.js';
 import { decodeDeltas, encodeIntDeltas, encodeLongDeltas } from './delta.js';
 import { decodeCamel, decodeRlbeFloats, decodeScaled, slotsOf } from './floats.js';
 import { decodeChimp, decodeGorilla, decodeOldGorilla, encodeGorilla } from './gorilla.js';
 import { decodeRegular, decodeRlbe, decodeZigzag } from './integers.js';
-import { decodeRunLength, encodeBooleans } from './run-length.js';
+import { decodeRunLength } from './run-length.js';
 import { Slots } from './slots.js';
 import { decodeSprintz } from './sprintz.js';
 import { decodeDictionary, decodePlainTexts, encodePlainTexts } from './text.js';
@@ -37,40 +37,24 @@ export function readEncoding(input: Input): Encoding {
   return ENCODINGS[code];
 }
 
-/** The server's own defaults, since loading a file creates its series with the file's encodings. */
+/**
+ * The server's own defaults, since loading a file creates its series with the file's encodings. They never depend on
+ * the values: the C++ and Python libraries read all chunks of a series in the encoding of the first.
+ */
 export function usualEncoding(type: DataType): Encoding {
-  if (isBytesType(type)) return 'PLAIN';
-  if (type === 'BOOLEAN') return 'RLE';
+  // The server's RLE for booleans is unknown to those libraries too.
+  if (isBytesType(type) || type === 'BOOLEAN') return 'PLAIN';
   return type === 'FLOAT' || type === 'DOUBLE' ? 'GORILLA' : 'TS_2DIFF';
 }
 
-/** GORILLA marks the end of its values with a NaN, and some readers stop at the first. */
-export function encodingFor(column: Column): Encoding {
-  const hasNaN = (column.type === 'FLOAT' || column.type === 'DOUBLE') && column.values.includes(NaN);
-  return hasNaN ? 'PLAIN' : usualEncoding(column.type);
-}
-
-/** Writes one or more values without nulls, in what `encodingFor` chose for them or for a column that holds them. */
-export function encodeValues(output: Output, column: Column, encoding: Encoding): void {
-  switch (column.type) {
-    case 'BOOLEAN':
-      return encodeBooleans(output, column.values);
-    case 'INT32':
-    case 'DATE':
-      return encodeIntDeltas(output, column.values);
-    case 'INT64':
-    case 'TIMESTAMP':
-      return encodeLongDeltas(output, wordsOf(column.values));
-    case 'FLOAT':
-    case 'DOUBLE': {
-      const words = wordsOf(column.values);
-      const isLong = column.type === 'DOUBLE';
-      if (encoding === 'GORILLA') return encodeGorilla(output, words, isLong);
-      for (let at = 0; at < words.length; at++) output.int(words[isLong ? at ^ 1 : at]);
-      return;
-    }
-    default:
-      return encodePlainTexts(output, column);
+/** Writes one or more values without nulls, in the `usualEncoding`. */
+export function encodeValues(output: Output, column: Column): void {
+  if (isBytesColumn(column)) encodePlainTexts(output, column);
+  else if (column.type === 'BOOLEAN') output.raw(column.values);
+  else {
+    const { words, isLong } = slotsOf(column.values);
+    if (usualEncoding(column.type) === 'GORILLA') encodeGorilla(output, words, isLong);
+    else (isLong ? encodeLongDeltas : encodeIntDeltas)(output, words);
   }
 }
 
