@@ -1,13 +1,27 @@
-import { type Batch, takeBatchRows } from '../../model/batch.js';
+import { type Batch, batchBytes, projectBatch, sliceBatch, takeBatchRows } from '../../model/batch.js';
 import { rowsWhere } from '../../model/column-rows.js';
-import { quoteIdentifier, quoteText, type Table, tagIndexes } from '../../model/entity.js';
-import { keyAt, lastKey, startingAt } from '../../model/row-key.js';
+import { isBytesType } from '../../model/data-type.js';
+import { quoteIdentifier, quoteText, type Table } from '../../model/entity.js';
+import { refused } from '../../model/errors.js';
+import { lastKey } from '../../model/row-key.js';
 import type { RowKey } from '../../model/slice.js';
-import type { TimeSet } from '../../model/time-set.js';
+import { timesAfter, type TimeSet } from '../../model/time-set.js';
 import type { Server } from '../server.js';
 import type { Session } from '../session.js';
-import { timeCondition, whereClause } from '../time-filter.js';
-import { sqlName } from './table-sql.js';
+import { compareDevices, deviceAt, type DeviceKey, deviceStarts, groupByDevice, timesAscend } from './device-keys.js';
+import { type DeviceRange, orderedRanges, rangeConditions } from './device-ranges.js';
+import { findFields } from './find-rows.js';
+import { readRoster } from './read-roster.js';
+import { FIELDS_AT_ONCE, fieldsOf, gathered, isTooWide, labelsOf, selectRows } from './table-queries.js';
+import { type Conditions, duringTimes, hasValue, tagNames } from './table-sql.js';
+
+export { countTablePoints } from './count-points.js';
+
+/** How much of a table too wide for one query is put together at a time. */
+const WINDOW_BYTES = 16 << 20;
+const WINDOW_ROWS = 16_384;
+/** Nothing tells how long texts are before some have been read. */
+const FIRST_TEXT_WINDOW_ROWS = 64;
 
 export interface TableRequest {
   readonly times: TimeSet;
@@ -16,43 +30,128 @@ export interface TableRequest {
   readonly after?: RowKey | undefined;
 }
 
+/** A row's place in a table. */
+interface Place {
+  readonly device: DeviceKey;
+  readonly time: bigint;
+}
+
+/** A table's rows by device and then time; or, of a roster, the devices that have no row within `times`. */
 export async function* readTable(server: Server, table: Table, request: TableRequest): AsyncIterable<Batch> {
-  const time = quoteIdentifier(table.timeColumn);
-  const names = table.columns.map(({ name }) => quoteIdentifier(name));
-  const tags = tagIndexes(table).map((index) => names[index]);
-  const filters = request.tags.map(([column, value]) => `${quoteIdentifier(column)} = ${quoteText(value)}`);
-  const sql = `select ${[time, ...names].join()} from ${sqlName(table)}${whereClause(timeCondition(request.times, time), ...filters)} order by ${[...tags, time].join()}`;
-  async function* rows(session: Session): AsyncGenerator<Batch> {
-    if (request.times.length === 0) return;
-    for await (const { columns } of session.query(sql)) {
-      yield { entity: table, times: (columns[0] as { values: BigInt64Array }).values, columns: columns.slice(1) };
+  const { times, after } = request;
+  const filters = request.tags.map(([column, value]) => filterOn(table, column, value));
+  const start = after && placeOf(table, after);
+  if (table.kind === 'roster') yield* readRoster(server, table, times, filters, start?.device);
+  else if (times.length > 0) yield* new RowReader(server, table, times, filters, start).read();
+}
+
+function filterOn(table: Table, column: string, value: string): string {
+  const name = quoteIdentifier(column.toLowerCase());
+  if (tagNames(table).includes(name)) return hasValue(name, value);
+  // The second test keeps the server from its cache of devices, where a null attribute fails the query.
+  return `${name} = ${quoteText(value)} and ${name} = ${name}`;
+}
+
+/** A tag that was added since the key was taken is null for its device. */
+function placeOf(table: Table, { time, tags }: RowKey): Place {
+  return { device: tagNames(table).map((_, index) => tags?.[index] ?? null), time };
+}
+
+class RowReader {
+  /** The server has no memory for a query of all the fields. */
+  private isWide: boolean;
+
+  constructor(
+    private readonly server: Server,
+    private readonly table: Table,
+    private readonly times: TimeSet,
+    private readonly filters: Conditions,
+    /** The last row that was given out. */
+    private last: Place | undefined,
+  ) {
+    // An older server never frees what it had set aside for a query that it then refuses.
+    this.isWide = !server.isAtLeast(2, 0, 12) && fieldsOf(table).length > FIELDS_AT_ONCE;
+  }
+
+  async *read(): AsyncGenerator<Batch> {
+    const { server, table } = this;
+    const bare: Table = { ...table, columns: labelsOf(table) };
+    for await (const range of orderedRanges(server, table, this.filters, this.last?.device)) {
+      yield* server.stream((session) => this.restUnlessWide(session, range), 'table');
+      if (!this.isWide) continue;
+      const rows = server.stream((session) => this.rest(session, bare, range), 'table');
+      yield* withFields(server, table, rows);
     }
   }
-  let { after } = request;
-  yield* server.stream(async function* (session) {
-    for await (const batch of startingAt(table.kind === 'table' ? rows(session) : idle(session), after)) {
-      after = lastKey(batch);
-      yield batch;
-    }
-  }, 'table');
 
-  async function* idle(session: Session): AsyncGenerator<Batch> {
-    const busy = new Set<string>();
-    for await (const batch of rows(session)) batch.times.forEach((_, row) => busy.add(JSON.stringify(keyAt(batch, row).tags)));
-    for await (const page of session.query(`show devices from ${sqlName(table)}${whereClause(...filters)}`)) {
-      const columns = table.columns.map(({ name }) => page.columns[page.names.indexOf(name)]);
-      const batch = { entity: table, times: new BigInt64Array(page.times.length), columns };
-      const kept = rowsWhere(page.times.length, (row) => !busy.has(JSON.stringify(keyAt(batch, row).tags)));
-      if (kept.length > 0) yield takeBatchRows(batch, kept);
+  private async *restUnlessWide(session: Session, range: DeviceRange): AsyncGenerator<Batch> {
+    try {
+      if (!this.isWide) yield* this.rest(session, this.table, range);
+    } catch (error) {
+      if (!isTooWide(error, fieldsOf(this.table).length)) throw error;
+      this.isWide = true;
     }
+  }
+
+  /** The rows of a range that come after the last one given out. */
+  private async *rest(session: Session, entity: Table, range: DeviceRange): AsyncGenerator<Batch> {
+    for (const conditions of this.queriesFor(range)) {
+      for await (const batch of selectRows(session, entity, [...this.filters, ...conditions], 'ordered')) {
+        this.checkOrder(batch);
+        this.last = placeOf(entity, lastKey(batch));
+        yield batch;
+      }
+    }
+  }
+
+  private queriesFor(range: DeviceRange): Conditions[] {
+    const { table, times, last } = this;
+    const whole = (devices: DeviceRange): Conditions[] =>
+      rangeConditions(table, devices).map((conditions) => [...conditions, ...duringTimes(table, times)]);
+    if (!last || (range.after && compareDevices(last.device, range.after) < 0)) return whole(range);
+    const later = whole({ ...range, after: last.device });
+    const remaining = timesAfter(times, last.time);
+    if (remaining.length === 0) return later;
+    const device = tagNames(table).map((tag, index) => hasValue(tag, last.device[index]));
+    return [[...device, ...duringTimes(table, remaining)], ...later];
+  }
+
+  /** Going on after a row is only right if the server keeps to the order. */
+  private checkOrder(batch: Batch): void {
+    const starts = deviceStarts(batch);
+    let isOrdered = timesAscend(batch.times, starts);
+    let before = this.last;
+    for (let run = 1; run < starts.length && isOrdered; run++) {
+      const device = deviceAt(batch, starts[run - 1]);
+      const order = before ? compareDevices(before.device, device) : -1;
+      isOrdered = order < 0 || (order === 0 && before !== undefined && before.time < batch.times[starts[run - 1]]);
+      before = { device, time: batch.times[starts[run] - 1] };
+    }
+    if (isOrdered) return;
+    throw refused(
+      `${this.table.name}: the server gave rows out of order, as it does when a TAG column is added meanwhile`,
+      'Run the job again from the start.',
+    );
   }
 }
 
-/** The values of the table's fields within `times`. */
-export async function countTablePoints(server: Server, table: Table, times: TimeSet): Promise<number> {
-  const counts = table.columns.filter(({ role }) => !role).map(({ name }) => `count(${quoteIdentifier(name)})`);
-  if (counts.length === 0 || times.length === 0) return 0;
-  const where = whereClause(timeCondition(times, quoteIdentifier(table.timeColumn)));
-  const rows = await server.list(`select ${counts.join()} from ${sqlName(table)}${where}`, 'table');
-  return rows.flatMap((row) => Object.values(row)).reduce((sum: number, count) => sum + Number(count), 0);
+/** Completes rows that were read without their fields, a window at a time. */
+async function* withFields(server: Server, table: Table, bare: AsyncIterable<Batch>): AsyncGenerator<Batch> {
+  const fields = fieldsOf(table);
+  const hasText = fields.some(({ type }) => isBytesType(type));
+  let windowRows = hasText ? FIRST_TEXT_WINDOW_ROWS : Math.ceil(WINDOW_BYTES / (8 * fields.length));
+  for await (const batch of gathered(bare, WINDOW_ROWS)) {
+    for (let start = 0, end; start < batch.times.length; start = end) {
+      end = Math.min(start + windowRows, batch.times.length);
+      const window = sliceBatch(batch, start, end);
+      const rows = groupByDevice(window);
+      const { columns, exists } = await findFields(server, table, rows, [...rows.keys.keys()], []);
+      const entity = { ...table, columns: [...window.entity.columns, ...fields] };
+      const whole = projectBatch({ entity, times: window.times, columns: [...window.columns, ...columns] }, table);
+      windowRows = Math.ceil((WINDOW_BYTES * exists.length) / batchBytes(whole));
+      // A row may have been deleted since its time was read.
+      const kept = rowsWhere(exists.length, (row) => exists[row] === 1);
+      if (kept.length > 0) yield kept.length === exists.length ? whole : takeBatchRows(whole, kept);
+    }
+  }
 }

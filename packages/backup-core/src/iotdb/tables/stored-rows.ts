@@ -1,31 +1,46 @@
-import { collect } from '../../model/async.js';
-import { type Batch, concatBatches } from '../../model/batch.js';
-import { NO_ROW, takeRows } from '../../model/column-rows.js';
-import { type Column, nullColumn } from '../../model/column.js';
-import type { Table } from '../../model/entity.js';
-import { keyAt, storeKey } from '../../model/row-key.js';
-import { between, earlier, later } from '../../model/time-set.js';
+import type { Batch } from '../../model/batch.js';
+import { takeRows } from '../../model/column-rows.js';
+import { quoteIdentifier, type Table } from '../../model/entity.js';
 import type { Server } from '../server.js';
-import { readTable } from './read-table.js';
-import { sqlName } from './table-sql.js';
+import { groupByDevice } from './device-keys.js';
+import { findDevices, findFields, type StoredRows } from './find-rows.js';
+import { columnsNotIn, describeTable } from './list-tables.js';
+import { type Conditions, hasValue, sqlName } from './table-sql.js';
 
-export interface StoredRows {
-  readonly columns: Column[];
-  readonly exists: Uint8Array;
-}
-
+/** What the server holds for each row and column of a batch. Of a roster, `exists` tells whether it has the device. */
 export async function storedRows(server: Server, batch: Batch): Promise<StoredRows> {
-  const table = batch.entity as Table;
-  const times = table.kind === 'roster' ? [] : between(batch.times.reduce(earlier), batch.times.reduce(later));
-  const found = await collect(readTable(server, table, { times, tags: [] }));
-  const count = batch.times.length;
-  if (found.length === 0) return { columns: table.columns.map(({ type }) => nullColumn(type, count)), exists: new Uint8Array(count) };
-  const held = concatBatches(found);
-  const places = new Map(Array.from(held.times, (_, row) => [JSON.stringify(storeKey(keyAt(held, row))), row]));
-  const rows = new Int32Array(count).map((_, row) => places.get(JSON.stringify(storeKey(keyAt(batch, row)))) ?? NO_ROW);
-  return { columns: held.columns.map((column) => takeRows(column, rows)), exists: Uint8Array.from(rows, (row) => Number(row !== NO_ROW)) };
+  const target = await describeTable(server, batch.entity as Table);
+  const table: Table = { ...(batch.entity as Table), timeColumn: target.timeColumn };
+  const filters = otherTagsAreNull(target, table);
+  const rows = groupByDevice(batch);
+  const devices = await findDevices(server, table, rows, filters);
+  const present = [...rows.keys.keys()].filter((device) => devices.exists[device]);
+  const fields = table.kind === 'table' ? await findFields(server, table, rows, present, filters) : undefined;
+
+  // For each row of the batch: its device, and its place among the grouped rows.
+  const [owners, places] = [new Int32Array(batch.times.length), new Int32Array(batch.times.length)];
+  for (let device = 0, place = 0; place < places.length; place++) {
+    if (place === rows.starts[device + 1]) device++;
+    const row = rows.origins ? rows.origins[place] : place;
+    owners[row] = device;
+    places[row] = place;
+  }
+  const labelColumns = devices.columns.map((column) => takeRows(column, owners));
+  const fieldColumns = (fields?.columns ?? []).map((column) => (rows.origins ? takeRows(column, places) : column));
+  let [label, field] = [0, 0];
+  return {
+    columns: table.columns.map(({ role }) => (role ? labelColumns[label++] : fieldColumns[field++])),
+    exists: new Uint8Array(places.length).map((_, row) => (fields ? fields.exists[places[row]] : devices.exists[owners[row]])),
+  };
 }
 
+/** Rows that lack some of the target's tags belong to devices for which those are null. */
+export function otherTagsAreNull(target: Table, table: Table): Conditions {
+  const others = columnsNotIn(table, target.columns).filter(({ role }) => role === 'tag');
+  return others.map(({ name }) => hasValue(quoteIdentifier(name), null));
+}
+
+/** Whether the table has no devices, and so no rows either. */
 export async function isTableEmpty(server: Server, table: Table): Promise<boolean> {
   return (await server.list(`show devices from ${sqlName(table)} limit 1`, 'table')).length === 0;
 }

@@ -1,5 +1,32 @@
-import { quoteIdentifier, type Table } from '../../model/entity.js';
+import { quoteIdentifier, quoteText, type Table } from '../../model/entity.js';
+import type { TimeSet } from '../../model/time-set.js';
+import { timeCondition } from '../time-filter.js';
+
+/** Conditions that must all hold. */
+export type Conditions = readonly string[];
 
 export function sqlName({ database, table }: Table): string {
   return `${quoteIdentifier(database)}.${quoteIdentifier(table)}`;
+}
+
+/** The table's tags, quoted. */
+export function tagNames(table: Table): string[] {
+  return table.columns.filter(({ role }) => role === 'tag').map(({ name }) => quoteIdentifier(name));
+}
+
+/** That a tag, given quoted, has exactly this value. */
+export function hasValue(column: string, value: string | null): string {
+  if (value === null) return `${column} is null`;
+  // After `=`, the server takes a star in a tag as a wildcard.
+  return value.includes('*') ? liesBetween(column, value, value) : `${column} = ${quoteText(value)}`;
+}
+
+export function liesBetween(column: string, least: string, greatest: string): string {
+  return `${column} >= ${quoteText(least)} and ${column} <= ${quoteText(greatest)}`;
+}
+
+/** That a row's time is among `times`, of which there are some. */
+export function duringTimes(table: Table, times: TimeSet): Conditions {
+  const condition = timeCondition(times, quoteIdentifier(table.timeColumn));
+  return condition === undefined ? [] : [condition];
 }

@@ -1,46 +1,68 @@
 import type { Batch } from '../../model/batch.js';
-import { TYPE_CODES } from '../../model/data-type.js';
 import { type ColumnSchema, quoteIdentifier, type Table } from '../../model/entity.js';
-import { refused } from '../../model/errors.js';
 import type { Server } from '../server.js';
-import { encodeTimes, encodeValues } from '../wire/tablet.js';
-import { thrift } from '../wire/thrift.js';
+import { isStatus, STATUS, tolerating } from '../status.js';
+import { groupByDevice } from './device-keys.js';
+import { columnsNotIn, describeTable } from './list-tables.js';
+import { fieldsOf, labelsOf } from './table-queries.js';
 import { sqlName } from './table-sql.js';
+import { checkTableName, checkTags, insertTablet, tabletsOf, withNullField } from './tablets.js';
+import { createDevices } from './write-roster.js';
 
-const CATEGORY_CODES = { tag: 0, field: 1, attribute: 2 } as const;
+const NO_SUCH_DATABASE = 500;
+const TABLE_EXISTS = 551;
+const COLUMN_EXISTS = 552;
+/** Stands in while rows are written to a table without fields, since the server wants one in every tablet. */
+const SPARE_FIELD: ColumnSchema = { name: 'iotdb-backup spare', type: 'BOOLEAN' };
+
+/** Creates the database, the table or the columns that are missing. Others may be doing the same. */
+export async function prepareTable(server: Server, table: Table, existing: Table | undefined): Promise<void> {
+  await checkTableName(server, table);
+  if (!existing) await createTable(server, table);
+  const missing = columnsNotIn(existing ?? (await describeTable(server, table)), table.columns);
+  for (const column of missing) await addColumn(server, table, column);
+}
+
+async function createTable(server: Server, table: Table): Promise<void> {
+  const time = table.timeColumn === 'time' ? [] : [`${quoteIdentifier(table.timeColumn)} timestamp time`];
+  const sql = `create table if not exists ${sqlName(table)} (${[...time, ...table.columns.map(definitionOf)].join()})`;
+  try {
+    await tolerating(server.execute(sql, 'table'), TABLE_EXISTS);
+  } catch (error) {
+    // Creating a database takes a privilege of its own, even if it exists.
+    if (!isStatus(error, NO_SUCH_DATABASE)) throw error;
+    const database = `create database if not exists ${quoteIdentifier(table.database)}`;
+    await tolerating(server.execute(database, 'table'), STATUS.databaseExists);
+    await tolerating(server.execute(sql, 'table'), TABLE_EXISTS);
+  }
+}
+
+function addColumn(server: Server, table: Table, column: ColumnSchema): Promise<void> {
+  const sql = `alter table ${sqlName(table)} add column if not exists ${definitionOf(column)}`;
+  return tolerating(server.execute(sql, 'table'), COLUMN_EXISTS);
+}
 
 function definitionOf({ name, type, role }: ColumnSchema): string {
-  return `${quoteIdentifier(name)} ${type} ${role ?? 'field'}`;
+  return role ? `${quoteIdentifier(name)} STRING ${role}` : `${quoteIdentifier(name)} ${type} field`;
 }
 
-export async function prepareTable(server: Server, table: Table, existing: Table | undefined): Promise<void> {
-  if (!existing) {
-    await server.execute(`create database if not exists ${quoteIdentifier(table.database)}`, 'table');
-    await server.execute(`create table if not exists ${sqlName(table)} (${table.columns.map(definitionOf).join()})`, 'table');
-    return;
-  }
-  for (const column of table.columns) {
-    if (existing.columns.some(({ name }) => name === column.name)) continue;
-    await server.execute(`alter table ${sqlName(table)} add column if not exists ${definitionOf(column)}`, 'table');
-  }
-}
-
+/** Stores rows, given in any order, or the devices of a roster. A null leaves a stored value as it is. */
 export async function writeTableRows(server: Server, batch: Batch): Promise<void> {
   const table = batch.entity as Table;
-  if (table.kind === 'roster') throw refused(`${table.name}: devices without rows cannot be restored`);
-  await server.run(async (session) => {
-    await session.use(quoteIdentifier(table.database));
-    await session.request('insertTablet', {
-      1: session.id,
-      2: thrift.bytes(table.table),
-      3: thrift.bytesList(table.columns.map(({ name }) => name)),
-      4: thrift.bytes(encodeValues(batch.columns, batch.times.length)),
-      5: thrift.bytes(encodeTimes(batch.times)),
-      6: thrift.i32List(table.columns.map(({ type }) => TYPE_CODES[type])),
-      7: thrift.i32(batch.times.length),
-      8: thrift.bool(true),
-      9: thrift.bool(true),
-      10: thrift.byteList(table.columns.map(({ role }) => CATEGORY_CODES[role ?? 'field'])),
-    });
-  }, 'table');
+  checkTags(batch);
+  const rows = groupByDevice(batch);
+  if (fieldsOf(table).length > 0) {
+    for (const tablet of tabletsOf(server, rows)) await insertTablet(server, tablet);
+    return;
+  }
+  const target = await describeTable(server, table);
+  // An older server needs no field, and would drop the rows along with it.
+  const spare = server.isAtLeast(2, 0, 12) ? SPARE_FIELD : undefined;
+  const field = fieldsOf(target).find(({ name }) => name !== SPARE_FIELD.name) ?? spare;
+  if (field === SPARE_FIELD) await addColumn(server, table, field);
+  if (table.kind === 'roster') await createDevices(server, field === SPARE_FIELD ? { ...target, columns: labelsOf(target) } : target, rows, field);
+  else for (const tablet of tabletsOf(server, rows)) await insertTablet(server, withNullField(tablet, field));
+  if (field === SPARE_FIELD) {
+    await server.execute(`alter table ${sqlName(table)} drop column if exists ${quoteIdentifier(SPARE_FIELD.name)}`, 'table');
+  }
 }

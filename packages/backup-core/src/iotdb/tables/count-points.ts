@@ -1,0 +1,41 @@
+import { valueAt } from '../../model/column.js';
+import { type ColumnSchema, quoteIdentifier, type Table } from '../../model/entity.js';
+import type { TimeSet } from '../../model/time-set.js';
+import type { Server } from '../server.js';
+import type { Session } from '../session.js';
+import { whereClause } from '../time-filter.js';
+import { deviceRanges, rangeConditions } from './device-ranges.js';
+import { byFieldGroups, fieldsOf } from './table-queries.js';
+import { type Conditions, duringTimes, sqlName } from './table-sql.js';
+
+/** How many values the table's fields have within `times`. */
+export async function countTablePoints(server: Server, table: Table, times: TimeSet): Promise<number> {
+  const fields = fieldsOf(table);
+  if (fields.length === 0 || times.length === 0) return 0;
+  let points = 0;
+  for (const range of await deviceRanges(server, table, [])) {
+    for (const devices of rangeConditions(table, range)) {
+      const conditions = [...devices, ...duringTimes(table, times)];
+      const counts = await server.run(
+        (session) => byFieldGroups(fields, (group) => countValues(session, table, group, conditions)),
+        'table',
+      );
+      for (const count of counts) points += count;
+    }
+  }
+  return points;
+}
+
+async function countValues(
+  session: Session,
+  table: Table,
+  fields: readonly ColumnSchema[],
+  conditions: Conditions,
+): Promise<number> {
+  const counts = fields.map(({ name }) => `count(${quoteIdentifier(name)})`);
+  let values = 0;
+  for await (const page of session.query(`select ${counts.join()} from ${sqlName(table)}${whereClause(...conditions)}`)) {
+    for (const column of page.columns) values += Number(valueAt(column, 0));
+  }
+  return values;
+}

@@ -1,0 +1,110 @@
+import type { BytesColumn } from '../../model/column.js';
+import { quoteText, type Table } from '../../model/entity.js';
+import type { Server } from '../server.js';
+import type { Session } from '../session.js';
+import { compareDevices, deviceAt, type DeviceKey } from './device-keys.js';
+import { showDevices } from './table-queries.js';
+import { type Conditions, hasValue, tagNames } from './table-sql.js';
+
+/** The server holds all the devices of a query in memory. */
+const DEVICES_PER_RANGE = 20_000;
+const SAMPLES_PER_RANGE = 20;
+
+/** The devices after one and up to another, as `compareDevices` orders them. An end that is absent is open. */
+export interface DeviceRange {
+  readonly after?: DeviceKey | undefined;
+  readonly through?: DeviceKey | undefined;
+}
+
+/**
+ * Cuts the devices that pass `filters` into ascending ranges, small enough for one query each.
+ * Together they cover every key after `after`, unless there is no device at all.
+ */
+export async function deviceRanges(server: Server, table: Table, filters: Conditions, after?: DeviceKey): Promise<DeviceRange[]> {
+  return (await survey(server, tagsOf(table), filters, after)).ranges;
+}
+
+/** As `deviceRanges`, and cut further where a query would not give the rows in order. */
+export async function* orderedRanges(server: Server, table: Table, filters: Conditions, after?: DeviceKey): AsyncGenerator<DeviceRange> {
+  const tags = tagsOf(table);
+  const { ranges, hasTwoOrders } = await survey(server, tags, filters, after);
+  for (const range of ranges) {
+    if (!hasTwoOrders) yield range;
+    else yield* cutAt(range, await server.run((session) => orderBreaks(session, tags, filters, range), 'table'));
+  }
+}
+
+function tagsOf(table: Table): Table {
+  return { ...table, columns: table.columns.filter(({ role }) => role === 'tag') };
+}
+
+function cutAt(range: DeviceRange, cuts: readonly DeviceKey[]): DeviceRange[] {
+  return [range.after, ...cuts].map((after, index) => ({ after, through: cuts.at(index) ?? range.through }));
+}
+
+interface Survey {
+  readonly ranges: DeviceRange[];
+  /** Whether the tags hold characters that UTF-8 and UTF-16 put in different orders. */
+  readonly hasTwoOrders: boolean;
+}
+
+async function survey(server: Server, tags: Table, filters: Conditions, after: DeviceKey | undefined): Promise<Survey> {
+  if (tags.columns.length === 0) return { ranges: [{ after }], hasTwoOrders: false };
+  return server.run(async (session) => {
+    const samples: DeviceKey[] = [];
+    const seen = new Uint8Array(256);
+    let devices = 0;
+    for await (const batch of showDevices(session, tags, filters)) {
+      for (const { bytes } of batch.columns as BytesColumn[]) for (const byte of bytes) seen[byte] = 1;
+      for (let row = 0; row < batch.times.length; row++) {
+        if (++devices % (DEVICES_PER_RANGE / SAMPLES_PER_RANGE) === 0) samples.push(deviceAt(batch, row));
+      }
+    }
+    const cuts = samples
+      .sort(compareDevices)
+      .filter((key, index) => (index + 1) % SAMPLES_PER_RANGE === 0 && (!after || compareDevices(key, after) > 0));
+    // The first two bytes begin U+E000 to U+FFFF, and the later ones all that is beyond.
+    const hasTwoOrders = seen.subarray(0xee, 0xf0).includes(1) && seen.includes(1, 0xf0);
+    return { ranges: devices > 0 ? cutAt({ after }, cuts) : [], hasTwoOrders };
+  }, 'table');
+}
+
+/**
+ * The server sorts a region's devices by UTF-16 but merges regions by UTF-8, which would tear a device apart.
+ * Gives the devices after which the two orders disagree.
+ */
+async function orderBreaks(session: Session, tags: Table, filters: Conditions, range: DeviceRange): Promise<DeviceKey[]> {
+  const keys: DeviceKey[] = [];
+  for (const conditions of rangeConditions(tags, range)) {
+    for await (const batch of showDevices(session, tags, [...filters, ...conditions])) {
+      for (let row = 0; row < batch.times.length; row++) keys.push(deviceAt(batch, row));
+    }
+  }
+  const asBytes = keys
+    .sort(compareDevices)
+    .map((key) => key.map((tag) => tag && Buffer.from(tag).toString('latin1')));
+  return keys.filter((_, index) => index + 1 < keys.length && compareDevices(asBytes[index], asBytes[index + 1]) > 0);
+}
+
+/**
+ * A range as the conditions of some queries, in order. They have no `or`: the server would then test every device
+ * of the table, and compare by UTF-8.
+ */
+export function rangeConditions(table: Table, range: DeviceRange): Conditions[] {
+  const tags = tagNames(table);
+  const below = (depth: number, value: string | null, inner: DeviceRange): Conditions[] =>
+    from(depth + 1, inner).map((conditions) => [hasValue(tags[depth], value), ...conditions]);
+
+  function from(depth: number, { after, through }: DeviceRange): Conditions[] {
+    if (depth === tags.length) return after ? [] : [[]];
+    if (!after && !through) return [[]];
+    const [tag, low, high] = [tags[depth], after?.[depth], through?.[depth]];
+    if (low !== undefined && low === high) return below(depth, low, { after, through });
+    const first = low === undefined ? [] : below(depth, low, { after });
+    if (low === null) return first;
+    const middle = [low === undefined ? `${tag} >= ''` : `${tag} > ${quoteText(low)}`];
+    if (typeof high === 'string') middle.push(`${tag} < ${quoteText(high)}`);
+    return [...first, middle, ...below(depth, high ?? null, { through })];
+  }
+  return from(0, range);
+}

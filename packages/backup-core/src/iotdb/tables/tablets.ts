@@ -1,0 +1,141 @@
+import { isAscii, isUtf8 } from 'node:buffer';
+import { chunksOf } from '../../model/async.js';
+import { type Batch, sliceBatch, takeBatchRows } from '../../model/batch.js';
+import { NO_ROW, takeRows } from '../../model/column-rows.js';
+import { bytesAt, type BytesColumn, type Column, nullColumn } from '../../model/column.js';
+import { TYPE_CODES } from '../../model/data-type.js';
+import { type ColumnSchema, quoteIdentifier, type Table, tagIndexes } from '../../model/entity.js';
+import { refused } from '../../model/errors.js';
+import type { Server } from '../server.js';
+import { isStatus } from '../status.js';
+import { encodeTimes, encodeValues } from '../wire/tablet.js';
+import { type Fields, thrift } from '../wire/thrift.js';
+import { deviceAt, type DeviceRows, rowsOfDevices } from './device-keys.js';
+
+const ILLEGAL_PATH = 509;
+const CATEGORY_CODES = { tag: 0, field: 1, attribute: 2 } as const;
+const DEVICES_PER_TABLET = 2000;
+/** The server sets memory aside for each field of each device, however few its rows. */
+const SERIES_PER_TABLET = 20_000;
+
+/** Cuts rows into tablets. The server files a row under the wrong time partition unless a device's times ascend. */
+export function* tabletsOf(server: Server, rows: DeviceRows): Generator<Batch> {
+  const { starts } = rows;
+  const batch = { ...rows.batch, columns: rows.batch.columns.map((_, index) => sentColumn(rows, index)) };
+  const size = Math.min(DEVICES_PER_TABLET, Math.ceil(SERIES_PER_TABLET / batch.columns.length));
+  const all = oldestFirst(rows);
+  for (const devices of server.isAtLeast(2, 0, 12) ? [all] : byNullAttributes(batch, starts, all)) {
+    for (const some of chunksOf(devices, size)) {
+      const [first, last] = [some[0], some[some.length - 1]];
+      const areNeighbours = some.every((device, index) => device === first + index);
+      yield withoutNullAttributes(
+        areNeighbours ? sliceBatch(batch, starts[first], starts[last + 1]) : takeBatchRows(batch, rowsOfDevices(rows, some)),
+      );
+    }
+  }
+}
+
+/** The server reports rows that its TTL drops only if the tablet begins with one. */
+function oldestFirst({ batch: { times }, keys, starts }: DeviceRows): number[] {
+  const oldest = keys.reduce((best, _, device) => (times[starts[device]] < times[starts[best]] ? device : best), 0);
+  return keys.map((_, index) => (oldest + index) % keys.length);
+}
+
+/** An attribute is the device's, so the value that was given last goes on its last row, where the server looks. */
+function sentColumn({ batch, starts, origins }: DeviceRows, index: number): Column {
+  const column = batch.columns[index];
+  if (batch.entity.columns[index].role !== 'attribute') return column;
+  const chosen = new Int32Array(batch.times.length).fill(NO_ROW);
+  for (let device = 1; device < starts.length; device++) {
+    let latest = NO_ROW;
+    for (let row = starts[device - 1]; row < starts[device]; row++) {
+      if (!column.nulls?.[row] && (latest === NO_ROW || !origins || origins[row] > origins[latest])) latest = row;
+    }
+    chosen[starts[device] - 1] = latest;
+  }
+  return takeRows(column, chosen);
+}
+
+/** On an older server a null erases the stored attribute, so devices go together only if they lack the same ones. */
+function byNullAttributes({ entity, columns }: Batch, starts: Int32Array, devices: number[]): number[][] {
+  const attributes = columns.filter((_, index) => entity.columns[index].role === 'attribute');
+  const groups = new Map<string, number[]>();
+  for (const device of devices) {
+    const lacking = attributes.map(({ nulls }) => nulls?.[starts[device + 1] - 1] ?? 0).join('');
+    const group = groups.get(lacking) ?? [];
+    groups.set(lacking, group);
+    group.push(device);
+  }
+  return [...groups.values()];
+}
+
+function withoutNullAttributes({ entity, times, columns }: Batch): Batch {
+  const isKept = (_: unknown, index: number): boolean =>
+    entity.columns[index].role !== 'attribute' || (columns[index].nulls?.includes(0) ?? true);
+  return { entity: { ...entity, columns: entity.columns.filter(isKept) }, times, columns: columns.filter(isKept) };
+}
+
+export function withNullField(tablet: Batch, field: ColumnSchema | undefined): Batch {
+  if (!field) return tablet;
+  const { entity, times, columns } = tablet;
+  return {
+    entity: { ...entity, columns: [...entity.columns, field] },
+    times,
+    columns: [...columns, nullColumn(field.type, times.length)],
+  };
+}
+
+/** The server keeps tags as strings, and would change other bytes without a word. */
+export function checkTags(batch: Batch): void {
+  for (const index of tagIndexes(batch.entity)) {
+    const column = batch.columns[index] as BytesColumn;
+    const rows = batch.times.length;
+    if (isAscii(column.bytes.subarray(column.offsets[0], column.offsets[rows]))) continue;
+    for (let row = 0; row < rows; row++) {
+      if (isUtf8(bytesAt(column, row))) continue;
+      throw refused(
+        `${batch.entity.name}: the tag ${batch.entity.columns[index].name} of the device ${JSON.stringify(deviceAt(batch, row))} is not UTF-8`,
+        'The server cannot store such a tag unchanged. Convert the file to UTF-8.',
+      );
+    }
+  }
+}
+
+/** Refuses a table that cannot be written to: an older server reads the table of a tablet as a path of the tree. */
+export async function checkTableName(server: Server, table: Table): Promise<void> {
+  if (server.isAtLeast(2, 0, 12)) return;
+  const nothing = tabletFields({ entity: { ...table, columns: [] }, times: new BigInt64Array(0), columns: [] });
+  try {
+    await server.run((session) => session.request('insertTablet', { 1: session.id, ...nothing }), 'table');
+    // It would drop these, and write to another table.
+    if (!/[`\s]/.test(table.table)) return;
+  } catch (error) {
+    if (!isStatus(error, ILLEGAL_PATH)) throw error;
+  }
+  throw refused(
+    `${table.name}: IoTDB ${server.properties.version} takes no rows for a table of this name`,
+    'Give it a name of letters, digits and underscores with --rename.',
+  );
+}
+
+export function insertTablet(server: Server, tablet: Batch): Promise<void> {
+  const fields = tabletFields(tablet);
+  return server.run(async (session) => {
+    await session.use(quoteIdentifier((tablet.entity as Table).database));
+    await session.request('insertTablet', { 1: session.id, ...fields });
+  }, 'table');
+}
+
+function tabletFields({ entity, times, columns }: Batch): Fields {
+  return {
+    2: thrift.bytes((entity as Table).table),
+    3: thrift.bytesList(entity.columns.map(({ name }) => name)),
+    4: thrift.bytes(encodeValues(columns, times.length)),
+    5: thrift.bytes(encodeTimes(times)),
+    6: thrift.i32List(entity.columns.map(({ type }) => TYPE_CODES[type])),
+    7: thrift.i32(times.length),
+    8: thrift.bool(true),
+    9: thrift.bool(true),
+    10: thrift.byteList(entity.columns.map(({ role }) => CATEGORY_CODES[role ?? 'field'])),
+  };
+}

@@ -1,0 +1,4 @@
+import { target } from '../support/servers.js';
+import { tableCases } from './table-cases.js';
+
+tableCases(() => target);
