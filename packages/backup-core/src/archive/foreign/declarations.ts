@@ -1,5 +1,6 @@
 import type { DeclaredColumn, DeclaredEntity, EntityName } from '../../formats/loose/rows.js';
 import type { Schema } from '../../formats/official/series-list.js';
+import type { TableDefinition } from '../../model/catalog.js';
 import { entityKey } from '../../model/entity.js';
 import { damaged } from '../../model/errors.js';
 
@@ -19,10 +20,12 @@ export class Declarations {
   /** By `entityKey`. */
   readonly entities: Map<string, Declaration> = new Map();
   readonly databases: Set<string> = new Set();
+  readonly definitions: TableDefinition[] = [];
 
   add(schema: Schema): void {
     for (const database of schema.databases) this.databases.add(database);
-    for (const { entity, aligned, columns } of schema.entities) {
+    for (const { entity, aligned, columns, definition } of schema.entities) {
+      if (definition) this.definitions.push(definition);
       const known = this.entities.get(entityKey(entity));
       const declaration: Declaration = {
         entity,

@@ -89,26 +89,21 @@ function planEntity(parts: readonly SurveyedEntity[], knowledge: Knowledge): Ent
     surveyed,
     parts.some((part) => part.isCasual),
   );
-  const others = new Set(surveyed.flatMap(({ evidence }) => (evidence.type === 'TEXT' ? [] : evidence.marks)));
+  const others = new Set(surveyed.flatMap(({ evidence }) => (evidence.hasText ? [] : evidence.marks)));
   // A decimal comma in another column is enough to doubt `1.234`, but not to read it as a thousand.
   const borrowedMarks: DecimalMark[] = others.has(',') ? ['.', ','] : [...others];
   const [columns, rules, places] = [[] as ColumnSchema[], [] as ColumnRule[], new Map<string, number>()];
   let points = 0;
   for (const column of surveyed) {
     const label = name.kind === 'device' ? seriesPath(name.name, column.name) : `${name.name}.${column.name}`;
-    const decided = decideColumn(name, column, findOnTarget(column.name), knowledge, (notice) =>
-      notices.add(label, notice),
-    );
+    const own = knowledge.mark ? [knowledge.mark] : column.evidence.marks;
+    const marks = own.length > 0 ? own : borrowedMarks;
+    const notify = (notice: string): void => notices.add(label, notice);
+    const decided = decideColumn(name, { ...column, marks }, findOnTarget(column.name), knowledge, notify);
     if (!decided) continue;
     const [schema, isStated] = decided;
-    const { marks } = column.evidence;
     places.set(column.name, columns.push(schema) - 1);
-    rules.push({
-      name: column.field,
-      type: schema.type,
-      isStated,
-      marks: knowledge.mark ? [knowledge.mark] : marks.length > 0 ? marks : borrowedMarks,
-    });
+    rules.push({ name: column.field, type: schema.type, isStated, marks });
     if (!schema.role) points += column.points;
   }
   for (const column of (appliesStructure && declaration?.columns.values()) || []) {
@@ -152,7 +147,7 @@ function targetFinder(
 /** The user's word beats the files', which beats the target's, which beats a guess. */
 function decideColumn(
   entity: EntityName,
-  column: SurveyedColumn,
+  column: SurveyedColumn & Pick<ColumnRule, 'marks'>,
   onTarget: ColumnSchema | undefined,
   { userTypes, declarations, appliesStructure }: Knowledge,
   notify: (notice: string) => void,
@@ -166,7 +161,7 @@ function decideColumn(
   const sources = [...stated, onTarget, declared];
   const { evidence } = column;
   const knownType = sources.find((source) => source?.type)?.type;
-  const type = knownType ?? evidence.type;
+  const type = knownType ?? evidence.type(column.marks);
   const role = sources.find((source) => source?.role)?.role;
   if (role && entity.kind === 'device')
     throw usage(`${column.field} is a ${role}, but ${entity.name} is a device`, 'Import it with --table.');
@@ -174,7 +169,7 @@ function decideColumn(
     notify('left out, for want of a value or a type');
     return undefined;
   }
-  if (!knownType && evidence.isMixed) {
+  if (!knownType && type === 'TEXT' && evidence.hasOtherThanText) {
     const example = evidence.firstText === undefined ? '' : ` (${evidence.firstText})`;
     notify(`inferred to be TEXT, since no other type holds all the values${example}; --types names another`);
   } else if (!knownType) notify(`inferred to be ${type}`);

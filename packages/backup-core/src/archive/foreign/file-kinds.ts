@@ -1,5 +1,6 @@
 import { containerFormat, openContainer } from '../../formats/legacy/container.js';
 import { openCsv } from '../../formats/loose/csv-reader.js';
+import { openJson } from '../../formats/loose/json-reader.js';
 import type { InputFile, OpenReader, ReadSettings } from '../../formats/loose/rows.js';
 import { readSeriesList, type Schema, SERIES_LIST_HEADER } from '../../formats/official/series-list.js';
 import { openSql, readSqlSchema } from '../../formats/official/sql-reader.js';
@@ -52,6 +53,24 @@ const KINDS: readonly FileKind[] = [
     starts: (start) => /^\s*(?:insert into|create (?:table|timeseries|aligned)|drop table) /i.test(withoutMark(start)),
     readSchema: readSqlSchema,
     open: openSql,
+  },
+  {
+    format: 'JSON',
+    extension: /\.(?:json|jsonl|ndjson)(?:\.gz)?$/i,
+    starts: (start) => /^\s*(?:\[\s*)?\{/.test(withoutMark(start)),
+    open: openJson,
+  },
+  {
+    format: 'PARQUET',
+    extension: /\.(?:parquet|parq|pq)$/i,
+    starts: (start) => start.startsWith('PAR1'),
+    open: async (...input) => (await import('../../formats/loose/parquet-reader.js')).openParquet(...input),
+  },
+  {
+    format: 'AVRO',
+    extension: /\.avro$/i,
+    starts: (start) => start.startsWith('Obj\x01'),
+    open: async (...input) => (await import('../../formats/loose/avro-reader.js')).openAvro(...input),
   },
 ];
 

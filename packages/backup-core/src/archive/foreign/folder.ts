@@ -10,6 +10,7 @@ import type { InputFile, ReadSettings } from '../../formats/loose/rows.js';
 import { collect } from '../../model/async.js';
 import { damaged, someOf, usage, within } from '../../model/errors.js';
 import type { Store } from '../../stores/store.js';
+import { CAUSES, MANIFEST, MARKER } from '../names.js';
 import { type FileKind, hasKnownExtension, kindByContent, kindByName, SERIES_LIST } from './file-kinds.js';
 import { inputFile, startOf } from './input-file.js';
 import type { Notices } from './notices.js';
@@ -20,11 +21,14 @@ const LITTER =
   /(?:^|\/)(?:\.DS_Store|Thumbs\.db|desktop\.ini|_SUCCESS|_(?:common_)?metadata|\._[^/]*|\.[^/]*\.crc)$|\.tsfile\.(?:resource|mods2?)$/i;
 /** Where programs keep what is not finished, or not theirs to show. */
 const HIDDEN = /(?:^|\/)(?:\.|_temporary\/|_delta_log\/|__MACOSX\/|~\$)/;
-const BACKUP_NOTE = /(?:^|\/)(?:REQUEST\.json|TIMESERIES_STRUCTURE\.STRUCTURE|CATALOG_[A-Z]+\.CATALOG|MANIFEST[^/]*)$/;
+/** What `--error-output` calls the rows that a server refused. Beside them lie records as users' files had them. */
+const REFUSED_ROWS = /(?:^|\/)(?:rows|[^./]+\.[^./]+)\.csv$/;
 
 export interface FoundFile {
   readonly file: InputFile;
   readonly kind: FileKind;
+  /** Whether we wrote it, which settles how it is quoted. */
+  readonly isOurs?: boolean;
 }
 
 export interface Folder {
@@ -66,6 +70,13 @@ export async function readFolder(
       'Give -f a backup, a data file or a folder of them.',
     );
   }
+  if (only !== undefined && (await open(MANIFEST))) files = files.map((found) => ({ ...found, isOurs: true }));
+  if (await open(CAUSES)) {
+    for (const [at, found] of files.entries()) {
+      const isTyped = /^[^\n]*\([A-Z\d ]+\)/.test((await startOf(found.file)).toString());
+      files[at] = { ...found, isOurs: isTyped && REFUSED_ROWS.test(found.file.name) };
+    }
+  }
   return { files, settings: java ? { charset: java.request?.charset, quoting: 'iotdb' } : {} };
 }
 
@@ -77,9 +88,15 @@ async function javaToolFolder(open: Open): Promise<JavaToolFolder | undefined> {
   return request || structure ? { request, structure } : undefined;
 }
 
+function isBackupNote(name: string): boolean {
+  return [REQUEST_FILE, STRUCTURE_FILE, MANIFEST, MARKER].includes(name) || /^CATALOG_[A-Z0-9]+\.CATALOG$/.test(name);
+}
+
 async function namesIn(store: Store, java: JavaToolFolder | undefined, notices: Notices): Promise<string[]> {
-  const all = (await collect(store.list())).filter((name) => !LITTER.test(name)).sort(byNumber.compare);
-  const notes = all.filter((name) => BACKUP_NOTE.test(name));
+  const all = (await collect(store.list()))
+    .filter((name) => !LITTER.test(name) && name !== CAUSES)
+    .sort(byNumber.compare);
+  const notes = all.filter((name) => isBackupNote(name.slice(name.lastIndexOf('/') + 1)));
   const inner = notes.find((name) => name.includes('/'));
   if (!java && inner !== undefined) {
     throw usage(
@@ -94,7 +111,12 @@ async function namesIn(store: Store, java: JavaToolFolder | undefined, notices: 
     else if (HIDDEN.test(name)) notices.add(name, 'left out, as hidden or temporary');
     else if (!hasKnownExtension(name))
       notices.add(name, 'left out, because the name shows no format; give -f such a file to import it');
-    else return true;
+    else {
+      if (/=[^/]*\//.test(name) && !/\.(?:avro|parq\w*|pq)$/i.test(name)) {
+        notices.add(name, "the values in the folders' names were not imported");
+      }
+      return true;
+    }
     return false;
   });
 }

@@ -3,6 +3,7 @@ import { Readable } from 'node:stream';
 import type { ReadSettings } from '../../formats/loose/rows.js';
 import { TimeReader, type TimeSettings } from '../../formats/loose/time-reader.js';
 import { chunksOf } from '../../model/async.js';
+import { tidyCatalog } from '../../model/catalog.js';
 import { type Entity, entityKey } from '../../model/entity.js';
 import { hasCode, usage, within } from '../../model/errors.js';
 import { isWithin } from '../../model/path.js';
@@ -15,7 +16,8 @@ import { TSFILE } from './file-kinds.js';
 import { type Folder, type FoundFile, readFolder } from './folder.js';
 import { Notices } from './notices.js';
 import { type ForeignOptions, type ForeignTarget, parseDialect, settingsOf } from './options.js';
-import { RowSlices, type SliceContent, typesOf } from './row-slices.js';
+import { RowSlices, typesOf } from './row-slices.js';
+import type { SliceContent } from './slicing.js';
 import { type Survey, surveyFile, type SurveySettings } from './survey.js';
 import { UserTypes } from './user-types.js';
 
@@ -109,8 +111,9 @@ class Opening {
     return this.only === undefined ? this.store.location : `${this.store.location}/${this.only}`;
   }
 
-  private settingsFor({ file }: FoundFile): ReadSettings {
-    return { ...this.settings, notify: (notice) => this.notices.add(file.name, notice) };
+  private settingsFor({ file, isOurs }: FoundFile): ReadSettings {
+    const quoting = isOurs ? 'standard' : this.settings.quoting;
+    return { ...this.settings, quoting, notify: (notice) => this.notices.add(file.name, notice) };
   }
 
   private async readSchema(found: FoundFile): Promise<void> {
@@ -194,10 +197,10 @@ class Opening {
   }
 
   private origin({ files }: Folder, all: readonly Entity[]): Origin {
-    const selection = Object.entries(this.options).filter(
-      ([name, value]) => value !== undefined && name !== 'signal' && name !== 'tolerant',
+    // Other options would read other rows from the same files.
+    const identity = createHash('sha256').update(
+      JSON.stringify({ ...this.options, signal: undefined, tolerant: undefined }),
     );
-    const identity = createHash('sha256');
     for (const { file } of files) identity.update(`${JSON.stringify(file.name)} ${file.size}\n`);
     const databases = [...(this.appliesStructure ? this.declarations.databases : [])]
       .filter((database) => this.only === undefined || all.some(({ name }) => isWithin(name, database)))
@@ -206,8 +209,8 @@ class Opening {
       label: this.label(),
       identity: identity.digest('hex'),
       precision: this.target.precision,
-      selection: Object.fromEntries(selection),
-      catalog: databases.length > 0 ? { databases } : {},
+      selection: {},
+      catalog: tidyCatalog({ databases, tables: this.appliesStructure ? this.declarations.definitions : [] }),
       entities: () => all,
       totals: { entities: all.length, points: all.reduce((sum, { extent }) => sum + (extent?.points ?? 0), 0) },
       notices: this.notices.lines(),

@@ -1,4 +1,5 @@
 import type { Quoting, ReadSettings } from '../../formats/loose/rows.js';
+import { parseTableName } from '../../formats/loose/layout.js';
 import type { DecimalMark } from '../../formats/loose/number-spellings.js';
 import { parseLooseNodes } from '../../formats/legacy/legacy-path.js';
 import type { Entity } from '../../model/entity.js';
@@ -64,13 +65,6 @@ export function parseDialect(text: string | undefined): Dialect {
   return dialect;
 }
 
-function parseTable(text: string): ReadSettings['table'] {
-  const match = /^("(?:[^"]|"")+"|[^."]+)\.("(?:[^"]|"")+"|[^."]+)$/.exec(text);
-  if (!match) throw usage(`${text} does not name a database and a table`, 'Write it like --table plant.readings.');
-  const [database, table] = match.slice(1).map((part) => part.replace(/^"|"$/g, '').replaceAll('""', '"'));
-  return { database, table };
-}
-
 /** What the options mean for every file. */
 export function settingsOf(options: ForeignOptions): Omit<ReadSettings, 'notify'> {
   const { charset, device, database, timeColumn, quote, escape, ignoreFields } = options;
@@ -84,7 +78,10 @@ export function settingsOf(options: ForeignOptions): Omit<ReadSettings, 'notify'
     if (mark !== undefined && !/^[^\r\n]$/.test(mark))
       throw usage(`--${flag} is not one character`, 'Give it one, such as ;.');
   }
-  const table = options.table === undefined ? undefined : parseTable(options.table);
+  const table = options.table === undefined ? undefined : parseTableName(options.table);
+  if (options.table !== undefined && !table) {
+    throw usage(`${options.table} does not name a database and a table`, 'Write it like --table plant.readings.');
+  }
   const { quoting } = parseDialect(options.dialect);
   return { charset, quoting, delimiter, quote, escape, device, table, database, timeColumn, ignoreFields };
 }

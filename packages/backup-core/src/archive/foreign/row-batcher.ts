@@ -40,7 +40,7 @@ export function rowWeight(entity: Entity): number {
 /** Turns rows into values, and hands them back as sorted batches in which no row is repeated. */
 export class RowBatcher {
   weight: number = 0;
-  private held: Map<Entity, Held[]> = new Map();
+  private readonly held: Map<Entity, Held[]> = new Map();
   private readonly bindings: WeakMap<CellGroup, Binding> = new WeakMap();
   private readonly entityOf: ReturnType<typeof entityFinder> = entityFinder();
 
@@ -83,7 +83,8 @@ export class RowBatcher {
   drain(): { batches: Batch[]; refusals: Refusal[] } {
     const refusals = new Map<Row, Refusal>();
     const batches = [...this.held].flatMap(([entity, rows]) => batchesOf(entity, distinct(entity, rows, refusals)));
-    [this.held, this.weight] = [new Map(), 0];
+    this.held.clear();
+    this.weight = 0;
     return { batches, refusals: [...refusals.values()] };
   }
 

@@ -4,18 +4,15 @@ import { asFault, type Cell, type TypeLookup } from '../../formats/loose/rows.js
 import { TimeReader, type TimeSettings } from '../../formats/loose/time-reader.js';
 import type { Batch } from '../../model/batch.js';
 import { type Entity, entityKey, tagIndexes } from '../../model/entity.js';
-import { within } from '../../model/errors.js';
 import { startingAt } from '../../model/row-key.js';
-import type { BadRecord, ReadRequest, Slice, Start } from '../../model/slice.js';
+import type { BadRecord, ReadRequest, Start } from '../../model/slice.js';
 import type { EntityPlan } from './entity-plans.js';
 import { type Refusal, RowBatcher, rowWeight } from './row-batcher.js';
+import { connected, named, packed, SLICE_ENTITIES, type SliceContent } from './slicing.js';
 import { atLine, type Survey } from './survey.js';
 
 /** How much is held before it is handed on as batches. */
 const HELD_WEIGHT = 4 << 20;
-const SLICE_ENTITIES = 256;
-
-export type SliceContent = Omit<Slice, 'origin'>;
 
 /** Files that share entities, so that they are read by one worker, one after another. */
 interface FileGroup {
@@ -56,20 +53,9 @@ export class RowSlices {
   }
 
   slices(): SliceContent[] {
-    const slices: FileGroup[][] = [];
-    let [weight, entities] = [Infinity, 0];
-    for (const group of this.groups) {
-      weight += group.weight;
-      entities += group.entities.length;
-      const last = slices.at(-1);
-      if (last && weight <= HELD_WEIGHT && entities <= SLICE_ENTITIES && isOrdered(last[0]) === isOrdered(group))
-        last.push(group);
-      else {
-        slices.push([group]);
-        [weight, entities] = [group.weight, group.entities.length];
-      }
-    }
-    return slices.map((groups) => ({
+    const share = ({ weight, entities }: FileGroup): number =>
+      Math.max(weight / HELD_WEIGHT, entities.length / SLICE_ENTITIES);
+    return packed(this.groups, isOrdered, share).map((groups) => ({
       entities: groups.flatMap((group) => group.entities),
       ordered: isOrdered(groups[0]),
       read: (request) => this.readFrom(groups, request),
@@ -157,37 +143,6 @@ function timeOf(cell: Cell, times: TimeReader): bigint | Refusal['fault'] {
   } catch (error) {
     return asFault(error);
   }
-}
-
-/** Puts a file's name on the failures of reading it. */
-export async function* named<T>(file: string, items: AsyncIterable<T>): AsyncGenerator<T> {
-  try {
-    yield* items;
-  } catch (error) {
-    throw within(file, error);
-  }
-}
-
-/** The sets of files that are joined by sharing an entity, each in the order given. */
-function connected(surveys: readonly Survey[]): Survey[][] {
-  const leaders = surveys.map((_, index) => index);
-  const leaderOf = (index: number): number => {
-    while (leaders[index] !== index) index = leaders[index] = leaders[leaders[index]];
-    return index;
-  };
-  const firstHolders = new Map<string, number>();
-  surveys.forEach(({ entities }, index) => {
-    for (const key of entities.keys()) {
-      const first = firstHolders.get(key) ?? index;
-      firstHolders.set(key, first);
-      leaders[leaderOf(index)] = leaderOf(first);
-    }
-  });
-  const sets = new Map<number, Survey[]>();
-  surveys.forEach((survey, index) => {
-    if (!sets.get(leaderOf(index))?.push(survey)) sets.set(leaderOf(index), [survey]);
-  });
-  return [...sets.values()];
 }
 
 /** A row of a binary file is saved as CSV, which can be mended. */

@@ -229,9 +229,10 @@ class Surveyor {
       entity.columns.set(declared.name, column);
       return column;
     });
-    const needsEvidence = columns.map(
-      (column) => spelling !== 'exact' || !(column.type ?? this.settings.typeOf(name, column.name)),
-    );
+    // In a final survey, `typeOf` also gives the types that were inferred, and must be again.
+    const isDeclared = (column: SurveyedColumn): boolean =>
+      !this.settings.isFinal && !!(column.type ?? this.settings.typeOf(name, column.name));
+    const needsEvidence = columns.map((column) => spelling !== 'exact' || !isDeclared(column));
     const binding = { entity, columns, needsEvidence };
     this.bindings.set(group, [name, binding]);
     return binding;

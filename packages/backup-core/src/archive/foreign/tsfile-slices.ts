@@ -6,12 +6,11 @@ import { type Batch, projectBatch } from '../../model/batch.js';
 import { type ColumnSchema, type Entity, entityKey } from '../../model/entity.js';
 import { within } from '../../model/errors.js';
 import { startingAt } from '../../model/row-key.js';
-import type { ReadRequest } from '../../model/slice.js';
 import { readAll, type Store } from '../../stores/store.js';
 import { type Declarations, typeClash } from './declarations.js';
-import { named, type SliceContent } from './row-slices.js';
+import { connected, named, packed, SLICE_ENTITIES, type SliceContent } from './slicing.js';
 
-const SLICE_ENTITIES = 256;
+const MOST_KEPT_OPEN = 8;
 const SLICE_POINTS = 1 << 20;
 
 export interface TsFileSettings {
@@ -25,8 +24,7 @@ export interface TsFileSettings {
 
 /** An entity as one file holds it. */
 interface Part {
-  readonly file: string;
-  readonly contents: TsFileContents;
+  readonly file: InputFile;
   readonly entity: Entity;
 }
 
@@ -36,56 +34,91 @@ interface Whole {
   readonly parts: readonly Part[];
 }
 
+interface Opened {
+  readonly contents: TsFileContents;
+  /** By `entityKey`. */
+  readonly entities: ReadonlyMap<string, Entity>;
+}
+
 /** A server lets unsequenced files overwrite sequenced ones, and a higher version a lower: `time-version-…`. */
-function ageOf({ name }: InputFile): [number, number] {
-  return [Number(/(?:^|\/)unsequence\//.test(name)), Number(/(?:^|\/)\d+-(\d+)-\d+-\d+\.tsfile$/.exec(name)?.[1] ?? 0)];
+function byAge(left: InputFile, right: InputFile): number {
+  const isLate = ({ name }: InputFile): number => Number(/(?:^|\/)unsequence\//.test(name));
+  const version = ({ name }: InputFile): number => Number(/(?:^|\/)\d+-(\d+)-\d+-\d+\.tsfile$/.exec(name)?.[1] ?? 0);
+  return isLate(left) - isLate(right) || version(left) - version(right);
 }
 
 /** Each entity is in one slice, which reads its files from the oldest to the newest. */
 export async function tsFileSlices(
   store: Store,
-  files: readonly InputFile[],
+  found: readonly InputFile[],
   settings: TsFileSettings,
 ): Promise<SliceContent[]> {
+  const files = found.toSorted(byAge);
+  // An open file holds buffers, so only a few stay open. More are read a file at a time, and opened again for that.
+  const kept = files.length <= MOST_KEPT_OPEN ? new Map<InputFile, Opened>() : undefined;
   const parts = new Map<string, Part[]>();
-  for (const file of files.toSorted(
-    (left, right) => ageOf(left)[0] - ageOf(right)[0] || ageOf(left)[1] - ageOf(right)[1],
-  )) {
-    try {
-      const contents = await openTsFile(file, {
-        database: settings.database,
-        deletions: await deletionsOf(store, file.name),
-      });
-      for await (const entity of contents.entities()) {
-        settings.signal.throwIfAborted();
-        const part = { file: file.name, contents, entity };
-        if (!parts.get(entityKey(entity))?.push(part)) parts.set(entityKey(entity), [part]);
-      }
-    } catch (error) {
-      throw within(file.name, error);
-    }
+  const listings: { file: InputFile; entities: ReadonlyMap<string, Entity> }[] = [];
+  for (const file of files) {
+    const opened = await open(store, file, settings);
+    kept?.set(file, opened);
+    listings.push({ file, entities: opened.entities });
+    for (const [key, entity] of opened.entities)
+      if (!parts.get(key)?.push({ file, entity })) parts.set(key, [{ file, entity }]);
   }
-  const slices: Whole[][] = [];
-  let points = Infinity;
-  for (const whole of Array.from(parts.values(), (own) => ({ entity: joined(own, settings), parts: own }))) {
-    const own = whole.entity.extent?.points ?? SLICE_POINTS / 8;
-    const last = slices.at(-1);
-    points += own;
-    if (last && points <= SLICE_POINTS && last.length < SLICE_ENTITIES && isOrdered(last[0]) === isOrdered(whole))
-      last.push(whole);
-    else {
-      slices.push([whole]);
-      points = own;
-    }
+  const wholes = new Map(Array.from(parts, ([key, own]) => [key, { entity: joined(own, settings), parts: own }]));
+  if (kept) {
+    return inSlices([...wholes.values()]).map((own) => ({
+      entities: own.map(({ entity }) => entity),
+      ordered: isOrdered(own[0]),
+      supersedes: true,
+      async *read({ signal, starts }) {
+        for (const [at, { entity, parts }] of own.entries()) {
+          const opened = parts.map(({ file }) => [file, kept.get(file) as Opened] as const);
+          yield* startingAt(read(entity, opened, signal, settings), starts?.[at]);
+        }
+      },
+    }));
   }
-  return slices.map((wholes) => ({
-    entities: wholes.map(({ entity }) => entity),
-    ordered: isOrdered(wholes[0]),
-    async *read(request: ReadRequest) {
-      for (const [at, whole] of wholes.entries())
-        yield* startingAt(read(whole, request.signal, settings), request.starts?.[at]);
-    },
-  }));
+  return connected(listings).map((group) => {
+    const own = [...new Set(group.flatMap(({ entities }) => [...entities.keys()]))].map(
+      (key) => wholes.get(key) as Whole,
+    );
+    const places = new Map(own.map(({ entity }, at) => [entityKey(entity), at]));
+    return {
+      entities: own.map(({ entity }) => entity),
+      ordered: group.length === 1,
+      supersedes: true,
+      async *read({ signal, starts }) {
+        for (const { file } of group) {
+          const opened = await open(store, file, { ...settings, signal });
+          for (const key of opened.entities.keys()) {
+            const at = places.get(key) as number;
+            yield* startingAt(read(own[at].entity, [[file, opened]], signal, settings), starts?.[at]);
+          }
+        }
+      },
+    };
+  });
+}
+
+async function open(store: Store, file: InputFile, { database, signal }: TsFileSettings): Promise<Opened> {
+  try {
+    const contents = await openTsFile(file, { database, deletions: await deletionsOf(store, file.name) });
+    const entities = new Map<string, Entity>();
+    for await (const entity of contents.entities()) {
+      signal.throwIfAborted();
+      entities.set(entityKey(entity), entity);
+    }
+    return { contents, entities };
+  } catch (error) {
+    throw within(file.name, error);
+  }
+}
+
+function inSlices(wholes: readonly Whole[]): Whole[][] {
+  return packed(wholes, isOrdered, ({ entity }) =>
+    Math.max((entity.extent?.points ?? SLICE_POINTS / 8) / SLICE_POINTS, 1 / SLICE_ENTITIES),
+  );
 }
 
 async function deletionsOf(store: Store, name: string): Promise<Buffer[]> {
@@ -119,9 +152,14 @@ function joined(parts: readonly Part[], { declarations, times }: TsFileSettings)
     : { ...first, columns: [...columns.values()], extent };
 }
 
-async function* read({ entity, parts }: Whole, signal: AbortSignal, { times }: TsFileSettings): AsyncGenerator<Batch> {
-  for (const part of parts) {
-    for await (const stored of named(part.file, part.contents.read([part.entity], signal))) {
+async function* read(
+  entity: Entity,
+  files: readonly (readonly [InputFile, Opened])[],
+  signal: AbortSignal,
+  { times }: TsFileSettings,
+): AsyncGenerator<Batch> {
+  for (const [{ name }, { contents, entities }] of files) {
+    for await (const stored of named(name, contents.read([entities.get(entityKey(entity)) as Entity], signal))) {
       const batch = projectBatch(stored, entity);
       yield times ? { ...batch, times: batch.times.map((time) => times.rowTime(String(time))) } : batch;
     }

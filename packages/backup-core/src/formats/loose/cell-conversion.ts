@@ -51,6 +51,11 @@ export function hexBytes(text: string): Buffer | undefined {
   return text.length === (isMarked ? 4 * bytes.length : 2 + 2 * bytes.length) ? bytes : undefined;
 }
 
+export function base64Bytes(text: string): Buffer | undefined {
+  const bytes = Buffer.from(text, 'base64');
+  return bytes.toString('base64') === text ? bytes : undefined;
+}
+
 /** A cell in words that `convertCell` reads back. */
 export function cellText(cell: Exclude<Cell, null>): string {
   if (typeof cell === 'string') return cell;
@@ -74,6 +79,10 @@ export function convertCell(cell: Cell, rule: ColumnRule, spelling: Spelling, ti
     if (cell.type === 'INSTANT') {
       if (type === 'TIMESTAMP' || type === 'INT64') return times.instant(cell.nanos, cell.local);
     } else if (cell.type === type || (isText && isBytesType(cell.type))) return cell.value;
+    else if (cell.mayBeBase64 && type === 'BLOB') {
+      const bytes = base64Bytes(String(cell.value));
+      if (bytes) return bytes;
+    }
   }
   if (isText) return cellText(cell);
   const text = spelling === 'exact' ? cellText(cell) : cellText(cell).trim();
@@ -129,8 +138,9 @@ function parseNumber(plain: string, { name, type, isStated }: ColumnRule): Value
   }
   const double = Number(plain);
   const value = type === 'FLOAT' ? nearestFloat32(plain) : double;
-  if (!holds(value, plain)) return undefined;
-  if (isStated || Object.is(value, double) || Number(double.toPrecision(FLOAT_DIGITS)) === double) return value;
+  if (!holds(double, plain) || (value !== double && (value === 0 || Math.abs(value) === Infinity))) return undefined;
+  if (isStated || Object.is(value, double)) return value;
+  if (holds(value, plain) && Number(double.toPrecision(FLOAT_DIGITS)) === double) return value;
   throw damaged(
     `${name} is FLOAT on the target, which would round ${plain}`,
     `Accept the rounding with --types ${name}=FLOAT, or import into another series.`,

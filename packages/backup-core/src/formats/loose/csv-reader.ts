@@ -92,7 +92,7 @@ function standardPlan(header: CsvHeader, file: string, settings: ReadSettings): 
     cut: quotedCsv(marks),
     header,
     layout: layoutFor(
-      headerNames(record.cells),
+      headerNames(record.cells).map((name) => (mayBeOurs ? unescapeCsvText(Buffer.from(name)).toString() : name)),
       text,
       file,
       settings,

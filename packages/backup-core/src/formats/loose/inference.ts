@@ -1,13 +1,22 @@
 import { DATA_TYPES, type DataType } from '../../model/data-type.js';
 import { dateNumber, hexBytes, oddDate } from './cell-conversion.js';
-import { type DecimalMark, holds, isMissingWord, PLAIN_NUMBER, readSpelledNumber } from './number-spellings.js';
+import {
+  type DecimalMark,
+  exactInteger,
+  WHOLE,
+  holds,
+  isMissingWord,
+  PLAIN_NUMBER,
+  readSpelledNumber,
+} from './number-spellings.js';
 import { asFault, type Cell, excerpt, type Spelling } from './rows.js';
 import type { TimeReader } from './time-reader.js';
 
 const BIT = Object.fromEntries(DATA_TYPES.map((type, index) => [type, 1 << index])) as Record<DataType, number>;
 const TYPES = (1 << DATA_TYPES.length) - 1;
 const INTEGERS = BIT.INT32 | BIT.INT64;
-const NUMBERS = INTEGERS | BIT.FLOAT | BIT.DOUBLE;
+const FLOATS = BIT.FLOAT | BIT.DOUBLE;
+const NUMBERS = INTEGERS | FLOATS;
 const TEXTS = BIT.TEXT | BIT.STRING;
 /** An integer that a double would change. */
 const LONG = 1 << 16;
@@ -15,6 +24,10 @@ const POINT = 1 << 17;
 const COMMA = 1 << 18;
 /** A word such as `n/a`, which is a value only among text. */
 const MISSING = 1 << 19;
+/** A number that is no integer. */
+const FRACTION = 1 << 20;
+/** `1,234` and `1.234`, while the decimal mark is not known. */
+const GROUPED: Readonly<Record<DecimalMark, number>> = { ',': 1 << 21, '.': 1 << 22 };
 /** Digits that are a name and not an amount: `007`, or a telephone number. */
 const CODE = /^[+-]?0\d|^\+\d{7,}$/;
 
@@ -29,7 +42,9 @@ export class Evidence {
     if (typeof cell !== 'string') {
       if (cell.type === 'INSTANT') this.seen |= BIT.TIMESTAMP;
       else if (cell.value === '' && spelling !== 'exact') this.seen |= MISSING;
-      else this.seen |= BIT[cell.type] | (typeof cell.value === 'bigint' ? longBit(cell.value) : 0);
+      else
+        this.seen |=
+          BIT[cell.type] | (typeof cell.value === 'bigint' ? longBit(cell.value) : BIT[cell.type] & FLOATS && FRACTION);
       return;
     }
     const bits = spelling === 'exact' ? classifyExact(cell, times) : classifyCasual(cell.trim(), times);
@@ -42,19 +57,27 @@ export class Evidence {
     this.firstText ??= other.firstText;
   }
 
-  /** The narrowest type that holds every value; undefined if there was none. */
-  get type(): DataType | undefined {
-    const types = this.seen & TYPES;
-    if (types === 0) return this.seen & MISSING ? 'TEXT' : undefined;
+  /** The narrowest type that holds every value; undefined if there was none. `marks` are the possible decimal marks. */
+  type(marks: readonly DecimalMark[]): DataType | undefined {
+    let { seen } = this;
+    for (const mark of ['.', ','] as const) {
+      if (seen & GROUPED[mark]) seen |= marks.length === 1 && marks[0] !== mark ? BIT.INT64 : BIT.DOUBLE | FRACTION;
+    }
+    const types = seen & TYPES;
+    if (types === 0) return seen & MISSING ? 'TEXT' : undefined;
     const only = DATA_TYPES.find((type) => BIT[type] === types);
     if (only) return only;
+    if (types & ~NUMBERS) return 'TEXT';
     if (types === INTEGERS) return 'INT64';
-    return (types & ~NUMBERS) === 0 && !(this.seen & LONG) ? 'DOUBLE' : 'TEXT';
+    return seen & LONG ? (seen & FRACTION ? 'TEXT' : 'INT64') : 'DOUBLE';
   }
 
-  /** Whether only text can hold the values, although some of them are something else. */
-  get isMixed(): boolean {
-    return this.type === 'TEXT' && (this.seen & TYPES & ~TEXTS) !== 0;
+  get hasText(): boolean {
+    return (this.seen & TEXTS) !== 0;
+  }
+
+  get hasOtherThanText(): boolean {
+    return (this.seen & ~(TEXTS | MISSING)) !== 0;
   }
 
   get hasMissingWords(): boolean {
@@ -74,10 +97,11 @@ function longBit(value: bigint): number {
 function classifyNumber(plain: string): number {
   if (/^-?(?:0|[1-9]\d{0,14})$/.test(plain)) return BIT.INT64;
   if (CODE.test(plain)) return BIT.TEXT;
-  if (!/^[+-]?\d+$/.test(plain)) return holds(Number(plain), plain) ? BIT.DOUBLE : BIT.TEXT;
-  if (plain.length > 20) return BIT.TEXT;
-  const value = BigInt(plain);
-  return BigInt.asIntN(64, value) === value ? BIT.INT64 | longBit(value) : BIT.TEXT;
+  const digits = WHOLE.exec(plain)?.[1];
+  if (digits === undefined) return holds(Number(plain), plain) ? BIT.DOUBLE | FRACTION : BIT.TEXT;
+  if (plain.includes('.') && holds(Number(plain), plain)) return BIT.DOUBLE;
+  const value = digits.length > 19 ? undefined : exactInteger(plain);
+  return value !== undefined && BigInt.asIntN(64, value) === value ? BIT.INT64 | longBit(value) : BIT.TEXT;
 }
 
 function classifyExact(text: string, times: TimeReader): number {
@@ -91,7 +115,7 @@ function classifyCasual(text: string, times: TimeReader): number {
   if (isMissingWord(text)) return MISSING;
   const { '.': withPoint, ',': withComma } = readSpelledNumber(text);
   if (withPoint !== undefined && withComma !== undefined) {
-    return withPoint === withComma ? classifyNumber(withPoint) : BIT.DOUBLE;
+    return withPoint === withComma ? classifyNumber(withPoint) : GROUPED[text.includes(',') ? ',' : '.'];
   }
   if (withPoint !== undefined) return classifyNumber(withPoint) | POINT;
   return withComma === undefined ? classifyWord(text, times) : classifyNumber(withComma) | COMMA;

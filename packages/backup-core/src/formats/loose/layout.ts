@@ -60,6 +60,13 @@ export function tableNamed(names: Pick<Table, 'database' | 'table'>, timeColumn:
   return { kind: 'table', name: tableName(database, table), database, table, timeColumn };
 }
 
+/** Reads `database.table`, either part of which may stand in double quotes. */
+export function parseTableName(text: string): Pick<Table, 'database' | 'table'> | undefined {
+  const match = /^("(?:[^"]|"")+"|[^."]+)\.("(?:[^"]|"")+"|[^."]+)$/.exec(text);
+  const parts = match?.slice(1).map((part) => part.replace(/^"|"$/g, '').replaceAll('""', '"'));
+  return parts && { database: parts[0], table: parts[1] };
+}
+
 /** Decides which entity and column each field of a file goes to. */
 export function layoutOf(fields: readonly Field[], file: string, settings: ReadSettings, spelling: Spelling): Layout {
   const names = fields.map((field) => field.nodes.join('.'));
@@ -90,10 +97,12 @@ export function layoutOf(fields: readonly Field[], file: string, settings: ReadS
 
 function timeCellOf(fields: readonly Field[], names: readonly string[], settings: ReadSettings): number {
   const named = findTime(names, settings.timeColumn);
+  const instants = [...fields.keys()].filter((cell) => fields[cell].isInstant);
+  // Beside the one column of instants, a date is likely the day that it falls on.
+  const isOutdone = named < 0 || /^(?:date|日期)$/i.test(names[named]);
+  if (settings.timeColumn === undefined && isOutdone && instants.length === 1) return instants[0];
   if (named >= 0) return named;
   if (settings.timeColumn === undefined) {
-    const instants = [...fields.keys()].filter((cell) => fields[cell].isInstant);
-    if (instants.length === 1) return instants[0];
     const declared = settings.tables?.map(({ entity }) => (entity.kind === 'device' ? '' : entity.timeColumn));
     const renamed = names.findIndex((name) => declared?.includes(name));
     if (renamed >= 0) return renamed;
@@ -154,7 +163,8 @@ function place(
     );
   }
   if (nodes.includes('')) throw damaged('a field has an empty name', 'Rename it.');
-  if (typeof owner === 'number') return [owner, unquoted(name)];
+  // Beside the column that names the device, a series of that name has gained an underscore.
+  if (typeof owner === 'number') return [owner, unquoted(name).replace(/^_(?=_*device$)/i, '')];
   if (owner.kind !== 'device') return [owner, name.toLowerCase()];
   const below = nodes.length > 1 ? `.${formatPath(nodes.slice(0, -1))}` : '';
   return [{ kind: 'device', name: owner.name + below }, unquoted(nodes[nodes.length - 1])];

@@ -7,6 +7,9 @@ export type NumberReadings = Partial<Record<DecimalMark, string>>;
 
 export const PLAIN_NUMBER = /^(?:[+-]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?|Infinity)|NaN)$/;
 
+/** Such as `5` or `5.0`. */
+export const WHOLE = /^[+-]?(\d+)(?:\.0*)?$/;
+
 const SPELLED: Readonly<Record<DecimalMark, RegExp>> = {
   '.': /^([+-]?)(\d*|[1-9]\d{0,2}(?:[, '’]\d{3})+)(?:\.(\d*))?(e[+-]?\d+)?$/i,
   ',': /^([+-]?)(\d*|[1-9]\d{0,2}(?:[. '’]\d{3})+)(?:,(\d+))?(e[+-]?\d+)?$/i,
@@ -17,11 +20,12 @@ export function isMissingWord(text: string): boolean {
   return /^(?:|null|none|na|n\/a|#n\/a|\\N)$/i.test(text);
 }
 
-/** Reads a number as people write it: `1.234,5`, `1 234.5`, `−3`, `inf`. */
+/** Reads a number as people write it: `1.234,5`, `1 234.5`, `−3`, `(3)`, `inf`. */
 export function readSpelledNumber(written: string): NumberReadings {
   const text = written
     .replace(/[\uFF01-\uFF5E\u00A0\u2009\u202F]/g, (wide) => wide.normalize('NFKC'))
-    .replace('−', '-');
+    .replace('−', '-')
+    .replace(/^\(([\d., ]+)\)$|^([\d.,]+)-$/, '-$1$2');
   const word = /^([+-]?)(?:(nan)|inf|infinity|∞)$/i.exec(text);
   if (word) {
     const plain = word[2] ? 'NaN' : `${word[1]}Infinity`;
@@ -53,5 +57,13 @@ export function exactInteger(plain: string): bigint | undefined {
 export function holds(value: number, plain: string): boolean {
   if (!Number.isFinite(value)) return !/\d/.test(plain) || plain.replace('-', '') === INFINITY;
   if (value === 0) return !/^[^e]*[1-9]/i.test(plain);
-  return Math.abs(value) < 2 ** 24 || !/^[+-]?\d+$/.test(plain) || BigInt(value) === BigInt(plain);
+  const digits = Math.abs(value) < 2 ** 24 ? undefined : WHOLE.exec(plain)?.[1];
+  if (digits === undefined) return true;
+  const written = BigInt(digits).toString().replace(/0+$/, '');
+  return (
+    written.length <= 100 &&
+    Math.abs(value)
+      .toExponential(written.length - 1)
+      .replace(/\.|e.*/g, '') === written
+  );
 }

@@ -1,3 +1,4 @@
+import type { TableDefinition } from '../../model/catalog.js';
 import type { Value } from '../../model/column.js';
 import type { DataType } from '../../model/data-type.js';
 import type { ColumnSchema, Device, Table } from '../../model/entity.js';
@@ -8,6 +9,8 @@ import type { RandomAccessFile } from '../format.js';
 export interface TypedCell {
   readonly type: DataType;
   readonly value: Exclude<Value, null>;
+  /** Text of JSON, which has no other way to hold bytes. */
+  readonly mayBeBase64?: boolean;
 }
 
 export interface InstantCell {
@@ -29,6 +32,8 @@ export interface DeclaredEntity {
   readonly entity: EntityName;
   readonly aligned?: boolean;
   readonly columns: readonly DeclaredColumn[];
+  /** Of a table that has more to it than columns: a TTL, or comments. */
+  readonly definition?: TableDefinition;
 }
 
 /** The cells of a row that go to one entity. */

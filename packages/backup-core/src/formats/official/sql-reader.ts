@@ -104,14 +104,6 @@ export async function readSqlSchema(file: InputFile, settings: ReadSettings): Pr
               .slice(0, 40)} were not run`,
           );
         }
-        if (
-          declared &&
-          tokens.some(
-            (token, at) => /^comment$/i.test(token) || (/^ttl$/i.test(token) && !/inf/i.test(tokens[at + 2] ?? '')),
-          )
-        ) {
-          settings.notify(`the TTL and comments of ${declared.entity.name} were not applied`);
-        }
       } catch (error) {
         throw within(`line ${line}`, error);
       }

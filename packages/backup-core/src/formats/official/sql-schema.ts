@@ -1,3 +1,4 @@
+import type { TableColumn } from '../../model/catalog.js';
 import { type DataType, isDataType } from '../../model/data-type.js';
 import type { SeriesDetails } from '../../model/entity.js';
 import { damaged } from '../../model/errors.js';
@@ -18,7 +19,7 @@ export function declaredBy(tokens: readonly string[], script: SqlScript): Declar
   const match = CREATE.exec(verbsOf(tokens));
   if (!match) return undefined;
   const at = match[0].split(' ').length - 1;
-  if (match[2]) return tableOf(tokens[at], listAt(tokens, at + 1)[0], script);
+  if (match[2]) return tableOf(tokens.slice(at), script);
   if (match[1]) {
     const columns = listAt(tokens, at + 1)[0].map(([name = '', ...rest]) => seriesOf(script.name(name), rest, script));
     return { entity: script.entity(tokens[at]), aligned: true, columns };
@@ -33,19 +34,44 @@ function typeAmong(words: readonly string[]): DataType | undefined {
   return words.map((word) => word.toUpperCase()).find(isDataType);
 }
 
-function tableOf(name: string, definitions: readonly string[][], script: SqlScript): DeclaredEntity {
+/** `tokens` are like `t ( id STRING TAG COMMENT 'a' ) COMMENT 'b' WITH ( ttl = 1000 )`. */
+function tableOf(tokens: readonly string[], script: SqlScript): DeclaredEntity {
+  const [items, end] = listAt(tokens, 1);
+  const valueAfter = (words: readonly string[], key: string, distance: number): string | undefined => {
+    const at = words.findIndex((word) => word.toLowerCase() === key);
+    return at < 0 ? undefined : script.name(words[at + distance] ?? '');
+  };
   const columns: DeclaredColumn[] = [];
-  let timeColumn: string | undefined;
-  for (const [written = '', ...rest] of definitions) {
-    const column = script.name(written).toLowerCase();
-    const words = rest.slice(0, 2);
+  const defined = items.map(([written = '', ...rest]): TableColumn => {
+    const [name, words, comment] = [
+      script.name(written).toLowerCase(),
+      rest.slice(0, 2),
+      valueAfter(rest, 'comment', 1),
+    ];
+    if (name === 'time' || words.some((word) => /^time$/i.test(word)))
+      return { name, type: 'TIMESTAMP', category: 'TIME', comment };
     const role = words.map(roleNamed).find(Boolean);
     const type = typeAmong(words) ?? (role && 'STRING');
-    if (column === 'time' || words.some((word) => /^time$/i.test(word))) timeColumn = column;
-    else if (type) columns.push({ name: column, type, role });
-    else throw damaged(`the column ${excerpt(column)} has no known type`, SQL_HINT);
-  }
-  return { entity: script.entity(name, timeColumn), columns };
+    if (!type) throw damaged(`the column ${excerpt(name)} has no known type`, SQL_HINT);
+    columns.push({ name, type, role });
+    return { name, type, category: role === 'tag' ? 'TAG' : role ? 'ATTRIBUTE' : 'FIELD', comment };
+  });
+  const time = defined.find(({ category }) => category === 'TIME');
+  const entity = script.entity(tokens[0], time?.name);
+  if (entity.kind === 'device') throw damaged(`${entity.name} is not the name of a table`, SQL_HINT);
+  const [comment, ttl] = [valueAfter(tokens.slice(end), 'comment', 1), valueAfter(tokens.slice(end), 'ttl', 2)];
+  const hasTtl = /^\d+$/.test(ttl ?? '');
+  if (comment === undefined && !hasTtl && defined.every((column) => column.comment === undefined))
+    return { entity, columns };
+  if (!time) defined.unshift({ name: 'time', type: 'TIMESTAMP', category: 'TIME' });
+  const definition = {
+    database: entity.database,
+    name: entity.table,
+    columns: defined,
+    comment,
+    ttl: hasTtl ? ttl : undefined,
+  };
+  return { entity, columns, definition };
 }
 
 /** `rest` is like `(alias) WITH DATATYPE = INT32 , ENCODING = RLE TAGS ( unit = 'kPa' )`. */

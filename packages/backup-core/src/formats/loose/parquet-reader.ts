@@ -1,0 +1,135 @@
+import { brotliDecompressSync, gunzipSync } from 'node:zlib';
+import {
+  type AsyncBuffer,
+  type ColumnMetaData,
+  type Compressors,
+  type FileMetaData,
+  parquetMetadataAsync,
+  parquetRead,
+  parquetSchema,
+  type RowGroup,
+} from 'hyparquet';
+import { damaged } from '../../model/errors.js';
+import { LIMITS } from '../../model/limits.js';
+import { lz4Codec, snappyCodec } from '../compressed/codecs.js';
+import type { Tree } from './nested-rows.js';
+import { DESCRIPTION_KEY } from './our-files.js';
+import { checkPages, rangeOf } from './parquet-pages.js';
+import { orNull, takeOver } from './parquet-values.js';
+import type { InputFile, ReadSettings, Row, RowReader, RowRun } from './rows.js';
+import { TypedRows, withTypedErrors } from './typed-rows.js';
+import { loadZstd } from './zstd.js';
+
+/** How many values of a row group are decoded at a time. */
+const WINDOW_CELLS = 1 << 18;
+const RUN_CELLS = 1 << 15;
+
+export function openParquet(file: InputFile, settings: ReadSettings): RowReader {
+  return { runs: () => withTypedErrors('Parquet', runsOf(file, settings)) };
+}
+
+function readPart(file: InputFile, start: number, end: number = file.size): Promise<Buffer> {
+  if (!(start >= 0 && start <= end && end <= file.size)) throw new Error('a part lies outside the file');
+  if (end - start > LIMITS.blockBytes) throw tooLarge();
+  return file.read(start, end);
+}
+
+function tooLarge(): Error {
+  return damaged(
+    `a row group or page is larger than ${LIMITS.blockBytes >> 20} MiB`,
+    'Write the file with smaller row groups.',
+  );
+}
+
+async function loadCompressors(): Promise<Compressors> {
+  const [snappy, lz4, zstd] = [await snappyCodec.loadUnpack(), await lz4Codec.loadUnpack(), await loadZstd()];
+  const bounded =
+    (unpack: (packed: Uint8Array, length: number) => Uint8Array) =>
+    (packed: Uint8Array, length: number): Uint8Array => {
+      if (length > LIMITS.blockBytes) throw tooLarge();
+      // A copy of its own, since the library lays typed arrays over a page.
+      return length === 0 ? new Uint8Array(0) : new Uint8Array(unpack(packed, length));
+    };
+  return {
+    SNAPPY: bounded(snappy),
+    LZ4_RAW: bounded(lz4),
+    ZSTD: bounded(zstd),
+    GZIP: bounded((packed, length) => gunzipSync(packed, { maxOutputLength: length })),
+    BROTLI: bounded((packed, length) => brotliDecompressSync(packed, { maxOutputLength: length })),
+  };
+}
+
+async function* runsOf(file: InputFile, settings: ReadSettings): AsyncGenerator<RowRun> {
+  const slice = async (start: number, end?: number): Promise<ArrayBuffer> =>
+    new Uint8Array(await readPart(file, start, end)).buffer;
+  const metadata = await parquetMetadataAsync({ byteLength: file.size, slice }, { geoparquet: false });
+  const columns = parquetSchema(metadata).children.map((node) => ({ name: node.element.name, read: takeOver(node) }));
+  const description = metadata.key_value_metadata?.find(({ key }) => key === DESCRIPTION_KEY)?.value;
+  const typed = new TypedRows(file.name, description, settings);
+  const compressors = await loadCompressors();
+  yield { announces: typed.described, rows: [] };
+  for (const group of metadata.row_groups) {
+    const source = {
+      file: await fetchGroup(file, group, metadata, compressors),
+      metadata: { ...metadata, row_groups: [group] },
+      compressors,
+    };
+    const [count, step] = [Number(group.num_rows), Math.ceil(WINDOW_CELLS / Math.max(group.columns.length, 1))];
+    if (!(count >= 0)) throw new Error('a row group has no count of rows');
+    for (let start = 0; start < count; start += step) {
+      const length = Math.min(step, count - start);
+      const window = await readWindow(source, start, length);
+      const values = columns.map(({ name }) => window.get(name) ?? []);
+      if (values.length === 0 || values.some((each) => each.length !== length))
+        throw new Error('a column is too short');
+      let rows: Row[] = [];
+      for (let row = 0; row < length; row++) {
+        const record = new Map<string, Tree>();
+        columns.forEach(({ name, read }, at) => record.set(name, orNull(read, values[at][row])));
+        if (rows.push(typed.row(record)) * columns.length < RUN_CELLS) continue;
+        yield { rows };
+        rows = [];
+      }
+      yield { rows };
+    }
+  }
+}
+
+/** Holds a row group in memory, as stored, once its pages have been checked. */
+async function fetchGroup(
+  file: InputFile,
+  group: RowGroup,
+  { schema }: FileMetaData,
+  compressors: Compressors,
+): Promise<AsyncBuffer> {
+  const columns = group.columns.map((chunk) => chunk.meta_data as ColumnMetaData);
+  const ends = columns.flatMap(rangeOf).sort((left, right) => left - right);
+  const [first, last] = [ends[0], ends[ends.length - 1]];
+  const held = await readPart(file, first, last);
+  const part = (start: number, end: number = last): Uint8Array => held.subarray(start - first, end - first);
+  for (const column of columns) checkPages(part(...rangeOf(column)), column, schema, compressors);
+  return { byteLength: file.size, slice: (start, end) => new Uint8Array(part(start, end)).buffer };
+}
+
+/** The values of some rows, by column. */
+async function readWindow(
+  source: { file: AsyncBuffer; metadata: FileMetaData; compressors: Compressors },
+  start: number,
+  length: number,
+): Promise<Map<string, unknown[]>> {
+  const window = new Map<string, unknown[]>();
+  await parquetRead({
+    ...source,
+    rowStart: start,
+    rowEnd: start + length,
+    utf8: false,
+    parsers: { timestampFromNanoseconds: (nanos: bigint) => nanos },
+    onChunk({ columnName, columnData, rowStart, rowEnd }) {
+      const values = window.get(columnName) ?? [];
+      window.set(columnName, values);
+      for (let row = Math.max(start, rowStart); row < Math.min(start + length, rowEnd); row++)
+        values.push(columnData[row - rowStart]);
+    },
+  });
+  return window;
+}
