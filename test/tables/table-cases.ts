@@ -4,7 +4,11 @@ import { Server } from '../../packages/backup-core/src/iotdb/server.js';
 import { compareDevices } from '../../packages/backup-core/src/iotdb/tables/device-keys.js';
 import { rangeConditions } from '../../packages/backup-core/src/iotdb/tables/device-ranges.js';
 import { listTables, rosterOf } from '../../packages/backup-core/src/iotdb/tables/list-tables.js';
-import { countTablePoints, readTable, type TableRequest } from '../../packages/backup-core/src/iotdb/tables/read-table.js';
+import {
+  countTablePoints,
+  readTable,
+  type TableRequest,
+} from '../../packages/backup-core/src/iotdb/tables/read-table.js';
 import { isTableEmpty, storedRows } from '../../packages/backup-core/src/iotdb/tables/stored-rows.js';
 import { selectRows, showDevices } from '../../packages/backup-core/src/iotdb/tables/table-queries.js';
 import { MARKER_TIME } from '../../packages/backup-core/src/iotdb/tables/write-roster.js';
@@ -23,7 +27,27 @@ type Row = [bigint, ...Value[]];
 
 const DATABASE = 'table_rows';
 const WEEK = 604_800_000n;
-const TAGS = [null, '', 'null', '*', '**', 'a*', 'a', 'ab', "it's", 'a/', '/', 'a.b', '`', '\0', '温', '😀', '𠀀', '（', '\uffee'];
+const TAGS = [
+  null,
+  '',
+  'null',
+  '*',
+  '**',
+  'a*',
+  'a',
+  'ab',
+  "it's",
+  'a/',
+  '/',
+  'a.b',
+  '`',
+  '\0',
+  '温',
+  '😀',
+  '𠀀',
+  '（',
+  '\uffee',
+];
 
 const tag = (name: string): ColumnSchema => ({ name, type: 'STRING', role: 'tag' });
 const attribute = (name: string): ColumnSchema => ({ name, type: 'STRING', role: 'attribute' });
@@ -36,7 +60,12 @@ function tableOf(table: string, columns: ColumnSchema[], database = DATABASE): T
 }
 
 function batchOf(entity: Table, rows: Row[]): Batch {
-  const columns = entity.columns.map(({ type }, index) => columnOf(type, rows.map((row) => row[index + 1])));
+  const columns = entity.columns.map(({ type }, index) =>
+    columnOf(
+      type,
+      rows.map((row) => row[index + 1]),
+    ),
+  );
   return { entity, times: BigInt64Array.from(rows, ([time]) => time), columns };
 }
 
@@ -52,7 +81,10 @@ const inOrder = (rows: Row[]) =>
   rows.toSorted((left, right) => compareDevices(keyOf(left), keyOf(right)) || Number(left[0] - right[0]));
 
 function connect({ host, port, user, password }: Login): Promise<Server> {
-  return Server.connect({ endpoints: [{ host, port }], user, password, patienceMs: 15_000 }, new AbortController().signal);
+  return Server.connect(
+    { endpoints: [{ host, port }], user, password, patienceMs: 15_000 },
+    new AbortController().signal,
+  );
 }
 
 /** What must hold on every version that has tables. */
@@ -81,7 +113,9 @@ export function tableCases(start: () => Login | Promise<Login>): void {
   }
 
   const awkward = tableOf('awkward', [tag('select'), tag('a "b"'), attribute('note'), field('v'), field('t', 'TEXT')]);
-  const keys = TAGS.flatMap((first) => (first && first !== 'a' ? [null, '', '*', 'a*'] : TAGS).map((second) => [first, second]));
+  const keys = TAGS.flatMap((first) =>
+    (first && first !== 'a' ? [null, '', '*', 'a*'] : TAGS).map((second) => [first, second]),
+  );
   // Each device has rows in three time partitions, and one of them has no values.
   const awkwardRows = inOrder(
     keys.flatMap((key, index): Row[] => {
@@ -140,12 +174,19 @@ export function tableCases(start: () => Login | Promise<Login>): void {
       const expected = keys
         .filter((key) => (!after || compareDevices(key, after) > 0) && (!through || compareDevices(key, through) <= 0))
         .sort(compareDevices);
-      for (const batches of [shown, selected]) expect(rowsOf(batches).map(keyOf).sort(compareDevices)).toEqual(expected);
+      for (const batches of [shown, selected])
+        expect(rowsOf(batches).map(keyOf).sort(compareDevices)).toEqual(expected);
     }
   });
 
   test('a filter on a tag or attribute is plain text', async () => {
-    const filters = [['select', '*', 1], ['a "b"', 'a*', 2], ['SELECT', "it's", 1], ['select', '', 1], ['note', '*', 3]] as const;
+    const filters = [
+      ['select', '*', 1],
+      ['a "b"', 'a*', 2],
+      ['SELECT', "it's", 1],
+      ['select', '', 1],
+      ['note', '*', 3],
+    ] as const;
     const after = { time: 0n, tags: ['*', 'a*'] };
     for (const [column, value, index] of filters) {
       const matching = awkwardRows.filter((row) => row[index] === value);
@@ -165,7 +206,9 @@ export function tableCases(start: () => Login | Promise<Login>): void {
     const all = awkwardRows.filter(([time]) => time < 0n);
     expect(await read(roster(awkward))).toEqual([]);
     expect(await read(roster(awkward), { times: [] })).toEqual(devices(all));
-    expect(await read(roster(awkward), { times: between(0n, 59n) })).toEqual(devices(all.filter((row) => Number(row[4]) > 59)));
+    expect(await read(roster(awkward), { times: between(0n, 59n) })).toEqual(
+      devices(all.filter((row) => Number(row[4]) > 59)),
+    );
     const after = { time: 0n, tags: keyOf(all[50]) };
     expect(await read(roster(awkward), { times: [], after })).toEqual(devices(all.slice(51)));
   });
@@ -173,14 +216,27 @@ export function tableCases(start: () => Login | Promise<Login>): void {
   test('stored rows line up with the rows asked for', async () => {
     const held = sample(fc.constantFrom(...awkwardRows), 300);
     const blank = ([time, one, other]: Row): Row => [time, one, other, 'x', 0, 'x'];
-    const absent: Row[] = [[77n * WEEK, ...awkwardRows[9].slice(1, 4), null, null], [1n, 'no', 'device', null, null, null]];
+    const absent: Row[] = [
+      [77n * WEEK, ...awkwardRows[9].slice(1, 4), null, null],
+      [1n, 'no', 'device', null, null, null],
+    ];
     const { rows, exists } = await stored(awkward, [...held, ...absent].map(blank));
     expect(rows.slice(0, -1)).toEqual([...held, absent[0]]);
     expect(rows.at(-1)).toEqual([1n, null, null, null, null, null]);
     expect(exists).toEqual([...held.map(() => 1), 0, 0]);
-    for (const row of held.slice(0, 8)) expect(await stored(awkward, [blank(row)])).toEqual({ rows: [row], exists: [1] });
-    const devices = await stored(roster(awkward), [[0n, 'no', 'device', 'x'], [0n, null, '', 'x']]);
-    expect(devices).toEqual({ rows: [[0n, null, null, null], [0n, null, '', '']], exists: [0, 1] });
+    for (const row of held.slice(0, 8))
+      expect(await stored(awkward, [blank(row)])).toEqual({ rows: [row], exists: [1] });
+    const devices = await stored(roster(awkward), [
+      [0n, 'no', 'device', 'x'],
+      [0n, null, '', 'x'],
+    ]);
+    expect(devices).toEqual({
+      rows: [
+        [0n, null, null, null],
+        [0n, null, '', ''],
+      ],
+      exists: [0, 1],
+    });
   });
 
   test('one long device survives broken connections, and is searched without reading it all', async () => {
@@ -205,9 +261,16 @@ export function tableCases(start: () => Login | Promise<Login>): void {
 
   test('a table of more devices than one query takes is read whole and in order', async () => {
     const table = await made('many', [tag('site'), tag('id'), attribute('note'), field('v')]);
-    const devices = upTo(21_000).map((index): Row => [0n, index % 50 ? `s${index % 7}` : null, `d${index}`, `n${index % 3}`]);
+    const devices = upTo(21_000).map((index): Row => [
+      0n,
+      index % 50 ? `s${index % 7}` : null,
+      `d${index}`,
+      `n${index % 3}`,
+    ]);
     await write(roster(table), devices);
-    const rows = devices.filter((_, index) => index % 21 === 0).map(([, ...labels], index): Row => [5n, ...labels, index]);
+    const rows = devices
+      .filter((_, index) => index % 21 === 0)
+      .map(([, ...labels], index): Row => [5n, ...labels, index]);
     await write(table, rows);
     expect(await read(table)).toEqual(inOrder(rows));
     expect(await countTablePoints(server, table, ALL_TIME)).toBe(rows.length);
@@ -221,7 +284,9 @@ export function tableCases(start: () => Login | Promise<Login>): void {
     const rows = upTo(80).map((row): Row => [
       BigInt(row % 40),
       `d${Math.floor(row / 40)}`,
-      ...upTo(width).map((index) => (row === 3 || (row + index) % 5 === 0 ? null : index === 9 ? `t${row}` : row * index)),
+      ...upTo(width).map((index) =>
+        row === 3 || (row + index) % 5 === 0 ? null : index === 9 ? `t${row}` : row * index,
+      ),
     ]);
     const table = await made('wide', [tag('id'), ...fields], rows);
     const refusal = server.run((session) => collect(selectRows(session, table, [], 'any')).catch(String), 'table');
@@ -232,27 +297,63 @@ export function tableCases(start: () => Login | Promise<Login>): void {
   });
 
   test('a tag that was added later is null for the older devices', async () => {
-    const old = await made('grown', [tag('a'), field('v')], [[1n, 'x', 1], [2n, 'x', 2]]);
+    const old = await made(
+      'grown',
+      [tag('a'), field('v')],
+      [
+        [1n, 'x', 1],
+        [2n, 'x', 2],
+      ],
+    );
     const grown = tableOf('grown', [tag('b'), field('v'), tag('a')]);
     await prepareTable(server, grown, old);
-    await write(grown, [[1n, 'new', 3, 'x'], [3n, 'new', 4, 'x']]);
+    await write(grown, [
+      [1n, 'new', 3, 'x'],
+      [3n, 'new', 4, 'x'],
+    ]);
     await write(old, [[4n, 'x', 5]]);
-    const [listed] = await listTables(server, (_, name) => name === 'grown', () => true);
+    const [listed] = await listTables(
+      server,
+      (_, name) => name === 'grown',
+      () => true,
+    );
     expect(listed.columns).toEqual([tag('a'), field('v'), tag('b')]);
-    expect(await read(listed, { after: { time: 1n, tags: ['x'] } })).toEqual([[2n, 'x', 2, null], [4n, 'x', 5, null]]);
-    expect(await stored(old, [[1n, 'x', 0], [3n, 'x', 0]])).toEqual({ rows: [[1n, 'x', 1], [3n, 'x', null]], exists: [1, 0] });
+    expect(await read(listed, { after: { time: 1n, tags: ['x'] } })).toEqual([
+      [2n, 'x', 2, null],
+      [4n, 'x', 5, null],
+    ]);
+    expect(
+      await stored(old, [
+        [1n, 'x', 0],
+        [3n, 'x', 0],
+      ]),
+    ).toEqual({
+      rows: [
+        [1n, 'x', 1],
+        [3n, 'x', null],
+      ],
+      exists: [1, 0],
+    });
     await expect(read(old)).rejects.toThrow(/out of order/);
   });
 
   test('the last value given wins, and a null erases nothing', async () => {
-    const table = await made('twice', [tag('id'), attribute('p'), attribute('q'), field('v')], [[1n, 'a', 'p', 'q', 1]]);
+    const table = await made(
+      'twice',
+      [tag('id'), attribute('p'), attribute('q'), field('v')],
+      [[1n, 'a', 'p', 'q', 1]],
+    );
     await write(table, [
       [9n, 'b', 'early', null, 1],
       [1n, 'a', null, 'q2', null],
       [2n, 'b', 'late', null, 2],
       [9n, 'b', null, null, 3],
     ]);
-    expect(await read(table)).toEqual([[1n, 'a', 'p', 'q2', 1], [2n, 'b', 'late', null, 2], [9n, 'b', 'late', null, 3]]);
+    expect(await read(table)).toEqual([
+      [1n, 'a', 'p', 'q2', 1],
+      [2n, 'b', 'late', null, 2],
+      [9n, 'b', 'late', null, 3],
+    ]);
   });
 
   test('a refused row is an error, even among rows that are stored', async () => {
@@ -281,13 +382,25 @@ export function tableCases(start: () => Login | Promise<Login>): void {
     await write(roster(table), devices);
     expect(await read(table)).toEqual(rows);
     expect(await read(roster(table))).toEqual(devices.slice(1));
-    expect(await listTables(server, (_, each) => each === name, () => true)).toEqual([table]);
+    expect(
+      await listTables(
+        server,
+        (_, each) => each === name,
+        () => true,
+      ),
+    ).toEqual([table]);
   });
 
   test('a roster clears the rows of a killed run, and keeps a value at the same time', async () => {
-    const rows: Row[] = [[MARKER_TIME, 'a', 'kept'], [MARKER_TIME + 1n, 'b', null]];
+    const rows: Row[] = [
+      [MARKER_TIME, 'a', 'kept'],
+      [MARKER_TIME + 1n, 'b', null],
+    ];
     const table = await made('killed', [tag('id'), field('v', 'TEXT')], rows);
-    await write(roster(table), [[0n, 'a'], [0n, 'b']]);
+    await write(roster(table), [
+      [0n, 'a'],
+      [0n, 'b'],
+    ]);
     expect(await read(table)).toEqual([rows[0]]);
     expect(await read(roster(table))).toEqual([[0n, 'b']]);
   });
@@ -297,38 +410,60 @@ export function tableCases(start: () => Login | Promise<Login>): void {
     expect(await read(roster(table))).toEqual([]);
     await write(roster(table), [[0n, 'n']]);
     expect(await read(roster(table))).toEqual([[0n, 'n']]);
-    await write(table, [[2n, null, 2], [1n, null, 1]]);
+    await write(table, [
+      [2n, null, 2],
+      [1n, null, 1],
+    ]);
     expect(await read(roster(table))).toEqual([]);
     expect(await read(table, { after: { time: 1n, tags: [] } })).toEqual([[2n, 'n', 2]]);
     await sql(`delete from ${DATABASE}.lone`);
     expect(await read(roster(table))).toEqual([[0n, 'n']]);
   });
 
-  test.each(['order 表.1', 'a"b', '`a`', 'a.b', '温度', '1', 'a ', 'z*', 'root', 'time'])('the table %j gets its rows, or is refused', async (name) => {
-    const table = tableOf(name, [tag('id'), field('v')]);
-    const refusal = await prepareTable(server, table, undefined).catch(String);
-    const listed = await listTables(server, (_, each) => each === name, (each) => each === DATABASE);
-    if (refusal && !server.isAtLeast(2, 0, 12)) {
-      expect(refusal).toMatch(/takes no rows for a table of this name/);
-      expect(listed).toEqual([]);
-      return;
-    }
-    expect(listed).toEqual([table]);
-    await write(table, [[1n, 'a', 1]]);
-    expect(await read(table)).toEqual([[1n, 'a', 1]]);
-  });
+  test.each(['order 表.1', 'a"b', '`a`', 'a.b', '温度', '1', 'a ', 'z*', 'root', 'time'])(
+    'the table %j gets its rows, or is refused',
+    async (name) => {
+      const table = tableOf(name, [tag('id'), field('v')]);
+      const refusal = await prepareTable(server, table, undefined).catch(String);
+      const listed = await listTables(
+        server,
+        (_, each) => each === name,
+        (each) => each === DATABASE,
+      );
+      if (refusal && !server.isAtLeast(2, 0, 12)) {
+        expect(refusal).toMatch(/takes no rows for a table of this name/);
+        expect(listed).toEqual([]);
+        return;
+      }
+      expect(listed).toEqual([table]);
+      await write(table, [[1n, 'a', 1]]);
+      expect(await read(table)).toEqual([[1n, 'a', 1]]);
+    },
+  );
 
   test('a table whose name matches others as a wildcard is refused', async () => {
     await made('aw*', [tag('id'), field('v')]);
-    await expect(listTables(server, (_, name) => name === 'aw*', () => true)).rejects.toThrow(/those of table_rows.awkward/);
+    await expect(
+      listTables(
+        server,
+        (_, name) => name === 'aw*',
+        () => true,
+      ),
+    ).rejects.toThrow(/those of table_rows.awkward/);
   });
 
   test('several jobs can prepare one table at once', async () => {
     const database = `${DATABASE}_new`;
-    const variants = upTo(4).map((index) => tableOf('t', [field('z'), tag('id'), field('both'), field(`own${index}`)], database));
+    const variants = upTo(4).map((index) =>
+      tableOf('t', [field('z'), tag('id'), field('both'), field(`own${index}`)], database),
+    );
     await allDone(variants.map((table) => prepareTable(server, table, undefined)));
     await allDone(variants.map((table) => prepareTable(server, { ...table, columns: [field('later')] }, table)));
-    const [listed, ...others] = await listTables(server, () => true, (each) => each === database);
+    const [listed, ...others] = await listTables(
+      server,
+      () => true,
+      (each) => each === database,
+    );
     expect(others).toEqual([]);
     const names = listed.columns.map(({ name }) => name);
     expect([...names.slice(0, 3), ...names.slice(3).sort()].join()).toBe('z,id,both,later,own0,own1,own2,own3');

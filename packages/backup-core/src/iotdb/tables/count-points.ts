@@ -34,7 +34,9 @@ async function countValues(
 ): Promise<number> {
   const counts = fields.map(({ name }) => `count(${quoteIdentifier(name)})`);
   let values = 0;
-  for await (const page of session.query(`select ${counts.join()} from ${sqlName(table)}${whereClause(...conditions)}`)) {
+  for await (const page of session.query(
+    `select ${counts.join()} from ${sqlName(table)}${whereClause(...conditions)}`,
+  )) {
     for (const column of page.columns) values += Number(valueAt(column, 0));
   }
   return values;

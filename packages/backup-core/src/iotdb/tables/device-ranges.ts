@@ -20,12 +20,22 @@ export interface DeviceRange {
  * Cuts the devices that pass `filters` into ascending ranges, small enough for one query each.
  * Together they cover every key after `after`, unless there is no device at all.
  */
-export async function deviceRanges(server: Server, table: Table, filters: Conditions, after?: DeviceKey): Promise<DeviceRange[]> {
+export async function deviceRanges(
+  server: Server,
+  table: Table,
+  filters: Conditions,
+  after?: DeviceKey,
+): Promise<DeviceRange[]> {
   return (await survey(server, tagsOf(table), filters, after)).ranges;
 }
 
 /** As `deviceRanges`, and cut further where a query would not give the rows in order. */
-export async function* orderedRanges(server: Server, table: Table, filters: Conditions, after?: DeviceKey): AsyncGenerator<DeviceRange> {
+export async function* orderedRanges(
+  server: Server,
+  table: Table,
+  filters: Conditions,
+  after?: DeviceKey,
+): AsyncGenerator<DeviceRange> {
   const tags = tagsOf(table);
   const { ranges, hasTwoOrders } = await survey(server, tags, filters, after);
   for (const range of ranges) {
@@ -73,16 +83,19 @@ async function survey(server: Server, tags: Table, filters: Conditions, after: D
  * The server sorts a region's devices by UTF-16 but merges regions by UTF-8, which would tear a device apart.
  * Gives the devices after which the two orders disagree.
  */
-async function orderBreaks(session: Session, tags: Table, filters: Conditions, range: DeviceRange): Promise<DeviceKey[]> {
+async function orderBreaks(
+  session: Session,
+  tags: Table,
+  filters: Conditions,
+  range: DeviceRange,
+): Promise<DeviceKey[]> {
   const keys: DeviceKey[] = [];
   for (const conditions of rangeConditions(tags, range)) {
     for await (const batch of showDevices(session, tags, [...filters, ...conditions])) {
       for (let row = 0; row < batch.times.length; row++) keys.push(deviceAt(batch, row));
     }
   }
-  const asBytes = keys
-    .sort(compareDevices)
-    .map((key) => key.map((tag) => tag && Buffer.from(tag).toString('latin1')));
+  const asBytes = keys.sort(compareDevices).map((key) => key.map((tag) => tag && Buffer.from(tag).toString('latin1')));
   return keys.filter((_, index) => index + 1 < keys.length && compareDevices(asBytes[index], asBytes[index + 1]) > 0);
 }
 

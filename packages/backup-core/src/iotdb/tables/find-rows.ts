@@ -133,7 +133,9 @@ class RowSearch {
     const { table, words } = this;
     const { starts, batch } = this.rows;
     const sought = devices
-      .flatMap((device) => Array.from({ length: starts[device + 1] - starts[device] }, (_, at) => ({ device, row: starts[device] + at })))
+      .flatMap((device) =>
+        Array.from({ length: starts[device + 1] - starts[device] }, (_, at) => ({ device, row: starts[device] + at })),
+      )
       .sort((left, right) => compareTimes(words, left.row, words, right.row));
     for (const some of chunksOf(sought, ROWS_PER_TIME_LIST)) {
       const times = [...new Set(some.map(({ row }) => batch.times[row]))];
@@ -167,7 +169,8 @@ class RowSearch {
       const [start, end] = [starts[device], starts[device + 1]];
       for (let row = runs[run - 1], at = start; row < runs[run]; row++) {
         // The next row sought is usually the one. Otherwise search for it.
-        if (at === end || compareTimes(ours, at, theirs, row) !== 0) at = lowerBound(this.rows.batch.times, batch.times[row], start, end);
+        if (at === end || compareTimes(ours, at, theirs, row) !== 0)
+          at = lowerBound(this.rows.batch.times, batch.times[row], start, end);
         while (at < end && compareTimes(ours, at, theirs, row) === 0) found(row, at++);
       }
     }

@@ -73,7 +73,9 @@ function checkWildcard({ database, table }: Listed, all: readonly (readonly [str
   const pieces = table.split('*');
   if (pieces.length === 1) return;
   const [start, end] = [pieces[0], pieces[pieces.length - 1]];
-  const other = all.find(([each, name]) => each === database && name !== table && name.startsWith(start) && name.endsWith(end));
+  const other = all.find(
+    ([each, name]) => each === database && name !== table && name.startsWith(start) && name.endsWith(end),
+  );
   if (!other) return;
   throw refused(
     `${tableName(database, table)}: the server cannot tell its devices from those of ${tableName(...other)}`,

@@ -21,7 +21,10 @@ export async function* readRoster(
 ): AsyncGenerator<Batch> {
   for (const range of await deviceRanges(server, roster, filters, after)) {
     for (const conditions of rangeConditions(roster, range)) {
-      const idle = await server.run((session) => idleDevices(session, roster, times, [...filters, ...conditions]), 'table');
+      const idle = await server.run(
+        (session) => idleDevices(session, roster, times, [...filters, ...conditions]),
+        'table',
+      );
       if (idle) yield idle;
     }
   }
@@ -35,7 +38,8 @@ async function idleDevices(
 ): Promise<Batch | undefined> {
   const pages = await collect(showDevices(session, roster, conditions));
   if (pages.length === 0) return undefined;
-  const busy = times.length > 0 ? await busyDevices(session, roster, [...conditions, ...duringTimes(roster, times)]) : undefined;
+  const busy =
+    times.length > 0 ? await busyDevices(session, roster, [...conditions, ...duringTimes(roster, times)]) : undefined;
   const all = concatBatches(pages);
   const idle = Array.from({ length: all.times.length }, (_, row) => ({ row, key: deviceAt(all, row) }))
     .filter(({ key }) => !busy?.has(idOf(key)))
@@ -50,7 +54,9 @@ async function busyDevices(session: Session, roster: Table, conditions: Conditio
   const selected = [`first(${quoteIdentifier(roster.timeColumn)})`, ...tags].join();
   const groupBy = tags.length > 0 ? ` group by ${tags.join()}` : '';
   const busy = new Set<string>();
-  for await (const page of session.query(`select ${selected} from ${sqlName(roster)}${whereClause(...conditions)}${groupBy}`)) {
+  for await (const page of session.query(
+    `select ${selected} from ${sqlName(roster)}${whereClause(...conditions)}${groupBy}`,
+  )) {
     const [firsts, ...columns] = page.columns;
     for (let row = 0; row < page.times.length; row++) {
       if (!firsts.nulls?.[row]) busy.add(idOf(columns.map((column) => valueAt(column, row) as string | null)));

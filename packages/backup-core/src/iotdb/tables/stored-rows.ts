@@ -30,7 +30,9 @@ export async function storedRows(server: Server, batch: Batch): Promise<StoredRo
   let [label, field] = [0, 0];
   return {
     columns: table.columns.map(({ role }) => (role ? labelColumns[label++] : fieldColumns[field++])),
-    exists: new Uint8Array(places.length).map((_, row) => (fields ? fields.exists[places[row]] : devices.exists[owners[row]])),
+    exists: new Uint8Array(places.length).map((_, row) =>
+      fields ? fields.exists[places[row]] : devices.exists[owners[row]],
+    ),
   };
 }
 

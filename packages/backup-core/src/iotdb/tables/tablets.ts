@@ -29,7 +29,9 @@ export function* tabletsOf(server: Server, rows: DeviceRows): Generator<Batch> {
       const [first, last] = [some[0], some[some.length - 1]];
       const areNeighbours = some.every((device, index) => device === first + index);
       yield withoutNullAttributes(
-        areNeighbours ? sliceBatch(batch, starts[first], starts[last + 1]) : takeBatchRows(batch, rowsOfDevices(rows, some)),
+        areNeighbours
+          ? sliceBatch(batch, starts[first], starts[last + 1])
+          : takeBatchRows(batch, rowsOfDevices(rows, some)),
       );
     }
   }

@@ -20,7 +20,12 @@ export const MARKER_TIME = -8_765_432_109_876_543_211n;
  * Makes the devices of a roster exist in `target`, with their attributes and without adding a row.
  * No statement does that, but an insert creates its devices before it stores anything. It names `field`.
  */
-export async function createDevices(server: Server, target: Table, rows: DeviceRows, field: ColumnSchema | undefined): Promise<void> {
+export async function createDevices(
+  server: Server,
+  target: Table,
+  rows: DeviceRows,
+  field: ColumnSchema | undefined,
+): Promise<void> {
   // A text field takes values of any type, and an older server stores a row even if its one value is refused.
   const strict = fieldsOf(target).find(({ type }) => type !== 'TEXT' && type !== 'STRING');
   if (strict && server.isAtLeast(2, 0, 12) && (await insertMistyped(server, rows, strict))) {
@@ -32,7 +37,12 @@ export async function createDevices(server: Server, target: Table, rows: DeviceR
   if (missing) throw refused(`${target.name}: the server did not store the device ${idOf(missing)}`);
 }
 
-function* markerTablets(server: Server, rows: DeviceRows, field: ColumnSchema | undefined, time: bigint): Generator<Batch> {
+function* markerTablets(
+  server: Server,
+  rows: DeviceRows,
+  field: ColumnSchema | undefined,
+  time: bigint,
+): Generator<Batch> {
   for (const tablet of tabletsOf(server, rows)) {
     yield withNullField({ ...tablet, times: new BigInt64Array(tablet.times.length).fill(time) }, field);
   }
@@ -54,7 +64,12 @@ async function insertMistyped(server: Server, rows: DeviceRows, { name, type }: 
 }
 
 /** Stores rows of nulls at a time that holds no value, then deletes that time, with whatever a killed run left there. */
-async function insertAndDelete(server: Server, target: Table, rows: DeviceRows, field: ColumnSchema | undefined): Promise<void> {
+async function insertAndDelete(
+  server: Server,
+  target: Table,
+  rows: DeviceRows,
+  field: ColumnSchema | undefined,
+): Promise<void> {
   let time = MARKER_TIME;
   while ((await countTablePoints(server, target, between(time, time))) > 0) time++;
   for (const tablet of markerTablets(server, rows, field, time)) {

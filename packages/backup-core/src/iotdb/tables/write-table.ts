@@ -60,9 +60,13 @@ export async function writeTableRows(server: Server, batch: Batch): Promise<void
   const spare = server.isAtLeast(2, 0, 12) ? SPARE_FIELD : undefined;
   const field = fieldsOf(target).find(({ name }) => name !== SPARE_FIELD.name) ?? spare;
   if (field === SPARE_FIELD) await addColumn(server, table, field);
-  if (table.kind === 'roster') await createDevices(server, field === SPARE_FIELD ? { ...target, columns: labelsOf(target) } : target, rows, field);
+  if (table.kind === 'roster')
+    await createDevices(server, field === SPARE_FIELD ? { ...target, columns: labelsOf(target) } : target, rows, field);
   else for (const tablet of tabletsOf(server, rows)) await insertTablet(server, withNullField(tablet, field));
   if (field === SPARE_FIELD) {
-    await server.execute(`alter table ${sqlName(table)} drop column if exists ${quoteIdentifier(SPARE_FIELD.name)}`, 'table');
+    await server.execute(
+      `alter table ${sqlName(table)} drop column if exists ${quoteIdentifier(SPARE_FIELD.name)}`,
+      'table',
+    );
   }
 }
