@@ -1,53 +1,19 @@
 import { expect } from '@jest/globals';
 import { readCatalog } from '../../packages/backup-core/src/iotdb/catalog/read-catalog.js';
 import { planCatalogRestore } from '../../packages/backup-core/src/iotdb/catalog/restore-catalog.js';
-import { Server } from '../../packages/backup-core/src/iotdb/server.js';
+import type { Server } from '../../packages/backup-core/src/iotdb/server.js';
 import type { Catalog } from '../../packages/backup-core/src/model/catalog.js';
 import { selectCatalog } from '../../packages/backup-core/src/model/catalog-selection.js';
 import type { Entity } from '../../packages/backup-core/src/model/entity.js';
 import { Selection, type SelectionOptions } from '../../packages/backup-core/src/model/selection.js';
-import { afterThisFile } from '../support/clean-up.js';
-import type { Login } from '../support/servers.js';
+import { run } from '../support/iotdb.js';
+
+export { erase, lines, open, run } from '../support/iotdb.js';
 
 export const PASSWORD = 'Catalog-pass-123';
 export const CENTURY = '3153600000000';
 export const DAY = '86400000';
 export const T0 = 1_700_000_000_000n;
-
-export async function open({ host, port, user, password }: Login): Promise<Server> {
-  const settings = { endpoints: [{ host, port }], user, password, patienceMs: 20_000 };
-  const server = await Server.connect(settings, new AbortController().signal);
-  afterThisFile(() => server.close());
-  return server;
-}
-
-/** Runs statements; those that begin with `table:` in the table dialect. */
-export async function run(server: Server, ...statements: string[]) {
-  for (const text of statements) {
-    await server.execute(text.replace(/^table: /, ''), text.startsWith('table: ') ? 'table' : 'tree');
-  }
-}
-
-export async function lines(server: Server, text: string) {
-  const rows = await server.list(text.replace(/^table: /, ''), text.startsWith('table: ') ? 'table' : 'tree');
-  return rows.map((row) => Object.values(row).join('|')).sort();
-}
-
-export async function erase(server: Server) {
-  const names = async (sql: string, column: string) =>
-    (await server.list(sql)).map((row) => `\`${String(row[column]).replaceAll('`', '``')}\``);
-  for (const name of await names('show cqs', 'CQId')) await run(server, `drop cq ${name}`);
-  for (const name of await names('list user', 'User')) if (name !== '`root`') await run(server, `drop user ${name}`);
-  for (const name of await names('list role', 'Role')) await run(server, `drop role ${name}`);
-  for (const { Database } of await server.list('show databases', 'table'))
-    if (Database !== 'information_schema') await run(server, `table: drop database "${Database}"`);
-  if ((await lines(server, 'show databases')).length > 0) await run(server, 'drop database root.**');
-  for (const name of await names('show schema templates', 'TemplateName'))
-    await run(server, `drop schema template ${name}`);
-  for (const { Device } of await server.list('show all ttl'))
-    await run(server, `unset ttl from ${Device}`).catch(() => undefined);
-  if ((await lines(server, 'show all ttl')).join() !== 'root.**|INF') throw new Error('a TTL rule is left');
-}
 
 export const select = (options: SelectionOptions) => new Selection(options, 'ms', Date.now());
 

@@ -1,1 +1,47 @@
-export {};
+export { convertBackup, copyData, exportData, importData } from './jobs/transfers.js';
+export { compareWithServer, verifyBackup } from './jobs/verify.js';
+export { type BackupItem, type EntityItem, listBackup, type ListItem } from './jobs/list.js';
+
+export { fromFolder, fromServer } from './jobs/sources.js';
+export { toFolder } from './jobs/to-folder.js';
+export { toServer } from './jobs/to-server.js';
+export { filterEntities, mapBatches, type Stage } from './pipeline/stages.js';
+export { rename } from './pipeline/rename.js';
+export { throttle } from './pipeline/throttle.js';
+export { fromSource } from './pipeline/from-source.js';
+export { type RunOptions, toSink } from './pipeline/to-sink.js';
+export type { DoneEvent, JobEvent, ProgressEvent, SummaryEvent, WarningEvent } from './pipeline/events.js';
+
+export {
+  CONVERT_OPTIONS,
+  type ConnectionOptions,
+  type ConvertOptions,
+  COPY_OPTIONS,
+  type CopyOptions,
+  EXPORT_OPTIONS,
+  type ExportOptions,
+  type FromFolderOptions,
+  type FromServerOptions,
+  IMPORT_OPTIONS,
+  type ImportOptions,
+  LIST_OPTIONS,
+  type ListOptions,
+  type ToFolderOptions,
+  type ToServerOptions,
+  VERIFY_OPTIONS,
+  type VerifyOptions,
+} from './jobs/options/tables.js';
+export type { Option, OptionTable } from './jobs/options/define.js';
+
+export { BackupError, type ErrorCode } from './model/errors.js';
+export { type Batch, countPoints, sliceBatch, takeBatchRows } from './model/batch.js';
+export { type BytesColumn, type Column, columnOf, type FixedColumn, type Value, valueAt } from './model/column.js';
+export type { Catalog } from './model/catalog.js';
+export type { DataType } from './model/data-type.js';
+export type { ColumnSchema, Device, Entity, Table } from './model/entity.js';
+export { formatIsoTime } from './model/iso-time.js';
+export type { Precision } from './model/precision.js';
+export type { OpenSink, Outcome, Sink, SinkContext, Tally } from './model/sink.js';
+export type { Origin, ReadRequest, RowKey, Slice, Source, Start } from './model/slice.js';
+export { localStore } from './stores/local-store.js';
+export type { ByteRange, FileWriter, Store } from './stores/store.js';

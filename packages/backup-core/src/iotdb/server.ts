@@ -30,8 +30,6 @@ export type Row = Readonly<Record<string, Value | undefined>>;
 
 /** An IoTDB cluster: lends sessions, and repeats work that a passing fault broke. Callers bound how many they use. */
 export class Server {
-  /** How many faults were ridden out so far. */
-  faults: number = 0;
   /** Called when a connection breaks, which may mean that the server restarted. */
   onLinkLost: (() => void) | undefined;
   properties!: ServerProperties;
@@ -93,8 +91,15 @@ export class Server {
     return result as T;
   }
 
-  /** As `run`, for a reader: after a fault `open` is called again, and must go on from what it last yielded. */
-  async *stream<T>(open: (session: Session) => AsyncIterable<T>, dialect: Dialect = 'tree'): AsyncGenerator<T> {
+  /**
+   * As `run`, for a reader: after a fault `open` is called again, and must go on from what it last yielded.
+   * An error that `handledByCaller` claims is thrown at once.
+   */
+  async *stream<T>(
+    open: (session: Session) => AsyncIterable<T>,
+    dialect: Dialect = 'tree',
+    handledByCaller?: (error: unknown) => boolean,
+  ): AsyncGenerator<T> {
     const backoff = new Backoff({
       patienceMs: this.settings.patienceMs,
       signal: this.signal,
@@ -112,8 +117,8 @@ export class Server {
         return;
       } catch (error) {
         if (session) this.learnFrom(error, session, backoff);
+        if (handledByCaller?.(error)) throw error;
         await backoff.pauseAfter(error);
-        this.faults++;
       } finally {
         if (session) this.release(dialect, session);
       }

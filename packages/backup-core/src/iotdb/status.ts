@@ -1,4 +1,4 @@
-import { BackupError } from '../model/errors.js';
+import { BackupError, type ErrorCode, type ErrorDetails } from '../model/errors.js';
 import { itemsOf, type Received, structOf, textOf } from './wire/thrift.js';
 
 /** The server's status codes that decide something here. */
@@ -12,6 +12,7 @@ export const STATUS = {
   databaseExists: 501,
   seriesExists: 503,
   aliasExists: 505,
+  templateInUse: 515,
   outsideTtl: 607,
   syntax: 700,
   semantic: 701,
@@ -44,13 +45,7 @@ export interface Failure {
 /** The server answered, and said no. */
 export class ServerError extends BackupError {
   constructor(readonly failures: readonly Failure[]) {
-    const [{ code, message }] = failures;
-    const brief = message.replace(/\s+/g, ' ').slice(0, LONGEST_MESSAGE);
-    if (LOGIN_REFUSALS.has(code))
-      super('ACCESS', `the server refused the login: ${brief}`, { hint: 'Check -u and the password.' });
-    else if (code === STATUS.noPermission)
-      super('ACCESS', `the server refused: ${brief}`, { hint: 'Grant that privilege, or use another user.' });
-    else super(failures.every(isPassing) ? 'CONNECTION' : 'REFUSED', `the server refused (${code}): ${brief}`);
+    super(...describe(failures));
   }
 
   /** Whether every failure has one of these codes. */
@@ -65,6 +60,17 @@ export class ServerError extends BackupError {
   get isOutOfMemory(): boolean {
     return this.failures.some(({ code, message }) => code === 709 || code === 719 || /enough memory/i.test(message));
   }
+}
+
+function describe(failures: readonly Failure[]): [ErrorCode, string, ErrorDetails] {
+  const [{ code, message }] = failures;
+  const brief = message.replace(/\s+/g, ' ').slice(0, LONGEST_MESSAGE);
+  if (LOGIN_REFUSALS.has(code))
+    return ['ACCESS', `the server refused the login: ${brief}`, { hint: 'Check -u and the password.' }];
+  if (code === STATUS.noPermission) {
+    return ['ACCESS', `the server refused: ${brief}`, { hint: 'Grant that privilege, or use another user.' }];
+  }
+  return [failures.every(isPassing) ? 'CONNECTION' : 'REFUSED', `the server refused (${code}): ${brief}`, {}];
 }
 
 function isPassing({ code, message }: Failure): boolean {

@@ -1,5 +1,5 @@
-import { concatColumns, sliceColumn, takeRows } from './column-rows.js';
-import { type Column, columnBytes, type Int64Column, nullColumn, nullCount } from './column.js';
+import { concatColumns, rowsWhere, sliceColumn, takeRows } from './column-rows.js';
+import { type Column, columnBytes, type Int32Column, type Int64Column, nullColumn, nullCount } from './column.js';
 import type { Entity } from './entity.js';
 
 /** Some rows of one entity. Everything that the tool moves has this shape. */
@@ -59,7 +59,17 @@ export function concatBatches(batches: readonly Batch[]): Batch {
     entity: first.entity,
     times: (concatColumns(batches.map((batch) => timeColumn(batch.times))) as Int64Column).values,
     columns: first.columns.map((_, index) => concatColumns(batches.map((batch) => batch.columns[index]))),
+    readFrom: joinLines(batches),
   };
+}
+
+function joinLines(batches: readonly Batch[]): Batch['readFrom'] {
+  const file = batches[0].readFrom?.file;
+  const pieces = batches.flatMap(({ readFrom }): Column[] =>
+    readFrom && readFrom.file === file ? [{ type: 'INT32', values: readFrom.lines }] : [],
+  );
+  if (file === undefined || pieces.length < batches.length) return undefined;
+  return { file, lines: (concatColumns(pieces) as Int32Column).values };
 }
 
 /** The same rows under another entity's columns, matched by name and type; a column that the batch lacks is null. */
@@ -72,6 +82,20 @@ export function projectBatch(batch: Batch, entity: Entity): Batch {
     return column?.type === type ? column : nullColumn(type, batch.times.length);
   });
   return { ...batch, entity, columns };
+}
+
+/** Without the rows, and so the times, at which a device has no value; undefined if none is left. */
+export function withoutEmptyRows(batch: Batch): Batch | undefined {
+  if (batch.columns.some((column) => !column.nulls)) return batch;
+  const empty = new Uint8Array(batch.times.length).fill(1);
+  for (const { nulls = empty } of batch.columns) for (let row = 0; row < empty.length; row++) empty[row] &= nulls[row];
+  if (!empty.includes(1)) return batch;
+  return empty.includes(0)
+    ? takeBatchRows(
+        batch,
+        rowsWhere(empty.length, (row) => !empty[row]),
+      )
+    : undefined;
 }
 
 /** The first row from `start` up to `end` of ascending times whose time is `time` or later. */

@@ -22,7 +22,7 @@ const HINT = 'Change the --rename rules, or leave one of the two out.';
 
 /** The catalog as it is once things have landed. Devices that leave a database, template or TTL take it along. */
 export function renameCatalog(catalog: Catalog, renaming: Renaming, notices: string[]): Catalog {
-  const moves = [...renaming['paths']].sort(([, left], [, right]) => parsePath(left).length - parsePath(right).length);
+  const moves = [...renaming.paths].sort(([, left], [, right]) => parsePath(left).length - parsePath(right).length);
   const tables = landing(catalog.tables, definedName, (table) => renameTable(table, renaming, moves, notices));
   const continuousQueries = catalog.continuousQueries?.filter(({ name, statement }) => {
     const isMoved = pathsIn(statement).some((path) => moves.some(([from]) => overlap(from, path)));

@@ -1,4 +1,6 @@
 import {
+  bytesAt,
+  nullColumn,
   type BytesColumn,
   type Column,
   type FixedColumn,
@@ -88,6 +90,16 @@ function takeBytes(column: BytesColumn, rows: Int32Array): Pick<BytesColumn, 'of
       copyBytes(column.bytes, column.offsets[rows[at]], bytes, offsets[at], offsets[at + 1] - offsets[at]);
   }
   return { offsets, bytes };
+}
+
+/** A column's first cell, in every row. */
+export function repeatCell(column: Column, rows: number): Column {
+  if (column.nulls?.[0]) return nullColumn(column.type, rows);
+  if (!isBytesColumn(column)) return takeRows(column, new Int32Array(rows));
+  const cell = bytesAt(column, 0);
+  const offsets = new Uint32Array(rows + 1);
+  for (let row = 1; row <= rows; row++) offsets[row] = row * cell.length;
+  return { type: column.type, offsets, bytes: Buffer.alloc(offsets[rows], cell) };
 }
 
 /** Copies short runs in a loop, which beats making a view of each. */

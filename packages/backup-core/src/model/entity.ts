@@ -1,4 +1,5 @@
 import type { DataType } from './data-type.js';
+import type { Precision } from './precision.js';
 
 /** How a series is declared, beyond its name and type. */
 export interface SeriesDetails {
@@ -25,6 +26,8 @@ export interface Extent {
   readonly first: bigint;
   readonly last: bigint;
   readonly points: number;
+  /** The coarsest precision that holds all its times and TIMESTAMP values. */
+  readonly grain?: Precision;
 }
 
 interface Described {

@@ -1,5 +1,5 @@
 import type { Batch } from './batch.js';
-import { takeRows } from './column-rows.js';
+import { repeatCell } from './column-rows.js';
 import { columnOf } from './column.js';
 import { type ColumnSchema, type Entity, type Table, tableName } from './entity.js';
 import { usage } from './errors.js';
@@ -19,14 +19,17 @@ export interface RenameOptions {
 export class Renaming {
   /** Tag values that every table row is given. */
   readonly tags: ReadonlyMap<string, string>;
-  private readonly paths: Map<string, string> = new Map();
+  /** The rules for tree paths. */
+  readonly paths: Map<string, string> = new Map();
   private readonly databases: Map<string, string> = new Map();
   private readonly tables: Map<string, readonly [string, string]> = new Map();
   private readonly unused: Map<string, string> = new Map();
 
   constructor({ rename = [], setTag = [] }: RenameOptions) {
     for (const rule of rename) this.add(rule);
-    this.tags = new Map(setTag.map((text) => parsePair(text, '--set-tag')).map(([key, value]) => [key.toLowerCase(), value]));
+    this.tags = new Map(
+      setTag.map((text) => parsePair(text, '--set-tag')).map(([key, value]) => [key.toLowerCase(), value]),
+    );
   }
 
   /** A tree path, or a pattern's text. Both are spelled as the server lists them. */
@@ -60,7 +63,7 @@ export class Renaming {
   batch(batch: Batch, renamed: Entity): Batch {
     const columns = renamed.columns.map(({ name, role }, index) => {
       const value = role === 'tag' ? this.tags.get(name) : undefined;
-      return value === undefined ? batch.columns[index] : takeRows(columnOf('STRING', [value]), new Int32Array(batch.times.length));
+      return value === undefined ? batch.columns[index] : repeatCell(columnOf('STRING', [value]), batch.times.length);
     });
     return { ...batch, entity: renamed, columns };
   }
@@ -74,16 +77,22 @@ export class Renaming {
   addedTags(table: Pick<Table, 'name' | 'columns'>): ColumnSchema[] {
     return [...this.tags.keys()].flatMap((name): ColumnSchema[] => {
       const existing = table.columns.find((column) => column.name === name);
-      if (existing && existing.role !== 'tag') throw usage(`--set-tag names ${name}, which in ${table.name} is not a TAG`);
+      if (existing && existing.role !== 'tag')
+        throw usage(`--set-tag names ${name}, which in ${table.name} is not a TAG`);
       return existing ? [] : [{ name, type: 'STRING', role: 'tag' }];
     });
   }
 
   private add(rule: string): void {
     const [, from = '', to = ''] = RULE.exec(rule) ?? [];
-    const refusal = usage(`--rename ${rule} is not a rule`, 'Write root.a=root.b.a, db=db2 or db.table=db2.table2, without wildcards.');
+    const refusal = usage(
+      `--rename ${rule} is not a rule`,
+      'Write root.a=root.b.a, db=db2 or db.table=db2.table2, without wildcards.',
+    );
     if (!from || isTreePath(from) !== isTreePath(to)) throw refusal;
-    const [old, next] = [from, to].map((side) => (isTreePath(side) ? splitPath(side.trim().replace(/\.\*\*$/, '')) : splitTableName(side)));
+    const [old, next] = [from, to].map((side) =>
+      isTreePath(side) ? splitPath(side.trim().replace(/\.\*\*$/, '')) : splitTableName(side),
+    );
     if ([...old, ...next].some(({ text, quoted }) => !quoted && text.includes('*'))) throw refusal;
     const [oldNames, newNames] = [old, next].map((nodes) => nodes.map((node) => node.text));
     let key: string;

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { type Batch, projectBatch, takeBatchRows } from './batch.js';
+import { type Batch, projectBatch, takeBatchRows, withoutEmptyRows } from './batch.js';
 import { rowsWhere } from './column-rows.js';
 import { columnOf, sameCell } from './column.js';
 import type { ColumnSchema, Device, Entity, Table } from './entity.js';
@@ -12,7 +12,7 @@ import { ALL_TIME, contains, isAllTime, type TimeSet } from './time-set.js';
 import { timeZone } from './time-zone.js';
 
 /** Databases that the server keeps for itself. They are chosen only by name. */
-const SYSTEM_DATABASES = new Set(['__system', '__audit', 'information_schema']);
+export const SYSTEM_DATABASES: ReadonlySet<string> = new Set(['__system', '__audit', 'information_schema']);
 
 export interface SelectionOptions {
   readonly all?: boolean;
@@ -27,6 +27,12 @@ export interface SelectionOptions {
   readonly content?: 'all' | 'schema' | 'data';
   readonly structure?: boolean;
   readonly shard?: string;
+}
+
+/** The options that decide what is chosen, as a manifest records them. */
+export interface SelectionRecord extends SelectionOptions {
+  /** What `where` came to. The only part that depends on the clock. */
+  readonly resolved?: { readonly nowMs: number; readonly times: readonly (readonly [string, string])[] };
 }
 
 export interface Shard {
@@ -47,15 +53,15 @@ export class Selection {
   readonly times: TimeSet;
   readonly tags: readonly (readonly [key: string, value: string])[];
   readonly shard: Shard | undefined;
-  /** As `Origin.selection` wants it. `resolved` is the only part that depends on the clock. */
-  readonly description: Readonly<Record<string, unknown>>;
+  /** Empty if it chooses everything. */
+  readonly record: SelectionRecord;
   private readonly excludedPaths: readonly PathPattern[];
   private readonly excludedTables: readonly TablePattern[];
   private readonly ignoredFields: readonly string[];
   /** The patterns and field names that have matched something. */
   private readonly used: Set<PathPattern | TablePattern | string> = new Set();
 
-  constructor(options: SelectionOptions, precision: Precision, nowMs: number) {
+  constructor(options: SelectionRecord, precision: Precision, nowMs: number) {
     const { include = [], table = [], database = [], exclude = [], ignoreFields = [], whereTag = [] } = options;
     const content = options.content ?? 'all';
     const where = options.where?.trim() ?? '';
@@ -76,20 +82,24 @@ export class Selection {
     this.tags = whereTag.map((text) => parsePair(text, '--where-tag'));
     this.shard = options.shard === undefined ? undefined : parseShard(options.shard);
     const zone = options.timeZone === undefined ? undefined : timeZone(options.timeZone);
-    const times = where ? parseTimeCondition(where, { precision, nowMs, zone: zone ?? timeZone() }) : ALL_TIME;
+    const times =
+      options.resolved?.times.map(([first, last]) => ({ first: BigInt(first), last: BigInt(last) })) ??
+      (where ? parseTimeCondition(where, { precision, nowMs, zone: zone ?? timeZone() }) : ALL_TIME);
     this.times = content === 'schema' ? [] : times;
-    const lists = Object.entries({ paths, tables, exclude, ignoreFields, whereTag }).filter(
-      ([, list]) => list.length > 0,
-    );
-    this.description = {
-      ...(this.isEverything && { all: true }),
-      ...Object.fromEntries(lists.map(([name, list]) => [name, list.toSorted()])),
+    const lists = Object.entries({ include, table, database, exclude, ignoreFields, whereTag });
+    this.record = {
+      ...Object.fromEntries(lists.filter(([, list]) => list.length > 0).map(([name, list]) => [name, list.toSorted()])),
       ...(content !== 'all' && { content }),
-      ...(!this.wantsStructure && { structure: false }),
+      ...(options.structure === false && { structure: false }),
       ...(this.shard && { shard: options.shard }),
       ...(where && { where, timeZone: options.timeZone }),
       ...(where && { resolved: { nowMs, times: times.map(({ first, last }) => [String(first), String(last)]) } }),
     };
+  }
+
+  /** Whether a series' alias or tags decide if it is chosen. */
+  get looksAtLabels(): boolean {
+    return this.ignoredFields.length + this.tags.length > 0;
   }
 
   /** The entity with only the chosen columns, or undefined if it is not chosen. */
@@ -110,11 +120,13 @@ export class Selection {
       const wanted = columnOf('STRING', [value]);
       tests.push((row) => sameCell(wanted, 0, column, row));
     }
-    const projected = projectBatch(batch, chosen);
-    if (tests.length === 0) return projected;
-    const rows = rowsWhere(batch.times.length, (row) => tests.every((test) => test(row)));
-    if (rows.length === 0) return undefined;
-    return rows.length === batch.times.length ? projected : takeBatchRows(projected, rows);
+    let kept = projectBatch(batch, chosen);
+    if (tests.length > 0) {
+      const rows = rowsWhere(batch.times.length, (row) => tests.every((test) => test(row)));
+      if (rows.length === 0) return undefined;
+      if (rows.length < batch.times.length) kept = takeBatchRows(kept, rows);
+    }
+    return chosen.kind === 'device' && chosen.columns.length < batch.columns.length ? withoutEmptyRows(kept) : kept;
   }
 
   /** Whether a device of this path is chosen, whatever its series. */

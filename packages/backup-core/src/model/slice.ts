@@ -1,7 +1,26 @@
+import { createHash } from 'node:crypto';
 import type { Batch } from './batch.js';
 import type { Catalog } from './catalog.js';
 import type { Entity } from './entity.js';
 import type { Precision } from './precision.js';
+import type { RenameOptions } from './renaming.js';
+import type { SelectionRecord } from './selection.js';
+
+/** What was chosen from the first source, and done to it since: the last step, and those before it. Plain JSON. */
+export interface History extends SelectionRecord, RenameOptions {
+  readonly before?: History;
+}
+
+export function withStep(history: History, step: History): History {
+  if (Object.keys(step).length === 0) return history;
+  return Object.keys(history).length === 0 ? step : { ...step, before: history };
+}
+
+/** Equal for two runs of one job, whatever `now()` was in each. */
+export function fingerprint(job: unknown): string {
+  const text = JSON.stringify(job, (key, value: unknown) => (key === 'resolved' ? undefined : value));
+  return createHash('sha256').update(text).digest('hex').slice(0, 32);
+}
 
 /** What all the slices of one source share. */
 export interface Origin {
@@ -12,8 +31,7 @@ export interface Origin {
   /** Of the server that the data first came from, where that is known. */
   readonly server?: { readonly address: string; readonly version: string; readonly identity: string };
   readonly precision: Precision;
-  /** What was chosen from the source and done to it on the way, as JSON. Equal for two runs of one job. */
-  readonly selection: Readonly<Record<string, unknown>>;
+  readonly selection: History;
   /** The user could not see all of the server, and accepted that. */
   readonly onlyVisible?: boolean;
   readonly catalog: Catalog;
@@ -60,6 +78,10 @@ export interface Slice {
   readonly entities: readonly Entity[];
   /** Whether each entity is in this slice alone, with its batches together, its rows in order and no row twice. */
   readonly ordered: boolean;
+  /** Whether a later row replaces an earlier one of the same key by design, as among a server's own files. */
+  readonly supersedes?: boolean;
+  /** Set by a source that can wait. A sink calls it on receipt: the next slice follows `ready`, and the end `done`. */
+  readonly hold?: (ready: Promise<unknown>, done: Promise<unknown>) => void;
   /** Each batch has one or more rows, and one of `entities` (the same object) as its entity. Can be called again. */
   read(request: ReadRequest): AsyncIterable<Batch>;
 }
@@ -70,5 +92,5 @@ export interface Source {
   slices(): AsyncIterable<Slice> | Iterable<Slice>;
   /** Runs once every slice has been read. */
   finish?(): Promise<void>;
-  close(): void;
+  close?(): void;
 }

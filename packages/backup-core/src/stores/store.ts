@@ -45,6 +45,8 @@ export interface Store {
   reopen?(name: string, length: number): Promise<FileWriter>;
   /** Of a store that encrypts: the one beneath it, for files that hold nothing secret and need no key. */
   readonly unencrypted?: Store;
+  /** Of a store that may lack the key to what it writes: the same folder, for files that this process reads back. */
+  readingBack?(): Store;
   /** Frees connections, also those of the stores that `at` gave. */
   close?(): void;
 }
@@ -53,4 +55,14 @@ export async function readAll(store: Store, name: string, range?: ByteRange): Pr
   const chunks: Buffer[] = [];
   for await (const chunk of store.read(name, range)) chunks.push(chunk);
   return chunks.length === 1 ? chunks[0] : Buffer.concat(chunks);
+}
+
+/** The same store with some members replaced. */
+export function withChanges(store: Store, changes: Partial<Store>): Store {
+  return new Proxy(store, {
+    get(target, key): unknown {
+      const member: unknown = Reflect.get(key in changes ? changes : target, key);
+      return typeof member === 'function' ? member.bind(target) : member;
+    },
+  });
 }

@@ -26,7 +26,7 @@ import { BLOB_BYTE_PREFIX, escapeCsvText, MAY_NEED_ESCAPE, ODD_DATE_PREFIX } fro
 /** Fewer rows than DuckDB looks at to learn a file's dialect. */
 const SNIFFED_ROWS = 1000;
 
-function headerNames(entity: Entity): string[] {
+export function headerNames(entity: Entity): string[] {
   return entity.kind === 'device'
     ? ['Time', ...entity.columns.map(({ name }) => seriesPath(entity.name, name))]
     : [entity.timeColumn, ...entity.columns.map(({ name }) => name)];
@@ -49,11 +49,11 @@ export class CsvEncoder implements FileEncoder {
     this.precision = settings.precision;
   }
 
-  header(entity: Entity): Uint8Array {
+  header(entity: Entity, names: readonly string[] = headerNames(entity)): Uint8Array {
     const { delimiter, quote, escape, lineEnd } = this.syntax;
     const marks = [delimiter, quote, escape, CARRIAGE_RETURN, LINE_FEED];
     const out = new ByteWriter();
-    headerNames(entity).forEach((name, index) => {
+    names.forEach((name, index) => {
       if (index > 0) out.byte(delimiter);
       const cell = this.escaped(Buffer.from(name));
       // Readers trim a bare name, drop a byte order mark, and may take an apostrophe or a semicolon for syntax.

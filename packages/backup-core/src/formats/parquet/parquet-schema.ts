@@ -6,6 +6,8 @@ import type { Precision } from '../../model/precision.js';
 import { fieldNames, timeField } from '../interchange/field-names.js';
 
 const DEVICE_FIELD = 'device';
+/** Readers of a folder partitioned by day add a column of this name. */
+const DAY_FIELD = 'dt';
 
 const TIME_UNITS = { ms: 'MILLIS', us: 'MICROS', ns: 'NANOS' } as const;
 
@@ -29,7 +31,7 @@ export interface Field {
 }
 
 export function parquetColumnNames(entity: Entity): string[] {
-  return fieldNames(entity, entity.kind === 'device' ? [DEVICE_FIELD] : []);
+  return fieldNames(entity, entity.kind === 'device' ? [DEVICE_FIELD, DAY_FIELD] : [DAY_FIELD]);
 }
 
 /** For a device its path, so that a folder of files reads as one table; then the time, and the columns. */

@@ -1,16 +1,14 @@
 import type { Batch } from '../../model/batch.js';
 import type { Column } from '../../model/column.js';
-import { MAX_TIME, MIN_TIME, type Precision } from '../../model/precision.js';
+import { LOADABLE_TIMES, type Precision } from '../../model/precision.js';
 import { isCalendarDate } from '../text/dates.js';
 
-/** The server refuses an insert at a time outside these, as a likely mistake of units. */
-const FIRST_TIME: Readonly<Record<Precision, bigint>> = { ms: -(10n ** 13n), us: -(10n ** 13n), ns: MIN_TIME };
-const LAST_TIME: Readonly<Record<Precision, bigint>> = { ms: 10n ** 13n, us: 10n ** 16n, ns: MAX_TIME };
 const FIRST_DATE = 1000_01_01;
 
 /** Whether any insert can hold this row. None makes a table's device without also making a row. */
 export function canInsertRow({ entity, times }: Batch, row: number, precision: Precision): boolean {
-  return entity.kind !== 'roster' && times[row] >= FIRST_TIME[precision] && times[row] <= LAST_TIME[precision];
+  const { first, last } = LOADABLE_TIMES[precision];
+  return entity.kind !== 'roster' && times[row] >= first && times[row] <= last;
 }
 
 export function canInsertDate(date: number): boolean {

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { type Batch, sliceBatch } from '../../model/batch.js';
 import { bytesAt, type BytesColumn } from '../../model/column.js';
-import { type Table, tagIndexes } from '../../model/entity.js';
+import { type Entity, type Table, tagIndexes } from '../../model/entity.js';
 import { refused } from '../../model/errors.js';
 import { endOfDevice } from '../../model/row-key.js';
 import type { Pack } from '../compressed/codecs.js';
@@ -39,7 +39,8 @@ class TsFileEncoder implements FileEncoder {
     return Buffer.concat([MAGIC, Buffer.of(VERSION)]);
   }
 
-  async block(batch: Batch): Promise<Uint8Array> {
+  async block(given: Batch): Promise<Uint8Array> {
+    const batch = { ...given, entity: withoutAttributes(given.entity) };
     const pack = await loadPagePacker();
     output.clear();
     const { entity } = batch;
@@ -66,9 +67,7 @@ class TsFileEncoder implements FileEncoder {
 
   private addTable(table: Table): void {
     const known = this.tables.get(table.table) ?? table;
-    if (table.kind === 'roster' || table.columns.some(({ role }) => role === 'attribute')) {
-      throw new Error(`a TsFile cannot hold the attributes of ${table.name}`);
-    }
+    if (table.kind === 'roster') throw new Error(`a TsFile cannot hold devices of ${table.name} that have no rows`);
     if (known !== table && shapeOf(known) !== shapeOf(table)) {
       throw new Error(`one TsFile cannot hold both ${known.name} and another ${table.name}`);
     }
@@ -107,6 +106,17 @@ class TsFileEncoder implements FileEncoder {
   }
 }
 
+/** A TsFile knows no attributes, so they are stored as fields. The manifest says which they are. */
+function withoutAttributes(entity: Entity): Entity {
+  if (!entity.columns.some(({ role }) => role === 'attribute')) return entity;
+  return {
+    ...entity,
+    columns: entity.columns.map((column) =>
+      column.role === 'attribute' ? { name: column.name, type: column.type } : column,
+    ),
+  };
+}
+
 function shapeOf({ name, timeColumn, columns }: Table): string {
   return JSON.stringify([name, timeColumn, columns.map((column) => [column.name, column.type, column.role])]);
 }
@@ -120,10 +130,13 @@ function tagAt(table: Table, column: BytesColumn, row: number): string | null {
   return bytes.toString();
 }
 
-/** Version 4 of Apache TsFile. A file takes devices or the tables of one database, without attributes. */
+/** Version 4 of Apache TsFile. A file takes devices or the tables of one database. */
 export const tsFileFormat: Format = {
   extension: '.tsfile',
   holdsManyEntities: true,
   createEncoder: () => new TsFileEncoder(),
-  decode: decodeBlock,
+  decode: async (block) => ({
+    ...(await decodeBlock({ ...block, entity: withoutAttributes(block.entity) })),
+    entity: block.entity,
+  }),
 };

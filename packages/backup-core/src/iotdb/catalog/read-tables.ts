@@ -12,7 +12,6 @@ import { formatPath, parsePath } from '../../model/path.js';
 import type { Row, Server } from '../server.js';
 import { cellsOf, lastCacheOf, listIfAllowed, mapInLanes, present, propertiesOf } from './listing.js';
 
-const SYSTEM_DATABASES = new Set(['information_schema', '__audit']);
 const IDENTIFIER = '"(?:[^"]|"")*"';
 const DDL_TOKEN = new RegExp(
   String.raw`${IDENTIFIER}|'(?:[^']|'')*'|\x60(?:[^\x60]|\x60\x60)*\x60|[^\s"'\x60(),.]+`,

@@ -1,5 +1,5 @@
-import { copyBytes, takeRows } from '../../model/column-rows.js';
-import { bytesOf, type Column, fixedColumn, nullColumn, widthOf } from '../../model/column.js';
+import { copyBytes, repeatCell } from '../../model/column-rows.js';
+import { bytesOf, type Column, columnBytes, fixedColumn, nullColumn, widthOf } from '../../model/column.js';
 import { type BytesType, type DataType, type FixedType, isBytesType } from '../../model/data-type.js';
 import { LIMITS } from '../../model/limits.js';
 import { Input, ProtocolError } from './thrift.js';
@@ -62,9 +62,8 @@ function readColumn(input: Input, encoding: number, wanted: DataType | undefined
 }
 
 function repeat(one: Column, rows: number): Column {
-  if (one.nulls) return nullColumn(one.type, rows);
-  if ('bytes' in one && one.bytes.length * rows > LIMITS.blockBytes) throw new ProtocolError('a run is too long');
-  return takeRows(one, new Int32Array(rows));
+  if (columnBytes(one) * rows > LIMITS.blockBytes) throw new ProtocolError('a run is too long');
+  return repeatCell(one, rows);
 }
 
 function readBits(input: Input, rows: number): Uint8Array {

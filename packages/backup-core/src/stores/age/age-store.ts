@@ -93,6 +93,10 @@ class AgeStore implements Store {
     return new AgeStore(this.unencrypted.at(relativePath), this.keyring, folder);
   }
 
+  readingBack(): Store {
+    return new AgeStore(this.unencrypted, this.keyring.readingBack(), this.folder);
+  }
+
   close(): void {
     this.unencrypted.close?.();
   }

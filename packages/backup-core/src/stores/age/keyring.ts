@@ -19,8 +19,9 @@ export interface Keys {
  * A subfolder uses the wrapped key of the backup around it, so files can move between the two; a sibling has its own.
  */
 export class Keyring {
-  private readonly recipients: readonly Recipient[];
-  private readonly identities: readonly Identity[];
+  private recipients: readonly Recipient[];
+  private identities: readonly Identity[];
+  private widened: Keyring | undefined;
   private readonly passphrase: string | undefined;
   /** By folder. scrypt is slow on purpose, so each wrapped key is made or opened once. */
   private readonly unwrapped: Map<string, Promise<Identity>> = new Map();
@@ -37,6 +38,17 @@ export class Keyring {
         ? encryptTo.map((text, index) => parseRecipient(text, index + 1))
         : this.identities.map((identity) => identity.recipient);
     if (this.recipients.length > MOST_RECIPIENTS) throw usage(`there are more than ${MOST_RECIPIENTS} recipients`);
+  }
+
+  /** These keys and one more that never leaves this process, so that it can read what it writes. */
+  readingBack(): Keyring {
+    if (this.passphrase !== undefined) return this;
+    if (!this.widened) {
+      this.widened = new Keyring(this.origin, { identities: [newIdentityFile()] });
+      this.widened.recipients = [...this.recipients, ...this.widened.recipients];
+      this.widened.identities = [...this.widened.identities, ...this.identities];
+    }
+    return this.widened;
   }
 
   /** Why nothing in a folder opens. */

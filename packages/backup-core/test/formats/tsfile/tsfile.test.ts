@@ -16,9 +16,7 @@ import { describeFormat, encodeFile, fileOver } from '../conformance.js';
 import { batchOf, pointsOf, readTsFile, tsFileOf } from './support.js';
 
 const seed = 4;
-const storable = anyEntity
-  .filter(({ kind }) => kind !== 'roster')
-  .map((entity) => ({ ...entity, columns: entity.columns.filter(({ role }) => role !== 'attribute') }));
+const storable = anyEntity.filter(({ kind }) => kind !== 'roster');
 const anyFile = storable.chain((entity) => fc.array(anyBatchOf(entity), { minLength: 1, maxLength: 3 }));
 const databaseOf = ([{ entity }]: Batch[]) => ({ database: entity.kind === 'table' ? entity.database : undefined });
 

@@ -1,0 +1,3 @@
+@echo off
+node "%~dp0..\dist\main.js" export %*
+exit /b %ERRORLEVEL%

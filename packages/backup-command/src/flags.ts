@@ -1,0 +1,69 @@
+import { BackupError, type Option, type OptionTable } from '@tool/backup-core';
+import { Parser } from 'yargs/helpers';
+import type { Settings } from './commands.js';
+
+/** By default yargs would read `-pw 007` as `-p "" -w 7`. */
+const EXACT_STRINGS = {
+  'short-option-groups': false,
+  'nargs-eats-options': true,
+  'parse-numbers': false,
+  'parse-positional-numbers': false,
+  'boolean-negation': false,
+  'dot-notation': false,
+  'camel-case-expansion': false,
+};
+
+const bare = (flag: string): string => flag.replace(/^-+/, '');
+
+/** The options that the flags give, by key. The library checks their values. */
+export function parseFlags(table: OptionTable, args: readonly string[]): Settings {
+  const byFlag = new Map(
+    Object.entries(table).flatMap(([key, option]) =>
+      option.flags.map((flag) => [bare(flag), { key, option, flag }] as const),
+    ),
+  );
+  const valued = [...byFlag].filter(([, { option }]) => option.placeholder !== undefined).map(([name]) => name);
+  const { argv, error } = Parser.detailed([...args], {
+    string: valued,
+    narg: Object.fromEntries(valued.map((name) => [name, 1])),
+    boolean: [...byFlag.keys()].filter((name) => !valued.includes(name)),
+    configuration: EXACT_STRINGS,
+  });
+  if (error)
+    throw usage(
+      error.message.replace(
+        /^Not enough arguments following: (.*)/,
+        (_, name: string) => `${byFlag.get(name)?.flag ?? name} needs a value`,
+      ),
+    );
+  const { _: loose, ...given } = argv;
+  const settings: Settings = {};
+  for (const [name, typed] of Object.entries(given) as [string, string | boolean | string[]][]) {
+    const known = byFlag.get(name);
+    if (!known) throw usage(unknownFlag(name, byFlag.get(name.slice(0, 2))?.option));
+    const { key, option, flag } = known;
+    const values = [typed]
+      .flat()
+      .flatMap((each) => (typeof each === 'string' && option.parse ? option.parse(each) : each));
+    if ('items' in option.schema) settings[key] = [settings[key] ?? [], values].flat();
+    else if (typeof typed !== 'boolean' && (values.length > 1 || key in settings))
+      throw usage(`${flag} is given twice`);
+    // The Java tool took an empty -se or -sy for its default.
+    else if (typed !== '' || !('enum' in option.schema)) settings[key] = values[0];
+  }
+  // It is not shown, since it may be part of a password.
+  if (loose.length > 0)
+    throw usage('a value has no flag before it', "Quote a value that has spaces or a *, as in -i 'root.plant.**'.");
+  return settings;
+}
+
+function unknownFlag(name: string, gluedTo: Option | undefined): string {
+  if (gluedTo?.isSecret) return `${gluedTo.flags[0]} needs a space before its value`;
+  return name.startsWith('p') && !name.includes('-')
+    ? 'there is no flag that begins as this -p… one does'
+    : `there is no flag ${name.length > 2 ? '--' : '-'}${name} for this command`;
+}
+
+export function usage(message: string, hint: string = 'See --help.'): BackupError {
+  return new BackupError('USAGE', message, { hint });
+}

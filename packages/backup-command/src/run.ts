@@ -1,0 +1,52 @@
+import { BackupError } from '@tool/backup-core';
+import { COMMANDS, OWN_OPTIONS } from './commands.js';
+import { exitCodeOf } from './exit-codes.js';
+import { parseFlags, usage } from './flags.js';
+import { helpOf, overview } from './help.js';
+import { type LogFile, openLogFile } from './log-file.js';
+import { Reporter } from './reporter.js';
+import { gatherSettings } from './settings.js';
+
+/** Runs a command line, and gives its exit code. */
+export async function run([name = '', ...args]: readonly string[]): Promise<number> {
+  let reporter = new Reporter({ verb: '', json: args.includes('--json'), verbose: false });
+  let logFile: LogFile | undefined;
+  let code = 0;
+  try {
+    if (['--help', '-help', '-h', 'help'].includes(name)) return show(overview());
+    if (!Object.hasOwn(COMMANDS, name))
+      throw usage('the first word must be a command', `The commands are ${Object.keys(COMMANDS).join(', ')}.`);
+    const command = COMMANDS[name];
+    const table = { ...command.options, ...OWN_OPTIONS };
+    const flags = parseFlags(table, args);
+    if (flags.help) return show(helpOf(name, table));
+    const settings = gatherSettings(table, flags);
+    const options = Object.fromEntries(Object.entries(settings).filter(([key]) => key in command.options));
+    logFile = typeof settings.logFile === 'string' ? await openLogFile(settings.logFile) : undefined;
+    const [json, verbose, namesEach] = [settings.json === true, settings.verbose === true, settings.dryRun === true];
+    reporter = new Reporter({ verb: command.verb, json, verbose, namesEach, logFile });
+    if (settings.prompt && 'password' in table) options.password = await (await import('./prompt.js')).askPassword();
+    await command.run({ ...options, signal: interruption() }).forEach((event) => reporter.event(event));
+  } catch (error) {
+    reporter.failure(error);
+    code = exitCodeOf(error);
+  }
+  await logFile?.close().catch((cause: unknown) => {
+    const error = new BackupError('STORAGE', 'the log file could not be written to its end', { cause });
+    new Reporter({ verb: '', json: false, verbose: false }).failure(error);
+    code ||= exitCodeOf(error);
+  });
+  return code;
+}
+
+function show(text: string): number {
+  process.stdout.write(`${text}\n`);
+  return 0;
+}
+
+/** The first signal lets the job save its checkpoint. A second one ends the process at once. */
+function interruption(): AbortSignal {
+  const controller = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM'] as const) process.once(signal, () => controller.abort());
+  return controller.signal;
+}

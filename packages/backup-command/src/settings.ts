@@ -1,0 +1,53 @@
+import { readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import type { OptionTable } from '@tool/backup-core';
+import { COMMANDS, OWN_OPTIONS, type Settings } from './commands.js';
+import { usage } from './flags.js';
+
+/** Each secret, the option that names a file with it, and its environment variable. */
+const SECRETS = [
+  ['password', 'passwordFile', 'IOTDB_PASSWORD'],
+  ['toPassword', 'toPasswordFile', 'IOTDB_TO_PASSWORD'],
+] as const;
+
+/** Flags over the config file over the environment. */
+export function gatherSettings(table: OptionTable, flags: Settings): Settings {
+  const config = typeof flags.config === 'string' ? readConfig(flags.config, table) : {};
+  const settings = { ...config, ...flags };
+  for (const [secret, file, variable] of SECRETS) {
+    if (!(secret in table)) continue;
+    if (file in flags && !(secret in flags)) settings[secret] = undefined;
+    if (settings[file] === undefined) settings[secret] ??= process.env[variable];
+  }
+  if ('statusHome' in table)
+    settings.statusHome ??= join(process.env.XDG_STATE_HOME ?? join(homedir(), '.local', 'state'), 'iotdb-backup');
+  return settings;
+}
+
+/** One file can serve several commands, so a key of another command is passed over. Any other is a mistake. */
+function readConfig(file: string, table: OptionTable): Settings {
+  let config: unknown;
+  try {
+    config = JSON.parse(new TextDecoder().decode(readFileSync(file)));
+  } catch (error) {
+    // The parser's own message would quote the file, which may hold a password.
+    const position = /position \d+/.exec(String(error))?.[0];
+    throw usage(
+      error instanceof SyntaxError
+        ? `${file} is not valid JSON${position ? ` at ${position}` : ''}`
+        : `cannot read ${file}`,
+      'Check the file given to --config.',
+    );
+  }
+  if (typeof config !== 'object' || config === null || Array.isArray(config))
+    throw usage(`${file} does not hold a JSON object`);
+  const tables = [OWN_OPTIONS, ...Object.values(COMMANDS).map(({ options }) => options)];
+  const unknown = Object.keys(config).find((key) => !tables.some((each) => Object.hasOwn(each, key)));
+  if (unknown !== undefined)
+    throw usage(
+      `${file} has the key ${unknown}, which is no option`,
+      'Keys are the long flags in camel case, such as maxRate.',
+    );
+  return Object.fromEntries(Object.entries(config).filter(([key]) => Object.hasOwn(table, key)));
+}

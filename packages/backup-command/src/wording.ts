@@ -1,0 +1,101 @@
+import {
+  type BackupItem,
+  type EntityItem,
+  formatIsoTime,
+  type Precision,
+  type ProgressEvent,
+  type SummaryEvent,
+} from '@tool/backup-core';
+
+/** Events and listings, in words. */
+
+const BARS = ' ▁▂▃▄▅▆▇█';
+
+/** Names come from servers and files, and must not steer a terminal or forge a line of a log. */
+export function printable(text: string): string {
+  return text.replace(
+    /[\p{Cc}\u2028\u2029]/gu,
+    (character) => `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}`,
+  );
+}
+
+function grouped(count: number): string {
+  return String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+export function counted(count: number, noun: string): string {
+  return `${grouped(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+function size(bytes: number): string {
+  const power = Math.min(4, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
+  return power === 0 ? counted(bytes, 'byte') : `${(bytes / 1000 ** power).toFixed(1)} ${'kMGT'[power - 1]}B`;
+}
+
+function duration(seconds: number): string {
+  if (seconds < 60) return `${seconds.toFixed(1)} s`;
+  const minutes = Math.floor(seconds / 60);
+  return minutes < 60
+    ? `${minutes} min ${Math.floor(seconds % 60)} s`
+    : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+export function progressLine({ fraction, points, bytes, pointsPerSecond, secondsLeft }: ProgressEvent): string {
+  return [
+    fraction !== undefined && `${Math.floor(fraction * 100)}%`,
+    counted(points, 'point'),
+    size(bytes),
+    `${grouped(pointsPerSecond)} points/s`,
+    secondsLeft !== undefined && `${duration(secondsLeft)} left`,
+  ]
+    .filter(Boolean)
+    .join('  ');
+}
+
+function entities({ devices, tables }: Pick<SummaryEvent, 'devices' | 'tables'>): string {
+  return [(devices > 0 || tables === 0) && counted(devices, 'device'), tables > 0 && counted(tables, 'table')]
+    .filter(Boolean)
+    .join(', ');
+}
+
+export function summaryLine(verb: string, summary: SummaryEvent): string {
+  const { points, bytes, seconds, escapes, unchangedPoints, existingPoints, keptPoints, warnings, verified } = summary;
+  if (summary.dryRun)
+    return `Dry run: ${entities(summary)}${points > 0 ? `, ${counted(points, 'point')}` : ''}. Nothing was written.`;
+  const remarks = [
+    unchangedPoints && `${counted(unchangedPoints, 'point')} unchanged and not stored again`,
+    existingPoints && `${counted(existingPoints, 'point')} already there`,
+    keptPoints && `${counted(keptPoints, 'point')} left out for the server's own`,
+    escapes && `${counted(escapes, 'value')} escaped for other readers`,
+    verified && 'the server holds the same values',
+    warnings && counted(warnings, 'warning'),
+  ].filter(Boolean);
+  return `${verb} ${entities(summary)}, ${counted(points, 'point')}, ${size(bytes)} in ${duration(seconds)}${remarks.map((remark) => `; ${String(remark)}`).join('')}.`;
+}
+
+export function backupLines(backup: BackupItem): string[] {
+  const { server, selection } = backup;
+  const chosen = JSON.stringify(selection, (key, value: unknown) => (key === 'resolved' ? undefined : value));
+  return [
+    `Backup     ${backup.id}${backup.shares > 1 ? `, in ${backup.shares} shares` : ''}`,
+    `Taken      ${backup.started} to ${backup.finished}`,
+    `From       ${server ? `${server.address}, IoTDB ${server.version}` : 'files'}, times in ${backup.precision}`,
+    `Selection  ${chosen === '{}' ? 'everything' : chosen}${backup.onlyVisible ? ', only what its user could see' : ''}`,
+    ...(backup.since === undefined ? [] : [`Builds on  ${backup.since}`]),
+    `Holds      ${entities(backup)}, ${counted(backup.points, 'point')}, ${size(backup.bytes)} of ${backup.format}`,
+    '',
+  ];
+}
+
+export function entityLine(
+  { name, series, points, bytes, first, last, histogram }: EntityItem,
+  precision: Precision,
+): string {
+  const fullest = Math.max(1, ...histogram);
+  const picture = histogram.map((count) => BARS[Math.ceil((count / fullest) * (BARS.length - 1))]).join('');
+  const [from, to] = [first, last].map((time) =>
+    time === undefined ? '' : (formatIsoTime(BigInt(time), precision)?.slice(0, 19) ?? time),
+  );
+  const span = first === undefined ? '' : `${from} |${picture}| ${to}`;
+  return `${span.padEnd(74)} ${grouped(points).padStart(13)} points ${size(bytes).padStart(9)} ${String(series).padStart(4)} series  ${name}`;
+}

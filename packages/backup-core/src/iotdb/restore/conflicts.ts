@@ -1,0 +1,178 @@
+import { type Batch, takeBatchRows } from '../../model/batch.js';
+import { concatColumns, NO_ROW, rowsWhere, takeRows } from '../../model/column-rows.js';
+import { type Column, sameCell } from '../../model/column.js';
+import { describePlace, describeValue } from '../../model/describe.js';
+import { keyAt } from '../../model/row-key.js';
+import { isUnflushedForm } from '../tree/lossy-encodings.js';
+
+/** What to do with a point that the target has. `check` lets an equal value pass and refuses another. */
+export type IfExists = 'check' | 'overwrite' | 'keep' | 'fail';
+
+/** What the target holds for a batch's rows, row for row and column for column. */
+export interface Stored {
+  readonly columns: readonly Column[];
+  /** For a table, whose rows exist even with no value in them. */
+  readonly exists?: Uint8Array;
+  /** The columns whose encoding rounds. */
+  readonly rounding?: ReadonlySet<string> | undefined;
+}
+
+/** Rows that may not be stored, and why the first may not. */
+export interface Refusal {
+  readonly rows: Batch;
+  readonly cause: string;
+}
+
+export interface Sifted {
+  readonly toWrite: Batch | undefined;
+  readonly refusal?: Refusal | undefined;
+}
+
+export interface Reconciled extends Sifted {
+  readonly existingPoints: number;
+  readonly keptPoints: number;
+}
+
+function subset(batch: Batch, keep: (row: number) => boolean): Batch | undefined {
+  const rows = rowsWhere(batch.times.length, keep);
+  if (rows.length === 0) return undefined;
+  return rows.length === batch.times.length ? batch : takeBatchRows(batch, rows);
+}
+
+/** Collects the rows to refuse. */
+class Objections {
+  readonly flags: Uint8Array;
+  private first: { readonly row: number; readonly cause: string } | undefined;
+
+  constructor(private readonly batch: Batch) {
+    this.flags = new Uint8Array(batch.times.length);
+  }
+
+  add(row: number, column: number | undefined, why: () => string): void {
+    this.flags[row] = 1;
+    if (!this.first || row < this.first.row)
+      this.first = { row, cause: `${describePlace(this.batch, row, column)} ${why()}` };
+  }
+
+  refusal(): Refusal | undefined {
+    const rows = subset(this.batch, (row) => this.flags[row] === 1);
+    return rows && this.first && { rows, cause: this.first.cause };
+  }
+}
+
+function holds(stored: Column, incoming: Column, row: number, isRounding: boolean): boolean {
+  if (sameCell(stored, row, incoming, row)) return true;
+  if (!isRounding || stored.nulls?.[row] || (incoming.type !== 'FLOAT' && incoming.type !== 'DOUBLE')) return false;
+  return isUnflushedForm((stored as typeof incoming).values[row], incoming.values[row], incoming.type);
+}
+
+/** Leaves of a batch only what is new to the target. */
+export function reconcile(batch: Batch, stored: Stored, rule: Exclude<IfExists, 'overwrite'>): Reconciled {
+  const rows = batch.times.length;
+  const isNew = stored.exists?.map((exists) => exists ^ 1) ?? new Uint8Array(rows);
+  const objections = new Objections(batch);
+  let [existingPoints, keptPoints] = [0, 0];
+  const columns = batch.columns.map((incoming, index) => {
+    const { name, role } = batch.entity.columns[index];
+    if (role === 'tag') return incoming;
+    const held = stored.columns[index];
+    const isRounding = stored.rounding?.has(name) ?? false;
+    const picks = new Int32Array(rows);
+    for (let row = 0; row < rows; row++) {
+      if (held.nulls?.[row]) {
+        picks[row] = row;
+        if (!incoming.nulls?.[row]) isNew[row] = 1;
+        continue;
+      }
+      // A device's attribute is written with each of its rows, so the one that it has is repeated.
+      picks[row] = role ? rows + row : NO_ROW;
+      if (incoming.nulls?.[row]) continue;
+      if (holds(held, incoming, row, isRounding)) {
+        if (!role && rule === 'fail') objections.add(row, index, () => 'is on the server already');
+        else if (!role) existingPoints++;
+      } else if (rule !== 'keep') {
+        objections.add(
+          row,
+          index,
+          () => `is ${describeValue(incoming, row)}, but the server has ${describeValue(held, row)}`,
+        );
+      } else if (!role) keptPoints++;
+    }
+    return takeRows(role ? concatColumns([incoming, held]) : incoming, picks);
+  });
+  const toWrite = subset({ ...batch, columns }, (row) => isNew[row] === 1 && !objections.flags[row]);
+  return { toWrite, refusal: objections.refusal(), existingPoints, keptPoints };
+}
+
+/** After a write: the rows that the target does not hold as they were sent. */
+export function findUnstored(batch: Batch, stored: Stored, why: string): Refusal | undefined {
+  const objections = new Objections(batch);
+  batch.columns.forEach((sent, index) => {
+    const { name, role } = batch.entity.columns[index];
+    const held = stored.columns[index];
+    for (let row = 0; row < batch.times.length && role !== 'tag'; row++) {
+      if (sent.nulls?.[row] || holds(held, sent, row, stored.rounding?.has(name) ?? false)) continue;
+      objections.add(row, index, () =>
+        held.nulls?.[row]
+          ? `was not stored: ${why}`
+          : `is ${describeValue(sent, row)}, but reads back as ${describeValue(held, row)}: ${why}`,
+      );
+    }
+  });
+  stored.exists?.forEach((exists, row) => {
+    if (!exists) objections.add(row, undefined, () => `was not stored: ${why}`);
+  });
+  return objections.refusal();
+}
+
+/** Sorts rows as a user's file gave them, and makes one of several that have the same key. */
+export function sortAndMerge(batch: Batch, rule: IfExists): Sifted {
+  const { times } = batch;
+  const devices = numberDevices(batch);
+  const compare = (left: number, right: number): number =>
+    devices[left] - devices[right] || (times[left] < times[right] ? -1 : Number(times[left] > times[right]));
+  if (devices.every((_, row) => row === 0 || compare(row - 1, row) < 0)) return { toWrite: batch };
+  const order = devices.map((_, row) => row).sort((left, right) => compare(left, right) || left - right);
+  const starts = rowsWhere(order.length, (at) => at === 0 || compare(order[at - 1], order[at]) !== 0);
+  const objections = new Objections(batch);
+  const pick = (column: Column, index: number, group: number): number => {
+    let chosen = NO_ROW;
+    for (let at = starts[group]; at < (starts.at(group + 1) ?? order.length); at++) {
+      const [row, earlier] = [order[at], chosen];
+      if (column.nulls?.[row] || objections.flags[row]) continue;
+      if (earlier === NO_ROW || rule === 'overwrite') chosen = row;
+      else if (rule !== 'keep' && !sameCell(column, earlier, column, row)) {
+        objections.add(
+          row,
+          index,
+          () =>
+            `is ${describeValue(column, row)}, but an earlier row of the input has ${describeValue(column, earlier)}`,
+        );
+      }
+    }
+    return chosen;
+  };
+  const columns = batch.columns.map((column, index) =>
+    takeRows(
+      column,
+      starts.map((_, group) => pick(column, index, group)),
+    ),
+  );
+  const firsts = takeBatchRows(
+    { ...batch, columns: [] },
+    starts.map((at) => order[at]),
+  );
+  return { toWrite: { ...firsts, columns }, refusal: objections.refusal() };
+}
+
+/** A number for each row, equal for the rows of one device. */
+function numberDevices(batch: Batch): Int32Array {
+  const devices = new Int32Array(batch.times.length);
+  if (batch.entity.kind === 'device') return devices;
+  const numbers = new Map<string, number>();
+  return devices.map((_, row) => {
+    const tags = JSON.stringify(keyAt(batch, row).tags);
+    if (!numbers.has(tags)) numbers.set(tags, numbers.size);
+    return numbers.get(tags) ?? 0;
+  });
+}

@@ -1,0 +1,301 @@
+import { early } from '../../model/async.js';
+import { type Batch, batchBytes, countPoints } from '../../model/batch.js';
+import { convertBatch, convertEntity } from '../../model/convert-precision.js';
+import { type Entity, entityKey } from '../../model/entity.js';
+import { BackupError, hasCode, someOf } from '../../model/errors.js';
+import { convertTime } from '../../model/precision.js';
+import { lastKey, restoreKey, storeKey } from '../../model/row-key.js';
+import type { Checkpoint, ErrorOutput, Outcome, Sink, SinkContext } from '../../model/sink.js';
+import type { Origin, Slice, Start } from '../../model/slice.js';
+import { earlier, later, type TimeRange } from '../../model/time-set.js';
+import { type CatalogRestore, planCatalogRestore } from '../catalog/restore-catalog.js';
+import { missingForReading } from '../catalog/visibility.js';
+import type { Server } from '../server.js';
+import { bundlesOf } from './bundles.js';
+import { type IfExists, sortAndMerge } from './conflicts.js';
+import { type Doubt, Ledger, type Receipt } from './ledger.js';
+import { CONFLICT_HINT, type Load, type Refuse, RowWriter, stopAtRefusal } from './row-writer.js';
+import { surveyTarget } from './survey.js';
+import { type Landing, TargetSchema } from './target-schema.js';
+
+export interface RestoreRules {
+  readonly ifExists?: IfExists | undefined;
+  readonly ttl?: 'apply' | 'skip' | undefined;
+}
+
+/** Everything that can be found out about a restore without writing. */
+export interface RestorePlan {
+  readonly server: Server;
+  readonly origin: Origin;
+  readonly catalog: CatalogRestore;
+  readonly schema: TargetSchema;
+  readonly rule: IfExists;
+}
+
+export async function planRestore(server: Server, origin: Origin, rules: RestoreRules): Promise<RestorePlan> {
+  const { precision } = server.properties;
+  const entities = async function* (): AsyncGenerator<Entity> {
+    for await (const entity of origin.entities()) yield convertEntity(entity, origin.precision, precision);
+  };
+  const rule = rules.ifExists ?? 'check';
+  const existing = await surveyTarget(server, entities);
+  const devices = [...existing.values()].filter(({ kind }) => kind === 'device').map(({ name }) => name);
+  const missing = rule === 'overwrite' || devices.length === 0 ? [] : await missingForReading(server, devices);
+  if (missing.length > 0) {
+    throw new BackupError(
+      'ACCESS',
+      `${server.settings.user} lacks ${someOf(missing)}, so values that are there cannot be protected`,
+      {
+        hint: 'Grant that, or accept the risk with --if-exists overwrite.',
+      },
+    );
+  }
+  const catalog = await planCatalogRestore(server, { ...origin, precision, entities }, rules);
+  return { server, origin, catalog, schema: new TargetSchema(server, existing, catalog), rule };
+}
+
+/** How far one entity of a slice has come. */
+interface Track {
+  readonly index: number;
+  readonly key: string;
+  readonly landing: Landing;
+  start: Start;
+  rows: number;
+  points: number;
+}
+
+/** The rows of an entity that come in no order, perhaps from several slices. */
+interface Scattered {
+  readonly entity: Entity;
+  written?: TimeRange;
+  points: number;
+}
+
+export class ServerSink implements Sink {
+  private readonly writer: RowWriter;
+  private readonly ledger: Ledger;
+  private readonly rule: IfExists;
+  private readonly scattered: Map<string, Scattered> = new Map();
+  /** The last write of each name that more than one slice may have. */
+  private readonly turns: Map<string, Promise<unknown>> = new Map();
+  private slices: number = 0;
+
+  constructor(
+    private readonly plan: RestorePlan,
+    private readonly context: SinkContext,
+    private readonly checkpoint: Checkpoint | undefined,
+    private readonly errorOutput: ErrorOutput | undefined,
+  ) {
+    this.writer = new RowWriter(plan.server);
+    this.ledger = new Ledger(checkpoint);
+    // The points that a broken run stored after its last mark cannot be told from anyone else's.
+    this.rule = plan.rule === 'fail' && checkpoint?.isResumed ? 'check' : plan.rule;
+    plan.server.onLinkLost = () => this.ledger.linkLost();
+  }
+
+  write(slice: Slice): Promise<void> {
+    const sliceKey = `slice ${++this.slices}`;
+    const shared = slice.entities.filter(({ kind }) => !slice.ordered || kind !== 'device').map(({ name }) => name);
+    const done = Promise.all(shared.flatMap((name) => this.turns.get(name) ?? [])).then(() =>
+      this.writeSlice(slice, sliceKey),
+    );
+    for (const name of shared) this.turns.set(name, done);
+    return done;
+  }
+
+  async finish(): Promise<Outcome> {
+    const { server, origin, catalog, schema } = this.plan;
+    const { existingPoints, keptPoints } = this.writer;
+    for (let doubts; (doubts = this.ledger.takeDoubts()).size > 0;) {
+      for (const [slice, ofSlice] of doubts) await this.writeAgain(slice, ofSlice);
+    }
+    for (const { entity, points } of this.scattered.values()) this.context.tally.entityDone(entity, points);
+    origin.notices.push(...schema.notices());
+    if (this.writer.needsFlush) {
+      await server.execute('flush').catch((error: unknown) => {
+        if (!hasCode(error, 'ACCESS')) throw error;
+        origin.notices.push('until the server next flushes, some RLE or TS_2DIFF floats read back a last bit off');
+      });
+    }
+    await catalog.afterData();
+    await this.checkpoint?.finish();
+    await this.errorOutput?.finish();
+    return { existingPoints, keptPoints };
+  }
+
+  async close(): Promise<void> {
+    this.plan.server.close();
+    this.ledger.settle();
+    await Promise.all([this.checkpoint?.close(), this.errorOutput?.close()]);
+  }
+
+  private async writeSlice(slice: Slice, sliceKey: string): Promise<void> {
+    const { tally } = this.context;
+    const keys = slice.entities.map((entity) =>
+      slice.ordered ? entityKey(entity) : `${sliceKey} ${entityKey(entity)}`,
+    );
+    // A mark for something that the target no longer has is void.
+    const marks = slice.entities.map((entity, index) =>
+      this.plan.schema.has(entity) ? this.checkpoint?.get(keys[index]) : undefined,
+    );
+    const starts = marks.map((mark): Start => (mark?.done ? 'skip' : mark?.after && restoreKey(mark.after)));
+    marks.forEach((mark, index) => {
+      if (mark) tally.resumed(slice.entities[index], mark.points, slice.ordered && mark.done === true);
+    });
+    const tracks = await this.track(slice, keys, starts);
+    for (const track of tracks.values()) track.points = marks[track.index]?.points ?? 0;
+    const { errorOutput } = this;
+    const refuse: Refuse = errorOutput ? ({ rows, cause }) => errorOutput.rows(rows, cause) : stopAtRefusal;
+    await this.pour(slice, this.read(slice, starts, errorOutput?.record.bind(errorOutput)), tracks, false, refuse);
+    for (const [entity, { index, key, start, rows, points }] of tracks) {
+      if (!slice.ordered) this.scatteredOf(entity).points += points;
+      if (starts[index] === 'skip') continue;
+      if (slice.ordered) tally.entityDone(entity, points);
+      this.ledger.add([{ slice, index, key, start, from: rows, to: rows, mark: { points, done: true } }]);
+    }
+  }
+
+  /** Writes once more what a restart of the server may have lost. Whatever was refused has been dealt with. */
+  private async writeAgain(slice: Slice, doubts: ReadonlyMap<number, Doubt>): Promise<void> {
+    const starts = slice.entities.map((_, index): Start => (doubts.has(index) ? doubts.get(index)?.start : 'skip'));
+    const tracks = await this.track(slice, [], starts);
+    const owed = new Map(
+      [...doubts].map(([index, { from, to }]) => [slice.entities[index], slice.ordered ? to - from : Infinity]),
+    );
+    const batches = async function* (all: AsyncIterable<Batch>): AsyncGenerator<Batch> {
+      for await (const batch of all) {
+        yield batch;
+        const left = (owed.get(batch.entity) ?? 0) - batch.times.length;
+        if (left > 0) owed.set(batch.entity, left);
+        else if (owed.delete(batch.entity) && owed.size === 0) return;
+      }
+    };
+    const passOver = (): Promise<void> => Promise.resolve();
+    await this.pour(
+      slice,
+      batches(this.read(slice, starts, passOver)),
+      tracks,
+      true,
+      this.errorOutput ? passOver : stopAtRefusal,
+    );
+  }
+
+  private async track(slice: Slice, keys: readonly string[], starts: readonly Start[]): Promise<Map<Entity, Track>> {
+    const passOver = this.errorOutput && ((): Promise<void> => Promise.resolve());
+    const landings = await this.plan.schema.prepare(
+      slice.entities,
+      (wanted) => this.read(slice, wanted, passOver),
+      !slice.ordered,
+    );
+    return new Map(
+      slice.entities.map((entity, index) => [
+        entity,
+        { index, key: keys[index], landing: landings[index], start: starts[index], rows: 0, points: 0 },
+      ]),
+    );
+  }
+
+  private async *read(
+    slice: Slice,
+    starts: readonly Start[],
+    setAside: ErrorOutput['record'] | undefined,
+  ): AsyncGenerator<Batch> {
+    const { signal } = this.context;
+    if (starts.every((start) => start === 'skip')) return;
+    for await (const batch of slice.read({ signal, starts, setAside })) {
+      signal.throwIfAborted();
+      yield convertBatch(batch, slice.origin.precision, this.plan.server.properties.precision);
+    }
+  }
+
+  /** The next bundle is read while the server stores the last. */
+  private async pour(
+    slice: Slice,
+    batches: AsyncIterable<Batch>,
+    tracks: ReadonlyMap<Entity, Track>,
+    isRepeat: boolean,
+    refuse: Refuse,
+  ): Promise<void> {
+    let storing: Promise<void> | undefined;
+    try {
+      for await (const bundle of bundlesOf(batches)) {
+        await storing;
+        storing = early(this.store(slice, bundle, tracks, isRepeat, refuse));
+      }
+    } finally {
+      await storing;
+    }
+  }
+
+  private async store(
+    slice: Slice,
+    bundle: readonly Batch[],
+    tracks: ReadonlyMap<Entity, Track>,
+    isRepeat: boolean,
+    refuse: Refuse,
+  ): Promise<void> {
+    const trackOf = (batch: Batch): Track => tracks.get(batch.entity) as Track;
+    const loads: Load[] = [];
+    for (const batch of bundle) {
+      const { landing } = trackOf(batch);
+      const rule = isRepeat && this.rule !== 'overwrite' ? 'keep' : this.rule;
+      if (slice.ordered) loads.push({ batch, landing, rule: landing.mayHoldRows ? rule : 'overwrite' });
+      else loads.push(...(await this.scatteredLoad(slice, batch, landing, rule, refuse)));
+    }
+    await this.writer.write(loads, refuse);
+    const receipts = bundle.map((batch): Receipt => {
+      const track = trackOf(batch);
+      const { index, key, start, rows: from } = track;
+      const points = countPoints(batch);
+      track.rows += batch.times.length;
+      track.points += points;
+      if (!isRepeat) this.context.tally.moved(points, batchBytes(batch));
+      if (!slice.ordered) return { slice, index, key, start, from, to: track.rows, mark: undefined };
+      const after = lastKey(batch);
+      track.start = {
+        ...after,
+        time: convertTime(after.time, this.plan.server.properties.precision, slice.origin.precision) ?? after.time,
+      };
+      return {
+        slice,
+        index,
+        key,
+        start,
+        from,
+        to: track.rows,
+        mark: isRepeat ? undefined : { points: track.points, after: storeKey(track.start) },
+      };
+    });
+    this.ledger.add(receipts);
+  }
+
+  /** Rows in no order may meet rows that this run wrote before. */
+  private async scatteredLoad(
+    slice: Slice,
+    batch: Batch,
+    landing: Landing,
+    rule: IfExists,
+    refuse: Refuse,
+  ): Promise<Load[]> {
+    const { toWrite, refusal } = sortAndMerge(batch, slice.supersedes ? 'overwrite' : rule);
+    if (refusal) await refuse(refusal, CONFLICT_HINT);
+    if (!toWrite) return [];
+    const scattered = this.scatteredOf(batch.entity);
+    const { written } = scattered;
+    const range = { first: toWrite.times.reduce(earlier), last: toWrite.times.reduce(later) };
+    scattered.written = {
+      first: earlier(range.first, written?.first ?? range.first),
+      last: later(range.last, written?.last ?? range.last),
+    };
+    const meetsOwn =
+      written !== undefined && !slice.supersedes && range.first <= written.last && range.last >= written.first;
+    if (landing.mayHoldRows) return [{ batch: toWrite, landing, rule }];
+    return [{ batch: toWrite, landing, rule: !meetsOwn ? 'overwrite' : rule === 'fail' ? 'check' : rule }];
+  }
+
+  private scatteredOf(entity: Entity): Scattered {
+    const scattered = this.scattered.get(entityKey(entity)) ?? { entity, points: 0 };
+    this.scattered.set(entityKey(entity), scattered);
+    return scattered;
+  }
+}

@@ -1,0 +1,101 @@
+import { inLanes } from '../../model/async.js';
+import { type Entity, entityKey, tableName } from '../../model/entity.js';
+import { refused, someOf } from '../../model/errors.js';
+import { parsePath, quoteNode, seriesPath, sqlPath } from '../../model/path.js';
+import { PathPattern } from '../../model/pattern.js';
+import type { Server } from '../server.js';
+import { listTables } from '../tables/list-tables.js';
+import { countSeries, listDevices } from '../tree/list-devices.js';
+
+/** Up to this many devices are asked for by name; more by the path that they share. */
+const MOST_NAMED_DEVICES = 20;
+const NEWER_TYPES = new Set(['STRING', 'BLOB', 'DATE', 'TIMESTAMP']);
+
+type Named = Pick<Entity, 'kind' | 'name'>;
+
+/** Those of these entities that the server has, as it has them. A roster is found as its table. */
+export async function describeEntities(server: Server, wanted: readonly Named[]): Promise<Entity[]> {
+  const paths = new Set(wanted.filter(({ kind }) => kind === 'device').map(({ name }) => name));
+  const tables = new Set(wanted.filter(({ kind }) => kind !== 'device').map(({ name }) => name));
+  const found: Entity[] = [];
+  await inLanes(patternsOf(paths), 2, async (pattern) => {
+    if ((await countSeries(server, [pattern])) === 0) return;
+    for (const device of await listDevices(server, {
+      patterns: [pattern],
+      wanted: (name) => paths.has(name),
+      labelled: false,
+    }))
+      found.push(device);
+  });
+  if (tables.size === 0) return found;
+  const mayHold = (database: string): boolean =>
+    [...tables].some((name) => name.startsWith(tableName(database, 'x').slice(0, -1)));
+  return [
+    ...found,
+    ...(await listTables(server, (database, table) => tables.has(tableName(database, table)), mayHold)),
+  ];
+}
+
+function patternsOf(paths: ReadonlySet<string>): PathPattern[] {
+  if (paths.size <= MOST_NAMED_DEVICES) return [...paths].map((path) => new PathPattern(sqlPath(path)));
+  const stems = new Map<string, string[]>();
+  for (const path of paths) {
+    const nodes = parsePath(path).slice(1);
+    const stem = stems.get(nodes[0]) ?? nodes;
+    const differs = stem.findIndex((node, index) => node !== nodes[index]);
+    stems.set(nodes[0], differs === -1 ? stem : stem.slice(0, differs));
+  }
+  return [...stems.values()].map((stem) => new PathPattern(['root', ...stem.map(quoteNode), '**'].join('.')));
+}
+
+/** Tables and their rosters are one thing on a server. */
+export function targetKey({ kind, name }: Named): string {
+  return entityKey({ kind: kind === 'device' ? kind : 'table', name });
+}
+
+/** What the target has of the entities to come. Refuses, before anything is written, those that it cannot take. */
+export async function surveyTarget(
+  server: Server,
+  entities: () => AsyncIterable<Entity>,
+): Promise<Map<string, Entity>> {
+  const names: Named[] = [];
+  for await (const entity of entities()) {
+    checkVersion(server, entity);
+    names.push({ kind: entity.kind, name: entity.name });
+  }
+  const existing = new Map((await describeEntities(server, names)).map((entity) => [targetKey(entity), entity]));
+  if (existing.size > 0) for await (const entity of entities()) checkTypes(entity, existing.get(targetKey(entity)));
+  return existing;
+}
+
+function checkVersion(server: Server, entity: Entity): void {
+  const { version } = server.properties;
+  if (entity.kind !== 'device' && !server.hasTables)
+    throw refused(
+      `IoTDB ${version} cannot hold the table ${entity.name}`,
+      'Tables need 2.0 or later. Leave them out with -i.',
+    );
+  const newer = server.isAtLeast(1, 3, 3) ? undefined : entity.columns.find(({ type }) => NEWER_TYPES.has(type));
+  if (newer)
+    throw refused(
+      `IoTDB ${version} cannot hold ${seriesPath(entity.name, newer.name)}, of type ${newer.type}`,
+      'Use 1.3.3 or later, or --ignore-fields.',
+    );
+}
+
+/** The server would convert some types without a word, and store the rest of a tablet that it refuses. */
+export function checkTypes(entity: Entity, existing: Entity | undefined): void {
+  const held = new Map(existing?.columns.map((column) => [column.name, column]));
+  const clashes = entity.columns.flatMap(({ name, type, role }) => {
+    const other = held.get(name);
+    if (!other || (other.type === type && other.role === role)) return [];
+    const spell = (column: Pick<typeof other, 'type' | 'role'>): string =>
+      [column.type, column.role?.toUpperCase() ?? []].flat().join(' ');
+    return [`${name} is ${spell({ type, role })} but the server has ${spell(other)}`];
+  });
+  if (clashes.length > 0)
+    throw refused(
+      `${entity.name}: ${someOf(clashes, 3)}`,
+      'Import it elsewhere with --rename, or leave it out with --exclude.',
+    );
+}

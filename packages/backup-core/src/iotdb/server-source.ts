@@ -1,0 +1,196 @@
+import { early } from '../model/async.js';
+import type { Batch } from '../model/batch.js';
+import { selectCatalog } from '../model/catalog-selection.js';
+import type { Device, Entity, Table } from '../model/entity.js';
+import { BackupError, someOf, within } from '../model/errors.js';
+import { seriesPath } from '../model/path.js';
+import { pause } from '../model/retry.js';
+import type { Selection } from '../model/selection.js';
+import type { Origin, ReadRequest, Slice, Source } from '../model/slice.js';
+import { timesAfter } from '../model/time-set.js';
+import { readCatalog } from './catalog/read-catalog.js';
+import { missingPrivileges } from './catalog/visibility.js';
+import type { Server } from './server.js';
+import { listTables, rosterOf } from './tables/list-tables.js';
+import { countTablePoints, readTable } from './tables/read-table.js';
+import { DeviceReader } from './tree/device-reader.js';
+import { countSeries, listDevices } from './tree/list-devices.js';
+import { planGroups } from './tree/plan-groups.js';
+
+/** A job of few entities is measured in points, once it has run this long. Many entities are measure enough. */
+const COUNT_AFTER_MS = 2000;
+const MOST_ENTITIES_COUNTED = 200;
+
+export interface ServerSourceOptions {
+  readonly parallel: number;
+  readonly onlyVisible?: boolean | undefined;
+}
+
+/** The chosen entities of a server, in natural order: devices, then tables. */
+export async function listEntities(server: Server, selection: Selection): Promise<Entity[]> {
+  const tables = early(
+    selection.tables.length === 0
+      ? Promise.resolve([])
+      : listTables(
+          server,
+          (database, table) => selection.hasTable(database, table),
+          (database) => selection.tables.some((pattern) => pattern.touches(database)),
+        ),
+  );
+  const devices = await listDevices(server, {
+    patterns: selection.paths,
+    wanted: (device) => selection.hasDevice(device),
+    labelled: selection.wantsStructure || selection.looksAtLabels,
+  });
+  const chosenTables = (await tables).flatMap((table) => selection.entity(table) ?? []);
+  return [
+    ...devices.flatMap((device) => selection.entity(device) ?? []),
+    ...chosenTables.flatMap((table) => [table, rosterOf(table) ?? []].flat()),
+  ];
+}
+
+/** The source closes `server` when it is closed itself. */
+export async function openServerSource(
+  server: Server,
+  selection: Selection,
+  options: ServerSourceOptions,
+): Promise<Source> {
+  const missing = await missingPrivileges(server, selection);
+  if (missing.length > 0 && !options.onlyVisible) {
+    throw new BackupError(
+      'ACCESS',
+      `${server.settings.user} lacks ${someOf(missing)}, so the server would silently leave things out`,
+      {
+        hint: 'Grant that, choose less with -i, or accept a partial backup with --only-visible.',
+      },
+    );
+  }
+  const notices =
+    missing.length > 0 ? [`only what ${server.settings.user} can see is taken; it lacks ${someOf(missing)}`] : [];
+  const seriesCount = await countSeries(server, selection.paths);
+  const wholeCatalog = early(readCatalog(server, selection, notices));
+  const entities = await listEntities(server, selection);
+  const catalog = await selectCatalog(await wholeCatalog, selection, entities);
+  notices.push(...selection.checkMatched());
+  const { address, identity, properties } = server;
+  const origin: Origin = {
+    label: address,
+    identity,
+    server: { address, identity, version: properties.version },
+    precision: properties.precision,
+    selection: selection.record,
+    onlyVisible: missing.length > 0,
+    catalog,
+    entities: () => entities,
+    totals: { entities: entities.length },
+    notices,
+  };
+  const reader = new EntityReader(server, selection, options.parallel);
+  const closed = new AbortController();
+  if (entities.length <= MOST_ENTITIES_COUNTED) void early(countPoints(reader, entities, origin, closed.signal));
+  return {
+    origin,
+    *slices(): Generator<Slice> {
+      const groups = reader.plan(entities);
+      const lanes = Math.max(1, Math.floor(options.parallel / Math.max(1, groups.length)));
+      for (const group of groups)
+        yield { origin, entities: group, ordered: true, read: (request) => reader.read(group, request, lanes) };
+    },
+    async finish(): Promise<void> {
+      if ((await countSeries(server, selection.paths)) === seriesCount) return;
+      notices.push(...describeChanges(entities, await listEntities(server, selection)));
+    },
+    close(): void {
+      closed.abort();
+      server.close();
+    },
+  };
+}
+
+/** Reads entities of either model. */
+export class EntityReader {
+  private readonly devices: DeviceReader;
+
+  constructor(
+    private readonly server: Server,
+    private readonly filter: Pick<Selection, 'times' | 'tags'>,
+    private readonly parallel: number,
+  ) {
+    this.devices = new DeviceReader(server, parallel);
+  }
+
+  /** Groups that `read` takes. */
+  plan(entities: readonly Entity[]): Entity[][] {
+    const devices = entities.filter((entity) => entity.kind === 'device');
+    return [
+      ...planGroups(devices, this.parallel),
+      ...entities.filter((entity) => entity.kind !== 'device').map((table) => [table]),
+    ];
+  }
+
+  /** `lanes` is how many queries a single device may use. */
+  async *read(
+    group: readonly Entity[],
+    { starts }: Pick<ReadRequest, 'starts'>,
+    lanes: number = 1,
+  ): AsyncGenerator<Batch> {
+    const { times, tags } = this.filter;
+    const untouched: Device[] = [];
+    for (const [index, entity] of group.entries()) {
+      const after = starts?.[index];
+      if (after === 'skip') continue;
+      if (entity.kind !== 'device') yield* this.table(entity, { times, tags, after });
+      else if (after || group.length === 1)
+        yield* this.devices.deviceInSlices(entity, timesAfter(times, after?.time), lanes);
+      else untouched.push(entity);
+    }
+    yield* this.devices.group(untouched, times);
+  }
+
+  async count(entity: Entity): Promise<number> {
+    if (entity.kind === 'device') return (await this.devices.measure(entity, this.filter.times))?.points ?? 0;
+    return entity.kind === 'table' ? countTablePoints(this.server, entity, this.filter.times) : 0;
+  }
+
+  private async *table(table: Table, request: Parameters<typeof readTable>[2]): AsyncGenerator<Batch> {
+    try {
+      yield* readTable(this.server, table, request);
+    } catch (error) {
+      throw within(table.name, error);
+    }
+  }
+}
+
+async function countPoints(
+  reader: EntityReader,
+  entities: readonly Entity[],
+  origin: Origin,
+  signal: AbortSignal,
+): Promise<void> {
+  await pause(COUNT_AFTER_MS, signal);
+  let points = 0;
+  for (const entity of entities) {
+    signal.throwIfAborted();
+    points += await reader.count(entity);
+  }
+  origin.totals.points = points;
+}
+
+function describeChanges(before: readonly Entity[], after: readonly Entity[]): string[] {
+  const missingFrom = (entities: readonly Entity[], others: readonly Entity[]): string[] => {
+    const known = new Map(others.map((entity) => [entity.name, entity.columns]));
+    return entities.flatMap(({ kind, name, columns }) => {
+      const held = known.get(name);
+      if (kind !== 'device') return [];
+      if (!held) return [name];
+      const names = new Set(held.map((column) => column.name));
+      return columns.filter((column) => !names.has(column.name)).map((column) => seriesPath(name, column.name));
+    });
+  };
+  const [added, dropped] = [missingFrom(after, before), missingFrom(before, after)];
+  return [
+    added.length > 0 && `created after the job began, and so left out: ${someOf(added)}`,
+    dropped.length > 0 &&
+      `dropped from the server during the job, and taken as far as they were read: ${someOf(dropped)}`,
+  ].filter((notice) => notice !== false);
+}

@@ -1,0 +1,57 @@
+import type { ColumnSchema } from '../../model/entity.js';
+import type { Server } from '../server.js';
+import { COMPRESSOR_CODES, ENCODING_CODES, exactEncoding, type NewSeries } from './create-series.js';
+import { DEFAULT_PLACES, type EncodingProbe, rounds } from './lossy-encodings.js';
+
+const DEFAULT_COMPRESSOR = 'LZ4';
+
+/** The first release to have each of the later encodings and compressors. */
+const FIRST_RELEASE: Readonly<Partial<Record<string, readonly number[]>>> = {
+  CHIMP: [1, 1],
+  SPRINTZ: [1, 2],
+  RLBE: [1, 2],
+  ZSTD: [1, 1],
+  LZMA2: [1, 2],
+  CAMEL: [2, 0, 6],
+};
+
+export interface Declaration {
+  readonly series: NewSeries;
+  /** How and why it differs from the source's, if it does. */
+  readonly change?: string;
+}
+
+/** Declares a series as its source did, unless that would change the values which `probe` saw. */
+export function declareSeries(
+  server: Server,
+  column: ColumnSchema,
+  aligned: boolean,
+  probe: EncodingProbe | undefined,
+): Declaration {
+  const exact = exactEncoding(column.type);
+  const { encoding = exact, compressor = DEFAULT_COMPRESSOR, deadband } = column.details ?? {};
+  const has = (name: string, codes: typeof ENCODING_CODES): boolean =>
+    Object.hasOwn(codes, name) && server.isAtLeast(...(FIRST_RELEASE[name] ?? []));
+  const changes: string[] = [];
+  const series = { ...column, encoding, compressor, properties: undefined as Record<string, string> | undefined };
+  const needsPlaces = probe !== undefined && probe.places > DEFAULT_PLACES;
+  if (!has(compressor, COMPRESSOR_CODES)) {
+    series.compressor = DEFAULT_COMPRESSOR;
+    changes.push(`with ${DEFAULT_COMPRESSOR}, since this server has no ${compressor}`);
+  }
+  if (!has(encoding, ENCODING_CODES)) {
+    series.encoding = exact;
+    changes.push(`with ${exact}, since this server has no ${encoding}`);
+  } else if (probe?.isChanged || (needsPlaces && aligned)) {
+    series.encoding = exact;
+    changes.push(`with ${exact}, since ${encoding} would change their values`);
+  } else if (probe?.hasValues && rounds(column) && !aligned) {
+    series.properties = { max_point_number: String(probe.places) };
+    if (needsPlaces)
+      changes.push(`with max_point_number=${probe.places}, since ${encoding} would otherwise round their values`);
+  }
+  if (deadband && (probe?.hasValues || aligned))
+    changes.push('without their deadband, which would drop restored points');
+  else if (deadband) series.properties = { ...series.properties, ...deadband };
+  return { series, change: changes.length > 0 ? changes.join(' and ') : undefined };
+}

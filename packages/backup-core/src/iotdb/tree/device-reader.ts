@@ -1,0 +1,270 @@
+import { chunksOf, Gate, ReadAhead } from '../../model/async.js';
+import {
+  type Batch,
+  batchBytes,
+  concatBatches,
+  sliceBatch,
+  takeBatchRows,
+  withoutEmptyRows,
+} from '../../model/batch.js';
+import { rowsWhere } from '../../model/column-rows.js';
+import { nullColumn, sameCell, valueAt } from '../../model/column.js';
+import type { Device } from '../../model/entity.js';
+import { hasCode, refused, within } from '../../model/errors.js';
+import { joinByTime } from '../../model/join.js';
+import { formatPath, parsePath, quoteNode, splitSeriesPath, sqlPath } from '../../model/path.js';
+import { MAX_TIME, MIN_TIME } from '../../model/precision.js';
+import { between, contains, earlier, intersect, later, type TimeSet, timesAfter } from '../../model/time-set.js';
+import type { Server } from '../server.js';
+import type { Page, Session } from '../session.js';
+import { ServerError } from '../status.js';
+import { timeCondition, whereClause } from '../time-filter.js';
+
+/** The server refuses queries of some thousand series, and is no faster above this. */
+const SERIES_A_QUERY = 250;
+/** What the columns of a wide device may hold between them while they wait to be joined. */
+const WIDE_BYTES = 40 << 20;
+const WINDOW_BYTES = 16 << 20;
+const BYTES_A_CELL = 8;
+
+export interface Span {
+  readonly rows: number;
+  readonly points: number;
+  readonly first: bigint;
+  readonly last: bigint;
+}
+
+/** Counts down as the server gives rows, whether or not they are kept. */
+interface Limit {
+  rows: number;
+  /** The times after the last row given. */
+  remaining: TimeSet;
+}
+
+/** Reads devices in time order. After a fault it goes on from the last row that it gave. */
+export class DeviceReader {
+  /** Shrinks when the server lacks the memory. */
+  private seriesAQuery: number = SERIES_A_QUERY;
+  private readonly wideQueries: Gate;
+
+  constructor(
+    private readonly server: Server,
+    lanes: number,
+  ) {
+    this.wideQueries = new Gate(lanes);
+  }
+
+  /** Devices that `planGroups` put together, one after another. */
+  async *group(devices: readonly Device[], times: TimeSet): AsyncGenerator<Batch> {
+    if (times.length === 0) return;
+    if (devices.length <= 1) {
+      for (const device of devices) yield* this.device(device, times);
+      return;
+    }
+    const unread = new Map(devices.map((device) => [device.name, device]));
+    let current: Batch | undefined;
+    // A query that broke after its first rows is not repeated, but taken up in parts.
+    const goesOnInParts = (error: unknown): boolean =>
+      isWorthSplitting(error) || (current !== undefined && hasCode(error, 'CONNECTION'));
+    try {
+      const sql = groupQuery(devices, this.where(times));
+      for await (current of this.server.stream(
+        (session) => splitByDevice(session.query(sql), unread, times),
+        'tree',
+        goesOnInParts,
+      ))
+        yield current;
+      return;
+    } catch (error) {
+      if (!goesOnInParts(error)) throw within(`${devices[0].name} and its neighbours`, error);
+    }
+    if (current) yield* this.device(current.entity as Device, timesAfter(times, current.times.at(-1)));
+    for (const half of chunksOf([...unread.values()], Math.ceil(devices.length / 2))) yield* this.group(half, times);
+  }
+
+  async *device(device: Device, times: TimeSet): AsyncGenerator<Batch> {
+    try {
+      while (times.length > 0) {
+        const width = this.seriesAQuery;
+        try {
+          for await (const batch of device.columns.length > width
+            ? this.wide(device, times)
+            : this.narrow(device, times)) {
+            times = timesAfter(times, batch.times.at(-1));
+            yield batch;
+          }
+          return;
+        } catch (error) {
+          const tried = Math.min(width, device.columns.length);
+          if (!isOutOfMemory(error) || tried === 1) throw error;
+          this.seriesAQuery = Math.min(this.seriesAQuery, Math.ceil(tried / 2));
+        }
+      }
+    } catch (error) {
+      throw within(device.name, error);
+    }
+  }
+
+  /** As `device`, but a long one is fetched in time slices, `lanes` of them at once. */
+  async *deviceInSlices(device: Device, times: TimeSet, lanes: number): AsyncGenerator<Batch> {
+    const span =
+      lanes > 1 && device.columns.length <= this.seriesAQuery ? await this.measure(device, times) : undefined;
+    const count = span ? Math.ceil((span.rows * (device.columns.length + 1) * BYTES_A_CELL) / WINDOW_BYTES) : 1;
+    const edge = (index: number): bigint => {
+      if (index === 0) return MIN_TIME;
+      return span && index < count
+        ? span.first + ((span.last - span.first) * BigInt(index)) / BigInt(count)
+        : MAX_TIME + 1n;
+    };
+    const started: ReadAhead<Batch>[] = [];
+    try {
+      for (let next = 0; next < count || started.length > 0; started.shift()) {
+        for (; next < count && started.length < lanes; next++) {
+          const slice = intersect(times, between(edge(next), edge(next + 1) - 1n));
+          started.push(new ReadAhead(this.device(device, slice), count > 1 ? WINDOW_BYTES : 1, batchBytes));
+        }
+        yield* started[0];
+      }
+    } finally {
+      await Promise.all(started.map((slice) => slice.stop()));
+    }
+  }
+
+  /** From the server's statistics. Undefined if the device has no points in these times. */
+  async measure(device: Device, times: TimeSet): Promise<Span | undefined> {
+    let span: Span | undefined;
+    for (const columns of times.length > 0 ? chunksOf(device.columns, this.seriesAQuery) : []) {
+      const calls = columns.flatMap(({ name }) =>
+        ['count', 'min_time', 'max_time'].map((call) => `${call}(${quoteNode(name)})`),
+      );
+      const sql = `select ${calls.join(',')} from ${sqlPath(device.name)}${this.where(times)}`;
+      const cells = (await this.server.list(sql)).flatMap((row) => Object.values(row));
+      for (let at = 0; at + 2 < cells.length; at += 3) {
+        const [count, first, last] = cells.slice(at, at + 3) as bigint[];
+        if (!count) continue;
+        const { rows, points, ...ends } = span ?? { rows: 0, points: 0, first, last };
+        span = {
+          rows: Math.max(rows, Number(count)),
+          points: points + Number(count),
+          first: earlier(ends.first, first),
+          last: later(ends.last, last),
+        };
+      }
+    }
+    return span;
+  }
+
+  private where(times: TimeSet): string {
+    return whereClause(timeCondition(times, 'time', this.server.properties.precision));
+  }
+
+  private narrow(device: Device, times: TimeSet, limit?: Limit): AsyncGenerator<Batch> {
+    const where = this.where.bind(this);
+    const select = `select ${namesOf(device)} from ${sqlPath(device.name)}`;
+    const read = async function* (session: Session): AsyncGenerator<Batch> {
+      if (times.length === 0 || limit?.rows === 0) return;
+      let places: Map<string, number> | undefined;
+      for await (const page of session.query(select + where(times) + (limit ? ` limit ${limit.rows}` : ''))) {
+        places ??= new Map(page.names.map((path, index) => [splitSeriesPath(path)[1], index]));
+        const batch = wantedRows(batchOf(device, page, places), times);
+        times = timesAfter(times, page.times.at(-1));
+        if (limit) [limit.rows, limit.remaining] = [limit.rows - page.times.length, times];
+        if (batch) yield batch;
+      }
+    };
+    return this.server.stream(read, 'tree', (error) => device.columns.length > 1 && isOutOfMemory(error));
+  }
+
+  /** Short queries of some columns each, so that the server never holds more than a few. */
+  private wide(device: Device, times: TimeSet): AsyncGenerator<Batch> {
+    const parts = chunksOf(device.columns, this.seriesAQuery).map((columns) => ({ ...device, columns }));
+    const limit = Math.ceil(WIDE_BYTES / BYTES_A_CELL / device.columns.length);
+    return joinByTime(
+      device,
+      parts.map((part) => ({ entity: part, batches: this.portions(part, times, limit, WIDE_BYTES / parts.length) })),
+    );
+  }
+
+  private async *portions(part: Device, times: TimeSet, rows: number, budget: number): AsyncGenerator<Batch> {
+    while (times.length > 0) {
+      const pages: Batch[] = [];
+      times = await this.wideQueries.pass(async () => {
+        const limit: Limit = { rows, remaining: times };
+        let bytes = 0;
+        for await (const page of this.narrow(part, times, limit)) {
+          pages.push(page);
+          if ((bytes += batchBytes(page)) > budget * 1.5) return limit.remaining;
+        }
+        return limit.rows > 0 ? [] : limit.remaining;
+      });
+      if (pages.length > 0) yield concatBatches(pages.splice(0));
+    }
+  }
+}
+
+function isOutOfMemory(error: unknown): boolean {
+  return error instanceof ServerError && error.isOutOfMemory;
+}
+
+/** Smaller groups may pass, and in the end a single device names what is at fault. */
+function isWorthSplitting(error: unknown): boolean {
+  return error instanceof ServerError && (error.isOutOfMemory || error.code === 'REFUSED');
+}
+
+function namesOf(device: Device): string {
+  return device.columns.map(({ name }) => quoteNode(name)).join(',');
+}
+
+function groupQuery(devices: readonly Device[], where: string): string {
+  // One device's series may be another's alias, so names serve only where all have the same.
+  const names = namesOf(devices[0]);
+  const areAlike = devices.every((device) => device.columns === devices[0].columns || namesOf(device) === names);
+  const from = devices.map((device) => sqlPath(device.name)).join(',');
+  return `select ${areAlike ? names : '*'} from ${from}${where} align by device`;
+}
+
+function wantedRows(batch: Batch, times: TimeSet): Batch | undefined {
+  const [first, last] = [batch.times[0], batch.times[batch.times.length - 1]];
+  if (times.some((range) => range.first <= first && range.last >= last)) return withoutEmptyRows(batch);
+  const rows = rowsWhere(batch.times.length, (row) => contains(times, batch.times[row]));
+  return rows.length > 0 ? withoutEmptyRows(takeBatchRows(batch, rows)) : undefined;
+}
+
+/** A series that the result lacks was dropped since it was listed. */
+function batchOf(device: Device, page: Page, places: ReadonlyMap<string, number>): Batch {
+  const columns = device.columns.map(({ name, type }) => {
+    const column = page.columns[places.get(name) ?? page.columns.length] as Batch['columns'][number] | undefined;
+    if (!column || column.type === type) return column ?? nullColumn(type, page.times.length);
+    throw refused(
+      `${device.name}: the series ${name} changed from ${type} to ${column.type} during the job`,
+      'Run it again.',
+    );
+  });
+  return { entity: device, times: page.times, columns };
+}
+
+/** Takes each device out of `unread` as its first row is given. */
+async function* splitByDevice(
+  pages: AsyncIterable<Page>,
+  unread: Map<string, Device>,
+  times: TimeSet,
+): AsyncGenerator<Batch> {
+  let places: Map<string, number> | undefined;
+  let device: Device | undefined;
+  for await (const page of pages) {
+    places ??= new Map(page.names.map((name, index) => [parsePath(name)[0], index]));
+    const [paths] = page.columns;
+    const rows = page.times.length;
+    for (let start = 0, end; start < rows; start = end) {
+      end = sameCell(paths, start, paths, rows - 1) ? rows : start + 1;
+      while (end < rows && sameCell(paths, start, paths, end)) end++;
+      const name = formatPath(parsePath(String(valueAt(paths, start))));
+      if (device?.name !== name) device = unread.get(name);
+      if (!device) throw refused(`the server gave rows of ${name} out of turn`);
+      const batch = wantedRows(sliceBatch(batchOf(device, page, places), start, end), times);
+      if (!batch) continue;
+      unread.delete(name);
+      yield batch;
+    }
+  }
+}

@@ -1,0 +1,46 @@
+import { type Batch, lowerBound } from '../../model/batch.js';
+import { concatColumns } from '../../model/column-rows.js';
+import { type Column, nullColumn } from '../../model/column.js';
+import type { Device } from '../../model/entity.js';
+import { columnsAt } from '../../model/join.js';
+import { between, earlier, later, type TimeRange } from '../../model/time-set.js';
+import type { DeviceReader } from './device-reader.js';
+import { planGroups } from './plan-groups.js';
+
+function rangeOf({ times }: Batch): TimeRange {
+  return { first: times[0], last: times[times.length - 1] };
+}
+
+/** For batches of different devices, each ascending: what the server holds at just their times, column for column. */
+export async function storedPoints(reader: DeviceReader, batches: readonly Batch[]): Promise<Column[][]> {
+  const wanted = new Map(
+    batches.map((batch) => [batch.entity, { batch, filled: 0, pieces: [] as (readonly Column[])[] }]),
+  );
+  const batchOf = (device: Device): Batch => (wanted.get(device) as { batch: Batch }).batch;
+  for (const group of planGroups(batches.map((batch) => batch.entity as Device))) {
+    const ranges = group.map((device) => rangeOf(batchOf(device)));
+    const whole = {
+      first: ranges.map(({ first }) => first).reduce(earlier),
+      last: ranges.map(({ last }) => last).reduce(later),
+    };
+    // One query for all would read far more than is asked for if their times lie apart.
+    const areClose = ranges.every(({ first, last }) => (last - first) * 2n >= whole.last - whole.first);
+    for (const [devices, { first, last }] of areClose
+      ? [[group, whole] as const]
+      : group.map((device, index) => [[device], ranges[index]] as const)) {
+      for await (const page of reader.group(devices, between(first, last))) {
+        const entry = wanted.get(page.entity);
+        const end = entry ? lowerBound(entry.batch.times, rangeOf(page).last + 1n) : 0;
+        if (!entry || end === entry.filled) continue;
+        entry.pieces.push(columnsAt(page, entry.batch.times.subarray(entry.filled, end)));
+        entry.filled = end;
+      }
+    }
+  }
+  return [...wanted.values()].map(({ batch, filled, pieces }) =>
+    batch.entity.columns.map(({ type }, index) => {
+      const rest = batch.times.length - filled;
+      return concatColumns([...pieces.map((columns) => columns[index]), ...(rest > 0 ? [nullColumn(type, rest)] : [])]);
+    }),
+  );
+}

@@ -1,0 +1,73 @@
+import type { SchemaObject } from 'ajv';
+
+/** The one definition of an option: its type, its validation, its flags and its help line. Its key is its config key. */
+export interface Option<T = unknown> {
+  readonly schema: SchemaObject;
+  /** As typed, the main one first. None for an option that only a program can give. */
+  readonly flags: readonly string[];
+  /** What stands for the value in help, such as `DIR`. Absent for a switch. */
+  readonly placeholder?: string;
+  readonly help: string;
+  /** Turns the flag's text into the value. */
+  readonly parse?: (text: string) => unknown;
+  readonly isSecret?: boolean;
+  /** Never set: it carries the value's type. */
+  readonly type?: T;
+}
+
+export type OptionTable = Readonly<Record<string, Option>>;
+
+export type Values<Table extends OptionTable> = {
+  readonly [Key in keyof Table]?: Table[Key] extends Option<infer T> ? T : never;
+};
+
+/** `usage` is the flags and then the placeholder, as in `-h --host HOST`. */
+function define<T>(usage: string, help: string, schema: SchemaObject, parse?: Option['parse']): Option<T> {
+  const words = usage.split(' ').filter(Boolean);
+  return {
+    schema,
+    help,
+    parse,
+    flags: words.filter((word) => word.startsWith('-')),
+    placeholder: words.find((word) => !word.startsWith('-')),
+  };
+}
+
+export function text(usage: string, help: string): Option<string> {
+  return define(usage, help, { type: 'string' });
+}
+
+export function secret(usage: string, help: string): Option<string> {
+  return { ...text(usage, help), isSecret: true };
+}
+
+/** A flag that can be repeated. A program or a config file may give one string instead of a list. */
+export function texts(usage: string, help: string, parse?: Option['parse']): Option<string | readonly string[]> {
+  return define(usage, help, { type: ['array', 'string'], items: { type: 'string' } }, parse);
+}
+
+export function toggle(usage: string, help: string): Option<boolean> {
+  return define(usage, help, { type: 'boolean' });
+}
+
+export function whole(usage: string, help: string, minimum: number, maximum: number): Option<number> {
+  return define(usage, help, { type: 'integer', minimum, maximum }, (typed) =>
+    /^\s*-?\d+\s*$/.test(typed) ? Number(typed) : typed,
+  );
+}
+
+/** One of some values, in any letter case. */
+export function choice<const T extends string | boolean>(
+  usage: string,
+  help: string,
+  values: readonly T[],
+): Option<T | (T extends string ? Lowercase<T> : never)> {
+  const parse = (typed: string): unknown =>
+    values.find((value) => String(value).toLowerCase() === typed.trim().toLowerCase()) ?? typed;
+  return define(usage, help, { enum: values }, parse);
+}
+
+/** For a value that is checked where it is used, or that only a program can give. */
+export function loose<T>(usage: string, help: string, types: readonly string[]): Option<T> {
+  return define(usage, help, { type: types });
+}

@@ -1,0 +1,225 @@
+import { FORMAT_NAMES } from '../../formats/registry.js';
+import { PRECISIONS } from '../../model/precision.js';
+import type { Store } from '../../stores/store.js';
+import { choice, loose, secret, text, texts, toggle, type Values, whole } from './define.js';
+
+/** Every option, in groups from which the sources, sinks and jobs make up their own tables. */
+
+export const RUN = {
+  parallel: whole(
+    '--parallel N',
+    'how many devices, groups or tables move at once (default: from the cores, 2 to 4)',
+    1,
+    64,
+  ),
+  signal: loose<AbortSignal>('', 'stops the job when aborted', ['object']),
+};
+
+export const JOB = {
+  ...RUN,
+  maxRate: loose<string | number>('--max-rate RATE', 'points a second, or bytes a second such as 20MB', [
+    'string',
+    'number',
+  ]),
+};
+
+export const WRITING = {
+  resume: toggle('--resume', 'finish what an earlier run of the same command began'),
+  dryRun: toggle('--dry-run', 'check everything and say what would be done, writing nothing'),
+};
+
+export const CONNECTION = {
+  host: text('-h --host HOST', 'the server, or nodes to fail over between, as a:6667,b:6667 (default 127.0.0.1)'),
+  port: whole('-p --port PORT', 'its RPC port (default 6667)', 1, 65_535),
+  user: text('-u --user --username USER', 'the user (default root)'),
+  password: secret('-pw --password PASSWORD', "the user's password"),
+  passwordFile: text('--password-file FILE', 'a file whose first line is the password'),
+  tls: toggle('--tls', 'connect with TLS'),
+  tlsCa: text('--tls-ca FILE', 'PEM certificates to trust; implies --tls'),
+  retryFor: whole(
+    '--retry-for SECONDS',
+    'how long to ride out a fault of the server or network (default 120)',
+    0,
+    86_400,
+  ),
+};
+
+export const TARGET_CONNECTION = {
+  toHost: text('--to-host HOST', 'the server to copy to, as for -h'),
+  toPort: whole('--to-port PORT', 'its RPC port (default 6667)', 1, 65_535),
+  toUser: text('--to-user USER', 'its user (default root)'),
+  toPassword: secret('--to-password PASSWORD', "that user's password"),
+  toPasswordFile: text('--to-password-file FILE', 'a file whose first line is that password'),
+  toTls: toggle('--to-tls', 'connect to it with TLS'),
+  toTlsCa: text('--to-tls-ca FILE', 'PEM certificates to trust for it; implies --to-tls'),
+};
+
+const place = (usage: string, help: string): ReturnType<typeof loose<string | Store>> =>
+  loose(usage, help, ['string', 'object']);
+
+export const FOLDER = {
+  folder: place('-f --folder DIR', 'the backup folder: a path, s3://bucket/prefix or webhdfs://host:port/path'),
+  s3Endpoint: text('--s3-endpoint URL', 'the address of an S3-compatible server'),
+  identity: texts('--identity FILE', 'an age identity file that opens the backup; repeatable'),
+  passphraseFile: text(
+    '--passphrase-file FILE',
+    'a file whose first line is the passphrase that encrypts or opens the backup',
+  ),
+  passphrase: secret('', 'the passphrase itself'),
+};
+
+export const SELECTION = {
+  include: texts('-i --include --iotPath PATTERN', "devices to take, such as 'root.plant.**'; repeatable"),
+  table: texts(
+    '--table DB.TABLE',
+    'tables to take, with * as a wildcard; repeatable. For a loose file, the table that it is',
+  ),
+  database: texts('--database DB', 'table databases to take, with * as a wildcard; repeatable'),
+  all: toggle('--all', 'everything: both models, templates, TTL, queries, users'),
+  exclude: texts('--exclude PATTERN', 'devices, series or tables to leave out; repeatable'),
+  where: text('-w --where --whereClause CONDITION', 'a time condition, such as "time > now() - 1d"'),
+  timeZone: text(
+    '-tz --time-zone ZONE',
+    "the zone of dates that name none: +08:00 or Asia/Shanghai (default: this machine's)",
+  ),
+  ignoreFields: texts('--ignore-fields A,B', 'measurements and columns to leave out', (typed) =>
+    typed.split(',').map((name) => name.trim()),
+  ),
+  whereTag: texts(
+    '--where-tag KEY=VALUE',
+    'only series with this tag, and table rows with this TAG or ATTRIBUTE value; repeatable',
+  ),
+  content: choice('--content WHAT', 'all (default), schema or data', ['all', 'schema', 'data']),
+  structure: choice(
+    '-se --structure BOOL',
+    'true (default): write, or apply, encodings, aliases, tags, databases and the rest',
+    [true, false],
+  ),
+  shard: text('--shard I/N', 'take only this share of the devices and tables, such as 2/8'),
+};
+
+export const RENAMING = {
+  rename: texts('--rename FROM=TO', 'move a path, a table database or a table; repeatable'),
+  setTag: texts('--set-tag KEY=VALUE', 'give every table row this TAG value; repeatable'),
+};
+
+export const SERVER_SOURCE = {
+  onlyVisible: toggle('--only-visible', 'accept that the user cannot see all that was asked for'),
+};
+
+const FORMAT = {
+  format: choice(
+    '-c --format --compress FORMAT',
+    `${FORMAT_NAMES.join(', ')}. Export defaults to CSV; import finds it out`,
+    FORMAT_NAMES,
+  ),
+  delimiter: text('--delimiter CHAR', 'what stands between CSV cells'),
+  quote: text('--quote CHAR', 'what stands around a CSV text'),
+  escape: text('--escape CHAR', 'what stands before a quote inside a CSV text'),
+  lineEnd: choice('--line-end END', 'crlf (default) or lf. Import takes either', ['crlf', 'lf']),
+  timeFormat: text(
+    '--time-format FORMAT',
+    'iso writes CSV times as dates. For a loose file: iso, s, ms, us, ns, or a pattern such as dd/MM/yyyy HH:mm',
+  ),
+  charset: text(
+    '-cs --charset NAME',
+    'the character set of text files to import, such as gbk. Export always writes UTF-8',
+  ),
+};
+
+export const FOLDER_SOURCE = {
+  ...FORMAT,
+  dialect: text('--dialect NAME', 'for an ambiguous file: iotdb or standard quoting; decimal-point or decimal-comma'),
+  device: text('--device PATH', 'the device that a loose file is'),
+  timeColumn: text('--time-column NAME', 'the time column of a loose file'),
+  types: text('--types A=TYPE,B=TYPE', 'the types of columns of a loose file; also TAG and ATTRIBUTE'),
+};
+
+export const OFFLINE = {
+  precision: choice(
+    '--precision UNIT',
+    'ms (default), us or ns: the unit of times in files that do not say',
+    PRECISIONS,
+  ),
+};
+
+export const FOLDER_SINK = {
+  ...FORMAT,
+  numbered: choice(
+    '-sy --numbered HOW',
+    "true (default): 1.csv, 2.csv and a catalog; false: the device's last node; file: its whole path",
+    [true, false, 'file'],
+  ),
+  overwrite: toggle('--overwrite', 'replace the backup in the folder, once the new one is whole'),
+  since: place('--since DIR', 'store only what differs from this earlier backup'),
+  groups: whole('-vn --groups N', 'TsFile: spread devices over this many groups', 0, 100_000),
+  partitionSeconds: whole('-pi --partition-seconds SECONDS', 'TsFile: cut files by time', 0, Number.MAX_SAFE_INTEGER),
+  partitionBy: choice('--partition-by day', "Parquet: lay the folder out by UTC day, in Hive's way", ['day']),
+  encryptTo: texts('--encrypt-to KEY', 'encrypt to this age public key; repeatable'),
+  partBytes: whole(
+    '--part-bytes N',
+    'in S3, HDFS or an encrypted folder, the size at which a device goes on in a new file (default 64 MiB)',
+    1,
+    2 ** 40,
+  ),
+};
+
+export const SERVER_SINK = {
+  ifExists: choice(
+    '--if-exists RULE',
+    'for a point that the server has: check (default; stop if it differs), overwrite, keep or fail',
+    ['check', 'overwrite', 'keep', 'fail'],
+  ),
+  ttl: choice('--ttl WHAT', 'apply or skip TTL rules that would hide points or change a rule', ['apply', 'skip']),
+  status: text('--status DIR', 'where to keep the checkpoint for --resume'),
+  statusHome: text('', 'without status: a folder in which each job keeps a checkpoint folder of its own'),
+  errorOutput: text('--error-output DIR', 'carry on past bad rows, and save them here'),
+};
+
+export const FROM_SERVER = { ...CONNECTION, ...SELECTION, ...SERVER_SOURCE, parallel: RUN.parallel };
+export const FROM_FOLDER = { ...FOLDER, ...SELECTION, ...FOLDER_SOURCE, ...OFFLINE };
+export const TO_FOLDER = { ...FOLDER, ...FOLDER_SINK, ...WRITING, ...RUN };
+export const TO_SERVER = { ...CONNECTION, ...SERVER_SINK, ...WRITING, ...RUN };
+
+export const EXPORT_OPTIONS = { ...CONNECTION, ...FOLDER, ...FROM_SERVER, ...RENAMING, ...TO_FOLDER, ...JOB };
+export const IMPORT_OPTIONS = {
+  ...CONNECTION,
+  ...FOLDER,
+  ...SELECTION,
+  ...RENAMING,
+  ...FOLDER_SOURCE,
+  ...TO_SERVER,
+  ...JOB,
+};
+export const COPY_OPTIONS = {
+  ...CONNECTION,
+  ...TARGET_CONNECTION,
+  ...FROM_SERVER,
+  ...RENAMING,
+  ...TO_SERVER,
+  ...JOB,
+  verify: toggle('--verify', 'compare both ends afterwards'),
+};
+export const CONVERT_OPTIONS = {
+  ...FOLDER,
+  to: place('--to DIR', 'the folder of the new backup'),
+  ...FROM_FOLDER,
+  ...RENAMING,
+  ...TO_FOLDER,
+  ...JOB,
+};
+export const VERIFY_OPTIONS = { ...FOLDER, ...CONNECTION, ...JOB };
+export const LIST_OPTIONS = { ...FOLDER, signal: RUN.signal };
+
+export type ConnectionOptions = Values<typeof CONNECTION>;
+export type FolderOptions = Values<typeof FOLDER>;
+export type FromServerOptions = Values<typeof FROM_SERVER>;
+export type FromFolderOptions = Values<typeof FROM_FOLDER>;
+export type ToFolderOptions = Values<typeof TO_FOLDER>;
+export type ToServerOptions = Values<typeof TO_SERVER>;
+export type ExportOptions = Values<typeof EXPORT_OPTIONS>;
+export type ImportOptions = Values<typeof IMPORT_OPTIONS>;
+export type CopyOptions = Values<typeof COPY_OPTIONS>;
+export type ConvertOptions = Values<typeof CONVERT_OPTIONS>;
+export type VerifyOptions = Values<typeof VERIFY_OPTIONS>;
+export type ListOptions = Values<typeof LIST_OPTIONS>;

@@ -1,0 +1,89 @@
+import { readFile } from 'node:fs/promises';
+import { availableParallelism } from 'node:os';
+import { Server } from '../iotdb/server.js';
+import type { Endpoint } from '../iotdb/wire/connection.js';
+import { BackupError, systemCodeOf, usage } from '../model/errors.js';
+import { openStore } from '../stores/open-store.js';
+import { type Store, withChanges } from '../stores/store.js';
+import type { Checked } from './options/check.js';
+import type { ConnectionOptions, FolderOptions } from './options/tables.js';
+
+/** Opens what options name: servers, folders, and the files that hold secrets. */
+
+const DEFAULT_PORT = 6667;
+const DEFAULT_RETRY_SECONDS = 120;
+
+/** More than four at once takes too much of a live server, unless the user says so. */
+export function lanesOf({ parallel }: { readonly parallel?: number }): number {
+  return parallel ?? Math.max(2, Math.min(4, availableParallelism()));
+}
+
+async function readText(file: string): Promise<string> {
+  try {
+    return new TextDecoder().decode(await readFile(file));
+  } catch (cause) {
+    throw new BackupError('USAGE', `cannot read ${file}: ${systemCodeOf(cause) ?? 'unknown cause'}`, {
+      hint: 'Check the path and its permissions.',
+      cause,
+    });
+  }
+}
+
+async function secretOf(given: string | undefined, file: string | undefined): Promise<string | undefined> {
+  return given ?? (file === undefined ? undefined : (await readText(file)).split(/\r?\n/)[0]);
+}
+
+export function endpointsOf({ host = '127.0.0.1', port = DEFAULT_PORT }: ConnectionOptions): Endpoint[] {
+  return host.split(',').map((each) => {
+    const match = /^(?:\[([\da-f:.]+)\]|([\w.-]+))(?::(\d{1,5}))?$|^([\da-f]*:[\da-f:.]*)$/i.exec(each.trim()) as
+      (string | undefined)[] | null;
+    const own = Number(match?.[3] ?? port);
+    // The text is not repeated, since a URL may hold a password.
+    if (!match || own < 1 || own > 65_535)
+      throw usage('-h is not a host, or a list of them', 'Write db1, db1:6667 or a:6667,b:6667.');
+    return { host: match[1] ?? match[2] ?? match[0] ?? '', port: own };
+  });
+}
+
+export async function connect(options: ConnectionOptions, signal: AbortSignal): Promise<Server> {
+  const password = await secretOf(options.password, options.passwordFile);
+  if (password === undefined)
+    throw usage('no password was given', 'Give -pw, --password-file or -P, or set IOTDB_PASSWORD.');
+  const tls = options.tlsCa === undefined ? (options.tls ? {} : undefined) : { ca: await readText(options.tlsCa) };
+  const patienceMs = (options.retryFor ?? DEFAULT_RETRY_SECONDS) * 1000;
+  return Server.connect(
+    { endpoints: endpointsOf(options), user: options.user ?? 'root', password, tls, patienceMs },
+    signal,
+  );
+}
+
+/** Gives `use` something that it then owns, and closes that if `use` fails. */
+export async function handOver<T extends { close?(): unknown }, R>(
+  resource: T,
+  use: (resource: T) => Promise<R>,
+): Promise<R> {
+  try {
+    return await use(resource);
+  } catch (error) {
+    await resource.close?.();
+    throw error;
+  }
+}
+
+export async function openFolder(
+  options: Checked<FolderOptions & { encryptTo?: readonly string[] }>,
+  signal: AbortSignal | undefined,
+): Promise<Store> {
+  const { folder, s3Endpoint, encryptTo, identity = [] } = options;
+  if (folder === undefined || folder === '') throw usage('no folder was given', 'Give -f the folder of the backup.');
+  const passphrase = await secretOf(options.passphrase, options.passphraseFile);
+  const store = await openStore(folder, {
+    s3Endpoint,
+    encryptTo,
+    passphrase,
+    identities: await Promise.all(identity.map(readText)),
+    signal,
+  });
+  // A store that a service passed in is the service's to close.
+  return typeof folder === 'string' ? store : withChanges(store, { close: undefined });
+}

@@ -1,0 +1,151 @@
+import { resolve } from 'node:path';
+import { concat, defer, EMPTY, filter, identity, type Observable, of, switchMap, tap } from 'rxjs';
+import { usage } from '../model/errors.js';
+import type { JobEvent, SummaryEvent } from '../pipeline/events.js';
+import { rename } from '../pipeline/rename.js';
+import type { Stage } from '../pipeline/stages.js';
+import { throttle } from '../pipeline/throttle.js';
+import { type Checked, checkOptions, only } from './options/check.js';
+import {
+  CONNECTION,
+  CONVERT_OPTIONS,
+  type ConnectionOptions,
+  type ConvertOptions,
+  COPY_OPTIONS,
+  type CopyOptions,
+  EXPORT_OPTIONS,
+  type ExportOptions,
+  FROM_FOLDER,
+  FROM_SERVER,
+  IMPORT_OPTIONS,
+  type ImportOptions,
+  RENAMING,
+  SELECTION,
+  TO_FOLDER,
+  TO_SERVER,
+} from './options/tables.js';
+import { fromFolder, fromServer } from './sources.js';
+import { resumedNowOf, toFolder } from './to-folder.js';
+import { checkpointNowOf, statusFolderOf, toServer } from './to-server.js';
+import { compareWithServer } from './verify.js';
+
+/** The jobs that move data. Each is a source, the same stages, and a sink; each subscription runs the job. */
+
+type StageOptions = Pick<Checked<CopyOptions>, 'rename' | 'setTag' | 'maxRate'>;
+
+function stagesOf(options: StageOptions): Stage {
+  const renaming: Stage =
+    (options.rename?.length ?? 0) + (options.setTag?.length ?? 0) > 0 ? rename(options) : identity;
+  const pace: Stage = options.maxRate === undefined ? identity : throttle(options.maxRate);
+  return (slices) => slices.pipe(renaming, pace);
+}
+
+/** Taking a whole server, users included, should be asked for and not happen by omission. */
+function requireChoice({ all, include = [], table = [], database = [] }: Checked<ExportOptions>): void {
+  if (all || include.length + table.length + database.length > 0) return;
+  throw usage(
+    'nothing was chosen',
+    "Give -i a pattern of devices such as 'root.plant.**', or --table, --database or --all.",
+  );
+}
+
+/** Server to folder. */
+export function exportData(given: ExportOptions): Observable<JobEvent> {
+  return defer(async () => {
+    const options = checkOptions(EXPORT_OPTIONS, given);
+    requireChoice(options);
+    if (!options.folder) throw usage('no folder was given', 'Give -f the folder for the backup.');
+    const sink = only(TO_FOLDER, options);
+    const nowMs = await resumedNowOf(sink, options.shard);
+    return fromServer(only(FROM_SERVER, options), { nowMs }).pipe(stagesOf(options), toFolder(sink));
+  }).pipe(switchMap(identity));
+}
+
+/** Folder, or file, to server. */
+export function importData(given: ImportOptions): Observable<JobEvent> {
+  return defer(async () => {
+    const options = checkOptions(IMPORT_OPTIONS, given);
+    const { folder = '', host, port, shard } = options;
+    const location = typeof folder !== 'string' ? folder.location : folder.includes('://') ? folder : resolve(folder);
+    const status = statusFolderOf(
+      options,
+      [location, host, port, sorted(only({ ...SELECTION, ...RENAMING }, options))],
+      shard,
+    );
+    const nowMs = await checkpointNowOf(options, status);
+    const source = fromFolder(only(FROM_FOLDER, options), {
+      nowMs,
+      target: only(CONNECTION, options),
+      isTolerant: options.errorOutput !== undefined,
+    });
+    return source.pipe(stagesOf(options), toServer(only(TO_SERVER, options), status));
+  }).pipe(switchMap(identity));
+}
+
+/** Server to server. */
+export function copyData(given: CopyOptions): Observable<JobEvent> {
+  return defer(async () => {
+    const options = checkOptions(COPY_OPTIONS, given);
+    requireChoice(options);
+    if (options.toHost === undefined && options.toPort === undefined)
+      throw usage('no target was given', 'Give --to-host and --to-port.');
+    const { host, port, toHost, toPort, shard, parallel, signal } = options;
+    const status = statusFolderOf(
+      options,
+      [host, port, toHost, toPort, sorted(only({ ...SELECTION, ...RENAMING }, options))],
+      shard,
+    );
+    const nowMs = (await checkpointNowOf(options, status)) ?? Date.now();
+    const source = fromServer(only(FROM_SERVER, options), { nowMs }).pipe(stagesOf(options));
+    const target = targetOf(options);
+    const copying = source.pipe(toServer({ ...only(TO_SERVER, options), ...target }, status));
+    if (!options.verify || options.dryRun) return copying;
+    const checking = source.pipe(compareWithServer({ ...target, parallel, signal }, { allowsMore: true }));
+    let summary: SummaryEvent | undefined;
+    return concat(
+      copying.pipe(
+        tap((event) => (summary = event.type === 'summary' ? event : summary)),
+        filter(({ type }) => type !== 'summary'),
+      ),
+      checking.pipe(filter(({ type }) => type === 'progress' || type === 'warning')),
+      defer(() => (summary ? of({ ...summary, verified: true }) : EMPTY)),
+    );
+  }).pipe(switchMap(identity));
+}
+
+/** Folder to folder: flattens a chain, changes the format, or turns the Java tool's folder into a backup. */
+export function convertBackup(given: ConvertOptions): Observable<JobEvent> {
+  return defer(async () => {
+    const options = checkOptions(CONVERT_OPTIONS, given);
+    if (!options.to) throw usage('no folder to write was given', 'Give --to a new or empty folder.');
+    // The options that describe a format are about the new backup.
+    const { format, delimiter, quote, escape, lineEnd, timeFormat, ...reading } = only(FROM_FOLDER, options);
+    const writing = { format, delimiter, quote, escape, lineEnd, timeFormat };
+    const sink = { ...only(TO_FOLDER, options), ...writing, charset: undefined, folder: options.to };
+    const nowMs = await resumedNowOf(sink, options.shard);
+    return fromFolder(reading, { nowMs }).pipe(stagesOf(options), toFolder(sink));
+  }).pipe(switchMap(identity));
+}
+
+function targetOf(options: CopyOptions): ConnectionOptions {
+  const {
+    toHost: host,
+    toPort: port,
+    toUser: user,
+    toPassword: password,
+    toPasswordFile: passwordFile,
+    toTls: tls,
+    toTlsCa: tlsCa,
+    retryFor,
+  } = options;
+  if (password === undefined && passwordFile === undefined)
+    throw usage(
+      'no password was given for the target',
+      'Give --to-password or --to-password-file, or set IOTDB_TO_PASSWORD.',
+    );
+  return { host, port, user, password, passwordFile, tls, tlsCa, retryFor };
+}
+
+function sorted(options: object): unknown {
+  return Object.entries(options).sort(([left], [right]) => (left < right ? -1 : 1));
+}

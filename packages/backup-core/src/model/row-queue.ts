@@ -1,0 +1,67 @@
+import { type Batch, concatBatches, lowerBound, sliceBatch } from './batch.js';
+import { isBytesColumn } from './column.js';
+
+/** Rows of one entity that wait to be taken from the front, in other portions than they came in. */
+export class RowQueue {
+  rows: number = 0;
+  private readonly pieces: Batch[] = [];
+
+  push(batch: Batch): void {
+    this.pieces.push(batch);
+    this.rows += batch.times.length;
+  }
+
+  /** The batch that holds a row, and the row's place in it. */
+  locate(row: number): [batch: Batch, row: number] {
+    for (let index = this.pieces.length - 1, start = this.rows; ; index--) {
+      start -= this.pieces[index].times.length;
+      if (row >= start) return [this.pieces[index], row - start];
+    }
+  }
+
+  timeAt(row: number): bigint {
+    const [batch, place] = this.locate(row);
+    return batch.times[place];
+  }
+
+  /** How many of the rows from `start` up to `end`, which ascend, have a time of `time` or less. */
+  countThrough(time: bigint, start: number = 0, end: number = this.rows): number {
+    return this.sum(start, end, ({ times }, from, to) => lowerBound(times, time + 1n, from, to) - from);
+  }
+
+  /** The size of the texts and blobs in these rows. */
+  textBytes(start: number, end: number): number {
+    return this.sum(start, end, ({ columns }, from, to) => {
+      let bytes = 0;
+      for (const column of columns) if (isBytesColumn(column)) bytes += column.offsets[to] - column.offsets[from];
+      return bytes;
+    });
+  }
+
+  /** Takes one or more rows. */
+  take(rows: number): Batch {
+    const taken: Batch[] = [];
+    this.rows -= rows;
+    let index = 0;
+    for (; rows > 0 && rows >= this.pieces[index].times.length; index++) {
+      taken.push(this.pieces[index]);
+      rows -= this.pieces[index].times.length;
+    }
+    this.pieces.splice(0, index);
+    if (rows > 0) {
+      taken.push(sliceBatch(this.pieces[0], 0, rows));
+      this.pieces[0] = sliceBatch(this.pieces[0], rows);
+    }
+    return concatBatches(taken);
+  }
+
+  private sum(start: number, end: number, measure: (batch: Batch, from: number, to: number) => number): number {
+    let total = 0;
+    for (let index = this.pieces.length - 1, limit = this.rows; limit > start; index--) {
+      const base = limit - this.pieces[index].times.length;
+      if (base < end) total += measure(this.pieces[index], Math.max(start - base, 0), Math.min(end, limit) - base);
+      limit = base;
+    }
+    return total;
+  }
+}

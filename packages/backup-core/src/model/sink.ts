@@ -1,0 +1,75 @@
+import type { Batch } from './batch.js';
+import type { Entity } from './entity.js';
+import type { StoredKey } from './row-key.js';
+import type { BadRecord, Origin, Slice } from './slice.js';
+
+/** Where a sink counts its work. */
+export interface Tally {
+  moved(points: number, bytes: number): void;
+  /** Work that an earlier run did. */
+  resumed(entity: Entity, points: number, isDone: boolean): void;
+  entityDone(entity: Entity, points: number): void;
+}
+
+export interface SinkContext {
+  readonly signal: AbortSignal;
+  readonly tally: Tally;
+}
+
+/** What only the sink knows of a finished job. */
+export interface Outcome {
+  /** The size of the backup's files, where that differs from the bytes tallied. */
+  readonly bytes?: number;
+  /** Values that other readers of the files will see in an escaped form. */
+  readonly escapes?: number;
+  /** Points that an incremental backup found unchanged, and did not store again. */
+  readonly unchangedPoints?: number;
+  /** Points that the target held already. */
+  readonly existingPoints?: number;
+  /** Points left out because the target's other value was kept. */
+  readonly keptPoints?: number;
+  /** What was read, or copied, was then found equal on a server. */
+  readonly verified?: boolean;
+  /** Nothing was written: the counts say what would be, as far as that is known without reading. */
+  readonly dryRun?: boolean;
+}
+
+/** An opened sink, before RxJS is put around it. */
+export interface Sink {
+  /** Called in the source's order, for several slices at once. Pulls the slice's batches at its own pace. */
+  write(slice: Slice): Promise<void>;
+  /** Runs once every slice is written. */
+  finish(): Promise<Outcome>;
+  /** Runs last, after a failure too, when no `write` is under way. */
+  close(): Promise<void>;
+}
+
+/** Is given the origin of the first slice. Frees what it took if it fails. */
+export type OpenSink = (origin: Origin, context: SinkContext) => Promise<Sink>;
+
+/** How far an entity has been written. */
+export interface Mark {
+  readonly points: number;
+  readonly after?: StoredKey;
+  readonly done?: true;
+}
+
+/** Keeps marks across runs, for a sink that has no files of its own. It saves them in its own time. */
+export interface Checkpoint {
+  /** Whether an earlier run of the job began. */
+  readonly isResumed: boolean;
+  get(key: string): Mark | undefined;
+  set(key: string, mark: Mark): void;
+  /** The job is whole, so the marks go. */
+  finish(): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Where rows go that cannot be read or stored, so that a job can carry on. */
+export interface ErrorOutput {
+  record(record: BadRecord): Promise<void>;
+  rows(batch: Batch, cause: string): Promise<void>;
+  /** Fails with REFUSED if anything was set aside, by this run or the one that it resumes. */
+  finish(): Promise<void>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,41 @@
+import type { Entity } from '../model/entity.js';
+import type { Outcome } from '../model/sink.js';
+
+/** Sent a few times a second while a job runs. Counts include what an earlier, resumed run did. */
+export interface ProgressEvent {
+  readonly type: 'progress';
+  readonly points: number;
+  readonly bytes: number;
+  readonly seconds: number;
+  readonly pointsPerSecond: number;
+  /** From 0 to 1. This and `secondsLeft` are estimates, absent until there is something to go by. */
+  readonly fraction?: number;
+  readonly secondsLeft?: number;
+}
+
+/** A device or table is wholly written. */
+export interface DoneEvent {
+  readonly type: 'done';
+  readonly kind: Entity['kind'];
+  readonly name: string;
+  readonly points: number;
+}
+
+export interface WarningEvent {
+  readonly type: 'warning';
+  readonly message: string;
+}
+
+/** The last event of a job that did everything asked for. */
+export interface SummaryEvent extends Outcome {
+  readonly type: 'summary';
+  readonly devices: number;
+  readonly tables: number;
+  readonly points: number;
+  /** Of files written, or of values sent to a server. */
+  readonly bytes: number;
+  readonly seconds: number;
+  readonly warnings: number;
+}
+
+export type JobEvent = ProgressEvent | DoneEvent | WarningEvent | SummaryEvent;

@@ -1,0 +1,76 @@
+import type { Batch } from '../model/batch.js';
+import { renameCatalog } from '../model/catalog-renaming.js';
+import { type Entity, entityKey } from '../model/entity.js';
+import { usage } from '../model/errors.js';
+import { type RenameOptions, Renaming } from '../model/renaming.js';
+import { startingAt } from '../model/row-key.js';
+import { type Origin, type ReadRequest, type Slice, withStep } from '../model/slice.js';
+import { mapSlices, type Stage } from './stages.js';
+
+/** Moves devices, databases and tables, and sets tags. Two sources that would land on one target fail before any is written. */
+export function rename({ rename: rules, setTag }: RenameOptions): Stage {
+  const step = { ...(rules?.length && { rename: rules }), ...(setTag?.length && { setTag }) };
+  const renaming = new Renaming(step);
+  return mapSlices(
+    (origin) => {
+      let checked: Promise<void> | undefined;
+      return {
+        ...origin,
+        selection: withStep(origin.selection, step),
+        catalog: renameCatalog(origin.catalog, renaming, origin.notices),
+        async *entities() {
+          await (checked ??= checkLandings(origin, renaming));
+          for await (const entity of origin.entities()) yield renaming.entity(entity);
+        },
+      };
+    },
+    (slice) => {
+      const entities = slice.entities.map((entity) => renaming.entity(entity));
+      return { entities, read: (request) => readRenamed(slice, entities, renaming, request) };
+    },
+  );
+}
+
+async function* readRenamed(
+  slice: Slice,
+  entities: readonly Entity[],
+  renaming: Renaming,
+  request: ReadRequest,
+): AsyncGenerator<Batch> {
+  const renamed = new Map(slice.entities.map((entity, index) => [entityKey(entity), entities[index]]));
+  const convert = async function* (batches: AsyncIterable<Batch>): AsyncGenerator<Batch> {
+    for await (const batch of batches)
+      yield renaming.batch(batch, renamed.get(entityKey(batch.entity)) ?? batch.entity);
+  };
+  const starts = slice.entities.map((_, index) => request.starts?.[index]);
+  // A key with a tag that was set means nothing to the source, so such a table is read from its beginning.
+  const replayed = starts.flatMap((start, index) =>
+    renaming.tags.size > 0 && typeof start === 'object' && start.tags ? [index] : [],
+  );
+  for (const index of replayed) {
+    const alone = starts.map((_, other) => (other === index ? undefined : 'skip'));
+    yield* startingAt(convert(slice.read({ ...request, starts: alone })), starts[index]);
+    starts[index] = 'skip';
+  }
+  yield* convert(slice.read({ ...request, starts }));
+}
+
+async function checkLandings(origin: Origin, renaming: Renaming): Promise<void> {
+  const sources = new Map<string, string>();
+  let hasTables = false;
+  for await (const entity of origin.entities()) {
+    const landed = renaming.entity(entity);
+    const rival = sources.get(entityKey(landed)) ?? entity.name;
+    if (rival !== entity.name)
+      throw usage(
+        `${rival} and ${entity.name} would both land on ${landed.name}`,
+        'Rename one elsewhere, or exclude it.',
+      );
+    sources.set(entityKey(landed), entity.name);
+    hasTables ||= entity.kind !== 'device';
+  }
+  if (origin.selection.shard !== undefined) return;
+  const [unused] = renaming.unusedRules() as (string | undefined)[];
+  if (unused !== undefined) throw usage(`--rename ${unused} matches nothing`, 'Its left side is a name in the source.');
+  if (renaming.tags.size > 0 && !hasTables) throw usage('--set-tag applies to tables, and the source has none');
+}
