@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { beforeAll, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { Server } from '../../packages/backup-core/src/iotdb/server.js';
 import { compareDevices } from '../../packages/backup-core/src/iotdb/tables/device-keys.js';
@@ -19,6 +19,7 @@ import { columnOf, type Value, valueAt } from '../../packages/backup-core/src/mo
 import type { DataType } from '../../packages/backup-core/src/model/data-type.js';
 import { type ColumnSchema, type Table, tableName } from '../../packages/backup-core/src/model/entity.js';
 import { ALL_TIME, between } from '../../packages/backup-core/src/model/time-set.js';
+import { afterThisFile } from '../support/clean-up.js';
 import { startFaultProxy } from '../support/fault-proxy.js';
 import type { Login } from '../support/servers.js';
 
@@ -131,6 +132,10 @@ export function tableCases(start: () => Login | Promise<Login>): void {
   beforeAll(async () => {
     login = await start();
     server = await connect(login);
+    afterThisFile(async () => {
+      await dropDatabases();
+      server.close();
+    });
     await dropDatabases();
     await prepareTable(server, awkward, undefined);
     const [shuffled] = sample(fc.shuffledSubarray(awkwardRows, { minLength: awkwardRows.length }), 1);
@@ -138,11 +143,6 @@ export function tableCases(start: () => Login | Promise<Login>): void {
       await write(awkward, rows);
       if (index === 1) await sql('flush');
     }
-  });
-
-  afterAll(async () => {
-    await dropDatabases();
-    server.close();
   });
 
   test('rows written in any order come back by device and time, whatever the tags', async () => {
