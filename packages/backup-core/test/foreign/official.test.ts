@@ -61,6 +61,11 @@ describe('CSV', () => {
     expect(await texts('"x,y"')).toEqual(['a"b', 'x,y']);
   });
 
+  test('a bad value or an unusual time does not settle it', async () => {
+    const files = { 'dump.csv': crlf('Time,root.a.d.t,root.a.d.n', '25.03.2024,"a\\,b",1', '26.03.2024,"c",oops') };
+    await expect(open(files)).rejects.toMatchObject(failure('DAMAGED', /line 2/, /--dialect/));
+  });
+
   test('a schema file gives types and aliases to the data beside it', async () => {
     const { entities } = await load({
       'schema.csv': crlf(

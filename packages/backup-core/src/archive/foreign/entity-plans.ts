@@ -109,6 +109,9 @@ function planEntity(parts: readonly SurveyedEntity[], knowledge: Knowledge): Ent
   for (const column of (appliesStructure && declaration?.columns.values()) || []) {
     if (!places.has(column.name)) columns.push(column as ColumnSchema);
   }
+  if (name.kind !== 'device' && !target && !declaration && !columns.some(({ role }) => role)) {
+    notices.add(name.name, 'every column was taken for a FIELD; --types id=TAG,model=ATTRIBUTE says otherwise');
+  }
 
   const alignments = appliesStructure
     ? [declaration?.aligned, alignmentOf(target)]

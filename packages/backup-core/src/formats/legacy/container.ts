@@ -23,7 +23,7 @@ const CODECS: Readonly<Partial<Record<string, readonly [format: string, codec: C
   '03': ['LZ4', lz4Codec],
 };
 /** A block that unpacks to more is unpacked again for each share of its rows. */
-const UNPACKED_BYTES = 64 << 20;
+const UNPACKED_BYTES = 32 << 20;
 const RUN_CELLS = 1 << 15;
 
 interface PackedColumn {

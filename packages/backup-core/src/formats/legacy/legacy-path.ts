@@ -1,5 +1,5 @@
-/** In backticks, as from 1.0 on; in quotes because it holds a dot, as in 0.13; or bare, whatever it holds. */
-const NODE = /(?:`((?:[^`]|``)+)`|"([^".]*\.(?:[^"\\]|\\.)*)"|'([^'.]*\.(?:[^'\\]|\\.)*)'|([^.]+))(?:\.(?!$)|$)/y;
+/** In backticks, as from 1.0 on; in quotes, as in 0.13; or bare, whatever it holds. */
+const NODE = /(?:`((?:[^`]|``)+)`|"((?:[^"\\]|\\.)+)"|'((?:[^'\\]|\\.)+)'|([^.]+))(?:\.(?!$)|$)/y;
 const LONGEST_PATH = 1 << 16;
 
 /** The nodes of a path as any version prints it, without quotes; undefined if it is not a path below `root`. */

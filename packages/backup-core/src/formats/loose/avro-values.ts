@@ -60,10 +60,10 @@ export class AvroValues {
   }
 
   private decode(type: avro.Type): unknown {
-    const { value, offset }: { value: unknown; offset: number } = type.decode(this.bytes, this.at);
-    if (offset < this.at) throw new Error('a block is cut short');
-    this.at = offset;
-    return value;
+    const decoded = type.decode(this.bytes, this.at);
+    if (decoded.offset < this.at) throw new Error('a block is cut short');
+    this.at = decoded.offset;
+    return decoded.value;
   }
 
   private value(type: avro.Type, depth: number): Tree {

@@ -1,3 +1,4 @@
+import { Readable } from 'node:stream';
 import { damaged } from '../../model/errors.js';
 import { unescapeCsvText } from '../csv/csv-escapes.js';
 import { backslashCsv } from '../official/backslash-csv.js';
@@ -32,7 +33,12 @@ interface CsvPlan {
 /** Opens CSV or TSV from any source. */
 export async function openCsv(file: InputFile, settings: ReadSettings): Promise<RowReader> {
   const head = await headOf(file, settings.charset);
-  if (head.trim() === '') throw damaged('the file is empty', 'Remove it, or fetch it again.');
+  if (head.trim() === '') {
+    // IoTDB's tools always write a header; others write an empty file for an empty result.
+    if (settings.quoting === 'iotdb') throw damaged('the file is empty', 'Remove it, or fetch it again.');
+    settings.notify('the file is empty');
+    return { runs: () => Readable.from([]) };
+  }
   const found = settings.quoting === 'iotdb' ? undefined : findHeader(head, settings);
   const isStandard = found && (await quotingOf(file, found, settings)) === 'standard';
   const plan = isStandard ? standardPlan(found, file.name, settings) : backslashPlan(head, file.name, settings);

@@ -49,7 +49,10 @@ export function noTimeColumn(names: readonly string[], timeColumn: string | unde
 export function deviceNamed(path: string): EntityName {
   const nodes = parseLooseNodes(path);
   if (nodes === undefined || nodes.length < 2) {
-    throw damaged(`${JSON.stringify(path)} is not the path of a device`, 'A device is named like root.plant.pump1.');
+    throw damaged(
+      `${JSON.stringify(path)} is not the path of a device`,
+      'A device is named like root.plant.pump1. With --device or --table, the column is an ordinary one.',
+    );
   }
   return { kind: 'device', name: formatPath(nodes) };
 }

@@ -7,7 +7,7 @@ import { type CutRecord, type Located, RecordCutter } from '../loose/text-input.
 import { backslashCsv } from './backslash-csv.js';
 
 /** All that the official tools write without quotes, besides numbers. */
-const BARE = /^(?:|true|false|null|0x[\da-f]*|root\..*|[+-]?\d{4}[-/\d][-+/:.\dTZ ]*)$/s;
+const BARE = /^(?:true|false|null|root\..*|[+-]?\d[-+/:.\w ]*)$/s;
 /** A lead in faults that the rest of a file will not undo. */
 const DECISIVE = 50;
 
@@ -18,9 +18,27 @@ export function ambiguousQuoting(difference: string): Error {
   );
 }
 
-function looksOfficial({ text, record: { cells, quoted } }: Located<CsvRecord>): boolean {
-  if (text.includes('\\') && text.replace(/\\[\\,nr]/g, '').includes('\\')) return false;
-  return cells.every((cell, index) => quoted[index] ?? (PLAIN_NUMBER.test(cell) || BARE.test(cell)));
+/** Counts what the official tools never write: other escapes, and text without quotes. */
+class Oddities {
+  private escapes: number = 0;
+  /** By column. A word among numbers is a bad value in either dialect, so such a column counts none. */
+  private readonly bareTexts: Map<number, number> = new Map();
+  private readonly valueColumns: Set<number> = new Set();
+
+  readonly add = ({ text, record: { cells, quoted } }: Located<CsvRecord>): void => {
+    if (text.includes('\\') && text.replace(/\\[\\,nr]/g, '').includes('\\')) this.escapes++;
+    cells.forEach((cell, index) => {
+      if (quoted[index] === true || cell === '' || this.valueColumns.has(index)) return;
+      if (PLAIN_NUMBER.test(cell) || BARE.test(cell)) {
+        this.valueColumns.add(index);
+        this.bareTexts.delete(index);
+      } else this.bareTexts.set(index, (this.bareTexts.get(index) ?? 0) + 1);
+    });
+  };
+
+  get count(): number {
+    return [...this.bareTexts.values()].reduce((sum, count) => sum + count, this.escapes);
+  }
 }
 
 class Reading {
@@ -33,7 +51,7 @@ class Reading {
 
   constructor(
     cut: CutRecord<CsvRecord>,
-    private readonly isSound: (located: Located<CsvRecord>) => boolean,
+    private readonly inspect?: (located: Located<CsvRecord>) => void,
   ) {
     this.cutter = new RecordCutter(cut);
   }
@@ -44,9 +62,13 @@ class Reading {
       const isHeader = this.width === undefined;
       this.lastLine = located.line;
       this.width ??= cells.length;
-      if (cells.length === 1 && cells[0] === '') continue;
-      if (fault || cells.length !== this.width || !(isHeader || this.isSound(located))) this.faults++;
-      else if (/""|"'|\\/.test(located.text)) this.records.push(located);
+      if (isHeader || (cells.length === 1 && cells[0] === '')) continue;
+      if (fault || cells.length !== this.width) {
+        this.faults++;
+        continue;
+      }
+      this.inspect?.(located);
+      if (/""|"'|\\/.test(located.text)) this.records.push(located);
     }
   }
 }
@@ -56,10 +78,12 @@ class Reading {
  * If they are level and some text differs, the bytes cannot say. Doubled quotes decide for RFC 4180 only if `leansStandard`.
  */
 export async function detectQuoting(pieces: AsyncIterable<string>, leansStandard: boolean): Promise<Quoting> {
-  const official = new Reading(backslashCsv, looksOfficial);
-  const standard = new Reading(quotedCsv({ delimiter: ',', quote: '"', escape: '"' }), () => true);
+  const oddities = new Oddities();
+  const official = new Reading(backslashCsv, oddities.add);
+  const standard = new Reading(quotedCsv({ delimiter: ',', quote: '"', escape: '"' }));
   const found = { difference: '', hasBlobs: false, provesStandard: false };
-  const isDecided = (): boolean => Math.abs(official.faults - standard.faults) >= DECISIVE;
+  const lead = (): number => standard.faults - official.faults - oddities.count;
+  const isDecided = (): boolean => Math.abs(lead()) >= DECISIVE;
   const push = (piece: string, isLast: boolean): void => {
     official.push(piece, isLast);
     standard.push(piece, isLast);
@@ -76,7 +100,7 @@ export async function detectQuoting(pieces: AsyncIterable<string>, leansStandard
     if (isDecided()) break;
   }
   if (!isDecided()) push('', true);
-  if (official.faults !== standard.faults) return official.faults < standard.faults ? 'iotdb' : 'standard';
+  if (lead() !== 0) return lead() > 0 ? 'iotdb' : 'standard';
   if (found.provesStandard) return 'standard';
   if (found.difference) throw ambiguousQuoting(found.difference);
   return found.hasBlobs ? 'iotdb' : 'standard';

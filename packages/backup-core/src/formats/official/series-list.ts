@@ -67,7 +67,8 @@ function detailsOf(name: string, row: Partial<Record<string, string>>, wrong: (c
 /** Tags look like JSON, but nothing in them is escaped. */
 function pairsOf(text: string | undefined, wrong: (cause: string) => Error): Record<string, string> | undefined {
   if (!text || text === '{}' || text === 'null') return undefined;
-  if (!/^\{".*":".*"\}$/s.test(text)) throw wrong(`${excerpt(text)} is not a list of tags or attributes`);
+  if (!text.startsWith('{"') || !text.endsWith('"}'))
+    throw wrong(`${excerpt(text)} is not a list of tags or attributes`);
   const pairs: [string, string][] = [];
   for (const piece of text.slice(2, -2).split('","')) {
     const at = piece.indexOf('":"');
