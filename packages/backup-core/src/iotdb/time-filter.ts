@@ -7,7 +7,7 @@ const NEAR_SECONDS = 60n * 365n * 86_400n;
  * A condition of either dialect for these times, of which there are some; undefined for all times.
  * In the tree dialect it may let through a few times just outside a very long range.
  */
-export function timeCondition(times: TimeSet, column: string, precision: Precision = 'ns'): string | undefined {
+export function timeCondition(times: TimeSet, column: string, precision: Precision): string | undefined {
   if (isAllTime(times)) return undefined;
   const ranges = times.map((range) => `(${boundsOf(range, column, precision).join(' and ')})`);
   return ranges.length === 1 ? ranges[0] : `(${ranges.join(' or ')})`;

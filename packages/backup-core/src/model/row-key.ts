@@ -1,5 +1,6 @@
 import { type Batch, lowerBound, sliceBatch } from './batch.js';
-import { sameCell, valueAt } from './column.js';
+import { rowsWhere } from './column-rows.js';
+import { type BytesColumn, sameCell, valueAt } from './column.js';
 import { tagIndexes } from './entity.js';
 import type { RowKey, Start } from './slice.js';
 
@@ -24,16 +25,32 @@ export function restoreKey([time, tags]: StoredKey): RowKey {
   return { time: BigInt(time), tags };
 }
 
-/** The end of the run of rows, from `start`, that belong to one device. */
-export function endOfDevice(batch: Batch, start: number): number {
-  let end = batch.times.length;
-  for (const index of tagIndexes(batch.entity)) {
-    const column = batch.columns[index];
-    let row = start + 1;
-    while (row < end && sameCell(column, start, column, row)) row++;
-    end = row;
+/** Compares two times, each given as a row of `wordsOf(times)`. */
+export function compareTimes(left: Int32Array, leftRow: number, right: Int32Array, rightRow: number): number {
+  return left[2 * leftRow + 1] - right[2 * rightRow + 1] || (left[2 * leftRow] >>> 0) - (right[2 * rightRow] >>> 0);
+}
+
+/** The first row of each run of rows with equal tags, and then the number of rows. */
+export function deviceStarts(batch: Batch): Int32Array {
+  const rows = batch.times.length;
+  if (batch.entity.kind === 'device') return Int32Array.of(0, rows);
+  const isStart = new Uint8Array(rows + 1);
+  isStart[0] = isStart[rows] = 1;
+  for (const index of tagIndexes(batch.entity)) markChanges(batch.columns[index] as BytesColumn, rows, isStart);
+  return rowsWhere(rows + 1, (row) => isStart[row] === 1);
+}
+
+function markChanges({ offsets, bytes, nulls }: BytesColumn, rows: number, changes: Uint8Array): void {
+  for (let row = 1; row < rows; row++) {
+    const end = offsets[row + 1];
+    const length = end - offsets[row];
+    let at = offsets[row];
+    if (length !== at - offsets[row - 1] || (nulls && nulls[row] !== nulls[row - 1])) changes[row] = 1;
+    else {
+      while (at < end && bytes[at] === bytes[at - length]) at++;
+      if (at < end) changes[row] = 1;
+    }
   }
-  return end;
 }
 
 /** Whether two rows of one entity belong to one device. */
@@ -57,8 +74,9 @@ export async function* startingAt(batches: AsyncIterable<Batch>, start: Start): 
 
 function rowAfter(batch: Batch, key: RowKey): number | undefined {
   const wanted = JSON.stringify(key.tags);
-  for (let start = 0, end; start < batch.times.length; start = end) {
-    end = endOfDevice(batch, start);
+  const starts = deviceStarts(batch);
+  for (let run = 1; run < starts.length; run++) {
+    const [start, end] = [starts[run - 1], starts[run]];
     if (batch.times[end - 1] >= key.time && JSON.stringify(keyAt(batch, start).tags) === wanted) {
       return lowerBound(batch.times, key.time + 1n, start, end);
     }

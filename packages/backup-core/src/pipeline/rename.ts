@@ -1,9 +1,9 @@
 import type { Batch } from '../model/batch.js';
 import { renameCatalog } from '../model/catalog-renaming.js';
-import { type Entity, entityKey } from '../model/entity.js';
+import { type Entity, entityKey, tagIndexes } from '../model/entity.js';
 import { usage } from '../model/errors.js';
 import { type RenameOptions, Renaming } from '../model/renaming.js';
-import { startingAt } from '../model/row-key.js';
+import { deviceStarts, keyAt, startingAt } from '../model/row-key.js';
 import { type Origin, type ReadRequest, type Slice, withStep } from '../model/slice.js';
 import { mapSlices, type Stage } from './stages.js';
 
@@ -43,6 +43,7 @@ async function* readRenamed(
       yield renaming.batch(batch, renamed.get(entityKey(batch.entity)) ?? batch.entity);
   };
   const starts = slice.entities.map((_, index) => request.starts?.[index]);
+  await checkDevicesStayApart(slice, renaming, request);
   // A key with a tag that was set means nothing to the source, so such a table is read from its beginning.
   const replayed = starts.flatMap((start, index) =>
     renaming.tags.size > 0 && typeof start === 'object' && start.tags ? [index] : [],
@@ -53,6 +54,35 @@ async function* readRenamed(
     starts[index] = 'skip';
   }
   yield* convert(slice.read({ ...request, starts }));
+}
+
+/** Setting a tag that a table has can give two of its devices the same tags. Only its rows can tell. */
+async function checkDevicesStayApart(slice: Slice, renaming: Renaming, request: ReadRequest): Promise<void> {
+  const isSet = (entity: Entity, index: number): boolean => renaming.tags.has(entity.columns[index].name);
+  const starts = slice.entities.map((entity) =>
+    tagIndexes(entity).some((index) => isSet(entity, index)) ? undefined : 'skip',
+  );
+  if (!starts.includes(undefined)) return;
+  const sources = new Map<string, string>();
+  for await (const batch of slice.read({
+    signal: request.signal,
+    starts,
+    setAside: request.setAside && (() => Promise.resolve()),
+  })) {
+    const { entity } = batch;
+    const indexes = tagIndexes(entity);
+    for (const row of deviceStarts(batch).subarray(0, -1)) {
+      const { tags = [] } = keyAt(batch, row);
+      const landing = JSON.stringify([entity.name, tags.filter((_, place) => !isSet(entity, indexes[place]))]);
+      const [own, rival = own] = [JSON.stringify(tags), sources.get(landing)];
+      if (rival !== own)
+        throw usage(
+          `--set-tag would make one device of ${rival} and ${own} in ${entity.name}`,
+          'Choose one with --where-tag.',
+        );
+      sources.set(landing, own);
+    }
+  }
 }
 
 async function checkLandings(origin: Origin, renaming: Renaming): Promise<void> {

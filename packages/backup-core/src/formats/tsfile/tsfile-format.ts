@@ -3,7 +3,7 @@ import { type Batch, sliceBatch } from '../../model/batch.js';
 import { bytesAt, type BytesColumn } from '../../model/column.js';
 import { type Entity, type Table, tagIndexes } from '../../model/entity.js';
 import { refused } from '../../model/errors.js';
-import { endOfDevice } from '../../model/row-key.js';
+import { deviceStarts } from '../../model/row-key.js';
 import type { Pack } from '../compressed/codecs.js';
 import type { FileEncoder, Format } from '../format.js';
 import { decodeBlock } from './block-decoder.js';
@@ -58,8 +58,9 @@ class TsFileEncoder implements FileEncoder {
   private writeTableRows(pack: Pack, table: Table, batch: Batch): void {
     this.addTable(table);
     const tagColumns = tagIndexes(table).map((index) => batch.columns[index] as BytesColumn);
-    for (let start = 0, end; start < batch.times.length; start = end) {
-      end = endOfDevice(batch, start);
+    const starts = deviceStarts(batch);
+    for (let run = 1; run < starts.length; run++) {
+      const [start, end] = [starts[run - 1], starts[run]];
       const tags = tagColumns.map((column) => tagAt(table, column, start));
       this.writeGroup(pack, tableDeviceId(table.table, tags), sliceBatch(batch, start, end), true);
     }

@@ -9,6 +9,7 @@ import { FOREVER } from '../../model/catalog-paths.js';
 import { quoteIdentifier, quoteText } from '../../model/entity.js';
 import { refused } from '../../model/errors.js';
 import { formatPath, parsePath } from '../../model/path.js';
+import { SYSTEM_DATABASES } from '../../model/selection.js';
 import type { Row, Server } from '../server.js';
 import { cellsOf, lastCacheOf, listIfAllowed, mapInLanes, present, propertiesOf } from './listing.js';
 

@@ -5,6 +5,7 @@ import { parsePath, quoteNode, seriesPath, sqlPath } from '../../model/path.js';
 import { PathPattern } from '../../model/pattern.js';
 import type { Server } from '../server.js';
 import { listTables } from '../tables/list-tables.js';
+import { checkTableName, checkTimes } from '../tables/tablets.js';
 import { countSeries, listDevices } from '../tree/list-devices.js';
 
 /** Up to this many devices are asked for by name; more by the path that they share. */
@@ -61,6 +62,8 @@ export async function surveyTarget(
   const names: Named[] = [];
   for await (const entity of entities()) {
     checkVersion(server, entity);
+    if (entity.kind !== 'device') await checkTableName(server, entity);
+    if (entity.kind === 'table' && entity.extent) checkTimes(server, entity, entity.extent);
     names.push({ kind: entity.kind, name: entity.name });
   }
   const existing = new Map((await describeEntities(server, names)).map((entity) => [targetKey(entity), entity]));

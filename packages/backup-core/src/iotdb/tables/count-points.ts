@@ -15,7 +15,7 @@ export async function countTablePoints(server: Server, table: Table, times: Time
   let points = 0;
   for (const range of await deviceRanges(server, table, [])) {
     for (const devices of rangeConditions(table, range)) {
-      const conditions = [...devices, ...duringTimes(table, times)];
+      const conditions = [...devices, ...duringTimes(server, table, times)];
       const counts = await server.run(
         (session) => byFieldGroups(fields, (group) => countValues(session, table, group, conditions)),
         'table',

@@ -1,8 +1,7 @@
 import { type Batch, takeBatchRows } from '../../model/batch.js';
-import { rowsWhere } from '../../model/column-rows.js';
-import { type BytesColumn, wordsOf } from '../../model/column.js';
-import { tagIndexes } from '../../model/entity.js';
+import { wordsOf } from '../../model/column.js';
 import { keyAt } from '../../model/row-key.js';
+import { compareTimes, deviceStarts } from '../../model/row-key.js';
 
 /** The tags of a device. */
 export type DeviceKey = readonly (string | null)[];
@@ -22,33 +21,6 @@ export function compareDevices(left: DeviceKey, right: DeviceKey): number {
   if (at === -1) return 0;
   const [one, other] = [left[at], right[at]];
   return other === null || (one !== null && one < other) ? -1 : 1;
-}
-
-/** Compares two times, each given as a row of `wordsOf(times)`. */
-export function compareTimes(left: Int32Array, leftRow: number, right: Int32Array, rightRow: number): number {
-  return left[2 * leftRow + 1] - right[2 * rightRow + 1] || (left[2 * leftRow] >>> 0) - (right[2 * rightRow] >>> 0);
-}
-
-/** The first row of each run of rows with equal tags, and then the number of rows. */
-export function deviceStarts(batch: Batch): Int32Array {
-  const rows = batch.times.length;
-  const isStart = new Uint8Array(rows + 1);
-  isStart[0] = isStart[rows] = 1;
-  for (const index of tagIndexes(batch.entity)) markChanges(batch.columns[index] as BytesColumn, rows, isStart);
-  return rowsWhere(rows + 1, (row) => isStart[row] === 1);
-}
-
-function markChanges({ offsets, bytes, nulls }: BytesColumn, rows: number, changes: Uint8Array): void {
-  for (let row = 1; row < rows; row++) {
-    const end = offsets[row + 1];
-    const length = end - offsets[row];
-    let at = offsets[row];
-    if (length !== at - offsets[row - 1] || (nulls && nulls[row] !== nulls[row - 1])) changes[row] = 1;
-    else {
-      while (at < end && bytes[at] === bytes[at - length]) at++;
-      if (at < end) changes[row] = 1;
-    }
-  }
 }
 
 /** Whether, within each run, every time is later than the one before. */

@@ -4,9 +4,10 @@ import { concatColumns, NO_ROW, takeRows } from '../../model/column-rows.js';
 import { type Column, nullColumn, wordsOf } from '../../model/column.js';
 import { type ColumnSchema, quoteIdentifier, quoteText, type Table } from '../../model/entity.js';
 import { between, earlier, later } from '../../model/time-set.js';
+import { compareTimes, deviceStarts } from '../../model/row-key.js';
 import type { Server } from '../server.js';
 import type { Session } from '../session.js';
-import { compareTimes, deviceAt, type DeviceKey, type DeviceRows, deviceStarts, idOf } from './device-keys.js';
+import { deviceAt, type DeviceKey, type DeviceRows, idOf } from './device-keys.js';
 import { byFieldGroups, fieldsOf, labelsOf, selectRows, showDevices } from './table-queries.js';
 import { type Conditions, duringTimes, hasValue, liesBetween, tagNames } from './table-sql.js';
 
@@ -125,7 +126,7 @@ class RowSearch {
     const first = devices.map((device) => batch.times[starts[device]]).reduce(earlier);
     const last = devices.map((device) => batch.times[starts[device + 1] - 1]).reduce(later);
     const sought = devices.reduce((sum, device) => sum + starts[device + 1] - starts[device], 0);
-    const span = duringTimes(this.table, between(first, last));
+    const span = duringTimes(this.session, this.table, between(first, last));
     if (!(await this.scan(devices, span, DENSITY * sought + SPARE_ROWS))) await this.askByTime(devices);
   }
 
@@ -139,7 +140,7 @@ class RowSearch {
       .sort((left, right) => compareTimes(words, left.row, words, right.row));
     for (const some of chunksOf(sought, ROWS_PER_TIME_LIST)) {
       const times = [...new Set(some.map(({ row }) => batch.times[row]))];
-      const span = duringTimes(table, between(times[0], times[times.length - 1]));
+      const span = duringTimes(this.session, table, between(times[0], times[times.length - 1]));
       // Given the bare column beside a span, the server skips time partitions that the list names.
       const list = `${quoteIdentifier(table.timeColumn)} + 0 in (${times.join()})`;
       await this.scan([...new Set(some.map(({ device }) => device))], [...span, list], Infinity);

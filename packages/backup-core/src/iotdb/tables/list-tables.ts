@@ -1,12 +1,12 @@
 import { isDataType } from '../../model/data-type.js';
 import { type ColumnSchema, quoteText, type Table, tableName } from '../../model/entity.js';
 import { refused } from '../../model/errors.js';
+import { SYSTEM_DATABASES } from '../../model/selection.js';
 import { rowsOfPage, type Server } from '../server.js';
 import type { Session } from '../session.js';
 import { labelsOf } from './table-queries.js';
 import { sqlName } from './table-sql.js';
 
-const SYSTEM_DATABASES = new Set(['information_schema', '__audit']);
 /** Of a table or column that is half made, or half dropped. */
 const UNUSABLE = new Set<unknown>(['PRE_CREATE', 'PRE_DELETE']);
 const ROLES: Readonly<Record<string, ColumnSchema['role']>> = { TAG: 'tag', ATTRIBUTE: 'attribute' };

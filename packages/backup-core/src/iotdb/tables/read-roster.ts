@@ -39,7 +39,9 @@ async function idleDevices(
   const pages = await collect(showDevices(session, roster, conditions));
   if (pages.length === 0) return undefined;
   const busy =
-    times.length > 0 ? await busyDevices(session, roster, [...conditions, ...duringTimes(roster, times)]) : undefined;
+    times.length > 0
+      ? await busyDevices(session, roster, [...conditions, ...duringTimes(session, roster, times)])
+      : undefined;
   const all = concatBatches(pages);
   const idle = Array.from({ length: all.times.length }, (_, row) => ({ row, key: deviceAt(all, row) }))
     .filter(({ key }) => !busy?.has(idOf(key)))

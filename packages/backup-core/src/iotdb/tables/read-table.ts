@@ -3,12 +3,12 @@ import { rowsWhere } from '../../model/column-rows.js';
 import { isBytesType } from '../../model/data-type.js';
 import { quoteIdentifier, quoteText, type Table } from '../../model/entity.js';
 import { refused } from '../../model/errors.js';
-import { lastKey } from '../../model/row-key.js';
+import { deviceStarts, lastKey } from '../../model/row-key.js';
 import type { RowKey } from '../../model/slice.js';
 import { timesAfter, type TimeSet } from '../../model/time-set.js';
 import type { Server } from '../server.js';
 import type { Session } from '../session.js';
-import { compareDevices, deviceAt, type DeviceKey, deviceStarts, groupByDevice, timesAscend } from './device-keys.js';
+import { compareDevices, deviceAt, type DeviceKey, groupByDevice, timesAscend } from './device-keys.js';
 import { type DeviceRange, orderedRanges, rangeConditions } from './device-ranges.js';
 import { findFields } from './find-rows.js';
 import { readRoster } from './read-roster.js';
@@ -107,13 +107,13 @@ class RowReader {
   private queriesFor(range: DeviceRange): Conditions[] {
     const { table, times, last } = this;
     const whole = (devices: DeviceRange): Conditions[] =>
-      rangeConditions(table, devices).map((conditions) => [...conditions, ...duringTimes(table, times)]);
+      rangeConditions(table, devices).map((conditions) => [...conditions, ...duringTimes(this.server, table, times)]);
     if (!last || (range.after && compareDevices(last.device, range.after) < 0)) return whole(range);
     const later = whole({ ...range, after: last.device });
     const remaining = timesAfter(times, last.time);
     if (remaining.length === 0) return later;
     const device = tagNames(table).map((tag, index) => hasValue(tag, last.device[index]));
-    return [[...device, ...duringTimes(table, remaining)], ...later];
+    return [[...device, ...duringTimes(this.server, table, remaining)], ...later];
   }
 
   /** Going on after a row is only right if the server keeps to the order. */

@@ -1,5 +1,7 @@
 import { quoteIdentifier, quoteText, type Table } from '../../model/entity.js';
 import type { TimeSet } from '../../model/time-set.js';
+import type { Server } from '../server.js';
+import type { Session } from '../session.js';
 import { timeCondition } from '../time-filter.js';
 
 /** Conditions that must all hold. */
@@ -26,7 +28,7 @@ export function liesBetween(column: string, least: string, greatest: string): st
 }
 
 /** That a row's time is among `times`, of which there are some. */
-export function duringTimes(table: Table, times: TimeSet): Conditions {
-  const condition = timeCondition(times, quoteIdentifier(table.timeColumn));
+export function duringTimes({ properties }: Server | Session, table: Table, times: TimeSet): Conditions {
+  const condition = timeCondition(times, quoteIdentifier(table.timeColumn), properties.precision);
   return condition === undefined ? [] : [condition];
 }

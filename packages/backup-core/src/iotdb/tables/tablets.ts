@@ -6,13 +6,14 @@ import { bytesAt, type BytesColumn, type Column, nullColumn } from '../../model/
 import { TYPE_CODES } from '../../model/data-type.js';
 import { type ColumnSchema, quoteIdentifier, type Table, tagIndexes } from '../../model/entity.js';
 import { refused } from '../../model/errors.js';
+import { MAX_TIME, MIN_TIME } from '../../model/precision.js';
+import type { TimeRange } from '../../model/time-set.js';
 import type { Server } from '../server.js';
-import { isStatus } from '../status.js';
+import { isStatus, STATUS } from '../status.js';
 import { encodeTimes, encodeValues } from '../wire/tablet.js';
 import { type Fields, thrift } from '../wire/thrift.js';
 import { deviceAt, type DeviceRows, rowsOfDevices } from './device-keys.js';
 
-const ILLEGAL_PATH = 509;
 const CATEGORY_CODES = { tag: 0, field: 1, attribute: 2 } as const;
 const DEVICES_PER_TABLET = 2000;
 /** The server sets memory aside for each field of each device, however few its rows. */
@@ -112,7 +113,7 @@ export async function checkTableName(server: Server, table: Table): Promise<void
     // It would drop these, and write to another table.
     if (!/[`\s]/.test(table.table)) return;
   } catch (error) {
-    if (!isStatus(error, ILLEGAL_PATH)) throw error;
+    if (!isStatus(error, STATUS.illegalPath)) throw error;
   }
   throw refused(
     `${table.name}: IoTDB ${server.properties.version} takes no rows for a table of this name`,
@@ -140,4 +141,14 @@ function tabletFields({ entity, times, columns }: Batch): Fields {
     9: thrift.bool(true),
     10: thrift.byteList(entity.columns.map(({ role }) => CATEGORY_CODES[role ?? 'field'])),
   };
+}
+
+/** An older server takes a row at the very first time, and loses it when it flushes. */
+export function checkTimes(server: Server, table: Table, { first, last }: TimeRange): void {
+  if (server.isAtLeast(2, 0, 12) || (first > MIN_TIME && last < MAX_TIME)) return;
+  const time = first > MIN_TIME ? last : first;
+  throw refused(
+    `${table.name}: IoTDB ${server.properties.version} cannot hold a row at time ${time}`,
+    'Leave it out with -w.',
+  );
 }

@@ -1,23 +1,20 @@
 import type { Batch } from '../../model/batch.js';
 import { type ColumnSchema, quoteIdentifier, type Table } from '../../model/entity.js';
+import { rangeOf } from '../../model/blocks/shape.js';
 import type { Server } from '../server.js';
 import { isStatus, STATUS, tolerating } from '../status.js';
 import { groupByDevice } from './device-keys.js';
 import { columnsNotIn, describeTable } from './list-tables.js';
 import { fieldsOf, labelsOf } from './table-queries.js';
 import { sqlName } from './table-sql.js';
-import { checkTableName, checkTags, insertTablet, tabletsOf, withNullField } from './tablets.js';
+import { checkTags, checkTimes, insertTablet, tabletsOf, withNullField } from './tablets.js';
 import { createDevices } from './write-roster.js';
 
-const NO_SUCH_DATABASE = 500;
-const TABLE_EXISTS = 551;
-const COLUMN_EXISTS = 552;
 /** Stands in while rows are written to a table without fields, since the server wants one in every tablet. */
 const SPARE_FIELD: ColumnSchema = { name: 'iotdb-backup spare', type: 'BOOLEAN' };
 
 /** Creates the database, the table or the columns that are missing. Others may be doing the same. */
 export async function prepareTable(server: Server, table: Table, existing: Table | undefined): Promise<void> {
-  await checkTableName(server, table);
   if (!existing) await createTable(server, table);
   const missing = columnsNotIn(existing ?? (await describeTable(server, table)), table.columns);
   for (const column of missing) await addColumn(server, table, column);
@@ -27,19 +24,19 @@ async function createTable(server: Server, table: Table): Promise<void> {
   const time = table.timeColumn === 'time' ? [] : [`${quoteIdentifier(table.timeColumn)} timestamp time`];
   const sql = `create table if not exists ${sqlName(table)} (${[...time, ...table.columns.map(definitionOf)].join()})`;
   try {
-    await tolerating(server.execute(sql, 'table'), TABLE_EXISTS);
+    await tolerating(server.execute(sql, 'table'), STATUS.tableExists);
   } catch (error) {
     // Creating a database takes a privilege of its own, even if it exists.
-    if (!isStatus(error, NO_SUCH_DATABASE)) throw error;
+    if (!isStatus(error, STATUS.noSuchDatabase)) throw error;
     const database = `create database if not exists ${quoteIdentifier(table.database)}`;
     await tolerating(server.execute(database, 'table'), STATUS.databaseExists);
-    await tolerating(server.execute(sql, 'table'), TABLE_EXISTS);
+    await tolerating(server.execute(sql, 'table'), STATUS.tableExists);
   }
 }
 
 function addColumn(server: Server, table: Table, column: ColumnSchema): Promise<void> {
   const sql = `alter table ${sqlName(table)} add column if not exists ${definitionOf(column)}`;
-  return tolerating(server.execute(sql, 'table'), COLUMN_EXISTS);
+  return tolerating(server.execute(sql, 'table'), STATUS.columnExists);
 }
 
 function definitionOf({ name, type, role }: ColumnSchema): string {
@@ -50,6 +47,7 @@ function definitionOf({ name, type, role }: ColumnSchema): string {
 export async function writeTableRows(server: Server, batch: Batch): Promise<void> {
   const table = batch.entity as Table;
   checkTags(batch);
+  checkTimes(server, table, rangeOf(batch.times));
   const rows = groupByDevice(batch);
   if (fieldsOf(table).length > 0) {
     for (const tablet of tabletsOf(server, rows)) await insertTablet(server, tablet);

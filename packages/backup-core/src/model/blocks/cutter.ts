@@ -2,7 +2,7 @@ import { crc32 } from 'node:zlib';
 import type { Batch } from '../batch.js';
 import type { Entity } from '../entity.js';
 import { MAX_TIME, MIN_TIME } from '../precision.js';
-import { endOfDevice, keyAt, sameDevice } from '../row-key.js';
+import { deviceStarts, keyAt, sameDevice } from '../row-key.js';
 import { RowQueue } from '../row-queue.js';
 import type { RowKey } from '../slice.js';
 import { earlier, type TimeRange } from '../time-set.js';
@@ -63,10 +63,8 @@ export class BlockCutter {
     if (last && !sameDevice(last, last.times.length - 1, batch, 0)) this.cut(0, true, blocks);
     this.last = batch;
     this.queue.push(batch);
-    for (let start = 0, rows = batch.times.length; start < rows;) {
-      start = endOfDevice(batch, start);
-      this.cut(rows - start, start < rows, blocks);
-    }
+    const rows = batch.times.length;
+    for (const end of deviceStarts(batch).subarray(1)) this.cut(rows - end, end < rows, blocks);
     return blocks;
   }
 

@@ -1,4 +1,5 @@
 import { wordsOf } from '../column.js';
+import { compareTimes } from '../row-key.js';
 import type { TimeRange } from '../time-set.js';
 
 const BUCKETS = 32;
@@ -6,8 +7,7 @@ const BUCKETS = 32;
 /** The earliest and latest of times in any order. */
 export function rangeOf(times: BigInt64Array): TimeRange {
   const words = wordsOf(times);
-  const isBefore = (left: number, right: number): boolean =>
-    (words[2 * left + 1] - words[2 * right + 1] || (words[2 * left] >>> 0) - (words[2 * right] >>> 0)) < 0;
+  const isBefore = (left: number, right: number): boolean => compareTimes(words, left, words, right) < 0;
   let [first, last] = [0, 0];
   for (let row = 1; row < times.length; row++) {
     if (isBefore(last, row)) last = row;
