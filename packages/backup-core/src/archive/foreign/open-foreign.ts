@@ -205,12 +205,13 @@ class Opening {
     const databases = [...(this.appliesStructure ? this.declarations.databases : [])]
       .filter((database) => this.only === undefined || all.some(({ name }) => isWithin(name, database)))
       .map((name) => ({ name }));
+    const tables = this.appliesStructure ? this.declarations.definitions : [];
     return {
       label: this.label(),
       identity: identity.digest('hex'),
       precision: this.target.precision,
       selection: {},
-      catalog: tidyCatalog({ databases, tables: this.appliesStructure ? this.declarations.definitions : [] }),
+      catalog: tidyCatalog({ databases, tables, tableDatabases: tables.map(({ database }) => ({ name: database })) }),
       entities: () => all,
       totals: { entities: all.length, points: all.reduce((sum, { extent }) => sum + (extent?.points ?? 0), 0) },
       notices: this.notices.lines(),
