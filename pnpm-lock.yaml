@@ -7,6 +7,52 @@ settings:
 importers:
 
   .:
+    dependencies:
+      '@aws-sdk/client-s3':
+        specifier: 3.1199.0
+        version: 3.1199.0
+      ajv:
+        specifier: ^8.21.0
+        version: 8.21.0
+      avsc:
+        specifier: ~5.7.9
+        version: 5.7.9
+      bullmq:
+        specifier: ^6.9.0
+        version: 6.9.0(ioredis@6.2.0)
+      fzstd:
+        specifier: ^0.1.1
+        version: 0.1.1
+      hyparquet:
+        specifier: ^1.35.0
+        version: 1.35.0
+      hyparquet-writer:
+        specifier: ^0.17.0
+        version: 0.17.0
+      ioredis:
+        specifier: ^6.2.0
+        version: 6.2.0
+      lz4js:
+        specifier: ^0.2.0
+        version: 0.2.0
+      pako:
+        specifier: ^3.0.3
+        version: 3.0.3
+      rxjs:
+        specifier: ^7.8.2
+        version: 7.8.2
+      snappyjs:
+        specifier: ^0.7.0
+        version: 0.7.0
+      winston:
+        specifier: ^3.19.0
+        version: 3.19.0
+      xz-decompress:
+        specifier: ^0.2.3
+        version: 0.2.3
+      yargs:
+        specifier: ^18.2.1
+        version: 18.2.1
     devDependencies:
       '@duckdb/node-api':
         specifier: 2.0.0-r.1
@@ -115,7 +161,14 @@ importers:
         specifier: ^0.2.3
         version: 0.2.3
 
-  tools: {}
+  tools:
+    dependencies:
+      '@tool/backup-core':
+        specifier: workspace:*
+        version: link:../packages/backup-core
+      rxjs:
+        specifier: ^7.8.2
+        version: 7.8.2
 
 packages:
 
