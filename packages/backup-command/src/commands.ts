@@ -12,8 +12,10 @@ import {
   listBackup,
   type ListItem,
   type OptionTable,
+  runWorker,
   VERIFY_OPTIONS,
   verifyBackup,
+  WORKER_OPTIONS,
 } from '@tool/backup-core';
 import type { Observable } from 'rxjs';
 
@@ -49,6 +51,12 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     run: verifyBackup,
   },
   list: { purpose: 'show what a backup holds', verb: 'Listed', options: LIST_OPTIONS, run: listBackup },
+  worker: {
+    purpose: 'do shares of the jobs that are given --queue, until stopped',
+    verb: 'Finished a share of',
+    options: WORKER_OPTIONS,
+    run: runWorker,
+  },
 };
 
 const toggle = { type: 'boolean' };

@@ -1,4 +1,5 @@
-export { convertBackup, copyData, exportData, importData } from './jobs/transfers.js';
+export { copyData, exportData, importData, runWorker } from './jobs/queue/jobs.js';
+export { convertBackup } from './jobs/transfers.js';
 export { compareWithServer, verifyBackup } from './jobs/verify.js';
 export { type BackupItem, type EntityItem, listBackup, type ListItem } from './jobs/list.js';
 
@@ -16,14 +17,8 @@ export {
   CONVERT_OPTIONS,
   type ConnectionOptions,
   type ConvertOptions,
-  COPY_OPTIONS,
-  type CopyOptions,
-  EXPORT_OPTIONS,
-  type ExportOptions,
   type FromFolderOptions,
   type FromServerOptions,
-  IMPORT_OPTIONS,
-  type ImportOptions,
   LIST_OPTIONS,
   type ListOptions,
   type ToFolderOptions,
@@ -31,6 +26,16 @@ export {
   VERIFY_OPTIONS,
   type VerifyOptions,
 } from './jobs/options/tables.js';
+export {
+  COPY_OPTIONS,
+  type CopyOptions,
+  EXPORT_OPTIONS,
+  type ExportOptions,
+  IMPORT_OPTIONS,
+  type ImportOptions,
+  WORKER_OPTIONS,
+  type WorkerOptions,
+} from './jobs/queue/options.js';
 export type { Option, OptionTable } from './jobs/options/define.js';
 
 export { BackupError, type ErrorCode } from './model/errors.js';

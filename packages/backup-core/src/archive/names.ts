@@ -12,14 +12,23 @@ export const LOCK_PREFIX = 'BACKUP_LOCK.';
 export const WORK = 'in-progress';
 /** Beside the rows that `--error-output` saves. */
 export const CAUSES = 'CAUSES.log';
+/** Before a share's name, for its folder of such rows, which must not be taken for a share of a backup. */
+export const REFUSED_PREFIX = 'from-';
 /** The folder of the lists of a table's devices that have no rows. */
 export const ROSTERS = 'table-devices';
 /** The folder in which `--overwrite` makes the new backup. */
 export const REPLACEMENT = 'replacement';
 
-/** A lock, or what a kill left of a file on its way in. Neither makes a folder used. */
+const CHOICE = /^shard-\d+-of-\d+\.\d+\.chosen/;
+
+/** A share of a job that workers do. Of two runs into one folder, the later has the higher number. */
+export interface QueuedShare extends Shard {
+  readonly run: number;
+}
+
+/** A lock, a share's choice of attempt, or what a kill left of a file on its way in. None makes a folder used. */
 export function isLitter(name: string): boolean {
-  return name.startsWith(LOCK_PREFIX) || (name.startsWith(MARKER) && name.endsWith(UNFINISHED));
+  return name.startsWith(LOCK_PREFIX) || CHOICE.test(name) || (name.startsWith(MARKER) && name.endsWith(UNFINISHED));
 }
 
 export function shareFolder({ index, count }: Shard): string {
@@ -29,6 +38,26 @@ export function shareFolder({ index, count }: Shard): string {
 export function parseShareFolder(name: string): Shard | undefined {
   const match = /^shard-(\d+)-of-(\d+)$/.exec(name);
   return match ? { index: Number(match[1]), count: Number(match[2]) } : undefined;
+}
+
+/** The folder of one worker's attempt at a share. `id` is in hexadecimal. */
+export function attemptFolder(share: QueuedShare, id: string): string {
+  return `${shareFolder(share)}.${share.run}.${id}`;
+}
+
+/** The file that names the attempt which became the share. It is created once, and never changed. */
+export function choiceFile(share: QueuedShare): string {
+  return `${shareFolder(share)}.${share.run}.chosen`;
+}
+
+/** The share of an attempt's folder, of a file inside it, or of a choice. */
+export function parseQueuedShare(name: string): QueuedShare | undefined {
+  const match = /^shard-(\d{1,4})-of-(\d{1,4})\.(\d{1,15})\.(?:[\da-f]+(?:$|\/)|chosen)/.exec(name);
+  return match ? { index: Number(match[1]), count: Number(match[2]), run: Number(match[3]) } : undefined;
+}
+
+export function isAttemptAt(share: QueuedShare, name: string): boolean {
+  return name.startsWith(attemptFolder(share, '')) && parseQueuedShare(name) !== undefined && !CHOICE.test(name);
 }
 
 /** Whether a name from a manifest stays inside its folder, on any system. */

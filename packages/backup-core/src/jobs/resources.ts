@@ -3,6 +3,7 @@ import { availableParallelism } from 'node:os';
 import { Server } from '../iotdb/server.js';
 import type { Endpoint } from '../iotdb/wire/connection.js';
 import { BackupError, systemCodeOf, usage } from '../model/errors.js';
+import type { Keys } from '../stores/age/keyring.js';
 import { openStore } from '../stores/open-store.js';
 import { type Store, withChanges } from '../stores/store.js';
 import type { Checked } from './options/check.js';
@@ -29,7 +30,7 @@ async function readText(file: string): Promise<string> {
   }
 }
 
-async function secretOf(given: string | undefined, file: string | undefined): Promise<string | undefined> {
+export async function secretOf(given: string | undefined, file: string | undefined): Promise<string | undefined> {
   return given ?? (file === undefined ? undefined : (await readText(file)).split(/\r?\n/)[0]);
 }
 
@@ -70,20 +71,20 @@ export async function handOver<T extends { close?(): unknown }, R>(
   }
 }
 
-export async function openFolder(
-  options: Checked<FolderOptions & { encryptTo?: readonly string[] }>,
-  signal: AbortSignal | undefined,
-): Promise<Store> {
-  const { folder, s3Endpoint, encryptTo, identity = [] } = options;
-  if (folder === undefined || folder === '') throw usage('no folder was given', 'Give -f the folder of the backup.');
-  const passphrase = await secretOf(options.passphrase, options.passphraseFile);
-  const store = await openStore(folder, {
-    s3Endpoint,
+type KeyOptions = Checked<FolderOptions & { encryptTo?: readonly string[] }>;
+
+export async function keysOf({ encryptTo, identity = [], passphrase, passphraseFile }: KeyOptions): Promise<Keys> {
+  return {
     encryptTo,
-    passphrase,
+    passphrase: await secretOf(passphrase, passphraseFile),
     identities: await Promise.all(identity.map(readText)),
-    signal,
-  });
+  };
+}
+
+export async function openFolder(options: KeyOptions, signal: AbortSignal | undefined): Promise<Store> {
+  const { folder, s3Endpoint } = options;
+  if (folder === undefined || folder === '') throw usage('no folder was given', 'Give -f the folder of the backup.');
+  const store = await openStore(folder, { ...(await keysOf(options)), s3Endpoint, signal });
   // A store that a service passed in is the service's to close.
   return typeof folder === 'string' ? store : withChanges(store, { close: undefined });
 }

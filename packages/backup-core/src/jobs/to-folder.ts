@@ -1,5 +1,6 @@
 import { defer, type OperatorFunction } from 'rxjs';
 import { shareFolder } from '../archive/names.js';
+import { findShare, refuseIfBuiltOn, shardOf } from '../archive/read/shares.js';
 import { type BackupSettings, openBackupSink, planBackup } from '../archive/write/backup-sink.js';
 import { checkShareParent, judgeFolder, unfinishedHeader } from '../archive/write/claim.js';
 import { dailyLayout, type Layout, tsFileLayout } from '../archive/write/layouts.js';
@@ -13,6 +14,7 @@ import type { Sink, SinkContext } from '../model/sink.js';
 import type { History, Origin, Slice } from '../model/slice.js';
 import type { JobEvent } from '../pipeline/events.js';
 import { toSink } from '../pipeline/to-sink.js';
+import { WRAPPED_KEY_FILE } from '../stores/open-store.js';
 import type { Store } from '../stores/store.js';
 import { dryRunSink } from './dry-run.js';
 import { type Checked, checkOptions } from './options/check.js';
@@ -23,15 +25,15 @@ const DEFAULT_PART_BYTES = 64 << 20;
 
 type Options = Checked<ToFolderOptions>;
 
-/** Writes a backup. */
-export function toFolder(given: ToFolderOptions): OperatorFunction<Slice, JobEvent> {
+/** Writes a backup. A worker names the subfolder of its `attempt` at a share. */
+export function toFolder(given: ToFolderOptions, attempt?: string): OperatorFunction<Slice, JobEvent> {
   return (slices) =>
     defer(() => {
       const options = checkOptions(TO_FOLDER, given);
       const format = checkFormat(options);
       const open = async (origin: Origin, context: SinkContext): Promise<Sink> =>
         handOver(await openFolder(options, context.signal), (store) =>
-          openSink(store, format, options, origin, context),
+          openSink(store, format, options, origin, context, attempt),
         );
       return slices.pipe(toSink(open, { parallel: lanesOf(options), signal: options.signal }));
     });
@@ -53,10 +55,6 @@ export async function resumedNowOf(given: ToFolderOptions, shard: string | undef
 
 export function nowOf(history: History | undefined): number | undefined {
   return history && (history.resolved?.nowMs ?? nowOf(history.before));
-}
-
-function shardOf(history: History | undefined): Shard | undefined {
-  return history && (history.shard === undefined ? shardOf(history.before) : parseShard(history.shard));
 }
 
 function shareOf(store: Store, shard: Shard | undefined): Store {
@@ -95,6 +93,7 @@ async function openSink(
   options: Options,
   origin: Origin,
   context: SinkContext,
+  attempt: string | undefined,
 ): Promise<Sink> {
   const { groups = 0, partitionSeconds = 0, partitionBy, numbered = true, resume, overwrite } = options;
   if (options.charset !== undefined && !/^utf-?8$/i.test(options.charset))
@@ -102,11 +101,9 @@ async function openSink(
   if (format !== 'TSFILE' && groups + partitionSeconds > 0)
     origin.notices.push('-vn and -pi have no effect without -c tsfile');
   const shard = shardOf(origin.selection);
-  if (shard) await checkShareParent(whole, shard.count);
-  const folder = shareOf(whole, shard);
-  const since =
-    options.since === undefined ? undefined : await openFolder({ ...options, folder: options.since }, context.signal);
-  since?.close?.();
+  if (shard && attempt === undefined) await checkShareParent(whole, shard.count);
+  const folder = attempt === undefined ? shareOf(whole, shard) : whole.at(attempt);
+  if (overwrite && shard) await refuseIfBuiltOn(whole, [folder]);
   const hidesNames = whole.unencrypted !== undefined;
   if (hidesNames && numbered !== true)
     throw usage('-sy false or file would show names in an encrypted backup', 'Leave out -sy.');
@@ -117,7 +114,7 @@ async function openSink(
     csv: dialectOf(options),
     naming: numbered === true ? 'number' : numbered === false ? 'last' : 'path',
     layout,
-    since: since && shareOf(since, shard).location,
+    since: await locationOfParent(options, shard, context.signal),
     partBytes: options.partBytes ?? DEFAULT_PART_BYTES,
     variant: [groups, partitionSeconds, partitionBy, options.encryptTo?.toSorted()],
     resume,
@@ -132,7 +129,32 @@ async function openSink(
   const sink = await openBackupSink(plan, context);
   return {
     write: (slice) => sink.write(slice),
-    finish: () => sink.finish(),
+    async finish() {
+      const outcome = await sink.finish();
+      // Other shares may still need the key.
+      if (
+        overwrite &&
+        !shard &&
+        options.encryptTo?.length &&
+        (options.passphrase ?? options.passphraseFile) === undefined
+      )
+        await whole.delete(WRAPPED_KEY_FILE);
+      return outcome;
+    },
     close: () => sink.close().finally(() => whole.close?.()),
   };
+}
+
+async function locationOfParent(
+  options: Options,
+  shard: Shard | undefined,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  if (options.since === undefined) return undefined;
+  const since = await openFolder({ ...options, folder: options.since }, signal);
+  try {
+    return (shard ? await findShare(since, shard) : since).location;
+  } finally {
+    since.close?.();
+  }
 }

@@ -1,0 +1,85 @@
+import path from 'node:path';
+import { attemptFolder, isAttemptAt, isLitter, parseQueuedShare, REFUSED_PREFIX } from '../../archive/names.js';
+import { collect } from '../../model/async.js';
+import { hasCode, usage } from '../../model/errors.js';
+import type { SummaryEvent } from '../../pipeline/events.js';
+import { localStore } from '../../stores/local-store.js';
+import { readAll, type Store } from '../../stores/store.js';
+import { only } from '../options/check.js';
+import { TO_SERVER } from '../options/tables.js';
+import { toServer } from '../to-server.js';
+import { compareWithServer } from '../verify.js';
+import { type Attempt, checkRenaming, deleteAll, slicesOf } from './attempt.js';
+import type { Reply } from './messages.js';
+
+/** A step of an import or a copy. Two attempts at a share write the same values, so either order gives one result. */
+export async function restoreStep(attempt: Attempt): Promise<Reply> {
+  const { order, grant, signal, run } = attempt;
+  if (order.step === 'share') return { summary: await restoreShare(attempt) };
+  if (order.step === 'check') {
+    const sink = { ...only(TO_SERVER, order.options), ...grant.target, signal, dryRun: true };
+    return { summary: await run(slicesOf(attempt).pipe(toServer(sink))) };
+  }
+  await checkRenaming(attempt);
+  const saved = grant.errorOutput === undefined ? [] : await collect(localStore(grant.errorOutput).list());
+  if (
+    saved.some(
+      (name) => !order.options.resume || parseQueuedShare(name.slice(REFUSED_PREFIX.length))?.run !== order.plan.run,
+    )
+  )
+    throw usage(`--error-output ${String(grant.errorOutput)} is not empty`, 'Choose a new or empty folder.');
+  return { plan: order.plan };
+}
+
+async function restoreShare(attempt: Attempt): Promise<SummaryEvent> {
+  const { order, grant, share, signal, run, isRepeat } = attempt;
+  const { options } = order;
+  const own = attemptFolder(share, attempt.id);
+  const filesIn = async (store: Store, prefix: string = ''): Promise<string[]> =>
+    (await collect(store.list())).filter(
+      (name) => name.startsWith(prefix) && isAttemptAt(share, name.slice(prefix.length)),
+    );
+  // A share that sets rows aside begins again, so that one folder has them all, once.
+  const rows = grant.errorOutput === undefined ? undefined : localStore(grant.errorOutput);
+  if (rows) await deleteAll(rows, await filesIn(rows, REFUSED_PREFIX));
+  const checkpoints = rows || grant.status === undefined ? undefined : localStore(grant.status);
+  if (checkpoints && isRepeat)
+    await inheritCheckpoint(checkpoints, await filesIn(checkpoints), own).catch(unlessStorage);
+  const sink = toServer(
+    {
+      ...only(TO_SERVER, options),
+      ...grant.target,
+      // The points that an earlier attempt stored cannot be told from anyone else's.
+      ifExists: isRepeat && options.ifExists === 'fail' ? 'check' : options.ifExists,
+      errorOutput: rows && path.join(rows.location, REFUSED_PREFIX + own),
+      resume: true,
+      signal,
+    },
+    checkpoints && { path: path.join(checkpoints.location, own), isAutomatic: true },
+  );
+  const summary = await run(slicesOf(attempt).pipe(sink));
+  if (checkpoints)
+    await filesIn(checkpoints)
+      .then((names) => deleteAll(checkpoints, names))
+      .catch(unlessStorage);
+  if (!options.verify) return summary;
+  const comparing = compareWithServer({ ...grant.target, parallel: options.parallel, signal }, { allowsMore: true });
+  await run(slicesOf(attempt).pipe(comparing));
+  return { ...summary, verified: true };
+}
+
+/** Copies the longest checkpoint: its marks hold whatever its worker, which may yet wake up, does next. */
+async function inheritCheckpoint(store: Store, names: readonly string[], own: string): Promise<void> {
+  const byAttempt = new Map<string, string[]>();
+  for (const name of names) {
+    const [folder, ...rest] = name.split('/');
+    if (!isLitter(rest[0])) byAttempt.set(folder, [...(byAttempt.get(folder) ?? []), rest.join('/')]);
+  }
+  for (const [folder, files] of [...byAttempt].sort((left, right) => right[1].length - left[1].length).slice(0, 1))
+    for (const file of files) await store.put(`${own}/${file}`, await readAll(store, `${folder}/${file}`));
+}
+
+/** A checkpoint only saves time, so one that cannot be read or tidied away fails nothing. */
+function unlessStorage(error: unknown): void {
+  if (!hasCode(error, 'STORAGE') && !hasCode(error, 'DAMAGED')) throw error;
+}
