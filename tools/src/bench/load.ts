@@ -1,0 +1,84 @@
+import {
+  type Batch,
+  type ColumnSchema,
+  columnOf,
+  type Entity,
+  fromSource,
+  type Origin,
+  type Slice,
+  toServer,
+} from '@tool/backup-core';
+import { lastValueFrom } from 'rxjs';
+import { chunksOf } from '../../../packages/backup-core/dist/model/async.js';
+import { repeatCell } from '../../../packages/backup-core/dist/model/column-rows.js';
+import type { BenchServer } from './bench-server.js';
+import { Sensors, timesOf, typeOfSeries } from './sensors.js';
+import { devicePath, groupOf, range, seriesNames, TABLE, type Workload } from './workloads.js';
+
+const POINTS_PER_BATCH = 200_000;
+const LABELS: readonly ColumnSchema[] = [
+  { name: 'site', type: 'STRING', role: 'tag' },
+  { name: 'machine', type: 'STRING', role: 'tag' },
+  { name: 'model', type: 'STRING', role: 'attribute' },
+];
+
+/** For each device, what its rows belong to. */
+function entitiesOf(workload: Workload): Entity[] {
+  const { database, dialect, devices } = workload;
+  const columns = seriesNames(workload).map((name, index) => ({ name, type: typeOfSeries(index) }));
+  const names = { name: `${database}.${TABLE}`, database, table: TABLE, timeColumn: 'time' };
+  const table: Entity = { kind: 'table', ...names, columns: [...LABELS, ...columns] };
+  return range(devices).map((device) =>
+    dialect === 'table'
+      ? table
+      : { kind: 'device', name: devicePath(workload, device), aligned: device % 2 === 1, columns },
+  );
+}
+
+function* batchesOf(entity: Entity, device: number, firstRow: number, rowCount: number): Generator<Batch> {
+  const sensors = new Sensors(device + 1_000_003 * (firstRow + 1));
+  const labels = [groupOf(device), `d${device}`, `model ${device % 7}`];
+  const step = Math.ceil(POINTS_PER_BATCH / entity.columns.length);
+  for (let done = 0; done < rowCount; done += step) {
+    const rows = new Int32Array(Math.min(step, rowCount - done)).map((_, index) => firstRow + done + index);
+    const columns = entity.columns.map(({ type, role }, index) =>
+      role ? repeatCell(columnOf(type, [labels[index]]), rows.length) : sensors.read(type, rows),
+    );
+    yield { entity, times: timesOf(rows), columns };
+  }
+}
+
+/** Writes some rows of every device, by default all that the workload has, and flushes them to the server's files. */
+export async function load(
+  into: BenchServer,
+  workload: Workload,
+  firstRow = 0,
+  rowCount = workload.rows,
+): Promise<void> {
+  const entities = entitiesOf(workload);
+  const databases = [{ name: workload.database }];
+  const isTable = workload.dialect === 'table';
+  const origin: Origin = {
+    label: workload.name,
+    identity: workload.name,
+    precision: 'ms',
+    selection: {},
+    catalog: isTable ? { tableDatabases: databases } : { databases },
+    entities: () => new Set(entities),
+    totals: { entities: new Set(entities).size },
+    notices: [],
+  };
+  const perSlice = isTable ? workload.devices : Math.ceil(POINTS_PER_BATCH / (workload.series * rowCount));
+  const slices = chunksOf(range(workload.devices), perSlice).map((devices): Slice => ({
+    origin,
+    entities: [...new Set(devices.map((device) => entities[device]))],
+    ordered: true,
+    // eslint-disable-next-line @typescript-eslint/require-await -- a slice is read asynchronously
+    async *read() {
+      for (const device of devices) yield* batchesOf(entities[device], device, firstRow, rowCount);
+    },
+  }));
+  const source = fromSource(() => Promise.resolve({ origin, slices: () => slices }));
+  await lastValueFrom(source.pipe(toServer({ ...into.login, ifExists: 'overwrite' })));
+  await into.server.execute('flush');
+}

@@ -1,0 +1,77 @@
+import { generateKeyPairSync } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { encodeKey } from '../../../packages/backup-core/dist/stores/age/bech32.js';
+import type { Format, Options } from './options.js';
+import { floor, officialExport, officialImport, type PeerFormat } from './peers.js';
+import { snapshotJobs } from './snapshot.js';
+import { ours, type Trial } from './trial.js';
+import type { WorkloadName } from './workloads.js';
+
+interface Peer {
+  readonly format: PeerFormat;
+  /** The other format exports this workload faster, so this export is mainly the input of an import. */
+  readonly isSlower?: true;
+  readonly imports?: true;
+}
+
+/** The official jobs that the targets compare with. */
+const PEERS: Record<WorkloadName, readonly Peer[]> = {
+  fleet: [
+    { format: 'CSV', imports: true },
+    { format: 'TsFile', imports: true, isSlower: true },
+  ],
+  deep: [{ format: 'TsFile' }, { format: 'CSV', isSlower: true }],
+  many: [{ format: 'CSV', imports: true }],
+  wide: [{ format: 'CSV' }],
+  table: [],
+};
+
+function runsOf({ workload }: Trial, format: Format, options: Options): number {
+  const isCompared = format === 'LZ4' || (workload.name === 'fleet' && (format === 'GZIP' || format === 'CSV'));
+  return isCompared ? options.runs : options.otherRuns;
+}
+
+async function peerJobs(trial: Trial, { cases, runs, otherRuns }: Options): Promise<void> {
+  for (const { format, isSlower, imports } of PEERS[trial.workload.name]) {
+    const isImported = imports && cases.has('import');
+    const isCompared = cases.has('export') || (cases.has('snapshot') && !isSlower);
+    if (!isCompared && !isImported) continue;
+    const exported = await officialExport(trial, format, isCompared && !isSlower ? runs : otherRuns);
+    if (exported && isImported) await officialImport(trial, format, runs);
+  }
+}
+
+async function encryptedJobs(trial: Trial, runs: number): Promise<void> {
+  const identity = join(trial.lab.scratch, 'identity.txt');
+  const { d = '', x = '' } = generateKeyPairSync('x25519').privateKey.export({ format: 'jwk' });
+  writeFileSync(identity, encodeKey('age-secret-key-', Buffer.from(d, 'base64url')).toUpperCase(), { mode: 0o600 });
+  const flags = ['-c', 'LZ4', '--encrypt-to', encodeKey('age', Buffer.from(x, 'base64url'))];
+  if (await trial.export('LZ4 encrypted', runs, flags))
+    await trial.import('LZ4 encrypted', runs, '--identity', identity);
+}
+
+/** All the timed commands of a workload. Only the first workload has those beyond export and import. */
+export async function runJobs(trial: Trial, options: Options): Promise<void> {
+  const { cases, runs } = options;
+  const has = (extra: 'verify' | 'encrypted' | 'snapshot'): boolean =>
+    cases.has(extra) && trial.workload === options.workloads[0];
+  // The other cases are set against plain LZ4.
+  const formats = new Set<Format>(has('verify') || has('encrypted') || has('snapshot') ? ['LZ4'] : []);
+  if (cases.has('export') || cases.has('import')) for (const format of options.formats) formats.add(format);
+
+  if (cases.has('export')) await floor(trial, runs);
+  for (const format of formats) {
+    if (!(await trial.export(format, runsOf(trial, format, options), ['-c', format]))) continue;
+    if (cases.has('import') || (format === 'LZ4' && has('encrypted'))) {
+      await trial.import(format, runsOf(trial, format, options));
+    }
+    if (has('verify')) {
+      const command = ours('iotdb-backup', 'verify', '-f', trial.folder(format));
+      await trial.measure({ name: `verify ${format}`, runs: options.otherRuns, command });
+    }
+  }
+  if (has('encrypted')) await encryptedJobs(trial, runs);
+  if (has('snapshot')) await snapshotJobs(trial, runs, options.peers);
+  if (options.peers) await peerJobs(trial, options);
+}

@@ -1,0 +1,19 @@
+import { chunksOf } from '../../../packages/backup-core/dist/model/async.js';
+import { devicePath, groupOf, range, seriesNames, TABLE, type Workload } from './workloads.js';
+
+/** How many of the queries run at once. */
+export const CONNECTIONS = 2;
+
+/** Plain queries that together give every point of a workload once. */
+export function drainingQueries(workload: Workload): string[] {
+  const groups = chunksOf(range(workload.devices), workload.devicesPerQuery);
+  if (workload.dialect === 'table') {
+    return groups.map(([first]) => `select * from ${workload.database}.${TABLE} where site = '${groupOf(first)}'`);
+  }
+  const picks = chunksOf(seriesNames(workload), workload.seriesPerQuery);
+  return groups.flatMap((devices) => {
+    const from = devices.map((device) => devicePath(workload, device)).join();
+    const layout = devices.length > 1 ? ' align by device' : '';
+    return picks.map((names) => `select ${picks.length > 1 ? names.join() : '*'} from ${from}${layout}`);
+  });
+}

@@ -1,0 +1,43 @@
+import { linkSync, mkdirSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { contentsOf } from './contents.js';
+import { load } from './load.js';
+import { filesUnder } from './measure.js';
+import { officialImport } from './peers.js';
+import type { Trial } from './trial.js';
+
+const NEW_SHARE = 0.01;
+
+export async function snapshotJobs(trial: Trial, runs: number, withPeers: boolean): Promise<void> {
+  if (!(await trial.export('snapshot', runs, ['--snapshot']))) return;
+  await trial.import('snapshot', runs);
+  if (withPeers) {
+    const folder = gatherTsFiles(trial);
+    await officialImport(trial, 'TsFile', runs, { name: 'official import snapshot', folder });
+  }
+  await incrementalJobs(trial);
+}
+
+/** The snapshot's TsFiles, alone in a folder. */
+function gatherTsFiles(trial: Trial): string {
+  const folder = trial.folder('snapshot-tsfiles');
+  mkdirSync(folder);
+  filesUnder(trial.folder('snapshot'))
+    .filter((file) => file.endsWith('.tsfile'))
+    .forEach((file, index) => linkSync(file, join(folder, `${index}-${basename(file)}`)));
+  return folder;
+}
+
+/** The data grows on the target, so that the source stays as it was loaded. */
+async function incrementalJobs(trial: Trial): Promise<void> {
+  const { lab, workload } = trial;
+  await lab.target.erase();
+  await load(lab.target, workload);
+  if (!(await trial.export('snapshot base', 1, ['--snapshot'], lab.target))) return;
+  await load(lab.target, workload, workload.rows, Math.ceil(workload.rows * NEW_SHARE));
+  const since = ['--snapshot', '--since', trial.folder('snapshot base')];
+  if (!(await trial.export('snapshot incremental', 1, since, lab.target))) return;
+  const command = trial.importCommand(trial.folder('snapshot incremental'));
+  const grown = await contentsOf(lab.target.server, workload);
+  await trial.restore({ name: 'import snapshot incremental', runs: 1, command }, grown);
+}
