@@ -58,12 +58,13 @@ function entities({ devices, tables }: Pick<SummaryEvent, 'devices' | 'tables'>)
     .join(', ');
 }
 
-export function summaryLine(verb: string, summary: SummaryEvent): string {
+export function summaryLine(verb: string, summary: SummaryEvent & { readonly receivedBytes?: number }): string {
   const { points, bytes, seconds, escapes, unchangedPoints, existingPoints, keptPoints, warnings, verified } = summary;
   if (summary.dryRun)
     return `Dry run: ${entities(summary)}${points > 0 ? `, ${counted(points, 'point')}` : ''}. Nothing was written.`;
   const remarks = [
     unchangedPoints && `${counted(unchangedPoints, 'point')} unchanged and not stored again`,
+    summary.receivedBytes && `${size(summary.receivedBytes)} sent by the server`,
     existingPoints && `${counted(existingPoints, 'point')} already there`,
     keptPoints && `${counted(keptPoints, 'point')} left out for the server's own`,
     escapes && `${counted(escapes, 'value')} escaped for other readers`,
@@ -82,7 +83,7 @@ export function backupLines(backup: BackupItem): string[] {
     `From       ${server ? `${server.address}, IoTDB ${server.version}` : 'files'}, times in ${backup.precision}`,
     `Selection  ${chosen === '{}' ? 'everything' : chosen}${backup.onlyVisible ? ', only what its user could see' : ''}`,
     ...(backup.since === undefined ? [] : [`Builds on  ${backup.since}`]),
-    `Holds      ${entities(backup)}, ${counted(backup.points, 'point')}, ${size(backup.bytes)} of ${backup.format}`,
+    `Holds      ${entities(backup)}, ${counted(backup.points, 'point')}, ${size(backup.bytes)} of ${backup.snapshot ? "the server's own files (a snapshot)" : backup.format}`,
     '',
   ];
 }
@@ -92,7 +93,7 @@ export function entityLine(
   precision: Precision,
 ): string {
   const fullest = Math.max(1, ...histogram);
-  const picture = histogram.map((count) => BARS[Math.ceil((count / fullest) * (BARS.length - 1))]).join('');
+  const picture = histogram.map((count) => BARS[Math.ceil((count / fullest) * (BARS.length - 1))]).join('') || ' to ';
   const [from, to] = [first, last].map((time) =>
     time === undefined ? '' : (formatIsoTime(BigInt(time), precision)?.slice(0, 19) ?? time),
   );

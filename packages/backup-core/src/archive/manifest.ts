@@ -1,7 +1,7 @@
 import { FORMAT_NAMES, type FormatName } from '../formats/registry.js';
 import type { FormatSettings } from '../formats/format.js';
 import { type DataType, isDataType } from '../model/data-type.js';
-import type { ColumnSchema, Device, Entity, Table } from '../model/entity.js';
+import type { ColumnSchema, Device, Entity, Extent, Table } from '../model/entity.js';
 import { damaged } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
 import { type Precision, PRECISIONS } from '../model/precision.js';
@@ -12,6 +12,8 @@ import { isSafeName } from './names.js';
 /** The records of a manifest, as `docs/format.md` describes them. */
 
 export const FORMAT_VERSION = 1;
+/** The folder of a snapshot's TsFiles and their lists of deletions. */
+export const SERVER_FILES = 'server-files';
 const BLOCKS_A_LINE = 1000;
 
 export interface ParentLink {
@@ -35,6 +37,8 @@ export interface Header {
   readonly selection: History;
   readonly onlyVisible?: true;
   readonly parent?: ParentLink;
+  /** Its points are in the server's own files. Its blocks hold only what those cannot carry. */
+  readonly snapshot?: true;
 }
 
 export type ColumnRecord = readonly [name: string, type: DataType, role?: ColumnSchema['role']];
@@ -46,6 +50,26 @@ export interface DataFile extends FileRecord {
   readonly backup?: string;
   /** Where they are not the entity's. */
   readonly columns?: readonly ColumnRecord[];
+}
+
+/** A TsFile of a snapshot. Each has a line of its own, as `serverFile`. */
+export interface ServerFile extends Omit<DataFile, 'format' | 'columns'> {
+  /** Always in this backup. */
+  readonly deletions?: FileRecord | undefined;
+  /** The server's name for it, which is never used as a path. */
+  readonly sentAs: string;
+  readonly database: string;
+  readonly region: number;
+  /** The DataNode that sent it. */
+  readonly node: number;
+  /** In decimal. */
+  readonly partition: string;
+  readonly isSequence: boolean;
+  readonly version: number;
+  /** A hash of its first bytes. */
+  readonly head: string;
+  /** Deleted and overwritten ones too. */
+  readonly points: number;
 }
 
 export interface BlockRecord {
@@ -71,6 +95,8 @@ export type EntityRecord = Identity & {
   readonly grain: Precision;
   readonly files: readonly DataFile[];
   readonly blocks: readonly BlockRecord[];
+  /** In a snapshot: of all its points, whether in blocks or in the server's files. */
+  readonly extent?: Pick<BlockRecord, 'first' | 'last' | 'points'>;
 };
 
 export interface Totals {
@@ -109,6 +135,14 @@ export function entityOf(record: EntityRecord, columnRecords: readonly ColumnRec
 
 export function pointsOf(blocks: readonly BlockRecord[]): number {
   return blocks.reduce((sum, block) => sum + block.points, 0);
+}
+
+export function pointsOfRecord({ extent, blocks }: Pick<EntityRecord, 'extent' | 'blocks'>): number {
+  return extent?.points ?? pointsOf(blocks);
+}
+
+export function snapshotExtentOf({ extent }: EntityRecord): Extent | undefined {
+  return extent && { first: BigInt(extent.first), last: BigInt(extent.last), points: extent.points };
 }
 
 /** A record's line and, for a long entity, further lines with the rest of its blocks. */
@@ -187,8 +221,20 @@ export function checkTrailer(object: object, place: string): Trailer {
   return object as Trailer;
 }
 
+export function checkServerFile(file: ServerFile, place: string): ServerFile {
+  const parts = isListOf([file], isFile) ? [file, ...(file.deletions ? [file.deletions] : [])] : undefined;
+  const isSound =
+    isListOf(parts, isFile) &&
+    [file.sentAs, file.database, file.partition, file.head].every(isText) &&
+    [file.region, file.version, file.points].every((count) => isCount(count)) &&
+    (!file.deletions || /\.mods2?$/.test(file.deletions.name));
+  if (!parts || !isSound) throw damaged(`${place} has a malformed record of a server's file`);
+  checkNames(parts, place);
+  return file;
+}
+
 export function checkRecord(record: EntityRecord, place: string): EntityRecord {
-  const { files, columns } = record;
+  const { files, columns, extent } = record;
   const isDataFile = (file: DataFile): boolean =>
     isFile(file) && isOneOf(file.format, [undefined, ...FORMAT_NAMES]) && isListOf(file.columns ?? [], isColumn);
   const isBlock = (block: BlockRecord): boolean =>
@@ -208,7 +254,8 @@ export function checkRecord(record: EntityRecord, place: string): EntityRecord {
     isOneOf(record.grain, PRECISIONS) &&
     isListOf(columns, isColumn) &&
     isListOf(files, isDataFile) &&
-    isListOf(record.blocks, isBlock);
+    isListOf(record.blocks, isBlock) &&
+    (!extent || (isCount(extent.points) && [extent.first, extent.last].every(isTime)));
   if (!isSound)
     throw damaged(`${place} has a record that is malformed or past a limit, for ${JSON.stringify(record.name)}`);
   checkNames(files, place);

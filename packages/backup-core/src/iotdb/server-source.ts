@@ -20,6 +20,8 @@ import { planGroups } from './tree/plan-groups.js';
 /** A job of few entities is measured in points, once it has run this long. Many entities are measure enough. */
 const COUNT_AFTER_MS = 2000;
 const MOST_ENTITIES_COUNTED = 200;
+/** Above this, the schema is listed again at the end only if the number of series changed. */
+const MOST_ENTITIES_RELISTED = 100;
 
 export interface ServerSourceOptions {
   readonly parallel: number;
@@ -97,7 +99,7 @@ export async function openServerSource(
         yield { origin, entities: group, ordered: true, read: (request) => reader.read(group, request, lanes) };
     },
     async finish(): Promise<void> {
-      if ((await countSeries(server, selection.paths)) === seriesCount) return;
+      if (entities.length > MOST_ENTITIES_RELISTED && (await countSeries(server, selection.paths)) === seriesCount) return;
       notices.push(...describeChanges(entities, await listEntities(server, selection)));
     },
     close(): void {
@@ -168,6 +170,7 @@ async function countPoints(
   signal: AbortSignal,
 ): Promise<void> {
   await pause(COUNT_AFTER_MS, signal);
+  if (origin.totals.points !== undefined) return;
   let points = 0;
   for (const entity of entities) {
     signal.throwIfAborted();

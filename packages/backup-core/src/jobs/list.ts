@@ -1,7 +1,8 @@
 import { defer, type Observable } from 'rxjs';
-import { type Header, pointsOf } from '../archive/manifest.js';
+import { type Header, pointsOfRecord, snapshotExtentOf } from '../archive/manifest.js';
 import { rangeOfBlock, rangeOfBlocks } from '../archive/read/backup-source.js';
 import type { Backup } from '../archive/read/backup.js';
+import { withoutShard } from '../archive/read/shares.js';
 import { histogramOf } from '../model/blocks/shape.js';
 import type { Entity } from '../model/entity.js';
 import type { Precision } from '../model/precision.js';
@@ -13,7 +14,7 @@ import { requireBackup } from './verify.js';
 const HISTOGRAM_STEPS = 32;
 
 /** The first item of a listing. */
-export interface BackupItem extends Pick<Header, 'id' | 'started' | 'format' | 'server' | 'selection'> {
+export interface BackupItem extends Pick<Header, 'id' | 'started' | 'format' | 'server' | 'selection' | 'snapshot'> {
   readonly type: 'backup';
   readonly finished: string;
   readonly precision: Precision;
@@ -39,7 +40,7 @@ export interface EntityItem {
   /** The earliest and the latest time, in decimal. Absent with no rows. */
   readonly first?: string;
   readonly last?: string;
-  /** Roughly how many points lie in each of 32 equal steps from `first` to `last`. */
+  /** Roughly how many points lie in each of 32 equal steps from `first` to `last`. Empty in a snapshot. */
   readonly histogram: readonly number[];
 }
 
@@ -61,7 +62,7 @@ export function listBackup(given: ListOptions): Observable<ListItem> {
 }
 
 function describeBackup(parts: readonly Backup[]): BackupItem {
-  const { id, format, server, selection, settings, parent } = parts[0].header;
+  const { id, format, server, selection, settings, parent, snapshot } = parts[0].header;
   const sum = (count: (part: Backup) => number): number => parts.reduce((total, part) => total + count(part), 0);
   return {
     type: 'backup',
@@ -69,9 +70,10 @@ function describeBackup(parts: readonly Backup[]): BackupItem {
     started: parts.map(({ header }) => header.started).sort()[0],
     finished: parts.map(({ trailer }) => trailer.finished).sort()[parts.length - 1],
     format,
+    snapshot,
     server,
     precision: settings.precision,
-    selection: parts.length > 1 ? { ...selection, shard: undefined } : selection,
+    selection: parts.length > 1 ? withoutShard(selection) : selection,
     onlyVisible: parts.some(({ header }) => header.onlyVisible),
     since: parent?.path,
     shares: parts.length,
@@ -83,19 +85,20 @@ function describeBackup(parts: readonly Backup[]): BackupItem {
 }
 
 async function* entitiesOf(part: Backup): AsyncGenerator<EntityItem> {
-  for await (const { kind, name, columns, files, blocks } of part.records()) {
+  for await (const record of part.records()) {
+    const { kind, name, columns, files, blocks } = record;
     if (kind === 'roster') continue;
-    const range = rangeOfBlocks(blocks);
+    const range = snapshotExtentOf(record) ?? rangeOfBlocks(blocks);
     const spread = blocks.map((block) => ({ ...block, ...rangeOfBlock(block) }));
     yield {
       type: kind,
       name,
       series: columns.filter(([, , role]) => !role).length,
-      points: pointsOf(blocks),
+      points: pointsOfRecord(record),
       bytes: blocks.reduce((sum, { file, length }) => sum + (files[file].backup === undefined ? length : 0), 0),
       files: files.filter(({ backup }) => backup === undefined).map((file) => file.name),
       ...(range && { first: String(range.first), last: String(range.last) }),
-      histogram: range ? histogramOf(spread, range, HISTOGRAM_STEPS) : [],
+      histogram: range && !record.extent ? histogramOf(spread, range, HISTOGRAM_STEPS) : [],
     };
   }
 }

@@ -27,8 +27,12 @@ export interface SourceSettings {
 export interface FolderSourceSettings extends SourceSettings {
   /** The server that loose files are meant for, whose types and precision then beat guessing. */
   readonly target?: ConnectionOptions;
+  /** The rules by which they will be renamed on the way there. */
+  readonly rename?: readonly string[] | undefined;
   /** Bad records will be set aside, so they do not fail the first look at the files. */
   readonly isTolerant?: boolean;
+  /** A snapshot's points are in no slice, so only a job that loads its files may read one. */
+  readonly openSnapshot?: (backup: Backup, selection: Selection, signal: AbortSignal) => Promise<Source>;
 }
 
 /** The chosen devices and tables of a server. With nothing chosen, all that it has. */
@@ -82,7 +86,7 @@ function ofBackup(
   store: Store,
   parts: readonly Backup[],
   options: Checked<FromFolderOptions>,
-  { nowMs }: SourceSettings,
+  { nowMs, openSnapshot }: FolderSourceSettings,
   signal: AbortSignal,
 ): Promise<Source> {
   const [{ header }] = parts;
@@ -98,7 +102,13 @@ function ofBackup(
       `${FROM_FOLDER[misplaced].flags[0]} is for loose files, and ${store.location} is a backup`,
       'Use --rename to move things.',
     );
-  return openBackupSource(parts, store.location, selectionOf(options, header.settings.precision, nowMs), signal);
+  const selection = selectionOf(options, header.settings.precision, nowMs);
+  if (!header.snapshot) return openBackupSource(parts, store.location, selection, signal);
+  if (openSnapshot) return openSnapshot(parts[0], selection, signal);
+  throw usage(
+    `${store.location} is a snapshot, which can only be listed, verified offline and imported`,
+    'An ordinary export, without --snapshot, can be converted and compared with a server.',
+  );
 }
 
 async function ofOtherFiles(
@@ -108,7 +118,7 @@ async function ofOtherFiles(
   settings: FolderSourceSettings,
   signal: AbortSignal,
 ): Promise<Source> {
-  const [{ openForeign }, { describeEntities }, { selectFrom }] = await Promise.all([
+  const [{ openForeign }, { describeRenamed }, { selectFrom }] = await Promise.all([
     import('../archive/foreign/open-foreign.js'),
     import('../iotdb/restore/survey.js'),
     import('../model/select-source.js'),
@@ -158,7 +168,7 @@ async function ofOtherFiles(
         tolerant: settings.isTolerant,
         signal,
       },
-      { precision, describe: (entities) => (server ? describeEntities(server, entities) : Promise.resolve([])) },
+      { precision, describe: (entities) => (server ? describeRenamed(server, entities, settings.rename) : Promise.resolve([])) },
     );
     return await selectFrom(source, selectionOf(options, precision, settings.nowMs));
   } finally {

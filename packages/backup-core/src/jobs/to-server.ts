@@ -14,6 +14,8 @@ import { dryRunSink } from './dry-run.js';
 import { type Checked, checkOptions } from './options/check.js';
 import { TO_SERVER, type ToServerOptions } from './options/tables.js';
 import { connect, handOver, lanesOf } from './resources.js';
+import type { SnapshotRestore } from './snapshot/restore-snapshot.js';
+import type { SnapshotOrigin } from './snapshot/snapshot-source.js';
 import { nowOf } from './to-folder.js';
 
 type Options = Checked<ToServerOptions>;
@@ -68,6 +70,7 @@ async function openSink(
   origin: Origin,
   context: SinkContext,
 ): Promise<Sink> {
+  const snapshot = 'snapshot' in origin && (await planSnapshot(server, options, status, origin as SnapshotOrigin));
   const plan = await planRestore(server, origin, options);
   if (options.dryRun) return dryRunSink(context, () => server.close());
   const checkpoint = status && (await checkpointIn(status, server, origin, options.resume ?? false));
@@ -79,8 +82,15 @@ async function openSink(
             await import('../archive/error-output.js')
           ).openErrorOutput(options.errorOutput, server.properties.precision, options.resume ?? false);
     await plan.catalog.beforeData();
-    return new ServerSink(plan, context, checkpoint, errorOutput);
+    const open = (own: SinkContext): Sink => new ServerSink(plan, own, checkpoint, errorOutput);
+    return snapshot ? snapshot.around(open, context, checkpoint) : open(context);
   });
+}
+
+async function planSnapshot(server: Server, options: Options, status: StatusFolder | undefined, origin: SnapshotOrigin): Promise<SnapshotRestore> {
+  const { SnapshotRestore: Restore } = await import('./snapshot/restore-snapshot.js');
+  const begun = options.resume && status ? await readCheckpointJob(localStore(status.path)) : undefined;
+  return Restore.plan(server, origin, lanesOf(options), begun !== undefined);
 }
 
 async function checkpointIn(

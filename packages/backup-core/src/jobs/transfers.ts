@@ -33,7 +33,7 @@ import { compareWithServer } from './verify.js';
 
 type StageOptions = Pick<Checked<CopyOptions>, 'rename' | 'setTag' | 'maxRate'>;
 
-function stagesOf(options: StageOptions): Stage {
+export function stagesOf(options: StageOptions): Stage {
   const renaming: Stage =
     (options.rename?.length ?? 0) + (options.setTag?.length ?? 0) > 0 ? rename(options) : identity;
   const pace: Stage = options.maxRate === undefined ? identity : throttle(options.maxRate);
@@ -41,7 +41,7 @@ function stagesOf(options: StageOptions): Stage {
 }
 
 /** Taking a whole server, users included, should be asked for and not happen by omission. */
-function requireChoice({ all, include = [], table = [], database = [] }: Checked<ExportOptions>): void {
+export function requireChoice({ all, include = [], table = [], database = [] }: Checked<ExportOptions>): void {
   if (all || include.length + table.length + database.length > 0) return;
   throw usage(
     'nothing was chosen',
@@ -55,6 +55,8 @@ export function exportData(given: ExportOptions): Observable<JobEvent> {
     const options = checkOptions(EXPORT_OPTIONS, given);
     requireChoice(options);
     if (!options.folder) throw usage('no folder was given', 'Give -f the folder for the backup.');
+    if (options.snapshot) return (await import('./snapshot/export-snapshot.js')).exportSnapshot(options);
+    if ((options.listen ?? options.advertise) !== undefined) throw usage('--listen and --advertise are for --snapshot');
     const sink = only(TO_FOLDER, options);
     const nowMs = await resumedNowOf(sink, options.shard);
     return fromServer(only(FROM_SERVER, options), { nowMs }).pipe(stagesOf(options), toFolder(sink));
@@ -76,7 +78,10 @@ export function importData(given: ImportOptions): Observable<JobEvent> {
     const source = fromFolder(only(FROM_FOLDER, options), {
       nowMs,
       target: only(CONNECTION, options),
+      rename: options.rename,
       isTolerant: options.errorOutput !== undefined,
+      openSnapshot: async (backup, selection, signal) =>
+        (await import('./snapshot/snapshot-source.js')).openSnapshotSource(backup, selection, options, signal),
     });
     return source.pipe(stagesOf(options), toServer(only(TO_SERVER, options), status));
   }).pipe(switchMap(identity));
@@ -127,7 +132,7 @@ export function convertBackup(given: ConvertOptions): Observable<JobEvent> {
   }).pipe(switchMap(identity));
 }
 
-function targetOf(options: CopyOptions): ConnectionOptions {
+export function targetOf(options: CopyOptions): ConnectionOptions {
   const {
     toHost: host,
     toPort: port,

@@ -83,7 +83,12 @@ function readingSink({ signal, tally }: SinkContext): Sink {
         points.set(batch.entity, (points.get(batch.entity) ?? 0) + count);
         tally.moved(count, batchBytes(batch));
       }
-      for (const entity of slice.entities) tally.entityDone(entity, points.get(entity) ?? 0);
+      for (const entity of slice.entities) {
+        // The rest of a snapshot's points are in the server's files, which are checked whole.
+        const [read, all = read] = [points.get(entity) ?? 0, entity.extent?.points];
+        tally.moved(all - read, 0);
+        tally.entityDone(entity, all);
+      }
     },
     finish: () => Promise.resolve({}),
     close: () => Promise.resolve(),

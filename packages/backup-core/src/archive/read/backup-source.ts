@@ -7,10 +7,11 @@ import { startingAt } from '../../model/row-key.js';
 import type { Selection } from '../../model/selection.js';
 import { type Origin, type ReadRequest, type Slice, type Source, withStep } from '../../model/slice.js';
 import { earlier, intersect, isAllTime, later, overlaps, type TimeRange } from '../../model/time-set.js';
-import { type BlockRecord, pointsOf } from '../manifest.js';
+import { type BlockRecord, pointsOf, snapshotExtentOf } from '../manifest.js';
 import type { Backup, Entry } from './backup.js';
 import { decodeBlock, holderOf, readBlocks } from './block-reader.js';
 import { checkFile, checkSize } from './integrity.js';
+import { withoutShard } from './shares.js';
 
 const SLICE = { entities: 200, series: 2000, points: 1_000_000 };
 /** A manifest up to this size is parsed once. A larger one is streamed for each pass. */
@@ -65,7 +66,7 @@ export async function openBackupSource(
   await inLanes(entries(), CHECKS_AT_ONCE, (entry) => {
     signal.throwIfAborted();
     totals.entities++;
-    totals.points += pointsOf(entry.blocks);
+    totals.points += entry.record.extent?.points ?? pointsOf(entry.blocks);
     return checkEntry(entry, checked);
   });
   const catalog = await selectCatalog(
@@ -80,7 +81,7 @@ export async function openBackupSource(
     identity: parts.map((part) => part.header.id).join(),
     server: header.server,
     precision: header.settings.precision,
-    selection: withStep(parts.length > 1 ? withoutShard(header.selection) : header.selection, selection.record),
+    selection: withStep(parts[0].store.location === location ? header.selection : withoutShard(header.selection), selection.record),
     onlyVisible,
     catalog,
     entities,
@@ -113,14 +114,11 @@ export async function openBackupSource(
   };
 }
 
-function withoutShard(history: Origin['selection']): Origin['selection'] {
-  return Object.fromEntries(Object.entries(history).filter(([key]) => key !== 'shard'));
-}
-
 function choose(entry: Entry, selection: Selection): Chosen | undefined {
   const { record, entity } = entry;
   const narrowed = selection.entity(entity);
   if (!narrowed) return undefined;
+  if (record.extent) return { ...entry, chosen: { ...narrowed, extent: snapshotExtentOf(record) }, blocks: record.blocks };
   const isWhole = entity.kind === 'roster' || isAllTime(selection.times);
   const blocks = isWhole
     ? record.blocks

@@ -3,6 +3,7 @@ import { digestOf } from '../../model/blocks/digest.js';
 import { damaged, hasCode } from '../../model/errors.js';
 import type { Origin, ReadRequest, Source } from '../../model/slice.js';
 import type { Store } from '../../stores/store.js';
+import { snapshotExtentOf } from '../manifest.js';
 import { isLitter, MANIFEST, REPLACEMENT } from '../names.js';
 import type { Backup, Entry } from './backup.js';
 import { decodeBlock, holderOf, readBlocks } from './block-reader.js';
@@ -74,13 +75,18 @@ export async function openVerifySource(folder: Store, parts: readonly Backup[]):
     await part.chain();
     seen.set(locationOf(part.store, MANIFEST), Promise.resolve(true));
     for (const file of part.trailer.files) await look(part.store, file);
+    if (!part.header.snapshot) continue;
+    const { serverFilesOf, storeOf } = await import('../snapshot/server-files.js');
+    for (const file of await serverFilesOf(part)) await look(await storeOf(part, file), file);
   }
   return {
     origin,
     async *slices() {
       for (const part of parts) {
-        for await (const entry of part.entries(false))
-          yield { origin, entities: [entry.entity], ordered: true, read: (request) => read(entry, request) };
+        for await (const entry of part.entries(false)) {
+          const entity = { ...entry.entity, extent: snapshotExtentOf(entry.record) };
+          yield { origin, entities: [entity], ordered: true, read: (request) => read({ ...entry, entity }, request) };
+        }
       }
     },
     async finish() {

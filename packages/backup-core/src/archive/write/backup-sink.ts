@@ -9,7 +9,7 @@ import type { Outcome, Sink, SinkContext } from '../../model/sink.js';
 import { fingerprint, type History, type Origin, type Slice, type Start } from '../../model/slice.js';
 import type { Store } from '../../stores/store.js';
 import { isJournalFile, Saver } from '../journal.js';
-import { describeEntity, FORMAT_VERSION, type Header, pointsOf } from '../manifest.js';
+import { describeEntity, FORMAT_VERSION, type Header, pointsOf, pointsOfRecord } from '../manifest.js';
 import { ROSTERS, WORK } from '../names.js';
 import type { Backup } from '../read/backup.js';
 import { Claim, type ClaimOptions, deleteLeftovers } from './claim.js';
@@ -19,7 +19,7 @@ import { FileNamer, type Naming } from './file-names.js';
 import type { Layout } from './layouts.js';
 import { Parent } from './parent.js';
 import { regroup } from './regroup.js';
-import { writeManifest } from './write-manifest.js';
+import { type SnapshotContents, writeManifest } from './write-manifest.js';
 
 /** A remote store takes a while to close a file, so some may be closing while the next is read. */
 const FINISHING_AT_ONCE = 8;
@@ -38,6 +38,8 @@ export interface BackupSettings extends ClaimOptions {
   readonly partBytes: number;
   /** Whatever else decides what the files will be. A resumed job must have the same. */
   readonly variant: unknown;
+  /** Makes it a snapshot: puts the server's files in the folder, before any row is written. */
+  readonly takeSnapshot?: (store: Store, parent: Backup | undefined) => Promise<SnapshotContents>;
 }
 
 /** Everything that can be found out about a backup without writing. */
@@ -51,9 +53,9 @@ export interface BackupPlan {
 }
 
 export async function planBackup(folder: Store, origin: Origin, settings: BackupSettings): Promise<BackupPlan> {
-  const { format, csv, naming, since, variant } = settings;
+  const { format, csv, naming, since, variant, takeSnapshot } = settings;
   const namer = await FileNamer.of(naming, origin.entities());
-  const parent = since === undefined ? undefined : await Parent.open(since, folder, origin);
+  const parent = since === undefined ? undefined : await Parent.open(since, folder, origin, takeSnapshot !== undefined);
   const header: Header = {
     iotdbBackup: FORMAT_VERSION,
     id: randomUUID(),
@@ -74,6 +76,7 @@ export async function planBackup(folder: Store, origin: Origin, settings: Backup
     selection: origin.selection,
     onlyVisible: origin.onlyVisible ? true : undefined,
     parent: parent?.link,
+    snapshot: takeSnapshot && true,
   };
   return { folder, origin, settings, header, namer, parent };
 }
@@ -86,7 +89,8 @@ export async function openBackupSink(plan: BackupPlan, context: SinkContext): Pr
     const kept = await drafts.recover();
     await deleteLeftovers(claim.store, claim.names, claim.header, (name) => kept.has(name) || isJournalFile(name));
     const side = plan.settings.layout && (await loadFormat(SIDE_FORMAT));
-    return new BackupSink(plan, context, claim, drafts, await loadFormat(plan.settings.format), side);
+    const snapshot = await plan.settings.takeSnapshot?.(claim.store, plan.parent?.backup);
+    return new BackupSink(plan, context, claim, drafts, await loadFormat(plan.settings.format), side, snapshot);
   } catch (error) {
     await claim.lock.release();
     throw error;
@@ -99,7 +103,7 @@ function finishedSink(claim: Claim, backup: Backup, { tally }: SinkContext): Sin
     write: () => Promise.resolve(),
     async finish() {
       for await (const { entity, record } of backup.entries(false))
-        tally.resumed(entity, pointsOf(record.blocks), true);
+        tally.resumed(entity, pointsOfRecord(record), true);
       await claim.commit();
       return { bytes: backup.trailer.totals.bytes + backup.manifestBytes };
     },
@@ -124,6 +128,7 @@ class BackupSink implements Sink {
     private readonly drafts: Drafts,
     private readonly format: Format,
     side: Format | undefined,
+    private readonly snapshot: SnapshotContents | undefined,
   ) {
     const { store, header } = claim;
     const { layout, partBytes } = plan.settings;
@@ -133,7 +138,7 @@ class BackupSink implements Sink {
       settings: header.settings,
       prefix: '',
       partBytes,
-      writesEmpty: !plan.parent,
+      writesEmpty: !plan.parent && !snapshot,
     };
     const aside = side && ({ ...own, format: side, formatName: SIDE_FORMAT, writesEmpty: false } as const);
     this.rows = aside ? { ...aside, store: store.readingBack?.() ?? store, prefix: `${WORK}/`, layout } : own;
@@ -196,9 +201,11 @@ class BackupSink implements Sink {
     this.saver.check();
     if (layout) await this.saver.now();
     await claim.lock.check();
+    await drafts.dropUnfinished();
     const { signal } = this.context;
     const written = await writeManifest(store, {
       header,
+      snapshot: this.snapshot,
       drafts: layout
         ? regroup(() => drafts.inOrder(), { store, format, layout, spool: this.rows, signal })
         : drafts.inOrder(),

@@ -19,19 +19,21 @@ export class Parent {
   private readonly turn: Gate = new Gate(1);
 
   private constructor(
-    backup: Backup,
+    readonly backup: Backup,
     private readonly keys: Set<string>,
     readonly link: ParentLink,
   ) {
     this.records = backup.records();
   }
 
-  static async open(since: string, folder: Store, origin: Origin): Promise<Parent> {
+  static async open(since: string, folder: Store, origin: Origin, isSnapshot: boolean): Promise<Parent> {
     const relative = relativePath(folder.location, since);
     const backup = await Backup.open(folder.at(relative));
     if (!backup) throw usage(`--since ${since} holds no backup`, 'A sharded backup needs the same --shard.');
     const { header } = backup;
     const hint = 'Leave out --since to take a full backup.';
+    if (isSnapshot !== (header.snapshot ?? false))
+      throw usage(`--since ${since} is ${isSnapshot ? 'not ' : ''}a snapshot, and a chain is of one kind`, hint);
     if (header.server?.identity !== origin.server?.identity || header.settings.precision !== origin.precision) {
       throw usage(`--since ${since} was taken from another source, ${header.server?.address ?? 'not a server'}`, hint);
     }

@@ -1,11 +1,19 @@
 import type { Catalog } from '../../model/catalog.js';
+import type { Extent } from '../../model/entity.js';
 import type { Store } from '../../stores/store.js';
 import { type FileRecord, HashingWriter } from '../lines.js';
-import { type Header, linesOfRecord, pointsOf, type Totals, type Trailer } from '../manifest.js';
+import { type Header, linesOfRecord, pointsOf, pointsOfRecord, type ServerFile, type Totals, type Trailer } from '../manifest.js';
 import { MANIFEST, STRUCTURE } from '../names.js';
 import type { Draft } from './entity-writer.js';
 
+export interface SnapshotContents {
+  readonly files: readonly ServerFile[];
+  /** By the name of the device or table. */
+  readonly extents: ReadonlyMap<string, Extent>;
+}
+
 export interface Contents {
+  readonly snapshot?: SnapshotContents | undefined;
   readonly header: Header;
   readonly drafts: AsyncIterable<Draft>;
   /** Absent for a backup with no structure file. */
@@ -39,7 +47,9 @@ export async function writeManifest(store: Store, contents: Contents): Promise<W
     const structures = contents.catalog && (await create(STRUCTURE, line({ catalog: contents.catalog })));
     const numbers =
       contents.catalogFile === undefined ? undefined : await create(contents.catalogFile, 'FILE_NAME,ENTITY_PATH\r\n');
-    for await (const { number, stem, structure, escapes: own, ...record } of contents.drafts) {
+    for await (const { number, stem, structure, escapes: own, ...drafted } of contents.drafts) {
+      const extent = drafted.kind === 'roster' ? undefined : contents.snapshot?.extents.get(drafted.name);
+      const record = extent ? { ...drafted, extent: { first: String(extent.first), last: String(extent.last), points: extent.points } } : drafted;
       for (const text of linesOfRecord(record)) await manifest.print(text);
       await structures?.print(line(structure));
       const files = record.files.filter(({ backup }) => backup === undefined);
@@ -48,11 +58,18 @@ export async function writeManifest(store: Store, contents: Contents): Promise<W
       for (const { name, size } of files)
         if (!contents.sharesFiles || counted.size < counted.add(name).size) totals.bytes += size;
       if (record.kind !== 'roster') totals[record.kind === 'device' ? 'devices' : 'tables']++;
-      totals.points += pointsOf(record.blocks);
+      totals.points += pointsOfRecord(record);
       unchangedPoints += pointsOf(record.blocks.filter((block) => record.files[block.file].backup !== undefined));
       escapes += own;
     }
     const files: FileRecord[] = [];
+    for (const serverFile of contents.snapshot?.files ?? []) {
+      await manifest.print(line({ serverFile }));
+      const { name, size, sha256, backup, deletions, points } = serverFile;
+      if (backup === undefined) files.push({ name, size, sha256 });
+      else unchangedPoints = Math.min(totals.points, unchangedPoints + points);
+      if (deletions) files.push(deletions);
+    }
     for (const writer of writers.slice(1)) files.push(await writer.close());
     totals.bytes += files.reduce((sum, file) => sum + file.size, 0);
     await store.sync();

@@ -176,12 +176,18 @@ export const SERVER_SINK = {
   errorOutput: text('--error-output DIR', 'carry on past bad rows, and save them here'),
 };
 
+export const SNAPSHOT = {
+  snapshot: toggle('--snapshot', 'have the server send its own files, of whole databases: fast, and light on it'),
+  listen: text('--listen HOST:PORT', 'where a snapshot is received (default: a free port on the address that reaches the server)'),
+  advertise: text('--advertise HOST:PORT', 'that address as the server sees it, if NAT or a container lies between'),
+};
+
 export const FROM_SERVER = { ...CONNECTION, ...SELECTION, ...SERVER_SOURCE, parallel: RUN.parallel };
 export const FROM_FOLDER = { ...FOLDER, ...SELECTION, ...FOLDER_SOURCE, ...OFFLINE };
 export const TO_FOLDER = { ...FOLDER, ...FOLDER_SINK, ...WRITING, ...RUN };
 export const TO_SERVER = { ...CONNECTION, ...SERVER_SINK, ...WRITING, ...RUN };
 
-export const EXPORT_OPTIONS = { ...CONNECTION, ...FOLDER, ...FROM_SERVER, ...RENAMING, ...TO_FOLDER, ...JOB };
+export const EXPORT_OPTIONS = { ...CONNECTION, ...FOLDER, ...FROM_SERVER, ...RENAMING, ...TO_FOLDER, ...SNAPSHOT, ...JOB };
 export const IMPORT_OPTIONS = {
   ...CONNECTION,
   ...FOLDER,

@@ -1,0 +1,68 @@
+import { createHash } from 'node:crypto';
+import { inLanes } from '../../model/async.js';
+import type { Store } from '../../stores/store.js';
+import { HashingWriter } from '../lines.js';
+import { type DataFile, SERVER_FILES, type ServerFile } from '../manifest.js';
+import type { Backup } from '../read/backup.js';
+import { checkSize } from '../read/integrity.js';
+import { type Footer, readFooter } from './footer.js';
+import { serverFilesOf, storeOf } from './server-files.js';
+
+const HEAD_BYTES = 64 << 10;
+
+export function headOf(firstPiece: Buffer): string {
+  return createHash('sha256').update(firstPiece.subarray(0, HEAD_BYTES)).digest('hex').slice(0, 32);
+}
+
+/** Where a snapshot keeps the server's files, under names of its own, and finds those that it need not keep again. */
+export class Shelf {
+  private lastNumber: number = 0;
+
+  private constructor(
+    private readonly store: Store,
+    private readonly parent: Backup | undefined,
+    /** By the server's name for them. */
+    private readonly earlier: Map<string, ServerFile>,
+  ) {}
+
+  static async open(folder: Store, parent: Backup | undefined): Promise<Shelf> {
+    const files = parent ? await serverFilesOf(parent) : [];
+    const held = files.map((file) => [file.sentAs, { ...file, backup: file.backup ?? parent?.header.id }] as const);
+    return new Shelf(folder.readingBack?.() ?? folder, parent, new Map(held));
+  }
+
+  create(ending: string): Promise<HashingWriter> {
+    return HashingWriter.create(this.store, `${SERVER_FILES}/${++this.lastNumber}${ending}`);
+  }
+
+  /**
+   * The earlier snapshot's copy of a file that is arriving. A node never changes a closed file, and gives what
+   * compaction makes of it another name. Another replica may use the same name for other contents.
+   */
+  async findHeld(sentAs: string, node: number, firstPiece: Buffer): Promise<ServerFile | undefined> {
+    const file = this.earlier.get(sentAs);
+    if (file?.node !== node || file.head !== headOf(firstPiece) || firstPiece.length > file.size) return undefined;
+    if (firstPiece.length === file.size && createHash('sha256').update(firstPiece).digest('hex') !== file.sha256)
+      return undefined;
+    const store = await this.storeOf(file);
+    checkSize(store, file, await store.size(file.name));
+    return file;
+  }
+
+  /** The earlier file of this name has turned out to be another. */
+  distrust(sentAs: string): void {
+    this.earlier.delete(sentAs);
+  }
+
+  async footerOf(file: DataFile & Pick<ServerFile, 'database'>): Promise<Footer> {
+    return readFooter(await this.storeOf(file), file, file.database);
+  }
+
+  async discard(files: readonly (Pick<DataFile, 'name' | 'backup'> | undefined)[]): Promise<void> {
+    await inLanes(files, 8, async (file) => file && file.backup === undefined && this.store.delete(file.name));
+  }
+
+  private async storeOf(file: DataFile): Promise<Store> {
+    return file.backup === undefined || !this.parent ? this.store : storeOf(this.parent, file);
+  }
+}

@@ -1,0 +1,70 @@
+import { quoteIdentifier, quoteText } from '../../model/entity.js';
+import { sqlPath } from '../../model/path.js';
+import type { Server } from '../server.js';
+import { isStatus, STATUS } from '../status.js';
+import type { Scope } from './scope.js';
+
+export interface Region {
+  readonly database: string;
+  /** The DataNode that sends its files. Undefined while no replica that runs leads it. */
+  readonly leader: number | undefined;
+}
+
+/** The data regions of some databases, by id. */
+export type Regions = ReadonlyMap<number, Region>;
+
+const SERVING = /^(?:Running|ReadOnly)/;
+
+export async function readRegions(server: Server, scopes: readonly Scope[]): Promise<Regions> {
+  const databases = new Set(scopes.flatMap((scope) => scope.databases));
+  const regions = new Map<number, Region>();
+  for (const dialect of new Set(scopes.map((scope) => scope.dialect))) {
+    for (const row of await server.list('show data regions', dialect)) {
+      const [id, database] = [Number(row.RegionId), String(row.Database)];
+      const leads = row.Role === 'Leader' && SERVING.test(String(row.Status));
+      if (databases.has(database))
+        regions.set(id, { database, leader: leads ? Number(row.DataNodeId) : regions.get(id)?.leader });
+    }
+  }
+  return regions;
+}
+
+/** Closes the files that are being written, so that the server measures them. */
+export async function flush(server: Server, { dialect, databases }: Scope): Promise<void> {
+  await server.execute(`flush ${databases.map(dialect === 'tree' ? sqlPath : quoteIdentifier).join()}`, dialect);
+}
+
+export function partitionKey(region: number, partition: string): string {
+  return `time partition ${partition} of region ${region}`;
+}
+
+/** By `partitionKey`, the bytes that each leader holds in closed files. Undefined if the server is too old to say. */
+export async function measurePartitions(
+  server: Server,
+  scopes: readonly Scope[],
+  regions: Regions,
+): Promise<Map<string, number> | undefined> {
+  const sizes = new Map<string, number>();
+  try {
+    for (const scope of scopes) {
+      for (const row of await server.list(usageQuery(scope), scope.dialect)) {
+        const [node, region, partition, bytes] = Object.values(row).slice(-4);
+        if (regions.get(Number(region))?.leader !== Number(node) || Number(bytes) === 0) continue;
+        const key = partitionKey(Number(region), String(partition));
+        sizes.set(key, (sizes.get(key) ?? 0) + Number(bytes));
+      }
+    }
+    return sizes;
+  } catch (error) {
+    if (isStatus(error, STATUS.syntax, STATUS.semantic, NO_SUCH_TABLE, STATUS.noSuchDatabase)) return undefined;
+    throw error;
+  }
+}
+
+const NO_SUCH_TABLE = 550;
+
+function usageQuery({ dialect, databases: [database], isAll }: Scope): string {
+  if (dialect === 'tree') return `show disk_usage from ${isAll ? 'root' : sqlPath(database)}.**`;
+  const where = isAll ? '' : ` where database = ${quoteText(database)}`;
+  return `select datanode_id, region_id, time_partition, size_in_bytes from information_schema.table_disk_usage${where}`;
+}

@@ -1,0 +1,149 @@
+import type { Shelf } from '../../archive/snapshot/shelf.js';
+import type { Server } from '../../iotdb/server.js';
+import { Listener } from '../../iotdb/snapshot/listener.js';
+import { existsAny, type Pipe, type Pipes } from '../../iotdb/snapshot/pipes.js';
+import { flush, measurePartitions, readRegions, type Region, type Regions } from '../../iotdb/snapshot/regions.js';
+import type { Scope } from '../../iotdb/snapshot/scope.js';
+import { addressOf, type Endpoint } from '../../iotdb/wire/connection.js';
+import { BackupError } from '../../model/errors.js';
+import { pause, retrying } from '../../model/retry.js';
+import { isExact, missingBytes, missingPoints } from './confirm.js';
+import { Intake } from './intake.js';
+import type { Pace } from './pace.js';
+
+const LOOK_EVERY_MS = 20;
+const ASK_EVERY_MS = 500;
+/** Older servers drop a finished pipe most of a minute late. */
+const LEAST_STALL_MS = 90_000;
+
+/** What the attempts of one job share. */
+export interface Rig {
+  readonly server: Server;
+  readonly pipes: Pipes;
+  readonly shelf: Shelf;
+  readonly pace: Pace;
+  /** Port 0 is any free one. */
+  readonly listen: Endpoint;
+  /** Port 0 is the one that is listened on. */
+  readonly advertise: Endpoint;
+}
+
+/** What arrived is not to be trusted, and another attempt may do better. */
+export class Doubt extends BackupError {
+  constructor(
+    message: string,
+    /** Replicas changed, so what is missing is not explained by a deletion. */
+    readonly isOfReplicas: boolean = false,
+  ) {
+    super('CONNECTION', message, { hint: 'Try again when the cluster is steady, or export without --snapshot.' });
+  }
+}
+
+/** Has the server send all files of some databases, once. Leaves no pipe, and no file unless it succeeds. */
+export async function receiveFiles(rig: Rig, scopes: readonly Scope[], census: ReadonlyMap<string, number>): Promise<Intake> {
+  const { server, pipes, shelf, advertise } = rig;
+  const leaders = new Leaders(server, scopes, await ledRegions(server, scopes));
+  const intake = new Intake(shelf, rig.pace, (id) => leaders.regionOf(id));
+  if (leaders.regions.size === 0) return intake;
+  for (const scope of scopes) await flush(server, scope);
+  const sizes = await measurePartitions(server, scopes, leaders.regions);
+  const listener = await Listener.open(rig.listen, () => intake.openTransfer());
+  try {
+    try {
+      const address = addressOf({ host: advertise.host, port: advertise.port || listener.port });
+      const made: Pipe[] = [];
+      for (const scope of scopes) made.push(await pipes.create(scope, { id: listener.id, token: listener.token, address }));
+      const isWhole = (): boolean =>
+        sizes !== undefined && intake.unsealed.size === 0 && isExact(intake, sizes) && !missingPoints(intake, census);
+      const wasWhole = await watch(server, listener, leaders, made, isWhole);
+      await leaders.check();
+      if (!wasWhole && intake.unsealed.size > 0 && !intake.doubt) throw droppedPipe();
+      const after = wasWhole ? undefined : sizes && (await measurePartitions(server, scopes, leaders.regions));
+      const doubt = intake.doubt ?? missingPoints(intake, census) ?? (sizes && after && missingBytes(intake, sizes, after));
+      if (doubt) throw new Doubt(doubt);
+    } finally {
+      await pipes.dropAll();
+      await listener.close();
+    }
+    listener.check();
+    return intake;
+  } catch (error) {
+    await shelf.discard(intake.files.flatMap((file) => [file, file.deletions])).catch(() => undefined);
+    throw error;
+  }
+}
+
+/** True as soon as all is known to be there; false once the pipes have gone, for whatever reason. */
+async function watch(
+  server: Server,
+  listener: Listener,
+  leaders: Leaders,
+  pipes: readonly Pipe[],
+  isWhole: () => boolean,
+): Promise<boolean> {
+  const stallMs = Math.max(LEAST_STALL_MS, server.settings.patienceMs);
+  for (let askedMs = performance.now(); ; await pause(LOOK_EVERY_MS, server.signal)) {
+    listener.check();
+    if (isWhole()) return true;
+    if (performance.now() - askedMs < ASK_EVERY_MS) continue;
+    await leaders.check();
+    if (!(await existsAny(server, pipes))) return false;
+    askedMs = performance.now();
+    if (listener.idleMs < stallMs) continue;
+    throw new BackupError('CONNECTION', `the server's pipe has sent nothing for ${stallMs / 1000} s, and has not ended`, {
+      hint: "Check that every DataNode can reach the listener, and look in the DataNodes' logs. --retry-for waits longer.",
+    });
+  }
+}
+
+function droppedPipe(): BackupError {
+  return new BackupError('CONNECTION', 'the pipe was dropped on the server before all files had arrived', {
+    hint: 'Run the command again with --resume, and leave pipes named iotdb_backup_… alone.',
+  });
+}
+
+/** A pipe on a region that nobody leads waits for ever, without a word. */
+function ledRegions(server: Server, scopes: readonly Scope[]): Promise<Regions> {
+  const { settings, signal } = server;
+  class Leaderless extends BackupError {}
+  return retrying({ patienceMs: settings.patienceMs, signal, isPassing: (error) => error instanceof Leaderless }, async () => {
+    const regions = await readRegions(server, scopes);
+    for (const [id, { database, leader }] of regions) {
+      if (leader !== undefined) continue;
+      throw new Leaderless('CONNECTION', `no running DataNode leads region ${id} of ${database}`, {
+        hint: 'Start its DataNodes; "show data regions" names them.',
+      });
+    }
+    return regions;
+  });
+}
+
+/** Replicas cut their files differently, so those of two leaders do not add up to a region. */
+class Leaders {
+  readonly regions: Map<number, Region>;
+  private readonly foreign: Set<number> = new Set();
+
+  constructor(
+    private readonly server: Server,
+    private readonly scopes: readonly Scope[],
+    regions: Regions,
+  ) {
+    this.regions = new Map(regions);
+  }
+
+  async regionOf(id: number): Promise<Region | undefined> {
+    if (!this.regions.has(id) && !this.foreign.has(id)) {
+      const created = (await readRegions(this.server, this.scopes)).get(id);
+      if (created) this.regions.set(id, created);
+      else this.foreign.add(id);
+    }
+    return this.regions.get(id);
+  }
+
+  async check(): Promise<void> {
+    const known = [...this.regions];
+    const now = await readRegions(this.server, this.scopes);
+    for (const [id, { database, leader }] of known)
+      if (now.get(id)?.leader !== leader) throw new Doubt(`region ${id} of ${database} changed its leader`, true);
+  }
+}

@@ -1,0 +1,88 @@
+import type { ServerFile } from '../../archive/manifest.js';
+import { takeCensus } from '../../iotdb/snapshot/census.js';
+import { databaseOf, type Scope } from '../../iotdb/snapshot/scope.js';
+import { chunksOf } from '../../model/async.js';
+import type { Entity, Extent } from '../../model/entity.js';
+import { LOADABLE_TIMES } from '../../model/precision.js';
+import type { Origin } from '../../model/slice.js';
+import { type TimeSet, unite } from '../../model/time-set.js';
+import { Doubt, receiveFiles, type Rig } from './attempt.js';
+import type { Intake } from './intake.js';
+
+const MOST_ATTEMPTS = 4;
+/** Each takes some of the server's memory. */
+const PIPES_AT_ONCE = 4;
+
+export interface Capture {
+  readonly files: ServerFile[];
+  /** By name, of each device and table that has rows. The points are the server's count. */
+  readonly extents: Map<string, Extent>;
+  /** By name, the times that must be read by query, since no server would load their files. */
+  readonly unloadable: Map<string, TimeSet>;
+}
+
+/** All files of the scopes, confirmed. */
+export async function capture(
+  rig: Rig,
+  scopes: readonly Scope[],
+  entities: readonly Entity[],
+  { totals, notices }: Origin,
+): Promise<Capture> {
+  const whole: Capture = { files: [], extents: new Map(), unloadable: new Map() };
+  // This also keeps the source from counting.
+  totals.points = 0;
+  await rig.pipes.dropLeftovers();
+  for (const round of chunksOf(scopes, PIPES_AT_ONCE)) {
+    const databases = new Set(round.flatMap((scope) => scope.databases));
+    const own = entities.filter((entity) => databaseOf(entity, databases) !== undefined);
+    const before = totals.points;
+    const count = async (): Promise<Map<string, number>> => {
+      const counts = await takeCensus(rig.server, own);
+      totals.points = [...counts.values()].reduce((sum, points) => sum + points, before);
+      return counts;
+    };
+    const { intake, census } = await persevere(rig, round, count, notices);
+    for (const [name, extent] of intake.extents) whole.extents.set(name, { ...extent, points: census.get(name) ?? 0 });
+    await sortOut(rig, intake, whole);
+  }
+  return whole;
+}
+
+/** The census comes first, so that a writer can only add to what must arrive. */
+async function persevere(
+  rig: Rig,
+  scopes: readonly Scope[],
+  count: () => Promise<Map<string, number>>,
+  notices: string[],
+): Promise<{ intake: Intake; census: Map<string, number> }> {
+  let census = await count();
+  let replicasChanged = false;
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return { intake: await receiveFiles(rig, scopes, census), census };
+    } catch (error) {
+      if (!(error instanceof Doubt) || attempt === MOST_ATTEMPTS) throw error;
+      notices.push(`${error.message}, so the files are fetched again`);
+      // A deletion may have taken whole files. But a replica that lags must not be measured by itself.
+      replicasChanged ||= error.isOfReplicas;
+      if (!replicasChanged) census = await count();
+    }
+  }
+}
+
+/** One far time has a file refused, and the other files of its partition may overwrite it or be overwritten by it. */
+async function sortOut({ server, shelf }: Rig, intake: Intake, whole: Capture): Promise<void> {
+  const loadable = LOADABLE_TIMES[server.properties.precision];
+  for (const { files, extent } of intake.partitions.values()) {
+    const isKept = extent !== undefined && extent.first >= loadable.first && extent.last <= loadable.last;
+    for (const file of files) {
+      if (isKept) {
+        whole.files.push(file);
+        continue;
+      }
+      for (const [name, { first, last }] of (await shelf.footerOf(file)).extents)
+        whole.unloadable.set(name, unite(whole.unloadable.get(name) ?? [], [{ first, last }]));
+      await shelf.discard([file, file.deletions]);
+    }
+  }
+}

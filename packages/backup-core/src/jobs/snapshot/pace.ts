@@ -1,0 +1,63 @@
+import type { Entity } from '../../model/entity.js';
+import { parseRate, type Rate, RateLimit } from '../../model/rate.js';
+import type { SinkContext, Tally } from '../../model/sink.js';
+import type { Origin } from '../../model/slice.js';
+
+/**
+ * Throttles and counts a job that moves files. Their statistics count overwritten points too, and an entity is whole
+ * only when all files are, so the true figures are given at the end.
+ */
+export class Pace implements Tally {
+  /** Of the server's files. */
+  fileBytes: number = 0;
+  private readonly unit: Rate['unit'] | undefined;
+  private readonly limit: RateLimit | undefined;
+  private readonly done: (readonly [Entity, number])[] = [];
+  private counted: number = 0;
+
+  constructor(
+    private readonly context: SinkContext,
+    private readonly totals: Origin['totals'],
+    maxRate: string | number | undefined,
+  ) {
+    const rate = maxRate === undefined ? undefined : parseRate(maxRate);
+    this.unit = rate?.unit;
+    this.limit = rate && new RateLimit(rate.perSecond);
+  }
+
+  async bytes(bytes: number): Promise<void> {
+    if (this.unit === 'bytes') await this.limit?.spend(bytes, this.context.signal);
+    this.fileBytes += bytes;
+    this.moved(0, bytes);
+  }
+
+  async points(points: number, wereMoved: boolean): Promise<void> {
+    if (this.unit === 'points' && wereMoved) await this.limit?.spend(points, this.context.signal);
+    this.moved(points, 0);
+  }
+
+  moved(points: number, bytes: number): void {
+    const share = Math.max(0, Math.min(Math.floor(points), (this.totals.points ?? 0) - this.counted));
+    this.counted += share;
+    this.context.tally.moved(share, bytes);
+  }
+
+  resumed(entity: Entity, points: number, isDone: boolean): void {
+    if (isDone) this.entityDone(entity, points);
+  }
+
+  entityDone(entity: Entity, points: number): void {
+    this.done.push([entity, points]);
+  }
+
+  /** `pointsOf` gives an entity's points, where those that its rows came to are not all. */
+  settle(pointsOf: (entity: Entity) => number | undefined): void {
+    let total = 0;
+    for (const [entity, rowPoints] of this.done) {
+      const points = entity.kind === 'roster' ? 0 : (pointsOf(entity) ?? rowPoints);
+      this.context.tally.entityDone(entity, points);
+      total += points;
+    }
+    this.context.tally.moved(total - this.counted, 0);
+  }
+}

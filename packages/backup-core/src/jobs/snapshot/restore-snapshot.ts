@@ -1,0 +1,101 @@
+import path from 'node:path';
+import type { DataFile, ServerFile } from '../../archive/manifest.js';
+import { loadingStages, readChecked, storeOf } from '../../archive/snapshot/server-files.js';
+import type { Server } from '../../iotdb/server.js';
+import { loadTsFile, type Upload } from '../../iotdb/snapshot/loader.js';
+import { ORDINARY_HINT } from '../../iotdb/snapshot/scope.js';
+import { holdsData } from '../../iotdb/snapshot/target.js';
+import { inLanes } from '../../model/async.js';
+import { refused, someOf, within } from '../../model/errors.js';
+import type { Checkpoint, Sink, SinkContext } from '../../model/sink.js';
+import { Pace } from './pace.js';
+import type { SnapshotOrigin } from './snapshot-source.js';
+
+/** Restores a snapshot: what an ordinary sink writes, and then the server's files. */
+export class SnapshotRestore {
+  private constructor(
+    private readonly server: Server,
+    private readonly origin: SnapshotOrigin,
+    private readonly lanes: number,
+    private readonly occupied: readonly string[],
+  ) {}
+
+  /** Writes nothing. A loaded file overwrites without asking, so only an earlier run of this job may have left data. */
+  static async plan(server: Server, origin: SnapshotOrigin, lanes: number, isResumed: boolean): Promise<SnapshotRestore> {
+    const { precision, version } = server.properties;
+    if (!server.isAtLeast(2)) throw refused(`IoTDB ${version} cannot load the files of a snapshot`, ORDINARY_HINT);
+    if (precision !== origin.precision)
+      throw refused(`the snapshot's files count time in ${origin.precision}, and the server in ${precision}`, ORDINARY_HINT);
+    const occupied: string[] = [];
+    for (const database of origin.snapshot.databases) if (await holdsData(server, database)) occupied.push(database);
+    if (occupied.length === 0 || isResumed) return new SnapshotRestore(server, origin, lanes, occupied);
+    throw refused(
+      `a snapshot is restored only into databases with no data, and the server has some in ${someOf(occupied)}`,
+      'Drop them, or finish an interrupted import with --resume. An ordinary export can be merged into a database in use.',
+    );
+  }
+
+  /** `open` makes the sink of the schema and rows, whose last step sets TTL. */
+  around(open: (context: SinkContext) => Sink, context: SinkContext, checkpoint: Checkpoint | undefined): Sink {
+    const { totals, snapshot } = this.origin;
+    const pace = new Pace(context, totals, snapshot.maxRate);
+    const sink = open({ ...context, tally: pace });
+    let prepared = 0;
+    return {
+      write: async (slice) => {
+        await sink.write(slice);
+        prepared += slice.entities.length;
+        // The backup is closed once its last slice is written.
+        if (slice.entities.length > 0 && prepared === totals.entities) await this.loadFiles(pace, checkpoint);
+      },
+      async finish() {
+        const outcome = await sink.finish();
+        pace.settle(({ extent }) => extent?.points);
+        return outcome;
+      },
+      close: () => sink.close(),
+    };
+  }
+
+  private async loadFiles(pace: Pace, checkpoint: Checkpoint | undefined): Promise<void> {
+    const { files } = this.origin.snapshot;
+    const keyOf = ({ sentAs }: ServerFile): string => `file ${sentAs}`;
+    const isMarked = (file: ServerFile): boolean => checkpoint?.get(keyOf(file))?.done === true;
+    const isLoaded = (file: ServerFile): boolean => isMarked(file) && this.occupied.includes(file.database);
+    for (const file of files) if (isMarked(file) && !isLoaded(file)) checkpoint?.set(keyOf(file), { points: 0 });
+    // Marks are saved in the order of loading, so a file that is loaded twice is followed by all that beat it.
+    for (const chains of loadingStages(files)) {
+      await inLanes(chains, this.lanes, async (chain) => {
+        for (const file of chain) {
+          if (isLoaded(file)) await pace.points(file.points, false);
+          else await this.load(file, pace);
+          checkpoint?.set(keyOf(file), { points: file.points, done: true });
+        }
+      });
+    }
+  }
+
+  private async load(file: ServerFile, pace: Pace): Promise<void> {
+    const { backup } = this.origin.snapshot;
+    const upload = (name: string, part: DataFile, points: number): Upload => ({
+      name,
+      size: part.size,
+      async *read() {
+        for await (const chunk of readChecked(await storeOf(backup, part), part)) {
+          await pace.bytes(chunk.length);
+          await pace.points((points * chunk.length) / part.size, true);
+          yield chunk;
+        }
+      },
+    });
+    const { deletions, database, sha256 } = file;
+    const name = `${sha256.replace(/\W/g, '')}.tsfile`;
+    const uploads = [
+      ...(deletions && deletions.size > 0 ? [upload(name + path.extname(deletions.name), deletions, 0)] : []),
+      upload(name, file, file.points),
+    ];
+    await loadTsFile(this.server, database, uploads).catch((error: unknown) => {
+      throw within(`${file.name} of ${database}`, error);
+    });
+  }
+}
