@@ -1,10 +1,10 @@
 import { setMaxListeners } from 'node:events';
 import { type Value, valueAt } from '../model/column.js';
 import { BackupError } from '../model/errors.js';
-import { Backoff } from '../model/retry.js';
+import { Backoff, retrying } from '../model/retry.js';
 import {
   type Dialect,
-  isOversize,
+  isAtLeast, isOversize,
   type Login,
   type Page,
   type Paging,
@@ -16,7 +16,11 @@ import { addressOf, type Endpoint, LinkError, SilenceError } from './wire/connec
 
 const FIRST_SILENCE_MS = 30_000;
 /** A request that gets no answer is repeated with twice the patience, up to this many times the first. */
-const SILENCE_GROWTH = 64;
+const SILENCE_GROWTH = 16;
+/** A server that was never reached is more likely a mistake than a fault. */
+const FIRST_LOGIN_PATIENCE_MS = 500;
+/** A server that is stopping fails in words that cannot be foreseen, so an internal error gets a few more tries. */
+const INTERNAL_ERROR_RETRIES = 3;
 
 export interface ServerSettings extends Login {
   /** Nodes of one cluster. The next is tried when one fails. */
@@ -37,7 +41,7 @@ export class Server {
   identity!: string;
   private readonly idle: Record<Dialect, Session[]> = { tree: [], table: [] };
   private readonly paging: Paging = { cautious: false };
-  private readonly firstSilenceMs: number;
+  /** Grows with the slowest answer that the server has given. */
   private silenceMs: number;
   private preferred: number = 0;
   private isClosed: boolean = false;
@@ -46,14 +50,16 @@ export class Server {
     readonly settings: ServerSettings,
     readonly signal: AbortSignal,
   ) {
-    this.silenceMs = this.firstSilenceMs = Math.max(2000, Math.min(FIRST_SILENCE_MS, settings.patienceMs / 4));
+    this.silenceMs = Math.max(2000, Math.min(FIRST_SILENCE_MS, settings.patienceMs / 4));
   }
 
-  /** Fails at once if no node lets us in. Aborting `signal` closes every connection, and so every query. */
+  /** Fails quickly if no node lets us in. Aborting `signal` closes every connection, and so every query. */
   static async connect(settings: ServerSettings, signal: AbortSignal): Promise<Server> {
     setMaxListeners(0, signal);
     const server = new Server(settings, signal);
-    const session = await server.open('tree');
+    const isPassing = (error: unknown): boolean => error instanceof LinkError && !(error instanceof SilenceError);
+    const patienceMs = Math.min(settings.patienceMs, FIRST_LOGIN_PATIENCE_MS);
+    const session = await retrying({ patienceMs, signal, isPassing }, () => server.open('tree'));
     server.properties = session.properties;
     server.release('tree', session);
     try {
@@ -70,11 +76,8 @@ export class Server {
   }
 
   /** Whether the server's version is this one or later. */
-  isAtLeast(...version: number[]): boolean {
-    const own = this.properties.version.split('.').map((part) => parseInt(part, 10));
-    const differs = version.findIndex((part, index) => part !== own[index]);
-    // A build without a number, such as UNKNOWN, counts as new.
-    return differs === -1 || !(own[differs] < version[differs]);
+  isAtLeast(...release: number[]): boolean {
+    return isAtLeast(this.properties.version, release);
   }
 
   get hasTables(): boolean {
@@ -100,29 +103,55 @@ export class Server {
     dialect: Dialect = 'tree',
     handledByCaller?: (error: unknown) => boolean,
   ): AsyncGenerator<T> {
+    let wasCautious = false;
+    let internalErrors = 0;
     const backoff = new Backoff({
       patienceMs: this.settings.patienceMs,
       signal: this.signal,
-      isPassing: (error) => this.isPassing(error),
+      isPassing: (error) => {
+        if (isOversize(error)) return !wasCautious;
+        if (error instanceof LinkError || (error instanceof ServerError && error.isPassing)) return true;
+        return isStatus(error, STATUS.internalError) && ++internalErrors <= INTERNAL_ERROR_RETRIES;
+      },
     });
-    for (;;) {
+    for (let growth = 1; ;) {
       let session: Session | undefined;
       try {
-        session = this.takeIdle(dialect) ?? (await this.open(dialect));
-        session.connection.silenceMs = this.silenceMs;
+        wasCautious = this.paging.cautious;
+        this.noticeBrokenLinks();
+        session = this.idle[dialect].pop() ?? (await this.open(dialect));
+        session.connection.silenceMs = this.silenceMs * growth;
         for await (const item of open(session)) {
           backoff.progressed();
+          [growth, internalErrors] = [1, 0];
           yield item;
         }
         return;
       } catch (error) {
-        if (session) this.learnFrom(error, session, backoff);
+        if (session) this.learnFrom(error, session);
         if (handledByCaller?.(error)) throw error;
+        if (session && error instanceof SilenceError && growth < SILENCE_GROWTH) {
+          // The server let us in, so the request may only be slow. If the next login fails too, the fault counts.
+          growth *= 2;
+          backoff.progressed();
+        }
+        if (session) this.release(dialect, session);
+        session = undefined;
         await backoff.pauseAfter(error);
       } finally {
         if (session) this.release(dialect, session);
       }
     }
+  }
+
+  /** Returns once the server answers, having called `onLinkLost` if a connection broke unnoticed. */
+  async ping(): Promise<void> {
+    await this.run(({ connection }) => connection.call('getProperties', {}));
+  }
+
+  private noticeBrokenLinks(): void {
+    if (Object.values(this.idle).some((sessions) => sessions.some(({ connection }) => !connection.isOpen)))
+      this.loseLinks();
   }
 
   /** Runs a statement that gives no rows. After a fault it may run twice. */
@@ -142,43 +171,35 @@ export class Server {
   /** Closes idle connections now, and any other as its work ends. */
   close(): void {
     this.isClosed = true;
+    this.closeIdle();
+  }
+
+  private closeIdle(): void {
     for (const sessions of Object.values(this.idle))
       for (const session of sessions.splice(0)) session.connection.close();
   }
 
-  private isPassing(error: unknown): boolean {
-    if (isOversize(error) && !this.paging.cautious) return (this.paging.cautious = true);
-    return error instanceof LinkError || (error instanceof ServerError && error.isPassing);
+  /** What broke one connection has most likely broken the idle ones too. */
+  private loseLinks(): void {
+    this.closeIdle();
+    this.onLinkLost?.();
   }
 
-  private learnFrom(error: unknown, session: Session, backoff: Backoff): void {
-    if (error instanceof SilenceError && this.silenceMs < this.firstSilenceMs * SILENCE_GROWTH) {
-      // The server let us in, so the request may only be slow. If the next login fails too, the fault counts.
-      this.silenceMs *= 2;
-      backoff.progressed();
-    }
-    if (error instanceof LinkError || isStatus(error, STATUS.notLoggedIn)) {
-      session.connection.close();
-      for (const sessions of Object.values(this.idle)) for (const each of sessions.splice(0)) each.connection.close();
-      this.onLinkLost?.();
-    } else if (error instanceof ServerError && error.isPassing && this.settings.endpoints.length > 1) {
-      session.connection.close();
-      this.preferred =
-        (this.settings.endpoints.indexOf(session.connection.endpoint) + 1) % this.settings.endpoints.length;
-    }
-  }
-
-  private takeIdle(dialect: Dialect): Session | undefined {
-    for (let session; (session = this.idle[dialect].pop());) {
-      if (session.connection.isOpen) return session;
-      this.onLinkLost?.();
-    }
-    return undefined;
+  private learnFrom(error: unknown, { connection }: Session): void {
+    const { endpoints } = this.settings;
+    if (isOversize(error)) this.paging.cautious = true;
+    const isAiling = error instanceof SilenceError || (error instanceof ServerError && error.isPassing);
+    const movesOn = isAiling && endpoints.length > 1;
+    if (movesOn) this.preferred = (endpoints.indexOf(connection.endpoint) + 1) % endpoints.length;
+    if (movesOn || isStatus(error, STATUS.notLoggedIn)) connection.close();
   }
 
   private release(dialect: Dialect, session: Session): void {
-    if (this.isClosed) session.connection.close();
-    else if (session.connection.isOpen) this.idle[dialect].push(session);
+    const { connection } = session;
+    this.silenceMs = Math.max(this.silenceMs, 2 * connection.slowestAnswerMs);
+    if (!connection.isOpen) this.loseLinks();
+    else if (this.isClosed) connection.close();
+    else this.idle[dialect].push(session);
   }
 
   private async open(dialect: Dialect): Promise<Session> {

@@ -3,7 +3,7 @@ import type { Column } from '../model/column.js';
 import { type DataType, isBytesType, isDataType } from '../model/data-type.js';
 import { refused, usage } from '../model/errors.js';
 import { type Precision, PRECISIONS } from '../model/precision.js';
-import { checkStatus, isStatus, STATUS } from './status.js';
+import { checkStatus, isStatus, ServerError, STATUS } from './status.js';
 import { addressOf, Connection, type Endpoint, type TlsSettings } from './wire/connection.js';
 import { OversizeError } from './wire/frames.js';
 import {
@@ -25,7 +25,7 @@ const PROTOCOL_V3 = 2;
 const QUERY_TIMEOUT_MS = 365n * 86_400_000n;
 const REPLY_BYTES = 1 << 20;
 const FIRST_FETCH_ROWS = 64;
-/** A text's size says little about the next one's. The server sends whole pages of up to 1,000 rows in any case. */
+/** A text's size says little about the next one's, and only newer servers stop a reply at 8 MiB by themselves. */
 const MOST_TEXT_ROWS = 1000;
 const DEFAULT_FRAME_BYTES = 64 << 20;
 
@@ -124,19 +124,25 @@ export class Session {
     const first = await this.start(sql, this.paging.cautious ? 1 : FIRST_FETCH_ROWS);
     const queryId = typeof first[2] === 'bigint' ? thrift.i64(first[2]) : undefined;
     const { names, places, blockTypes } = describeResult(first);
-    const mostRows = blockTypes.some((type) => type && isBytesType(type)) ? MOST_TEXT_ROWS : Infinity;
-    let [blocks, more] = [itemsOf(first[13]) as Buffer[], first[14] === true];
+    const capsReplies = isAtLeast(this.properties.version, [2, 0, 12]);
+    const mostRows = !capsReplies && blockTypes.some((type) => type && isBytesType(type)) ? MOST_TEXT_ROWS : Infinity;
+    let [blocks, more] = [blocksOf(first[13]), first[14] === true];
     let next: Promise<Struct> | undefined;
     try {
       for (;;) {
         next = more ? early(this.fetch(sql, queryId, Math.min(mostRows, rowsPerReply(blocks)))) : undefined;
         for (const bytes of blocks) {
           const { times, columns } = decodeTsBlock(bytes, blockTypes);
-          if (times.length > 0) yield { names, times, columns: places.map((place) => columns[place]) };
+          if (times.length === 0) continue;
+          if (!places.every((place) => place in columns)) throw new ProtocolError('a page lacks a column');
+          yield { names, times, columns: places.map((place) => columns[place]) };
         }
         if (!next) return;
         const reply = await next;
-        [blocks, more] = [itemsOf(reply[6]) as Buffer[], reply[7] === true];
+        // Some versions answer for a query that they have dropped as if it had ended, but with no list of pages.
+        if (reply[6] === undefined)
+          throw new ServerError([{ code: STATUS.queryKilled, message: 'it dropped the query', part: 0 }]);
+        [blocks, more] = [blocksOf(reply[6]), reply[7] === true];
       }
     } finally {
       await next?.catch(() => undefined);
@@ -174,8 +180,21 @@ export class Session {
   }
 }
 
+/** Whether a version is this release or later. A build without a number, such as UNKNOWN, counts as new. */
+export function isAtLeast(version: string, release: readonly number[]): boolean {
+  const own = version.split('.').map((part) => parseInt(part, 10));
+  const differs = release.findIndex((part, index) => part !== own[index]);
+  return differs === -1 || !(own[differs] < release[differs]);
+}
+
 export function isOversize(error: unknown): boolean {
   return error instanceof OversizeError || isStatus(error, STATUS.frameTooLarge);
+}
+
+function blocksOf(received: Received | undefined): Buffer[] {
+  const blocks = itemsOf(received);
+  if (!blocks.every((block) => Buffer.isBuffer(block))) throw new ProtocolError('a page is not made of bytes');
+  return blocks;
 }
 
 function longField(value: Received | undefined): Field {

@@ -1,32 +1,38 @@
-import { MAX_TIME, MIN_TIME, NANOS_PER_TICK, type Precision, ticksPerSecond } from '../model/precision.js';
-import { isAllTime, type TimeRange, type TimeSet } from '../model/time-set.js';
+import { MAX_TIME, MIN_TIME, type Precision, ticksPerSecond } from '../model/precision.js';
+import { isAllTime, type TimeRange, type TimeSet, unite } from '../model/time-set.js';
 
-const NEAR_SECONDS = 60n * 365n * 86_400n;
+const CENTURY_SECONDS = 100n * 365n * 86_400n;
 
-/**
- * A condition of either dialect for these times, of which there are some; undefined for all times.
- * In the tree dialect it may let through a few times just outside a very long range.
- */
-export function timeCondition(times: TimeSet, column: string, precision: Precision): string | undefined {
+/** The planner lists every time partition between two bounds, which fills its memory if they are ages apart. */
+function spansAges({ first, last }: TimeRange, precision: Precision): boolean {
+  return first > MIN_TIME && last < MAX_TIME && last - first > CENTURY_SECONDS * ticksPerSecond(precision);
+}
+
+function condition(times: TimeSet, column: string, endOf: (range: TimeRange) => string): string | undefined {
   if (isAllTime(times)) return undefined;
-  const ranges = times.map((range) => `(${boundsOf(range, column, precision).join(' and ')})`);
+  const ranges = times.map((range) => {
+    const bounds = [
+      range.first > MIN_TIME && `${column} >= ${range.first}`,
+      range.last < MAX_TIME && `${endOf(range)} <= ${range.last}`,
+    ];
+    return `(${bounds.filter(Boolean).join(' and ')})`;
+  });
   return ranges.length === 1 ? ranges[0] : `(${ranges.join(' or ')})`;
 }
 
-/** The planner lists every time partition between two bounds, which can fill its memory. A cast hides a far one from it. */
-function boundsOf({ first, last }: TimeRange, column: string, precision: Precision): string[] {
-  const near = NEAR_SECONDS * ticksPerSecond(precision);
-  const now = (BigInt(Date.now()) * 1_000_000n) / NANOS_PER_TICK[precision];
-  const isLong = first > MIN_TIME && last < MAX_TIME && last - first > 2n * near;
-  const side = (time: bigint): string =>
-    isLong && (time > now + near || time < now - near) ? `cast(${column} as INT64)` : column;
-  return [first > MIN_TIME && `${side(first)} >= ${first}`, last < MAX_TIME && `${side(last)} <= ${last}`].filter(
-    (bound) => bound !== false,
-  );
+/** For these times, of which there are some; undefined for all times. A cast hides a far end from the planner. */
+export function tableTimeCondition(times: TimeSet, column: string, precision: Precision): string | undefined {
+  return condition(times, column, (range) => (spansAges(range, precision) ? `cast(${column} as INT64)` : column));
+}
+
+/** As for a table, but a far end is left off, since this dialect has no exact cast: the caller drops what is too late. */
+export function treeTimeCondition(times: TimeSet, precision: Precision): string | undefined {
+  const open = times.filter((range) => spansAges(range, precision)).map(({ first }) => ({ first, last: MAX_TIME }));
+  return condition(unite(times, open), 'time', () => 'time');
 }
 
 /** A `where` clause of the conditions that are there, with a space before it. */
 export function whereClause(...conditions: (string | undefined)[]): string {
-  const present = conditions.filter((condition) => condition !== undefined);
+  const present = conditions.filter((each) => each !== undefined);
   return present.length > 0 ? ` where ${present.join(' and ')}` : '';
 }

@@ -1,5 +1,5 @@
 import { createHash, type Hash } from 'node:crypto';
-import { damaged } from '../../model/errors.js';
+import { damaged, hasCode } from '../../model/errors.js';
 import type { Store } from '../../stores/store.js';
 import type { FileRecord } from '../lines.js';
 
@@ -34,7 +34,9 @@ export function checkSize(store: Store, file: FileRecord, size: number | undefin
 
 /** Fails with DAMAGED unless the file is, to the bit, what its record says. */
 export async function checkFile(store: Store, file: FileRecord): Promise<void> {
-  const { hash, size } = await hashFile(store, file.name, file.size, false);
+  const { hash, size } = await hashFile(store, file.name, file.size, false).catch((error: unknown) => {
+    throw hasCode(error, 'DAMAGED') && error.hint === undefined ? damaged(error.message, DAMAGE_HINT) : error;
+  });
   checkSize(store, file, size);
   if (hash.digest('hex') !== file.sha256)
     throw damaged(`${store.location}/${file.name} is damaged: its SHA-256 is not the manifest's`, DAMAGE_HINT);

@@ -2,7 +2,8 @@ import { inLanes } from '../../model/async.js';
 import { type Entity, entityKey, tableName } from '../../model/entity.js';
 import { refused, someOf } from '../../model/errors.js';
 import { parsePath, quoteNode, seriesPath, sqlPath } from '../../model/path.js';
-import { PathPattern } from '../../model/pattern.js';
+import { PathPattern, splitTableName } from '../../model/pattern.js';
+import { Renaming } from '../../model/renaming.js';
 import type { Server } from '../server.js';
 import { listTables } from '../tables/list-tables.js';
 import { checkTableName, checkTimes } from '../tables/tablets.js';
@@ -35,6 +36,29 @@ export async function describeEntities(server: Server, wanted: readonly Named[])
     ...found,
     ...(await listTables(server, (database, table) => tables.has(tableName(database, table)), mayHold)),
   ];
+}
+
+/** As `describeEntities`, for where these will land once renamed. They keep their own names. */
+export async function describeRenamed(
+  server: Server,
+  wanted: readonly Named[],
+  rename: readonly string[] | undefined,
+): Promise<Entity[]> {
+  const renaming = new Renaming({ rename });
+  const pairs = wanted.map(({ kind, name }) => {
+    if (kind === 'device') return { own: { name }, landing: { kind, name: renaming.path(name) } };
+    const [database, table] = splitTableName(name).map(({ text }) => text);
+    return { own: { name, database, table }, landing: { kind, name: tableName(...renaming.table(database, table)) } };
+  });
+  const found = await describeEntities(
+    server,
+    pairs.map(({ landing }) => landing),
+  );
+  const byKey = new Map(found.map((entity) => [targetKey(entity), entity]));
+  return pairs.flatMap(({ own, landing }) => {
+    const entity = byKey.get(targetKey(landing));
+    return entity ? [{ ...entity, ...own }] : [];
+  });
 }
 
 function patternsOf(paths: ReadonlySet<string>): PathPattern[] {

@@ -34,7 +34,7 @@ export class TargetSchema {
   /** What the survey found, and what this run made of entities that may come again. */
   private readonly known: Map<string, Known>;
   /** For each remark, the series or devices that it is about. */
-  private readonly remarks: Map<string, string[]> = new Map();
+  private readonly remarks: Map<string, Set<string>> = new Map();
 
   constructor(
     private readonly server: Server,
@@ -88,11 +88,11 @@ export class TargetSchema {
   }
 
   notices(): string[] {
-    return [...this.remarks].map(([remark, names]) => `${remark}: ${someOf(names)}`);
+    return [...this.remarks].map(([remark, names]) => `${remark}: ${someOf([...names])}`);
   }
 
   private remark(remark: string, name: string): void {
-    if (!this.remarks.get(remark)?.push(name)) this.remarks.set(remark, [name]);
+    this.remarks.set(remark, (this.remarks.get(remark) ?? new Set<string>()).add(name));
   }
 
   private missingOf(

@@ -1,7 +1,6 @@
 import { type Batch, takeBatchRows } from '../../model/batch.js';
 import { wordsOf } from '../../model/column.js';
-import { keyAt } from '../../model/row-key.js';
-import { compareTimes, deviceStarts } from '../../model/row-key.js';
+import { compareTimes, deviceStarts, keyAt } from '../../model/row-key.js';
 
 /** The tags of a device. */
 export type DeviceKey = readonly (string | null)[];

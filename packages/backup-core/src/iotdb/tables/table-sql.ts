@@ -2,7 +2,7 @@ import { quoteIdentifier, quoteText, type Table } from '../../model/entity.js';
 import type { TimeSet } from '../../model/time-set.js';
 import type { Server } from '../server.js';
 import type { Session } from '../session.js';
-import { timeCondition } from '../time-filter.js';
+import { tableTimeCondition } from '../time-filter.js';
 
 /** Conditions that must all hold. */
 export type Conditions = readonly string[];
@@ -29,6 +29,6 @@ export function liesBetween(column: string, least: string, greatest: string): st
 
 /** That a row's time is among `times`, of which there are some. */
 export function duringTimes({ properties }: Server | Session, table: Table, times: TimeSet): Conditions {
-  const condition = timeCondition(times, quoteIdentifier(table.timeColumn), properties.precision);
+  const condition = tableTimeCondition(times, quoteIdentifier(table.timeColumn), properties.precision);
   return condition === undefined ? [] : [condition];
 }

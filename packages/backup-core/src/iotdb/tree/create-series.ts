@@ -70,22 +70,34 @@ export async function createSeries(server: Server, devices: readonly NewDevice[]
       else for (const device of group) await create([device]);
     }
   };
+  // Older servers take no empty alias, so series with one and without one go in different requests.
+  const requests = [false, true].flatMap((hasAlias) =>
+    requestsOf(
+      devices.map((device) => ({
+        ...device,
+        series: device.series.filter(({ details }) => (details?.alias !== undefined) === hasAlias),
+      })),
+    ),
+  );
+  await inLanes(requests, ALIGNED_AT_ONCE, create);
+  return [...raced];
+}
+
+function requestsOf(devices: readonly NewDevice[]): NewDevice[][] {
   const pieces = devices.flatMap((device) =>
     chunksOf(device.series, SERIES_A_REQUEST).map((series) => ({ ...device, series })),
   );
   const groups: NewDevice[][] = [];
   let room = 0;
   for (const piece of pieces.filter(({ aligned }) => !aligned)) {
-    if (piece.series.length > room) [room] = [SERIES_A_REQUEST, groups.push([])];
+    if (piece.series.length > room) {
+      groups.push([]);
+      room = SERIES_A_REQUEST;
+    }
     groups[groups.length - 1].push(piece);
     room -= piece.series.length;
   }
-  await inLanes(
-    [...groups, ...pieces.filter(({ aligned }) => aligned).map((piece) => [piece])],
-    ALIGNED_AT_ONCE,
-    create,
-  );
-  return [...raced];
+  return [...groups, ...pieces.filter(({ aligned }) => aligned).map((piece) => [piece])];
 }
 
 /** Gives devices the series of the template that is set above them. */
@@ -115,9 +127,9 @@ function maps(
 }
 
 function labels(series: readonly NewSeries[]): Record<'aliases' | 'tags' | 'attributes', Field | undefined> {
-  const aliases = series.map(({ details }) => (details?.alias === undefined ? '' : quoteNode(details.alias)));
+  const aliases = series.flatMap(({ details }) => (details?.alias === undefined ? [] : quoteNode(details.alias)));
   return {
-    aliases: aliases.some(Boolean) ? thrift.bytesList(aliases) : undefined,
+    aliases: aliases.length > 0 ? thrift.bytesList(aliases) : undefined,
     tags: maps(series, ({ details }) => details?.tags),
     attributes: maps(series, ({ details }) => details?.attributes),
   };

@@ -31,7 +31,7 @@ export function declareSeries(
   const exact = exactEncoding(column.type);
   const { encoding = exact, compressor = DEFAULT_COMPRESSOR, deadband } = column.details ?? {};
   const has = (name: string, codes: typeof ENCODING_CODES): boolean =>
-    Object.hasOwn(codes, name) && server.isAtLeast(...(FIRST_RELEASE[name] ?? []));
+    Object.hasOwn(codes, name) && (!FIRST_RELEASE[name] || server.isAtLeast(...FIRST_RELEASE[name]));
   const changes: string[] = [];
   const series = { ...column, encoding, compressor, properties: undefined as Record<string, string> | undefined };
   const needsPlaces = probe !== undefined && probe.places > DEFAULT_PLACES;

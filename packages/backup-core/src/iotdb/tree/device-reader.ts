@@ -18,7 +18,7 @@ import { between, contains, earlier, intersect, later, type TimeSet, timesAfter 
 import type { Server } from '../server.js';
 import type { Page, Session } from '../session.js';
 import { ServerError } from '../status.js';
-import { timeCondition, whereClause } from '../time-filter.js';
+import { treeTimeCondition, whereClause } from '../time-filter.js';
 
 /** The server refuses queries of some thousand series, and is no faster above this. */
 const SERIES_A_QUERY = 250;
@@ -130,7 +130,7 @@ export class DeviceReader {
     }
   }
 
-  /** From the server's statistics. Undefined if the device has no points in these times. */
+  /** An estimate, from the server's statistics. Undefined if the device has no points in these times. */
   async measure(device: Device, times: TimeSet): Promise<Span | undefined> {
     let span: Span | undefined;
     for (const columns of times.length > 0 ? chunksOf(device.columns, this.seriesAQuery) : []) {
@@ -155,7 +155,7 @@ export class DeviceReader {
   }
 
   private where(times: TimeSet): string {
-    return whereClause(timeCondition(times, 'time', this.server.properties.precision));
+    return whereClause(treeTimeCondition(times, this.server.properties.precision));
   }
 
   private narrow(device: Device, times: TimeSet, limit?: Limit): AsyncGenerator<Batch> {
@@ -170,6 +170,7 @@ export class DeviceReader {
         times = timesAfter(times, page.times.at(-1));
         if (limit) [limit.rows, limit.remaining] = [limit.rows - page.times.length, times];
         if (batch) yield batch;
+        if (times.length === 0) return;
       }
     };
     return this.server.stream(read, 'tree', (error) => device.columns.length > 1 && isOutOfMemory(error));

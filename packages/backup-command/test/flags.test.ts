@@ -1,0 +1,92 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from '@jest/globals';
+import { COMMANDS, OWN_OPTIONS } from '../src/commands.js';
+import { parseFlags } from '../src/flags.js';
+import { printable, progressLine } from '../src/wording.js';
+
+const parse = (...args: string[]) => parseFlags({ ...COMMANDS.export.options, ...OWN_OPTIONS }, args);
+
+test("the Java tool's command line is understood", () => {
+  const line =
+    '-h db1 -p 6667 -u root -pw root -f out -i root.ln.** -sy false -se true -c gzip -cs utf8 -tz +08:00 -vn 3 -pi 604800';
+  expect(parse(...line.split(' '), '-w', 'time > 1')).toEqual({
+    host: 'db1',
+    port: 6667,
+    user: 'root',
+    password: 'root',
+    folder: 'out',
+    include: ['root.ln.**'],
+    numbered: false,
+    structure: true,
+    format: 'GZIP',
+    charset: 'utf8',
+    timeZone: '+08:00',
+    groups: 3,
+    partitionSeconds: 604800,
+    where: 'time > 1',
+  });
+  expect(
+    parse(
+      '--username',
+      'u',
+      '--iotPath',
+      'root.a',
+      '--compress',
+      'Lz4',
+      '--whereClause',
+      '',
+      '-se',
+      '',
+      '-tz',
+      '-05:00',
+    ),
+  ).toEqual({ user: 'u', include: ['root.a'], format: 'LZ4', where: '', timeZone: '-05:00' });
+});
+
+test.each(['007', '-abc', 'true', '--help', '--', '"q"', '', 'a b=c'])(
+  'the password %j arrives as it is',
+  (password) => {
+    expect(parse('-pw', password, '--all')).toEqual({ password, all: true });
+  },
+);
+
+test('lists gather, from repeats and from commas', () => {
+  expect(parse('-i', 'root.a', '--include', 'root.`b,c`', '--ignore-fields', 'a, b', '--ignore-fields=c')).toEqual({
+    include: ['root.a', 'root.`b,c`'],
+    ignoreFields: ['a', 'b', 'c'],
+  });
+});
+
+test.each([
+  [['--nonsense'], 'no flag --nonsense'],
+  [['-f'], '-f needs a value'],
+  [['-f', 'a', '-f', 'b'], '-f is given twice'],
+  [['-pw', 'two', 'Secret'], 'no flag before it'],
+  [['-pwSecret'], 'needs a space'],
+  [['-pSecret'], 'no flag'],
+])('%j is refused without showing a secret', (args, message) => {
+  expect(() => parse(...args)).toThrow(message);
+  expect(() => parse(...args)).not.toThrow('Secret');
+});
+
+test('the manual names every flag', () => {
+  const manual = readFileSync(new URL('../../../docs/command.md', import.meta.url), 'utf8');
+  const flags = [OWN_OPTIONS, ...Object.values(COMMANDS).map(({ options }) => options)].flatMap((table) =>
+    Object.values(table).flatMap((option) => option.flags.slice(0, 1)),
+  );
+  expect([...new Set(flags)].filter((flag) => !new RegExp(`\`${flag}[\` ]`).test(manual))).toEqual([]);
+});
+
+test('progress gives the rate and the time left, and names cannot steer a terminal', () => {
+  const line = progressLine({
+    type: 'progress',
+    points: 1_500_000,
+    bytes: 2_500_000,
+    seconds: 3,
+    pointsPerSecond: 500_000,
+    fraction: 0.25,
+    secondsLeft: 75,
+  });
+  expect(line).toBe('25%  1,500,000 points  2.5 MB  500,000 points/s  1 min 15 s left');
+  expect(printable('a\x1b[2J\nb')).toBe('a\\x1b[2J\\x0ab');
+});

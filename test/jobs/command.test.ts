@@ -1,0 +1,143 @@
+import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { execFileSync } from 'node:child_process';
+import { beforeAll, expect, test } from '@jest/globals';
+import { BIN, command, loginFlags, startCommand, succeed } from '../support/command.js';
+import { startFaultProxy } from '../support/fault-proxy.js';
+import { erase, lines, open } from '../support/iotdb.js';
+import { source, target, tempFolder } from '../support/servers.js';
+import { loadExample } from './awkward.js';
+
+const [from, to] = [await open(source), await open(target)];
+const home = tempFolder();
+const at = (name: string) => join(home, name);
+const exporting = (name: string, ...flags: string[]) => [
+  'data-export.sh',
+  ...loginFlags(source),
+  '-f',
+  at(name),
+  ...flags,
+];
+const importing = (name: string, ...flags: string[]) => [
+  'data-import.sh',
+  ...loginFlags(target),
+  '-f',
+  at(name),
+  ...flags,
+];
+const filesOf = (name: string) =>
+  readdirSync(at(name))
+    .filter((file) => file !== 'backup.manifest')
+    .sort();
+const ADDRESS = ['-h', source.host, '-p', String(source.port)];
+
+beforeAll(async () => {
+  await Promise.all([erase(from), erase(to)]);
+  await loadExample(from);
+  await succeed(...exporting('kept', '-i', 'root.ln.**'));
+});
+
+test('the examples give the familiar files, and come back', async () => {
+  await succeed(
+    ...exporting('a', '-i', 'root.ln.company1.diggingMachine.d1', '-sy', 'true', '-se', 'true', '-c', 'gzip'),
+  );
+  await succeed(...exporting('b', '-i', 'root.ln.company1.**', '-sy', 'false', '-se', 'false', '-c', 'csv'));
+  await succeed(
+    ...exporting('c', '-i', 'root.ln.**', '-sy', 'false', '-se', 'true', '-c', 'csv', '-w', 'time > 1651036025230'),
+  );
+  expect(filesOf('a')).toEqual(['1.gz.bin', 'CATALOG_COMPRESS.CATALOG', 'TIMESERIES_STRUCTURE.STRUCTURE']);
+  expect(filesOf('b')).toEqual(['d1.csv', 'd2.csv']);
+  expect(filesOf('c')).toEqual(['TIMESERIES_STRUCTURE.STRUCTURE', 'd1.csv', 'd2.csv', 'team1.csv']);
+  expect(readFileSync(at('a/CATALOG_COMPRESS.CATALOG'), 'utf8')).toBe(
+    'FILE_NAME,ENTITY_PATH\r\n1,root.ln.company1.diggingMachine.d1\r\n',
+  );
+  expect(readFileSync(at('c/team1.csv'), 'utf8')).toBe(
+    'Time,root.ln.company2.taxiFleet.team1.mileage,root.ln.company2.taxiFleet.team1.oilConsumption\r\n1651036025231,120,7.5\r\n',
+  );
+  const { stdout } = await succeed(...importing('c', '-se', 'true', '-c', 'csv'));
+  expect(stdout).toMatch(/^Imported 3 devices, 6 points, \d+ bytes in /);
+  expect((await to.list('show databases')).map((row) => row.Database).sort()).toEqual([
+    'root.ln.company1',
+    'root.ln.company2',
+  ]);
+  expect(await lines(to, 'select position, weight from root.ln.** align by device')).toEqual(
+    ['d1', 'd2'].map((name) => `root.ln.company1.diggingMachine.${name}|pit ${name}|12.5`),
+  );
+});
+
+test('each kind of failure has its exit code, and one line with a hint', async () => {
+  const closed = await startFaultProxy(source);
+  closed.close();
+  await succeed(...exporting('broken', '-i', 'root.ln.**'));
+  rmSync(at('broken/2.csv'));
+  await to.execute('create timeseries root.clash.company2.taxiFleet.team1.mileage with datatype=TEXT');
+  const cases: [number, RegExp, string[]][] = [
+    [2, /root\.typo\.\*\* matches no device/, exporting('x', '-i', 'root.typo.**')],
+    [2, /matches no device.*not series/, exporting('x', '-i', 'root.ln.company2.taxiFleet.team1.mileage')],
+    [2, /-c must be one of .*"zip"/, exporting('x', '-i', 'root.**', '-c', 'zip')],
+    [2, /-w has "weight"/, exporting('x', '-i', 'root.**', '-w', 'weight > 1')],
+    [2, /already holds a backup.*--overwrite/, exporting('kept', '-i', 'root.**')],
+    [2, /is a CSV backup, not GZIP/, importing('kept', '-c', 'gzip')],
+    [3, /refused the login/, ['export', ...ADDRESS, '-pw', 'Wrong-secret', '-f', at('x'), '--all']],
+    [3, /cannot reach/, ['export', '-p', String(closed.port), '-pw', 'root', '-f', at('x'), '--all']],
+    [4, /2\.csv is missing/, importing('broken')],
+    [
+      5,
+      /mileage is INT64 but the server has TEXT/,
+      importing('kept', '--rename', 'root.ln=root.clash', '-se', 'false'),
+    ],
+    [6, /cannot (?:read|write)/, exporting('kept/1.csv/inside', '-i', 'root.**')],
+  ];
+  for (const [code, message, args] of cases) {
+    const result = await command(...args);
+    expect(result).toEqual({ code, stdout: '', stderr: expect.stringMatching(message) });
+    expect(result.stderr).toMatch(/^error: [^\n]+\. [^\n]+\.\n$/);
+    expect(result.stderr).not.toContain('Wrong-secret');
+  }
+  expect(existsSync(at('x'))).toBe(false);
+});
+
+test('the password may come from a file, the environment, a prompt or the config', async () => {
+  writeFileSync(at('password'), `\uFEFF${source.password}\r\n`);
+  writeFileSync(
+    at('config.json'),
+    JSON.stringify({ password: source.password, include: 'root.ln.**', format: 'lz4', ifExists: 'keep' }),
+  );
+  const dryRun = ['export', ...ADDRESS, '-f', at('never'), '--dry-run'];
+  const prompted = startCommand([...dryRun, '--all', '-P']);
+  prompted.child.stdin!.end(`${source.password}\n`);
+  const results = await Promise.all([
+    command(...dryRun, '--all', '--password-file', at('password')),
+    startCommand([...dryRun, '--all'], { env: { IOTDB_PASSWORD: source.password } }).ended,
+    command(...dryRun, '--config', at('config.json')),
+    prompted.ended,
+  ]);
+  for (const result of results)
+    expect(result).toMatchObject({ code: 0, stdout: expect.stringMatching(/team1\nDry run: 3 devices/) });
+  expect(existsSync(at('never'))).toBe(false);
+});
+
+test('--json prints events as lines, and --log-file keeps plain ones', async () => {
+  const { stdout } = await succeed(
+    ...exporting('json', '-i', 'root.ln.**', '--json', '--verbose', '--log-file', at('job.log')),
+  );
+  const events = stdout
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  expect(events.filter(({ type }) => type === 'done')).toHaveLength(3);
+  expect(events.at(-1)).toMatchObject({ type: 'summary', devices: 3, points: 12 });
+  expect(readFileSync(at('job.log'), 'utf8')).toMatch(
+    /^(?:\S+ info root\.ln\S+: 4 points\n){3}\S+ info Exported 3 devices, 12 points.*\n$/,
+  );
+});
+
+test('list shows the backup and a picture of each device, also through a link to a launcher', async () => {
+  const { stdout } = await succeed('list', '-f', at('kept'));
+  expect(stdout).toMatch(/Holds +3 devices, 12 points/);
+  expect(stdout).toMatch(
+    /2022-04-27T05:07:05 \|█ +█ *\| 2022-04-27T05:07:05 +4 points .* root\.ln\.company2\.taxiFleet\.team1\n$/,
+  );
+  symlinkSync(join(BIN, 'data-export.sh'), at('link.sh'));
+  expect(execFileSync(at('link.sh'), ['-help'], { cwd: '/', encoding: 'utf8' })).toContain('-pw, --password');
+});
