@@ -1,10 +1,12 @@
 import { collect } from '../model/async.js';
 import { usage } from '../model/errors.js';
 import type { Checkpoint, Mark } from '../model/sink.js';
+import { UNFINISHED } from '../stores/local-store.js';
 import { readAll, type Store } from '../stores/store.js';
 import { Journal, Saver } from './journal.js';
 import { objectsOf, parseObject } from './lines.js';
 import { Lock } from './lock.js';
+import { WORK } from './names.js';
 
 const JOB_FILE = 'checkpoint.json';
 
@@ -39,6 +41,9 @@ export async function openCheckpoint(
         'Repeat that command as it was, or give --status another folder.',
       );
     }
+    for (const name of names)
+      if (name.endsWith(UNFINISHED) && (name.startsWith(JOB_FILE) || name.startsWith(`${WORK}/`)))
+        await store.delete(name);
     isResumed = mode === 'resume' && found !== undefined;
     if (!isResumed) {
       await journal.delete();

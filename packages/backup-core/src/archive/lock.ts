@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { hostname } from 'node:os';
+import { hostname, uptime } from 'node:os';
 import { type BackupError, hasCode, systemCodeOf, usage } from '../model/errors.js';
 import { readAll, type Store } from '../stores/store.js';
 import { LOCK_PREFIX } from './names.js';
@@ -23,6 +23,8 @@ function isAlive({ host, pid, token, beatMs }: Holder): boolean {
   const age = Date.now() - beatMs;
   if (host !== hostname()) return age < STALE_MS;
   if (pid === process.pid) return ownTokens.has(token);
+  // It last beat before this machine started, as after a power cut.
+  if (age > uptime() * 1000 + BEAT_MS) return false;
   try {
     process.kill(pid, 0);
   } catch (error) {

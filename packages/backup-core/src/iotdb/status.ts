@@ -20,6 +20,7 @@ export const STATUS = {
   outsideTtl: 607,
   syntax: 700,
   semantic: 701,
+  queryKilled: 715,
   wrongPassword: 801,
   notLoggedIn: 802,
   noPermission: 803,
@@ -35,7 +36,7 @@ const PASSING = new Set([
 /** These wrap passing and permanent faults alike, so the message decides. */
 const VAGUE = new Set([301, 305, 507, 601, 603, 605, 708]);
 const PASSING_WORDS =
-  /connect|timed? ?out|not ready|unavailable|interrupted|leader|shut ?down|rejected|replica|dispatch|aborted|read-only|not enough memory/i;
+  /connect|timed? ?out|not ready|unavailable|interrupted|leader|shut ?down|rejected|replica|dispatch|aborted|read-only|not enough memory|no detailed failure/i;
 const LOGIN_REFUSALS = new Set<number>([STATUS.wrongPassword, STATUS.noSuchUser, STATUS.loginLocked]);
 const LONGEST_MESSAGE = 400;
 

@@ -120,9 +120,13 @@ export class Claim {
     await judgeFolder(folder, fresh.job, options, names);
     const lock = await Lock.take(folder, names);
     try {
-      if (await hasWholeReplacement(folder)) await moveIntoPlace(folder);
+      const wasSwapping = await hasWholeReplacement(folder);
+      if (wasSwapping) await moveIntoPlace(folder);
       names = await collect(folder.list());
-      const verdict = await judgeFolder(folder, fresh.job, options, names);
+      for (const name of names) if (isLitter(name) && name.startsWith(MARKER)) await folder.delete(name);
+      // The swap was all that was left of this job, so there is nothing more to overwrite.
+      const isDone = wasSwapping && options.resume && (await peekHeader(folder, MANIFEST))?.job === fresh.job;
+      const verdict = await judgeFolder(folder, fresh.job, isDone ? { ...options, overwrite: false } : options, names);
       if (verdict.action === 'done') return new Claim(folder, lock, folder, [], verdict.backup.header, verdict.backup);
       const store = verdict.replaces ? folder.at(REPLACEMENT) : folder;
       const inside = verdict.replaces

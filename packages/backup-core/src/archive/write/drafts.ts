@@ -6,6 +6,7 @@ import { Journal } from '../journal.js';
 import { objectsOf } from '../lines.js';
 import { linesOfRecord, pointsOf, recordsOf } from '../manifest.js';
 import { hashFile } from '../read/integrity.js';
+import { noteNameOf, readAssembled } from './assembled.js';
 import type { Draft } from './entity-writer.js';
 
 /** Finished drafts stay in memory too while there are no more than this, which saves reading them back. */
@@ -35,7 +36,7 @@ export class Drafts {
 
   constructor(
     private readonly store: Store,
-    names: readonly string[],
+    private readonly names: readonly string[],
   ) {
     this.journal = new Journal(store, names);
   }
@@ -69,11 +70,19 @@ export class Drafts {
       if (!this.finished.has(key) && (await this.isOnDisk(draft))) keep(draft);
       else this.unfinished.delete(key);
     }
+    for (const name of (await readAssembled(this.store, this.names)).keys()) files.add(name).add(noteNameOf(name));
     return files;
   }
 
   add(draft: Draft): void {
+    this.unfinished.delete(entityKey(draft));
     this.unsaved.push(draft);
+  }
+
+  /** Deletes the files of entities that an earlier run began, and that the source no longer has. */
+  async dropUnfinished(): Promise<void> {
+    for (const { files } of this.unfinished.values())
+      for (const file of files) if (file.backup === undefined) await this.store.delete(file.name);
   }
 
   get backlog(): number {

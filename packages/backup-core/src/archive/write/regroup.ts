@@ -1,10 +1,14 @@
+import { setImmediate as breathe } from 'node:timers/promises';
 import { crc32 } from 'node:zlib';
 import type { Format } from '../../formats/format.js';
+import { collect } from '../../model/async.js';
 import type { Entity } from '../../model/entity.js';
 import { damaged } from '../../model/errors.js';
+import { fingerprint } from '../../model/slice.js';
 import { readAll, type Store } from '../../stores/store.js';
 import { HashingWriter } from '../lines.js';
 import { type DataFile, entityOf } from '../manifest.js';
+import { type Assembled, isIntact, noteAssembled, readAssembled } from './assembled.js';
 import { appendBlock, closeFile, type Destination, type Draft } from './entity-writer.js';
 import type { Layout } from './layouts.js';
 
@@ -49,8 +53,7 @@ export async function* regroup(drafts: () => AsyncIterable<Draft>, job: Regroupi
       if (!members.get(name)?.push(place)) members.set(name, [place]);
     }
   }
-  let escapes = 0;
-  for (const [name, blocks] of members) escapes += await assemble(name, blocks, job);
+  let escapes = await assembleAll(members, job);
   let next = 0;
   for await (const draft of drafts()) {
     if (draft.kind === 'roster') {
@@ -68,15 +71,38 @@ export async function* regroup(drafts: () => AsyncIterable<Draft>, job: Regroupi
   }
 }
 
+/** Moves each place to its final file, and gives the number of escapes. */
+async function assembleAll(members: ReadonlyMap<string, readonly Place[]>, job: Regrouping): Promise<number> {
+  const { store } = job;
+  const earlier = await readAssembled(store, await collect(store.list()));
+  for (const name of earlier.keys()) if (!members.has(name)) await store.delete(name);
+  let escapes = 0;
+  for (const [name, places] of members) {
+    const inputs = fingerprint(places.map(({ entity, length, crc32: crc }) => [entity.name, length, crc]));
+    let assembled = earlier.get(name);
+    if (assembled?.inputs !== inputs || !(await isIntact(store, assembled))) {
+      assembled = { inputs, ...(await assemble(name, places, job)) };
+      await noteAssembled(store, assembled);
+    }
+    const { file, blocks } = assembled;
+    places.forEach((place, index) => Object.assign(place, blocks[index], { file }));
+    escapes += assembled.escapes;
+  }
+  return escapes;
+}
+
 async function assemble(
   name: string,
   places: readonly Place[],
   { store, format, spool, signal }: Regrouping,
-): Promise<number> {
+): Promise<Omit<Assembled, 'inputs'>> {
+  const blocks: Assembled['blocks'][number][] = [];
   const encoder = format.createEncoder(spool.settings);
   const writer = await HashingWriter.create(store, name);
   try {
     for (const place of places) {
+      // Small blocks are read and written without a wait, which would starve Ctrl-C and the lock's beat.
+      await breathe();
       signal.throwIfAborted();
       const { entity, rows, offset, file } = place;
       const read = (start: number, end: number): Promise<Buffer> => readAll(spool.store, file.name, { start, end });
@@ -87,11 +113,9 @@ async function assemble(
         { bytes, entity, rows, offset, file: { size: file.size, read } },
         spool.settings,
       );
-      Object.assign(place, await appendBlock(writer, encoder, batch));
+      blocks.push(await appendBlock(writer, encoder, batch));
     }
-    const file = await closeFile(writer, encoder);
-    for (const place of places) place.file = file;
-    return encoder.escapes;
+    return { file: await closeFile(writer, encoder), blocks, escapes: encoder.escapes };
   } catch (error) {
     await writer.abort();
     throw error;

@@ -50,6 +50,7 @@ interface Pending {
 
 /** One socket, carrying one call at a time. */
 export class Connection {
+  slowestAnswerMs: number = 0;
   private readonly frames: FrameReader = new FrameReader(LIMITS.frameBytes);
   private socket!: net.Socket;
   private pending: Pending | undefined;
@@ -91,12 +92,14 @@ export class Connection {
 
   async call(name: string, fields: Fields): Promise<Received | undefined> {
     if (this.failure) throw this.failure.error;
+    const askedMs = performance.now();
     const reply = await new Promise<Message>((resolve, reject) => {
       this.pending = { resolve, reject };
       this.socket.cork();
       for (const piece of encodeMessage(MESSAGE.call, name, ++this.sequence, fields)) this.socket.write(piece);
       this.socket.uncork();
     });
+    this.slowestAnswerMs = Math.max(this.slowestAnswerMs, performance.now() - askedMs);
     if (reply.kind === MESSAGE.reply) return reply.body[0];
     throw new BackupError('REFUSED', `the server cannot run ${name}: ${textOf(reply.body[1])}`);
   }

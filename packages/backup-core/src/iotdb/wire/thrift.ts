@@ -213,7 +213,7 @@ export function decodeMessage(frame: Buffer): Message {
     if (type !== MAP && type !== SET && type !== LIST) throw new ProtocolError(`unknown field type ${type}`);
     const types = [...input.take(type === MAP ? 2 : 1)];
     const items: Received[] = [];
-    for (let left = input.integer(4); left > 0; left--) {
+    for (let left = input.integer(4) >>> 0; left > 0; left--) {
       items.push(type === MAP ? types.map((each) => value(each, depth + 1)) : value(types[0], depth + 1));
     }
     return items;

@@ -26,9 +26,16 @@ export function decodeTsBlock(bytes: Buffer, types: readonly (DataType | undefin
     throw new ProtocolError(`a page claims ${rows} rows of ${width} columns`);
   }
   const encodings = input.take(width + 1);
-  const times = readColumn(input, encodings[0], 'INT64', rows);
+  let runBytes = 0;
+  const read = (encoding: number, type: DataType | undefined): Column => {
+    if (encoding !== RUN) return readColumn(input, encoding, type, rows);
+    const one = readColumn(input, input.integer(1), type, 1);
+    if ((runBytes += columnBytes(one) * rows) > LIMITS.blockBytes) throw new ProtocolError('its runs are too long');
+    return repeatCell(one, rows);
+  };
+  const times = read(encodings[0], 'INT64');
   const columns: Column[] = [];
-  for (let index = 0; index < width; index++) columns.push(readColumn(input, encodings[index + 1], types[index], rows));
+  for (let index = 0; index < width; index++) columns.push(read(encodings[index + 1], types[index]));
   return { times: (times as { values: BigInt64Array }).values, columns };
 }
 
@@ -40,11 +47,6 @@ function encodingOf(type: DataType): number {
 }
 
 function readColumn(input: Input, encoding: number, wanted: DataType | undefined, rows: number): Column {
-  if (encoding === RUN) {
-    const inner = input.integer(1);
-    if (inner === RUN) throw new ProtocolError('a run holds a run');
-    return repeat(readColumn(input, inner, wanted, 1), rows);
-  }
   if (encoding < BOOLEANS || encoding > BINARIES) throw new ProtocolError(`unknown column encoding ${encoding}`);
   const type = wanted ?? HOLDERS[encoding];
   const nulls = input.integer(1) ? readNulls(input, rows) : undefined;
@@ -59,11 +61,6 @@ function readColumn(input: Input, encoding: number, wanted: DataType | undefined
   const values = readBits(input, rows);
   if (nulls) for (let row = 0; row < rows; row++) values[row] &= nulls[row] ^ 1;
   return { type, values, nulls };
-}
-
-function repeat(one: Column, rows: number): Column {
-  if (columnBytes(one) * rows > LIMITS.blockBytes) throw new ProtocolError('a run is too long');
-  return repeatCell(one, rows);
 }
 
 function readBits(input: Input, rows: number): Uint8Array {
