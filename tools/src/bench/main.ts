@@ -45,11 +45,11 @@ async function benchmark(lab: Lab, options: Options): Promise<void> {
     if (isFirst) {
       // Warms the target.
       await target.erase();
-      await load(target, workload);
+      await load(target, workload, 0, Math.ceil(workload.rows / Math.max(1, options.scale)));
     }
     const { name, devices, series, rows, points } = workload;
     const counts = [devices, series, rows, points].map((count) => count.toLocaleString('en'));
-    report.jobTable(`${name}: ${counts[0]} devices × ${counts[1]} series × ${counts[2]} rows = ${counts[3]} points`);
+    report.jobTable(`${name}: ${counts[3]} points (devices × series × rows: ${counts.slice(0, 3).join(' × ')})`);
     await runJobs(trial, options);
     await target.erase();
     if (isFirst && options.cases.has('live')) rateHeld = await liveWriter(trial, options.runs);

@@ -77,7 +77,7 @@ export async function officialImport(
   const job = { name, runs, command, isPeer: true };
   if (format === 'TsFile') return trial.restore(job);
   // The official CSV names no types, and its importer stores every number as a FLOAT.
-  return trial.restore({ ...job, remark: 'loses types; points counted' }, { points: trial.contents.points });
+  return trial.restore({ ...job, remark: () => 'loses types; points counted' }, { points: trial.contents.points });
 }
 
 export function floor(trial: Trial, runs: number): Promise<Figures | undefined> {

@@ -41,7 +41,11 @@ export class Report {
     this.table(title, 'Job', 'Runs', 'Wall s', 'Client CPU s', 'Peak MB', 'Server CPU s', 'Files MB');
   }
 
-  job(workload: string, { name, remark, runs }: { name: string; remark?: string; runs: number }, figures: Figures): void {
+  job(
+    workload: string,
+    { name, remark, runs }: { name: string; remark?: string; runs: number },
+    figures: Figures,
+  ): void {
     this.figures.set(`${workload}: ${name}`, figures);
     const { seconds, cpuSeconds, peakBytes, serverCpuSeconds, bytes } = figures;
     const client = [decimal(seconds, 2), decimal(cpuSeconds, 2), decimal(peakBytes / 1e6, 0)];

@@ -1,15 +1,31 @@
 import { linkSync, mkdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import type { BenchServer } from './bench-server.js';
 import { contentsOf } from './contents.js';
 import { load } from './load.js';
 import { filesUnder } from './measure.js';
 import { officialImport } from './peers.js';
+import { decimal, type Figures } from './report.js';
 import type { Trial } from './trial.js';
 
 const NEW_SHARE = 0.01;
 
+function snapshot(
+  trial: Trial,
+  kind: string,
+  runs: number,
+  server: BenchServer,
+  flags: readonly string[] = [],
+): Promise<Figures | undefined> {
+  const folder = trial.folder(kind);
+  const command = trial.exportCommand(folder, ['--snapshot', '--json', ...flags], server);
+  const remark = (output: string): string =>
+    `${decimal(Number(/"receivedBytes":(\d+)/.exec(output)?.[1]) / 1e6, 2)} MB received`;
+  return trial.measure({ name: `export ${kind}`, runs, command, server, folder, remark });
+}
+
 export async function snapshotJobs(trial: Trial, runs: number, withPeers: boolean): Promise<void> {
-  if (!(await trial.export('snapshot', runs, ['--snapshot']))) return;
+  if (!(await snapshot(trial, 'snapshot', runs, trial.lab.source))) return;
   await trial.import('snapshot', runs);
   if (withPeers) {
     const folder = gatherTsFiles(trial);
@@ -33,10 +49,10 @@ async function incrementalJobs(trial: Trial): Promise<void> {
   const { lab, workload } = trial;
   await lab.target.erase();
   await load(lab.target, workload);
-  if (!(await trial.export('snapshot base', 1, ['--snapshot'], lab.target))) return;
+  if (!(await snapshot(trial, 'snapshot base', 1, lab.target))) return;
   await load(lab.target, workload, workload.rows, Math.ceil(workload.rows * NEW_SHARE));
-  const since = ['--snapshot', '--since', trial.folder('snapshot base')];
-  if (!(await trial.export('snapshot incremental', 1, since, lab.target))) return;
+  const since = ['--since', trial.folder('snapshot base')];
+  if (!(await snapshot(trial, 'snapshot incremental', 1, lab.target, since))) return;
   const command = trial.importCommand(trial.folder('snapshot incremental'));
   const grown = await contentsOf(lab.target.server, workload);
   await trial.restore({ name: 'import snapshot incremental', runs: 1, command }, grown);

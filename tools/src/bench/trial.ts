@@ -16,8 +16,8 @@ export interface Lab {
 
 export interface Job {
   readonly name: string;
-  /** Shown after its name. */
-  readonly remark?: string;
+  /** Shown after its name, given what its last run printed. */
+  readonly remark?: (output: string) => string;
   readonly runs: number;
   readonly command: readonly string[];
   /** The server that it works with. */
@@ -32,6 +32,8 @@ export interface Job {
   /** Its failure is a result, and none of ours. */
   readonly isPeer?: boolean;
 }
+
+type Run = Figures & Finished;
 
 export function ours(launcher: string, ...args: readonly string[]): string[] {
   return [join(BIN, launcher), ...args];
@@ -56,7 +58,7 @@ export class Trial {
   }
 
   async measure(job: Job): Promise<Figures | undefined> {
-    const runs: Figures[] = [];
+    const runs: Run[] = [];
     while (runs.length < job.runs) {
       const outcome = await this.runOnce(job);
       if (typeof outcome === 'string') {
@@ -78,7 +80,8 @@ export class Trial {
       serverCpuSeconds: median('serverCpuSeconds'),
       bytes: median('bytes'),
     };
-    this.lab.report.job(this.workload.name, job, figures);
+    const remark = job.remark?.(runs[runs.length - 1].output);
+    this.lab.report.job(this.workload.name, { ...job, remark }, figures);
     return figures;
   }
 
@@ -91,10 +94,10 @@ export class Trial {
   }
 
   /** An export of ours into `folder(kind)`. */
-  export(kind: string, runs: number, flags: readonly string[], from = this.lab.source): Promise<Figures | undefined> {
+  export(kind: string, runs: number, flags: readonly string[]): Promise<Figures | undefined> {
     const folder = this.folder(kind);
-    const command = this.exportCommand(folder, flags, from);
-    return this.measure({ name: `export ${kind}`, runs, command, server: from, folder });
+    const command = this.exportCommand(folder, flags);
+    return this.measure({ name: `export ${kind}`, runs, command, server: this.lab.source, folder });
   }
 
   /** An import into the emptied target, whose contents are then checked: without a digest, only their count. */
@@ -120,7 +123,7 @@ export class Trial {
     await Promise.all([this.lab.source.settle(), this.lab.target.settle()]);
   }
 
-  private async runOnce({ command, server, folder, prepare, check, secondsOf }: Job): Promise<Figures | string> {
+  private async runOnce({ command, server, folder, prepare, check, secondsOf }: Job): Promise<Run | string> {
     if (folder !== undefined) rmSync(folder, { recursive: true, force: true });
     await prepare?.();
     await this.settle();
