@@ -99,7 +99,8 @@ export async function openServerSource(
         yield { origin, entities: group, ordered: true, read: (request) => reader.read(group, request, lanes) };
     },
     async finish(): Promise<void> {
-      if (entities.length > MOST_ENTITIES_RELISTED && (await countSeries(server, selection.paths)) === seriesCount) return;
+      if (entities.length > MOST_ENTITIES_RELISTED && (await countSeries(server, selection.paths)) === seriesCount)
+        return;
       notices.push(...describeChanges(entities, await listEntities(server, selection)));
     },
     close(): void {

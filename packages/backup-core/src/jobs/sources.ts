@@ -168,7 +168,10 @@ async function ofOtherFiles(
         tolerant: settings.isTolerant,
         signal,
       },
-      { precision, describe: (entities) => (server ? describeRenamed(server, entities, settings.rename) : Promise.resolve([])) },
+      {
+        precision,
+        describe: (entities) => (server ? describeRenamed(server, entities, settings.rename) : Promise.resolve([])),
+      },
     );
     return await selectFrom(source, selectionOf(options, precision, settings.nowMs));
   } finally {

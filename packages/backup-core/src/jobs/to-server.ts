@@ -87,7 +87,12 @@ async function openSink(
   });
 }
 
-async function planSnapshot(server: Server, options: Options, status: StatusFolder | undefined, origin: SnapshotOrigin): Promise<SnapshotRestore> {
+async function planSnapshot(
+  server: Server,
+  options: Options,
+  status: StatusFolder | undefined,
+  origin: SnapshotOrigin,
+): Promise<SnapshotRestore> {
   const { SnapshotRestore: Restore } = await import('./snapshot/restore-snapshot.js');
   const begun = options.resume && status ? await readCheckpointJob(localStore(status.path)) : undefined;
   return Restore.plan(server, origin, lanesOf(options), begun !== undefined);

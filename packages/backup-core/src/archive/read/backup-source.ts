@@ -81,7 +81,10 @@ export async function openBackupSource(
     identity: parts.map((part) => part.header.id).join(),
     server: header.server,
     precision: header.settings.precision,
-    selection: withStep(parts[0].store.location === location ? header.selection : withoutShard(header.selection), selection.record),
+    selection: withStep(
+      parts[0].store.location === location ? header.selection : withoutShard(header.selection),
+      selection.record,
+    ),
     onlyVisible,
     catalog,
     entities,
@@ -118,7 +121,8 @@ function choose(entry: Entry, selection: Selection): Chosen | undefined {
   const { record, entity } = entry;
   const narrowed = selection.entity(entity);
   if (!narrowed) return undefined;
-  if (record.extent) return { ...entry, chosen: { ...narrowed, extent: snapshotExtentOf(record) }, blocks: record.blocks };
+  if (record.extent)
+    return { ...entry, chosen: { ...narrowed, extent: snapshotExtentOf(record) }, blocks: record.blocks };
   const isWhole = entity.kind === 'roster' || isAllTime(selection.times);
   const blocks = isWhole
     ? record.blocks

@@ -2,9 +2,9 @@ import { BufferedFile } from '../../formats/tsfile/buffered-file.js';
 import { FileIndex } from '../../formats/tsfile/index-reader.js';
 import { MAGIC } from '../../formats/tsfile/layout.js';
 import { addExtents } from '../../formats/tsfile/stored-device.js';
-import { summariseTsFile } from '../../formats/tsfile/tsfile-reader.js';
-import { type Extent, tableName } from '../../model/entity.js';
-import { within } from '../../model/errors.js';
+import { openTsFile, summariseTsFile, type TsFileOptions } from '../../formats/tsfile/tsfile-reader.js';
+import { type ColumnSchema, type Entity, type Extent, tableName } from '../../model/entity.js';
+import { hasCode, within } from '../../model/errors.js';
 import { readAll, type Store } from '../../stores/store.js';
 import type { FileRecord } from '../lines.js';
 
@@ -19,9 +19,20 @@ export interface Footer {
   readonly deviceBytes: number;
   /** The bytes from its head to the roots of its index. */
   readonly bodyBytes: number;
+  /** Whether all that is not deleted from it is still declared as it was. A server loads no other file. */
+  readonly fitsSchema: boolean;
 }
 
-export async function readFooter(store: Store, { name, size }: FileRecord, database: string): Promise<Footer> {
+/** The devices and tables that a server has now, by name. */
+export type Schema = ReadonlyMap<string, Entity>;
+
+export async function readFooter(
+  store: Store,
+  { name, size }: FileRecord,
+  options: TsFileOptions & { readonly database: string },
+  schema: Schema,
+): Promise<Footer> {
+  const { database } = options;
   const file = new BufferedFile({ size, read: (start, end) => readAll(store, name, { start, end }) });
   try {
     const extents = new Map<string, Extent>();
@@ -34,8 +45,40 @@ export async function readFooter(store: Store, { name, size }: FileRecord, datab
     for (const tree of index.trees.values())
       for await (const { end } of index.devicesOf(tree)) devicesEnd = Math.max(devicesEnd, end);
     const bodyEnd = size - TAIL_BYTES - (await file.read(size - TAIL_BYTES, size)).readInt32BE();
-    return { extents, deviceBytes: devicesEnd - HEAD_BYTES, bodyBytes: bodyEnd - HEAD_BYTES };
+    return {
+      extents,
+      deviceBytes: devicesEnd - HEAD_BYTES,
+      bodyBytes: bodyEnd - HEAD_BYTES,
+      fitsSchema: await fitsSchema(file, options, schema),
+    };
   } catch (error) {
     throw within(`a file of ${database}`, error);
   }
+}
+
+async function fitsSchema(file: BufferedFile, options: TsFileOptions, schema: Schema): Promise<boolean> {
+  try {
+    for await (const entity of (await openTsFile(file, options)).entities()) {
+      const now = schema.get(entity.name);
+      if (now && !fits(entity, now)) return false;
+    }
+    return true;
+  } catch (error) {
+    // A column has two types in one file, or the deletions are of a kind that is not known here.
+    if (hasCode(error, 'DAMAGED')) return false;
+    throw error;
+  }
+}
+
+function fits(stored: Entity, now: Entity): boolean {
+  if (stored.kind === 'device' && now.kind === 'device' && stored.aligned !== now.aligned) return false;
+  const tagsOf = ({ columns }: Entity): ColumnSchema[] => columns.filter(({ role }) => role === 'tag');
+  const [tags, declared] = [tagsOf(now), new Map(now.columns.map((column) => [column.name, column]))];
+  return (
+    tagsOf(stored).every(({ name }, index) => tags.at(index)?.name === name) &&
+    stored.columns.every((column) => {
+      const { type, role } = declared.get(column.name) ?? column;
+      return type === column.type && role === column.role;
+    })
+  );
 }

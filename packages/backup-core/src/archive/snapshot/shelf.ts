@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { inLanes } from '../../model/async.js';
-import type { Store } from '../../stores/store.js';
+import { readAll, type Store } from '../../stores/store.js';
 import { HashingWriter } from '../lines.js';
 import { type DataFile, SERVER_FILES, type ServerFile } from '../manifest.js';
 import type { Backup } from '../read/backup.js';
 import { checkSize } from '../read/integrity.js';
-import { type Footer, readFooter } from './footer.js';
+import { type Footer, readFooter, type Schema } from './footer.js';
 import { serverFilesOf, storeOf } from './server-files.js';
 
 const HEAD_BYTES = 64 << 10;
@@ -21,14 +21,15 @@ export class Shelf {
   private constructor(
     private readonly store: Store,
     private readonly parent: Backup | undefined,
+    private readonly schema: Schema,
     /** By the server's name for them. */
     private readonly earlier: Map<string, ServerFile>,
   ) {}
 
-  static async open(folder: Store, parent: Backup | undefined): Promise<Shelf> {
+  static async open(folder: Store, parent: Backup | undefined, schema: Schema): Promise<Shelf> {
     const files = parent ? await serverFilesOf(parent) : [];
     const held = files.map((file) => [file.sentAs, { ...file, backup: file.backup ?? parent?.header.id }] as const);
-    return new Shelf(folder.readingBack?.() ?? folder, parent, new Map(held));
+    return new Shelf(folder.readingBack?.() ?? folder, parent, schema, new Map(held));
   }
 
   create(ending: string): Promise<HashingWriter> {
@@ -54,8 +55,9 @@ export class Shelf {
     this.earlier.delete(sentAs);
   }
 
-  async footerOf(file: DataFile & Pick<ServerFile, 'database'>): Promise<Footer> {
-    return readFooter(await this.storeOf(file), file, file.database);
+  async footerOf(file: DataFile & Pick<ServerFile, 'database' | 'deletions'>): Promise<Footer> {
+    const deletions = file.deletions ? [await readAll(this.store, file.deletions.name)] : [];
+    return readFooter(await this.storeOf(file), file, { database: file.database, deletions }, this.schema);
   }
 
   async discard(files: readonly (Pick<DataFile, 'name' | 'backup'> | undefined)[]): Promise<void> {

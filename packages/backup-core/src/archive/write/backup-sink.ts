@@ -102,8 +102,7 @@ function finishedSink(claim: Claim, backup: Backup, { tally }: SinkContext): Sin
   return {
     write: () => Promise.resolve(),
     async finish() {
-      for await (const { entity, record } of backup.entries(false))
-        tally.resumed(entity, pointsOfRecord(record), true);
+      for await (const { entity, record } of backup.entries(false)) tally.resumed(entity, pointsOfRecord(record), true);
       await claim.commit();
       return { bytes: backup.trailer.totals.bytes + backup.manifestBytes };
     },

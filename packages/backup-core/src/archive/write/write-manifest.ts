@@ -2,7 +2,15 @@ import type { Catalog } from '../../model/catalog.js';
 import type { Extent } from '../../model/entity.js';
 import type { Store } from '../../stores/store.js';
 import { type FileRecord, HashingWriter } from '../lines.js';
-import { type Header, linesOfRecord, pointsOf, pointsOfRecord, type ServerFile, type Totals, type Trailer } from '../manifest.js';
+import {
+  type Header,
+  linesOfRecord,
+  pointsOf,
+  pointsOfRecord,
+  type ServerFile,
+  type Totals,
+  type Trailer,
+} from '../manifest.js';
 import { MANIFEST, STRUCTURE } from '../names.js';
 import type { Draft } from './entity-writer.js';
 
@@ -49,7 +57,9 @@ export async function writeManifest(store: Store, contents: Contents): Promise<W
       contents.catalogFile === undefined ? undefined : await create(contents.catalogFile, 'FILE_NAME,ENTITY_PATH\r\n');
     for await (const { number, stem, structure, escapes: own, ...drafted } of contents.drafts) {
       const extent = drafted.kind === 'roster' ? undefined : contents.snapshot?.extents.get(drafted.name);
-      const record = extent ? { ...drafted, extent: { first: String(extent.first), last: String(extent.last), points: extent.points } } : drafted;
+      const record = extent
+        ? { ...drafted, extent: { first: String(extent.first), last: String(extent.last), points: extent.points } }
+        : drafted;
       for (const text of linesOfRecord(record)) await manifest.print(text);
       await structures?.print(line(structure));
       const files = record.files.filter(({ backup }) => backup === undefined);

@@ -1,7 +1,7 @@
 import { retrying } from '../../model/retry.js';
 import type { Server } from '../server.js';
 import type { Session } from '../session.js';
-import { checkStatus, isStatus, ServerError } from '../status.js';
+import { checkStatus, isStatus } from '../status.js';
 import { type Field, structOf } from '../wire/thrift.js';
 import { handshakeRequest, PIPE_ARGUMENT, PIPE_CALL, PIPE_STATUS, pieceRequest, sealRequest } from './pipe-protocol.js';
 import { dialectOf } from './scope.js';
@@ -21,18 +21,9 @@ export interface Upload {
 export async function loadTsFile(server: Server, database: string, uploads: readonly Upload[]): Promise<void> {
   const { signal, settings } = server;
   const isPassing = (error: unknown): boolean => isStatus(error, PIPE_STATUS.busy);
-  const load = (converts: boolean): Promise<void> =>
-    retrying({ patienceMs: settings.patienceMs, signal, isPassing }, () =>
-      server.run((session) => send(server, session, database, uploads, converts)),
-    );
-  try {
-    await load(false);
-  } catch (error) {
-    // The file is older than a change of type. Asked for at once, conversion would hide every other failure.
-    if (!(error instanceof ServerError && /type.*(?:mismatch|not consistent)|mismatch.*type/is.test(error.message)))
-      throw error;
-    await load(true);
-  }
+  await retrying({ patienceMs: settings.patienceMs, signal, isPassing }, () =>
+    server.run((session) => send(server, session, database, uploads)),
+  );
 }
 
 async function send(
@@ -40,7 +31,6 @@ async function send(
   { connection }: Session,
   database: string,
   uploads: readonly Upload[],
-  converts: boolean,
 ): Promise<void> {
   const call = async (request: Field): Promise<void> =>
     checkStatus(structOf(await connection.call(PIPE_CALL, { [PIPE_ARGUMENT]: request }))[1]);
@@ -51,7 +41,8 @@ async function send(
       username: settings.user,
       password: settings.password,
       loadTsFileStrategy: 'sync',
-      convertOnTypeMismatch: String(converts),
+      // Asked to convert, a server reports success and loads the file at some later time, out of order.
+      convertOnTypeMismatch: 'false',
       markAsPipeRequest: 'false',
     }),
   );

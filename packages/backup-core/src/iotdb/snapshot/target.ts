@@ -1,21 +1,75 @@
+import { chunksOf } from '../../model/async.js';
 import { type Entity, quoteIdentifier } from '../../model/entity.js';
+import { refused } from '../../model/errors.js';
+import { seriesPath, sqlPath } from '../../model/path.js';
 import { Selection } from '../../model/selection.js';
 import { ALL_TIME } from '../../model/time-set.js';
 import { EntityReader, listEntities } from '../server-source.js';
 import type { Server } from '../server.js';
+import { sqlName } from '../tables/table-sql.js';
+import { countSeries } from '../tree/list-devices.js';
+import { takeCensus } from './census.js';
 import { dialectOf } from './scope.js';
 
-/** The devices and tables that a server has at a database's name, whether or not it is a database there. */
-function entitiesIn(server: Server, database: string): Promise<Entity[]> {
-  const name = dialectOf(database) === 'tree' ? database : quoteIdentifier(database);
-  const selection = new Selection({ database: [name], content: 'data' }, server.properties.precision, Date.now());
-  return listEntities(server, selection);
+const SERIES_A_STATEMENT = 200;
+
+function selectionOf(server: Server, databases: readonly string[]): Selection {
+  const database = databases.map((name) => (dialectOf(name) === 'tree' ? name : quoteIdentifier(name)));
+  return new Selection({ database, content: 'data' }, server.properties.precision, Date.now());
 }
 
-export async function holdsData(server: Server, database: string): Promise<boolean> {
+/** The devices and tables that a server has at these names, whether or not they are databases there. */
+export async function entitiesIn(server: Server, databases: readonly string[]): Promise<Entity[]> {
+  const entities = databases.length === 0 ? [] : await listEntities(server, selectionOf(server, databases));
+  return entities.filter(({ kind }) => kind !== 'roster');
+}
+
+export async function holdsData(server: Server, entities: readonly Entity[]): Promise<boolean> {
   const reader = new EntityReader(server, { times: ALL_TIME, tags: [] }, 1);
-  const entities = (await entitiesIn(server, database)).filter(({ kind }) => kind !== 'roster');
   for (const group of reader.plan(entities))
     for await (const batch of reader.read(group, {})) if (batch.times.length > 0) return true;
   return false;
+}
+
+/** A file keeps the schema of what was dropped from it, and loading it may create that again. `wanted` stays. */
+export async function dropRevived(
+  server: Server,
+  databases: readonly string[],
+  wanted: readonly Entity[],
+): Promise<void> {
+  const columns = new Map<string, Set<string>>();
+  for (const entity of wanted)
+    columns.set(entity.name, new Set([...(columns.get(entity.name) ?? []), ...entity.columns.map(({ name }) => name)]));
+  const devices = new Set(wanted.filter(({ kind }) => kind === 'device').map(({ name }) => name));
+  const expected = [...devices].reduce((sum, name) => sum + (columns.get(name)?.size ?? 0), 0);
+  const trees = databases.filter((name) => dialectOf(name) === 'tree');
+  const isAsExpected = trees.length === 0 || (await countSeries(server, selectionOf(server, trees).paths)) === expected;
+  const series: string[] = [];
+  for (const entity of await entitiesIn(
+    server,
+    isAsExpected ? databases.filter((name) => !trees.includes(name)) : databases,
+  )) {
+    const kept = columns.get(entity.name);
+    const revived = entity.columns.filter(({ name }) => !kept?.has(name));
+    if (entity.kind === 'device') for (const { name } of revived) series.push(sqlPath(seriesPath(entity.name, name)));
+    else if (!kept) await server.execute(`drop table if exists ${sqlName(entity)}`, 'table');
+    else
+      for (const { name } of revived)
+        await server.execute(`alter table ${sqlName(entity)} drop column if exists ${quoteIdentifier(name)}`, 'table');
+  }
+  for (const paths of chunksOf(series, SERIES_A_STATEMENT)) await server.execute(`delete timeseries ${paths.join()}`);
+}
+
+/** A server can report a load as done and not have stored it. */
+export async function confirmLoaded(server: Server, entities: readonly Entity[]): Promise<void> {
+  const filled = entities.filter(({ extent }) => extent?.points);
+  const census = await takeCensus(server, filled);
+  for (const { name, extent } of filled) {
+    const [stored = 0, expected = 0] = [census.get(name), extent?.points];
+    if (stored >= expected) continue;
+    throw refused(
+      `${name} has ${stored} points after loading, and the snapshot holds ${expected}`,
+      "Look in the server's log. Drop the database before importing it again.",
+    );
+  }
 }

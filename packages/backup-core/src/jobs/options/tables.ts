@@ -178,7 +178,10 @@ export const SERVER_SINK = {
 
 export const SNAPSHOT = {
   snapshot: toggle('--snapshot', 'have the server send its own files, of whole databases: fast, and light on it'),
-  listen: text('--listen HOST:PORT', 'where a snapshot is received (default: a free port on the address that reaches the server)'),
+  listen: text(
+    '--listen HOST:PORT',
+    'where a snapshot is received (default: a free port on the address that reaches the server)',
+  ),
   advertise: text('--advertise HOST:PORT', 'that address as the server sees it, if NAT or a container lies between'),
 };
 
@@ -187,7 +190,15 @@ export const FROM_FOLDER = { ...FOLDER, ...SELECTION, ...FOLDER_SOURCE, ...OFFLI
 export const TO_FOLDER = { ...FOLDER, ...FOLDER_SINK, ...WRITING, ...RUN };
 export const TO_SERVER = { ...CONNECTION, ...SERVER_SINK, ...WRITING, ...RUN };
 
-export const EXPORT_OPTIONS = { ...CONNECTION, ...FOLDER, ...FROM_SERVER, ...RENAMING, ...TO_FOLDER, ...SNAPSHOT, ...JOB };
+export const EXPORT_OPTIONS = {
+  ...CONNECTION,
+  ...FOLDER,
+  ...FROM_SERVER,
+  ...RENAMING,
+  ...TO_FOLDER,
+  ...SNAPSHOT,
+  ...JOB,
+};
 export const IMPORT_OPTIONS = {
   ...CONNECTION,
   ...FOLDER,

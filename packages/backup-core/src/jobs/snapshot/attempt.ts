@@ -7,14 +7,15 @@ import type { Scope } from '../../iotdb/snapshot/scope.js';
 import { addressOf, type Endpoint } from '../../iotdb/wire/connection.js';
 import { BackupError } from '../../model/errors.js';
 import { pause, retrying } from '../../model/retry.js';
-import { isExact, missingBytes, missingPoints } from './confirm.js';
+import { type Figures, isExact, missingBytes, missingPoints } from './confirm.js';
 import { Intake } from './intake.js';
 import type { Pace } from './pace.js';
 
 const LOOK_EVERY_MS = 20;
 const ASK_EVERY_MS = 500;
-/** Older servers drop a finished pipe most of a minute late. */
-const LEAST_STALL_MS = 90_000;
+const LEAST_STALL_MS = 60_000;
+/** A server that is too old to measure its partitions looks for finished pipes only every 100 s. */
+const OLD_SERVER_STALL_MS = 240_000;
 
 /** What the attempts of one job share. */
 export interface Rig {
@@ -40,37 +41,49 @@ export class Doubt extends BackupError {
 }
 
 /** Has the server send all files of some databases, once. Leaves no pipe, and no file unless it succeeds. */
-export async function receiveFiles(rig: Rig, scopes: readonly Scope[], census: ReadonlyMap<string, number>): Promise<Intake> {
-  const { server, pipes, shelf, advertise } = rig;
+export async function receiveFiles(rig: Rig, scopes: readonly Scope[], census: Figures): Promise<Intake> {
+  const { server, shelf } = rig;
   const leaders = new Leaders(server, scopes, await ledRegions(server, scopes));
-  const intake = new Intake(shelf, rig.pace, (id) => leaders.regionOf(id));
+  const ended = new AbortController();
+  const intake = new Intake(shelf, rig.pace, (id) => leaders.regionOf(id), ended.signal);
   if (leaders.regions.size === 0) return intake;
   for (const scope of scopes) await flush(server, scope);
   const sizes = await measurePartitions(server, scopes, leaders.regions);
   const listener = await Listener.open(rig.listen, () => intake.openTransfer());
+  const isWhole = (): boolean =>
+    sizes !== undefined && intake.unsealed.size === 0 && isExact(intake, sizes) && !missingPoints(intake, census);
+  const stallMs = Math.max(sizes ? LEAST_STALL_MS : OLD_SERVER_STALL_MS, server.settings.patienceMs);
+  let isConfirmed = false;
   try {
-    try {
-      const address = addressOf({ host: advertise.host, port: advertise.port || listener.port });
-      const made: Pipe[] = [];
-      for (const scope of scopes) made.push(await pipes.create(scope, { id: listener.id, token: listener.token, address }));
-      const isWhole = (): boolean =>
-        sizes !== undefined && intake.unsealed.size === 0 && isExact(intake, sizes) && !missingPoints(intake, census);
-      const wasWhole = await watch(server, listener, leaders, made, isWhole);
-      await leaders.check();
-      if (!wasWhole && intake.unsealed.size > 0 && !intake.doubt) throw droppedPipe();
-      const after = wasWhole ? undefined : sizes && (await measurePartitions(server, scopes, leaders.regions));
-      const doubt = intake.doubt ?? missingPoints(intake, census) ?? (sizes && after && missingBytes(intake, sizes, after));
-      if (doubt) throw new Doubt(doubt);
-    } finally {
-      await pipes.dropAll();
-      await listener.close();
+    const wasWhole = await watch(server, listener, leaders, await startPipes(rig, scopes, listener), isWhole, stallMs);
+    await leaders.check();
+    if (intake.doubt) throw new Doubt(intake.doubt);
+    if (!wasWhole) {
+      if (intake.unsealed.size > 0) throw droppedPipe();
+      const after = sizes && (await measurePartitions(server, scopes, leaders.regions));
+      const shortfall = missingPoints(intake, census) ?? (sizes && after && missingBytes(intake, sizes, after));
+      if (shortfall) throw new Doubt(shortfall);
     }
-    listener.check();
+    isConfirmed = true;
     return intake;
-  } catch (error) {
-    await shelf.discard(intake.files.flatMap((file) => [file, file.deletions])).catch(() => undefined);
-    throw error;
+  } finally {
+    await rig.pipes.dropAll();
+    ended.abort();
+    await listener.close();
+    if (!isConfirmed)
+      await shelf.discard(intake.files.flatMap((file) => [file, file.deletions])).catch(() => undefined);
   }
+}
+
+async function startPipes(
+  { pipes, advertise }: Rig,
+  scopes: readonly Scope[],
+  { id, token, port }: Listener,
+): Promise<Pipe[]> {
+  const address = addressOf({ host: advertise.host, port: advertise.port || port });
+  const made: Pipe[] = [];
+  for (const scope of scopes) made.push(await pipes.create(scope, { id, token, address }));
+  return made;
 }
 
 /** True as soon as all is known to be there; false once the pipes have gone, for whatever reason. */
@@ -80,19 +93,26 @@ async function watch(
   leaders: Leaders,
   pipes: readonly Pipe[],
   isWhole: () => boolean,
+  stallMs: number,
 ): Promise<boolean> {
-  const stallMs = Math.max(LEAST_STALL_MS, server.settings.patienceMs);
-  for (let askedMs = performance.now(); ; await pause(LOOK_EVERY_MS, server.signal)) {
+  for (let askedMs = performance.now(); ;) {
+    await pause(LOOK_EVERY_MS, server.signal);
     listener.check();
     if (isWhole()) return true;
     if (performance.now() - askedMs < ASK_EVERY_MS) continue;
     await leaders.check();
-    if (!(await existsAny(server, pipes))) return false;
+    const isRunning = await existsAny(server, pipes);
+    listener.check();
+    if (!isRunning) return false;
     askedMs = performance.now();
     if (listener.idleMs < stallMs) continue;
-    throw new BackupError('CONNECTION', `the server's pipe has sent nothing for ${stallMs / 1000} s, and has not ended`, {
-      hint: "Check that every DataNode can reach the listener, and look in the DataNodes' logs. --retry-for waits longer.",
-    });
+    throw new BackupError(
+      'CONNECTION',
+      `the server's pipe has sent nothing for ${stallMs / 1000} s, and has not ended`,
+      {
+        hint: "Check that every DataNode can reach the listener, and look in the DataNodes' logs. --retry-for waits longer.",
+      },
+    );
   }
 }
 
@@ -102,20 +122,24 @@ function droppedPipe(): BackupError {
   });
 }
 
+class Leaderless extends BackupError {}
+
 /** A pipe on a region that nobody leads waits for ever, without a word. */
 function ledRegions(server: Server, scopes: readonly Scope[]): Promise<Regions> {
   const { settings, signal } = server;
-  class Leaderless extends BackupError {}
-  return retrying({ patienceMs: settings.patienceMs, signal, isPassing: (error) => error instanceof Leaderless }, async () => {
-    const regions = await readRegions(server, scopes);
-    for (const [id, { database, leader }] of regions) {
-      if (leader !== undefined) continue;
-      throw new Leaderless('CONNECTION', `no running DataNode leads region ${id} of ${database}`, {
-        hint: 'Start its DataNodes; "show data regions" names them.',
-      });
-    }
-    return regions;
-  });
+  return retrying(
+    { patienceMs: settings.patienceMs, signal, isPassing: (error) => error instanceof Leaderless },
+    async () => {
+      const regions = await readRegions(server, scopes);
+      for (const [id, { database, leader }] of regions) {
+        if (leader !== undefined) continue;
+        throw new Leaderless('CONNECTION', `no running DataNode leads region ${id} of ${database}`, {
+          hint: 'Start its DataNodes; "show data regions" names them.',
+        });
+      }
+      return regions;
+    },
+  );
 }
 
 /** Replicas cut their files differently, so those of two leaders do not add up to a region. */

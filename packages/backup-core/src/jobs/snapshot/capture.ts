@@ -42,7 +42,10 @@ export async function capture(
       return counts;
     };
     const { intake, census } = await persevere(rig, round, count, notices);
-    for (const [name, extent] of intake.extents) whole.extents.set(name, { ...extent, points: census.get(name) ?? 0 });
+    // An import expects at least these points, so a deletion that came after the census must be allowed for.
+    const later = intake.files.some((file) => file.deletions) ? await takeCensus(rig.server, own) : census;
+    for (const [name, extent] of intake.extents)
+      whole.extents.set(name, { ...extent, points: Math.min(census.get(name) ?? 0, later.get(name) ?? 0) });
     await sortOut(rig, intake, whole);
   }
   return whole;
@@ -70,11 +73,11 @@ async function persevere(
   }
 }
 
-/** One far time has a file refused, and the other files of its partition may overwrite it or be overwritten by it. */
+/** A far time or an old type has a whole file refused. The rest of its partition goes with it, to keep their order. */
 async function sortOut({ server, shelf }: Rig, intake: Intake, whole: Capture): Promise<void> {
   const loadable = LOADABLE_TIMES[server.properties.precision];
-  for (const { files, extent } of intake.partitions.values()) {
-    const isKept = extent !== undefined && extent.first >= loadable.first && extent.last <= loadable.last;
+  for (const { files, extent, fitsSchema } of intake.partitions.values()) {
+    const isKept = fitsSchema && extent !== undefined && extent.first >= loadable.first && extent.last <= loadable.last;
     for (const file of files) {
       if (isKept) {
         whole.files.push(file);

@@ -3,7 +3,7 @@ import type { Intake, Partition } from './intake.js';
 
 /** Holds what arrived against what the server said, by query, that it had. */
 
-type Figures = ReadonlyMap<string, number>;
+export type Figures = ReadonlyMap<string, number>;
 type Arrived = Pick<Intake, 'partitions' | 'extents'>;
 
 /** Files keep deleted and overwritten points, and gain those of a writer, so they may hold more. */

@@ -60,7 +60,8 @@ class SnapshotExport {
   async *readRest(entities: readonly Entity[], { starts }: ReadRequest): AsyncGenerator<Batch> {
     for (const [index, entity] of entities.entries()) {
       const times = entity.kind === 'roster' ? [] : this.captured?.unloadable.get(entity.name);
-      if (times) yield* new EntityReader(this.server, { times, tags: [] }, 1).read([entity], { starts: [starts?.[index]] });
+      if (times)
+        yield* new EntityReader(this.server, { times, tags: [] }, 1).read([entity], { starts: [starts?.[index]] });
     }
   }
 
@@ -73,7 +74,7 @@ class SnapshotExport {
     const addresses = await addressesOf(options, server);
     const since = options.since && (await openFolder({ ...options, folder: options.since }, context.signal));
     if (since) since.close?.();
-    const pace = new Pace(context, origin.totals, options.maxRate);
+    const pace = new Pace(context.tally, origin.totals, options.maxRate);
     const settings: BackupSettings = {
       format: (options.format ?? 'LZ4') as BackupSettings['format'],
       naming: 'number',
@@ -83,10 +84,16 @@ class SnapshotExport {
       resume: options.resume,
       overwrite: options.overwrite,
       takeSnapshot: async (store, parent) => {
-        const shelf = await Shelf.open(store, parent);
+        const schema = new Map(entities.flatMap((entity) => (entity.kind === 'roster' ? [] : [[entity.name, entity]])));
+        const shelf = await Shelf.open(store, parent, schema);
         const pipes = await Pipes.open(server, origin.notices);
         try {
-          return (this.captured = await capture({ server, pipes, shelf, pace, ...addresses }, scopes, entities, origin));
+          return (this.captured = await capture(
+            { server, pipes, shelf, pace, ...addresses },
+            scopes,
+            entities,
+            origin,
+          ));
         } finally {
           pipes.close();
         }

@@ -22,6 +22,7 @@ export interface Partition {
   deviceBytes: number;
   bodyBytes: number;
   bytes: number;
+  fitsSchema: boolean;
 }
 
 type Identity = Pick<ServerFile, 'sentAs' | 'database' | 'region' | 'node' | 'partition' | 'isSequence' | 'version'>;
@@ -45,11 +46,12 @@ export class Intake {
   doubt: string | undefined;
   private readonly sealed: Set<string> = new Set();
 
-  /** `regionOf` gives nothing for a region that was not asked for. */
+  /** `regionOf` gives nothing for a region that was not asked for. `signal` ends the throttle's waits. */
   constructor(
     private readonly shelf: Shelf,
     private readonly pace: Pace,
     private readonly regionOf: (id: number) => Promise<Region | undefined>,
+    private readonly signal: AbortSignal,
   ) {}
 
   get files(): ServerFile[] {
@@ -68,13 +70,14 @@ export class Intake {
     return {
       abandon,
       piece: async (name, offset, bytes) => {
-        await this.pace.bytes(bytes.length);
         const { identity, ending } = await this.identify(name);
         if (!identity || this.sealed.has(identity.sentAs)) return BEYOND;
         const isAgain = offset === 0 && (arrival?.writer ?? (ending && arrival?.deletions));
         if (arrival?.identity.sentAs !== identity.sentAs || isAgain) await abandon();
         this.unsealed.add(identity.sentAs);
-        return this.takePiece((arrival ??= { identity }), ending, offset, bytes);
+        const reset = await this.takePiece((arrival ??= { identity }), ending, offset, bytes);
+        await this.pace.bytes(bytes.length, this.signal);
+        return reset;
       },
       seal: async (files) => {
         const { identity } = await this.identify(files.at(-1)?.name ?? '');
@@ -129,7 +132,10 @@ export class Intake {
   }
 
   /** Whether the files are kept. */
-  private async takeSeal({ identity, held, writer, deletions, head }: Arrival, files: readonly SealedFile[]): Promise<boolean> {
+  private async takeSeal(
+    { identity, held, writer, deletions, head }: Arrival,
+    files: readonly SealedFile[],
+  ): Promise<boolean> {
     const body = held ?? writer;
     const sizes = [...(files.length > 1 ? [deletions?.size ?? 0] : []), body?.size];
     if (!body || head === undefined || sizes.join() !== files.map(({ size }) => size).join()) {
@@ -141,20 +147,21 @@ export class Intake {
     const stored = { name, size, sha256, backup: held?.backup, ...identity, head, deletions: await deletions?.close() };
     const footer = await this.shelf.footerOf(stored);
     const points = [...footer.extents.values()].reduce((sum, extent) => sum + extent.points, 0);
-    await this.pace.points(points, !held);
+    await this.pace.points(points, !held, this.signal);
     this.add({ ...stored, points }, footer);
     return true;
   }
 
-  private add(file: ServerFile, { extents, deviceBytes, bodyBytes }: Footer): void {
+  private add(file: ServerFile, { extents, deviceBytes, bodyBytes, fitsSchema }: Footer): void {
     const key = partitionKey(file.region, file.partition);
-    const empty = { files: [], extent: undefined, deviceBytes: 0, bodyBytes: 0, bytes: 0 };
+    const empty = { files: [], extent: undefined, deviceBytes: 0, bodyBytes: 0, bytes: 0, fitsSchema };
     const partition: Partition = this.partitions.get(key) ?? empty;
     this.partitions.set(key, partition);
     partition.files.push(file);
     partition.deviceBytes += deviceBytes;
     partition.bodyBytes += bodyBytes;
     partition.bytes += file.size;
+    partition.fitsSchema &&= fitsSchema;
     for (const [name, extent] of extents) {
       this.extents.set(name, addExtents(this.extents.get(name), extent));
       partition.extent = addExtents(partition.extent, extent);

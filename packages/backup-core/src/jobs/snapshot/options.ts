@@ -9,20 +9,49 @@ import type { Rig } from './attempt.js';
 type Options = Checked<ExportOptions>;
 type Key = keyof typeof EXPORT_OPTIONS;
 
-const FILTERS = ['exclude', 'where', 'ignoreFields', 'whereTag', 'content', 'structure', 'shard', 'rename', 'setTag'] as const;
-const LAYOUTS: readonly Key[] = ['numbered', 'groups', 'partitionSeconds', 'partitionBy', 'delimiter', 'quote', 'escape', 'lineEnd', 'timeFormat'];
-const DEFAULTS: Partial<Record<Key, unknown>> = { content: 'all', structure: true, numbered: true, onlyVisible: false, groups: 0, partitionSeconds: 0 };
+const FILTERS = [
+  'exclude',
+  'where',
+  'ignoreFields',
+  'whereTag',
+  'content',
+  'structure',
+  'shard',
+  'rename',
+  'setTag',
+] as const;
+const LAYOUTS: readonly Key[] = [
+  'numbered',
+  'groups',
+  'partitionSeconds',
+  'partitionBy',
+  'delimiter',
+  'quote',
+  'escape',
+  'lineEnd',
+  'timeFormat',
+];
+const DEFAULTS: Partial<Record<Key, unknown>> = {
+  content: 'all',
+  structure: true,
+  numbered: true,
+  onlyVisible: false,
+  groups: 0,
+  partitionSeconds: 0,
+};
 const ANY_ADDRESS = /^(?:0\.0\.0\.0|::)$/;
 
 function flagGiven(options: Partial<Record<Key, unknown>>, keys: readonly Key[]): string | undefined {
-  const isGiven = (value: unknown): boolean => value !== undefined && value !== '' && !(Array.isArray(value) && value.length === 0);
+  const isGiven = (value: unknown): boolean =>
+    value !== undefined && value !== '' && !(Array.isArray(value) && value.length === 0);
   const key = keys.find((each) => isGiven(options[each]) && options[each] !== DEFAULTS[each]);
   return key && nameOf(EXPORT_OPTIONS, key);
 }
 
 export function refuseFilters(options: Pick<Options, (typeof FILTERS)[number]>): void {
   const flag = flagGiven(options, FILTERS);
-  if (flag) throw usage(`${flag} does not work with a snapshot, which holds whole databases as they are`, ORDINARY_HINT);
+  if (flag)
+    throw usage(`${flag} does not work with a snapshot, which holds whole databases as they are`, ORDINARY_HINT);
 }
 
 export function checkSnapshotOptions(options: Options): void {
@@ -37,9 +66,15 @@ export function checkSnapshotOptions(options: Options): void {
       'Export without --snapshot, which reads everything through the encrypted connection.',
     );
   }
-  const [listen, advertise] = [parseAddress('--listen', options.listen), parseAddress('--advertise', options.advertise)];
+  const [listen, advertise] = [
+    parseAddress('--listen', options.listen),
+    parseAddress('--advertise', options.advertise),
+  ];
   if (ANY_ADDRESS.test(advertise.host ?? '') || (ANY_ADDRESS.test(listen.host ?? '') && advertise.host === undefined))
-    throw usage('the server needs one address to send to', 'Give --advertise the address of this machine as the server sees it.');
+    throw usage(
+      'the server needs one address to send to',
+      'Give --advertise the address of this machine as the server sees it.',
+    );
 }
 
 /** `HOST:PORT`, `HOST` or `:PORT`. */

@@ -1,6 +1,6 @@
 import type { Entity } from '../../model/entity.js';
 import { parseRate, type Rate, RateLimit } from '../../model/rate.js';
-import type { SinkContext, Tally } from '../../model/sink.js';
+import type { Tally } from '../../model/sink.js';
 import type { Origin } from '../../model/slice.js';
 
 /**
@@ -16,7 +16,7 @@ export class Pace implements Tally {
   private counted: number = 0;
 
   constructor(
-    private readonly context: SinkContext,
+    private readonly tally: Tally,
     private readonly totals: Origin['totals'],
     maxRate: string | number | undefined,
   ) {
@@ -25,21 +25,21 @@ export class Pace implements Tally {
     this.limit = rate && new RateLimit(rate.perSecond);
   }
 
-  async bytes(bytes: number): Promise<void> {
-    if (this.unit === 'bytes') await this.limit?.spend(bytes, this.context.signal);
+  async bytes(bytes: number, signal: AbortSignal): Promise<void> {
+    if (this.unit === 'bytes') await this.limit?.spend(bytes, signal);
     this.fileBytes += bytes;
     this.moved(0, bytes);
   }
 
-  async points(points: number, wereMoved: boolean): Promise<void> {
-    if (this.unit === 'points' && wereMoved) await this.limit?.spend(points, this.context.signal);
+  async points(points: number, wereMoved: boolean, signal: AbortSignal): Promise<void> {
+    if (this.unit === 'points' && wereMoved) await this.limit?.spend(points, signal);
     this.moved(points, 0);
   }
 
   moved(points: number, bytes: number): void {
     const share = Math.max(0, Math.min(Math.floor(points), (this.totals.points ?? 0) - this.counted));
     this.counted += share;
-    this.context.tally.moved(share, bytes);
+    this.tally.moved(share, bytes);
   }
 
   resumed(entity: Entity, points: number, isDone: boolean): void {
@@ -55,9 +55,9 @@ export class Pace implements Tally {
     let total = 0;
     for (const [entity, rowPoints] of this.done) {
       const points = entity.kind === 'roster' ? 0 : (pointsOf(entity) ?? rowPoints);
-      this.context.tally.entityDone(entity, points);
+      this.tally.entityDone(entity, points);
       total += points;
     }
-    this.context.tally.moved(total - this.counted, 0);
+    this.tally.moved(total - this.counted, 0);
   }
 }

@@ -4,8 +4,9 @@ import { loadingStages, readChecked, storeOf } from '../../archive/snapshot/serv
 import type { Server } from '../../iotdb/server.js';
 import { loadTsFile, type Upload } from '../../iotdb/snapshot/loader.js';
 import { ORDINARY_HINT } from '../../iotdb/snapshot/scope.js';
-import { holdsData } from '../../iotdb/snapshot/target.js';
-import { inLanes } from '../../model/async.js';
+import { confirmLoaded, dropRevived, entitiesIn, holdsData } from '../../iotdb/snapshot/target.js';
+import { collect, inLanes } from '../../model/async.js';
+import type { Entity } from '../../model/entity.js';
 import { refused, someOf, within } from '../../model/errors.js';
 import type { Checkpoint, Sink, SinkContext } from '../../model/sink.js';
 import { Pace } from './pace.js';
@@ -18,17 +19,32 @@ export class SnapshotRestore {
     private readonly origin: SnapshotOrigin,
     private readonly lanes: number,
     private readonly occupied: readonly string[],
+    /** What the server had declared in these databases before. */
+    private readonly declared: readonly Entity[],
   ) {}
 
   /** Writes nothing. A loaded file overwrites without asking, so only an earlier run of this job may have left data. */
-  static async plan(server: Server, origin: SnapshotOrigin, lanes: number, isResumed: boolean): Promise<SnapshotRestore> {
+  static async plan(
+    server: Server,
+    origin: SnapshotOrigin,
+    lanes: number,
+    isResumed: boolean,
+  ): Promise<SnapshotRestore> {
     const { precision, version } = server.properties;
     if (!server.isAtLeast(2)) throw refused(`IoTDB ${version} cannot load the files of a snapshot`, ORDINARY_HINT);
     if (precision !== origin.precision)
-      throw refused(`the snapshot's files count time in ${origin.precision}, and the server in ${precision}`, ORDINARY_HINT);
+      throw refused(
+        `the snapshot's files count time in ${origin.precision}, and the server in ${precision}`,
+        ORDINARY_HINT,
+      );
     const occupied: string[] = [];
-    for (const database of origin.snapshot.databases) if (await holdsData(server, database)) occupied.push(database);
-    if (occupied.length === 0 || isResumed) return new SnapshotRestore(server, origin, lanes, occupied);
+    let declared: Entity[] = [];
+    for (const database of origin.snapshot.databases) {
+      const entities = await entitiesIn(server, [database]);
+      declared = declared.concat(entities);
+      if (await holdsData(server, entities)) occupied.push(database);
+    }
+    if (occupied.length === 0 || isResumed) return new SnapshotRestore(server, origin, lanes, occupied, declared);
     throw refused(
       `a snapshot is restored only into databases with no data, and the server has some in ${someOf(occupied)}`,
       'Drop them, or finish an interrupted import with --resume. An ordinary export can be merged into a database in use.',
@@ -38,7 +54,7 @@ export class SnapshotRestore {
   /** `open` makes the sink of the schema and rows, whose last step sets TTL. */
   around(open: (context: SinkContext) => Sink, context: SinkContext, checkpoint: Checkpoint | undefined): Sink {
     const { totals, snapshot } = this.origin;
-    const pace = new Pace(context, totals, snapshot.maxRate);
+    const pace = new Pace(context.tally, totals, snapshot.maxRate);
     const sink = open({ ...context, tally: pace });
     let prepared = 0;
     return {
@@ -46,7 +62,11 @@ export class SnapshotRestore {
         await sink.write(slice);
         prepared += slice.entities.length;
         // The backup is closed once its last slice is written.
-        if (slice.entities.length > 0 && prepared === totals.entities) await this.loadFiles(pace, checkpoint);
+        if (slice.entities.length === 0 || prepared < totals.entities) return;
+        await this.loadFiles(pace, checkpoint);
+        const entities = (await collect(this.origin.entities())).filter(({ kind }) => kind !== 'roster');
+        await dropRevived(this.server, [...snapshot.databases], [...this.declared, ...entities]);
+        await confirmLoaded(this.server, entities);
       },
       async finish() {
         const outcome = await sink.finish();
@@ -67,7 +87,7 @@ export class SnapshotRestore {
     for (const chains of loadingStages(files)) {
       await inLanes(chains, this.lanes, async (chain) => {
         for (const file of chain) {
-          if (isLoaded(file)) await pace.points(file.points, false);
+          if (isLoaded(file)) await pace.points(file.points, false, this.server.signal);
           else await this.load(file, pace);
           checkpoint?.set(keyOf(file), { points: file.points, done: true });
         }
@@ -77,13 +97,14 @@ export class SnapshotRestore {
 
   private async load(file: ServerFile, pace: Pace): Promise<void> {
     const { backup } = this.origin.snapshot;
+    const { signal } = this.server;
     const upload = (name: string, part: DataFile, points: number): Upload => ({
       name,
       size: part.size,
       async *read() {
         for await (const chunk of readChecked(await storeOf(backup, part), part)) {
-          await pace.bytes(chunk.length);
-          await pace.points((points * chunk.length) / part.size, true);
+          await pace.bytes(chunk.length, signal);
+          await pace.points((points * chunk.length) / part.size, true, signal);
           yield chunk;
         }
       },

@@ -1,0 +1,54 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from '@jest/globals';
+import { loginFlags, startCommand, succeed } from '../support/command.js';
+import { contentsOf, erase, open, run } from '../support/iotdb.js';
+import { source, startIotdb, target, tempFolder } from '../support/servers.js';
+import { tablesOf, until, writeBulk, writeHistory } from './support.js';
+
+test('a snapshot goes from one node into three, and back with a leader killed on the way', async () => {
+  const starting = startIotdb({
+    dataNodes: 3,
+    replicas: 2,
+    heap: '1g',
+    properties: { pipe_enable_memory_checked: false },
+  });
+  const [first, last] = [await open(source), await open(target)];
+  const [there, back] = [tempFolder(), tempFolder()];
+  await Promise.all([erase(first), erase(last)]);
+  await writeHistory(first);
+  await writeBulk(first, 'root.plant', 6);
+  await succeed('export', ...loginFlags(source), '--all', '--snapshot', '-f', there);
+
+  const cluster = await starting;
+  const middle = await open(cluster);
+  await succeed('import', ...loginFlags(cluster), '-f', there);
+  expect(await contentsOf(middle)).toEqual(await contentsOf(first));
+  expect(await tablesOf(middle)).toEqual(await tablesOf(first));
+
+  await run(
+    middle,
+    'insert into root.plant.one(time, a) values (4, 44)',
+    'delete from root.plant.three.a where time = 4',
+  );
+  const expected = [await contentsOf(middle), await tablesOf(middle)];
+  const job = startCommand([
+    'export',
+    ...loginFlags(cluster),
+    '--all',
+    '--snapshot',
+    '-f',
+    back,
+    '--max-rate',
+    '150kB',
+  ]);
+  await until('a file has begun', () => existsSync(join(back, 'server-files')) || job.child.exitCode !== null);
+  const regions = await middle.list('show data regions');
+  const leader = cluster.nodes.find(
+    ({ port }) => port !== cluster.port && regions.some((row) => row.Role === 'Leader' && row.RpcPort === port),
+  );
+  await leader!.kill();
+  expect(await job.ended).toMatchObject({ code: 0 });
+  await succeed('import', ...loginFlags(target), '-f', back);
+  expect([await contentsOf(last), await tablesOf(last)]).toEqual(expected);
+}, 600_000);
