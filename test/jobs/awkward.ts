@@ -74,6 +74,10 @@ export async function loadAwkward(server: Server) {
   for (const name of ['123', 'a.b', 'a`b', '../up', '*', 'true', 'pump', 'Pump', 'a,"b"']) {
     await write(server, `root.odd.names.${quoteNode(name)}`, { [name]: 'INT32', Device: 'TEXT' }, rows([1], [name]));
   }
+  // Enough plain aligned devices for their tablets to create them; one has an empty series, and one no rows.
+  for (let index = 0; index < 24; index++)
+    await write(server, `root.odd.fleet.d${index}`, { n: 'INT32', x: 'DOUBLE' }, rows([index], [0.5]), true);
+  await run(server, 'delete from root.odd.fleet.d7.x where time > 0', 'delete from root.odd.fleet.d9.* where time > 0');
   await write(server, 'root.odd', { top: 'INT32' }, rows([1]));
   await write(server, 'root.odd.plain.child', { b: 'DOUBLE' }, rows([1.5]), true);
   const wide = Array.from({ length: 600 }, (_, index) => index);

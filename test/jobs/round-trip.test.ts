@@ -38,8 +38,8 @@ test.each(FORMAT_NAMES)('everything comes back through %s', async (format) => {
   await erase(to);
   const exported = await finish(exportData({ ...source, folder, all: true, format }));
   const imported = await finish(importData({ ...target, folder }));
-  expect(exported).toMatchObject({ devices: 18, tables: 1 });
-  expect(imported).toMatchObject({ devices: 18, tables: 1, points: exported.points });
+  expect(exported).toMatchObject({ devices: 42, tables: 1 });
+  expect(imported).toMatchObject({ devices: 42, tables: 1, points: exported.points });
   await expectWhole();
   expect(await finish(verifyBackup({ ...target, folder }))).toMatchObject({ verified: true, points: exported.points });
 });
@@ -184,7 +184,10 @@ test('an incremental catches late, changed and deleted points, and dropped serie
 });
 
 test('2.0.1-beta, counting nanoseconds, takes and gives exact times, and nothing is rounded on the way back', async () => {
-  const older = await startIotdb({ version: '2.0.1-beta', properties: { timestamp_precision: 'ns' } });
+  const older = await startIotdb({
+    version: '2.0.1-beta',
+    properties: { timestamp_precision: 'ns', default_int32_encoding: 'RLE' },
+  });
   const nanos = await open(older);
   const [there, back, finer] = [tempFolder(), tempFolder(), tempFolder()];
   const near = { include: 'root.**', ignoreFields: 'at', where: 'time < 2100-01-01' };
@@ -209,6 +212,14 @@ test('2.0.1-beta, counting nanoseconds, takes and gives exact times, and nothing
     message: expect.stringContaining('root.fine.d'),
   });
   expect(await lines(to, 'show databases')).toEqual([]);
+});
+
+test('a server that creates nothing by itself gets every series declared', async () => {
+  const strict = await startIotdb({ properties: { enable_auto_create_schema: 'false' } });
+  const folder = tempFolder();
+  await finish(exportData({ ...source, folder, include: 'root.odd.fleet.**' }));
+  await finish(importData({ ...loginOf(strict), folder }));
+  expect(await contentsOf(await open(strict))).toEqual(await contentsOf(from, 'root.odd.fleet'));
 });
 
 function loginOf({ host, port, user, password }: typeof source) {

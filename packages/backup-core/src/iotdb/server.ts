@@ -4,7 +4,8 @@ import { BackupError } from '../model/errors.js';
 import { Backoff, retrying } from '../model/retry.js';
 import {
   type Dialect,
-  isAtLeast, isOversize,
+  isAtLeast,
+  isOversize,
   type Login,
   type Page,
   type Paging,
@@ -163,7 +164,7 @@ export class Server {
   list(sql: string, dialect: Dialect = 'tree'): Promise<Row[]> {
     return this.run(async (session) => {
       const rows: Row[] = [];
-      for await (const page of session.query(sql)) rows.push(...rowsOfPage(page));
+      for await (const page of session.query(sql)) for (const row of rowsOfPage(page)) rows.push(row);
       return rows;
     }, dialect);
   }

@@ -9,7 +9,6 @@ import { OversizeError } from './wire/frames.js';
 import {
   type Field,
   type Fields,
-  Input,
   itemsOf,
   ProtocolError,
   type Received,
@@ -18,12 +17,14 @@ import {
   textOf,
   thrift,
 } from './wire/thrift.js';
-import { decodeTsBlock } from './wire/ts-block.js';
+import { decodeTsBlocks, rowsOfBlock } from './wire/ts-block.js';
 
 const PROTOCOL_V3 = 2;
 /** The server's own time-out would end a long export, since it also counts the time that we take. */
 const QUERY_TIMEOUT_MS = 365n * 86_400_000n;
 const REPLY_BYTES = 1 << 20;
+/** Nulls and runs take little room in a reply, and a slot each once decoded. */
+const MOST_REPLY_CELLS = 1 << 19;
 const FIRST_FETCH_ROWS = 64;
 /** A text's size says little about the next one's, and only newer servers stop a reply at 8 MiB by themselves. */
 const MOST_TEXT_ROWS = 1000;
@@ -130,10 +131,17 @@ export class Session {
     let next: Promise<Struct> | undefined;
     try {
       for (;;) {
-        next = more ? early(this.fetch(sql, queryId, Math.min(mostRows, rowsPerReply(blocks)))) : undefined;
-        for (const bytes of blocks) {
-          const { times, columns } = decodeTsBlock(bytes, blockTypes);
-          if (times.length === 0) continue;
+        next = more
+          ? early(
+              this.fetch(
+                sql,
+                queryId,
+                Math.min(mostRows, Math.ceil(MOST_REPLY_CELLS / (names.length + 1)), rowsPerReply(blocks)),
+              ),
+            )
+          : undefined;
+        const { times, columns } = decodeTsBlocks(blocks, blockTypes);
+        if (times.length > 0) {
           if (!places.every((place) => place in columns)) throw new ProtocolError('a page lacks a column');
           yield { names, times, columns: places.map((place) => columns[place]) };
         }
@@ -240,9 +248,7 @@ function describeResult(reply: Struct): ResultShape {
 function rowsPerReply(blocks: readonly Buffer[]): number {
   let [rows, bytes] = [0, 1];
   for (const block of blocks) {
-    const input = new Input(block);
-    input.skip(input.integer(4));
-    rows += input.integer(4);
+    rows += rowsOfBlock(block);
     bytes += block.length;
   }
   return Math.max(1, Math.floor((REPLY_BYTES * rows) / bytes));

@@ -60,6 +60,10 @@ export class RowWriter {
       const endangered = batch && findEndangered(batch, load.landing);
       if (endangered) await refuse(endangered, LOSSY_HINT);
       else if (batch) ready.push({ ...load, batch });
+      // A tablet leaves out a series that has no value, and so would not create it.
+      const { pending } = load.landing;
+      if (pending?.isPending && batch?.columns.some(({ nulls }) => nulls?.includes(0) === false))
+        await pending.create();
     }
     const kindOf = ({ landing: { entity } }: Load): string =>
       entity.kind === 'device' ? String(entity.aligned) : entity.name;
@@ -79,10 +83,15 @@ export class RowWriter {
       else for (const load of loads) await writeTableRows(this.server, load.batch);
     } catch (error) {
       if (!(error instanceof ServerError) || error.code !== 'REFUSED') throw within(batch.entity.name, error);
-      if (loads.length > 1) for (const load of loads) await this.send([load], refuse);
+      if (loads.some((load) => load.landing.pending?.isPending)) {
+        // The server may be set to create nothing by itself.
+        for (const load of loads) await load.landing.pending?.create(true);
+        await this.send(loads, refuse);
+      } else if (loads.length > 1) for (const load of loads) await this.send([load], refuse);
       else await refuse(await this.explain(loads[0], error), SERVER_HINT);
       return;
     }
+    for (const load of loads) load.landing.pending?.written();
     const rounded = loads.filter((load) => load.landing.lossy.some(rounds));
     for (const [index, stored] of (await this.stored(rounded)).entries()) {
       const sent = rounded[index].batch;

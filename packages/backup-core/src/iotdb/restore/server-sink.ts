@@ -274,6 +274,7 @@ export class ServerSink implements Sink {
     } finally {
       await storing;
     }
+    for (const { landing } of tracks.values()) if (landing.pending?.isPending) await landing.pending.create();
   }
 
   private async store(

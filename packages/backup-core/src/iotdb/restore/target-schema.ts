@@ -9,6 +9,7 @@ import { isTableEmpty } from '../tables/stored-rows.js';
 import { prepareTable } from '../tables/write-table.js';
 import { activateTemplates, createSeries, type NewDevice } from '../tree/create-series.js';
 import { declareSeries } from '../tree/declare-series.js';
+import { ImplicitCreation, type PendingDevice } from '../tree/implicit-creation.js';
 import { EncodingProbe, mayBeLossy } from '../tree/lossy-encodings.js';
 import { checkTypes, describeEntities, targetKey } from './survey.js';
 
@@ -20,6 +21,8 @@ export interface Landing {
   readonly mayHoldRows: boolean;
   /** The target's declarations of those of its series whose encoding can change values. */
   readonly lossy: readonly ColumnSchema[];
+  /** Set if the device does not exist until it is written to, or told to. */
+  readonly pending?: PendingDevice | undefined;
 }
 
 interface Known {
@@ -35,12 +38,14 @@ export class TargetSchema {
   private readonly known: Map<string, Known>;
   /** For each remark, the series or devices that it is about. */
   private readonly remarks: Map<string, Set<string>> = new Map();
+  private readonly implicit: ImplicitCreation;
 
   constructor(
     private readonly server: Server,
     existing: ReadonlyMap<string, Entity>,
     private readonly catalog: CatalogRestore,
   ) {
+    this.implicit = new ImplicitCreation(server);
     this.known = new Map([...existing].map(([key, entity]) => [key, { entity, mayHoldRows: true }]));
   }
 
@@ -63,7 +68,9 @@ export class TargetSchema {
       );
     }
     await activateTemplates(this.server, templated);
-    const raced = await createSeries(this.server, newDevices);
+    const areNew = (device: NewDevice): boolean => !recurs && !this.known.has(device.name);
+    const [pending, rest] = await this.implicit.sort(newDevices.filter(areNew));
+    const raced = await createSeries(this.server, [...rest, ...newDevices.filter((device) => !areNew(device))]);
     const found = new Map(
       (
         await describeEntities(
@@ -83,6 +90,7 @@ export class TargetSchema {
         entity: entity.kind === 'device' ? { ...entity, aligned } : entity,
         mayHoldRows: known.mayHoldRows,
         lossy: known.entity.columns.filter(mayBeLossy),
+        pending: pending.get(entity.name),
       };
     });
   }

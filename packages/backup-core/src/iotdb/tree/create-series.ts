@@ -35,6 +35,8 @@ export const COMPRESSOR_CODES: Readonly<Partial<Record<string, number>>> = {
   LZMA2: 9,
 };
 
+export const DEFAULT_COMPRESSOR = 'LZ4';
+
 /** The server's own defaults, which keep every value. Stated, because a server can be set to others that do not. */
 export function exactEncoding(type: DataType): string {
   if (type === 'BOOLEAN') return 'RLE';

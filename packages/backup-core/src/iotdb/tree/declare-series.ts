@@ -1,9 +1,13 @@
 import type { ColumnSchema } from '../../model/entity.js';
 import type { Server } from '../server.js';
-import { COMPRESSOR_CODES, ENCODING_CODES, exactEncoding, type NewSeries } from './create-series.js';
+import {
+  COMPRESSOR_CODES,
+  DEFAULT_COMPRESSOR,
+  ENCODING_CODES,
+  exactEncoding,
+  type NewSeries,
+} from './create-series.js';
 import { DEFAULT_PLACES, type EncodingProbe, rounds } from './lossy-encodings.js';
-
-const DEFAULT_COMPRESSOR = 'LZ4';
 
 /** The first release to have each of the later encodings and compressors. */
 const FIRST_RELEASE: Readonly<Partial<Record<string, readonly number[]>>> = {

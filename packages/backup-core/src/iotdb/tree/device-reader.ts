@@ -1,14 +1,7 @@
 import { chunksOf, Gate, ReadAhead } from '../../model/async.js';
-import {
-  type Batch,
-  batchBytes,
-  concatBatches,
-  sliceBatch,
-  takeBatchRows,
-  withoutEmptyRows,
-} from '../../model/batch.js';
-import { rowsWhere } from '../../model/column-rows.js';
-import { nullColumn, sameCell, valueAt } from '../../model/column.js';
+import { type Batch, batchBytes, concatBatches, takeBatchRows, withoutEmptyRows } from '../../model/batch.js';
+import { rowsWhere, sliceColumn } from '../../model/column-rows.js';
+import { type Column, nullColumn, sameCell, valueAt } from '../../model/column.js';
 import type { Device } from '../../model/entity.js';
 import { hasCode, refused, within } from '../../model/errors.js';
 import { joinByTime } from '../../model/join.js';
@@ -232,16 +225,23 @@ function wantedRows(batch: Batch, times: TimeSet): Batch | undefined {
 }
 
 /** A series that the result lacks was dropped since it was listed. */
-function batchOf(device: Device, page: Page, places: ReadonlyMap<string, number>): Batch {
+function batchOf(
+  device: Device,
+  page: Page,
+  places: ReadonlyMap<string, number>,
+  start: number = 0,
+  end: number = page.times.length,
+): Batch {
   const columns = device.columns.map(({ name, type }) => {
-    const column = page.columns[places.get(name) ?? page.columns.length] as Batch['columns'][number] | undefined;
-    if (!column || column.type === type) return column ?? nullColumn(type, page.times.length);
+    const column = page.columns.at(places.get(name) ?? page.columns.length);
+    if (!column) return nullColumn(type, end - start);
+    if (column.type === type) return sliceColumn(column, start, end);
     throw refused(
       `${device.name}: the series ${name} changed from ${type} to ${column.type} during the job`,
       'Run it again.',
     );
   });
-  return { entity: device, times: page.times, columns };
+  return { entity: device, times: page.times.subarray(start, end), columns };
 }
 
 /** Takes each device out of `unread` as its first row is given. */
@@ -257,15 +257,25 @@ async function* splitByDevice(
     const [paths] = page.columns;
     const rows = page.times.length;
     for (let start = 0, end; start < rows; start = end) {
-      end = sameCell(paths, start, paths, rows - 1) ? rows : start + 1;
-      while (end < rows && sameCell(paths, start, paths, end)) end++;
+      end = endOfRun(paths, start, rows);
       const name = formatPath(parsePath(String(valueAt(paths, start))));
       if (device?.name !== name) device = unread.get(name);
       if (!device) throw refused(`the server gave rows of ${name} out of turn`);
-      const batch = wantedRows(sliceBatch(batchOf(device, page, places), start, end), times);
+      const batch = wantedRows(batchOf(device, page, places, start, end), times);
       if (!batch) continue;
       unread.delete(name);
       yield batch;
     }
   }
+}
+
+/** A device's rows stand together, so their end can be found by halving. */
+function endOfRun(column: Column, start: number, rows: number): number {
+  let [low, high] = [start + 1, rows];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (sameCell(column, start, column, middle)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }

@@ -1,6 +1,6 @@
-import { copyBytes, repeatCell } from '../../model/column-rows.js';
-import { bytesOf, type Column, columnBytes, fixedColumn, nullColumn, widthOf } from '../../model/column.js';
-import { type BytesType, type DataType, type FixedType, isBytesType } from '../../model/data-type.js';
+import { copyBytes } from '../../model/column-rows.js';
+import { bytesOf, type Column, fixedColumn, type FixedColumn, widthOf } from '../../model/column.js';
+import { type BytesType, type DataType, isBytesType } from '../../model/data-type.js';
 import { LIMITS } from '../../model/limits.js';
 import { Input, ProtocolError } from './thrift.js';
 
@@ -9,15 +9,23 @@ const WORDS = 1;
 const LONGS = 2;
 const BINARIES = 3;
 const RUN = 4;
+const HOLDERS: readonly DataType[] = ['BOOLEAN', 'INT32', 'INT64', 'BLOB'];
 
-/** A page of a query's result. */
+/** Some rows of a query's result. */
 export interface TsBlock {
   readonly times: BigInt64Array;
   readonly columns: readonly Column[];
 }
 
-/** `types` gives the type of each value column; one that is undefined is read as whatever holds it. */
-export function decodeTsBlock(bytes: Buffer, types: readonly (DataType | undefined)[]): TsBlock {
+/** A serialised block, opened as far as its first column. */
+interface Opened {
+  readonly input: Input;
+  readonly rows: number;
+  /** Of the times, and then of each value column. */
+  readonly encodings: Buffer;
+}
+
+function open(bytes: Buffer): Opened {
   const input = new Input(bytes);
   const width = input.integer(4);
   input.skip(width);
@@ -25,98 +33,172 @@ export function decodeTsBlock(bytes: Buffer, types: readonly (DataType | undefin
   if (rows < 0 || rows > LIMITS.blockRows || rows * width > LIMITS.blockCells) {
     throw new ProtocolError(`a page claims ${rows} rows of ${width} columns`);
   }
-  const encodings = input.take(width + 1);
-  let runBytes = 0;
-  const read = (encoding: number, type: DataType | undefined): Column => {
-    if (encoding !== RUN) return readColumn(input, encoding, type, rows);
-    const one = readColumn(input, input.integer(1), type, 1);
-    if ((runBytes += columnBytes(one) * rows) > LIMITS.blockBytes) throw new ProtocolError('its runs are too long');
-    return repeatCell(one, rows);
-  };
-  const times = read(encodings[0], 'INT64');
-  const columns: Column[] = [];
-  for (let index = 0; index < width; index++) columns.push(read(encodings[index + 1], types[index]));
-  return { times: (times as { values: BigInt64Array }).values, columns };
+  return { input, rows, encodings: input.take(width + 1) };
 }
 
-const HOLDERS: readonly DataType[] = ['BOOLEAN', 'INT32', 'INT64', 'BLOB'];
+export function rowsOfBlock(bytes: Buffer): number {
+  return open(bytes).rows;
+}
+
+/**
+ * Decodes blocks of one result into one, since the server's are small. `types` gives the type of each value column;
+ * one that is undefined is read as whatever holds it.
+ */
+export function decodeTsBlocks(serialised: readonly Buffer[], types: readonly (DataType | undefined)[]): TsBlock {
+  const blocks = serialised.map(open).filter(({ rows }) => rows > 0);
+  const rows = blocks.reduce((sum, block) => sum + block.rows, 0);
+  const width = blocks.at(0)?.encodings.length ?? 1;
+  if (rows * width > 2 * LIMITS.blockCells || blocks.some(({ encodings }) => encodings.length !== width)) {
+    throw new ProtocolError('its pages do not make one result');
+  }
+  const room = { bytes: LIMITS.blockBytes };
+  const read = (index: number, type: DataType | undefined): Column =>
+    new ColumnReader(rows, type, room).read(blocks, index);
+  const times = (read(0, 'INT64') as FixedColumn).values as BigInt64Array;
+  return { times, columns: Array.from({ length: width - 1 }, (_, index) => read(index + 1, types[index])) };
+}
 
 function encodingOf(type: DataType): number {
   if (isBytesType(type)) return BINARIES;
   return type === 'BOOLEAN' ? BOOLEANS : widthOf(type) === 4 ? WORDS : LONGS;
 }
 
-function readColumn(input: Input, encoding: number, wanted: DataType | undefined, rows: number): Column {
-  if (encoding < BOOLEANS || encoding > BINARIES) throw new ProtocolError(`unknown column encoding ${encoding}`);
-  const type = wanted ?? HOLDERS[encoding];
-  const nulls = input.integer(1) ? readNulls(input, rows) : undefined;
-  if (encodingOf(type) !== encoding) {
-    // The server gives a column of nulls whatever form is at hand.
-    if (rows > 0 && (!nulls || nulls.includes(0))) throw new ProtocolError(`a ${type} column holds another type`);
-    if (encoding === BOOLEANS) input.skip((rows + 7) >> 3);
-    return nullColumn(type, rows);
+/** Where the texts of some rows lie in a block. */
+interface Texts {
+  readonly buffer: Buffer;
+  readonly from: number;
+  readonly start: number;
+  readonly end: number;
+  readonly isRun: boolean;
+}
+
+/** Reads the next column of each block. */
+class ColumnReader {
+  private nulls: Uint8Array | undefined;
+  private fixed: FixedColumn | undefined;
+  private slots: Buffer | undefined;
+  private offsets: Uint32Array | undefined;
+  private readonly texts: Texts[] = [];
+
+  constructor(
+    private readonly rows: number,
+    private type: DataType | undefined,
+    /** What runs of text may still expand to. */
+    private readonly room: { bytes: number },
+  ) {}
+
+  read(blocks: readonly Opened[], index: number): Column {
+    let start = 0;
+    for (const { input, rows, encodings } of blocks) {
+      const isRun = encodings[index] === RUN;
+      this.readPart(input, isRun ? input.integer(1) : encodings[index], start, (start += rows), isRun);
+    }
+    const { type = 'INT64', nulls, rows } = this;
+    if (isBytesType(type)) return this.gatherTexts(type);
+    if (widthOf(type) === 4) this.slots?.swap32();
+    else if (widthOf(type) === 8) this.slots?.swap64();
+    return { ...(this.fixed ?? fixedColumn(type, rows)), nulls };
   }
-  if (isBytesType(type)) return readBinaries(input, type, rows, nulls);
-  if (type !== 'BOOLEAN') return readNumbers(input, type, rows, nulls);
-  const values = readBits(input, rows);
-  if (nulls) for (let row = 0; row < rows; row++) values[row] &= nulls[row] ^ 1;
-  return { type, values, nulls };
-}
 
-function readBits(input: Input, rows: number): Uint8Array {
-  const { buffer } = input;
-  const start = input.skip((rows + 7) >> 3);
-  const flags = new Uint8Array(rows);
-  for (let row = 0; row < rows; row++) flags[row] = (buffer[start + (row >> 3)] >> (7 - (row & 7))) & 1;
-  return flags;
-}
-
-function readNulls(input: Input, rows: number): Uint8Array | undefined {
-  const start = input.at;
-  let any = 0;
-  for (let at = start, end = start + ((rows + 7) >> 3); at < end; at++) any |= input.buffer[at];
-  if (any) return readBits(input, rows);
-  input.skip((rows + 7) >> 3);
-  return undefined;
-}
-
-function readNumbers(input: Input, type: FixedType, rows: number, nulls: Uint8Array | undefined): Column {
-  const column = fixedColumn(type, rows, nulls);
-  const width = widthOf(type);
-  const target = bytesOf(column.values);
-  if (!nulls) {
-    input.buffer.copy(target, 0, input.skip(target.length), input.at);
-  } else {
-    for (let row = 0, end; row < rows; row = end + 1) {
-      for (end = row; end < rows && !nulls[end];) end++;
-      const length = (end - row) * width;
-      copyBytes(input.buffer, input.skip(length), target, row * width, length);
+  private readPart(input: Input, encoding: number, start: number, end: number, isRun: boolean): void {
+    if (encoding < BOOLEANS || encoding > BINARIES) throw new ProtocolError(`unknown column encoding ${encoding}`);
+    const type = (this.type ??= HOLDERS[encoding]);
+    const count = isRun ? 1 : end - start;
+    const nulls = input.integer(1) ? this.readNulls(input, start, count) : undefined;
+    if (isRun && nulls) nulls.fill(1, start, end);
+    const isOwn = encodingOf(type) === encoding;
+    if (!isOwn) {
+      // The server gives a column of nulls whatever form is at hand.
+      if (!nulls || nulls.subarray(start, end).includes(0))
+        throw new ProtocolError(`a ${type} column holds another type`);
+      if (encoding === BOOLEANS) input.skip((count + 7) >> 3);
+    }
+    if (isBytesType(type)) {
+      this.measureTexts(input, start, end, isRun);
+    } else if (isOwn) {
+      const slots = (this.slots ??= bytesOf((this.fixed = fixedColumn(type, this.rows)).values));
+      const width = widthOf(type);
+      if (type === 'BOOLEAN') readBooleans(input, slots, start, count, nulls);
+      else readNumbers(input, slots, width, start, count, nulls);
+      if (isRun)
+        slots.fill(Buffer.from(slots.subarray(start * width, (start + 1) * width)), start * width, end * width);
     }
   }
-  if (width === 4) target.swap32();
-  else target.swap64();
-  return column;
-}
 
-function readBinaries(input: Input, type: BytesType, rows: number, nulls: Uint8Array | undefined): Column {
-  const { buffer } = input;
-  const offsets = new Uint32Array(rows + 1);
-  let from = input.at;
-  for (let row = 0; row < rows; row++) {
+  /** Undefined if these rows have no null after all. */
+  private readNulls(input: Input, start: number, count: number): Uint8Array | undefined {
+    const { buffer } = input;
+    const at = input.skip((count + 7) >> 3);
+    let any = 0;
+    for (let byte = at; byte < input.at; byte++) any |= buffer[byte];
+    if (!any || (count === 1 && buffer[at] < 0x80)) return undefined;
+    const nulls = (this.nulls ??= new Uint8Array(this.rows));
+    for (let row = 0; row < count; row++) nulls[start + row] = (buffer[at + (row >> 3)] >> (7 - (row & 7))) & 1;
+    return nulls;
+  }
+
+  private measureTexts(input: Input, start: number, end: number, isRun: boolean): void {
+    const { buffer } = input;
+    const { nulls } = this;
+    const offsets = (this.offsets ??= new Uint32Array(this.rows + 1));
+    this.texts.push({ buffer, from: input.at, start, end, isRun });
     let length = 0;
-    if (!nulls?.[row]) {
-      const at = input.skip(4);
-      length = (buffer[at] << 24) | (buffer[at + 1] << 16) | (buffer[at + 2] << 8) | buffer[at + 3];
-      input.skip(length);
+    for (let row = start; row < end; row++) {
+      if (nulls?.[row]) length = 0;
+      else if (!isRun || row === start) {
+        const at = input.skip(4);
+        length = (buffer[at] << 24) | (buffer[at + 1] << 16) | (buffer[at + 2] << 8) | buffer[at + 3];
+        input.skip(length);
+      }
+      offsets[row + 1] = offsets[row] + length;
     }
-    offsets[row + 1] = offsets[row] + length;
+    if (isRun && (this.room.bytes -= length * (end - start)) < 0) throw new ProtocolError('its runs are too long');
   }
-  const bytes = new Uint8Array(offsets[rows]);
-  for (let row = 0; row < rows; row++) {
-    if (nulls?.[row]) continue;
-    const length = offsets[row + 1] - offsets[row];
-    copyBytes(buffer, from + 4, bytes, offsets[row], length);
-    from += 4 + length;
+
+  private gatherTexts(type: BytesType): Column {
+    const { nulls, offsets = new Uint32Array(this.rows + 1) } = this;
+    const bytes = Buffer.allocUnsafeSlow(offsets[this.rows]);
+    for (const { buffer, from, start, end, isRun } of this.texts) {
+      if (offsets[end] === offsets[start]) continue;
+      if (isRun) {
+        bytes.fill(
+          buffer.subarray(from + 4, from + 4 + offsets[start + 1] - offsets[start]),
+          offsets[start],
+          offsets[end],
+        );
+        continue;
+      }
+      for (let row = start, at = from; row < end; row++) {
+        if (nulls?.[row]) continue;
+        const length = offsets[row + 1] - offsets[row];
+        copyBytes(buffer, at + 4, bytes, offsets[row], length);
+        at += 4 + length;
+      }
+    }
+    return { type, offsets, bytes: new Uint8Array(bytes.buffer, 0, bytes.length), nulls };
   }
-  return { type, offsets, bytes, nulls };
+}
+
+function readBooleans(input: Input, slots: Buffer, start: number, count: number, nulls: Uint8Array | undefined): void {
+  const { buffer } = input;
+  const at = input.skip((count + 7) >> 3);
+  for (let row = 0; row < count; row++) slots[start + row] = (buffer[at + (row >> 3)] >> (7 - (row & 7))) & 1;
+  if (nulls) for (let row = start; row < start + count; row++) slots[row] &= nulls[row] ^ 1;
+}
+
+/** Leaves them big-endian. A null has no slot in the block. */
+function readNumbers(
+  input: Input,
+  slots: Buffer,
+  width: number,
+  start: number,
+  count: number,
+  nulls: Uint8Array | undefined,
+): void {
+  for (let row = start, end; row < start + count; row = end + 1) {
+    end = nulls ? row : start + count;
+    while (end < start + count && !nulls?.[end]) end++;
+    const length = (end - row) * width;
+    copyBytes(input.buffer, input.skip(length), slots, row * width, length);
+  }
 }

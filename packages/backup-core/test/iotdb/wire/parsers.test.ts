@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { FrameReader } from '../../../src/iotdb/wire/frames.js';
 import { decodeMessage, encodeMessage, MESSAGE, ProtocolError, thrift } from '../../../src/iotdb/wire/thrift.js';
-import { decodeTsBlock } from '../../../src/iotdb/wire/ts-block.js';
+import { decodeTsBlocks } from '../../../src/iotdb/wire/ts-block.js';
 import { valueAt } from '../../../src/model/column.js';
 import type { DataType } from '../../../src/model/data-type.js';
 
@@ -111,7 +111,7 @@ const BLOCK = hex(`
   03 00 ${word(1)} 64`);
 
 test('a page is read as the server lays it out', () => {
-  const { times, columns } = decodeTsBlock(BLOCK, TYPES);
+  const { times, columns } = decodeTsBlocks([BLOCK], TYPES);
   expect([...times]).toEqual([1n, 2n, 2n ** 63n - 1n]);
   expect(columns.map((column) => [0, 1, 2].map((row) => valueAt(column, row)))).toEqual([
     [true, null, false],
@@ -125,7 +125,7 @@ test('a page is read as the server lays it out', () => {
 test('a damaged page is refused, or has a cell for each row in each column', () => {
   fc.assert(
     fc.property(mutationsOf(BLOCK), fc.boolean(), (bytes, isTyped) => {
-      const block = unlessRefused(() => decodeTsBlock(bytes, isTyped ? TYPES : []));
+      const block = unlessRefused(() => decodeTsBlocks([bytes], isTyped ? TYPES : []));
       return (block?.columns ?? []).every(
         (column) => ('offsets' in column ? column.offsets.length - 1 : column.values.length) === block?.times.length,
       );
@@ -133,7 +133,7 @@ test('a damaged page is refused, or has a cell for each row in each column', () 
     RUNS,
   );
   for (let end = 0; end < BLOCK.length; end++)
-    expect(() => decodeTsBlock(BLOCK.subarray(0, end), TYPES)).toThrow(ProtocolError);
+    expect(() => decodeTsBlocks([BLOCK.subarray(0, end)], TYPES)).toThrow(ProtocolError);
 });
 
 test('a small page of runs cannot inflate past the limit, though each run is within it', () => {
@@ -141,5 +141,5 @@ test('a small page of runs cannot inflate past the limit, though each run is wit
   const page = hex(
     `${word(16)} ${'05'.repeat(16)} ${word(1 << 20)} ${'04'.repeat(17)} 02 00 ${'00'.repeat(8)} ${run.repeat(16)}`,
   );
-  expect(() => decodeTsBlock(page, [])).toThrow(/runs are too long/);
+  expect(() => decodeTsBlocks([page], [])).toThrow(/runs are too long/);
 });
