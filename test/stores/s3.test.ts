@@ -14,6 +14,7 @@ import { afterThisFile } from '../support/clean-up.js';
 import { startFaultProxy } from '../support/fault-proxy.js';
 import { startS3 } from '../support/servers.js';
 import { describeStore, digestOf, MIB, namesIn, noise, textOf, writeFile } from './conformance.js';
+import { describeJobs } from './jobs.js';
 import { describeFaults } from './remote-faults.js';
 
 const server = await startS3();
@@ -46,6 +47,16 @@ async function uploadsIn(store: Store) {
 describeStore('S3', () => newStore());
 describeStore('encrypted S3', async () => openStore(await newStore(), { identities: [newIdentityFile()] }));
 describeFaults('S3', newProxiedStore);
+const jobsUrl = `s3://${bucket}/jobs`;
+describeJobs('encrypted S3', {
+  store: await newStore({}, jobsUrl),
+  url: jobsUrl,
+  flags: ['--s3-endpoint', endpoint],
+  env: server.env,
+  isEncrypted: true,
+  // More than one part, so that the kill finds an upload under way.
+  partBytes: 9 * MIB,
+});
 
 describe('S3', () => {
   test('a listing goes on past its first page', async () => {

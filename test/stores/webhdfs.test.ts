@@ -11,6 +11,7 @@ import { afterThisFile } from '../support/clean-up.js';
 import { startFaultProxy, type FaultProxy } from '../support/fault-proxy.js';
 import { startHdfs } from '../support/servers.js';
 import { describeStore, namesIn } from './conformance.js';
+import { describeJobs } from './jobs.js';
 import { describeFaults } from './remote-faults.js';
 
 // With so short a page, every listing of the suite has several.
@@ -49,6 +50,9 @@ describeFaults('HDFS', async (options: LinkOptions) => {
   const url = `webhdfs://${hdfs.user}@${control.host}:${control.port}${newPath()}`;
   return { store: webHdfsStore(url, options), control, data };
 });
+
+const jobsUrl = hdfs.url + newPath();
+describeJobs('HDFS', { store: await open(jobsUrl), url: jobsUrl, isEncrypted: false, partBytes: 50_000 });
 
 describe('HDFS', () => {
   test('a backup is private to its owner', async () => {

@@ -102,7 +102,9 @@ async function openSink(
     origin.notices.push('-vn and -pi have no effect without -c tsfile');
   const shard = shardOf(origin.selection);
   if (shard && attempt === undefined) await checkShareParent(whole, shard.count);
-  const folder = attempt === undefined ? shareOf(whole, shard) : whole.at(attempt);
+  // Replacing reads the new manifest too, which the identity of the old backup may not open.
+  const writable = (overwrite && options.identity?.length ? whole.readingBack?.() : undefined) ?? whole;
+  const folder = attempt === undefined ? shareOf(writable, shard) : whole.at(attempt);
   if (overwrite && shard) await refuseIfBuiltOn(whole, [folder]);
   const hidesNames = whole.unencrypted !== undefined;
   if (hidesNames && numbered !== true)

@@ -15,6 +15,7 @@ const IF_HELD = "if redis.call('get', KEYS[1]) ~= ARGV[1] then return 0 end";
 export class Board {
   private constructor(
     readonly redis: Redis,
+    private readonly closing: AbortController,
     /** Without the URL's password. */
     readonly address: string,
   ) {}
@@ -23,7 +24,11 @@ export class Board {
     const parsed = URL.parse(url);
     if (!parsed?.host || !/^rediss?:$/.test(parsed.protocol) || !/^(?:\/\d*)?$/.test(parsed.pathname) || parsed.hash)
       throw usage('--queue is not a Redis URL', 'Write redis://host:6379, with any password percent-encoded.');
-    const redis = new Redis(url, { lazyConnect: true, maxRetriesPerRequest: null, connectTimeout: CONNECT_MS });
+    const closing = new AbortController();
+    // BullMQ cannot close its copies of this connection while the server is away, but they inherit the strategy.
+    const retryStrategy = (): number | null => (closing.signal.aborted ? null : BEAT_MS);
+    const settings = { lazyConnect: true, maxRetriesPerRequest: null, connectTimeout: CONNECT_MS, retryStrategy };
+    const redis = new Redis(url, settings);
     // The client's own errors hold the command that failed, and so the password.
     let cause: string | undefined;
     redis.on('error', (error: unknown) => (cause ??= systemCodeOf(error) ?? messageOf(error)));
@@ -31,7 +36,7 @@ export class Board {
       CONNECT_MS,
       redis.connect().then(() => redis.ping()),
     ).catch((error: unknown) => (cause ??= messageOf(error)));
-    if (answer !== undefined && cause === undefined) return new Board(redis, parsed.host);
+    if (answer !== undefined && cause === undefined) return new Board(redis, closing, parsed.host);
     redis.disconnect();
     if (/NOAUTH|WRONGPASS|NOPERM/.test(cause ?? ''))
       throw new BackupError('ACCESS', `the queue at ${parsed.host} refused the login`, {
@@ -55,11 +60,12 @@ export class Board {
 
   /** False if a live submitter has the subject. A dead one's lease is waited out. */
   async lease(subject: string, token: string, signal: AbortSignal): Promise<boolean> {
-    for (let before = Infinity; ; await setTimeout(BEAT_MS / 2, undefined, { signal })) {
+    for (let before = Infinity; ;) {
       if (await this.redis.set(leaseKey(subject), token, 'PX', SUBMITTER_LEASE_MS, 'NX')) return true;
       const left = await this.redis.pttl(leaseKey(subject));
       if (left > before) return false;
       before = left < 0 ? Infinity : left;
+      await setTimeout(BEAT_MS / 2, undefined, { signal });
     }
   }
 
@@ -85,6 +91,11 @@ export class Board {
 
   async forget(subject: string): Promise<void> {
     await this.redis.del(startKey(subject));
+  }
+
+  close(): void {
+    this.closing.abort();
+    this.redis.disconnect();
   }
 
   /** By the one clock that all machines share. */

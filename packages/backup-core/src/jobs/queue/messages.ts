@@ -4,6 +4,7 @@ import { fingerprint } from '../../model/slice.js';
 import type { DoneEvent, ProgressEvent, SummaryEvent, WarningEvent } from '../../pipeline/events.js';
 import { type Checked, checkOptions } from '../options/check.js';
 import type { OptionTable } from '../options/define.js';
+import { SNAPSHOT } from '../options/tables.js';
 import { type AnyJobOptions, JOB_TABLES, type JobKind, MOST_SHARDS, WORKER_OPTIONS } from './options.js';
 
 /** All that passes through the queue. */
@@ -68,7 +69,13 @@ export function travellingOptions(kind: JobKind): OptionTable {
   return Object.fromEntries(
     Object.entries(table).filter(
       ([key, { isSecret, placeholder = '' }]) =>
-        !(key in WORKER_OPTIONS || isSecret || ['FILE', 'DIR'].includes(placeholder) || key.startsWith('shard')),
+        !(
+          key in WORKER_OPTIONS ||
+          key in SNAPSHOT ||
+          isSecret ||
+          ['FILE', 'DIR'].includes(placeholder) ||
+          key.startsWith('shard')
+        ),
     ),
   );
 }

@@ -16,13 +16,13 @@ export function nodesOf(connection: ConnectionOptions): string[] {
   return endpointsOf(connection).map(({ host, port }) => `${host.toLowerCase()}:${port}`);
 }
 
-/** An absolute path, or a URL with no `..` in it. */
+/** An absolute path, or a URL with no user and no `..` in it. */
 export function locationOf(place: string | Store): string {
   const location = typeof place === 'string' ? place : place.location;
   const url = URL_PARTS.exec(location);
   if (!url) return path.resolve(location);
   if (/:.*@/s.test(url[2])) throw usage('the URL of a folder holds a password', 'Credentials do not go in the URL.');
-  return url[1].toLowerCase() + url[2] + path.posix.resolve('/', url[3]);
+  return url[1].toLowerCase() + url[2].replace(/^.*@/s, '') + path.posix.resolve('/', url[3]);
 }
 
 export function endpointPrint(url: string | undefined): string {

@@ -1,8 +1,10 @@
 import path from 'node:path';
+import { identity } from 'rxjs';
 import { attemptFolder, isAttemptAt, isLitter, parseQueuedShare, REFUSED_PREFIX } from '../../archive/names.js';
 import { collect } from '../../model/async.js';
 import { hasCode, usage } from '../../model/errors.js';
 import type { SummaryEvent } from '../../pipeline/events.js';
+import { mapSlices, type Stage } from '../../pipeline/stages.js';
 import { localStore } from '../../stores/local-store.js';
 import { readAll, type Store } from '../../stores/store.js';
 import { only } from '../options/check.js';
@@ -57,7 +59,7 @@ async function restoreShare(attempt: Attempt): Promise<SummaryEvent> {
     },
     checkpoints && { path: path.join(checkpoints.location, own), isAutomatic: true },
   );
-  const summary = await run(slicesOf(attempt).pipe(sink));
+  const summary = await run(slicesOf(attempt).pipe(share.index === 1 ? identity : withoutAccounts(), sink));
   if (checkpoints)
     await filesIn(checkpoints)
       .then((names) => deleteAll(checkpoints, names))
@@ -66,6 +68,17 @@ async function restoreShare(attempt: Attempt): Promise<SummaryEvent> {
   const comparing = compareWithServer({ ...grant.target, parallel: options.parallel, signal }, { allowsMore: true });
   await run(slicesOf(attempt).pipe(comparing));
   return { ...summary, verified: true };
+}
+
+/** One share restores these, or the others would warn that they exist already. */
+function withoutAccounts(): Stage {
+  return mapSlices(
+    (origin) => ({
+      ...origin,
+      catalog: { ...origin.catalog, users: undefined, roles: undefined, continuousQueries: undefined },
+    }),
+    (slice) => slice,
+  );
 }
 
 /** Copies the longest checkpoint: its marks hold whatever its worker, which may yet wake up, does next. */

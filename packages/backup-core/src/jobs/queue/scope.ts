@@ -1,11 +1,12 @@
 import path from 'node:path';
-import { BackupError, usage } from '../../model/errors.js';
+import { BackupError } from '../../model/errors.js';
 import type { Keys } from '../../stores/age/keyring.js';
 import { openStore } from '../../stores/open-store.js';
 import type { Store } from '../../stores/store.js';
 import { type Checked, only } from '../options/check.js';
 import { CONNECTION, type ConnectionOptions } from '../options/tables.js';
 import { connect, handOver, keysOf, openFolder, secretOf } from '../resources.js';
+import { targetOf } from '../transfers.js';
 import { encryptionOf, type Order } from './messages.js';
 import type { WorkerOptions } from './options.js';
 import { endpointPrint, locationOf, nodesOf, pathInside } from './places.js';
@@ -35,15 +36,10 @@ export class Scope {
 
   /** A worker that could do no job should say so now, not fail the first that it takes. */
   static async open(options: Checked<WorkerOptions>, signal: AbortSignal): Promise<Scope> {
-    const { toHost: host, toPort: port, toUser: user, toTls: tls, toTlsCa: tlsCa, retryFor } = options;
-    const own = { password: await secretOf(options.password, options.passwordFile), passwordFile: undefined };
-    const servers: ConnectionOptions[] = [{ ...only(CONNECTION, options), ...own }];
-    if ((host ?? port) !== undefined) {
-      const password = await secretOf(options.toPassword, options.toPasswordFile);
-      if (password === undefined)
-        throw usage('no password was given for the target', 'Give --to-password-file, or set IOTDB_TO_PASSWORD.');
-      servers.push({ host, port, user, password, tls, tlsCa, retryFor });
-    }
+    const given = [only(CONNECTION, options), ...((options.toHost ?? options.toPort) ? [targetOf(options)] : [])];
+    const servers: ConnectionOptions[] = [];
+    for (const { passwordFile, ...server } of given)
+      servers.push({ ...server, password: await secretOf(server.password, passwordFile) });
     for (const server of servers) (await connect(server, signal)).close();
     if (options.folder !== undefined) (await openFolder(options, signal)).close?.();
     return new Scope(options, servers, await keysOf(options));

@@ -4,7 +4,8 @@ import { BackupError, hasCode, refused, usage } from '../../model/errors.js';
 import { parseRate } from '../../model/rate.js';
 import { fingerprint } from '../../model/slice.js';
 import { type Checked, checkOptions, only } from '../options/check.js';
-import { RENAMING, SELECTION } from '../options/tables.js';
+import { RENAMING, SELECTION, SNAPSHOT } from '../options/tables.js';
+import { requireChoice } from '../transfers.js';
 import { Board } from './board.js';
 import { Dispatcher } from './dispatcher.js';
 import type { Emit } from './jobs.js';
@@ -48,17 +49,18 @@ export async function submit(kind: JobKind, given: AnyJobOptions, emit: Emit, si
   } finally {
     signal.removeEventListener('abort', interrupt);
     await dispatcher.close();
-    board.redis.disconnect();
+    board.close();
   }
   totals.summarise();
 }
 
 function requestOf(kind: JobKind, given: Options): Request {
-  const { all, include = [], table = [], database = [], where, timeZone } = given;
+  const { where, timeZone } = given;
   if (given.shard !== undefined) throw usage('--shard does not go with --queue', 'Say how many shares with --shards.');
+  if (Object.values(only(SNAPSHOT, given)).some(Boolean))
+    throw usage('a snapshot cannot be shared out among workers', 'Leave out --snapshot or --queue.');
   if (kind !== 'copy' && !given.folder) throw usage('no folder was given', 'Give -f the folder of the backup.');
-  if (kind !== 'import' && !all && include.length + table.length + database.length === 0)
-    throw usage('nothing was chosen', "Give -i a pattern such as 'root.plant.**', or --table, --database or --all.");
+  if (kind !== 'import') requireChoice(given);
   if (given.maxRate !== undefined) parseRate(given.maxRate);
   const options = only(travellingOptions(kind), given);
   // Dates mean the same on every worker.

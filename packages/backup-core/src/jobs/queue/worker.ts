@@ -36,7 +36,7 @@ export async function work(given: WorkerOptions, emit: Emit, signal: AbortSignal
     const scope = await Scope.open(options, signal);
     await serve({ board, scope, leaseMs: (options.lease ?? DEFAULT_LEASE_SECONDS) * 1000, emit, signal });
   } finally {
-    board.redis.disconnect();
+    board.close();
   }
 }
 
@@ -70,10 +70,9 @@ async function serve(shift: Shift): Promise<void> {
   announce();
   if (!signal.aborted) await once(signal, 'abort');
   clearInterval(ticker);
-  const paused = worker.pause().catch(ignore);
+  const closed = Promise.allSettled([worker.close(), board.announce(name, 0)]);
   await current.catch(ignore);
-  await within(FAREWELL_MS, Promise.allSettled([paused, board.announce(name, 0)]));
-  await within(FAREWELL_MS, worker.close(true).catch(ignore));
+  await within(FAREWELL_MS, closed);
 }
 
 /** A worker's hold on one queue job. */

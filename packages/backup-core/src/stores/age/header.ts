@@ -45,7 +45,10 @@ export function newHeader(recipients: readonly Recipient[]): { bytes: Buffer; pa
 /** Reads the header at the start of a file. Undefined if it goes on past `start`. */
 export function parseHeader(start: Buffer, place: string): Header | undefined {
   if (start.length >= AGE_MAGIC.length && !isEncrypted(start)) {
-    throw damaged(`${place} is not an age file`, 'If the backup is not encrypted, give no identity or passphrase.');
+    throw damaged(
+      `${place} is not an age file`,
+      'A backup that is not encrypted is read, built on and replaced without keys.',
+    );
   }
   const macLineAt = start.subarray(0, MOST_HEADER_BYTES).indexOf('\n---') + 1;
   const nonceAt = macLineAt + MAC_LINE_BYTES;
