@@ -11,7 +11,7 @@ test('a snapshot goes from one node into three, and back with a leader killed on
     dataNodes: 3,
     replicas: 2,
     heap: '1g',
-    properties: { pipe_enable_memory_checked: false },
+    properties: { pipe_enable_memory_checked: false, schema_replication_factor: 3 },
   });
   const [first, last] = [await open(source), await open(target)];
   const [there, back] = [tempFolder(), tempFolder()];

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
@@ -6,7 +7,7 @@ import { beforeAll, describe, expect, test } from '@jest/globals';
 import type { Server } from '../../packages/backup-core/src/iotdb/server.js';
 import { command, loginFlags, startCommand, succeed } from '../support/command.js';
 import { contentsOf, erase, lines, open, run, write } from '../support/iotdb.js';
-import { source, target, tempFolder } from '../support/servers.js';
+import { ageCommands, source, startS3, target, tempFolder } from '../support/servers.js';
 import { pipeNames, tablesOf, until, writeBulk, writeHistory } from './support.js';
 
 const home = tempFolder();
@@ -60,7 +61,12 @@ describe('a snapshot', () => {
     const inTree = Object.values(await contentsOf(from)).reduce((sum, text) => sum + (parseInt(text) || 0), 0);
     expect(points).toBe(inTree + Number(await lines(from, 'table: select count(v) from shop.kept')));
     expect(summaryOf(await succeed('verify', '-f', at('full'), '--json'))).toMatchObject({ points, warnings: 0 });
-    expect((await succeed('list', '-f', at('full'))).stdout).toMatch(/ 4 points .* root\.plant\.far\n/);
+    const listed = (await succeed('list', '-f', at('full'), '--json')).stdout.trim().split('\n').slice(1);
+    const asRows = listed.map((line) => JSON.parse(line)).filter(({ bytes }) => bytes > 0);
+    expect(asRows).toMatchObject([
+      { name: 'root.plant.far', points: 4 },
+      { name: 'root.plant.retyped', points: 2 },
+    ]);
     expect((await command(...restore('full'))).stderr).toMatch(/only into databases with no data.*root\.bulk/);
   });
 
@@ -117,6 +123,27 @@ describe('a snapshot', () => {
     await erase(to);
     await succeed(...restore('next'));
     await expectSame();
+  });
+
+  test('streams into S3, encrypted with only a public key, and replaces an earlier one', async () => {
+    const [s3, { keygen }] = [await startS3(), await ageCommands()];
+    execFileSync(keygen, ['-o', at('key')], { stdio: 'ignore' });
+    const recipient = execFileSync(keygen, ['-y', at('key')], { encoding: 'utf8' }).trim();
+    const place = ['-f', `s3://${s3.bucket}/snapshot`, '--s3-endpoint', s3.endpoint];
+    const taking = ['export', ...loginFlags(source), '--snapshot', '--encrypt-to', recipient];
+    const key = ['--identity', at('key')];
+    await run(to, 'drop database root.bulk');
+    for (const args of [
+      [...taking, '--all'],
+      [...taking, ...BULK, '--overwrite', ...key],
+      ['verify', ...key],
+      ['import', ...loginFlags(target), ...key],
+    ])
+      expect(await startCommand([...args, ...place], { env: s3.env }).ended).toMatchObject({
+        code: 0,
+        stderr: expect.not.stringContaining('stray'),
+      });
+    await expectSame('root.bulk');
   });
 
   test('holds every point that was acknowledged before it began, while a writer goes on', async () => {

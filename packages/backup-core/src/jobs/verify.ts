@@ -4,7 +4,7 @@ import { openParts } from '../archive/read/shares.js';
 import { batchBytes, countPoints } from '../model/batch.js';
 import type { Entity } from '../model/entity.js';
 import { damaged } from '../model/errors.js';
-import type { Sink, SinkContext } from '../model/sink.js';
+import type { Outcome, Sink, SinkContext } from '../model/sink.js';
 import type { Origin, Slice } from '../model/slice.js';
 import type { JobEvent } from '../pipeline/events.js';
 import { fromSource } from '../pipeline/from-source.js';
@@ -25,13 +25,16 @@ export function verifyBackup(given: VerifyOptions): Observable<JobEvent> {
   return defer(() => {
     const options = checkOptions(VERIFY_OPTIONS, given);
     const pace: Stage = options.maxRate === undefined ? identity : throttle(options.maxRate);
+    let outcome: Outcome = {};
     const files = fromSource(async (signal) =>
       handOver(await openFolder(options, signal), async (store) => {
         const { openVerifySource } = await import('../archive/read/verify-source.js');
-        return openVerifySource(store, await requireBackup(store));
+        const parts = await requireBackup(store);
+        if (parts[0].header.snapshot) outcome = { bytes: parts[0].trailer.totals.bytes };
+        return openVerifySource(store, parts);
       }),
     );
-    const reading = toSink((_, context) => Promise.resolve(readingSink(context)), {
+    const reading = toSink((_, context) => Promise.resolve(readingSink(context, outcome)), {
       parallel: lanesOf(options),
       signal: options.signal,
     });
@@ -74,7 +77,7 @@ export function compareWithServer(
     });
 }
 
-function readingSink({ signal, tally }: SinkContext): Sink {
+function readingSink({ signal, tally }: SinkContext, outcome: Outcome): Sink {
   return {
     async write(slice) {
       const points = new Map<Entity, number>();
@@ -90,7 +93,7 @@ function readingSink({ signal, tally }: SinkContext): Sink {
         tally.entityDone(entity, all);
       }
     },
-    finish: () => Promise.resolve({}),
+    finish: () => Promise.resolve(outcome),
     close: () => Promise.resolve(),
   };
 }

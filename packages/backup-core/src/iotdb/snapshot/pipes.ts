@@ -108,6 +108,8 @@ export class Pipes {
       sink: 'iotdb-thrift-sink',
       'sink.node-urls': address,
       'sink.format': 'tsfile',
+      // The server would hold each node to 32 MB a second. The job has its own throttle.
+      'sink.enable-send-tsfile-limit': 'false',
       'sink.username': PREFIX,
       'sink.password': token,
     };

@@ -1,7 +1,7 @@
 import { quoteIdentifier, quoteText } from '../../model/entity.js';
 import { sqlPath } from '../../model/path.js';
 import type { Server } from '../server.js';
-import { isStatus, STATUS } from '../status.js';
+import { isStatus, ServerError, STATUS } from '../status.js';
 import type { Scope } from './scope.js';
 
 export interface Region {
@@ -13,6 +13,7 @@ export interface Region {
 /** The data regions of some databases, by id. */
 export type Regions = ReadonlyMap<number, Region>;
 
+const NO_SUCH_TABLE = 550;
 const SERVING = /^(?:Running|ReadOnly)/;
 
 export async function readRegions(server: Server, scopes: readonly Scope[]): Promise<Regions> {
@@ -29,9 +30,18 @@ export async function readRegions(server: Server, scopes: readonly Scope[]): Pro
   return regions;
 }
 
-/** Closes the files that are being written, so that the server measures them. */
-export async function flush(server: Server, { dialect, databases }: Scope): Promise<void> {
-  await server.execute(`flush ${databases.map(dialect === 'tree' ? sqlPath : quoteIdentifier).join()}`, dialect);
+/** Closes the files that are being written, so that the server measures them. Only the leaders must succeed. */
+export function flush(server: Server, { dialect, databases }: Scope, regions: Regions): Promise<void> {
+  const leaders = new Set([...regions.values()].map(({ leader }) => leader));
+  return server.run(async (session) => {
+    try {
+      await session.execute(`flush ${databases.map(dialect === 'tree' ? sqlPath : quoteIdentifier).join()}`);
+    } catch (error) {
+      const said = error instanceof ServerError ? error.failures.map(({ message }) => message).join() : '';
+      const failed = Array.from(said.matchAll(/on DataNode: \{id=(\d+)/g), (match) => Number(match[1]));
+      if (failed.length === 0 || failed.some((node) => leaders.has(node))) throw error;
+    }
+  }, dialect);
 }
 
 export function partitionKey(region: number, partition: string): string {
@@ -60,8 +70,6 @@ export async function measurePartitions(
     throw error;
   }
 }
-
-const NO_SUCH_TABLE = 550;
 
 function usageQuery({ dialect, databases: [database], isAll }: Scope): string {
   if (dialect === 'tree') return `show disk_usage from ${isAll ? 'root' : sqlPath(database)}.**`;

@@ -1,5 +1,5 @@
 import { chunksOf } from '../../model/async.js';
-import { type Entity, quoteIdentifier } from '../../model/entity.js';
+import { type Entity, quoteIdentifier, type Table } from '../../model/entity.js';
 import { refused } from '../../model/errors.js';
 import { seriesPath, sqlPath } from '../../model/path.js';
 import { Selection } from '../../model/selection.js';
@@ -31,33 +31,43 @@ export async function holdsData(server: Server, entities: readonly Entity[]): Pr
   return false;
 }
 
-/** A file keeps the schema of what was dropped from it, and loading it may create that again. `wanted` stays. */
+/**
+ * A file keeps the schema of what was dropped from it, and loading it may create that again. `wanted` stays, and so
+ * does whatever has data, which may be someone else's.
+ */
 export async function dropRevived(
   server: Server,
   databases: readonly string[],
   wanted: readonly Entity[],
 ): Promise<void> {
-  const columns = new Map<string, Set<string>>();
-  for (const entity of wanted)
-    columns.set(entity.name, new Set([...(columns.get(entity.name) ?? []), ...entity.columns.map(({ name }) => name)]));
+  const known = new Map<string, Set<string>>();
+  for (const { name, columns } of wanted)
+    known.set(name, new Set([...(known.get(name) ?? []), ...columns.map((column) => column.name)]));
   const devices = new Set(wanted.filter(({ kind }) => kind === 'device').map(({ name }) => name));
-  const expected = [...devices].reduce((sum, name) => sum + (columns.get(name)?.size ?? 0), 0);
+  const expected = [...devices].reduce((sum, name) => sum + (known.get(name)?.size ?? 0), 0);
   const trees = databases.filter((name) => dialectOf(name) === 'tree');
   const isAsExpected = trees.length === 0 || (await countSeries(server, selectionOf(server, trees).paths)) === expected;
+  const doubtful = isAsExpected ? databases.filter((name) => dialectOf(name) === 'table') : databases;
+  const extras = (await entitiesIn(server, doubtful)).flatMap((entity): Entity[] => {
+    const kept = known.get(entity.name);
+    const columns = entity.columns.filter(({ name, role }) => role !== undefined || !kept?.has(name));
+    return kept && columns.every(({ role }) => role) ? [] : [{ ...entity, columns }];
+  });
+  const census = await takeCensus(server, extras);
   const series: string[] = [];
-  for (const entity of await entitiesIn(
-    server,
-    isAsExpected ? databases.filter((name) => !trees.includes(name)) : databases,
-  )) {
-    const kept = columns.get(entity.name);
-    const revived = entity.columns.filter(({ name }) => !kept?.has(name));
-    if (entity.kind === 'device') for (const { name } of revived) series.push(sqlPath(seriesPath(entity.name, name)));
-    else if (!kept) await server.execute(`drop table if exists ${sqlName(entity)}`, 'table');
-    else
-      for (const { name } of revived)
-        await server.execute(`alter table ${sqlName(entity)} drop column if exists ${quoteIdentifier(name)}`, 'table');
+  for (const entity of extras.filter(({ name }) => census.get(name) === 0)) {
+    const fields = entity.columns.filter(({ role }) => !role).map(({ name }) => name);
+    if (entity.kind === 'device') for (const name of fields) series.push(sqlPath(seriesPath(entity.name, name)));
+    else if (known.has(entity.name)) await dropColumns(server, entity, fields);
+    else if (!(await holdsData(server, [entity])))
+      await server.execute(`drop table if exists ${sqlName(entity)}`, 'table');
   }
   for (const paths of chunksOf(series, SERIES_A_STATEMENT)) await server.execute(`delete timeseries ${paths.join()}`);
+}
+
+async function dropColumns(server: Server, table: Table, names: readonly string[]): Promise<void> {
+  for (const name of names)
+    await server.execute(`alter table ${sqlName(table)} drop column if exists ${quoteIdentifier(name)}`, 'table');
 }
 
 /** A server can report a load as done and not have stored it. */

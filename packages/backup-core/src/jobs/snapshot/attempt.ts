@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import type { Shelf } from '../../archive/snapshot/shelf.js';
 import type { Server } from '../../iotdb/server.js';
 import { Listener } from '../../iotdb/snapshot/listener.js';
@@ -45,9 +46,10 @@ export async function receiveFiles(rig: Rig, scopes: readonly Scope[], census: F
   const { server, shelf } = rig;
   const leaders = new Leaders(server, scopes, await ledRegions(server, scopes));
   const ended = new AbortController();
+  setMaxListeners(0, ended.signal);
   const intake = new Intake(shelf, rig.pace, (id) => leaders.regionOf(id), ended.signal);
   if (leaders.regions.size === 0) return intake;
-  for (const scope of scopes) await flush(server, scope);
+  for (const scope of scopes) await flush(server, scope, leaders.regions);
   const sizes = await measurePartitions(server, scopes, leaders.regions);
   const listener = await Listener.open(rig.listen, () => intake.openTransfer());
   const isWhole = (): boolean =>
