@@ -96,7 +96,10 @@ export type EntityRecord = Identity & {
   readonly files: readonly DataFile[];
   readonly blocks: readonly BlockRecord[];
   /** In a snapshot: of all its points, whether in blocks or in the server's files. */
-  readonly extent?: Pick<BlockRecord, 'first' | 'last' | 'points'>;
+  readonly extent?: Pick<BlockRecord, 'first' | 'last' | 'points'> & {
+    /** What a restore must come to. `points` was counted just before the files were taken. */
+    readonly least: number;
+  };
 };
 
 export interface Totals {
@@ -255,7 +258,7 @@ export function checkRecord(record: EntityRecord, place: string): EntityRecord {
     isListOf(columns, isColumn) &&
     isListOf(files, isDataFile) &&
     isListOf(record.blocks, isBlock) &&
-    (!extent || (isCount(extent.points) && [extent.first, extent.last].every(isTime)));
+    (!extent || (isCount(extent.points) && isCount(extent.least) && [extent.first, extent.last].every(isTime)));
   if (!isSound)
     throw damaged(`${place} has a record that is malformed or past a limit, for ${JSON.stringify(record.name)}`);
   checkNames(files, place);

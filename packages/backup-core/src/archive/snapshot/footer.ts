@@ -19,8 +19,11 @@ export interface Footer {
   readonly deviceBytes: number;
   /** The bytes from its head to the roots of its index. */
   readonly bodyBytes: number;
-  /** Whether all that is not deleted from it is still declared as it was. A server loads no other file. */
-  readonly fitsSchema: boolean;
+  /**
+   * The points of each device or table from which nothing in it was deleted.
+   * Undefined if something in it is no longer declared as it was, since a server loads no such file.
+   */
+  readonly intact: ReadonlyMap<string, number> | undefined;
 }
 
 /** The devices and tables that a server has now, by name. */
@@ -49,23 +52,25 @@ export async function readFooter(
       extents,
       deviceBytes: devicesEnd - HEAD_BYTES,
       bodyBytes: bodyEnd - HEAD_BYTES,
-      fitsSchema: await fitsSchema(file, options, schema),
+      intact: await intactPoints(file, options, schema),
     };
   } catch (error) {
     throw within(`a file of ${database}`, error);
   }
 }
 
-async function fitsSchema(file: BufferedFile, options: TsFileOptions, schema: Schema): Promise<boolean> {
+async function intactPoints(file: BufferedFile, options: TsFileOptions, schema: Schema): Promise<Footer['intact']> {
+  const intact = new Map<string, number>();
   try {
     for await (const entity of (await openTsFile(file, options)).entities()) {
       const now = schema.get(entity.name);
-      if (now && !fits(entity, now)) return false;
+      if (now && !fits(entity, now)) return undefined;
+      if (entity.extent) intact.set(entity.name, entity.extent.points);
     }
-    return true;
+    return intact;
   } catch (error) {
     // A column has two types in one file, or the deletions are of a kind that is not known here.
-    if (hasCode(error, 'DAMAGED')) return false;
+    if (hasCode(error, 'DAMAGED')) return undefined;
     throw error;
   }
 }

@@ -17,7 +17,7 @@ import type { Draft } from './entity-writer.js';
 export interface SnapshotContents {
   readonly files: readonly ServerFile[];
   /** By the name of the device or table. */
-  readonly extents: ReadonlyMap<string, Extent>;
+  readonly extents: ReadonlyMap<string, Extent & { readonly least: number }>;
 }
 
 export interface Contents {
@@ -58,7 +58,7 @@ export async function writeManifest(store: Store, contents: Contents): Promise<W
     for await (const { number, stem, structure, escapes: own, ...drafted } of contents.drafts) {
       const extent = drafted.kind === 'roster' ? undefined : contents.snapshot?.extents.get(drafted.name);
       const record = extent
-        ? { ...drafted, extent: { first: String(extent.first), last: String(extent.last), points: extent.points } }
+        ? { ...drafted, extent: { ...extent, first: String(extent.first), last: String(extent.last) } }
         : drafted;
       for (const text of linesOfRecord(record)) await manifest.print(text);
       await structures?.print(line(structure));

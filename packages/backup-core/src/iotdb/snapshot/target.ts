@@ -71,14 +71,18 @@ async function dropColumns(server: Server, table: Table, names: readonly string[
 }
 
 /** A server can report a load as done and not have stored it. */
-export async function confirmLoaded(server: Server, entities: readonly Entity[]): Promise<void> {
-  const filled = entities.filter(({ extent }) => extent?.points);
+export async function confirmLoaded(
+  server: Server,
+  entities: readonly Entity[],
+  least: ReadonlyMap<string, number>,
+): Promise<void> {
+  const filled = entities.filter(({ name }) => least.get(name));
   const census = await takeCensus(server, filled);
-  for (const { name, extent } of filled) {
-    const [stored = 0, expected = 0] = [census.get(name), extent?.points];
+  for (const { name } of filled) {
+    const [stored = 0, expected = 0] = [census.get(name), least.get(name)];
     if (stored >= expected) continue;
     throw refused(
-      `${name} has ${stored} points after loading, and the snapshot holds ${expected}`,
+      `${name} has ${stored} points after loading, and the snapshot holds at least ${expected}`,
       "Look in the server's log. Drop the database before importing it again.",
     );
   }

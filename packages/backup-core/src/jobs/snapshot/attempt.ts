@@ -57,13 +57,16 @@ export async function receiveFiles(rig: Rig, scopes: readonly Scope[], census: F
   const stallMs = Math.max(sizes ? LEAST_STALL_MS : OLD_SERVER_STALL_MS, server.settings.patienceMs);
   let isConfirmed = false;
   try {
-    const wasWhole = await watch(server, listener, leaders, await startPipes(rig, scopes, listener), isWhole, stallMs);
+    const pipes = await startPipes(rig, scopes, listener);
+    const atStart = sizes && (await measurePartitions(server, scopes, leaders.regions));
+    const wasWhole = await watch(server, listener, leaders, pipes, isWhole, stallMs);
     await leaders.check();
     if (intake.doubt) throw new Doubt(intake.doubt);
     if (!wasWhole) {
       if (intake.unsealed.size > 0) throw droppedPipe();
-      const after = sizes && (await measurePartitions(server, scopes, leaders.regions));
-      const shortfall = missingPoints(intake, census) ?? (sizes && after && missingBytes(intake, sizes, after));
+      const atEnd = sizes && (await measurePartitions(server, scopes, leaders.regions));
+      const shortfall =
+        missingPoints(intake, census) ?? (sizes && atStart && atEnd && missingBytes(intake, sizes, atStart, atEnd));
       if (shortfall) throw new Doubt(shortfall);
     }
     isConfirmed = true;

@@ -16,7 +16,7 @@ const PIPES_AT_ONCE = 4;
 export interface Capture {
   readonly files: ServerFile[];
   /** By name, of each device and table that has rows. The points are the server's count. */
-  readonly extents: Map<string, Extent>;
+  readonly extents: Map<string, Extent & { readonly least: number }>;
   /** By name, the times that must be read by query, since no server would load their files. */
   readonly unloadable: Map<string, TimeSet>;
 }
@@ -42,11 +42,12 @@ export async function capture(
       return counts;
     };
     const { intake, census } = await persevere(rig, round, count, notices);
-    // An import expects at least these points, so a deletion that came after the census must be allowed for.
-    const later = intake.files.some((file) => file.deletions) ? await takeCensus(rig.server, own) : census;
-    for (const [name, extent] of intake.extents)
-      whole.extents.set(name, { ...extent, points: Math.min(census.get(name) ?? 0, later.get(name) ?? 0) });
     await sortOut(rig, intake, whole);
+    for (const [name, extent] of intake.extents) {
+      const points = census.get(name) ?? 0;
+      const least = whole.unloadable.has(name) ? 0 : Math.min(points, intake.leastPoints(name));
+      whole.extents.set(name, { ...extent, points, least });
+    }
   }
   return whole;
 }

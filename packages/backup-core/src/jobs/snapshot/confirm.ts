@@ -29,9 +29,12 @@ export function isExact({ partitions }: Arrived, sizes: Figures): boolean {
 }
 
 /** This finds a missing file that only overwrites, which no count can. Compaction explains less than `before`. */
-export function missingBytes({ partitions }: Arrived, before: Figures, after: Figures): string | undefined {
+export function missingBytes({ partitions }: Arrived, before: Figures, ...later: Figures[]): string | undefined {
   for (const [key, size] of before) {
-    const [held, arrived] = [Math.min(size, after.get(key) ?? 0), Math.max(...measuresOf(partitions.get(key)))];
+    const [held, arrived] = [
+      Math.min(size, ...later.map((sizes) => sizes.get(key) ?? 0)),
+      Math.max(...measuresOf(partitions.get(key))),
+    ];
     if (arrived < held) return `the server holds ${held} bytes in ${key}, and ${arrived} arrived`;
   }
   return undefined;

@@ -44,6 +44,7 @@ export class Intake {
   readonly unsealed: Set<string> = new Set();
   /** Why these files cannot be trusted, if they cannot. */
   doubt: string | undefined;
+  private readonly intact: Map<string, readonly [inSequence: number, inOneFile: number]> = new Map();
   private readonly sealed: Set<string> = new Set();
 
   /** `regionOf` gives nothing for a region that was not asked for. `signal` ends the throttle's waits. */
@@ -56,6 +57,11 @@ export class Intake {
 
   get files(): ServerFile[] {
     return [...this.partitions.values()].flatMap(({ files }) => files);
+  }
+
+  /** The fewest points that a device or table can have in these files. Sequence files never overlap. */
+  leastPoints(name: string): number {
+    return Math.max(...(this.intact.get(name) ?? [0]));
   }
 
   /** A sender finishes one file before it begins the next. */
@@ -152,16 +158,20 @@ export class Intake {
     return true;
   }
 
-  private add(file: ServerFile, { extents, deviceBytes, bodyBytes, fitsSchema }: Footer): void {
+  private add(file: ServerFile, { extents, deviceBytes, bodyBytes, intact }: Footer): void {
     const key = partitionKey(file.region, file.partition);
-    const empty = { files: [], extent: undefined, deviceBytes: 0, bodyBytes: 0, bytes: 0, fitsSchema };
+    const empty = { files: [], extent: undefined, deviceBytes: 0, bodyBytes: 0, bytes: 0, fitsSchema: true };
     const partition: Partition = this.partitions.get(key) ?? empty;
     this.partitions.set(key, partition);
     partition.files.push(file);
     partition.deviceBytes += deviceBytes;
     partition.bodyBytes += bodyBytes;
     partition.bytes += file.size;
-    partition.fitsSchema &&= fitsSchema;
+    partition.fitsSchema &&= intact !== undefined;
+    for (const [name, points] of intact ?? []) {
+      const [inSequence, inOneFile] = this.intact.get(name) ?? [0, 0];
+      this.intact.set(name, [inSequence + (file.isSequence ? points : 0), Math.max(inOneFile, points)]);
+    }
     for (const [name, extent] of extents) {
       this.extents.set(name, addExtents(this.extents.get(name), extent));
       partition.extent = addExtents(partition.extent, extent);

@@ -66,7 +66,9 @@ export class SnapshotRestore {
         await this.loadFiles(pace, checkpoint);
         const entities = (await collect(this.origin.entities())).filter(({ kind }) => kind !== 'roster');
         await dropRevived(this.server, [...snapshot.databases], [...this.declared, ...entities]);
-        await confirmLoaded(this.server, entities);
+        const least = new Map<string, number>();
+        for await (const { name, extent } of snapshot.backup.records()) if (extent) least.set(name, extent.least);
+        await confirmLoaded(this.server, entities, least);
       },
       async finish() {
         const outcome = await sink.finish();
