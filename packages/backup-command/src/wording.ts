@@ -58,7 +58,7 @@ function entities({ devices, tables }: Pick<SummaryEvent, 'devices' | 'tables'>)
     .join(', ');
 }
 
-export function summaryLine(verb: string, summary: SummaryEvent & { readonly receivedBytes?: number }): string {
+export function summaryLine(verb: string, summary: SummaryEvent): string {
   const { points, bytes, seconds, escapes, unchangedPoints, existingPoints, keptPoints, warnings, verified } = summary;
   if (summary.dryRun)
     return `Dry run: ${entities(summary)}${points > 0 ? `, ${counted(points, 'point')}` : ''}. Nothing was written.`;

@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { collect } from '../model/async.js';
 import { type Value, valueAt } from '../model/column.js';
 import { BackupError } from '../model/errors.js';
 import { Backoff, retrying } from '../model/retry.js';
@@ -167,6 +168,18 @@ export class Server {
       for await (const page of session.query(sql)) for (const row of rowsOfPage(page)) rows.push(row);
       return rows;
     }, dialect);
+  }
+
+  /** A short tree query that the job can do without. Undefined at once if the server lacks the memory for it. */
+  pagesIfAffordable(sql: string): Promise<Page[] | undefined> {
+    return this.run(async (session) => {
+      try {
+        return await collect(session.query(sql));
+      } catch (error) {
+        if (error instanceof ServerError && error.isOutOfMemory) return undefined;
+        throw error;
+      }
+    });
   }
 
   /** Closes idle connections now, and any other as its work ends. */

@@ -9,9 +9,10 @@ import { Selection, type SelectionOptions } from '../model/selection.js';
 import type { Slice, Source } from '../model/slice.js';
 import { fromSource } from '../pipeline/from-source.js';
 import type { Store } from '../stores/store.js';
-import { type Checked, checkOptions } from './options/check.js';
+import { type Checked, checkOptions, only } from './options/check.js';
 import {
   type ConnectionOptions,
+  FOLDER_SOURCE,
   FROM_FOLDER,
   FROM_SERVER,
   type FromFolderOptions,
@@ -118,43 +119,13 @@ async function ofOtherFiles(
   settings: FolderSourceSettings,
   signal: AbortSignal,
 ): Promise<Source> {
-  const [{ openForeign }, { describeRenamed }, { selectFrom }] = await Promise.all([
-    import('../archive/foreign/open-foreign.js'),
-    import('../iotdb/restore/survey.js'),
-    import('../model/select-source.js'),
-  ]);
-  const {
-    format,
-    structure,
-    charset,
-    timeZone,
-    dialect,
-    device,
-    timeColumn,
-    timeFormat,
-    types,
-    delimiter,
-    quote,
-    escape,
-    ignoreFields,
-  } = options;
+  const { openForeign } = await import('../archive/foreign/open-foreign.js');
+  const { describeRenamed } = await import('../iotdb/restore/survey.js');
+  const { selectFrom } = await import('../model/select-source.js');
   const sole = (names: readonly string[] = []): string | undefined =>
     names.length === 1 && !names[0].includes('*') ? names[0] : undefined;
-  const reading = {
-    format,
-    structure,
-    charset,
-    timeZone,
-    dialect,
-    device,
-    timeColumn,
-    timeFormat,
-    types,
-    delimiter,
-    quote,
-    escape,
-    ignoreFields,
-  };
+  const { structure, timeZone, ignoreFields } = options;
+  const reading = { ...only(FOLDER_SOURCE, options), structure, timeZone, ignoreFields };
   const server = settings.target && (await connect(settings.target, signal));
   try {
     const precision = server?.properties.precision ?? options.precision ?? 'ms';

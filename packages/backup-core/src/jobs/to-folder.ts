@@ -1,8 +1,8 @@
 import { defer, type OperatorFunction } from 'rxjs';
 import { shareFolder } from '../archive/names.js';
-import { findShare, refuseIfBuiltOn, shardOf } from '../archive/read/shares.js';
-import { type BackupSettings, openBackupSink, planBackup } from '../archive/write/backup-sink.js';
-import { checkShareParent, judgeFolder, unfinishedHeader } from '../archive/write/claim.js';
+import { unfinishedHeader } from '../archive/read/backup.js';
+import { findShare, shardOf } from '../archive/read/shares.js';
+import type { BackupSettings } from '../archive/write/backup-sink.js';
 import { dailyLayout, type Layout, tsFileLayout } from '../archive/write/layouts.js';
 import { checkCsvDialect } from '../formats/csv/csv-dialect.js';
 import type { CsvDialect } from '../formats/format.js';
@@ -95,6 +95,8 @@ async function openSink(
   context: SinkContext,
   attempt: string | undefined,
 ): Promise<Sink> {
+  const { openBackupSink, planBackup } = await import('../archive/write/backup-sink.js');
+  const { checkShareParent, judgeFolder } = await import('../archive/write/claim.js');
   const { groups = 0, partitionSeconds = 0, partitionBy, numbered = true, resume, overwrite } = options;
   if (options.charset !== undefined && !/^utf-?8$/i.test(options.charset))
     origin.notices.push('-cs has no effect on what is written, which is always UTF-8');
@@ -105,7 +107,6 @@ async function openSink(
   // Replacing reads the new manifest too, which the identity of the old backup may not open.
   const writable = (overwrite && options.identity?.length ? whole.readingBack?.() : undefined) ?? whole;
   const folder = attempt === undefined ? shareOf(writable, shard) : whole.at(attempt);
-  if (overwrite && shard) await refuseIfBuiltOn(whole, [folder]);
   const hidesNames = whole.unencrypted !== undefined;
   if (hidesNames && numbered !== true)
     throw usage('-sy false or file would show names in an encrypted backup', 'Leave out -sy.');
@@ -121,7 +122,7 @@ async function openSink(
     variant: [groups, partitionSeconds, partitionBy, options.encryptTo?.toSorted()],
     resume,
     overwrite,
-    share: shard && shareFolder(shard),
+    whole,
   };
   const plan = await planBackup(folder, origin, settings);
   if (options.dryRun) {

@@ -2,7 +2,6 @@ import { rmdir } from 'node:fs/promises';
 import path from 'node:path';
 import { defer, type OperatorFunction } from 'rxjs';
 import { openCheckpoint, readCheckpointJob } from '../archive/checkpoint.js';
-import { planRestore, ServerSink } from '../iotdb/restore/server-sink.js';
 import type { Server } from '../iotdb/server.js';
 import { hasCode } from '../model/errors.js';
 import type { Checkpoint, Sink, SinkContext } from '../model/sink.js';
@@ -71,6 +70,8 @@ async function openSink(
   context: SinkContext,
 ): Promise<Sink> {
   const snapshot = 'snapshot' in origin && (await planSnapshot(server, options, status, origin as SnapshotOrigin));
+  const { planRestore } = await import('../iotdb/restore/plan.js');
+  const { ServerSink } = await import('../iotdb/restore/server-sink.js');
   const plan = await planRestore(server, origin, options);
   if (options.dryRun) return dryRunSink(context, () => server.close());
   const checkpoint = status && (await checkpointIn(status, server, origin, options.resume ?? false));

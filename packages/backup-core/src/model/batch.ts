@@ -1,4 +1,4 @@
-import { concatColumns, rowsWhere, sliceColumn, takeRows } from './column-rows.js';
+import { concatColumns, emptyRows, rowsWhere, sliceColumn, takeRows } from './column-rows.js';
 import { type Column, columnBytes, type Int32Column, type Int64Column, nullColumn, nullCount } from './column.js';
 import type { Entity } from './entity.js';
 
@@ -86,16 +86,13 @@ export function projectBatch(batch: Batch, entity: Entity): Batch {
 
 /** Without the rows, and so the times, at which a device has no value; undefined if none is left. */
 export function withoutEmptyRows(batch: Batch): Batch | undefined {
-  if (batch.columns.some((column) => !column.nulls)) return batch;
-  const empty = new Uint8Array(batch.times.length).fill(1);
-  for (const { nulls = empty } of batch.columns) for (let row = 0; row < empty.length; row++) empty[row] &= nulls[row];
-  if (!empty.includes(1)) return batch;
-  return empty.includes(0)
-    ? takeBatchRows(
-        batch,
-        rowsWhere(empty.length, (row) => !empty[row]),
-      )
-    : undefined;
+  const rows = batch.times.length;
+  const empty = emptyRows(batch.columns, rows);
+  if (empty.length === 0) return batch;
+  const isEmpty = new Uint8Array(rows);
+  for (const row of empty) isEmpty[row] = 1;
+  const filled = rowsWhere(rows, (row) => !isEmpty[row]);
+  return filled.length > 0 ? takeBatchRows(batch, filled) : undefined;
 }
 
 /** The first row from `start` up to `end` of ascending times whose time is `time` or later. */

@@ -115,3 +115,13 @@ export function rowsWhere(rows: number, keep: (row: number) => boolean): Int32Ar
   for (let row = 0; row < rows; row++) if (keep(row)) kept[count++] = row;
   return kept.subarray(0, count);
 }
+
+/** The rows in which no column has a value. */
+export function emptyRows(columns: readonly Column[], rows: number): Int32Array {
+  const empty = new Uint8Array(rows).fill(1);
+  for (const { nulls } of columns) {
+    if (!nulls) return new Int32Array(0);
+    for (let row = 0; row < rows; row++) empty[row] &= nulls[row];
+  }
+  return rowsWhere(rows, (row) => empty[row] === 1);
+}

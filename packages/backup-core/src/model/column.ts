@@ -72,12 +72,6 @@ export function fixedColumn(type: FixedType, rows: number, nulls?: Uint8Array): 
   return { type, values: new ARRAYS[type](rows), nulls } as FixedColumn;
 }
 
-/** A column over little-endian bytes that start at a multiple of the type's width. */
-export function fixedColumnOver(type: FixedType, bytes: Uint8Array, nulls?: Uint8Array): FixedColumn {
-  const values = new ARRAYS[type](bytes.buffer as ArrayBuffer, bytes.byteOffset, bytes.length / widthOf(type));
-  return { type, values, nulls } as FixedColumn;
-}
-
 export function nullColumn(type: DataType, rows: number): Column {
   const nulls = new Uint8Array(rows).fill(1);
   return isBytesType(type)

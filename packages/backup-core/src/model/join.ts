@@ -1,8 +1,9 @@
 import { allDone } from './async.js';
 import type { Batch } from './batch.js';
 import { NO_ROW, takeRows } from './column-rows.js';
-import { bytesOf, type Column, nullColumn } from './column.js';
+import { bytesOf, type Column, nullColumn, wordsOf } from './column.js';
 import type { Entity } from './entity.js';
+import { compareTimes } from './row-key.js';
 import { RowQueue } from './row-queue.js';
 import { earlier } from './time-set.js';
 
@@ -32,7 +33,7 @@ export async function* joinByTime(entity: Entity, streams: readonly ColumnStream
       if (live.length === 0) return;
       const known = live.map((queue) => queue.timeAt(Math.min(queue.rows, mostRows) - 1)).reduce(earlier);
       const heads = live.map((queue) => queue.locate(0)[0].times.subarray(0, queue.countThrough(known)));
-      const times = unionOf(heads).subarray(0, mostRows);
+      const times = heads.reduce((united, own) => uniteTimes(united, own, mostRows));
       const columns = sides.flatMap(({ queue, entity: own }) => {
         const rows = queue.countThrough(times[times.length - 1]);
         return rows > 0
@@ -46,24 +47,32 @@ export async function* joinByTime(entity: Entity, streams: readonly ColumnStream
   }
 }
 
-function sameTimes(left: BigInt64Array, right: BigInt64Array): boolean {
-  return bytesOf(left).equals(bytesOf(right));
+function startsWith(times: BigInt64Array, start: BigInt64Array): boolean {
+  if (times === start || start.length === 0) return true;
+  return start.length <= times.length && bytesOf(start).equals(bytesOf(times.subarray(0, start.length)));
 }
 
-function unionOf(lists: readonly BigInt64Array[]): BigInt64Array {
-  if (lists.every((times) => sameTimes(times, lists[0]))) return lists[0];
-  const all = new BigInt64Array(lists.reduce((sum, times) => sum + times.length, 0));
-  let count = 0;
-  for (const times of lists) all.set(times, (count += times.length) - times.length);
-  all.sort();
-  count = 1;
-  for (let at = 1; at < all.length; at++) if (all[at] !== all[count - 1]) all[count++] = all[at];
-  return all.subarray(0, count);
+/** The times of both, ascending and each once, up to the `most` earliest. */
+export function uniteTimes(one: BigInt64Array, other: BigInt64Array, most: number): BigInt64Array {
+  const [longer, shorter] = one.length >= other.length ? [one, other] : [other, one];
+  if (startsWith(longer, shorter)) return longer.length > most ? longer.subarray(0, most) : longer;
+  const times = new BigInt64Array(Math.min(most, one.length + other.length));
+  const [left, right, united] = [wordsOf(one), wordsOf(other), wordsOf(times)];
+  let row = 0;
+  for (let leftRow = 0, rightRow = 0; row < times.length && (leftRow < one.length || rightRow < other.length); row++) {
+    const order =
+      leftRow === one.length ? 1 : rightRow === other.length ? -1 : compareTimes(left, leftRow, right, rightRow);
+    united[2 * row] = order < 0 ? left[2 * leftRow] : right[2 * rightRow];
+    united[2 * row + 1] = order < 0 ? left[2 * leftRow + 1] : right[2 * rightRow + 1];
+    if (order <= 0) leftRow++;
+    if (order >= 0) rightRow++;
+  }
+  return times.subarray(0, row);
 }
 
 /** The batch's columns with a row for each of `times`, null where it has none. Both ascend. */
 export function columnsAt(batch: Batch, times: BigInt64Array): readonly Column[] {
-  if (sameTimes(batch.times, times)) return batch.columns;
+  if (batch.times.length === times.length && startsWith(batch.times, times)) return batch.columns;
   const rows = new Int32Array(times.length).fill(NO_ROW);
   for (let at = 0, own = 0; at < times.length && own < batch.times.length;) {
     if (batch.times[own] < times[at]) own++;

@@ -20,6 +20,8 @@ export interface SinkContext {
 export interface Outcome {
   /** The size of the backup's files, where that differs from the bytes tallied. */
   readonly bytes?: number;
+  /** What the server sent for a snapshot. */
+  readonly receivedBytes?: number;
   /** Values that other readers of the files will see in an escaped form. */
   readonly escapes?: number;
   /** Points that an incremental backup found unchanged, and did not store again. */

@@ -164,6 +164,11 @@ export async function peekHeader(store: Store, name: string): Promise<Header | u
   throw damaged(`${place} is empty`);
 }
 
+/** The header of the unfinished backup in a folder, if there is one. */
+export async function unfinishedHeader(folder: Store): Promise<Header | undefined> {
+  return (await peekHeader(folder, MARKER)) ?? (await peekHeader(folder.at(REPLACEMENT), MARKER));
+}
+
 /** Whether `--overwrite` finished its new backup, and was stopped while moving it into place. */
 export async function hasWholeReplacement(folder: Store): Promise<boolean> {
   return (await has(folder, `${REPLACEMENT}/${MANIFEST}`)) && !(await has(folder, `${REPLACEMENT}/${MARKER}`));

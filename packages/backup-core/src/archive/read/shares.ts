@@ -8,13 +8,12 @@ import {
   isAttemptAt,
   isSafeName,
   MANIFEST,
-  MARKER,
   parseQueuedShare,
   parseShareFolder,
   type QueuedShare,
   shareFolder,
 } from '../names.js';
-import { Backup, has, peekHeader } from './backup.js';
+import { Backup, has, peekHeader, unfinishedHeader } from './backup.js';
 
 const LONGEST_CHOICE = 256;
 
@@ -115,7 +114,7 @@ export async function refuseIfBuiltOn(whole: Store, parts: readonly Store[]): Pr
     const inner = (await sibling.folders().catch(passOver)) ?? [];
     const shares = inner.filter((each) => parseShareFolder(each) ?? parseQueuedShare(each));
     for (const part of [sibling, ...shares.map((share) => sibling.at(share))]) {
-      const header = await peekHeader(part, MARKER)
+      const header = await unfinishedHeader(part)
         .then((found) => found ?? peekHeader(part, MANIFEST))
         .catch(passOver);
       if (!header?.parent || !ids.has(header.parent.id)) continue;

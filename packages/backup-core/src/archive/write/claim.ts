@@ -1,17 +1,18 @@
 import { collect, inLanes } from '../../model/async.js';
-import { BackupError, someOf, usage } from '../../model/errors.js';
+import { someOf, usage } from '../../model/errors.js';
 import type { Store } from '../../stores/store.js';
 import { loadFormat } from '../../formats/registry.js';
 import { Lock } from '../lock.js';
-import type { Header } from '../manifest.js';
+import { type Header, SERVER_FILES } from '../manifest.js';
 import { isLitter, MANIFEST, MARKER, parseShareFolder, REPLACEMENT, ROSTERS, STRUCTURE, WORK } from '../names.js';
-import { Backup, hasWholeReplacement, peekHeader } from '../read/backup.js';
+import { Backup, hasWholeReplacement, peekHeader, unfinishedHeader } from '../read/backup.js';
+import { refuseIfBuiltOn } from '../read/shares.js';
 
 export interface ClaimOptions {
   readonly resume?: boolean | undefined;
   readonly overwrite?: boolean | undefined;
-  /** For a share: its name in the folder of the whole backup. */
-  readonly share?: string | undefined;
+  /** For a share: the folder of the whole backup. */
+  readonly whole?: Store | undefined;
 }
 
 /** What a job will do with a folder. */
@@ -22,11 +23,6 @@ type Verdict =
       readonly replaces: boolean;
       readonly unfinished?: Header | undefined;
     };
-
-/** The header of the unfinished backup in a folder, if there is one. */
-export async function unfinishedHeader(folder: Store): Promise<Header | undefined> {
-  return (await peekHeader(folder, MARKER)) ?? (await peekHeader(folder.at(REPLACEMENT), MARKER));
-}
 
 /** Writes nothing. Refuses a folder that the job may not use. */
 export async function judgeFolder(
@@ -69,27 +65,8 @@ export async function judgeFolder(
       'Choose another folder, or replace it with --overwrite.',
     );
   }
-  if (backup) await refuseIfBuiltOn(folder, backup, options.share);
+  if (backup) await refuseIfBuiltOn(options.whole ?? folder, [folder]);
   return { action: !unfinished ? 'start' : resume ? 'resume' : 'restart', replaces, unfinished };
-}
-
-async function refuseIfBuiltOn(folder: Store, backup: Backup, share: string | undefined): Promise<void> {
-  const around = folder.at(share === undefined ? '..' : '../..');
-  const passOver = (error: unknown): undefined => {
-    // A neighbour that we may not read, or have no key to, was not made from this backup by this user.
-    if (!(error instanceof BackupError) || error.code === 'CONNECTION') throw error;
-  };
-  await inLanes((await around.folders().catch(passOver)) ?? [], 8, async (name) => {
-    const sibling = around.at(share === undefined ? name : `${name}/${share}`);
-    const header = await unfinishedHeader(sibling)
-      .then((found) => found ?? peekHeader(sibling, MANIFEST))
-      .catch(passOver);
-    if (header?.parent?.id !== backup.header.id) return;
-    throw usage(
-      `${sibling.location} builds on the backup in ${folder.location}`,
-      'Delete or flatten that one first, or choose another folder.',
-    );
-  });
 }
 
 /** The folder of a share's whole backup may hold only shares of the same count. */
@@ -177,9 +154,8 @@ export async function deleteLeftovers(
   const { extension, catalogFile } = await loadFormat(header.format);
   const isOurs = (name: string): boolean =>
     [MANIFEST, STRUCTURE, catalogFile].includes(name) ||
-    name.startsWith(`${WORK}/`) ||
-    name.endsWith(extension) ||
-    name.startsWith(`${ROSTERS}/`);
+    [WORK, ROSTERS, SERVER_FILES].some((inner) => name.startsWith(`${inner}/`)) ||
+    name.endsWith(extension);
   await inLanes(
     names.filter((name) => isOurs(name) && !keep(name)),
     8,

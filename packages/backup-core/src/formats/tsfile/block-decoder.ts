@@ -1,10 +1,11 @@
 import { type Batch, concatBatches } from '../../model/batch.js';
 import { LIMITS } from '../../model/limits.js';
+import { uniteTimes } from '../../model/join.js';
 import type { StoredBlock } from '../format.js';
 import { Input, malformed } from './bytes.js';
 import { decodePage, listPages, readChunkHeader } from './chunk-reader.js';
 import { type DeviceId, KIND, MARKER, readDeviceId, storedName } from './layout.js';
-import { concatPoints, isAscending, NO_TIMES, type Points, pointsBytes, uniteTimes } from './points.js';
+import { concatPoints, isAscending, NO_TIMES, type Points, pointsBytes } from './points.js';
 import { rowsOfDevice, tagBytes } from './rows.js';
 
 /** The batch that one of our own blocks was made from. */

@@ -1,7 +1,8 @@
 import { timeColumn } from '../../model/batch.js';
 import { concatColumns, NO_ROW, rowsWhere, sliceColumn, takeRows } from '../../model/column-rows.js';
-import { bytesOf, type Column, columnBytes, type Int64Column, nullColumn, wordsOf } from '../../model/column.js';
+import { type Column, columnBytes, type Int64Column, nullColumn, wordsOf } from '../../model/column.js';
 import type { DataType } from '../../model/data-type.js';
+import { compareTimes } from '../../model/row-key.js';
 
 /** Some of one series, ascending by time. The times of an aligned device have no column. */
 export interface Points {
@@ -43,38 +44,10 @@ export function concatPoints(pieces: readonly Points[]): Points {
   };
 }
 
-/** Compares two times that are given as the place of their low word. */
-function compareTimes(left: Int32Array, leftAt: number, right: Int32Array, rightAt: number): number {
-  return left[leftAt + 1] - right[rightAt + 1] || (left[leftAt] >>> 0) - (right[rightAt] >>> 0);
-}
-
 export function isAscending(times: BigInt64Array): boolean {
   const words = wordsOf(times);
-  for (let at = 2; at < words.length; at += 2) if (compareTimes(words, at - 2, words, at) >= 0) return false;
+  for (let row = 1; row < times.length; row++) if (compareTimes(words, row - 1, words, row) >= 0) return false;
   return true;
-}
-
-function startsWith(times: BigInt64Array, start: BigInt64Array): boolean {
-  if (times === start || start.length === 0) return true;
-  return start.length <= times.length && bytesOf(start).equals(bytesOf(times.subarray(0, start.length)));
-}
-
-/** The times of both, ascending and each once, up to the `most` earliest. */
-export function uniteTimes(one: BigInt64Array, other: BigInt64Array, most: number): BigInt64Array {
-  const [longer, shorter] = one.length >= other.length ? [one, other] : [other, one];
-  if (startsWith(longer, shorter)) return longer.length > most ? longer.subarray(0, most) : longer;
-  const times = new BigInt64Array(Math.min(most, one.length + other.length));
-  const [left, right, united] = [wordsOf(one), wordsOf(other), wordsOf(times)];
-  let at = 0;
-  for (let leftAt = 0, rightAt = 0; at < united.length && (leftAt < left.length || rightAt < right.length); at += 2) {
-    const order =
-      leftAt === left.length ? 1 : rightAt === right.length ? -1 : compareTimes(left, leftAt, right, rightAt);
-    united[at] = order < 0 ? left[leftAt] : right[rightAt];
-    united[at + 1] = order < 0 ? left[leftAt + 1] : right[rightAt + 1];
-    if (order <= 0) leftAt += 2;
-    if (order >= 0) rightAt += 2;
-  }
-  return times.subarray(0, at / 2);
 }
 
 /** A column with a row for each of `times`, which include all of the layers'. A later layer's value wins. */
@@ -89,21 +62,11 @@ export function spread(type: DataType, layers: readonly Points[], times: BigInt6
     const own = wordsOf(layer.times);
     const nulls = layer.column?.nulls;
     for (let row = 0, at = 0; at < layer.times.length; row++) {
-      if (compareTimes(all, row * 2, own, at * 2) < 0) continue;
+      if (compareTimes(all, row, own, at) < 0) continue;
       if (!nulls?.[at]) rows[row] = source;
       at++;
       source++;
     }
   }
   return takeRows(concatColumns(columns), rows);
-}
-
-/** The rows in which no column has a value. */
-export function emptyRows(columns: readonly Column[], rows: number): Int32Array {
-  const empty = new Uint8Array(rows).fill(1);
-  for (const { nulls } of columns) {
-    if (!nulls) return new Int32Array(0);
-    for (let row = 0; row < rows; row++) empty[row] &= nulls[row];
-  }
-  return rowsWhere(rows, (row) => empty[row] === 1);
 }

@@ -2,6 +2,7 @@ import { type Batch, lowerBound } from '../../model/batch.js';
 import { isBytesType } from '../../model/data-type.js';
 import type { Entity, Extent } from '../../model/entity.js';
 import { earlier, later } from '../../model/time-set.js';
+import { uniteTimes } from '../../model/join.js';
 import type { RandomAccessFile } from '../format.js';
 import { malformed } from './bytes.js';
 import { Cursor, runsOf } from './cursor.js';
@@ -9,7 +10,7 @@ import type { Deletion } from './deletions.js';
 import { DevicePages } from './device-pages.js';
 import type { Series } from './index-reader.js';
 import type { DeviceId } from './layout.js';
-import { NO_TIMES, type Points, uniteTimes } from './points.js';
+import { NO_TIMES, type Points } from './points.js';
 import { rowsOfDevice, tagBytes } from './rows.js';
 
 export const BATCH_BYTES = 4 << 20;

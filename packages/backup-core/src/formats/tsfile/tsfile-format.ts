@@ -4,6 +4,7 @@ import { bytesAt, type BytesColumn } from '../../model/column.js';
 import { type Entity, type Table, tagIndexes } from '../../model/entity.js';
 import { refused } from '../../model/errors.js';
 import { deviceStarts } from '../../model/row-key.js';
+import { emptyRows } from '../../model/column-rows.js';
 import type { Pack } from '../compressed/codecs.js';
 import type { FileEncoder, Format } from '../format.js';
 import { decodeBlock } from './block-decoder.js';
@@ -22,7 +23,7 @@ import {
   treeDeviceId,
   writeDeviceId,
 } from './layout.js';
-import { type Points, emptyRows, withoutNulls } from './points.js';
+import { type Points, withoutNulls } from './points.js';
 
 const VERSION = 4;
 

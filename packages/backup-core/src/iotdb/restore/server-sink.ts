@@ -1,62 +1,23 @@
 import { early } from '../../model/async.js';
 import { type Batch, batchBytes, countPoints, sliceBatch } from '../../model/batch.js';
-import { convertBatch, convertEntity } from '../../model/convert-precision.js';
+import { convertBatch } from '../../model/convert-precision.js';
 import { type Entity, entityKey } from '../../model/entity.js';
-import { BackupError, hasCode, someOf } from '../../model/errors.js';
+import { BackupError, hasCode } from '../../model/errors.js';
 import { convertTime } from '../../model/precision.js';
 import { pause } from '../../model/retry.js';
 import { lastKey, restoreKey, storeKey } from '../../model/row-key.js';
 import type { Checkpoint, ErrorOutput, Outcome, Sink, SinkContext } from '../../model/sink.js';
-import type { Origin, Slice, Start } from '../../model/slice.js';
+import type { Slice, Start } from '../../model/slice.js';
 import { earlier, later, type TimeRange } from '../../model/time-set.js';
-import { type CatalogRestore, planCatalogRestore } from '../catalog/restore-catalog.js';
-import { missingForReading } from '../catalog/visibility.js';
-import type { Server } from '../server.js';
 import { bundlesOf } from './bundles.js';
 import { type IfExists, sortAndMerge } from './conflicts.js';
 import { type Doubts, Ledger, type Receipt, type Stretch } from './ledger.js';
+import type { RestorePlan } from './plan.js';
 import { CONFLICT_HINT, type Load, type Refuse, RowWriter, stopAtRefusal } from './row-writer.js';
-import { surveyTarget } from './survey.js';
-import { type Landing, TargetSchema } from './target-schema.js';
+import type { Landing } from './target-schema.js';
 
 /** Rows are written again this often at most, once all else is stored. */
 const MOST_LAST_REPAIRS = 8;
-
-export interface RestoreRules {
-  readonly ifExists?: IfExists | undefined;
-  readonly ttl?: 'apply' | 'skip' | undefined;
-}
-
-/** Everything that can be found out about a restore without writing. */
-export interface RestorePlan {
-  readonly server: Server;
-  readonly origin: Origin;
-  readonly catalog: CatalogRestore;
-  readonly schema: TargetSchema;
-  readonly rule: IfExists;
-}
-
-export async function planRestore(server: Server, origin: Origin, rules: RestoreRules): Promise<RestorePlan> {
-  const { precision } = server.properties;
-  const entities = async function* (): AsyncGenerator<Entity> {
-    for await (const entity of origin.entities()) yield convertEntity(entity, origin.precision, precision);
-  };
-  const rule = rules.ifExists ?? 'check';
-  const existing = await surveyTarget(server, entities);
-  const devices = [...existing.values()].filter(({ kind }) => kind === 'device').map(({ name }) => name);
-  const missing = rule === 'overwrite' || devices.length === 0 ? [] : await missingForReading(server, devices);
-  if (missing.length > 0) {
-    throw new BackupError(
-      'ACCESS',
-      `${server.settings.user} lacks ${someOf(missing)}, so values that are there cannot be protected`,
-      {
-        hint: 'Grant that, or accept the risk with --if-exists overwrite.',
-      },
-    );
-  }
-  const catalog = await planCatalogRestore(server, { ...origin, precision, entities }, rules);
-  return { server, origin, catalog, schema: new TargetSchema(server, existing, catalog), rule };
-}
 
 /** How far one entity of a slice has come. */
 interface Track {

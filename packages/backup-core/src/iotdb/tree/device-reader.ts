@@ -123,7 +123,7 @@ export class DeviceReader {
     }
   }
 
-  /** An estimate, from the server's statistics. Undefined if the device has no points in these times. */
+  /** An estimate, from the server's statistics. Undefined if there is none, or no point in these times. */
   async measure(device: Device, times: TimeSet): Promise<Span | undefined> {
     let span: Span | undefined;
     for (const columns of times.length > 0 ? chunksOf(device.columns, this.seriesAQuery) : []) {
@@ -131,7 +131,9 @@ export class DeviceReader {
         ['count', 'min_time', 'max_time'].map((call) => `${call}(${quoteNode(name)})`),
       );
       const sql = `select ${calls.join(',')} from ${sqlPath(device.name)}${this.where(times)}`;
-      const cells = (await this.server.list(sql)).flatMap((row) => Object.values(row));
+      const pages = await this.server.pagesIfAffordable(sql);
+      if (!pages) return undefined;
+      const cells = pages.slice(0, 1).flatMap((page) => page.columns.map((column) => valueAt(column, 0)));
       for (let at = 0; at + 2 < cells.length; at += 3) {
         const [count, first, last] = cells.slice(at, at + 3) as bigint[];
         if (!count) continue;

@@ -7,6 +7,8 @@ import { listDevices } from './list-devices.js';
 
 /** For fewer devices than this, the checks cost more than they save. */
 const LEAST_DEVICES = 20;
+/** For a wider device the request is a small part of the cost. */
+const MOST_SERIES = 64;
 
 /** A device that its first tablet is to create. */
 export interface PendingDevice {
@@ -31,7 +33,9 @@ export class ImplicitCreation {
 
   /** Of some new devices: those left to their tablets, by name, and those that the caller must still create. */
   async sort(devices: readonly NewDevice[]): Promise<[pending: Map<string, PendingDevice>, rest: NewDevice[]]> {
-    const plain = devices.filter(({ aligned, series }) => aligned && series.every(isUsual));
+    const plain = devices.filter(
+      ({ aligned, series }) => aligned && series.length <= MOST_SERIES && series.every(isUsual),
+    );
     if (this.isOff || plain.length < LEAST_DEVICES || (await this.anyHasRows(plain)))
       return [new Map<string, PendingDevice>(), [...devices]];
     const pending = new Map<string, PendingDevice>();
@@ -53,7 +57,7 @@ export class ImplicitCreation {
   /** Unlike a declaration, a tablet does not notice that someone else has made its device. */
   private async anyHasRows(devices: readonly NewDevice[]): Promise<boolean> {
     const sql = `select * from ${devices.map(({ name }) => sqlPath(name)).join(',')} limit 1 align by device`;
-    return this.server.list(sql).then((rows) => rows.length > 0, ifRefused(true));
+    return this.server.pagesIfAffordable(sql).then((pages) => pages?.length !== 0, ifRefused(true));
   }
 
   /** No statement shows the defaults, so one device is declared with types alone and then looked at. */

@@ -11,9 +11,9 @@ import {
   parseShareFolder,
   type QueuedShare,
 } from '../../archive/names.js';
-import { Backup, peekHeader } from '../../archive/read/backup.js';
+import { Backup, peekHeader, unfinishedHeader } from '../../archive/read/backup.js';
 import { chosenAttempt, refuseIfBuiltOn, shareFoldersOf, sharesOf } from '../../archive/read/shares.js';
-import { filesOf, unfinishedHeader } from '../../archive/write/claim.js';
+import { filesOf } from '../../archive/write/claim.js';
 import { allDone, collect } from '../../model/async.js';
 import { damaged, hasCode, someOf, usage } from '../../model/errors.js';
 import type { SummaryEvent } from '../../pipeline/events.js';

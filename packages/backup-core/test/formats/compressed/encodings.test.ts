@@ -4,15 +4,7 @@ import { readFixed, readRice, writeFixed, writeRice } from '../../../src/formats
 import { readColumn, writeColumn } from '../../../src/formats/compressed/columns.js';
 import { missesOf, MOST_SMOOTHING, undoMisses } from '../../../src/formats/compressed/prediction.js';
 import { BlockReader, BlockWriter } from '../../../src/formats/compressed/streams.js';
-import {
-  bytesOf,
-  type Column,
-  columnOf,
-  type FixedColumn,
-  fixedColumnOver,
-  rowsOf,
-  type Value,
-} from '../../../src/model/column.js';
+import { bytesOf, type Column, columnOf, type FixedColumn, rowsOf, type Value } from '../../../src/model/column.js';
 import { DATA_TYPES, type DataType } from '../../../src/model/data-type.js';
 import { hasCode } from '../../../src/model/errors.js';
 import { anyColumn, anyInt64, plainColumn } from '../../support/arbitraries.js';
@@ -161,7 +153,7 @@ describe('any input comes back from', () => {
     ) as FixedColumn;
     const bytes = bytesOf(column.values);
     bytes.writeUInt32LE(0x7ff1_2345, 12);
-    const { decoded } = roundTrip(fixedColumnOver(type, bytes));
+    const { decoded } = roundTrip(column);
     expect(bytesOf((decoded as FixedColumn).values).equals(bytes)).toBe(true);
   });
 });

@@ -1,0 +1,46 @@
+import { convertEntity } from '../../model/convert-precision.js';
+import type { Entity } from '../../model/entity.js';
+import { BackupError, someOf } from '../../model/errors.js';
+import type { Origin } from '../../model/slice.js';
+import { type CatalogRestore, planCatalogRestore } from '../catalog/restore-catalog.js';
+import { missingForReading } from '../catalog/visibility.js';
+import type { Server } from '../server.js';
+import type { IfExists } from './conflicts.js';
+import { surveyTarget } from './survey.js';
+import { TargetSchema } from './target-schema.js';
+
+export interface RestoreRules {
+  readonly ifExists?: IfExists | undefined;
+  readonly ttl?: 'apply' | 'skip' | undefined;
+}
+
+/** Everything that can be found out about a restore without writing. */
+export interface RestorePlan {
+  readonly server: Server;
+  readonly origin: Origin;
+  readonly catalog: CatalogRestore;
+  readonly schema: TargetSchema;
+  readonly rule: IfExists;
+}
+
+export async function planRestore(server: Server, origin: Origin, rules: RestoreRules): Promise<RestorePlan> {
+  const { precision } = server.properties;
+  const entities = async function* (): AsyncGenerator<Entity> {
+    for await (const entity of origin.entities()) yield convertEntity(entity, origin.precision, precision);
+  };
+  const rule = rules.ifExists ?? 'check';
+  const existing = await surveyTarget(server, entities);
+  const devices = [...existing.values()].filter(({ kind }) => kind === 'device').map(({ name }) => name);
+  const missing = rule === 'overwrite' || devices.length === 0 ? [] : await missingForReading(server, devices);
+  if (missing.length > 0) {
+    throw new BackupError(
+      'ACCESS',
+      `${server.settings.user} lacks ${someOf(missing)}, so values that are there cannot be protected`,
+      {
+        hint: 'Grant that, or accept the risk with --if-exists overwrite.',
+      },
+    );
+  }
+  const catalog = await planCatalogRestore(server, { ...origin, precision, entities }, rules);
+  return { server, origin, catalog, schema: new TargetSchema(server, existing, catalog), rule };
+}
