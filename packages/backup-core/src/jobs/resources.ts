@@ -16,7 +16,7 @@ const DEFAULT_RETRY_SECONDS = 120;
 
 /** More than four at once takes too much of a live server, unless the user says so. */
 export function lanesOf({ parallel }: { readonly parallel?: number }): number {
-  return parallel ?? Math.max(2, Math.min(4, availableParallelism()));
+  return parallel ?? Math.max(3, Math.min(4, availableParallelism()));
 }
 
 async function readText(file: string): Promise<string> {

@@ -6,7 +6,7 @@ import { createSeries, DEFAULT_COMPRESSOR, exactEncoding, type NewDevice, type N
 import { listDevices } from './list-devices.js';
 
 /** For fewer devices than this, the checks cost more than they save. */
-const LEAST_DEVICES = 20;
+const LEAST_DEVICES = 4;
 /** For a wider device the request is a small part of the cost. */
 const MOST_SERIES = 64;
 

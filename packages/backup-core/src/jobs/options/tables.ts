@@ -8,7 +8,7 @@ import { choice, loose, secret, text, texts, toggle, type Values, whole } from '
 export const RUN = {
   parallel: whole(
     '--parallel N',
-    'how many devices, groups or tables move at once (default: from the cores, 2 to 4)',
+    'how many devices, groups or tables move at once (default: from the cores, 3 or 4)',
     1,
     64,
   ),
