@@ -6,4 +6,7 @@ process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
 // A reader that leaves, as `head` does, must not end a backup.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
 
-process.exitCode = await run(process.argv.slice(2));
+const args = process.argv.slice(2);
+// Otherwise `ps` would show a password given with -pw for as long as the job runs.
+process.title = `iotdb-backup ${args.at(0) ?? ''}`;
+process.exitCode = await run(args);

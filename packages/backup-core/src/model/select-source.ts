@@ -18,7 +18,10 @@ export async function selectFrom(source: Source, selection: Selection): Promise<
     };
   };
   const entities: Entity[] = [];
-  for await (const entity of source.origin.entities()) entities.push(...[choose(entity) ?? []].flat());
+  for await (const entity of source.origin.entities()) {
+    const chosen = choose(entity);
+    if (chosen) entities.push(chosen);
+  }
   const catalog = await selectCatalog(source.origin.catalog, selection, entities);
   // Such a source drops ignored fields as it reads, so the selection never sees them.
   source.origin.notices.push(...selection.checkMatched().filter((notice) => !notice.startsWith('--ignore-fields')));
