@@ -39,7 +39,7 @@ export function pointsOf(batches: readonly Batch[]): string[] {
       const place = JSON.stringify([entity.name, ...tagIndexes(entity).map((index) => valueAt(columns[index], row))]);
       if (entity.kind === 'table') points.set(`${place} ${time}`, 'row');
       entity.columns.forEach(({ name, type, role }, index) => {
-        if (role || columns[index].nulls?.[row]) return;
+        if (role === 'tag' || columns[index].nulls?.[row]) return;
         points.set(`${place} ${time} ${name}`, `${type} ${cellText(columns[index], row)}`);
       });
     });
