@@ -9,8 +9,10 @@ const typescript = {
 };
 
 export default {
-  // The server tests share two servers, so they take turns.
-  maxWorkers: 1,
+  // Each worker needs a source and a target to itself, and the user can name only one of each.
+  maxWorkers: process.env.IOTDB_TEST_SOURCE || process.env.IOTDB_TEST_TARGET ? 1 : 2,
+  // A unit test may share its core with a server that is starting.
+  testTimeout: 120_000,
   projects: [
     { ...typescript, displayName: 'unit', testMatch: ['<rootDir>/packages/*/test/**/*.test.ts'] },
     {

@@ -2,17 +2,17 @@
 import { startIotdb } from '../../tools/dist/servers/iotdb.js';
 import { MissingProgramError } from '../../tools/dist/servers/prerequisites.js';
 
-/** Starts each of the two shared servers that the user has not named. */
-export default async function startSharedServers() {
+/** Starts a source and a target for each worker, unless the user has named them. */
+export default async function startSharedServers({ maxWorkers }) {
   const unnamed = ['IOTDB_TEST_SOURCE', 'IOTDB_TEST_TARGET'].filter((variable) => !process.env[variable]);
   try {
-    globalThis.sharedServers = await Promise.all(
-      unnamed.map(async (variable) => {
-        const server = await startIotdb({ version: '2.0.12', heap: '2g' });
-        process.env[variable] = `${server.host}:${server.port}`;
-        return server;
-      }),
-    );
+    globalThis.sharedServers = [];
+    for (const variable of unnamed) {
+      const starts = Array.from({ length: maxWorkers }, () => startIotdb({ version: '2.0.12', heap: '2g' }));
+      const servers = await Promise.all(starts);
+      globalThis.sharedServers.push(...servers);
+      process.env[variable] = servers.map(({ host, port }) => `${host}:${port}`).join();
+    }
   } catch (error) {
     if (!(error instanceof MissingProgramError)) throw error;
     console.error(error.message);

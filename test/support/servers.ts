@@ -12,12 +12,13 @@ export { IOTDB_JVM_FLAGS, iotdbClasspath } from '../../tools/src/servers/iotdb.j
 export type { Iotdb, IotdbOptions, Login } from '../../tools/src/servers/iotdb.js';
 
 function sharedServer(variable: string): iotdb.Login {
-  const address = /^(.+):(\d+)$/.exec(process.env[variable] ?? '');
+  const own = process.env[variable]?.split(',')[Number(process.env.JEST_WORKER_ID) - 1];
+  const address = /^(.+):(\d+)$/.exec(own ?? '');
   if (address === null) throw new Error(`${variable} must be host:port`);
   return { host: address[1], port: Number(address[2]), ...iotdb.DEFAULT_ACCOUNT };
 }
 
-/** The two servers that all test files share, one file at a time. Any test may erase them. */
+/** The two servers that this worker's test files share, one file at a time. Any test may erase them. */
 export const source = sharedServer('IOTDB_TEST_SOURCE');
 export const target = sharedServer('IOTDB_TEST_TARGET');
 

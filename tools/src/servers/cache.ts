@@ -3,8 +3,18 @@ import { mkdir, mkdtemp, rename, rm, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 
+type Fill = (folder: string) => Promise<void>;
+
+const filling = new Map<string, Promise<string>>();
+
 /** A folder in the user's cache, filled once. It appears whole or not at all, also when two runs race for it. */
-export async function cachedFolder(name: string, fill: (folder: string) => Promise<void>): Promise<string> {
+export function cachedFolder(name: string, fill: Fill): Promise<string> {
+  const folder = filling.get(name) ?? filledFolder(name, fill);
+  filling.set(name, folder);
+  return folder;
+}
+
+async function filledFolder(name: string, fill: Fill): Promise<string> {
   const folder = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), name);
   const isDone = (): boolean => existsSync(join(folder, 'done'));
   if (isDone()) return folder;
