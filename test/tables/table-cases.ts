@@ -11,6 +11,7 @@ import {
 } from '../../packages/backup-core/src/iotdb/tables/read-table.js';
 import { isTableEmpty, storedRows } from '../../packages/backup-core/src/iotdb/tables/stored-rows.js';
 import { selectRows, showDevices } from '../../packages/backup-core/src/iotdb/tables/table-queries.js';
+import { checkTableName } from '../../packages/backup-core/src/iotdb/tables/tablets.js';
 import { MARKER_TIME } from '../../packages/backup-core/src/iotdb/tables/write-roster.js';
 import { prepareTable, writeTableRows } from '../../packages/backup-core/src/iotdb/tables/write-table.js';
 import { allDone, chunksOf, collect } from '../../packages/backup-core/src/model/async.js';
@@ -424,7 +425,9 @@ export function tableCases(start: () => Login | Promise<Login>): void {
     'the table %j gets its rows, or is refused',
     async (name) => {
       const table = tableOf(name, [tag('id'), field('v')]);
-      const refusal = await prepareTable(server, table, undefined).catch(String);
+      const refusal = await checkTableName(server, table)
+        .then(() => prepareTable(server, table, undefined))
+        .catch(String);
       const listed = await listTables(
         server,
         (_, each) => each === name,

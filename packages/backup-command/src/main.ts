@@ -1,7 +1,11 @@
+import { setFlagsFromString } from 'node:v8';
 import { run } from './run.js';
 
 // The SDK would print a notice of its own on Node 20.
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
+
+// On a large machine V8 lets the heap grow to four times what is in use before it collects.
+setFlagsFromString('--heap-growing-percent=30');
 
 // A reader that leaves, as `head` does, must not end a backup.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);

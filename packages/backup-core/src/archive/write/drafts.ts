@@ -10,7 +10,7 @@ import { noteNameOf, readAssembled } from './assembled.js';
 import type { Draft } from './entity-writer.js';
 
 /** Finished drafts stay in memory too while there are no more than this, which saves reading them back. */
-const REMEMBERED_DRAFTS = 20_000;
+const REMEMBERED_DRAFTS = 12_000;
 
 /** The finished drafts of one journal page. */
 interface Page {

@@ -8,6 +8,7 @@ import type { Server } from '../server.js';
 import { listTables } from '../tables/list-tables.js';
 import { checkTableName, checkTimes } from '../tables/tablets.js';
 import { countSeries, listDevices } from '../tree/list-devices.js';
+import { takesTime } from '../tree/write-tablets.js';
 
 /** Up to this many devices are asked for by name; more by the path that they share. */
 const MOST_NAMED_DEVICES = 20;
@@ -86,6 +87,12 @@ export async function surveyTarget(
   const names: Named[] = [];
   for await (const entity of entities()) {
     checkVersion(server, entity);
+    if (entity.extent && !(await takesTime(server, entity.extent.last))) {
+      throw refused(
+        `${entity.name}: IoTDB ${server.properties.version} takes no time as late as ${entity.extent.last}`,
+        'Set timestamp_precision_check_enabled=false on it, or leave such times out with -w.',
+      );
+    }
     if (entity.kind !== 'device') await checkTableName(server, entity);
     if (entity.kind === 'table' && entity.extent) checkTimes(server, entity, entity.extent);
     names.push({ kind: entity.kind, name: entity.name });

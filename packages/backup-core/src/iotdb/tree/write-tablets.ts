@@ -3,6 +3,7 @@ import { TYPE_CODES } from '../../model/data-type.js';
 import { quoteNode, sqlPath } from '../../model/path.js';
 import { LOADABLE_TIMES } from '../../model/precision.js';
 import type { Server } from '../server.js';
+import { ServerError } from '../status.js';
 import { encodeTimes, encodeValues } from '../wire/tablet.js';
 import { type Field, thrift } from '../wire/thrift.js';
 
@@ -62,4 +63,17 @@ export async function writeTablets(server: Server, batches: readonly Batch[], al
       8: thrift.bool(aligned),
     }),
   );
+}
+
+/** An older server refuses a far time in any tablet, unless it is set not to. A tablet for no device finds out which. */
+export async function takesTime(server: Server, time: bigint): Promise<boolean> {
+  if (server.isAtLeast(2, 0, 12) || time <= LOADABLE_TIMES[server.properties.precision].last) return true;
+  const entity = { kind: 'device', name: 'root', aligned: false, columns: [] } as const;
+  try {
+    await writeTablets(server, [{ entity, times: BigInt64Array.of(time), columns: [] }], false);
+    return true;
+  } catch (error) {
+    if (error instanceof ServerError && !error.isPassing) return !error.message.includes('timestamp');
+    throw error;
+  }
 }
