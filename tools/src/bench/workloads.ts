@@ -1,4 +1,5 @@
-export const WORKLOAD_NAMES = ['fleet', 'deep', 'many', 'wide', 'table'] as const;
+/** `wide` is last: once the server has refused the official tool's query of it for memory, later queries stall. */
+export const WORKLOAD_NAMES = ['fleet', 'deep', 'many', 'table', 'wide'] as const;
 export type WorkloadName = (typeof WORKLOAD_NAMES)[number];
 
 interface Shape {
