@@ -1,5 +1,4 @@
-/** `wide` is last: once the server has refused the official tool's query of it for memory, later queries stall. */
-export const WORKLOAD_NAMES = ['fleet', 'deep', 'many', 'table', 'wide'] as const;
+export const WORKLOAD_NAMES = ['fleet', 'deep', 'many', 'wide', 'table'] as const;
 export type WorkloadName = (typeof WORKLOAD_NAMES)[number];
 
 interface Shape {
