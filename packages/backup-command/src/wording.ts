@@ -62,6 +62,8 @@ export function summaryLine(verb: string, summary: SummaryEvent): string {
   const { points, bytes, seconds, escapes, unchangedPoints, existingPoints, keptPoints, warnings, verified } = summary;
   if (summary.dryRun)
     return `Dry run: ${entities(summary)}${points > 0 ? `, ${counted(points, 'point')}` : ''}. Nothing was written.`;
+  if (summary.finishedEarlier !== undefined)
+    return `Nothing new was taken: this backup was finished at ${summary.finishedEarlier}, with ${entities(summary)}, ${counted(points, 'point')}.`;
   const remarks = [
     unchangedPoints && `${counted(unchangedPoints, 'point')} unchanged and not stored again`,
     summary.receivedBytes && `${size(summary.receivedBytes)} sent by the server`,

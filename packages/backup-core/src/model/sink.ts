@@ -32,6 +32,8 @@ export interface Outcome {
   readonly keptPoints?: number;
   /** What was read, or copied, was then found equal on a server. */
   readonly verified?: boolean;
+  /** The backup was whole before this run, which took nothing: when it was finished, as an ISO date. */
+  readonly finishedEarlier?: string;
   /** Nothing was written: the counts say what would be, as far as that is known without reading. */
   readonly dryRun?: boolean;
 }
