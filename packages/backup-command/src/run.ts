@@ -48,5 +48,7 @@ function show(text: string): number {
 function interruption(): AbortSignal {
   const controller = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM'] as const) process.once(signal, () => controller.abort());
+  // `nohup` never leaves standard output on a terminal. One hang-up can arrive twice, from the shell and the kernel.
+  if (process.stdout.isTTY) process.on('SIGHUP', () => controller.abort());
   return controller.signal;
 }
