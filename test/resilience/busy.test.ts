@@ -1,20 +1,11 @@
 import { beforeAll, expect, test } from '@jest/globals';
-import { once } from 'node:events';
-import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { of } from 'rxjs';
 import { columnOf, type Device, exportData, importData, type Origin, type Slice, toServer } from '@tool/backup-core';
 import type { Server } from '../../packages/backup-core/src/iotdb/server.js';
-import { FrameReader } from '../../packages/backup-core/src/iotdb/wire/frames.js';
-import {
-  decodeMessage,
-  encodeMessage,
-  type Field,
-  MESSAGE,
-  thrift,
-} from '../../packages/backup-core/src/iotdb/wire/thrift.js';
-import { afterThisFile } from '../support/clean-up.js';
+import { thrift } from '../../packages/backup-core/src/iotdb/wire/thrift.js';
 import { erase, lines, open } from '../support/iotdb.js';
-import { type Login, source, target } from '../support/servers.js';
+import { source, target } from '../support/servers.js';
+import { type Meddle, meddlingProxy } from './meddling-proxy.js';
 import {
   CHOICE,
   clearPlant,
@@ -27,34 +18,6 @@ import {
   sample,
   WHOLE,
 } from './support.js';
-
-/** An answer to give in the server's place, `cut` to break every connection, or undefined to pass the call on. */
-type Meddle = (name: string, call: Buffer) => Field | 'cut' | undefined;
-
-async function meddlingProxy(server: Login, meddle: Meddle): Promise<Login> {
-  const sockets = new Set<Socket>();
-  const cut = () => sockets.forEach((socket) => socket.destroy());
-  const listener = createServer({ noDelay: true }, (client) => {
-    const upstream = connect({ host: server.host, port: server.port, noDelay: true });
-    for (const socket of [client, upstream]) sockets.add(socket.on('error', () => undefined));
-    upstream.pipe(client).on('close', () => upstream.destroy());
-    const frames = new FrameReader(1 << 28);
-    client.on('data', (chunk: Buffer) => {
-      for (const frame of frames.push(chunk)) {
-        const { name, sequence } = decodeMessage(frame);
-        const answer = meddle(name, frame);
-        const length = Buffer.alloc(4);
-        length.writeUInt32BE(frame.length);
-        if (answer === 'cut') cut();
-        else if (answer) client.write(Buffer.concat(encodeMessage(MESSAGE.reply, name, sequence, { 0: answer })));
-        else upstream.write(Buffer.concat([length, frame]));
-      }
-    });
-  }).listen(0, '127.0.0.1');
-  afterThisFile(() => void listener.close());
-  await once(listener, 'listening');
-  return loginOf({ host: '127.0.0.1', port: (listener.address() as AddressInfo).port });
-}
 
 const status = (code: number) => thrift.struct({ 1: thrift.i32(code), 2: thrift.bytes('injected') });
 const isInsert = (name: string) => name.startsWith('insertTablet');

@@ -28,13 +28,24 @@ export const STATUS = {
   loginLocked: 822,
 } as const;
 
-/** A server that is busy, starting, stopping or electing a leader answers with these. */
+/** The refusals that pass by themselves, whatever the statement. The numbers are those of `TSStatusCode`. */
 const PASSING = new Set([
-  306, 535, 536, 600, 602, 606, 709, 712, 713, 714, 715, 717, 719, 720, 721, 722, 802, 901, 904, 905, 906, 907, 1003,
-  1007, 1010, 1012, 1014,
+  // Another task is changing the same thing.
+  304,
+  // The server is starting or stopping, or cannot write for now.
+  600, 602, 606, 610, 611, 802, 1110,
+  // It lacks the memory or the time for a query, or has dropped it.
+  709, 712, 714, 715, 717, 719, 720,
+  // A node is out of reach, or the cluster is electing a leader or making a region.
+  306, 535, 536, 713, 721, 722, 723, 901, 904, 905, 906, 907, 1003, 1007, 1010, 1012, 1014, 1103, 2206, 2207,
+  // The user's quota is spent for the moment.
+  1701, 1702, 1703, 1704, 1705, 1706, 1707, 1708,
 ]);
+const OUT_OF_MEMORY = new Set([709, 719, 1707]);
 /** These wrap passing and permanent faults alike, so the message decides. */
 const VAGUE = new Set([301, 305, 507, 601, 603, 605, 708]);
+/** Of those, the ones that the server repeats itself when it meets them, and its internal error. */
+const WORTH_A_REPEAT = new Set([305, 605, 708]);
 const PASSING_WORDS =
   /connect|timed? ?out|not ready|unavailable|interrupted|leader|shut ?down|rejected|replica|dispatch|aborted|read-only|not enough memory|no detailed failure/i;
 const LOGIN_REFUSALS = new Set<number>([STATUS.wrongPassword, STATUS.noSuchUser, STATUS.loginLocked]);
@@ -45,6 +56,8 @@ export interface Failure {
   readonly message: string;
   /** In a request of several parts: which one failed. */
   readonly part: number;
+  /** A server that is stopping asks this of any failure, but so does one that is read-only. Older ones do not say. */
+  readonly asksForRepeat?: boolean | undefined;
 }
 
 /** The server answered, and said no. */
@@ -62,14 +75,19 @@ export class ServerError extends BackupError {
     return this.failures.every(isPassing);
   }
 
+  /** Whether a few more tries are in order, though the refusal may well be for good. */
+  get mayPass(): boolean {
+    return this.failures.every((failure) => isPassing(failure) || mayPass(failure));
+  }
+
   get isOutOfMemory(): boolean {
-    return this.failures.some(({ code, message }) => code === 709 || code === 719 || /enough memory/i.test(message));
+    return this.failures.some(({ code, message }) => OUT_OF_MEMORY.has(code) || /enough memory/i.test(message));
   }
 }
 
 function describe(failures: readonly Failure[]): [ErrorCode, string, ErrorDetails] {
   const [{ code, message }] = failures;
-  const brief = message.replace(/\s+/g, ' ').slice(0, LONGEST_MESSAGE);
+  const brief = message.replace(/\s+/g, ' ').slice(0, LONGEST_MESSAGE) || 'it gave no reason';
   if (LOGIN_REFUSALS.has(code))
     return ['ACCESS', `the server refused the login: ${brief}`, { hint: 'Check -u and the password.' }];
   if (code === STATUS.noPermission) {
@@ -78,11 +96,16 @@ function describe(failures: readonly Failure[]): [ErrorCode, string, ErrorDetail
   return [failures.every(isPassing) ? 'CONNECTION' : 'REFUSED', `the server refused (${code}): ${brief}`, {}];
 }
 
-function isPassing({ code, message }: Failure): boolean {
+function isPassing({ code, message, asksForRepeat }: Failure): boolean {
+  if (!VAGUE.has(code)) return PASSING.has(code);
+  // A stopping server interrupts its threads, and that exception has no message.
+  if (message === '') return asksForRepeat !== false;
   // The server quotes the statement, whose names are the user's words and not its own.
-  return (
-    PASSING.has(code) || (VAGUE.has(code) && PASSING_WORDS.test(message.replace(/".*"\. execute|root\.\S+/gs, '')))
-  );
+  return PASSING_WORDS.test(message.replace(/".*"\. execute|root\.\S+/gs, ''));
+}
+
+function mayPass({ code, message, asksForRepeat }: Failure): boolean {
+  return WORTH_A_REPEAT.has(code) || (VAGUE.has(code) && (message === '' || asksForRepeat === true));
 }
 
 export function isStatus(error: unknown, ...codes: number[]): error is ServerError {
@@ -109,5 +132,6 @@ function failuresOf(received: Received | undefined, part: number, isTop: boolean
   const code = Number(status[1]);
   const inner = itemsOf(status[3]).flatMap((each, index) => failuresOf(each, isTop ? index : part, false));
   if (inner.length > 0 || code === STATUS.success || code === STATUS.redirect) return inner;
-  return [{ code, message: textOf(status[2]), part }];
+  const asksForRepeat = typeof status[5] === 'boolean' ? status[5] : undefined;
+  return [{ code, message: textOf(status[2]), part, asksForRepeat }];
 }

@@ -1,8 +1,7 @@
 import type { DatabaseProperties } from '../../model/catalog.js';
-import { retrying } from '../../model/retry.js';
 import type { Server } from '../server.js';
 import type { Dialect } from '../session.js';
-import { ServerError, tolerating } from '../status.js';
+import { tolerating } from '../status.js';
 
 /** One part of a restore, planned. Each half may be repeated, broken off, or raced by another shard. */
 export interface Step {
@@ -22,17 +21,12 @@ export const CATALOG_STATUS = {
   userHasRole: 806,
   noSuchRole: 808,
   roleExists: 809,
-  overlappingTask: 1004,
   queryExists: 1402,
 } as const;
 
-/** Runs a statement, waiting for any other that is changing the same thing. The `harmless` codes mean it is done. */
+/** Runs a statement. The `harmless` codes mean that it is done. */
 export function change(server: Server, sql: string, dialect: Dialect, ...harmless: number[]): Promise<void> {
-  const isPassing = (error: unknown): boolean =>
-    error instanceof ServerError && error.is(CATALOG_STATUS.overlappingTask);
-  return retrying({ patienceMs: server.settings.patienceMs, signal: server.signal, isPassing }, () =>
-    tolerating(server.execute(sql, dialect), ...harmless),
-  );
+  return tolerating(server.execute(sql, dialect), ...harmless);
 }
 
 const PROPERTY_NAMES: Readonly<Record<keyof DatabaseProperties, string>> = {
