@@ -1,0 +1,13 @@
+CREATE TIMESERIES root.`plant`.`plain`.`at` TIMESTAMP;
+CREATE TIMESERIES root.`plant`.`plain`.`b` BOOLEAN;
+CREATE TIMESERIES root.`plant`.`plain`.`d` DOUBLE;
+CREATE TIMESERIES root.`plant`.`plain`.`day` DATE;
+CREATE TIMESERIES root.`plant`.`plain`.`f` FLOAT;
+CREATE TIMESERIES root.`plant`.`plain`.`i` INT32;
+CREATE TIMESERIES root.`plant`.`plain`.`l` INT64;
+CREATE TIMESERIES root.`plant`.`plain`.`o` BLOB;
+CREATE TIMESERIES root.`plant`.`plain`.`s` STRING;
+CREATE TIMESERIES root.`plant`.`plain`.`t` TEXT;
+INSERT INTO root.`plant`.`plain`(time,`at`,`b`,`d`,`day`,`f`,`i`,`l`,`o`,`s`,`t`) VALUES (-5,0,true,0.30000000000000004,'2024-02-29',0.1,2147483647,9223372036854775807,X'','null',''),(0,9223372036854775807,false,NaN,'1000-01-01',NaN,-2147483648,-9223372036854775808,X'00FF','','null'),(1700000000000,-1,null,-0.0,'9999-12-31',-0.0,0,9007199254740993,null,'=1+1','007');
+SHOW DEVICES root.`plant`.`plain` WHERE DEVICE CONTAINS '(1700000000001,1700000000000,true,-1e999,null,1e999,null,null,X''74657874'',''back\slash\'',''pct:a,"b"%3B%0D%0A''''c'''''')';INSERT INTO root.`plant`.`plain`(time,`at`,`b`,`d`,`day`,`f`,`i`,`l`,`o`,`s`,`t`) VALUES (1700000000001,1700000000000,true,null,null,null,null,null,X'74657874','back\slash\','pct:a,"b"%3B%0D%0A''c''');
+INSERT INTO root.`plant`.`plain`(time,`at`,`b`,`d`,`day`,`f`,`i`,`l`,`o`,`s`,`t`) VALUES (1700000000002,null,null,5e-324,'1970-01-01',1e-45,7,0,null,'pct:%00',' 温度 😀 '),(1700086400000,null,null,1e+23,null,null,null,null,null,'pct:pct:%2541','pct:a%FF%FE'),(1700086400001,null,false,null,null,3.0,null,null,null,'''hex:00','non-utf8:00');
