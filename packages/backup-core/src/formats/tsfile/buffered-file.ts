@@ -2,17 +2,41 @@ import { LIMITS } from '../../model/limits.js';
 import type { RandomAccessFile } from '../format.js';
 import { malformed } from './bytes.js';
 
-const LEAST_READ = 256 << 10;
+export const LEAST_READ = 256 << 10;
 const KEPT_BYTES = 8 << 20;
+
+interface Window {
+  readonly start: number;
+  readonly bytes: Buffer;
+}
+
+/** Limits what one or more files keep of their reads. The oldest read is dropped first. */
+export class ReadBudget {
+  /** For each kept read, the windows of its file. The oldest first. */
+  private readonly owners: Window[][] = [];
+  private kept: number = 0;
+
+  constructor(private readonly bytes: number) {}
+
+  keep(window: Window, windows: Window[]): void {
+    windows.unshift(window);
+    this.owners.push(windows);
+    this.kept += window.bytes.length;
+    while (this.kept > this.bytes && this.owners.length > 1) this.kept -= this.owners.shift()?.pop()?.bytes.length ?? 0;
+  }
+}
 
 /** Reads ahead and keeps the latest reads, since a TsFile is read as many small parts that lie close together. */
 export class BufferedFile implements RandomAccessFile {
   readonly size: number;
   /** The latest first. */
-  private readonly windows: { readonly start: number; readonly bytes: Buffer }[] = [];
-  private kept: number = 0;
+  private readonly windows: Window[] = [];
 
-  constructor(private readonly file: RandomAccessFile) {
+  constructor(
+    private readonly file: RandomAccessFile,
+    private readonly budget: ReadBudget = new ReadBudget(KEPT_BYTES),
+    private readonly leastRead: number = LEAST_READ,
+  ) {
     this.size = file.size;
   }
 
@@ -21,11 +45,12 @@ export class BufferedFile implements RandomAccessFile {
     if (end - start > LIMITS.blockBytes) throw malformed(`a part claims over ${LIMITS.blockBytes} bytes`);
     let window = this.windows.find((each) => each.start <= start && end <= each.start + each.bytes.length);
     if (!window) {
-      window = { start, bytes: await this.file.read(start, Math.min(this.size, Math.max(end, start + LEAST_READ))) };
+      window = {
+        start,
+        bytes: await this.file.read(start, Math.min(this.size, Math.max(end, start + this.leastRead))),
+      };
       if (window.bytes.length < end - start) throw malformed('it is shorter than it was');
-      this.windows.unshift(window);
-      this.kept += window.bytes.length;
-      while (this.kept > KEPT_BYTES && this.windows.length > 1) this.kept -= this.windows.pop()?.bytes.length ?? 0;
+      this.budget.keep(window, this.windows);
     }
     return window.bytes.subarray(start - window.start, end - window.start);
   }

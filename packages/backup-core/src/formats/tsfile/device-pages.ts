@@ -24,6 +24,7 @@ export class DevicePages {
   constructor(
     private readonly file: RandomAccessFile,
     private readonly times: Series | undefined,
+    private readonly share: number,
   ) {}
 
   /** For the chunk at `place` in the series' list, which has one or more points. */
@@ -63,7 +64,7 @@ export class DevicePages {
     const known = this.decodedTimes.get(page);
     if (known) return known;
     const points = await this.decode(page);
-    if (this.keptBytes > KEPT_TIME_BYTES) {
+    if (this.keptBytes > KEPT_TIME_BYTES * this.share) {
       this.decodedTimes.clear();
       this.timeChunks.clear();
       this.keptBytes = 0;

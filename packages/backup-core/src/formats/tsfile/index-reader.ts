@@ -6,11 +6,15 @@ import { Input, malformed, unsupported } from './bytes.js';
 import { CATEGORY, type DeviceId, KIND_MASK, MAGIC, NODE, readDeviceId, readType, type SeriesType } from './layout.js';
 import { readStatistics, type Statistics } from './statistics.js';
 
-/** A child of an index node: its first name or device, and where it lies. */
-export interface Entry<Key> {
-  readonly key: Key;
+/** Where a part of the index lies in its file. */
+export interface Place {
   readonly start: number;
   readonly end: number;
+}
+
+/** A child of an index node: its first name or device, and where it lies. */
+export interface Entry<Key> extends Place {
+  readonly key: Key;
 }
 
 interface Node<Key> {
@@ -41,55 +45,26 @@ export interface Series {
 const HEAD_BYTES = MAGIC.length + 1;
 const TAIL_BYTES = MAGIC.length + 4;
 
-/** The footer of a TsFile of version 3 or 4. Nodes below its roots are read as they are needed. */
-export class FileIndex {
-  /** The devices of each table, or of each start of a path. Version 3 has one tree, without a name. */
-  readonly trees: Map<string, DeviceTree> = new Map();
-  readonly schemas: Map<string, TableSchema> = new Map();
-  private readonly readDevice: (input: Input) => DeviceId;
+/** Reads parts of a TsFile's index whose places are known, and keeps none. */
+export class IndexReader {
+  protected readonly readDevice: (input: Input) => DeviceId;
 
-  private constructor(
+  constructor(
     readonly file: RandomAccessFile,
-    version: number,
-    input: Input,
-    start: number,
+    readonly version: number,
   ) {
     this.readDevice = version === 3 ? (from) => [from.name()] : readDeviceId;
-    const readTree = (): DeviceTree => readNode(input, this.readDevice, NODE.innerDevice, start);
-    if (version === 3) {
-      this.trees.set('', readTree());
-      return;
-    }
-    input.list(input.varint(), () => this.trees.set(input.name(), readTree()));
-    input.list(input.varint(), () => this.schemas.set(input.name(), readTableSchema(input)));
-    refuseEncryption(input);
   }
 
-  static async open(file: RandomAccessFile): Promise<FileIndex> {
-    const head = await file.read(0, Math.min(file.size, HEAD_BYTES));
-    if (head.length < HEAD_BYTES || !MAGIC.equals(head.subarray(0, MAGIC.length))) {
-      throw damaged('this is not a TsFile', 'A TsFile starts with the word TsFile.');
-    }
-    const version = head[MAGIC.length];
-    // Versions 1 and 2 are written as six digits.
-    if (version !== 3 && version !== 4) throw unsupported(`format version ${version === 0x30 ? '1 or 2' : version}`);
-    const tail = file.size >= HEAD_BYTES + TAIL_BYTES ? await file.read(file.size - TAIL_BYTES, file.size) : undefined;
-    if (!tail || !MAGIC.equals(tail.subarray(4))) {
-      throw damaged(
-        'the TsFile is cut short, or was never closed',
-        "If it is a server's, run flush and copy it again.",
-      );
-    }
-    const end = file.size - TAIL_BYTES;
-    const start = end - tail.readInt32BE();
-    return new FileIndex(file, version, new Input(await file.read(start, end)), start);
+  treeAt(place: Place): Promise<DeviceTree> {
+    return this.nodeAt(place, this.readDevice, NODE.innerDevice);
   }
 
   devicesOf(tree: DeviceTree): AsyncGenerator<DeviceEntry> {
     return this.leafEntries(tree, this.readDevice, NODE.innerDevice);
   }
 
-  async seriesOf(device: DeviceEntry): Promise<Series[]> {
+  async seriesOf(device: Place): Promise<Series[]> {
     const readName = (input: Input): string => input.name();
     const root = await this.nodeAt(device, readName, NODE.innerSeries);
     const series: Series[] = [];
@@ -124,11 +99,56 @@ export class FileIndex {
   }
 
   private async nodeAt<Key>(
-    { start, end }: Entry<unknown>,
+    { start, end }: Place,
     readKey: (input: Input) => Key,
     innerType: number,
   ): Promise<Node<Key>> {
     return readNode(new Input(await this.file.read(start, end)), readKey, innerType, start);
+  }
+}
+
+/** The footer of a TsFile of version 3 or 4. Nodes below its roots are read as they are needed. */
+export class FileIndex extends IndexReader {
+  /** The devices of each table, or of each start of a path. Version 3 has one tree, without a name. */
+  readonly trees: Map<string, DeviceTree> = new Map();
+  /** Where the root of each of those lies, for `treeAt`. */
+  readonly treePlaces: Map<string, Place> = new Map();
+  readonly schemas: Map<string, TableSchema> = new Map();
+
+  private constructor(file: RandomAccessFile, version: number, input: Input, start: number) {
+    super(file, version);
+    const readTree = (name: string): void => {
+      const from = input.at;
+      this.trees.set(name, readNode(input, this.readDevice, NODE.innerDevice, start));
+      this.treePlaces.set(name, { start: start + from, end: start + input.at });
+    };
+    if (version === 3) {
+      readTree('');
+      return;
+    }
+    input.list(input.varint(), () => readTree(input.name()));
+    input.list(input.varint(), () => this.schemas.set(input.name(), readTableSchema(input)));
+    refuseEncryption(input);
+  }
+
+  static async open(file: RandomAccessFile): Promise<FileIndex> {
+    const head = await file.read(0, Math.min(file.size, HEAD_BYTES));
+    if (head.length < HEAD_BYTES || !MAGIC.equals(head.subarray(0, MAGIC.length))) {
+      throw damaged('this is not a TsFile', 'A TsFile starts with the word TsFile.');
+    }
+    const version = head[MAGIC.length];
+    // Versions 1 and 2 are written as six digits.
+    if (version !== 3 && version !== 4) throw unsupported(`format version ${version === 0x30 ? '1 or 2' : version}`);
+    const tail = file.size >= HEAD_BYTES + TAIL_BYTES ? await file.read(file.size - TAIL_BYTES, file.size) : undefined;
+    if (!tail || !MAGIC.equals(tail.subarray(4))) {
+      throw damaged(
+        'the TsFile is cut short, or was never closed',
+        "If it is a server's, run flush and copy it again.",
+      );
+    }
+    const end = file.size - TAIL_BYTES;
+    const start = end - tail.readInt32BE();
+    return new FileIndex(file, version, new Input(await file.read(start, end)), start);
   }
 }
 

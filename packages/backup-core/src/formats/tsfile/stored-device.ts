@@ -54,16 +54,20 @@ export function isExtentExact({ live }: StoredDevice): boolean {
   );
 }
 
-/** The rows of a device, ascending by time. `places` finds the entity's columns by name. */
+/**
+ * The rows of a device, ascending by time. `places` finds the entity's columns by name.
+ * `share` is the part of the usual memory that it may take, where several are read side by side.
+ */
 export async function* readDevice(
   file: RandomAccessFile,
   device: StoredDevice,
   entity: Entity,
   places: ReadonlyMap<string, number>,
+  share: number = 1,
 ): AsyncGenerator<Batch> {
   const rowBytes = (entity.columns.length + 1) * 8 + tagBytes(entity, device.id);
-  const rows = Math.min(BATCH_ROWS, Math.ceil(BATCH_BYTES / rowBytes));
-  const cursors = cursorsOf(file, device, places, rows);
+  const rows = Math.min(BATCH_ROWS, Math.ceil((BATCH_BYTES * share) / rowBytes));
+  const cursors = cursorsOf(file, device, places, rows, share);
   for (;;) {
     const times = await nextTimes(cursors, rows);
     if (times.length === 0) return;
@@ -86,12 +90,14 @@ function cursorsOf(
   { times, live }: StoredDevice,
   places: ReadonlyMap<string, number>,
   rows: number,
+  share: number,
 ): PlacedCursor[] {
-  const pages = new DevicePages(file, times);
+  const pages = new DevicePages(file, times, share);
   const runs = live.flatMap((each) => runsOf(each.series).map((run) => ({ each, run })));
   const texts = runs.filter(({ each: { series } }) => series.type !== 'VECTOR' && isBytesType(series.type)).length;
-  const keptBytes = KEPT_BYTES / runs.length;
-  const allowance = { rows: Math.min(rows, Math.ceil(keptBytes / 16)), textBytes: BATCH_BYTES / texts, keptBytes };
+  const keptBytes = (KEPT_BYTES * share) / runs.length;
+  const textBytes = (BATCH_BYTES * share) / texts;
+  const allowance = { rows: Math.min(rows, Math.ceil(keptBytes / 16)), textBytes, keptBytes };
   return runs.map(({ each: { series, column, deletions }, run }) => {
     const place = column === undefined ? undefined : places.get(column);
     if (column !== undefined && place === undefined) throw malformed('it changed while it was read');
