@@ -28,6 +28,8 @@ export interface ForeignOptions {
   readonly quote?: string;
   readonly escape?: string;
   readonly ignoreFields?: readonly string[];
+  /** Told each of `ignoreFields` that names a field of a file. */
+  readonly onIgnored?: (name: string) => void;
   /** Bad records will be set aside when the files are read, so they do not fail the opening. */
   readonly tolerant?: boolean;
   readonly signal: AbortSignal;
@@ -67,7 +69,7 @@ export function parseDialect(text: string | undefined): Dialect {
 
 /** What the options mean for every file. */
 export function settingsOf(options: ForeignOptions): Omit<ReadSettings, 'notify'> {
-  const { charset, device, database, timeColumn, quote, escape, ignoreFields } = options;
+  const { charset, device, database, timeColumn, quote, escape, ignoreFields, onIgnored } = options;
   const delimiter = /^(?:\\t|tab)$/i.test(options.delimiter ?? '') ? '\t' : options.delimiter;
   if (device !== undefined && options.table !== undefined)
     throw usage('--device and --table exclude each other', 'Give one.');
@@ -83,5 +85,5 @@ export function settingsOf(options: ForeignOptions): Omit<ReadSettings, 'notify'
     throw usage(`${options.table} does not name a database and a table`, 'Write it like --table plant.readings.');
   }
   const { quoting } = parseDialect(options.dialect);
-  return { charset, quoting, delimiter, quote, escape, device, table, database, timeColumn, ignoreFields };
+  return { charset, quoting, delimiter, quote, escape, device, table, database, timeColumn, ignoreFields, onIgnored };
 }

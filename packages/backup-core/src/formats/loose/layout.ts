@@ -77,7 +77,7 @@ export function layoutOf(fields: readonly Field[], file: string, settings: ReadS
   const isByDevice = settings.device === undefined && !settings.table;
   const paths = fields.map(({ nodes }) => (nodes.length === 1 ? parseLooseNodes(nodes[0]) : undefined));
   const kept = [...fields.keys()].filter(
-    (cell) => cell !== timeCell && !isIgnored(fields[cell].nodes, paths[cell], settings.ignoreFields),
+    (cell) => cell !== timeCell && !isIgnored(fields[cell].nodes, paths[cell], settings),
   );
   const owner = kept.every((cell) => paths[cell]) ? undefined : ownerOf(fields, names, file, settings);
   const deviceCell = isByDevice && owner?.kind !== 'table' ? names.findIndex((name) => /^device$/i.test(name)) : -1;
@@ -117,11 +117,13 @@ function timeCellOf(fields: readonly Field[], names: readonly string[], settings
 export function isIgnored(
   nodes: readonly string[],
   path: string[] | undefined,
-  ignored: readonly string[] = [],
+  { ignoreFields = [], onIgnored }: Pick<ReadSettings, 'ignoreFields' | 'onIgnored'>,
 ): boolean {
-  if (ignored.length === 0) return false;
+  if (ignoreFields.length === 0) return false;
   const names = [...nodes.map((_, at) => nodes.slice(0, at + 1).join('.')), ...(path ?? nodes).slice(-1)];
-  return names.some((name) => ignored.includes(name));
+  const matching = names.filter((name) => ignoreFields.includes(name));
+  for (const name of matching) onIgnored?.(name);
+  return matching.length > 0;
 }
 
 /** The entity of the columns that do not name their own. */

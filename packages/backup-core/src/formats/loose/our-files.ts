@@ -61,7 +61,7 @@ export function describedLayout(json: string, settings: ReadSettings): Layout {
       type,
       role: isDevice ? undefined : roleNamed(role),
     }))
-    .filter((column) => !isIgnored([column.name], undefined, settings.ignoreFields));
+    .filter((column) => !isIgnored([column.name], undefined, settings));
   const names = [timeColumn, ...columns.map(([column]) => column)];
   return { names, timeCell: 0, groups: [{ entity, aligned, columns: kept }], spelling: 'exact' };
 }

@@ -110,6 +110,8 @@ export interface ReadSettings {
   readonly database?: string;
   readonly timeColumn?: string;
   readonly ignoreFields?: readonly string[];
+  /** Told each of `ignoreFields` that names a field of a file. */
+  readonly onIgnored?: (name: string) => void;
   /** The tables of the folder's schema files. */
   readonly tables?: readonly DeclaredEntity[];
   /** Tells the user something about the file. */

@@ -19,7 +19,7 @@ export function insertLayout(entity: EntityName, names: string[], aligned: boole
   if (timeCell < 0) throw noTimeColumn(names, timeColumn);
   const columns = names
     .map((name, cell) => ({ cell, name: entity.kind === 'device' ? name : name.toLowerCase() }))
-    .filter(({ cell, name }) => cell !== timeCell && !isIgnored([name], undefined, settings.ignoreFields));
+    .filter(({ cell, name }) => cell !== timeCell && !isIgnored([name], undefined, settings));
   if (new Set(columns.map(({ name }) => name)).size < columns.length || names.includes('')) {
     throw damaged('a column is named twice, or not at all', SQL_HINT);
   }
