@@ -6,7 +6,8 @@ export { type BackupItem, type EntityItem, listBackup, type ListItem } from './j
 export { fromFolder, fromServer } from './jobs/sources.js';
 export { toFolder } from './jobs/to-folder.js';
 export { toServer } from './jobs/to-server.js';
-export { filterEntities, mapBatches, type Stage } from './pipeline/stages.js';
+export { filterEntities } from './pipeline/filter-entities.js';
+export { mapBatches, type Stage } from './pipeline/stages.js';
 export { rename } from './pipeline/rename.js';
 export { throttle } from './pipeline/throttle.js';
 export { fromSource } from './pipeline/from-source.js';

@@ -2,6 +2,7 @@ import { type Batch, lowerBound, sliceBatch } from './batch.js';
 import { rowsWhere } from './column-rows.js';
 import { type BytesColumn, sameCell, valueAt } from './column.js';
 import { tagIndexes } from './entity.js';
+import { refused } from './errors.js';
 import type { RowKey, Start } from './slice.js';
 
 export function keyAt(batch: Batch, row: number): RowKey {
@@ -64,12 +65,20 @@ export function sameDevice(left: Batch, leftRow: number, right: Batch, rightRow:
 export async function* startingAt(batches: AsyncIterable<Batch>, start: Start): AsyncGenerator<Batch> {
   if (start === 'skip') return;
   let pending = start;
+  let name: string | undefined;
   for await (const batch of batches) {
+    name = batch.entity.name;
     const from = pending ? rowAfter(batch, pending) : 0;
     if (from === undefined) continue;
     pending = undefined;
     if (from < batch.times.length) yield sliceBatch(batch, from);
   }
+  // Only that row tells which of a table's devices came before it.
+  if (name === undefined || !pending?.tags?.length) return;
+  throw refused(
+    `${name} no longer has the row at which the job stopped, of ${JSON.stringify(pending.tags)} at time ${pending.time}`,
+    'Run the job again from the start.',
+  );
 }
 
 function rowAfter(batch: Batch, key: RowKey): number | undefined {

@@ -36,7 +36,7 @@ export interface Origin {
   readonly onlyVisible?: boolean;
   readonly catalog: Catalog;
   /** Every entity that the slices will hold, so that a sink can check them all before it writes. */
-  entities(): AsyncIterable<Entity> | Iterable<Entity>;
+  readonly entities: () => AsyncIterable<Entity> | Iterable<Entity>;
   /** For progress. A source may learn `points` while the job runs. */
   readonly totals: { entities: number; points?: number };
   /** Things that the user should know. Anyone adds to it; the sink passes them on as warnings. */
@@ -81,7 +81,9 @@ export interface Slice {
   /** Whether a later row replaces an earlier one of the same key by design, as among a server's own files. */
   readonly supersedes?: boolean;
   /** Set by a source that can wait. A sink calls it on receipt: the next slice follows `ready`, and the end `done`. */
-  readonly hold?: (ready: Promise<unknown>, done: Promise<unknown>) => void;
+  readonly hold?: (ready: Promise<unknown>, done?: Promise<unknown>) => void;
+  /** Finishes the source, if it has not done so itself. A sink calls it once every slice is written. */
+  readonly finishSource?: () => Promise<void>;
   /** Each batch has one or more rows, and one of `entities` (the same object) as its entity. Can be called again. */
   read(request: ReadRequest): AsyncIterable<Batch>;
 }

@@ -13,20 +13,31 @@ export function fromSource(open: (signal: AbortSignal) => Promise<Source>): Obse
     async function emitAll(source: Source): Promise<void> {
       const reading = new Set<Promise<unknown>>();
       let sinkIsReady: Promise<unknown> | undefined;
+      const seen = { holds: 0, isHeldAtOnce: false };
+      let finishing: Promise<void> | undefined;
+      const finishSource = (): Promise<void> => (finishing ??= source.finish?.() ?? Promise.resolve());
       const hold: Slice['hold'] = (ready, done) => {
         sinkIsReady = ready;
+        if (!done) return;
+        seen.holds++;
         reading.add(done);
         void done.then(() => reading.delete(done));
       };
+      const emit = (slice: Slice): void => {
+        const before = seen.holds;
+        subscriber.next({ ...slice, hold, finishSource });
+        seen.isHeldAtOnce ||= seen.holds > before;
+      };
       // An empty slice goes first, so that a sink opens, and gets the catalog, even if no other follows.
-      subscriber.next({ origin: source.origin, entities: [], ordered: true, read: noBatches, hold });
+      emit({ origin: source.origin, entities: [], ordered: true, read: noBatches });
       for await (const slice of source.slices()) {
         await sinkIsReady;
         if (stop.signal.aborted) return;
-        subscriber.next({ ...slice, hold });
+        emit(slice);
       }
       await Promise.all(reading);
-      if (!stop.signal.aborted) await source.finish?.();
+      // Behind an operator that delays slices, some are still to be read, and the sink says when they have been.
+      if (seen.isHeldAtOnce && !stop.signal.aborted) await finishSource();
     }
 
     async function run(): Promise<void> {

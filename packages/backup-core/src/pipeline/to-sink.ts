@@ -4,6 +4,7 @@ import { Gate } from '../model/async.js';
 import { BackupError, usage } from '../model/errors.js';
 import type { OpenSink, Outcome, Sink } from '../model/sink.js';
 import type { Slice } from '../model/slice.js';
+import { Admission } from './admission.js';
 import type { JobEvent } from './events.js';
 import { Meter } from './meter.js';
 
@@ -45,6 +46,8 @@ class Run {
   private readonly lanes: Gate;
   private readonly writing: Set<Promise<void>> = new Set();
   private sink: Promise<Sink> | undefined;
+  private admission: Admission | undefined;
+  private finishSource: Slice['finishSource'];
 
   constructor(
     private readonly open: OpenSink,
@@ -70,6 +73,7 @@ class Run {
       await Promise.all(this.writing);
       signal.throwIfAborted();
       if (!this.sink) throw usage('no slice reached the sink', 'A filter must let at least one through.');
+      await this.finishSource?.();
       outcome = await (await this.sink).finish();
     } catch (error) {
       this.stop(error);
@@ -96,15 +100,23 @@ class Run {
 
   private accept(slice: Slice): void {
     const { signal } = this.controller;
-    this.meter.origin ??= slice.origin;
-    const opening = (this.sink ??= this.open(slice.origin, { signal, tally: this.meter }));
+    const admission = (this.admission ??= new Admission(slice.origin));
+    try {
+      admission.checkOrigin(slice.origin);
+    } catch (error) {
+      this.stop(error);
+      return;
+    }
+    this.meter.origin ??= admission.origin;
+    this.finishSource ??= slice.finishSource;
+    const opening = (this.sink ??= this.open(admission.origin, { signal, tally: this.meter }));
     let begin: () => void;
     const begun = new Promise<void>((resolve) => (begin = resolve));
     const done: Promise<void> = this.lanes
       .pass(async () => {
         const sink = await opening.finally(() => begin());
         signal.throwIfAborted();
-        await sink.write(slice);
+        await sink.write(admission.admit(slice));
       })
       .catch((error: unknown) => this.stop(error))
       .finally(() => this.writing.delete(done));

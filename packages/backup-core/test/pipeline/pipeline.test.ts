@@ -29,7 +29,8 @@ function countingSource() {
           const read = async function* () {
             seen.openReads++;
             try {
-              for (let count = 0; count < 50; count++, seen.batches++) yield batch;
+              for (let count = 0; count < 50; count++, seen.batches++)
+                yield { ...batch, times: BigInt64Array.of(BigInt(count)) };
             } finally {
               seen.openReads--;
             }
