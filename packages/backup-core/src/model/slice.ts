@@ -37,6 +37,8 @@ export interface Origin {
   readonly catalog: Catalog;
   /** Every entity that the slices will hold, so that a sink can check them all before it writes. */
   readonly entities: () => AsyncIterable<Entity> | Iterable<Entity>;
+  /** Only if the source is one share: the entities that the same choice gives to the other shares. */
+  otherShares?(): AsyncIterable<Entity> | Iterable<Entity>;
   /** For progress. A source may learn `points` while the job runs. */
   readonly totals: { entities: number; points?: number };
   /** Things that the user should know. Anyone adds to it; the sink passes them on as warnings. */

@@ -47,10 +47,16 @@ async function filterOrigin(origin: Origin, keep: (entity: Entity) => boolean): 
   // A roster holds the rest of a table's devices, so it goes where the table goes.
   const isKept = (entity: Entity): boolean =>
     entity.kind === 'roster' ? kept.has(entity.name) || (!dropped.has(entity.name) && keep(entity)) : keep(entity);
-  async function* entities(): AsyncGenerator<Entity> {
-    for await (const entity of origin.entities()) if (isKept(entity)) yield entity;
+  async function* keptOf(entities: AsyncIterable<Entity> | Iterable<Entity> = []): AsyncGenerator<Entity> {
+    for await (const entity of entities) if (isKept(entity)) yield entity;
   }
-  return { origin: { ...origin, catalog: catalogWithout(origin.catalog, dropped), entities }, isKept };
+  const filtered: Origin = {
+    ...origin,
+    catalog: catalogWithout(origin.catalog, dropped),
+    entities: () => keptOf(origin.entities()),
+    ...(origin.otherShares && { otherShares: () => keptOf(origin.otherShares?.()) }),
+  };
+  return { origin: filtered, isKept };
 }
 
 function catalogWithout(catalog: Catalog, dropped: ReadonlySet<string>): Catalog {

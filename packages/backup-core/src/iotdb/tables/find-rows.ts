@@ -179,7 +179,7 @@ class RowSearch {
 }
 
 /** Conditions that hold for these devices, and for few others. */
-function amongDevices(table: Table, keys: readonly DeviceKey[]): Conditions {
+export function amongDevices(table: Table, keys: readonly DeviceKey[]): Conditions {
   const tags = tagNames(table);
   const bounds = tags.flatMap((tag, index) => {
     const values = [...new Set(keys.map((key) => key[index]))];

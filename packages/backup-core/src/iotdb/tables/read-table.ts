@@ -10,7 +10,7 @@ import type { Server } from '../server.js';
 import type { Session } from '../session.js';
 import { compareDevices, deviceAt, type DeviceKey, groupByDevice, timesAscend } from './device-keys.js';
 import { type DeviceRange, orderedRanges, rangeConditions } from './device-ranges.js';
-import { findFields } from './find-rows.js';
+import { amongDevices, findFields } from './find-rows.js';
 import { readRoster } from './read-roster.js';
 import { FIELDS_AT_ONCE, fieldsOf, gathered, isTooWide, labelsOf, selectRows } from './table-queries.js';
 import { type Conditions, duringTimes, hasValue, tagNames } from './table-sql.js';
@@ -28,6 +28,8 @@ export interface TableRequest {
   /** Values that tags or attributes must have. */
   readonly tags: readonly (readonly [column: string, value: string])[];
   readonly after?: RowKey | undefined;
+  /** Only these devices are needed, though a few others may come too. */
+  readonly devices?: readonly DeviceKey[] | undefined;
 }
 
 /** A row's place in a table. */
@@ -40,6 +42,7 @@ interface Place {
 export async function* readTable(server: Server, table: Table, request: TableRequest): AsyncIterable<Batch> {
   const { times, after } = request;
   const filters = request.tags.map(([column, value]) => filterOn(table, column, value));
+  if (request.devices) filters.push(...amongDevices(table, request.devices));
   const start = after && placeOf(table, after);
   if (table.kind === 'roster') yield* readRoster(server, table, times, filters, start?.device);
   else if (times.length > 0) yield* new RowReader(server, table, times, filters, start).read();
