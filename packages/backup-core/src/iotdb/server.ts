@@ -21,8 +21,8 @@ const FIRST_SILENCE_MS = 30_000;
 const SILENCE_GROWTH = 16;
 /** A server that was never reached is more likely a mistake than a fault. */
 const FIRST_LOGIN_PATIENCE_MS = 500;
-/** A server that is stopping fails in words that cannot be foreseen, so an internal error gets a few more tries. */
-const INTERNAL_ERROR_RETRIES = 3;
+/** A server that is stopping fails in words that cannot be foreseen, so a vague refusal gets a few more tries. */
+const SPARE_TRIES = 3;
 
 export interface ServerSettings extends Login {
   /** Nodes of one cluster. The next is tried when one fails. */
@@ -106,14 +106,14 @@ export class Server {
     handledByCaller?: (error: unknown) => boolean,
   ): AsyncGenerator<T> {
     let wasCautious = false;
-    let internalErrors = 0;
+    let spareTries = 0;
     const backoff = new Backoff({
       patienceMs: this.settings.patienceMs,
       signal: this.signal,
       isPassing: (error) => {
         if (isOversize(error)) return !wasCautious;
         if (error instanceof LinkError || (error instanceof ServerError && error.isPassing)) return true;
-        return isStatus(error, STATUS.internalError) && ++internalErrors <= INTERNAL_ERROR_RETRIES;
+        return error instanceof ServerError && error.mayPass && ++spareTries <= SPARE_TRIES;
       },
     });
     for (let growth = 1; ;) {
@@ -125,7 +125,7 @@ export class Server {
         session.connection.silenceMs = this.silenceMs * growth;
         for await (const item of open(session)) {
           backoff.progressed();
-          [growth, internalErrors] = [1, 0];
+          [growth, spareTries] = [1, 0];
           yield item;
         }
         return;

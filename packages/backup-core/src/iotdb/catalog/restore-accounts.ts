@@ -94,7 +94,7 @@ async function createUser(server: Server, name: string): Promise<void> {
 }
 
 /** An account's grants as this server takes them. A newer privilege is given only to one who held all that it allows. */
-function grantable(server: Server, kind: AccountKind, { name, grants }: Account, notices: string[]): Grant[] {
+export function grantable(server: Server, kind: AccountKind, { name, grants }: Account, notices: string[]): Grant[] {
   if (!supports(server, 'privilegesByKind')) return [...grants];
   const hasSuccessors = supports(server, 'systemPrivilege');
   const known = [...PATH_PRIVILEGES, ...(hasSuccessors ? Object.keys(SUCCESSORS) : Object.values(SUCCESSORS).flat())];
