@@ -30,6 +30,8 @@ export interface Origin {
   readonly identity: string;
   /** Of the server that the data first came from, where that is known. */
   readonly server?: { readonly address: string; readonly version: string; readonly identity: string };
+  /** When the reading that made a backup began, in epoch milliseconds. */
+  readonly startedMs?: number;
   readonly precision: Precision;
   readonly selection: History;
   /** The user could not see all of the server, and accepted that. */
