@@ -1,12 +1,16 @@
 import { defer, type Observable } from 'rxjs';
+import { backupContents } from '../archive/read/backup-contents.js';
 import { openBackupSource } from '../archive/read/backup-source.js';
 import type { Backup } from '../archive/read/backup.js';
 import { openParts } from '../archive/read/shares.js';
+import { serverContents } from '../iotdb/server-contents.js';
 import { openServerSource } from '../iotdb/server-source.js';
+import { checkChoices, type Contents } from '../model/choices.js';
 import { usage } from '../model/errors.js';
+import { stepsOf } from '../model/history.js';
 import type { Precision } from '../model/precision.js';
-import { Selection, type SelectionOptions } from '../model/selection.js';
-import type { Slice, Source } from '../model/slice.js';
+import { type Matching, parsePair, Selection, type SelectionOptions } from '../model/selection.js';
+import type { History, Slice, Source } from '../model/slice.js';
 import { fromSource } from '../pipeline/from-source.js';
 import type { Store } from '../stores/store.js';
 import { type Checked, checkOptions, only } from './options/check.js';
@@ -23,6 +27,8 @@ import { connect, handOver, lanesOf, openFolder } from './resources.js';
 export interface SourceSettings {
   /** What `now()` means, in epoch milliseconds. A resumed job gives that of its first run. */
   readonly nowMs?: number | undefined;
+  /** May refuse a choice that has no device and no table in any share. */
+  readonly onEmpty?: (() => Promise<void>) | undefined;
 }
 
 export interface FolderSourceSettings extends SourceSettings {
@@ -37,24 +43,37 @@ export interface FolderSourceSettings extends SourceSettings {
 }
 
 /** The chosen devices and tables of a server. With nothing chosen, all that it has. */
-export function fromServer(given: FromServerOptions, { nowMs }: SourceSettings = {}): Observable<Slice> {
+export function fromServer(given: FromServerOptions, settings: SourceSettings = {}): Observable<Slice> {
   return defer(() => {
     const options = checkOptions(FROM_SERVER, given);
-    const select = (precision: Precision): Selection => selectionOf(options, precision, nowMs);
+    const select = (precision: Precision): Selection => selectionOf(options, precision, settings.nowMs);
     // A mistake in the selection should not have to wait for a server.
     select('ms');
     return fromSource(async (signal) =>
-      handOver(await connect(options, signal), (server) =>
-        openServerSource(server, select(server.properties.precision), {
+      handOver(await connect(options, signal), async (server) => {
+        const selection = select(server.properties.precision);
+        const source = await openServerSource(server, selection, {
           parallel: lanesOf(options),
           onlyVisible: options.onlyVisible,
-        }),
-      ),
+        });
+        return checked(source, selection, serverContents(server), settings);
+      }),
     );
   });
 }
 
-function selectionOf(options: SelectionOptions, precision: Precision, nowMs: number = Date.now()): Selection {
+function checked(source: Source, selection: Selection, contents: Contents, settings: SourceSettings): Promise<Source> {
+  return handOver(source, async () => {
+    await checkChoices(source, selection, contents, settings.onEmpty);
+    return source;
+  });
+}
+
+function selectionOf(
+  options: SelectionOptions & Matching,
+  precision: Precision,
+  nowMs: number = Date.now(),
+): Selection {
   return new Selection(options, precision, nowMs);
 }
 
@@ -83,11 +102,11 @@ async function fileNamed(store: Store): Promise<string | undefined> {
   return (await (store.unencrypted ?? store).at('..').size(name)) === undefined ? undefined : name;
 }
 
-function ofBackup(
+async function ofBackup(
   store: Store,
   parts: readonly Backup[],
   options: Checked<FromFolderOptions>,
-  { nowMs, openSnapshot }: FolderSourceSettings,
+  settings: FolderSourceSettings,
   signal: AbortSignal,
 ): Promise<Source> {
   const [{ header }] = parts;
@@ -103,13 +122,23 @@ function ofBackup(
       `${FROM_FOLDER[misplaced].flags[0]} is for loose files, and ${store.location} is a backup`,
       'Use --rename to move things.',
     );
-  const selection = selectionOf(options, header.settings.precision, nowMs);
-  if (!header.snapshot) return openBackupSource(parts, store.location, selection, signal);
-  if (openSnapshot) return openSnapshot(parts[0], selection, signal);
+  const whereTag = options.whereTag?.filter((pair) => !isSpent(pair, header.selection));
+  const selection = selectionOf({ ...options, whereTag }, header.settings.precision, settings.nowMs);
+  if (!header.snapshot) {
+    const source = await openBackupSource(parts, store.location, selection, signal);
+    return checked(source, selection, backupContents(parts, signal), settings);
+  }
+  if (settings.openSnapshot) return settings.openSnapshot(parts[0], selection, signal);
   throw usage(
     `${store.location} is a snapshot, which can only be listed, verified offline and imported`,
     'An ordinary export, without --snapshot, can be converted and compared with a server.',
   );
+}
+
+/** Whether a backup was chosen by this tag and then left the tag out, so that all of it matches and none shows that. */
+function isSpent(pair: string, history: History): boolean {
+  const [key] = parsePair(pair, '--where-tag');
+  return stepsOf(history).some((step) => step.whereTag?.includes(pair) && step.ignoreFields?.includes(key));
 }
 
 async function ofOtherFiles(
@@ -121,14 +150,18 @@ async function ofOtherFiles(
 ): Promise<Source> {
   const { openForeign } = await import('../archive/foreign/open-foreign.js');
   const { describeRenamed } = await import('../iotdb/restore/survey.js');
-  const { selectFrom } = await import('../model/select-source.js');
+  const { selectFrom, sourceContents } = await import('../model/select-source.js');
   const sole = (names: readonly string[] = []): string | undefined =>
     names.length === 1 && !names[0].includes('*') ? names[0] : undefined;
-  const { structure, timeZone, ignoreFields } = options;
+  const { structure, timeZone, whereTag = [] } = options;
+  // A column that rows are chosen by must be read, and the selection then drops it.
+  const tagKeys = whereTag.map((pair) => parsePair(pair, '--where-tag')[0].toLowerCase());
+  const ignoreFields = options.ignoreFields?.filter((name) => !tagKeys.includes(name.toLowerCase()));
   const reading = { ...only(FOLDER_SOURCE, options), structure, timeZone, ignoreFields };
   const server = settings.target && (await connect(settings.target, signal));
   try {
     const precision = server?.properties.precision ?? options.precision ?? 'ms';
+    const selection = selectionOf(options, precision, settings.nowMs);
     const source = await openForeign(
       file === undefined ? store : store.at('..'),
       file,
@@ -137,6 +170,7 @@ async function ofOtherFiles(
         table: sole(options.table),
         database: sole(options.database),
         tolerant: settings.isTolerant,
+        onIgnored: (name) => selection.noteIgnored(name),
         signal,
       },
       {
@@ -144,7 +178,7 @@ async function ofOtherFiles(
         describe: (entities) => (server ? describeRenamed(server, entities, settings.rename) : Promise.resolve([])),
       },
     );
-    return await selectFrom(source, selectionOf(options, precision, settings.nowMs));
+    return await checked(await selectFrom(source, selection), selection, sourceContents(source, signal), settings);
   } finally {
     server?.close();
   }

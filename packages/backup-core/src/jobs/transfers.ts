@@ -5,6 +5,7 @@ import type { JobEvent, SummaryEvent } from '../pipeline/events.js';
 import { rename } from '../pipeline/rename.js';
 import type { Stage } from '../pipeline/stages.js';
 import { throttle } from '../pipeline/throttle.js';
+import { keepFromEmptying } from './keep-from-emptying.js';
 import { type Checked, checkOptions, only } from './options/check.js';
 import {
   CONNECTION,
@@ -31,7 +32,7 @@ import { compareWithServer } from './verify.js';
 
 /** The jobs that move data. Each is a source, the same stages, and a sink; each subscription runs the job. */
 
-type StageOptions = Pick<Checked<CopyOptions>, 'rename' | 'setTag' | 'maxRate'>;
+type StageOptions = Pick<Checked<CopyOptions>, 'rename' | 'setTag' | 'allowUnmatched' | 'maxRate'>;
 
 export function stagesOf(options: StageOptions): Stage {
   const renaming: Stage =
@@ -59,7 +60,8 @@ export function exportData(given: ExportOptions): Observable<JobEvent> {
     if ((options.listen ?? options.advertise) !== undefined) throw usage('--listen and --advertise are for --snapshot');
     const sink = only(TO_FOLDER, options);
     const nowMs = await resumedNowOf(sink, options.shard);
-    return fromServer(only(FROM_SERVER, options), { nowMs }).pipe(stagesOf(options), toFolder(sink));
+    const source = fromServer(only(FROM_SERVER, options), { nowMs, onEmpty: keepFromEmptying(sink) });
+    return source.pipe(stagesOf(options), toFolder(sink));
   }).pipe(switchMap(identity));
 }
 
@@ -128,7 +130,7 @@ export function convertBackup(given: ConvertOptions): Observable<JobEvent> {
     const writing = { format, delimiter, quote, escape, lineEnd, timeFormat };
     const sink = { ...only(TO_FOLDER, options), ...writing, charset: undefined, folder: options.to };
     const nowMs = await resumedNowOf(sink, options.shard);
-    return fromFolder(reading, { nowMs }).pipe(stagesOf(options), toFolder(sink));
+    return fromFolder(reading, { nowMs, onEmpty: keepFromEmptying(sink) }).pipe(stagesOf(options), toFolder(sink));
   }).pipe(switchMap(identity));
 }
 

@@ -36,13 +36,15 @@ export async function selectCatalog(
     if (SYSTEM_PATH.test(name)) return false;
     return isWanted || (!selection.isEverything && anchors.some((path) => overlap(path, name)));
   });
+  // A rule can outlive its devices, or lie on a database, so a pattern that matches only a rule has matched nothing.
+  const unmarked = selection.copy();
   const ttlRules = catalog.ttlRules?.filter(({ pattern }) => {
     const stem = stemOf(pattern);
     if (SYSTEM_PATH.test(stem)) return false;
     // The rule of a database is a pair, which the server sets as one.
     if (reliance.ttlPatterns.has(pattern)) return true;
     if (reliance.databases.has(pattern) && reliance.ttlPatterns.has(`${pattern}.**`)) return true;
-    return pattern === stem ? selection.hasDevice(stem) : selection.coversPath(stem);
+    return pattern === stem ? unmarked.hasDevice(stem) : unmarked.coversPath(stem);
   });
   const { continuousQueries, roles, users, notCarried } = selection.isEverything ? catalog : ({} as Catalog);
   return tidyCatalog({ databases, templates, ttlRules, logicalViews }, tableParts, {

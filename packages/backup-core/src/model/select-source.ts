@@ -1,6 +1,7 @@
 import type { Batch } from './batch.js';
 import { selectCatalog } from './catalog-selection.js';
-import type { Entity } from './entity.js';
+import type { Contents } from './choices.js';
+import { type Entity, entityKey } from './entity.js';
 import type { Selection } from './selection.js';
 import { type Origin, type ReadRequest, type Slice, type Source, withStep } from './slice.js';
 import { intersect } from './time-set.js';
@@ -23,8 +24,7 @@ export async function selectFrom(source: Source, selection: Selection): Promise<
     if (chosen) entities.push(chosen);
   }
   const catalog = await selectCatalog(source.origin.catalog, selection, entities);
-  // Such a source drops ignored fields as it reads, so the selection never sees them.
-  source.origin.notices.push(...selection.checkMatched().filter((notice) => !notice.startsWith('--ignore-fields')));
+  source.origin.notices.push(...selection.checkMatched());
   const origin: Origin = {
     ...source.origin,
     selection: withStep(source.origin.selection, selection.record),
@@ -53,6 +53,33 @@ export async function selectFrom(source: Source, selection: Selection): Promise<
     origin,
     async *slices() {
       for await (const slice of source.slices()) yield narrow(slice);
+    },
+  };
+}
+
+/** The contents of a source from which nothing has been chosen yet. */
+export function sourceContents(source: Source, signal: AbortSignal): Contents {
+  const { origin } = source;
+  // A bad record is for the real reading to refuse, or set aside.
+  const setAside = (): Promise<void> => Promise.resolve();
+  return {
+    history: origin.selection,
+    async *entities(selection) {
+      for await (const entity of origin.entities()) {
+        const chosen = selection.entity(entity);
+        if (chosen) yield chosen;
+      }
+    },
+    offerCatalog: (selection) => selectCatalog(origin.catalog, selection, []),
+    async hasTaggedDevice(tables, selection) {
+      const wanted = new Set(tables.map(entityKey));
+      for await (const slice of source.slices()) {
+        const starts = slice.entities.map((entity) => (wanted.has(entityKey(entity)) ? undefined : 'skip'));
+        if (!starts.includes(undefined)) continue;
+        for await (const batch of slice.read({ signal, starts, setAside }))
+          if (wanted.has(entityKey(batch.entity)) && selection.hasTaggedRow(batch)) return true;
+      }
+      return false;
     },
   };
 }

@@ -4,6 +4,7 @@ import { rowsWhere } from './column-rows.js';
 import { columnOf, sameCell } from './column.js';
 import type { ColumnSchema, Device, Entity, Table } from './entity.js';
 import { usage } from './errors.js';
+import { judgeUnmatched, Matches } from './matches.js';
 import { parsePath } from './path.js';
 import { isTreePath, PathPattern, TablePattern } from './pattern.js';
 import type { Precision } from './precision.js';
@@ -13,6 +14,9 @@ import { timeZone } from './time-zone.js';
 
 /** Databases that the server keeps for itself. They are chosen only by name. */
 export const SYSTEM_DATABASES: ReadonlySet<string> = new Set(['__system', '__audit', 'information_schema']);
+
+/** A `where` for a job that only needs to know what is chosen. */
+export const NO_TIME = 'time < 0 and time > 0';
 
 export interface SelectionOptions {
   readonly all?: boolean;
@@ -35,6 +39,11 @@ export interface SelectionRecord extends SelectionOptions {
   readonly resolved?: { readonly nowMs: number; readonly times: readonly (readonly [string, string])[] };
 }
 
+/** No part of a record, since it changes nothing that is chosen. */
+export interface Matching {
+  readonly allowUnmatched?: boolean;
+}
+
 export interface Shard {
   /** From 1. */
   readonly index: number;
@@ -53,15 +62,19 @@ export class Selection {
   readonly times: TimeSet;
   readonly tags: readonly (readonly [key: string, value: string])[];
   readonly shard: Shard | undefined;
+  readonly allowsUnmatched: boolean;
   /** Empty if it chooses everything. */
   readonly record: SelectionRecord;
   private readonly excludedPaths: readonly PathPattern[];
   private readonly excludedTables: readonly TablePattern[];
   private readonly ignoredFields: readonly string[];
-  /** The patterns and field names that have matched something. */
-  private readonly used: Set<PathPattern | TablePattern | string> = new Set();
+  private readonly matches: Matches = new Matches();
 
-  constructor(options: SelectionRecord, precision: Precision, nowMs: number) {
+  constructor(
+    options: SelectionRecord & Matching,
+    private readonly precision: Precision,
+    private readonly nowMs: number,
+  ) {
     const { include = [], table = [], database = [], exclude = [], ignoreFields = [], whereTag = [] } = options;
     const content = options.content ?? 'all';
     const where = options.where?.trim() ?? '';
@@ -73,6 +86,7 @@ export class Selection {
     if (content === 'schema' && options.structure === false)
       throw usage('--content schema with -se false leaves nothing');
     this.isEverything = !isNamed;
+    this.allowsUnmatched = options.allowUnmatched ?? false;
     this.wantsStructure = options.structure !== false && content !== 'data';
     this.paths = (isNamed ? paths : ['root.**']).map((text) => new PathPattern(text));
     this.tables = (isNamed ? tables : ['*']).map((text) => new TablePattern(text));
@@ -106,20 +120,15 @@ export class Selection {
   entity<T extends Entity>(entity: T): T | undefined {
     const columns = entity.kind === 'device' ? this.seriesOf(entity) : this.columnsOf(entity);
     if (!columns || !this.isInShard(entity.name)) return undefined;
-    if (this.wantsStructure) return columns.length === entity.columns.length ? entity : { ...entity, columns };
+    if (this.wantsStructure) return columns === entity.columns ? entity : { ...entity, columns };
     const bare = columns.map(({ name, type, role }) => ({ name, type, role }));
     return { ...entity, columns: bare, ...(entity.kind === 'device' && { template: undefined }) };
   }
 
   /** The chosen rows of a batch under `chosen`, which `entity` gave for it; undefined if there are none. */
   rows(batch: Batch, chosen: Entity): Batch | undefined {
-    const tests: ((row: number) => boolean)[] = [];
+    const tests = chosen.kind === 'device' ? [] : this.tagTests(batch);
     if (chosen.kind !== 'roster' && !isAllTime(this.times)) tests.push((row) => contains(this.times, batch.times[row]));
-    for (const [key, value] of chosen.kind === 'device' ? [] : this.tags) {
-      const column = batch.columns[batch.entity.columns.findIndex(({ name }) => name === key.toLowerCase())];
-      const wanted = columnOf('STRING', [value]);
-      tests.push((row) => sameCell(wanted, 0, column, row));
-    }
     let kept = projectBatch(batch, chosen);
     if (tests.length > 0) {
       const rows = rowsWhere(batch.times.length, (row) => tests.every((test) => test(row)));
@@ -129,12 +138,18 @@ export class Selection {
     return chosen.kind === 'device' && chosen.columns.length < batch.columns.length ? withoutEmptyRows(kept) : kept;
   }
 
+  /** Whether some of a table's rows, at any time, have the chosen tags. */
+  hasTaggedRow(batch: Batch): boolean {
+    const tests = this.tagTests(batch);
+    return rowsWhere(batch.times.length, (row) => tests.every((test) => test(row))).length > 0;
+  }
+
   /** Whether a device of this path is chosen, whatever its series. */
   hasDevice(path: string): boolean {
     const nodes = parsePath(path);
     return (
-      this.mark(this.paths, (pattern) => pattern.matches(nodes) && isVisible(pattern, nodes)) &&
-      !this.mark(this.excludedPaths, (pattern) => pattern.matches(nodes))
+      this.matches.mark(this.paths, (pattern) => pattern.matches(nodes) && isVisible(pattern, nodes)) &&
+      !this.matches.mark(this.excludedPaths, (pattern) => pattern.matches(nodes))
     );
   }
 
@@ -142,85 +157,130 @@ export class Selection {
   coversPath(path: string): boolean {
     const nodes = parsePath(path);
     return (
-      this.mark(this.paths, (pattern) => pattern.covers(nodes) && isVisible(pattern, nodes)) &&
-      !this.mark(this.excludedPaths, (pattern) => pattern.covers(nodes))
+      this.matches.mark(this.paths, (pattern) => pattern.covers(nodes) && isVisible(pattern, nodes)) &&
+      !this.matches.mark(this.excludedPaths, (pattern) => pattern.covers(nodes))
     );
   }
 
   hasTable(database: string, table: string): boolean {
     const matches = (pattern: TablePattern): boolean => pattern.matches(database, table);
     return (
-      !SYSTEM_DATABASES.has(database) && this.mark(this.tables, matches) && !this.mark(this.excludedTables, matches)
+      !SYSTEM_DATABASES.has(database) &&
+      this.matches.mark(this.tables, matches) &&
+      !this.matches.mark(this.excludedTables, matches)
     );
   }
 
   /** Whether a table database as a whole was asked for, though some of its tables may be excluded. */
   coversTableDatabase(database: string): boolean {
     const covers = (pattern: TablePattern): boolean => pattern.covers(database);
-    return !SYSTEM_DATABASES.has(database) && this.mark(this.tables, covers) && !this.mark(this.excludedTables, covers);
+    return (
+      !SYSTEM_DATABASES.has(database) &&
+      this.matches.mark(this.tables, covers) &&
+      !this.matches.mark(this.excludedTables, covers)
+    );
   }
 
-  /** Once everything has been offered: refuses a pattern that chose nothing, and returns notices of filters that did nothing. */
+  /** Once everything has been offered: refuses an `-i`, `--table` or `--database` that chose nothing. Returns notices. */
   checkMatched(): string[] {
-    const unmatched = this.isEverything
-      ? undefined
-      : [...this.paths, ...this.tables].find((pattern) => !this.used.has(pattern));
-    if (unmatched instanceof TablePattern)
-      throw usage(`${unmatched.text} matches no table or table database`, 'Check its spelling.');
-    if (unmatched) {
-      throw usage(
-        `${unmatched.text} matches no device`,
-        '-i takes devices, not series. End a path with .** for all below it, and quote it for the shell.',
-      );
-    }
-    const idle = [...this.excludedPaths, ...this.excludedTables].filter((pattern) => !this.used.has(pattern));
-    return [
-      ...idle.map((pattern) => `--exclude ${pattern.text} matches nothing`),
-      ...this.ignoredFields
-        .filter((name) => !this.used.has(name))
-        .map((name) => `--ignore-fields ${name} matches nothing`),
-    ];
+    if (this.isEverything) return [];
+    const paths = this.matches.unused(this.paths).map(({ text }) => ({
+      message: `${text} matches no device`,
+      hint: '-i takes devices, not series. End a path with .** for all below it, and quote it for the shell.',
+    }));
+    const tables = this.matches.unused(this.tables).map(({ text }) => ({
+      message: `${text} matches no table or table database`,
+      hint: 'Check its spelling.',
+    }));
+    return judgeUnmatched([...paths, ...tables], this.allowsUnmatched);
+  }
+
+  /** The `--exclude` patterns that have left nothing out so far. */
+  idleExclusions(): string[] {
+    return this.matches.unused([...this.excludedPaths, ...this.excludedTables]).map(({ text }) => text);
+  }
+
+  /** The `--ignore-fields` names that have left nothing out so far. */
+  idleFields(): string[] {
+    return this.matches.unused(this.ignoredFields);
+  }
+
+  /** For a source that drops an ignored field as it reads, so that no entity shows it. */
+  noteIgnored(name: string): void {
+    this.matches.mark(this.ignoredFields, (field) => field === name);
+  }
+
+  /** A selection like this one, with nothing matched yet: asking it does not count as a match here. */
+  copy(changes: SelectionRecord = {}): Selection {
+    return this.other({ ...this.record, ...changes });
+  }
+
+  /** Another selection from the same source. */
+  other(options: SelectionRecord): Selection {
+    return new Selection(options, this.precision, this.nowMs);
+  }
+
+  isInShard(name: string): boolean {
+    if (!this.shard) return true;
+    return createHash('sha256').update(name).digest().readUInt32BE() % this.shard.count === this.shard.index - 1;
+  }
+
+  private tagTests(batch: Batch): ((row: number) => boolean)[] {
+    return this.tags.map(([key, value]) => {
+      const index = batch.entity.columns.findIndex(({ name }) => name === key.toLowerCase());
+      // The blocks that an incremental backup borrows may be older than the column.
+      if (index === -1) return () => false;
+      const wanted = columnOf('STRING', [value]);
+      return (row) => sameCell(wanted, 0, batch.columns[index], row);
+    });
   }
 
   private seriesOf(device: Device): readonly ColumnSchema[] | undefined {
     if (!this.hasDevice(device.name)) return undefined;
     if (this.excludedPaths.length + this.ignoredFields.length + this.tags.length === 0) return device.columns;
     const nodes = parsePath(device.name);
-    const kept = device.columns.filter(
-      ({ name, details }) =>
-        !this.mark(this.ignoredFields, (field) => field === name || field === details?.alias) &&
-        !this.mark(this.excludedPaths, (pattern) => pattern.matches([...nodes, name])) &&
-        this.tags.every(([key, value]) => details?.tags?.[key] === value),
-    );
-    return kept.length > 0 ? kept : undefined;
+    const kept: ColumnSchema[] = [];
+    for (const column of device.columns) {
+      const { name, details } = column;
+      // Every filter sees every series, so that one does not keep another from matching.
+      const isIgnored = this.matches.mark(this.ignoredFields, (field) => field === name || field === details?.alias);
+      const isExcluded = this.matches.mark(this.excludedPaths, (pattern) => pattern.matches([...nodes, name]));
+      const isTagged = this.tags.every(([key, value]) => details?.tags?.[key] === value);
+      const shown = this.withoutIgnoredLabels(column);
+      if (isTagged && !isIgnored && !isExcluded) kept.push(shown);
+    }
+    if (kept.length === 0) return undefined;
+    const isWhole = device.columns.every((column, index) => column === kept[index]);
+    return isWhole ? device.columns : kept;
+  }
+
+  private withoutIgnoredLabels(column: ColumnSchema): ColumnSchema {
+    const { details } = column;
+    if (!details?.tags && !details?.attributes) return column;
+    const { tags = {}, attributes = {} } = details;
+    const isLabel = (field: string): boolean => Object.hasOwn(tags, field) || Object.hasOwn(attributes, field);
+    if (!this.matches.mark(this.ignoredFields, isLabel)) return column;
+    const rest = (labels: Readonly<Record<string, string>>): Record<string, string> | undefined => {
+      const pairs = Object.entries(labels).filter(([key]) => !this.ignoredFields.includes(key));
+      return pairs.length > 0 ? Object.fromEntries(pairs) : undefined;
+    };
+    return { ...column, details: { ...details, tags: rest(tags), attributes: rest(attributes) } };
   }
 
   private columnsOf(table: Table): readonly ColumnSchema[] | undefined {
     if (!this.hasTable(table.database, table.table)) return undefined;
     const hasLabel = (key: string): boolean =>
       table.columns.some(({ name, role }) => role && name === key.toLowerCase());
-    if (!this.tags.every(([key]) => hasLabel(key))) return undefined;
-    return table.columns.filter(({ name, role }) => {
-      if (!this.mark(this.ignoredFields, (field) => field.toLowerCase() === name)) return true;
-      if (role !== 'tag') return false;
+    const isTagged = this.tags.every(([key]) => hasLabel(key));
+    const kept = table.columns.filter(({ name, role }) => {
+      if (!this.matches.mark(this.ignoredFields, (field) => field.toLowerCase() === name)) return true;
+      if (role !== 'tag' || !isTagged) return false;
       throw usage(
         `--ignore-fields names ${name}, a TAG of ${table.name}, without which its devices would overwrite each other`,
       );
     });
-  }
-
-  private isInShard(name: string): boolean {
-    if (!this.shard) return true;
-    return createHash('sha256').update(name).digest().readUInt32BE() % this.shard.count === this.shard.index - 1;
-  }
-
-  private mark<T extends PathPattern | TablePattern | string>(
-    candidates: readonly T[],
-    test: (candidate: T) => boolean,
-  ): boolean {
-    const matching = candidates.filter(test);
-    for (const candidate of matching) this.used.add(candidate);
-    return matching.length > 0;
+    if (!isTagged) return undefined;
+    return kept.length === table.columns.length ? table.columns : kept;
   }
 }
 

@@ -2,31 +2,47 @@ import type { Batch } from '../model/batch.js';
 import { renameCatalog } from '../model/catalog-renaming.js';
 import { type Entity, entityKey, tagIndexes } from '../model/entity.js';
 import { usage } from '../model/errors.js';
+import { stepsOf } from '../model/history.js';
+import { judgeUnmatched, type Unmatched } from '../model/matches.js';
 import { type RenameOptions, Renaming } from '../model/renaming.js';
 import { deviceStarts, keyAt, startingAt } from '../model/row-key.js';
+import type { Matching } from '../model/selection.js';
 import { type Origin, type ReadRequest, type Slice, withStep } from '../model/slice.js';
 import { mapSlices, type Stage } from './stages.js';
 
 /** Moves devices, databases and tables, and sets tags. Two sources that would land on one target fail before any is written. */
-export function rename({ rename: rules, setTag }: RenameOptions): Stage {
+export function rename({ rename: rules, setTag, allowUnmatched = false }: RenameOptions & Matching): Stage {
   const step = { ...(rules?.length && { rename: rules }), ...(setTag?.length && { setTag }) };
   const renaming = new Renaming(step);
+  const checks = new WeakMap<Origin, Promise<void>>();
+  const check = (origin: Origin): Promise<void> => {
+    const checking = checks.get(origin) ?? checkLandings(origin, renaming, allowUnmatched);
+    checks.set(origin, checking);
+    return checking;
+  };
   return mapSlices(
-    (origin) => {
-      let checked: Promise<void> | undefined;
-      return {
-        ...origin,
-        selection: withStep(origin.selection, step),
-        catalog: renameCatalog(origin.catalog, renaming, origin.notices),
-        async *entities() {
-          await (checked ??= checkLandings(origin, renaming));
-          for await (const entity of origin.entities()) yield renaming.entity(entity);
+    (origin) => ({
+      ...origin,
+      selection: withStep(origin.selection, step),
+      catalog: renameCatalog(origin.catalog, renaming, origin.notices),
+      async *entities() {
+        await check(origin);
+        for await (const entity of origin.entities()) yield renaming.entity(entity);
+      },
+      ...(origin.otherShares && {
+        async *otherShares() {
+          for await (const entity of origin.otherShares?.() ?? []) yield renaming.entity(entity);
         },
-      };
-    },
+      }),
+    }),
     (slice) => {
       const entities = slice.entities.map((entity) => renaming.entity(entity));
-      return { entities, read: (request) => readRenamed(slice, entities, renaming, request) };
+      const read = async function* (request: ReadRequest): AsyncGenerator<Batch> {
+        // A program's own sink may never ask the origin for its entities.
+        await check(slice.origin);
+        yield* readRenamed(slice, entities, renaming, request);
+      };
+      return { entities, read };
     },
   );
 }
@@ -85,22 +101,32 @@ async function checkDevicesStayApart(slice: Slice, renaming: Renaming, request: 
   }
 }
 
-async function checkLandings(origin: Origin, renaming: Renaming): Promise<void> {
+/** Looks at all the shares of a job, so that each gives the same verdict. */
+async function checkLandings(origin: Origin, renaming: Renaming, allowsUnmatched: boolean): Promise<void> {
   const sources = new Map<string, string>();
   let hasTables = false;
-  for await (const entity of origin.entities()) {
-    const landed = renaming.entity(entity);
-    const rival = sources.get(entityKey(landed)) ?? entity.name;
-    if (rival !== entity.name)
-      throw usage(
-        `${rival} and ${entity.name} would both land on ${landed.name}`,
-        'Rename one elsewhere, or exclude it.',
-      );
-    sources.set(entityKey(landed), entity.name);
-    hasTables ||= entity.kind !== 'device';
+  for (const entities of [origin.entities(), origin.otherShares?.() ?? []]) {
+    for await (const entity of entities) {
+      const landed = renaming.entity(entity);
+      const rival = sources.get(entityKey(landed)) ?? entity.name;
+      if (rival !== entity.name)
+        throw usage(
+          `${rival} and ${entity.name} would both land on ${landed.name}`,
+          'Rename one elsewhere, or exclude it.',
+        );
+      sources.set(entityKey(landed), entity.name);
+      hasTables ||= entity.kind !== 'device';
+    }
   }
-  if (origin.selection.shard !== undefined) return;
-  const [unused] = renaming.unusedRules() as (string | undefined)[];
-  if (unused !== undefined) throw usage(`--rename ${unused} matches nothing`, 'Its left side is a name in the source.');
-  if (renaming.tags.size > 0 && !hasTables) throw usage('--set-tag applies to tables, and the source has none');
+  const unmatched = renaming
+    .unusedRules()
+    .map((rule): Unmatched => ({
+      message: `--rename ${rule} matches nothing`,
+      hint: 'Its left side is a name in the source.',
+    }));
+  if (renaming.tags.size > 0 && !hasTables)
+    unmatched.push({ message: '--set-tag applies to tables, and the source has none', hint: 'Leave it out.' });
+  // The folder of a single share cannot tell what the others hold.
+  const isLoneShare = !origin.otherShares && stepsOf(origin.selection).some(({ shard }) => shard !== undefined);
+  origin.notices.push(...judgeUnmatched(unmatched, allowsUnmatched || isLoneShare));
 }

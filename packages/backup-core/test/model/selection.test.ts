@@ -98,11 +98,11 @@ describe('a selection', () => {
     expect(plainBatch(selection.rows(batch, table)!).times).toEqual(['2']);
   });
 
-  test('refuses a pattern that matched nothing, and remarks on an idle filter', () => {
+  test('refuses a pattern that matched nothing, and knows of an idle filter', () => {
     const selection = select({ include: ['root.x.**', 'root.typo.**'] });
     selection.entity(device('root.x.d'));
     expect(() => selection.checkMatched()).toThrow('root.typo.** matches no device');
-    expect(select({ ignoreFields: ['pasword'] }).checkMatched()).toEqual(['--ignore-fields pasword matches nothing']);
+    expect(select({ ignoreFields: ['pasword'] }).idleFields()).toEqual(['pasword']);
   });
 
   test('puts each device in exactly one share', () => {

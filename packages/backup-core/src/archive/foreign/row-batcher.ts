@@ -1,12 +1,16 @@
+import { isUtf8 } from 'node:buffer';
 import { cellText, convertCell } from '../../formats/loose/cell-conversion.js';
 import { asFault, type BadRow, type CellGroup, type EntityName, excerpt, type Row } from '../../formats/loose/rows.js';
 import type { TimeReader } from '../../formats/loose/time-reader.js';
 import type { Batch } from '../../model/batch.js';
 import { bytesOf, columnOf, type Value } from '../../model/column.js';
+import { compareDevices, type DeviceKey } from '../../model/device-order.js';
 import { type Entity, entityKey, tagIndexes } from '../../model/entity.js';
 import { type BackupError, damaged } from '../../model/errors.js';
 import type { EntityPlan } from './entity-plans.js';
 import { entityFinder, sizeOf } from './survey.js';
+
+const NO_TAGS: DeviceKey = [];
 
 /** A row of a file that cannot be imported. */
 export interface Refusal {
@@ -21,8 +25,7 @@ interface Held {
   readonly row: Row;
   readonly time: bigint;
   readonly values: Value[];
-  /** Its tags, as something to sort by. */
-  device: string;
+  device: DeviceKey;
 }
 
 interface Binding {
@@ -66,7 +69,7 @@ export class RowBatcher {
           );
           hasRow ||= values[place] !== null;
         }
-        if (hasRow) found.push([plan.entity, { file, row, time, values, device: '' }]);
+        if (hasRow) found.push([plan.entity, { file, row, time, values, device: NO_TAGS }]);
       }
     } catch (error) {
       return asFault(error);
@@ -103,16 +106,22 @@ function comparable(value: Value): Exclude<Value, Uint8Array> {
   return value instanceof Uint8Array ? bytesOf(value).toString('latin1') : value;
 }
 
+/** Bytes that are not UTF-8 would all read alike, so those become a text that no UTF-8 gives. */
+function tagOf(value: Value): string | null {
+  if (!(value instanceof Uint8Array)) return value === null ? null : String(value);
+  return isUtf8(value) ? bytesOf(value).toString() : `\ud800${bytesOf(value).toString('latin1')}`;
+}
+
 function order(left: Held, right: Held): number {
-  if (left.device !== right.device) return left.device < right.device ? -1 : 1;
+  const byDevice = left.device === right.device ? 0 : compareDevices(left.device, right.device);
+  if (byDevice !== 0) return byDevice;
   return left.time < right.time ? -1 : left.time > right.time ? 1 : 0;
 }
 
 /** Sorts rows, and joins those of one time and device unless one would overwrite a value of the other. */
 function distinct(entity: Entity, rows: Held[], refusals: Map<Row, Refusal>): Held[] {
   const tags = tagIndexes(entity);
-  if (tags.length > 0)
-    for (const held of rows) held.device = JSON.stringify(tags.map((tag) => comparable(held.values[tag])));
+  if (tags.length > 0) for (const held of rows) held.device = tags.map((tag) => tagOf(held.values[tag]));
   const kept: Held[] = [];
   for (const held of rows.sort(order)) {
     const earlier = kept.at(-1);

@@ -1,9 +1,9 @@
 import { type Batch, takeBatchRows } from '../../model/batch.js';
 import { wordsOf } from '../../model/column.js';
+import type { DeviceKey } from '../../model/device-order.js';
 import { compareTimes, deviceStarts, keyAt } from '../../model/row-key.js';
 
-/** The tags of a device. */
-export type DeviceKey = readonly (string | null)[];
+export { compareDevices, type DeviceKey } from '../../model/device-order.js';
 
 export function deviceAt(batch: Batch, row: number): DeviceKey {
   return keyAt(batch, row).tags ?? [];
@@ -12,14 +12,6 @@ export function deviceAt(batch: Batch, row: number): DeviceKey {
 /** A key as a `Map` or `Set` can hold it. */
 export function idOf(key: DeviceKey): string {
   return JSON.stringify(key);
-}
-
-/** The order in which the server scans devices: tag by tag, by UTF-16 unit, with null last. */
-export function compareDevices(left: DeviceKey, right: DeviceKey): number {
-  const at = left.findIndex((tag, index) => tag !== right[index]);
-  if (at === -1) return 0;
-  const [one, other] = [left[at], right[at]];
-  return other === null || (one !== null && one < other) ? -1 : 1;
 }
 
 /** Whether, within each run, every time is later than the one before. */

@@ -82,8 +82,14 @@ export const SELECTION = {
     '-tz --time-zone ZONE',
     "the zone of dates that name none: +08:00 or Asia/Shanghai (default: this machine's)",
   ),
-  ignoreFields: texts('--ignore-fields A,B', 'measurements and columns to leave out', (typed) =>
-    typed.split(',').map((name) => name.trim()),
+  ignoreFields: texts(
+    '--ignore-fields A,B',
+    'measurements, columns, series tags and attributes to leave out',
+    (typed) =>
+      typed
+        .replace(/,\s*$/, '')
+        .split(',')
+        .map((name) => name.trim()),
   ),
   whereTag: texts(
     '--where-tag KEY=VALUE',
@@ -96,6 +102,11 @@ export const SELECTION = {
     [true, false],
   ),
   shard: text('--shard I/N', 'take only this share of the devices and tables, such as 2/8'),
+};
+
+/** Apart from the selection, since it does not tell one job from another. */
+export const MATCHING = {
+  allowUnmatched: toggle('--allow-unmatched', 'accept, with a warning, a choice or a renaming that matches nothing'),
 };
 
 export const RENAMING = {
@@ -185,8 +196,8 @@ export const SNAPSHOT = {
   advertise: text('--advertise HOST:PORT', 'that address as the server sees it, if NAT or a container lies between'),
 };
 
-export const FROM_SERVER = { ...CONNECTION, ...SELECTION, ...SERVER_SOURCE, parallel: RUN.parallel };
-export const FROM_FOLDER = { ...FOLDER, ...SELECTION, ...FOLDER_SOURCE, ...OFFLINE };
+export const FROM_SERVER = { ...CONNECTION, ...SELECTION, ...MATCHING, ...SERVER_SOURCE, parallel: RUN.parallel };
+export const FROM_FOLDER = { ...FOLDER, ...SELECTION, ...MATCHING, ...FOLDER_SOURCE, ...OFFLINE };
 export const TO_FOLDER = { ...FOLDER, ...FOLDER_SINK, ...WRITING, ...RUN };
 export const TO_SERVER = { ...CONNECTION, ...SERVER_SINK, ...WRITING, ...RUN };
 
@@ -203,6 +214,7 @@ export const IMPORT_OPTIONS = {
   ...CONNECTION,
   ...FOLDER,
   ...SELECTION,
+  ...MATCHING,
   ...RENAMING,
   ...FOLDER_SOURCE,
   ...TO_SERVER,

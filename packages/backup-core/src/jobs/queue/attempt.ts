@@ -1,16 +1,18 @@
 import type { Observable } from 'rxjs';
 import type { QueuedShare } from '../../archive/names.js';
 import { collect, inLanes } from '../../model/async.js';
+import { NO_TIME } from '../../model/selection.js';
 import type { OpenSink } from '../../model/sink.js';
 import type { Slice } from '../../model/slice.js';
 import type { JobEvent, SummaryEvent } from '../../pipeline/events.js';
-import { mapBatches } from '../../pipeline/stages.js';
+import { mapReads } from '../../pipeline/stages.js';
 import { toSink } from '../../pipeline/to-sink.js';
 import type { Store } from '../../stores/store.js';
 import { dryRunSink } from '../dry-run.js';
+import { keepFromEmptying } from '../keep-from-emptying.js';
 import { only } from '../options/check.js';
 import { FROM_FOLDER, FROM_SERVER } from '../options/tables.js';
-import { fromFolder, fromServer } from '../sources.js';
+import { fromFolder, fromServer, type SourceSettings } from '../sources.js';
 import { stagesOf } from '../transfers.js';
 import type { Order } from './messages.js';
 import type { Grant } from './scope.js';
@@ -34,31 +36,41 @@ export interface Attempt {
 /** The attempt's share of the source, renamed, paced and fenced. */
 export function slicesOf(attempt: Attempt): Observable<Slice> {
   const { share, fence } = attempt;
-  const fenced = mapBatches((batch) => {
-    fence();
-    return batch;
-  });
+  const fenced = mapReads(
+    () =>
+      async function* (slice, request) {
+        for await (const batch of slice.read(request)) {
+          fence();
+          yield batch;
+        }
+      },
+  );
   return sourceOf(attempt, { shard: `${share.index}/${share.count}` }).pipe(fenced);
 }
 
-/** No one share can see that a rule matches nothing, or that two names would land on one. */
+/** Refuses a renaming, or an empty replacement, once for the whole job and before any share begins. */
 export async function checkRenaming(attempt: Attempt): Promise<void> {
   const { order, signal, run } = attempt;
-  const { rename = [], setTag = [] } = order.options;
-  if (rename.length + setTag.length === 0) return;
+  const { rename = [], setTag = [], overwrite } = order.options;
+  const onEmpty = keepFromEmptying({ overwrite, folder: attempt.grant.folder, signal });
+  if (rename.length + setTag.length === 0 && !onEmpty) return;
   const open: OpenSink = async (origin, context) => {
     // A renamed origin makes its checks when it is first asked for its entities.
     await collect(origin.entities());
     return dryRunSink(context, () => undefined);
   };
-  await run(sourceOf(attempt, { content: 'schema' }).pipe(toSink(open, { parallel: 1, signal })));
+  await run(sourceOf(attempt, { where: NO_TIME }, onEmpty).pipe(toSink(open, { parallel: 1, signal })));
 }
 
 export async function deleteAll(store: Store, names: Iterable<string>): Promise<void> {
   await inLanes(names, 8, (name) => store.delete(name));
 }
 
-function sourceOf({ order, grant }: Attempt, narrowing: Order['options']): Observable<Slice> {
+function sourceOf(
+  { order, grant }: Attempt,
+  narrowing: Order['options'],
+  onEmpty?: SourceSettings['onEmpty'],
+): Observable<Slice> {
   const options = { ...order.options, ...narrowing };
   const { nowMs } = order.plan;
   const source =
@@ -67,6 +79,6 @@ function sourceOf({ order, grant }: Attempt, narrowing: Order['options']): Obser
           { ...only(FROM_FOLDER, options), folder: grant.folder },
           { nowMs, target: grant.target, rename: options.rename, isTolerant: grant.errorOutput !== undefined },
         )
-      : fromServer({ ...only(FROM_SERVER, options), ...grant.server }, { nowMs });
+      : fromServer({ ...only(FROM_SERVER, options), ...grant.server }, { nowMs, onEmpty });
   return source.pipe(stagesOf(options));
 }
