@@ -335,7 +335,7 @@ export function tableCases(start: () => Login | Promise<Login>): void {
       ],
       exists: [1, 0],
     });
-    await expect(read(old)).rejects.toThrow(/out of order/);
+    expect((await read(old)).map((row) => row.at(-1))).toEqual([1, 2, 5]);
   });
 
   test('the last value given wins, and a null erases nothing', async () => {

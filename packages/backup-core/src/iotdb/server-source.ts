@@ -1,27 +1,30 @@
 import { early } from '../model/async.js';
 import type { Batch } from '../model/batch.js';
+import type { Catalog } from '../model/catalog.js';
 import { selectCatalog } from '../model/catalog-selection.js';
 import type { Device, Entity, Table } from '../model/entity.js';
-import { BackupError, someOf, within } from '../model/errors.js';
-import { seriesPath } from '../model/path.js';
+import { BackupError, hasCode, someOf, within } from '../model/errors.js';
 import { pause } from '../model/retry.js';
 import type { Selection } from '../model/selection.js';
 import type { Origin, ReadRequest, Slice, Source } from '../model/slice.js';
 import { timesAfter } from '../model/time-set.js';
+import { fitCatalog, isBehind } from './catalog/fit-catalog.js';
 import { readCatalog } from './catalog/read-catalog.js';
 import { missingPrivileges } from './catalog/visibility.js';
+import { columnName, describeChanges } from './schema-changes.js';
 import type { Server } from './server.js';
+import { ServerError } from './status.js';
 import { listTables, rosterOf } from './tables/list-tables.js';
 import { countTablePoints, readTable } from './tables/read-table.js';
 import { DeviceReader } from './tree/device-reader.js';
-import { countSeries, listDevices } from './tree/list-devices.js';
+import { listDevices } from './tree/list-devices.js';
 import { planGroups } from './tree/plan-groups.js';
 
 /** A job of few entities is measured in points, once it has run this long. Many entities are measure enough. */
 const COUNT_AFTER_MS = 2000;
 const MOST_ENTITIES_COUNTED = 200;
-/** Above this, the schema is listed again at the end only if the number of series changed. */
-const MOST_ENTITIES_RELISTED = 100;
+/** A listing fails when what it has just named is dropped before it asks about that. */
+const MOST_LISTING_TRIES = 3;
 
 export interface ServerSourceOptions {
   readonly parallel: number;
@@ -42,6 +45,7 @@ export async function listEntities(server: Server, selection: Selection): Promis
   const devices = await listDevices(server, {
     patterns: selection.paths,
     wanted: (device) => selection.hasDevice(device),
+    counted: true,
     labelled: selection.wantsStructure || selection.looksAtLabels,
   });
   const chosenTables = (await tables).flatMap((table) => selection.entity(table) ?? []);
@@ -69,10 +73,7 @@ export async function openServerSource(
   }
   const notices =
     missing.length > 0 ? [`only what ${server.settings.user} can see is taken; it lacks ${someOf(missing)}`] : [];
-  const seriesCount = await countSeries(server, selection.paths);
-  const wholeCatalog = early(readCatalog(server, selection, notices));
-  const entities = await listEntities(server, selection);
-  const catalog = await selectCatalog(await wholeCatalog, selection, entities);
+  const { entities, catalog } = await readSchema(server, selection, notices);
   notices.push(...selection.checkMatched());
   const { address, identity, properties } = server;
   const origin: Origin = {
@@ -99,9 +100,7 @@ export async function openServerSource(
         yield { origin, entities: group, ordered: true, read: (request) => reader.read(group, request, lanes) };
     },
     async finish(): Promise<void> {
-      if (entities.length > MOST_ENTITIES_RELISTED && (await countSeries(server, selection.paths)) === seriesCount)
-        return;
-      notices.push(...describeChanges(entities, await listEntities(server, selection)));
+      notices.push(...(await changesSince(server, selection, entities, reader.dropped)));
     },
     close(): void {
       closed.abort();
@@ -110,8 +109,55 @@ export async function openServerSource(
   };
 }
 
+/** The chosen entities, and a catalog that agrees with them. */
+async function readSchema(
+  server: Server,
+  selection: Selection,
+  notices: string[],
+): Promise<{ entities: Entity[]; catalog: Catalog }> {
+  const listing = early(despiteDrops(() => listEntities(server, selection)));
+  const readChosen = async (): Promise<{ catalog: Catalog; remarks: string[] }> => {
+    const remarks: string[] = [];
+    const whole = await readCatalog(server, selection, remarks);
+    return { catalog: await selectCatalog(whole, selection, await listing), remarks };
+  };
+  const [entities, first] = await Promise.all([listing, despiteDrops(readChosen)]);
+  const { wantsStructure } = selection;
+  const { catalog, remarks } =
+    wantsStructure && isBehind(first.catalog, entities) ? await despiteDrops(readChosen) : first;
+  notices.push(...remarks);
+  return { entities, catalog: wantsStructure ? fitCatalog(catalog, entities) : catalog };
+}
+
+async function changesSince(
+  server: Server,
+  selection: Selection,
+  entities: readonly Entity[],
+  dropped: ReadonlySet<string>,
+): Promise<string[]> {
+  try {
+    return describeChanges(entities, await despiteDrops(() => listEntities(server, selection)), dropped);
+  } catch (error) {
+    // All that was listed has been read, so something new that cannot be carried does not undo the job.
+    if (!hasCode(error, 'REFUSED') && !hasCode(error, 'USAGE')) throw error;
+    return [`the schema changed during the job, and what is new is left out: ${error.message}`];
+  }
+}
+
+async function despiteDrops<T>(list: () => Promise<T>): Promise<T> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await list();
+    } catch (error) {
+      if (!(error instanceof ServerError) || error.code !== 'REFUSED' || tries === MOST_LISTING_TRIES) throw error;
+    }
+  }
+}
+
 /** Reads entities of either model. */
 export class EntityReader {
+  /** The tables and columns that were found to be gone. */
+  readonly dropped: Set<string> = new Set();
   private readonly devices: DeviceReader;
 
   constructor(
@@ -157,7 +203,10 @@ export class EntityReader {
 
   private async *table(table: Table, request: Parameters<typeof readTable>[2]): AsyncGenerator<Batch> {
     try {
-      yield* readTable(this.server, table, request);
+      const onDropped = (column?: string): void => {
+        this.dropped.add(column === undefined ? table.name : columnName(table, column));
+      };
+      yield* readTable(this.server, table, { ...request, onDropped });
     } catch (error) {
       throw within(table.name, error);
     }
@@ -178,23 +227,4 @@ async function countPoints(
     points += await reader.count(entity);
   }
   origin.totals.points = points;
-}
-
-function describeChanges(before: readonly Entity[], after: readonly Entity[]): string[] {
-  const missingFrom = (entities: readonly Entity[], others: readonly Entity[]): string[] => {
-    const known = new Map(others.map((entity) => [entity.name, entity.columns]));
-    return entities.flatMap(({ kind, name, columns }) => {
-      const held = known.get(name);
-      if (kind !== 'device') return [];
-      if (!held) return [name];
-      const names = new Set(held.map((column) => column.name));
-      return columns.filter((column) => !names.has(column.name)).map((column) => seriesPath(name, column.name));
-    });
-  };
-  const [added, dropped] = [missingFrom(after, before), missingFrom(before, after)];
-  return [
-    added.length > 0 && `created after the job began, and so left out: ${someOf(added)}`,
-    dropped.length > 0 &&
-      `dropped from the server during the job, and taken as far as they were read: ${someOf(dropped)}`,
-  ].filter((notice) => notice !== false);
 }

@@ -1,21 +1,30 @@
+import { collect } from '../../model/async.js';
 import { valueAt } from '../../model/column.js';
 import { type ColumnSchema, quoteIdentifier, type Table } from '../../model/entity.js';
 import type { TimeSet } from '../../model/time-set.js';
 import type { Server } from '../server.js';
 import type { Session } from '../session.js';
 import { whereClause } from '../time-filter.js';
+import { ChangingTable } from './changing-table.js';
 import { deviceRanges, rangeConditions } from './device-ranges.js';
 import { byFieldGroups, fieldsOf } from './table-queries.js';
 import { type Conditions, duringTimes, sqlName } from './table-sql.js';
 
 /** How many values the table's fields have within `times`. */
 export async function countTablePoints(server: Server, table: Table, times: TimeSet): Promise<number> {
+  const counts = new ChangingTable(server, table).follow(async function* (present, filters) {
+    yield await countFields(server, present, times, filters);
+  });
+  return (await collect(counts)).at(0) ?? 0;
+}
+
+async function countFields(server: Server, table: Table, times: TimeSet, filters: Conditions): Promise<number> {
   const fields = fieldsOf(table);
   if (fields.length === 0 || times.length === 0) return 0;
   let points = 0;
-  for (const range of await deviceRanges(server, table, [])) {
+  for (const range of await deviceRanges(server, table, filters)) {
     for (const devices of rangeConditions(table, range)) {
-      const conditions = [...devices, ...duringTimes(server, table, times)];
+      const conditions = [...filters, ...devices, ...duringTimes(server, table, times)];
       const counts = await server.run(
         (session) => byFieldGroups(fields, (group) => countValues(session, table, group, conditions)),
         'table',

@@ -18,6 +18,7 @@ export async function* readRoster(
   times: TimeSet,
   filters: Conditions,
   after: DeviceKey | undefined,
+  confirmTags: () => Promise<void>,
 ): AsyncGenerator<Batch> {
   for (const range of await deviceRanges(server, roster, filters, after)) {
     for (const conditions of rangeConditions(roster, range)) {
@@ -25,6 +26,7 @@ export async function* readRoster(
         (session) => idleDevices(session, roster, times, [...filters, ...conditions]),
         'table',
       );
+      await confirmTags();
       if (idle) yield idle;
     }
   }

@@ -8,6 +8,7 @@ import type { RowKey } from '../../model/slice.js';
 import { timesAfter, type TimeSet } from '../../model/time-set.js';
 import type { Server } from '../server.js';
 import type { Session } from '../session.js';
+import { ChangingTable } from './changing-table.js';
 import { compareDevices, deviceAt, type DeviceKey, groupByDevice, timesAscend } from './device-keys.js';
 import { type DeviceRange, orderedRanges, rangeConditions } from './device-ranges.js';
 import { amongDevices, findFields } from './find-rows.js';
@@ -28,6 +29,8 @@ export interface TableRequest {
   /** Values that tags or attributes must have. */
   readonly tags: readonly (readonly [column: string, value: string])[];
   readonly after?: RowKey | undefined;
+  /** Is told when the table, or a column of it, turns out to be gone. Reading goes on without it. */
+  readonly onDropped?: ((column?: string) => void) | undefined;
   /** Only these devices are needed, though a few others may come too. */
   readonly devices?: readonly DeviceKey[] | undefined;
 }
@@ -40,12 +43,23 @@ interface Place {
 
 /** A table's rows by device and then time; or, of a roster, the devices that have no row within `times`. */
 export async function* readTable(server: Server, table: Table, request: TableRequest): AsyncIterable<Batch> {
-  const { times, after } = request;
-  const filters = request.tags.map(([column, value]) => filterOn(table, column, value));
-  if (request.devices) filters.push(...amongDevices(table, request.devices));
-  const start = after && placeOf(table, after);
-  if (table.kind === 'roster') yield* readRoster(server, table, times, filters, start?.device);
-  else if (times.length > 0) yield* new RowReader(server, table, times, filters, start).read();
+  const { times } = request;
+  if (table.kind === 'table' && times.length === 0) return;
+  const chosen = request.tags.map(([column, value]) => filterOn(table, column, value));
+  if (request.devices) chosen.push(...amongDevices(table, request.devices));
+  const changing = new ChangingTable(server, table, request.onDropped);
+  let { after } = request;
+  const batches = changing.follow((present, conditions) => {
+    const filters = [...chosen, ...conditions];
+    const start = after && placeOf(present, after);
+    const confirm = (): Promise<void> => changing.confirmTags(present);
+    if (table.kind === 'roster') return readRoster(server, present, times, filters, start?.device, confirm);
+    return new RowReader(server, present, times, filters, start, confirm).read();
+  });
+  for await (const batch of batches) {
+    after = lastKey(batch);
+    yield projectBatch(batch, table);
+  }
 }
 
 function filterOn(table: Table, column: string, value: string): string {
@@ -71,6 +85,7 @@ class RowReader {
     private readonly filters: Conditions,
     /** The last row that was given out. */
     private last: Place | undefined,
+    private readonly confirmTags: () => Promise<void>,
   ) {
     // An older server never frees what it had set aside for a query that it then refuses.
     this.isWide = !server.isAtLeast(2, 0, 12) && fieldsOf(table).length > FIELDS_AT_ONCE;
@@ -83,7 +98,10 @@ class RowReader {
       yield* server.stream((session) => this.restUnlessWide(session, range), 'table');
       if (!this.isWide) continue;
       const rows = server.stream((session) => this.rest(session, bare, range), 'table');
-      yield* withFields(server, table, rows);
+      for await (const window of withFields(server, table, rows)) {
+        await this.confirmTags();
+        yield window;
+      }
     }
   }
 
@@ -99,7 +117,9 @@ class RowReader {
   /** The rows of a range that come after the last one given out. */
   private async *rest(session: Session, entity: Table, range: DeviceRange): AsyncGenerator<Batch> {
     for (const conditions of this.queriesFor(range)) {
+      let confirmed: Promise<void> | undefined;
       for await (const batch of selectRows(session, entity, [...this.filters, ...conditions], 'ordered')) {
+        await (confirmed ??= this.confirmTags());
         this.checkOrder(batch);
         this.last = placeOf(entity, lastKey(batch));
         yield batch;
@@ -131,10 +151,7 @@ class RowReader {
       before = { device, time: batch.times[starts[run] - 1] };
     }
     if (isOrdered) return;
-    throw refused(
-      `${this.table.name}: the server gave rows out of order, as it does when a TAG column is added meanwhile`,
-      'Run the job again from the start.',
-    );
+    throw refused(`${this.table.name}: the server gave rows out of order`, 'Run the job again from the start.');
   }
 }
 

@@ -1,7 +1,8 @@
 import { type Batch, batchBytes, concatBatches } from '../../model/batch.js';
 import type { Int64Column } from '../../model/column.js';
 import { type ColumnSchema, quoteIdentifier, type Table } from '../../model/entity.js';
-import { refused } from '../../model/errors.js';
+import { BackupError } from '../../model/errors.js';
+import { asListed } from '../listed-type.js';
 import type { Session } from '../session.js';
 import { ServerError } from '../status.js';
 import { whereClause } from '../time-filter.js';
@@ -12,6 +13,13 @@ const FULL_BATCH_BYTES = 1 << 20;
 /** The server sets 64 KB aside for each field of a query, in each region. */
 export const FIELDS_AT_ONCE = 128;
 const FEW_FIELDS = 16;
+
+/** The table is no longer as a query took it to be. */
+export class TableChanged extends BackupError {
+  constructor(message: string) {
+    super('REFUSED', message, { hint: 'Run the job again.' });
+  }
+}
 
 export function fieldsOf(table: Table): ColumnSchema[] {
   return table.columns.filter(({ role }) => !role);
@@ -34,8 +42,11 @@ export function selectRows(
   const orderBy = order === 'ordered' ? ` order by ${[...tagNames(table), time].join()}` : '';
   const sql = `select ${names.join()} from ${sqlName(table)}${whereClause(...conditions)}${orderBy}`;
   async function* pages(): AsyncGenerator<Batch> {
-    for await (const { columns } of session.query(sql)) {
-      yield { entity: table, times: (columns[0] as Int64Column).values, columns: columns.slice(1) };
+    for await (const page of session.query(sql)) {
+      const columns = table.columns.map(({ name, type }, index) =>
+        asListed(page.columns[index + 1], type, () => `${table.name}.${name}`),
+      );
+      yield { entity: table, times: (page.columns[0] as Int64Column).values, columns };
     }
   }
   // The server sends each device as a page of its own, however small.
@@ -62,7 +73,7 @@ export async function* showDevices(session: Session, table: Table, conditions: C
   for await (const page of session.query(`show devices from ${sqlName(table)}${whereClause(...conditions)}`)) {
     const columns = table.columns.map(({ name }) => {
       const index = page.names.indexOf(name.toLowerCase());
-      if (index === -1) throw refused(`${table.name} has lost its column ${name}`, 'Run the job again.');
+      if (index === -1) throw new TableChanged(`${table.name} has lost its column ${name}`);
       return page.columns[index];
     });
     yield { entity: table, times: new BigInt64Array(page.times.length), columns };

@@ -5,9 +5,10 @@ import { type Column, nullColumn, sameCell, valueAt } from '../../model/column.j
 import type { Device } from '../../model/entity.js';
 import { hasCode, refused, within } from '../../model/errors.js';
 import { joinByTime } from '../../model/join.js';
-import { formatPath, parsePath, quoteNode, splitSeriesPath, sqlPath } from '../../model/path.js';
+import { formatPath, parsePath, quoteNode, seriesPath, splitSeriesPath, sqlPath } from '../../model/path.js';
 import { MAX_TIME, MIN_TIME } from '../../model/precision.js';
 import { between, contains, earlier, intersect, later, type TimeSet, timesAfter } from '../../model/time-set.js';
+import { asListed } from '../listed-type.js';
 import type { Server } from '../server.js';
 import type { Page, Session } from '../session.js';
 import { ServerError } from '../status.js';
@@ -237,11 +238,7 @@ function batchOf(
   const columns = device.columns.map(({ name, type }) => {
     const column = page.columns.at(places.get(name) ?? page.columns.length);
     if (!column) return nullColumn(type, end - start);
-    if (column.type === type) return sliceColumn(column, start, end);
-    throw refused(
-      `${device.name}: the series ${name} changed from ${type} to ${column.type} during the job`,
-      'Run it again.',
-    );
+    return asListed(sliceColumn(column, start, end), type, () => seriesPath(device.name, name));
   });
   return { entity: device, times: page.times.subarray(start, end), columns };
 }

@@ -4,11 +4,13 @@ import { isDataType } from '../../model/data-type.js';
 import type { ColumnSchema, Device, SeriesDetails } from '../../model/entity.js';
 import { refused } from '../../model/errors.js';
 import { inNaturalOrder } from '../../model/natural-order.js';
-import { formatPath, parsePath, splitSeriesPath } from '../../model/path.js';
+import { formatPath, parsePath, splitSeriesPath, sqlPath } from '../../model/path.js';
 import type { PathPattern } from '../../model/pattern.js';
 import type { Server } from '../server.js';
 import type { Page } from '../session.js';
 import { guessTags, parseAttributes, settleTags, type TaggedSeries } from './labels.js';
+
+const MOST_LISTINGS = 3;
 
 export interface DeviceQuery {
   /** The server lists at least their matches; `wanted` has the last word. */
@@ -16,6 +18,8 @@ export interface DeviceQuery {
   readonly wanted: (device: string) => boolean;
   /** Whether to read aliases, tags and attributes. */
   readonly labelled: boolean;
+  /** Whether to hold the listing against the server's count of series. */
+  readonly counted?: boolean;
 }
 
 /** Devices with their series, in natural order. Equal declarations share one object, so a million devices stay small. */
@@ -23,14 +27,13 @@ export async function listDevices(server: Server, query: DeviceQuery): Promise<D
   const devices = new Map<string, Device>();
   const shared = new Declarations();
   for (const pattern of query.patterns) {
-    const listing = early(listKinds(server, pattern));
-    const series = await listSeries(server, seriesPattern(pattern), query, shared);
+    const listing = early(listKinds(server, pattern.toSql()));
+    const series = await listAllSeries(server, pattern, query, shared);
     const kinds = await listing;
     for (const [name, columns] of series) {
-      // One that the other listing lacks was made or dropped a moment ago.
-      const kind = kinds.get(name);
-      if (kind && query.wanted(name))
-        devices.set(name, { kind: 'device', name, ...kind, columns: shared.list(columns) });
+      if (!query.wanted(name)) continue;
+      const kind = kinds.get(name) ?? (await askKind(server, name));
+      if (kind) devices.set(name, { kind: 'device', name, ...kind, columns: shared.list(columns) });
     }
   }
   return inNaturalOrder(devices.values(), (device) => device.name);
@@ -39,11 +42,13 @@ export async function listDevices(server: Server, query: DeviceQuery): Promise<D
 /** The server's count of the series that `listDevices` would look at. */
 export async function countSeries(server: Server, patterns: readonly PathPattern[]): Promise<number> {
   let count = 0;
-  for (const pattern of patterns) {
-    const [row] = await server.list(`count timeseries ${seriesPattern(pattern)}`);
-    count += Number(Object.values(row)[0]);
-  }
+  for (const pattern of patterns) count += await countMatches(server, seriesPattern(pattern));
   return count;
+}
+
+async function countMatches(server: Server, patternAndCondition: string): Promise<number> {
+  const [row] = await server.list(`count timeseries ${patternAndCondition}`);
+  return Number(Object.values(row)[0]);
 }
 
 function seriesPattern(pattern: PathPattern): string {
@@ -64,21 +69,64 @@ type Kind = Pick<Device, 'aligned' | 'template'>;
 
 const PLAIN_KINDS: readonly Kind[] = [{ aligned: false }, { aligned: true }];
 
-async function listKinds(server: Server, pattern: PathPattern): Promise<Map<string, Kind>> {
+async function listKinds(server: Server, patterns: readonly string[]): Promise<Map<string, Kind>> {
   const kinds = new Map<string, Kind>();
-  for (const sql of pattern.toSql()) {
+  for (const sql of patterns) {
     await server.run(async (session) => {
       for await (const page of session.query(`show devices ${sql}`)) {
         const [path, isAligned, templateAt] = ['Device', 'IsAligned', 'Template'].map((name) => textReader(page, name));
         for (let row = 0; row < page.times.length; row++) {
           const [name = '', template] = [path(row), templateAt(row)];
           const kind = PLAIN_KINDS[Number(isAligned(row) === 'true')];
-          kinds.set(name.includes('`') ? formatPath(parsePath(name)) : name, template ? { ...kind, template } : kind);
+          kinds.set(formatPath(parsePath(name)), template ? { ...kind, template } : kind);
         }
       }
     });
   }
   return kinds;
+}
+
+/** For a device that only its series showed: it was made or dropped a moment ago, or is listed in another spelling. */
+async function askKind(server: Server, device: string): Promise<Kind | undefined> {
+  const path = sqlPath(device);
+  for (let asked = 0; asked < MOST_LISTINGS; asked++) {
+    const kind = [...(await listKinds(server, [path])).values()].at(0);
+    if (kind) return kind;
+    if ((await server.list(`show timeseries ${path}.* limit 1`)).length === 0) return undefined;
+  }
+  throw refused(
+    `the server lists series of ${device}, but not the device, so its alignment is unknown`,
+    'Leave it out with --exclude.',
+  );
+}
+
+/** A listing can end early without an error, so one that is short of the server's count is asked for again. */
+async function listAllSeries(
+  server: Server,
+  pattern: PathPattern,
+  query: DeviceQuery,
+  shared: Declarations,
+): Promise<Map<string, ColumnSchema[]>> {
+  const sql = seriesPattern(pattern);
+  // With a condition, the server counts one by one, and does not answer from a tally that may have drifted.
+  const recount = server.isAtLeast(1, 2) ? `${sql} where timeseries contains 'root'` : sql;
+  const counts = new Set<number>();
+  let before = query.counted ? await countMatches(server, sql) : 0;
+  for (let listings = 1; ; listings++) {
+    const { byDevice, rows } = await listSeries(server, sql, query, shared);
+    if (rows >= before) return byDevice;
+    const after = await countMatches(server, recount);
+    if (rows >= after) return byDevice;
+    before = after;
+    counts.add(after);
+    if (listings < MOST_LISTINGS) continue;
+    // Series come and go, which explains it. The listing at the end of the job names any that were missed.
+    if (counts.size > 1) return byDevice;
+    throw refused(
+      `the server counts ${after} series in ${pattern.text}, and lists only ${rows}`,
+      'Check with "show regions" that every schema region is running, and try again.',
+    );
+  }
 }
 
 const SERIES_COLUMNS = [
@@ -99,17 +147,21 @@ async function listSeries(
   pattern: string,
   query: DeviceQuery,
   shared: Declarations,
-): Promise<Map<string, ColumnSchema[]>> {
-  const [byDevice, tagged] = await server.run(async (session) => {
+): Promise<{ byDevice: Map<string, ColumnSchema[]>; rows: number }> {
+  const [byDevice, tagged, rows] = await server.run(async (session) => {
+    let listed = 0;
+    let [spelling, device] = ['', ''];
     const found = new Map<string, ColumnSchema[]>();
     const withTags: TaggedSeries[] = [];
     for await (const page of session.query(`show timeseries ${pattern}`)) {
+      listed += page.times.length;
       const readers = SERIES_COLUMNS.map((name) => textReader(page, name));
       for (let row = 0; row < page.times.length; row++) {
         const [path = '', type = '', encoding, compressor, alias, tags, attributes, deadband, parameters, view] =
           readers.map((read) => read(row));
         if (view === 'VIEW') continue;
-        const [device, name] = splitSeriesPath(path);
+        const [spelt, name] = splitSeriesPath(path);
+        if (spelt !== spelling) [spelling, device] = [spelt, formatPath(parsePath(spelt))];
         if (!isDataType(type)) {
           if (query.wanted(device))
             throw refused(
@@ -133,10 +185,10 @@ async function listSeries(
         if (!found.get(device)?.push(column)) found.set(device, [column]);
       }
     }
-    return [found, withTags] as const;
+    return [found, withTags, listed] as const;
   });
   if (query.labelled) await settleTags(server, pattern, tagged);
-  return byDevice;
+  return { byDevice, rows };
 }
 
 /** Reads `{compdev=2, compmintime=1}`. */

@@ -1,0 +1,90 @@
+import type { ColumnSchema, Table } from '../../model/entity.js';
+import { pause } from '../../model/retry.js';
+import type { Server } from '../server.js';
+import { ServerError } from '../status.js';
+import { describeTable, listTables } from './list-tables.js';
+import { TableChanged } from './table-queries.js';
+import { type Conditions, hasValue, tagNames } from './table-sql.js';
+
+/** A table that is dropped and made again, or whose change has not reached every node, looks unchanged. */
+const MOST_IDLE_REPEATS = 3;
+const REPEAT_AFTER_MS = 200;
+
+/** A table as a job listed it, and what is left of that on a server whose schema may change. */
+export class ChangingTable {
+  /** The listed columns that are still there, and then any tag that was added. Undefined once it is dropped. */
+  private present: Table | undefined;
+
+  constructor(
+    private readonly server: Server,
+    private readonly listed: Table,
+    private readonly onDropped?: (column?: string) => void,
+  ) {
+    this.present = listed;
+  }
+
+  /**
+   * Gives what `read` gives of the table as it is now, and calls it again after each change, when it must go on from
+   * where it was. Its `conditions` leave out the devices with a value in an added tag, which the listed tags cannot name.
+   */
+  async *follow<T>(read: (present: Table, conditions: Conditions) => AsyncIterable<T>): AsyncGenerator<T> {
+    const listedTags = tagNames(this.listed).length;
+    for (let idleRepeats = 0; this.present;) {
+      const before = this.present;
+      try {
+        const addedTags = tagNames(before).slice(listedTags);
+        yield* read(
+          before,
+          addedTags.map((tag) => hasValue(tag, null)),
+        );
+        return;
+      } catch (error) {
+        if (!(error instanceof TableChanged) && !(error instanceof ServerError && error.code === 'REFUSED'))
+          throw error;
+        if (await this.lookAgain(before)) continue;
+        if (++idleRepeats > MOST_IDLE_REPEATS) throw error;
+        await pause(REPEAT_AFTER_MS, this.server.signal);
+      }
+    }
+  }
+
+  /**
+   * For `read` to call once a query has answered, before it uses the answer. A query names no tag that it was not asked
+   * for, and its devices are fixed when it starts, so only a look afterwards shows that none had another tag.
+   */
+  async confirmTags(present: Table): Promise<void> {
+    const now = await describeTable(this.server, present);
+    if (tagNames(now).join() !== tagNames(present).join())
+      throw new TableChanged(`the tags of ${present.name} changed`);
+  }
+
+  /** Whether anything changed. */
+  private async lookAgain(before: Table): Promise<boolean> {
+    const { database, table } = before;
+    const found = await listTables(
+      this.server,
+      (_, name) => name === table,
+      (name) => name === database,
+    );
+    const present = found.length > 0 ? whatIsLeft(before, found[0]) : undefined;
+    this.present = present;
+    if (!present) {
+      this.onDropped?.();
+      return true;
+    }
+    const lost = before.columns.filter((column) => !present.columns.includes(column));
+    for (const { name } of lost) this.onDropped?.(name);
+    return lost.length > 0 || present.columns.length > before.columns.length;
+  }
+}
+
+/** A tag can only be added, at the end. With any other difference in its keys, it is a new table under the old name. */
+function whatIsLeft(before: Table, now: Table): Table | undefined {
+  const tagsOf = ({ columns }: Table): ColumnSchema[] => columns.filter(({ role }) => role === 'tag');
+  const [tags, tagsNow] = [tagsOf(before), tagsOf(now)];
+  if (now.timeColumn !== before.timeColumn || tags.some(({ name }, index) => tagsNow.at(index)?.name !== name))
+    return undefined;
+  const declared = new Map(now.columns.map((column) => [column.name, column]));
+  const kept = before.columns.filter(({ name, role }) => declared.has(name) && declared.get(name)?.role === role);
+  return { ...before, columns: [...kept, ...tagsNow.slice(tags.length)] };
+}
