@@ -135,7 +135,7 @@ test('values beat encodings, and only where they must', async () => {
   expect((await to.list('show timeseries root.lossy.d.cents'))[0].Encoding).toBe('RLE');
   expect(warnings.sort()).toEqual([
     expect.stringMatching(/GORILLA, since SPRINTZ would change.*d\.signs$/),
-    expect.stringMatching(/max_point_number=5.*d\.fine$/),
+    expect.stringMatching(/GORILLA, since TS_2DIFF would change.*d\.fine$/),
     expect.stringMatching(/without their deadband.*d\.band$/),
   ]);
   await run(from, 'drop database root.lossy');

@@ -93,7 +93,7 @@ test('another type stops the import before anything is written', async () => {
 test.each([
   [
     'create timeseries root.use.d.b with datatype=DOUBLE, encoding=RLE',
-    /root\.use\.d\.b at time \d+ is 0\.125, but reads back as 0\.13/,
+    /root\.use\.d\.b at time \d+ is 0\.125, and the target's encoding RLE would change it/,
   ],
   [
     "create timeseries root.use.d.b with datatype=DOUBLE, 'deadband'='sdt', 'compdev'='2'",

@@ -140,7 +140,7 @@ test.each(sample(1, ['import', 'copy']))(
       await expect(finish(other)).rejects.toThrow(/checkpoint of another job or target/);
     const saved = newFolder();
     cpSync(status, saved, { recursive: true });
-    expect(await expectFinishes(resumed({ ifExists: 'overwrite' }))).toBeLessThan(0.7);
+    expect(await expectFinishes(resumed())).toBeLessThan(0.7);
 
     // The same checkpoint, as a power cut may leave it, and for a target that was emptied since.
     cpSync(saved, status, { recursive: true });

@@ -181,7 +181,7 @@ describe('with healthy workers', () => {
 test('an order can name no file, login or unknown thing', () => {
   const plan = { run: 1, count: 2, nowMs: 1 };
   const order = { kind: 'export', step: 'share', subject: 'a', token: 'b', options: { all: true }, places: {}, plan };
-  const sound = { ...order, isCountFixed: false, isRepeat: false, index: 2 };
+  const sound = { ...order, isCountFixed: false, index: 2 };
   expect(checkOrder(sound)).toEqual(sound);
   const options = ['passwordFile', 'host', 'folder', 'since', 'identity', 'encryptTo', 'shard', 'parallel'];
   const changes = [{ index: 3 }, { kind: 'convert' }, { plan: { ...plan, run: '../x' } }, { places: { folder: {} } }];

@@ -1,3 +1,4 @@
+import { createCipheriv, createDecipheriv, createHmac, randomBytes } from 'node:crypto';
 import { collect } from '../model/async.js';
 import { usage } from '../model/errors.js';
 import type { Checkpoint, Mark } from '../model/sink.js';
@@ -9,6 +10,8 @@ import { Lock } from './lock.js';
 import { WORK } from './names.js';
 
 const JOB_FILE = 'checkpoint.json';
+const CIPHER = 'aes-256-ctr';
+const IV_BYTES = 16;
 
 export interface CheckpointJob {
   /** Equal for two runs of one command, from one source to one target. */
@@ -17,7 +20,14 @@ export interface CheckpointJob {
   readonly nowMs: number | undefined;
 }
 
-export async function readCheckpointJob(store: Store): Promise<Partial<CheckpointJob> | undefined> {
+export interface CheckpointRun extends CheckpointJob {
+  /** What decided which rows were stored. Marks that were made under other rules are void. */
+  readonly rules: string;
+  /** Known only to those who can read the source, since marks hold its names, tags and sums. */
+  readonly secret: string;
+}
+
+export async function readCheckpointJob(store: Store): Promise<Partial<Omit<CheckpointRun, 'secret'>> | undefined> {
   if ((await store.size(JOB_FILE)) === undefined) return undefined;
   return parseObject(await readAll(store, JOB_FILE), `${store.location}/${JOB_FILE}`);
 }
@@ -25,7 +35,7 @@ export async function readCheckpointJob(store: Store): Promise<Partial<Checkpoin
 /** Keeps an import's marks in a folder of their own. `restart` drops those of an earlier run, and `replace` any job's. */
 export async function openCheckpoint(
   store: Store,
-  job: CheckpointJob,
+  { secret, ...job }: CheckpointRun,
   mode: 'resume' | 'restart' | 'replace',
 ): Promise<Checkpoint> {
   const names = await collect(store.list());
@@ -45,12 +55,13 @@ export async function openCheckpoint(
       if (name.endsWith(UNFINISHED) && (name.startsWith(JOB_FILE) || name.startsWith(`${WORK}/`)))
         await store.delete(name);
     isResumed = mode === 'resume' && found !== undefined;
-    if (!isResumed) {
+    if (!isResumed || found?.rules !== job.rules) {
       await journal.delete();
       await store.put(JOB_FILE, Buffer.from(JSON.stringify(job)));
     }
     for (const page of journal.pages) {
-      for await (const entry of objectsOf([(await journal.read(page)) ?? Buffer.alloc(0)], store.location))
+      const sealed = await journal.read(page);
+      for await (const entry of objectsOf(sealed ? [unseal(sealed.toString(), secret)] : [], store.location))
         earlier.set(...(entry as [string, Mark]));
     }
   } catch (error) {
@@ -63,7 +74,7 @@ export async function openCheckpoint(
   const saver = new Saver(async () => {
     const lines = [...unsaved].map((entry) => `${JSON.stringify(entry)}\n`);
     unsaved.clear();
-    if (lines.length > 0) await journal.append(lines);
+    if (lines.length > 0) await journal.append([seal(lines.join(''), secret)]);
   });
   return {
     isResumed,
@@ -87,4 +98,21 @@ export async function openCheckpoint(
       }
     },
   };
+}
+
+function keyOf(secret: string): Buffer {
+  return createHmac('sha256', secret).update('checkpoint').digest();
+}
+
+/** The journal has a checksum of its own, and a mark is believed only if the server bears it out. */
+function seal(text: string, secret: string): string {
+  const iv = randomBytes(IV_BYTES);
+  const cipher = createCipheriv(CIPHER, keyOf(secret), iv);
+  return Buffer.concat([iv, cipher.update(text), cipher.final()]).toString('base64');
+}
+
+function unseal(sealed: string, secret: string): Buffer {
+  const bytes = Buffer.from(sealed, 'base64');
+  const decipher = createDecipheriv(CIPHER, keyOf(secret), bytes.subarray(0, IV_BYTES));
+  return Buffer.concat([decipher.update(bytes.subarray(IV_BYTES)), decipher.final()]);
 }

@@ -1,4 +1,6 @@
 import { posix } from 'node:path';
+import { createInterface } from 'node:readline';
+import { Readable } from 'node:stream';
 import { CsvEncoder, headerNames } from '../formats/csv/csv-encoder.js';
 import { collect, Gate } from '../model/async.js';
 import type { Batch } from '../model/batch.js';
@@ -10,31 +12,68 @@ import { localStore } from '../stores/local-store.js';
 import type { Store } from '../stores/store.js';
 import { CAUSES } from './names.js';
 
-/** Keeps refused rows in a local folder that can be imported once they are mended. */
+/**
+ * Keeps refused rows in a local folder that can be imported once they are mended. No checkpoint passes such a row, so
+ * a resumed job finds them all again, and begins by deleting what the run before it saved.
+ */
 export async function openErrorOutput(folder: string, precision: Precision, isResumed: boolean): Promise<ErrorOutput> {
   const store = localStore(folder);
-  const earlier = await collect(store.list());
-  if (earlier.length > 0 && !(isResumed && earlier.includes(CAUSES))) {
-    throw usage(`--error-output ${store.location} is not empty`, 'Choose a new or empty folder.');
+  for (const name of await earlierOutput(store, isResumed)) await store.delete(name);
+  return new RefusedRows(store, precision);
+}
+
+/** For a dry run: saves nothing, and ends as the real run would. */
+export async function countRefusedRows(folder: string, isResumed: boolean): Promise<ErrorOutput> {
+  await earlierOutput(localStore(folder), isResumed);
+  const count = new RefusalCount();
+  return {
+    record: ({ file, line, cause }) => Promise.resolve(count.add(1, `${file} line ${line}: ${cause}`)),
+    rows: (batch, cause) => Promise.resolve(count.add(batch.times.length, cause)),
+    finish: () =>
+      count.rows === 0
+        ? Promise.resolve()
+        : Promise.reject(refused(count.describe('would be'), 'A real run saves them, and stores all others.')),
+    close: () => Promise.resolve(),
+  };
+}
+
+/** The files that the run before saved, the list of causes last. Refuses a folder that holds any other. */
+async function earlierOutput(store: Store, isResumed: boolean): Promise<string[]> {
+  const names = await collect(store.list());
+  const unknown = new Set(names);
+  if (isResumed && unknown.delete(CAUSES)) {
+    for await (const line of createInterface({ input: Readable.from(store.read(CAUSES)) }))
+      for (const name of unknown) if (line.startsWith(`${name}: `)) unknown.delete(name);
   }
-  return new RefusedRows(store, precision, earlier);
+  if (unknown.size > 0) throw usage(`--error-output ${store.location} is not empty`, 'Choose a new or empty folder.');
+  return names.length === 0 ? [] : [...names.filter((name) => name !== CAUSES), CAUSES];
+}
+
+class RefusalCount {
+  rows: number = 0;
+  private firstCause: string = '';
+
+  add(rows: number, cause: string): void {
+    this.rows += rows;
+    this.firstCause ||= cause;
+  }
+
+  describe(verb: string): string {
+    return `${this.rows} ${this.rows === 1 ? 'row' : 'rows'} ${verb} refused, the first because ${this.firstCause}`;
+  }
 }
 
 class RefusedRows implements ErrorOutput {
   private readonly turn: Gate = new Gate(1);
-  private readonly names: Set<string>;
+  private readonly names: Set<string> = new Set();
   /** By wanted name and header. */
   private readonly files: Map<string, string> = new Map();
-  private count: number = 0;
-  private firstCause: string | undefined;
+  private readonly count: RefusalCount = new RefusalCount();
 
   constructor(
     private readonly store: Store,
     private readonly precision: Precision,
-    earlier: readonly string[],
-  ) {
-    this.names = new Set(earlier);
-  }
+  ) {}
 
   record({ file, line, cause, header, text }: BadRecord): Promise<void> {
     return this.save(posix.basename(file).replace(/\.gz$/i, ''), header, text, 1, `${file} line ${line}: ${cause}`);
@@ -63,12 +102,8 @@ class RefusedRows implements ErrorOutput {
   async finish(): Promise<void> {
     if (this.names.size === 0) return;
     await this.store.sync();
-    const what =
-      this.firstCause === undefined
-        ? 'an earlier run refused rows'
-        : `${this.count} ${this.count === 1 ? 'row was' : 'rows were'} refused, the first because ${this.firstCause}`;
     throw refused(
-      `${what}; all others are stored`,
+      `${this.count.describe(this.count.rows === 1 ? 'was' : 'were')}; all others are stored`,
       `They are in ${this.store.location}, with the causes in ${CAUSES}. Mend them and import that folder.`,
     );
   }
@@ -77,7 +112,6 @@ class RefusedRows implements ErrorOutput {
     return this.store.sync();
   }
 
-  /** Each row is written through at once, since a checkpoint may pass it the next moment. */
   private save(wanted: string, header: Uint8Array, bytes: Uint8Array, rows: number, cause: string): Promise<void> {
     return this.turn.pass(async () => {
       const key = `${wanted}\n${Buffer.from(header).toString('latin1')}`;
@@ -87,8 +121,7 @@ class RefusedRows implements ErrorOutput {
       this.files.set(key, name);
       await this.append(CAUSES, Buffer.from(`${name}: ${cause.replace(/[\r\n]+/g, ' ')}\n`));
       await this.append(name, known ? bytes : Buffer.concat([header, bytes]));
-      this.count += rows;
-      this.firstCause ??= cause;
+      this.count.add(rows, cause);
     });
   }
 

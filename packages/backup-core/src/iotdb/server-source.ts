@@ -7,10 +7,11 @@ import { BackupError, hasCode, someOf, within } from '../model/errors.js';
 import { pause } from '../model/retry.js';
 import type { Selection } from '../model/selection.js';
 import type { Origin, ReadRequest, Slice, Source } from '../model/slice.js';
-import { timesAfter } from '../model/time-set.js';
+import { type TimeRange, timesAfter } from '../model/time-set.js';
 import { fitCatalog, isBehind } from './catalog/fit-catalog.js';
 import { readCatalog } from './catalog/read-catalog.js';
 import { missingPrivileges } from './catalog/visibility.js';
+import { measureTimes } from './extents.js';
 import { columnName, describeChanges } from './schema-changes.js';
 import type { Server } from './server.js';
 import { ServerError } from './status.js';
@@ -76,6 +77,7 @@ export async function openServerSource(
   const { entities, catalog } = await readSchema(server, selection, notices);
   notices.push(...selection.checkMatched());
   const { address, identity, properties } = server;
+  let measuring: Promise<ReadonlyMap<string, TimeRange>> | undefined;
   const origin: Origin = {
     label: address,
     identity,
@@ -85,6 +87,13 @@ export async function openServerSource(
     onlyVisible: missing.length > 0,
     catalog,
     entities: () => entities,
+    async *timeRanges() {
+      const ranges = await (measuring ??= measureTimes(server, entities, selection));
+      for (const entity of entities) {
+        const range = entity.kind === 'roster' ? undefined : ranges.get(entity.name);
+        if (range) yield [entity, range];
+      }
+    },
     totals: { entities: entities.length },
     notices,
   };

@@ -36,8 +36,8 @@ export type Row = Readonly<Record<string, Value | undefined>>;
 
 /** An IoTDB cluster: lends sessions, and repeats work that a passing fault broke. Callers bound how many they use. */
 export class Server {
-  /** Called when a connection breaks, which may mean that the server restarted. */
-  onLinkLost: (() => void) | undefined;
+  /** Called after a fault which may mean that a node restarted, such as a broken connection. */
+  onFault: (() => void) | undefined;
   properties!: ServerProperties;
   /** Tells clusters apart: its id where the server gives one, else its address. */
   identity!: string;
@@ -146,7 +146,7 @@ export class Server {
     }
   }
 
-  /** Returns once the server answers, having called `onLinkLost` if a connection broke unnoticed. */
+  /** Returns once the server answers, having called `onFault` if a connection broke unnoticed. */
   async ping(): Promise<void> {
     await this.run(({ connection }) => connection.call('getProperties', {}));
   }
@@ -196,12 +196,14 @@ export class Server {
   /** What broke one connection has most likely broken the idle ones too. */
   private loseLinks(): void {
     this.closeIdle();
-    this.onLinkLost?.();
+    this.onFault?.();
   }
 
   private learnFrom(error: unknown, { connection }: Session): void {
     const { endpoints } = this.settings;
     if (isOversize(error)) this.paging.cautious = true;
+    // In a cluster, the node that fails may be another than the one that we talk to.
+    if (error instanceof ServerError && error.isPassing && !error.isBusy) this.onFault?.();
     const isAiling = error instanceof SilenceError || (error instanceof ServerError && error.isPassing);
     const movesOn = isAiling && endpoints.length > 1;
     if (movesOn) this.preferred = (endpoints.indexOf(connection.endpoint) + 1) % endpoints.length;

@@ -15,6 +15,7 @@ export const STATUS = {
   aliasExists: 505,
   illegalPath: 509,
   templateInUse: 515,
+  noSuchTable: 550,
   tableExists: 551,
   columnExists: 552,
   outsideTtl: 607,
@@ -41,6 +42,7 @@ const PASSING = new Set([
   // The user's quota is spent for the moment.
   1701, 1702, 1703, 1704, 1705, 1706, 1707, 1708,
 ]);
+const BUSY = new Set([304, 606, 1701, 1702, 1703, 1704, 1705, 1706, 1708]);
 const OUT_OF_MEMORY = new Set([709, 719, 1707]);
 /** These wrap passing and permanent faults alike, so the message decides. */
 const VAGUE = new Set([301, 305, 507, 601, 603, 605, 708]);
@@ -78,6 +80,11 @@ export class ServerError extends BackupError {
   /** Whether a few more tries are in order, though the refusal may well be for good. */
   get mayPass(): boolean {
     return this.failures.every((failure) => isPassing(failure) || mayPass(failure));
+  }
+
+  /** Whether the server is well, and only has too much to do. */
+  get isBusy(): boolean {
+    return this.isOutOfMemory || this.failures.every(({ code }) => BUSY.has(code));
   }
 
   get isOutOfMemory(): boolean {

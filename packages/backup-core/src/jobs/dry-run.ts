@@ -1,7 +1,16 @@
+import { countPoints } from '../model/batch.js';
+import type { Entity } from '../model/entity.js';
 import type { Sink, SinkContext } from '../model/sink.js';
+import type { Slice } from '../model/slice.js';
 
-/** Names what a job would write, without reading a row. */
-export function dryRunSink({ tally }: SinkContext, close: () => void): Sink {
+/** Names and counts what a job would write to a folder. A live server is spared the reading, and so the count. */
+export function dryRunSink(context: SinkContext, close: () => void): Sink {
+  const naming = namingSink(context, close);
+  return { ...naming, write: (slice) => (slice.origin.timeRanges ? naming.write(slice) : countRows(slice, context)) };
+}
+
+/** Names a job's entities, with the points that their source gives for them, and reads no row. */
+export function namingSink({ tally }: SinkContext, close: () => void): Sink {
   return {
     write({ entities }) {
       for (const entity of entities) {
@@ -16,4 +25,15 @@ export function dryRunSink({ tally }: SinkContext, close: () => void): Sink {
       return Promise.resolve();
     },
   };
+}
+
+/** An entity's extent counts whole blocks, and knows nothing of filters on rows. */
+async function countRows(slice: Slice, { signal, tally }: SinkContext): Promise<void> {
+  const points = new Map<Entity, number>();
+  for await (const batch of slice.read({ signal })) {
+    const count = countPoints(batch);
+    points.set(batch.entity, (points.get(batch.entity) ?? 0) + count);
+    tally.moved(count, 0);
+  }
+  for (const entity of slice.entities) tally.entityDone(entity, points.get(entity) ?? 0);
 }

@@ -4,12 +4,12 @@ import { defer, type OperatorFunction } from 'rxjs';
 import { openCheckpoint, readCheckpointJob } from '../archive/checkpoint.js';
 import type { Server } from '../iotdb/server.js';
 import { hasCode } from '../model/errors.js';
-import type { Checkpoint, Sink, SinkContext } from '../model/sink.js';
+import type { Checkpoint, ErrorOutput, Sink, SinkContext } from '../model/sink.js';
 import { fingerprint, type Origin, type Slice } from '../model/slice.js';
 import type { JobEvent } from '../pipeline/events.js';
 import { toSink } from '../pipeline/to-sink.js';
 import { localStore } from '../stores/local-store.js';
-import { dryRunSink } from './dry-run.js';
+import { namingSink } from './dry-run.js';
 import { type Checked, checkOptions } from './options/check.js';
 import { TO_SERVER, type ToServerOptions } from './options/tables.js';
 import { connect, handOver, lanesOf } from './resources.js';
@@ -50,14 +50,30 @@ export async function checkpointNowOf(
 
 /** Restores into a server: schema, then rows, then what must come after them. */
 export function toServer(given: ToServerOptions, status?: StatusFolder): OperatorFunction<Slice, JobEvent> {
+  return withServer(given, (server, options, origin, context) => {
+    const folder = status ?? statusFolderOf(options, [origin.identity, origin.selection, server.identity]);
+    return openSink(server, options, folder, origin, context);
+  });
+}
+
+/** Makes the checks that come before a restore's first write, and reads no row. */
+export function checkAgainstServer(given: ToServerOptions): OperatorFunction<Slice, JobEvent> {
+  return withServer(given, async (server, options, origin, context) => {
+    const { planRestore } = await import('../iotdb/restore/plan.js');
+    await planRestore(server, origin, options);
+    return namingSink(context, () => server.close());
+  });
+}
+
+function withServer(
+  given: ToServerOptions,
+  openOn: (server: Server, options: Options, origin: Origin, context: SinkContext) => Promise<Sink>,
+): OperatorFunction<Slice, JobEvent> {
   return (slices) =>
     defer(() => {
       const options = checkOptions(TO_SERVER, given);
       const open = async (origin: Origin, context: SinkContext): Promise<Sink> =>
-        handOver(await connect(options, context.signal), (server) => {
-          const folder = status ?? statusFolderOf(options, [origin.identity, origin.selection, server.identity]);
-          return openSink(server, options, folder, origin, context);
-        });
+        handOver(await connect(options, context.signal), (server) => openOn(server, options, origin, context));
       return slices.pipe(toSink(open, { parallel: lanesOf(options), signal: options.signal }));
     });
 }
@@ -69,45 +85,56 @@ async function openSink(
   origin: Origin,
   context: SinkContext,
 ): Promise<Sink> {
-  const snapshot = 'snapshot' in origin && (await planSnapshot(server, options, status, origin as SnapshotOrigin));
+  const { dryRun, resume = false } = options;
+  const hasBegun = resume && status !== undefined && (await readCheckpointJob(localStore(status.path))) !== undefined;
+  const snapshot = 'snapshot' in origin && (await planSnapshot(server, options, origin as SnapshotOrigin, hasBegun));
   const { planRestore } = await import('../iotdb/restore/plan.js');
   const { ServerSink } = await import('../iotdb/restore/server-sink.js');
-  const plan = await planRestore(server, origin, options);
-  if (options.dryRun) return dryRunSink(context, () => server.close());
-  const checkpoint = status && (await checkpointIn(status, server, origin, options.resume ?? false));
+  // The points that a broken run stored after its last mark cannot be told from anyone else's.
+  const ifExists = hasBegun && options.ifExists === 'fail' ? 'check' : options.ifExists;
+  const plan = await planRestore(server, origin, { ...options, ifExists });
+  if (dryRun && snapshot) return namingSink(context, () => server.close());
+  const checkpoint = status && !dryRun ? await checkpointIn(status, server, origin, options) : undefined;
   return handOver(checkpoint ?? {}, async () => {
-    const errorOutput =
-      options.errorOutput === undefined
-        ? undefined
-        : await (
-            await import('../archive/error-output.js')
-          ).openErrorOutput(options.errorOutput, server.properties.precision, options.resume ?? false);
-    await plan.catalog.beforeData();
+    const errorOutput = await errorOutputOf(options, server, hasBegun || (resume && !status));
+    if (!dryRun) await plan.catalog.beforeData();
     const open = (own: SinkContext): Sink => new ServerSink(plan, own, checkpoint, errorOutput);
     return snapshot ? snapshot.around(open, context, checkpoint) : open(context);
   });
 }
 
+async function errorOutputOf(
+  { errorOutput, dryRun }: Options,
+  server: Server,
+  isResumed: boolean,
+): Promise<ErrorOutput | undefined> {
+  if (errorOutput === undefined) return undefined;
+  const { countRefusedRows, openErrorOutput } = await import('../archive/error-output.js');
+  if (dryRun) return countRefusedRows(errorOutput, isResumed);
+  return openErrorOutput(errorOutput, server.properties.precision, isResumed);
+}
+
 async function planSnapshot(
   server: Server,
   options: Options,
-  status: StatusFolder | undefined,
   origin: SnapshotOrigin,
+  hasBegun: boolean,
 ): Promise<SnapshotRestore> {
   const { SnapshotRestore: Restore } = await import('./snapshot/restore-snapshot.js');
-  const begun = options.resume && status ? await readCheckpointJob(localStore(status.path)) : undefined;
-  return Restore.plan(server, origin, lanesOf(options), begun !== undefined);
+  return Restore.plan(server, origin, lanesOf(options), hasBegun);
 }
 
 async function checkpointIn(
   status: StatusFolder,
   server: Server,
   origin: Origin,
-  resume: boolean,
+  { resume, ifExists = 'check' }: Options,
 ): Promise<Checkpoint | undefined> {
   const job = {
     job: fingerprint([origin.identity, origin.selection, server.identity]),
     nowMs: nowOf(origin.selection),
+    rules: ifExists,
+    secret: origin.identity,
   };
   try {
     const checkpoint = await openCheckpoint(

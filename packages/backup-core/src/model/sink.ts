@@ -34,7 +34,7 @@ export interface Outcome {
   readonly verified?: boolean;
   /** The backup was whole before this run, which took nothing: when it was finished, as an ISO date. */
   readonly finishedEarlier?: string;
-  /** Nothing was written: the counts say what would be, as far as that is known without reading. */
+  /** Nothing was written: the counts say what would be. An export's has no points. */
   readonly dryRun?: boolean;
 }
 
@@ -51,9 +51,21 @@ export interface Sink {
 /** Is given the origin of the first slice. Frees what it took if it fails. */
 export type OpenSink = (origin: Origin, context: SinkContext) => Promise<Sink>;
 
+/** What some rows come to, in figures that a server can give for them too. */
+export interface ValueTotals {
+  readonly points: number;
+  /** The earliest and the latest time, in decimal. */
+  readonly first: string;
+  readonly last: string;
+  /** For each column of numbers: the sum of its values and that of their magnitudes. As text, since JSON has no NaN. */
+  readonly sums: readonly (readonly [sum: string, magnitude: string])[];
+}
+
 /** How far an entity has been written. */
 export interface Mark {
   readonly points: number;
+  /** Of the rows up to the mark, to hold it against the server. */
+  readonly totals?: ValueTotals;
   readonly after?: StoredKey;
   readonly done?: true;
 }
@@ -73,7 +85,7 @@ export interface Checkpoint {
 export interface ErrorOutput {
   record(record: BadRecord): Promise<void>;
   rows(batch: Batch, cause: string): Promise<void>;
-  /** Fails with REFUSED if anything was set aside, by this run or the one that it resumes. */
+  /** Fails with REFUSED if anything was set aside. */
   finish(): Promise<void>;
   close(): Promise<void>;
 }

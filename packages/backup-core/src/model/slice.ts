@@ -5,6 +5,7 @@ import type { Entity } from './entity.js';
 import type { Precision } from './precision.js';
 import type { RenameOptions } from './renaming.js';
 import type { SelectionRecord } from './selection.js';
+import type { TimeRange } from './time-set.js';
 
 /** What was chosen from the first source, and done to it since: the last step, and those before it. Plain JSON. */
 export interface History extends SelectionRecord, RenameOptions {
@@ -41,6 +42,8 @@ export interface Origin {
   readonly entities: () => AsyncIterable<Entity> | Iterable<Entity>;
   /** Only if the source is one share: the entities that the same choice gives to the other shares. */
   otherShares?(): AsyncIterable<Entity> | Iterable<Entity>;
+  /** For a source whose entities have no `extent`: asks it for the times of each one that has rows. */
+  timeRanges?(): AsyncIterable<readonly [Entity, TimeRange]>;
   /** For progress. A source may learn `points` while the job runs. */
   readonly totals: { entities: number; points?: number };
   /** Things that the user should know. Anyone adds to it; the sink passes them on as warnings. */

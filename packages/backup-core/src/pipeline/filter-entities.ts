@@ -4,6 +4,7 @@ import { type Catalog, definedName, tidyCatalog } from '../model/catalog.js';
 import type { Entity } from '../model/entity.js';
 import { splitSeriesPath } from '../model/path.js';
 import type { Origin, ReadRequest, Slice, Start } from '../model/slice.js';
+import type { TimeRange } from '../model/time-set.js';
 import type { Stage } from './stages.js';
 
 /** A filter as it came out for one origin. */
@@ -50,10 +51,14 @@ async function filterOrigin(origin: Origin, keep: (entity: Entity) => boolean): 
   async function* keptOf(entities: AsyncIterable<Entity> | Iterable<Entity> = []): AsyncGenerator<Entity> {
     for await (const entity of entities) if (isKept(entity)) yield entity;
   }
+  async function* timeRanges(): AsyncGenerator<readonly [Entity, TimeRange]> {
+    for await (const timed of origin.timeRanges?.() ?? []) if (isKept(timed[0])) yield timed;
+  }
   const filtered: Origin = {
     ...origin,
     catalog: catalogWithout(origin.catalog, dropped),
     entities: () => keptOf(origin.entities()),
+    ...(origin.timeRanges && { timeRanges }),
     ...(origin.otherShares && { otherShares: () => keptOf(origin.otherShares?.()) }),
   };
   return { origin: filtered, isKept };

@@ -34,6 +34,11 @@ export function rename({ rename: rules, setTag, allowUnmatched = false }: Rename
           for await (const entity of origin.otherShares?.() ?? []) yield renaming.entity(entity);
         },
       }),
+      ...(origin.timeRanges && {
+        async *timeRanges() {
+          for await (const [entity, range] of origin.timeRanges?.() ?? []) yield [renaming.entity(entity), range];
+        },
+      }),
     }),
     (slice) => {
       const entities = slice.entities.map((entity) => renaming.entity(entity));

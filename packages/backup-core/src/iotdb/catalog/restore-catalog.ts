@@ -10,7 +10,7 @@ import { planDatabases } from './restore-databases.js';
 import { planQueries } from './restore-queries.js';
 import { planTables, TargetTables } from './restore-tables.js';
 import { planTemplates, type SetTemplate } from './restore-templates.js';
-import { planTtl, type TtlChoice } from './restore-ttl.js';
+import { planTtl, type TtlChoice, type TtlStep } from './restore-ttl.js';
 import type { Step } from './step.js';
 import { tableTtl } from './table-ttl.js';
 import { treeTtl } from './tree-ttl.js';
@@ -22,6 +22,7 @@ export interface CatalogRestore {
   beforeData(): Promise<void>;
   /** The template that is set at or above a path once `beforeData` has run. The caller activates devices. */
   templateOf(devicePath: string): SetTemplate | undefined;
+  readonly ttl: TtlStep;
   /** TTL, views, continuous queries, roles and users. */
   afterData(): Promise<void>;
 }
@@ -41,14 +42,14 @@ export async function planCatalogRestore(
   ]);
   checkAllowed(catalog, held);
 
-  const databases = await planDatabases(server, origin);
+  const databases = await planDatabases(server, origin, held);
   const tables = await planTables(server, origin, target, withTtl);
   const templates = await planTemplates(server, origin);
   const models = [
     await treeTtl(server, catalog, withTtl, held),
     await tableTtl(server, catalog, withTtl, target, held),
   ];
-  const ttl = await planTtl(models, origin, options.ttl);
+  const ttl = await planTtl(server, models, origin, options.ttl);
   const steps: Step[] = [
     ttl,
     databases,
@@ -65,6 +66,7 @@ export async function planCatalogRestore(
       for (const step of steps) await step.beforeData?.();
     },
     templateOf: (devicePath) => templates.templateOf(devicePath),
+    ttl,
     async afterData(): Promise<void> {
       for (const step of steps) await step.afterData?.();
     },

@@ -1,14 +1,15 @@
 import type { TreeDatabase } from '../../model/catalog.js';
 import { holderOf, lineage } from '../../model/catalog-paths.js';
-import { refused, someOf } from '../../model/errors.js';
+import { BackupError, refused, someOf } from '../../model/errors.js';
 import { isWithin, sqlPath } from '../../model/path.js';
 import type { Origin } from '../../model/slice.js';
 import type { Server } from '../server.js';
 import { STATUS } from '../status.js';
+import type { Privileges } from './privileges.js';
 import { readDatabases } from './read-tree.js';
 import { CATALOG_STATUS, change, propertyNotices, settableProperties, type Step } from './step.js';
 
-export async function planDatabases(server: Server, origin: Origin): Promise<Step> {
+export async function planDatabases(server: Server, origin: Origin, held: Privileges): Promise<Step> {
   const { catalog, notices } = origin;
   const wanted = catalog.databases ?? [];
   // The server sets a template only where a database is.
@@ -32,7 +33,13 @@ export async function planDatabases(server: Server, origin: Origin): Promise<Ste
     const name = layout.placeFor(database.name);
     if (name) missing.push(layout.add({ ...database, name }));
   }
-  return missing.length > 0 ? { beforeData: () => createDatabases(server, missing, notices) } : {};
+  if (missing.length === 0) return {};
+  for (const privilege of held.lacking('MANAGE_DATABASE')) {
+    throw new BackupError('ACCESS', `creating the database ${missing[0].name} needs ${privilege}`, {
+      hint: 'Grant that privilege, or have the database created first.',
+    });
+  }
+  return { beforeData: () => createDatabases(server, missing, notices) };
 }
 
 /** Where databases are, or will be. They cannot nest. */

@@ -2,6 +2,7 @@ import { type Catalog, definedName, type TableDefinition, type Ttl } from '../..
 import { FOREVER } from '../../model/catalog-paths.js';
 import { quoteIdentifier } from '../../model/entity.js';
 import type { Server } from '../server.js';
+import { isStatus, STATUS } from '../status.js';
 import { listIfAllowed } from './listing.js';
 import type { Privileges } from './privileges.js';
 import { sqlTable } from './read-tables.js';
@@ -34,7 +35,7 @@ export async function tableTtl(
       label,
       ...standing(table.ttl, found?.ttl),
       lacking: lacking(label, table.database, table.name),
-      findHidden: async (time) => found && findOlder(server, found, time),
+      findHidden: (time) => findOlder(server, found ?? table, time),
     };
     subjects.set(setting, `table ${sqlTable(table)}`);
     byTable.set(definedName(table), setting);
@@ -74,11 +75,12 @@ export async function tableTtl(
 
 async function findOlder(server: Server, table: TableDefinition, time: bigint): Promise<string | undefined> {
   const column = quoteIdentifier(table.columns.find(({ category }) => category === 'TIME')?.name ?? 'time');
-  const rows = await listIfAllowed(
-    server,
-    `select ${column} from ${sqlTable(table)} where ${column} < ${time} limit 1`,
-    'table',
-  );
+  const sql = `select ${column} from ${sqlTable(table)} where ${column} < ${time} limit 1`;
+  const rows = await listIfAllowed(server, sql, 'table').catch((error: unknown) => {
+    // Before the data, the table may not be there yet.
+    if (isStatus(error, STATUS.noSuchDatabase, STATUS.noSuchTable)) return [];
+    throw error;
+  });
   if (!rows) return `${definedName(table)}, if any: this user may not read it`;
   return rows.length > 0 ? definedName(table) : undefined;
 }

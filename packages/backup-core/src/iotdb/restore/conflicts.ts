@@ -40,7 +40,7 @@ function subset(batch: Batch, keep: (row: number) => boolean): Batch | undefined
 }
 
 /** Collects the rows to refuse. */
-class Objections {
+export class Objections {
   readonly flags: Uint8Array;
   private first: { readonly row: number; readonly cause: string } | undefined;
 
@@ -52,6 +52,11 @@ class Objections {
     this.flags[row] = 1;
     if (!this.first || row < this.first.row)
       this.first = { row, cause: `${describePlace(this.batch, row, column)} ${why()}` };
+  }
+
+  /** The rows to which there is no objection. */
+  rest(): Batch | undefined {
+    return this.first ? subset(this.batch, (row) => this.flags[row] === 0) : this.batch;
   }
 
   refusal(): Refusal | undefined {
@@ -67,7 +72,7 @@ function holds(stored: Column, incoming: Column, row: number, isRounding: boolea
 }
 
 /** Leaves of a batch only what is new to the target. */
-export function reconcile(batch: Batch, stored: Stored, rule: Exclude<IfExists, 'overwrite'>): Reconciled {
+export function reconcile(batch: Batch, stored: Stored, rule: IfExists): Reconciled {
   const rows = batch.times.length;
   const isNew = stored.exists?.map((exists) => exists ^ 1) ?? new Uint8Array(rows);
   const objections = new Objections(batch);
@@ -90,6 +95,9 @@ export function reconcile(batch: Batch, stored: Stored, rule: Exclude<IfExists, 
       if (holds(held, incoming, row, isRounding)) {
         if (!role && rule === 'fail') objections.add(row, index, () => 'is on the server already');
         else if (!role) existingPoints++;
+      } else if (rule === 'overwrite') {
+        picks[row] = row;
+        isNew[row] = 1;
       } else if (rule !== 'keep') {
         objections.add(
           row,

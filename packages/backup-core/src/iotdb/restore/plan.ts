@@ -1,4 +1,5 @@
 import { convertEntity } from '../../model/convert-precision.js';
+import { entityTimes } from '../../model/entity-times.js';
 import type { Entity } from '../../model/entity.js';
 import { BackupError, someOf } from '../../model/errors.js';
 import type { Origin } from '../../model/slice.js';
@@ -6,12 +7,15 @@ import { type CatalogRestore, planCatalogRestore } from '../catalog/restore-cata
 import { missingForReading } from '../catalog/visibility.js';
 import type { Server } from '../server.js';
 import type { IfExists } from './conflicts.js';
-import { surveyTarget } from './survey.js';
+import { Flusher } from './flusher.js';
+import { checkTimeRanges, surveyTarget } from './survey.js';
 import { TargetSchema } from './target-schema.js';
+import { checkWritePrivileges } from './write-privileges.js';
 
 export interface RestoreRules {
   readonly ifExists?: IfExists | undefined;
   readonly ttl?: 'apply' | 'skip' | undefined;
+  readonly dryRun?: boolean | undefined;
 }
 
 /** Everything that can be found out about a restore without writing. */
@@ -20,7 +24,11 @@ export interface RestorePlan {
   readonly origin: Origin;
   readonly catalog: CatalogRestore;
   readonly schema: TargetSchema;
+  /** What the target had of the entities to come. */
+  readonly existing: readonly Entity[];
+  readonly flusher: Flusher;
   readonly rule: IfExists;
+  readonly isDryRun: boolean;
 }
 
 export async function planRestore(server: Server, origin: Origin, rules: RestoreRules): Promise<RestorePlan> {
@@ -29,7 +37,10 @@ export async function planRestore(server: Server, origin: Origin, rules: Restore
     for await (const entity of origin.entities()) yield convertEntity(entity, origin.precision, precision);
   };
   const rule = rules.ifExists ?? 'check';
+  const isDryRun = rules.dryRun ?? false;
   const existing = await surveyTarget(server, entities);
+  await checkTimeRanges(server, entityTimes(origin, precision));
+  if (isDryRun) await checkWritePrivileges(server, origin.entities(), existing);
   const devices = [...existing.values()].filter(({ kind }) => kind === 'device').map(({ name }) => name);
   const missing = rule === 'overwrite' || devices.length === 0 ? [] : await missingForReading(server, devices);
   if (missing.length > 0) {
@@ -41,6 +52,16 @@ export async function planRestore(server: Server, origin: Origin, rules: Restore
       },
     );
   }
-  const catalog = await planCatalogRestore(server, { ...origin, precision, entities }, rules);
-  return { server, origin, catalog, schema: new TargetSchema(server, existing, catalog), rule };
+  const catalog = await planCatalogRestore(server, origin, rules);
+  const schema = new TargetSchema(server, existing, catalog, isDryRun);
+  return {
+    server,
+    origin,
+    catalog,
+    schema,
+    existing: [...existing.values()],
+    flusher: new Flusher(server),
+    rule,
+    isDryRun,
+  };
 }

@@ -4,6 +4,7 @@ import { refused, someOf } from '../../model/errors.js';
 import { parsePath, quoteNode, seriesPath, sqlPath } from '../../model/path.js';
 import { PathPattern, splitTableName } from '../../model/pattern.js';
 import { Renaming } from '../../model/renaming.js';
+import type { EntityTimes } from '../../model/entity-times.js';
 import type { Server } from '../server.js';
 import { listTables } from '../tables/list-tables.js';
 import { checkTableName, checkTimes } from '../tables/tablets.js';
@@ -87,19 +88,27 @@ export async function surveyTarget(
   const names: Named[] = [];
   for await (const entity of entities()) {
     checkVersion(server, entity);
-    if (entity.extent && !(await takesTime(server, entity.extent.last))) {
-      throw refused(
-        `${entity.name}: IoTDB ${server.properties.version} takes no time as late as ${entity.extent.last}`,
-        'Set timestamp_precision_check_enabled=false on it, or leave such times out with -w.',
-      );
-    }
     if (entity.kind !== 'device') await checkTableName(server, entity);
-    if (entity.kind === 'table' && entity.extent) checkTimes(server, entity, entity.extent);
     names.push({ kind: entity.kind, name: entity.name });
   }
   const existing = new Map((await describeEntities(server, names)).map((entity) => [targetKey(entity), entity]));
   if (existing.size > 0) for await (const entity of entities()) checkTypes(entity, existing.get(targetKey(entity)));
   return existing;
+}
+
+/** Refuses times that an older server does not take. */
+export async function checkTimeRanges(server: Server, ranges: AsyncIterable<EntityTimes>): Promise<void> {
+  if (server.isAtLeast(2, 0, 12)) return;
+  for await (const { entity, first, last } of ranges) {
+    for (const time of [first, last]) {
+      if (await takesTime(server, time)) continue;
+      throw refused(
+        `${entity.name}: IoTDB ${server.properties.version} takes no time as ${time < 0n ? 'early' : 'late'} as ${time}`,
+        'Set timestamp_precision_check_enabled=false on it, or leave such times out with -w.',
+      );
+    }
+    if (entity.kind === 'table') checkTimes(server, entity, { first, last });
+  }
 }
 
 function checkVersion(server: Server, entity: Entity): void {

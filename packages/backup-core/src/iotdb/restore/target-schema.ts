@@ -10,17 +10,26 @@ import { prepareTable } from '../tables/write-table.js';
 import { activateTemplates, createSeries, type NewDevice } from '../tree/create-series.js';
 import { declareSeries } from '../tree/declare-series.js';
 import { ImplicitCreation, type PendingDevice } from '../tree/implicit-creation.js';
-import { EncodingProbe, mayBeLossy } from '../tree/lossy-encodings.js';
+import { EncodingProbe, mayBeLossy, rounds } from '../tree/lossy-encodings.js';
 import { checkTypes, describeEntities, targetKey } from './survey.js';
+import { placesUpTo, type PossiblePlaces, TargetEncodings } from './target-encodings.js';
+
+/** A column whose declaration on the target can change values. */
+export interface LossyColumn {
+  readonly schema: ColumnSchema;
+  /** Only if it rounds. */
+  readonly places: PossiblePlaces | undefined;
+  /** This run declared it, having seen all its values. */
+  readonly isProbed: boolean;
+}
 
 /** An entity as the target has it once its schema is in place. */
-export interface Landing {
+export interface TargetEntity {
   /** The entity to come, with the target's alignment. */
   readonly entity: Entity;
   /** Whether the target may hold rows of it that this run did not write. */
   readonly mayHoldRows: boolean;
-  /** The target's declarations of those of its series whose encoding can change values. */
-  readonly lossy: readonly ColumnSchema[];
+  readonly lossy: readonly LossyColumn[];
   /** Set if the device does not exist until it is written to, or told to. */
   readonly pending?: PendingDevice | undefined;
 }
@@ -28,78 +37,91 @@ export interface Landing {
 interface Known {
   readonly entity: Entity;
   readonly mayHoldRows: boolean;
+  /** The columns that this run has declared. */
+  readonly created: ReadonlySet<string>;
 }
+
+/** A `max_point_number` beyond this is not reckoned with. */
+const MOST_OWN_PLACES = 10;
+
+const NONE: ReadonlySet<string> = new Set();
 
 type Reread = (starts: readonly Start[]) => AsyncIterable<Batch>;
 
-/** Creates what the target lacks, slice by slice. */
+/** Creates what the target lacks, slice by slice. In a dry run it only says how the entities would be. */
 export class TargetSchema {
   /** What the survey found, and what this run made of entities that may come again. */
   private readonly known: Map<string, Known>;
   /** For each remark, the series or devices that it is about. */
   private readonly remarks: Map<string, Set<string>> = new Map();
   private readonly implicit: ImplicitCreation;
+  private readingEncodings: Promise<TargetEncodings> | undefined;
 
   constructor(
     private readonly server: Server,
     existing: ReadonlyMap<string, Entity>,
     private readonly catalog: CatalogRestore,
+    private readonly isDryRun: boolean,
   ) {
     this.implicit = new ImplicitCreation(server);
-    this.known = new Map([...existing].map(([key, entity]) => [key, { entity, mayHoldRows: true }]));
+    this.known = new Map([...existing].map(([key, entity]) => [key, { entity, mayHoldRows: true, created: NONE }]));
   }
 
   has(entity: Entity): boolean {
     return this.known.has(targetKey(entity));
   }
 
-  /** `reread` gives the entities' rows, which decide how some series are declared. `recurs`: a later slice may have them too. */
-  async prepare(entities: readonly Entity[], reread: Reread, recurs: boolean): Promise<Landing[]> {
-    const probes = await this.probe(entities, reread);
+  /** Asked for only by a job that has a use for them. */
+  encodings(): Promise<TargetEncodings> {
+    return (this.readingEncodings ??= TargetEncodings.read(this.server));
+  }
+
+  /** `reread` gives the entities' rows, which decide how some series are declared. */
+  async prepare(entities: readonly Entity[], reread: Reread, isOrdered: boolean): Promise<TargetEntity[]> {
+    const probes = await this.probe(entities, reread, isOrdered);
     const made = new Map<Entity, Known>();
     const newDevices: NewDevice[] = [];
     const templated: string[] = [];
     for (const entity of entities) {
-      made.set(
-        entity,
+      const known =
         entity.kind === 'device'
           ? this.plan(entity, probes.get(entity), newDevices, templated)
-          : await this.prepareTable(entity),
-      );
+          : await this.prepareTable(entity);
+      made.set(entity, known);
     }
-    await activateTemplates(this.server, templated);
-    const areNew = (device: NewDevice): boolean => !recurs && !this.known.has(device.name);
-    const [pending, rest] = await this.implicit.sort(newDevices.filter(areNew));
-    const raced = await createSeries(this.server, [...rest, ...newDevices.filter((device) => !areNew(device))]);
-    const found = new Map(
-      (
-        await describeEntities(
-          this.server,
-          raced.map((name) => ({ kind: 'device', name })),
-        )
-      ).map((entity) => [entity.name, entity]),
-    );
-    for (const [entity] of made) {
-      if (entity.kind !== 'device' || !raced.includes(entity.name)) continue;
-      made.set(entity, await this.complete(entity, found.get(entity.name), probes.get(entity)));
+    let pending = new Map<string, PendingDevice>();
+    if (!this.isDryRun) {
+      await activateTemplates(this.server, templated);
+      // An entity in no order may come again in a later slice, which must find it there.
+      const isNew = (device: NewDevice): boolean => isOrdered && !this.known.has(device.name);
+      const [implicit, rest] = await this.implicit.sort(newDevices.filter(isNew));
+      pending = implicit;
+      const raced = await createSeries(this.server, [...rest, ...newDevices.filter((device) => !isNew(device))]);
+      const devices = entities.filter((entity) => entity.kind === 'device').filter(({ name }) => raced.includes(name));
+      const found = new Map((await describeEntities(this.server, devices)).map((entity) => [entity.name, entity]));
+      for (const device of devices)
+        made.set(device, await this.complete(device, found.get(device.name), probes.get(device)));
     }
-    return [...made].map(([entity, known]) => {
-      if (recurs || entity.kind !== 'device') this.known.set(targetKey(entity), known);
+    const targets: TargetEntity[] = [];
+    for (const [entity, known] of made) {
+      if (!isOrdered || entity.kind !== 'device') this.known.set(targetKey(entity), known);
       const aligned = known.entity.kind === 'device' && known.entity.aligned;
-      return {
+      targets.push({
         entity: entity.kind === 'device' ? { ...entity, aligned } : entity,
         mayHoldRows: known.mayHoldRows,
-        lossy: known.entity.columns.filter(mayBeLossy),
+        lossy: await this.lossyColumns(known, isOrdered),
         pending: pending.get(entity.name),
-      };
-    });
+      });
+    }
+    return targets;
   }
 
   notices(): string[] {
     return [...this.remarks].map(([remark, names]) => `${remark}: ${someOf([...names])}`);
   }
 
-  private remark(remark: string, name: string): void {
+  /** Remarks on many names become one notice. */
+  remark(remark: string, name: string): void {
     this.remarks.set(remark, (this.remarks.get(remark) ?? new Set<string>()).add(name));
   }
 
@@ -111,12 +133,33 @@ export class TargetSchema {
     return held ? entity.columns.filter(({ name }) => !names.has(name)) : entity.columns;
   }
 
-  private async probe(entities: readonly Entity[], reread: Reread): Promise<Map<Entity, Map<string, EncodingProbe>>> {
+  private async lossyColumns({ entity, created }: Known, isOrdered: boolean): Promise<LossyColumn[]> {
+    const isUndeclared = ({ role, details }: ColumnSchema): boolean => !role && details?.encoding === undefined;
+    if (!entity.columns.some((column) => isUndeclared(column) || mayBeLossy(column))) return [];
+    const encodings = await this.encodings();
+    const isPlain = entity.kind === 'device' && !entity.aligned && !this.catalog.templateOf(entity.name);
+    const declared = entity.columns.map((column) => (isUndeclared(column) ? encodings.byDefault(column) : column));
+    return declared.filter(mayBeLossy).map((schema) => {
+      const mayHaveOwnPlaces = isPlain && !created.has(schema.name);
+      const places = mayHaveOwnPlaces ? { candidates: placesUpTo(MOST_OWN_PLACES) } : encodings.usualPlaces;
+      return { schema, places: rounds(schema) ? places : undefined, isProbed: isOrdered && created.has(schema.name) };
+    });
+  }
+
+  private async probe(
+    entities: readonly Entity[],
+    reread: Reread,
+    isOrdered: boolean,
+  ): Promise<Map<Entity, Map<string, EncodingProbe>>> {
     const probes = new Map<Entity, Map<string, EncodingProbe>>();
     for (const entity of entities) {
       const doubtful = this.missingOf(entity).filter(mayBeLossy);
-      if (doubtful.length > 0)
-        probes.set(entity, new Map(doubtful.map((column) => [column.name, new EncodingProbe(column)])));
+      if (doubtful.length === 0) continue;
+      const { floatRules } = await this.encodings();
+      probes.set(
+        entity,
+        new Map(doubtful.map((column) => [column.name, new EncodingProbe(column, floatRules, isOrdered)])),
+      );
     }
     if (probes.size === 0) return probes;
     for await (const { entity, columns } of reread(entities.map((each) => (probes.has(each) ? undefined : 'skip')))) {
@@ -150,10 +193,11 @@ export class TargetSchema {
     });
     // Under a template, a new series is added by writing to it.
     if (series.length > 0 && !template) newDevices.push({ name: device.name, aligned, series });
-    const created = series.map(({ name, type, encoding }) => ({ name, type, details: { encoding } }));
+    const added = series.map(({ name, type, encoding }) => ({ name, type, details: template ? {} : { encoding } }));
     return {
-      entity: { ...device, aligned, columns: [...(held?.columns ?? []), ...created] },
+      entity: { ...device, aligned, columns: [...(held?.columns ?? []), ...added] },
       mayHoldRows: known?.mayHoldRows ?? false,
+      created: template ? NONE : new Set([...(known?.created ?? []), ...series.map(({ name }) => name)]),
     };
   }
 
@@ -161,7 +205,7 @@ export class TargetSchema {
   private async complete(device: Device, found: Entity | undefined, probes: Probes): Promise<Known> {
     checkTypes(device, found);
     const rest: NewDevice[] = [];
-    const known = this.plan(device, probes, rest, [], found && { entity: found, mayHoldRows: true });
+    const known = this.plan(device, probes, rest, [], found && { entity: found, mayHoldRows: true, created: NONE });
     if ((await createSeries(this.server, rest)).length === 0) return known;
     throw refused(
       `${device.name}: a series cannot be created, because its name or alias is taken`,
@@ -172,11 +216,12 @@ export class TargetSchema {
   private async prepareTable(table: Table): Promise<Known> {
     const known = this.known.get(targetKey(table));
     try {
-      await prepareTable(this.server, table, known?.entity as Table | undefined);
+      if (!this.isDryRun) await prepareTable(this.server, table, known?.entity as Table | undefined);
       const mayHoldRows = (known?.mayHoldRows ?? false) && !(await isTableEmpty(this.server, table));
       return {
         entity: { ...table, columns: [...(known?.entity.columns ?? []), ...this.missingOf(table)] },
         mayHoldRows,
+        created: NONE,
       };
     } catch (error) {
       throw within(table.name, error);

@@ -13,7 +13,6 @@ export interface Region {
 /** The data regions of some databases, by id. */
 export type Regions = ReadonlyMap<number, Region>;
 
-const NO_SUCH_TABLE = 550;
 const SERVING = /^(?:Running|ReadOnly)/;
 
 export async function readRegions(server: Server, scopes: readonly Scope[]): Promise<Regions> {
@@ -30,7 +29,7 @@ export async function readRegions(server: Server, scopes: readonly Scope[]): Pro
   return regions;
 }
 
-/** Closes the files that are being written, so that the server measures them. Only the leaders must succeed. */
+/** Closes the files that are being written, so that they last and the server measures them. Only the leaders must succeed. */
 export function flush(server: Server, { dialect, databases }: Scope, regions: Regions): Promise<void> {
   const leaders = new Set([...regions.values()].map(({ leader }) => leader));
   return server.run(async (session) => {
@@ -39,7 +38,7 @@ export function flush(server: Server, { dialect, databases }: Scope, regions: Re
     } catch (error) {
       const said = error instanceof ServerError ? error.failures.map(({ message }) => message).join() : '';
       const failed = Array.from(said.matchAll(/on DataNode: \{id=(\d+)/g), (match) => Number(match[1]));
-      if (failed.length === 0 || failed.some((node) => leaders.has(node))) throw error;
+      if (failed.length === 0 || leaders.has(undefined) || failed.some((node) => leaders.has(node))) throw error;
     }
   }, dialect);
 }
@@ -66,7 +65,7 @@ export async function measurePartitions(
     }
     return sizes;
   } catch (error) {
-    if (isStatus(error, STATUS.syntax, STATUS.semantic, NO_SUCH_TABLE, STATUS.noSuchDatabase)) return undefined;
+    if (isStatus(error, STATUS.syntax, STATUS.semantic, STATUS.noSuchTable, STATUS.noSuchDatabase)) return undefined;
     throw error;
   }
 }

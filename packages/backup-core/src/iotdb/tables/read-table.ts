@@ -62,7 +62,8 @@ export async function* readTable(server: Server, table: Table, request: TableReq
   }
 }
 
-function filterOn(table: Table, column: string, value: string): string {
+/** That a tag or an attribute has this value. */
+export function filterOn(table: Table, column: string, value: string): string {
   const name = quoteIdentifier(column.toLowerCase());
   if (tagNames(table).includes(name)) return hasValue(name, value);
   // The second test keeps the server from its cache of devices, where a null attribute fails the query.

@@ -1,6 +1,6 @@
-import type { Batch } from '../../model/batch.js';
-import { takeRows } from '../../model/column-rows.js';
-import { quoteIdentifier, type Table } from '../../model/entity.js';
+import { type Batch, projectBatch } from '../../model/batch.js';
+import { NO_ROW, takeRows } from '../../model/column-rows.js';
+import { type ColumnSchema, quoteIdentifier, type Table } from '../../model/entity.js';
 import type { Server } from '../server.js';
 import { groupByDevice } from './device-keys.js';
 import { findDevices, findFields, type StoredRows } from './find-rows.js';
@@ -10,6 +10,32 @@ import { type Conditions, hasValue, sqlName } from './table-sql.js';
 /** What the server holds for each row and column of a batch. Of a roster, `exists` tells whether it has the device. */
 export async function storedRows(server: Server, batch: Batch): Promise<StoredRows> {
   const target = await describeTable(server, batch.entity as Table);
+  const lacking = columnsNotIn(target, batch.entity.columns);
+  return lacking.length > 0 ? storedWithout(server, target, batch, lacking) : storedIn(server, target, batch);
+}
+
+/** In a dry run, the target has not been given the columns that it lacks. It has no device with such a tag. */
+async function storedWithout(
+  server: Server,
+  target: Table,
+  batch: Batch,
+  lacking: readonly ColumnSchema[],
+): Promise<StoredRows> {
+  const { entity, times } = batch;
+  const narrowed = { ...entity, columns: entity.columns.filter((column) => !lacking.includes(column)) };
+  const stored = await storedIn(server, target, projectBatch(batch, narrowed));
+  const newTags = batch.columns.filter(
+    (_, index) => entity.columns[index].role === 'tag' && lacking.includes(entity.columns[index]),
+  );
+  const rows = Int32Array.from(times.keys(), (row) => (newTags.every(({ nulls }) => nulls?.[row]) ? row : NO_ROW));
+  const { columns } = projectBatch({ entity: narrowed, times, columns: stored.columns }, entity);
+  return {
+    columns: columns.map((column) => takeRows(column, rows)),
+    exists: stored.exists.map((exists, row) => (rows[row] === NO_ROW ? 0 : exists)),
+  };
+}
+
+async function storedIn(server: Server, target: Table, batch: Batch): Promise<StoredRows> {
   const table: Table = { ...(batch.entity as Table), timeColumn: target.timeColumn };
   const filters = otherTagsAreNull(target, table);
   const rows = groupByDevice(batch);

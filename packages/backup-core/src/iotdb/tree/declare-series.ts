@@ -7,7 +7,7 @@ import {
   exactEncoding,
   type NewSeries,
 } from './create-series.js';
-import { DEFAULT_PLACES, type EncodingProbe, rounds } from './lossy-encodings.js';
+import type { EncodingProbe } from './lossy-encodings.js';
 
 /** The first release to have each of the later encodings and compressors. */
 const FIRST_RELEASE: Readonly<Partial<Record<string, readonly number[]>>> = {
@@ -38,7 +38,6 @@ export function declareSeries(
     Object.hasOwn(codes, name) && (!FIRST_RELEASE[name] || server.isAtLeast(...FIRST_RELEASE[name]));
   const changes: string[] = [];
   const series = { ...column, encoding, compressor, properties: undefined as Record<string, string> | undefined };
-  const needsPlaces = probe !== undefined && probe.places > DEFAULT_PLACES;
   if (!has(compressor, COMPRESSOR_CODES)) {
     series.compressor = DEFAULT_COMPRESSOR;
     changes.push(`with ${DEFAULT_COMPRESSOR}, since this server has no ${compressor}`);
@@ -46,16 +45,12 @@ export function declareSeries(
   if (!has(encoding, ENCODING_CODES)) {
     series.encoding = exact;
     changes.push(`with ${exact}, since this server has no ${encoding}`);
-  } else if (probe?.isChanged || (needsPlaces && aligned)) {
+  } else if (probe?.isChanged) {
     series.encoding = exact;
     changes.push(`with ${exact}, since ${encoding} would change their values`);
-  } else if (probe?.hasValues && rounds(column) && !aligned) {
-    series.properties = { max_point_number: String(probe.places) };
-    if (needsPlaces)
-      changes.push(`with max_point_number=${probe.places}, since ${encoding} would otherwise round their values`);
   }
   if (deadband && (probe?.hasValues || aligned))
     changes.push('without their deadband, which would drop restored points');
-  else if (deadband) series.properties = { ...series.properties, ...deadband };
+  else if (deadband) series.properties = { ...deadband };
   return { series, change: changes.length > 0 ? changes.join(' and ') : undefined };
 }

@@ -67,7 +67,8 @@ export async function writeTablets(server: Server, batches: readonly Batch[], al
 
 /** An older server refuses a far time in any tablet, unless it is set not to. A tablet for no device finds out which. */
 export async function takesTime(server: Server, time: bigint): Promise<boolean> {
-  if (server.isAtLeast(2, 0, 12) || time <= LOADABLE_TIMES[server.properties.precision].last) return true;
+  const { first, last } = LOADABLE_TIMES[server.properties.precision];
+  if (server.isAtLeast(2, 0, 12) || (time >= first && time <= last)) return true;
   const entity = { kind: 'device', name: 'root', aligned: false, columns: [] } as const;
   try {
     await writeTablets(server, [{ entity, times: BigInt64Array.of(time), columns: [] }], false);

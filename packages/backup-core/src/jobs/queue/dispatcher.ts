@@ -92,7 +92,7 @@ export class Dispatcher {
 
   async send(order: Order): Promise<Reply> {
     this.controller.signal.throwIfAborted();
-    const jobId = `${this.token}-${order.step}-${order.index}-${String(order.isRepeat)}`;
+    const jobId = `${this.token}-${order.step}-${order.index}`;
     let settle: Pending['settle'] = ignore;
     const settled = new Promise<Reply>((resolve) => (settle = resolve)).finally(() => this.pending.delete(jobId));
     this.pending.set(jobId, { order, settle, settled });

@@ -46,8 +46,6 @@ export interface Order {
   readonly plan: Plan;
   /** Whether the user chose the plan's count. */
   readonly isCountFixed: boolean;
-  /** Whether this submitter has sent it before. */
-  readonly isRepeat: boolean;
   readonly index: number;
 }
 
@@ -111,7 +109,6 @@ const isOrder = new Ajv().compile<Order>(
     ),
     plan: closed({ run: instant, count: share, nowMs: instant, encryption: id }, ['run', 'count', 'nowMs']),
     isCountFixed: { type: 'boolean' },
-    isRepeat: { type: 'boolean' },
     index: share,
   }),
 );

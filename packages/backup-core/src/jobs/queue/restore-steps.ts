@@ -9,7 +9,7 @@ import { localStore } from '../../stores/local-store.js';
 import { readAll, type Store } from '../../stores/store.js';
 import { only } from '../options/check.js';
 import { TO_SERVER } from '../options/tables.js';
-import { toServer } from '../to-server.js';
+import { checkAgainstServer, toServer } from '../to-server.js';
 import { compareWithServer } from '../verify.js';
 import { type Attempt, checkRenaming, deleteAll, slicesOf } from './attempt.js';
 import type { Reply } from './messages.js';
@@ -19,8 +19,9 @@ export async function restoreStep(attempt: Attempt): Promise<Reply> {
   const { order, grant, signal, run } = attempt;
   if (order.step === 'share') return { summary: await restoreShare(attempt) };
   if (order.step === 'check') {
-    const sink = { ...only(TO_SERVER, order.options), ...grant.target, signal, dryRun: true };
-    return { summary: await run(slicesOf(attempt).pipe(toServer(sink))) };
+    const sink = { ...only(TO_SERVER, order.options), ...grant.target, signal };
+    const checking = sink.dryRun ? toServer({ ...sink, errorOutput: grant.errorOutput }) : checkAgainstServer(sink);
+    return { summary: await run(slicesOf(attempt).pipe(checking)) };
   }
   await checkRenaming(attempt);
   const saved = grant.errorOutput === undefined ? [] : await collect(localStore(grant.errorOutput).list());

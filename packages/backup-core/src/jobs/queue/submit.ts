@@ -80,7 +80,7 @@ async function runSteps(
   dispatcher: Dispatcher,
   totals: Totals,
 ): Promise<void> {
-  const { dryRun, maxRate, errorOutput, ttl } = options;
+  const { dryRun, maxRate, errorOutput } = options;
   const first = await planOrder(request, options, board, dispatcher.token);
   const { plan = first.plan } = await dispatcher.send(first);
   const indexes = sharesOf(plan).map(({ index }) => index);
@@ -88,11 +88,11 @@ async function runSteps(
   const lanes = maxRate === undefined ? plan.count : Math.max(1, Math.min(plan.count, await board.countWorkers()));
   const order = { ...first, plan, options: { ...first.options, maxRate: maxRate && divideRate(maxRate, lanes) } };
   /** Gives the shares that were refused, if that is not to stop the others. */
-  const runAll = async (step: Order['step'], shares: number[], atOnce: number, goesOn: boolean): Promise<Refusals> => {
+  const runAll = async (step: Order['step'], atOnce: number, goesOn: boolean): Promise<Refusals> => {
     const refusals: Refusals = new Map();
-    await inLanes(shares, atOnce, async (index) => {
+    await inLanes(indexes, atOnce, async (index) => {
       try {
-        const { summary } = await dispatcher.send({ ...order, step, index, isRepeat: shares !== indexes });
+        const { summary } = await dispatcher.send({ ...order, step, index });
         if (summary && (step === 'share' || dryRun)) totals.finished(index, summary);
       } catch (error) {
         if (goesOn && hasCode(error, 'REFUSED')) return void refusals.set(index, error);
@@ -104,11 +104,9 @@ async function runSteps(
   };
   const ticker = setInterval(() => totals.progress(plan.count), PROGRESS_EVERY_MS);
   try {
-    if (dryRun || request.kind !== 'export') await runAll('check', indexes, plan.count, false);
+    if (dryRun || request.kind !== 'export') await runAll('check', plan.count, false);
     if (dryRun) return;
-    let refusals = await runAll('share', indexes, lanes, errorOutput !== undefined || ttl === 'apply');
-    // A share that ends sets the TTL, and the server then refuses the old points of others. Alone, each lifts it first.
-    if (ttl === 'apply') refusals = await runAll('share', [...refusals.keys()], 1, errorOutput !== undefined);
+    const refusals = await runAll('share', lanes, errorOutput !== undefined);
     if (request.kind === 'export') await dispatcher.send({ ...order, step: 'finish' });
     for (const { message } of refusals.values())
       throw refused(
@@ -130,7 +128,7 @@ async function planOrder(request: Request, options: Options, board: Board, token
   const nowMs = dryRun || request.kind === 'export' ? Date.now() : await board.startOf(request.subject, resume);
   const count = shards ?? Math.min(MOST_SHARDS, Math.max(LEAST_SHARDS, SHARDS_A_WORKER * (await board.countWorkers())));
   const plan = { run: nowMs, count, nowMs, encryption };
-  return { ...request, step: 'plan', token, plan, isCountFixed: shards !== undefined, isRepeat: false, index: 1 };
+  return { ...request, step: 'plan', token, plan, isCountFixed: shards !== undefined, index: 1 };
 }
 
 function divideRate(rate: string | number, parts: number): string {

@@ -124,7 +124,7 @@ class Turn {
         share: { index: order.index, count: order.plan.count, run: order.plan.run },
         grant,
         id: randomBytes(6).toString('hex'),
-        isRepeat: order.isRepeat || order.options.resume === true || this.job.attemptsStarted > 1,
+        isRepeat: order.options.resume === true || this.job.attemptsStarted > 1,
         signal,
         fence: () => this.fence(),
         run: (events) => this.run(events),

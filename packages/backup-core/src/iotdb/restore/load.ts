@@ -1,0 +1,51 @@
+import type { Batch } from '../../model/batch.js';
+import type { Server } from '../server.js';
+import { storedRows } from '../tables/stored-rows.js';
+import { DeviceReader } from '../tree/device-reader.js';
+import { rounds } from '../tree/lossy-encodings.js';
+import { storedPoints } from '../tree/stored-points.js';
+import type { IfExists, Refusal, Stored } from './conflicts.js';
+import type { TargetEntity } from './target-schema.js';
+
+/** Rows of one entity on their way to the server, in key order. */
+export interface Load {
+  readonly batch: Batch;
+  readonly target: TargetEntity;
+  /** The rule by which they are compared with what the server has. Absent if they need not be. */
+  readonly rule?: IfExists | undefined;
+}
+
+/** Throws, unless the rows can be set aside. */
+export type Refuse = (refusal: Refusal, hint: string) => Promise<void>;
+
+/** How rows get into the server once they have been checked. No two loads of a call are of one entity. */
+export interface Loader {
+  store(loads: readonly Load[], refuse: Refuse): Promise<void>;
+}
+
+/** Looks up what the server holds in the places of some loads. */
+export class StoredValues {
+  readonly reader: DeviceReader;
+
+  constructor(private readonly server: Server) {
+    this.reader = new DeviceReader(server, 1);
+  }
+
+  async of(loads: readonly Load[]): Promise<Stored[]> {
+    const ofDevices = loads.filter(({ batch }) => batch.entity.kind === 'device');
+    const points = await storedPoints(
+      this.reader,
+      ofDevices.map(({ batch }) => batch),
+    );
+    const stored: Stored[] = [];
+    for (const load of loads) {
+      const rounding = new Set(load.target.lossy.flatMap(({ schema }) => (rounds(schema) ? [schema.name] : [])));
+      const found =
+        load.batch.entity.kind === 'device'
+          ? { columns: points[ofDevices.indexOf(load)] }
+          : await storedRows(this.server, load.batch);
+      stored.push({ ...found, rounding });
+    }
+    return stored;
+  }
+}

@@ -1,0 +1,215 @@
+import { early } from '../../model/async.js';
+import { type Batch, batchBytes, countPoints, sliceBatch } from '../../model/batch.js';
+import { convertBatch } from '../../model/convert-precision.js';
+import type { Entity } from '../../model/entity.js';
+import { convertTime } from '../../model/precision.js';
+import { lastKey, restoreKey, storeKey } from '../../model/row-key.js';
+import type { ErrorOutput, Mark, SinkContext, ValueTotals } from '../../model/sink.js';
+import type { RowKey, Slice, Start } from '../../model/slice.js';
+import { bundlesOf } from './bundles.js';
+import type { IfExists } from './conflicts.js';
+import type { Load, Refuse } from './load.js';
+import type { Marks } from './marks.js';
+import type { RestorePlan } from './plan.js';
+import { type RowWriter, stopAtRefusal, type Written } from './row-writer.js';
+import type { TargetEntity } from './target-schema.js';
+import type { RowSpan, UnflushedRows } from './unflushed-rows.js';
+import type { UnorderedRows } from './unordered-rows.js';
+import { withBatch } from './value-totals.js';
+
+/** What the slices of one restore share. */
+export interface Restore extends SinkContext {
+  readonly plan: RestorePlan;
+  readonly rows: RowWriter;
+  readonly unflushed: UnflushedRows;
+  readonly unordered: UnorderedRows;
+  readonly marks: Marks | undefined;
+  readonly errorOutput: ErrorOutput | undefined;
+  /** Told of each bundle that is written for the first time. */
+  stored(written: Written): Promise<void>;
+}
+
+/** How far one entity of a slice has come. */
+interface Progress {
+  readonly index: number;
+  readonly target: TargetEntity;
+  start: Start;
+  /** Those that this run has read. */
+  rows: number;
+  points: number;
+  totals: ValueTotals | undefined;
+}
+
+/** Takes the rows of one slice to the server: all of them, or once more those that a fault may have lost. */
+export class SliceWriter {
+  private progress: Map<Entity, Progress> = new Map();
+  /** No mark may pass a row that was set aside, so that a resumed job finds all such rows again. */
+  private hasSetAside: boolean = false;
+
+  constructor(
+    private readonly restore: Restore,
+    private readonly slice: Slice,
+  ) {}
+
+  async write(): Promise<void> {
+    const { restore, slice } = this;
+    const { tally, plan, unordered, errorOutput } = restore;
+    const marks = (await restore.marks?.confirmed(slice)) ?? [];
+    const starts = slice.entities.map((_, index) => startOf(marks.at(index)));
+    await this.prepare(starts);
+    for (const [entity, progress] of this.progress) {
+      const mark = marks.at(progress.index);
+      if (!mark) continue;
+      progress.points = mark.points;
+      progress.totals = mark.totals;
+      tally.resumed(entity, mark.points, slice.ordered && mark.done === true);
+    }
+    const refuse: Refuse = errorOutput
+      ? ({ rows, cause }) => this.setAside(errorOutput.rows(rows, cause))
+      : stopAtRefusal;
+    const batches = this.read(starts, errorOutput && ((record) => this.setAside(errorOutput.record(record))));
+    await this.inBundles(batches, async (bundle) => {
+      const written = await this.store(bundle, plan.rule, false, refuse);
+      for (const batch of bundle) this.count(batch);
+      await restore.stored(written);
+    });
+    for (const [entity, progress] of this.progress) {
+      if (!slice.ordered) unordered.addPoints(entity, progress.points);
+      if (starts[progress.index] === 'skip') continue;
+      if (slice.ordered) tally.entityDone(entity, progress.points);
+      this.mark(entity, progress, { done: true });
+    }
+  }
+
+  /** Writes those of these rows that the server lacks. Whatever was refused has been dealt with. */
+  async writeAgain(spans: ReadonlyMap<number, RowSpan>): Promise<void> {
+    const { restore, slice } = this;
+    const starts = slice.entities.map((_, index): Start => (spans.has(index) ? spans.get(index)?.start : 'skip'));
+    await this.prepare(starts);
+    for (const progress of this.progress.values()) progress.rows = spans.get(progress.index)?.from ?? 0;
+    const owed = new Map([...spans].map(([index, { from, to }]) => [slice.entities[index], to - from]));
+    const rule = restore.plan.rule === 'overwrite' ? 'overwrite' : 'keep';
+    await this.inBundles(firstRows(this.read(starts, passOver), owed), async (bundle) => {
+      await this.store(bundle, rule, true, restore.errorOutput ? passOver : stopAtRefusal);
+    });
+  }
+
+  private setAside(saving: Promise<void>): Promise<void> {
+    this.hasSetAside = true;
+    return saving;
+  }
+
+  private async prepare(starts: readonly Start[]): Promise<void> {
+    const { restore, slice } = this;
+    const reread = (wanted: readonly Start[]): AsyncIterable<Batch> =>
+      this.read(wanted, restore.errorOutput && passOver);
+    const targets = await restore.plan.schema.prepare(slice.entities, reread, slice.ordered);
+    this.progress = new Map(
+      slice.entities.map((entity, index) => [
+        entity,
+        { index, target: targets[index], start: starts[index], rows: 0, points: 0, totals: undefined },
+      ]),
+    );
+  }
+
+  private async *read(starts: readonly Start[], setAside: ErrorOutput['record'] | undefined): AsyncGenerator<Batch> {
+    const { restore, slice } = this;
+    const { signal } = restore;
+    if (starts.every((start) => start === 'skip')) return;
+    for await (const batch of slice.read({ signal, starts, setAside })) {
+      signal.throwIfAborted();
+      yield convertBatch(batch, slice.origin.precision, restore.plan.server.properties.precision);
+    }
+  }
+
+  /** The next bundle is read while the server stores the last. */
+  private async inBundles(batches: AsyncIterable<Batch>, store: (bundle: Batch[]) => Promise<void>): Promise<void> {
+    let storing: Promise<void> | undefined;
+    try {
+      for await (const bundle of bundlesOf(batches)) {
+        await storing;
+        storing = early(store(bundle));
+      }
+    } finally {
+      await storing;
+    }
+    for (const { target } of this.progress.values()) if (target.pending?.isPending) await target.pending.create();
+  }
+
+  private async store(bundle: readonly Batch[], rule: IfExists, isRepeat: boolean, refuse: Refuse): Promise<Written> {
+    const { restore, slice } = this;
+    const { unflushed, unordered, rows } = restore;
+    const loads: Load[] = [];
+    for (const batch of bundle) {
+      const { target } = this.progressOf(batch);
+      const isCompared = target.mayHoldRows && rule !== 'overwrite';
+      const load = slice.ordered
+        ? { batch, target, rule: isCompared ? rule : undefined }
+        : await unordered.loadOf(batch, target, rule, refuse);
+      if (load) loads.push(isRepeat ? { ...load, rule } : load);
+    }
+    const faultsBefore = unflushed.faults;
+    const written = await unflushed.writing(() => rows.write(loads, refuse));
+    for (const batch of bundle) {
+      const progress = this.progressOf(batch);
+      const span = { start: progress.start, from: progress.rows, to: progress.rows + batch.times.length };
+      // Rows that are found after a flush are there for good.
+      if (!restore.plan.isDryRun && (!isRepeat || written.hasSent))
+        unflushed.add(slice, progress.index, span, faultsBefore);
+      progress.rows = span.to;
+      if (slice.ordered) progress.start = this.lastKeyInSource(batch);
+    }
+    return written;
+  }
+
+  private count(batch: Batch): void {
+    const { restore, slice } = this;
+    const progress = this.progressOf(batch);
+    const points = countPoints(batch);
+    progress.points += points;
+    restore.tally.moved(points, batchBytes(batch));
+    if (!restore.marks) return;
+    progress.totals = withBatch(progress.totals, batch, slice.ordered);
+    if (typeof progress.start === 'object') this.mark(batch.entity, progress, { after: storeKey(progress.start) });
+  }
+
+  private mark(entity: Entity, { target, points, totals }: Progress, place: Pick<Mark, 'after' | 'done'>): void {
+    const { marks, plan, unflushed } = this.restore;
+    if (!marks || this.hasSetAside) return;
+    const set = (): void => marks.set(this.slice, entity, { points, totals, ...place });
+    // Counts and sums may not show that a server which was killed has lost an overwrite.
+    if (plan.rule === 'overwrite' && target.mayHoldRows) unflushed.whenSafe(set);
+    else set();
+  }
+
+  private lastKeyInSource(batch: Batch): RowKey {
+    const key = lastKey(batch);
+    const { precision } = this.restore.plan.server.properties;
+    return { ...key, time: convertTime(key.time, precision, this.slice.origin.precision) ?? key.time };
+  }
+
+  private progressOf({ entity }: Batch): Progress {
+    return this.progress.get(entity) as Progress;
+  }
+}
+
+function startOf(mark: Mark | undefined): Start {
+  if (mark?.done) return 'skip';
+  return mark?.after && restoreKey(mark.after);
+}
+
+function passOver(): Promise<void> {
+  return Promise.resolve();
+}
+
+/** So many rows of each entity. Those past them are still to be written for the first time, under the job's own rule. */
+async function* firstRows(batches: AsyncIterable<Batch>, owed: Map<Entity, number>): AsyncGenerator<Batch> {
+  for await (const batch of batches) {
+    const left = owed.get(batch.entity);
+    if (left === undefined) continue;
+    yield sliceBatch(batch, 0, Math.min(left, batch.times.length));
+    if (left > batch.times.length) owed.set(batch.entity, left - batch.times.length);
+    else owed.delete(batch.entity);
+    if (owed.size === 0) return;
+  }
+}
