@@ -6,7 +6,7 @@ import { UNFINISHED } from '../stores/local-store.js';
 import { readAll, type Store } from '../stores/store.js';
 import { Journal, Saver } from './journal.js';
 import { objectsOf, parseObject } from './lines.js';
-import { Lock } from './lock.js';
+import { Lock, type LockOptions } from './lock.js';
 import { WORK } from './names.js';
 
 const JOB_FILE = 'checkpoint.json';
@@ -34,12 +34,14 @@ export async function readCheckpointJob(store: Store): Promise<Partial<Omit<Chec
 
 /** Keeps an import's marks in a folder of their own. `restart` drops those of an earlier run, and `replace` any job's. */
 export async function openCheckpoint(
-  store: Store,
+  folder: Store,
   { secret, ...job }: CheckpointRun,
   mode: 'resume' | 'restart' | 'replace',
+  waiting: LockOptions,
 ): Promise<Checkpoint> {
-  const names = await collect(store.list());
-  const lock = await Lock.take(store, names);
+  const names = await collect(folder.list());
+  const lock = await Lock.take(folder, names, waiting);
+  const store = lock.guard(folder);
   const journal = new Journal(store, names);
   const earlier = new Map<string, Mark>();
   let isResumed: boolean;

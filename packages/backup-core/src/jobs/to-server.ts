@@ -141,6 +141,7 @@ async function checkpointIn(
       localStore(status.path),
       job,
       resume ? 'resume' : status.isAutomatic ? 'replace' : 'restart',
+      { signal: server.signal, onWait: (message) => origin.notices.push(message) },
     );
     const tidy = (): Promise<unknown> => rmdir(status.path).catch(() => undefined);
     return status.isAutomatic ? { ...checkpoint, close: () => checkpoint.close().finally(tidy) } : checkpoint;
