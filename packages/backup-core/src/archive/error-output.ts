@@ -26,9 +26,13 @@ export async function openErrorOutput(folder: string, precision: Precision, isRe
 export async function countRefusedRows(folder: string, isResumed: boolean): Promise<ErrorOutput> {
   await earlierOutput(localStore(folder), isResumed);
   const count = new RefusalCount();
+  const add = (rows: number, cause: string): Promise<void> => {
+    count.add(rows, cause);
+    return Promise.resolve();
+  };
   return {
-    record: ({ file, line, cause }) => Promise.resolve(count.add(1, `${file} line ${line}: ${cause}`)),
-    rows: (batch, cause) => Promise.resolve(count.add(batch.times.length, cause)),
+    record: ({ file, line, cause }) => add(1, `${file} line ${line}: ${cause}`),
+    rows: (batch, cause) => add(batch.times.length, cause),
     finish: () =>
       count.rows === 0
         ? Promise.resolve()

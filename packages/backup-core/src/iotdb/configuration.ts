@@ -22,7 +22,7 @@ export async function readConfiguration(server: Server): Promise<ReadonlyMap<str
 export async function readClock(server: Server): Promise<number> {
   try {
     const [page] = await server.run((session) => collect(session.query('show current_timestamp')));
-    const ticks = BigInt(valueAt(page.columns[0], 0) as bigint);
+    const ticks = valueAt(page.columns[0], 0) as bigint;
     return Number((ticks * NANOS_PER_TICK[server.properties.precision]) / NANOS_PER_TICK.ms);
   } catch (error) {
     if (isStatus(error, STATUS.syntax)) return Date.now();
