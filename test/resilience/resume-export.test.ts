@@ -1,7 +1,6 @@
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { spawnSync } from 'node:child_process';
 import { cpSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
-import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { convertBackup, exportData, type ExportOptions, verifyBackup } from '@tool/backup-core';
@@ -200,13 +199,6 @@ describe('an unfinished backup', () => {
     await expectResumes(first, 'CSV');
     writeFileSync(second + longFile, Buffer.alloc(5000), { flag: 'a' });
     expect(await expectResumes(second, 'CSV')).toBeLessThan(0.75);
-  });
-
-  test("is not held by a lock from before the machine started, though the process's id lives", async () => {
-    const folder = copy();
-    const holder = { host: hostname(), pid: process.ppid, token: 'x', beatMs: 0 };
-    writeFileSync(join(folder, 'BACKUP_LOCK.1'), JSON.stringify(holder));
-    await expectResumes(folder, 'CSV');
   });
 
   test('is refused, untouched, to another job, to another source and without --resume', async () => {

@@ -10,6 +10,10 @@ export function isJournalFile(name: string): boolean {
   return name.startsWith(PREFIX) && /^\d+$/.test(name.slice(PREFIX.length));
 }
 
+export function timeLine(): string {
+  return `${JSON.stringify({ savedMs: Date.now() })}\n`;
+}
+
 /** What a job has done so far, as numbered pages of JSON lines. Each is written once and whole, which any store can do. */
 export class Journal {
   /** The pages that exist, in order. */
@@ -44,6 +48,14 @@ export class Journal {
       if (hasCode(error, 'DAMAGED')) return undefined;
       throw error;
     }
+  }
+
+  /** When the last page was written, if it says so in a first line made by `timeLine`. */
+  async lastSavedMs(): Promise<number | undefined> {
+    const page = this.pages.at(-1);
+    const start = page === undefined ? undefined : (await this.read(page))?.toString('utf8', 0, 64);
+    const digits = /^\{"savedMs":(\d+)\}/.exec(start ?? '')?.[1];
+    return digits === undefined ? undefined : Number(digits);
   }
 
   async delete(): Promise<void> {

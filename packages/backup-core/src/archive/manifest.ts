@@ -39,6 +39,10 @@ export interface Header {
   readonly parent?: ParentLink;
   /** Its points are in the server's own files. Its blocks hold only what those cannot carry. */
   readonly snapshot?: true;
+  /** Of a share: the number of the run that it belongs to. */
+  readonly run?: number;
+  /** Its children are expected to leave notes in it. Without this, some may have left none. */
+  readonly childrenLeaveNotes?: true;
 }
 
 export type ColumnRecord = readonly [name: string, type: DataType, role?: ColumnSchema['role']];

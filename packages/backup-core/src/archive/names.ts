@@ -18,17 +18,35 @@ export const REFUSED_PREFIX = 'from-';
 export const ROSTERS = 'table-devices';
 /** The folder in which `--overwrite` makes the new backup. */
 export const REPLACEMENT = 'replacement';
+/** Starts the name of the note that an incremental leaves in the backup that it builds on. */
+export const CHILD_PREFIX = 'BACKUP_CHILD.';
+/** The folder in which shares that are started one by one agree on the run that they belong to. */
+export const RUNS = 'BACKUP_RUNS';
 
 const CHOICE = /^shard-\d+-of-\d+\.\d+\.chosen/;
 
-/** A share of a job that workers do. Of two runs into one folder, the later has the higher number. */
+/** A share of a job that workers do, or that replaces other shares. Of two runs into one folder, the later has the higher number. */
 export interface QueuedShare extends Shard {
   readonly run: number;
 }
 
-/** A lock, a share's choice of attempt, or what a kill left of a file on its way in. None makes a folder used. */
+/** A lock, a note, a share's choice of attempt, or what a kill left of a marker. None makes a folder used. */
 export function isLitter(name: string): boolean {
-  return name.startsWith(LOCK_PREFIX) || CHOICE.test(name) || (name.startsWith(MARKER) && name.endsWith(UNFINISHED));
+  return (
+    [LOCK_PREFIX, CHILD_PREFIX, `${RUNS}/`].some((prefix) => name.startsWith(prefix)) ||
+    CHOICE.test(name) ||
+    (name.startsWith(MARKER) && name.endsWith(UNFINISHED))
+  );
+}
+
+/** The first step of a file's name: the folder that it lies in, or the file itself. */
+export function topOf(name: string): string {
+  return name.split('/')[0];
+}
+
+/** Those of a folder's names that lie in its subfolder, as that lists them. */
+export function namesInside(subfolder: string, names: readonly string[]): string[] {
+  return names.filter((name) => name.startsWith(`${subfolder}/`)).map((name) => name.slice(subfolder.length + 1));
 }
 
 export function shareFolder({ index, count }: Shard): string {
@@ -54,6 +72,11 @@ export function choiceFile(share: QueuedShare): string {
 export function parseQueuedShare(name: string): QueuedShare | undefined {
   const match = /^shard-(\d{1,4})-of-(\d{1,4})\.(\d{1,15})\.(?:[\da-f]+(?:$|\/)|chosen)/.exec(name);
   return match ? { index: Number(match[1]), count: Number(match[2]), run: Number(match[3]) } : undefined;
+}
+
+/** The share that a folder of this name holds, in either layout. */
+export function shareOfFolder(name: string): Shard | undefined {
+  return CHOICE.test(name) ? undefined : (parseShareFolder(name) ?? parseQueuedShare(name));
 }
 
 export function isAttemptAt(share: QueuedShare, name: string): boolean {

@@ -2,6 +2,7 @@ import { defer, type Observable } from 'rxjs';
 import { type Header, pointsOfRecord, snapshotExtentOf } from '../archive/manifest.js';
 import { rangeOfBlock, rangeOfBlocks } from '../archive/read/backup-source.js';
 import type { Backup } from '../archive/read/backup.js';
+import { checkPresence } from '../archive/read/check-presence.js';
 import { withoutShard } from '../archive/read/shares.js';
 import { histogramOf } from '../model/blocks/shape.js';
 import type { Entity } from '../model/entity.js';
@@ -46,7 +47,7 @@ export interface EntityItem {
 
 export type ListItem = BackupItem | EntityItem;
 
-/** What a backup holds, from its manifest alone. */
+/** What a backup holds, from its manifest. Fails at the end if its chain is broken, or a file is missing or short. */
 export function listBackup(given: ListOptions): Observable<ListItem> {
   return defer(async function* (): AsyncGenerator<ListItem> {
     const options = checkOptions(LIST_OPTIONS, given);
@@ -55,6 +56,7 @@ export function listBackup(given: ListOptions): Observable<ListItem> {
       const parts = await requireBackup(store);
       yield describeBackup(parts);
       for (const part of parts) yield* entitiesOf(part);
+      await checkPresence(parts);
     } finally {
       store.close?.();
     }

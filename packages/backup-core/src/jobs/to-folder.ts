@@ -1,27 +1,24 @@
-import { defer, type OperatorFunction } from 'rxjs';
-import { shareFolder } from '../archive/names.js';
+import { catchError, defer, type Observable, type OperatorFunction, throwError } from 'rxjs';
 import { unfinishedHeader } from '../archive/read/backup.js';
-import { findShare, shardOf } from '../archive/read/shares.js';
-import type { BackupSettings } from '../archive/write/backup-sink.js';
-import { dailyLayout, type Layout, tsFileLayout } from '../archive/write/layouts.js';
+import { nowOf } from '../archive/read/shares.js';
+import { isLeftUnfinished, OtherNowError } from '../archive/write/earlier-runs.js';
+import { dailyLayout, type Layout, tsFileLayout, withNumberedFiles } from '../archive/write/layouts.js';
 import { checkCsvDialect } from '../formats/csv/csv-dialect.js';
 import type { CsvDialect } from '../formats/format.js';
 import type { FormatName } from '../formats/registry.js';
-import { collect } from '../model/async.js';
 import { usage } from '../model/errors.js';
-import { parseShard, type Shard } from '../model/selection.js';
+import { parseShard } from '../model/selection.js';
 import type { Sink, SinkContext } from '../model/sink.js';
-import type { History, Origin, Slice } from '../model/slice.js';
+import type { Origin, Slice } from '../model/slice.js';
 import type { JobEvent } from '../pipeline/events.js';
 import { toSink } from '../pipeline/to-sink.js';
-import { WRAPPED_KEY_FILE } from '../stores/open-store.js';
 import type { Store } from '../stores/store.js';
-import { dryRunSink } from './dry-run.js';
+import type { Contents } from './folder-sink.js';
 import { type Checked, checkOptions } from './options/check.js';
 import { TO_FOLDER, type ToFolderOptions } from './options/tables.js';
 import { handOver, lanesOf, openFolder } from './resources.js';
 
-const DEFAULT_PART_BYTES = 64 << 20;
+export { nowOf };
 
 type Options = Checked<ToFolderOptions>;
 
@@ -31,34 +28,39 @@ export function toFolder(given: ToFolderOptions, attempt?: string): OperatorFunc
     defer(() => {
       const options = checkOptions(TO_FOLDER, given);
       const format = checkFormat(options);
-      const open = async (origin: Origin, context: SinkContext): Promise<Sink> =>
-        handOver(await openFolder(options, context.signal), (store) =>
-          openSink(store, format, options, origin, context, attempt),
-        );
+      const beganMs = Date.now();
+      const open = async (origin: Origin, context: SinkContext): Promise<Sink> => {
+        const { openFolderSink } = await import('./folder-sink.js');
+        return handOver(await openFolder(options, context.signal), (store) => {
+          const contents = contentsOf(store, format, options, origin);
+          return openFolderSink(store, { options, contents, origin, context, beganMs, attempt });
+        });
+      };
       return slices.pipe(toSink(open, { parallel: lanesOf(options), signal: options.signal }));
     });
 }
 
-/** What `now()` meant to the run that `--resume` would finish. */
+/** What `now()` meant to the run that `--resume` would finish, or that a share would join. */
 export async function resumedNowOf(given: ToFolderOptions, shard: string | undefined): Promise<number | undefined> {
   const options = checkOptions(TO_FOLDER, given);
-  if (!options.resume) return undefined;
+  const { resume, overwrite } = options;
+  if (!resume && shard === undefined) return undefined;
   const store = await openFolder(options, options.signal);
   try {
-    return nowOf(
-      (await unfinishedHeader(shareOf(store, shard === undefined ? undefined : parseShard(shard))))?.selection,
-    );
+    if (shard !== undefined) {
+      const { nowOfRun } = await import('../archive/write/share-run.js');
+      return await nowOfRun(store, { shard: parseShard(shard), resume, overwrite });
+    }
+    const unfinished = await unfinishedHeader(store);
+    return unfinished && !(overwrite && (await isLeftUnfinished(store))) ? nowOf(unfinished.selection) : undefined;
   } finally {
     store.close?.();
   }
 }
 
-export function nowOf(history: History | undefined): number | undefined {
-  return history && (history.resolved?.nowMs ?? nowOf(history.before));
-}
-
-function shareOf(store: Store, shard: Shard | undefined): Store {
-  return shard ? store.at(shareFolder(shard)) : store;
+/** Starts a share's job once more if, while it listed its source, another share fixed what `now()` means. */
+export function againIfNowDiffers(job: Observable<JobEvent>): Observable<JobEvent> {
+  return job.pipe(catchError((error: unknown) => (error instanceof OtherNowError ? job : throwError(() => error))));
 }
 
 function checkFormat(options: Options): FormatName {
@@ -87,77 +89,22 @@ function dialectOf({ delimiter, quote, escape, lineEnd, timeFormat }: Options): 
   return Object.values(dialect).some((value) => value !== undefined) ? dialect : undefined;
 }
 
-async function openSink(
-  whole: Store,
-  format: FormatName,
-  options: Options,
-  origin: Origin,
-  context: SinkContext,
-  attempt: string | undefined,
-): Promise<Sink> {
-  const { openBackupSink, planBackup } = await import('../archive/write/backup-sink.js');
-  const { checkShareParent, judgeFolder } = await import('../archive/write/claim.js');
-  const { groups = 0, partitionSeconds = 0, partitionBy, numbered = true, resume, overwrite } = options;
+function contentsOf(folder: Store, format: FormatName, options: Options, origin: Origin): Contents {
+  const { groups = 0, partitionSeconds = 0, partitionBy, numbered = true } = options;
   if (options.charset !== undefined && !/^utf-?8$/i.test(options.charset))
     origin.notices.push('-cs has no effect on what is written, which is always UTF-8');
   if (format !== 'TSFILE' && groups + partitionSeconds > 0)
     origin.notices.push('-vn and -pi have no effect without -c tsfile');
-  const shard = shardOf(origin.selection);
-  if (shard && attempt === undefined) await checkShareParent(whole, shard.count);
-  // Replacing reads the new manifest too, which the identity of the old backup may not open.
-  const writable = (overwrite && options.identity?.length ? whole.readingBack?.() : undefined) ?? whole;
-  const folder = attempt === undefined ? shareOf(writable, shard) : whole.at(attempt);
-  const hidesNames = whole.unencrypted !== undefined;
+  const hidesNames = folder.unencrypted !== undefined;
   if (hidesNames && numbered !== true)
     throw usage('-sy false or file would show names in an encrypted backup', 'Leave out -sy.');
   let layout: Layout | undefined = partitionBy && dailyLayout(origin.precision);
   if (format === 'TSFILE') layout = tsFileLayout(groups, partitionSeconds, origin.precision, hidesNames);
-  const settings: BackupSettings = {
+  return {
     format,
     csv: dialectOf(options),
     naming: numbered === true ? 'number' : numbered === false ? 'last' : 'path',
-    layout,
-    since: await locationOfParent(options, shard, context.signal),
-    partBytes: options.partBytes ?? DEFAULT_PART_BYTES,
+    layout: layout && hidesNames ? withNumberedFiles(layout) : layout,
     variant: [groups, partitionSeconds, partitionBy, options.encryptTo?.toSorted()],
-    resume,
-    overwrite,
-    whole,
   };
-  const plan = await planBackup(folder, origin, settings);
-  if (options.dryRun) {
-    await judgeFolder(folder, plan.header.job, settings, await collect(folder.list()));
-    return dryRunSink(context, () => whole.close?.());
-  }
-  const sink = await openBackupSink(plan, context);
-  return {
-    write: (slice) => sink.write(slice),
-    async finish() {
-      const outcome = await sink.finish();
-      // Other shares may still need the key.
-      if (
-        overwrite &&
-        !shard &&
-        options.encryptTo?.length &&
-        (options.passphrase ?? options.passphraseFile) === undefined
-      )
-        await whole.delete(WRAPPED_KEY_FILE);
-      return outcome;
-    },
-    close: () => sink.close().finally(() => whole.close?.()),
-  };
-}
-
-async function locationOfParent(
-  options: Options,
-  shard: Shard | undefined,
-  signal: AbortSignal,
-): Promise<string | undefined> {
-  if (options.since === undefined) return undefined;
-  const since = await openFolder({ ...options, folder: options.since }, signal);
-  try {
-    return (shard ? await findShare(since, shard) : since).location;
-  } finally {
-    since.close?.();
-  }
 }

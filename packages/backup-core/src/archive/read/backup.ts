@@ -6,6 +6,7 @@ import { BackupError, damaged } from '../../model/errors.js';
 import { isEncrypted } from '../../stores/open-store.js';
 import { readAll, type Store, withChanges } from '../../stores/store.js';
 import { linesOf, objectsOf, parseObject } from '../lines.js';
+import { withoutLinks } from '../locations.js';
 import {
   checkHeader,
   checkRecord,
@@ -13,6 +14,7 @@ import {
   entityOf,
   type EntityRecord,
   type Header,
+  type ParentLink,
   recordsOf,
   type Trailer,
 } from '../manifest.js';
@@ -121,7 +123,7 @@ export class Backup {
     // A map's iterator also visits what is added on the way.
     for (const { header, store } of chain.values()) {
       if (!header.parent) break;
-      const folder = store.at(header.parent.path);
+      const folder = await folderOfParent(store, header.parent);
       const parent = await Backup.open(folder);
       if (
         parent?.header.id !== header.parent.id ||
@@ -141,6 +143,14 @@ export class Backup {
   private structure(): AsyncGenerator<object> {
     return objectsOf(this.store.read(STRUCTURE), `${this.store.location}/${STRUCTURE}`);
   }
+}
+
+/** A parent's path leads from where the folder really is. One that was recorded through a link may lead from the link. */
+export async function folderOfParent(child: Store, { path, id }: ParentLink): Promise<Store> {
+  const [real, asNamed] = [withoutLinks(child).at(path), child.at(path)];
+  if (real.location === asNamed.location) return real;
+  const header = await peekHeader(asNamed, MANIFEST).catch(() => undefined);
+  return header?.id === id ? asNamed : real;
 }
 
 export async function has(store: Store, name: string): Promise<boolean> {

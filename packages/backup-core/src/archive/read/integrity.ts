@@ -11,10 +11,12 @@ export async function hashFile(
   name: string,
   length: number,
   isPrefix: boolean,
+  signal?: AbortSignal,
 ): Promise<{ hash: Hash; size: number }> {
   const hash = createHash('sha256');
   let size = 0;
   for await (const chunk of store.read(name, isPrefix ? { start: 0, end: length } : undefined)) {
+    signal?.throwIfAborted();
     hash.update(chunk);
     if ((size += chunk.length) > length) break;
   }
@@ -33,8 +35,9 @@ export function checkSize(store: Store, file: FileRecord, size: number | undefin
 }
 
 /** Fails with DAMAGED unless the file is, to the bit, what its record says. */
-export async function checkFile(store: Store, file: FileRecord): Promise<void> {
-  const { hash, size } = await hashFile(store, file.name, file.size, false).catch((error: unknown) => {
+export async function checkFile(store: Store, file: FileRecord, signal?: AbortSignal): Promise<void> {
+  signal?.throwIfAborted();
+  const { hash, size } = await hashFile(store, file.name, file.size, false, signal).catch((error: unknown) => {
     throw hasCode(error, 'DAMAGED') && error.hint === undefined ? damaged(error.message, DAMAGE_HINT) : error;
   });
   checkSize(store, file, size);

@@ -1,19 +1,21 @@
-import { allDone, inLanes } from '../../model/async.js';
-import { BackupError, damaged, someOf, usage } from '../../model/errors.js';
+import { allDone } from '../../model/async.js';
+import { damaged, someOf } from '../../model/errors.js';
 import { parseShard, type Shard } from '../../model/selection.js';
 import { fingerprint, type History } from '../../model/slice.js';
 import { readAll, type Store } from '../../stores/store.js';
+import type { Header } from '../manifest.js';
 import {
   choiceFile,
-  isAttemptAt,
   isSafeName,
   MANIFEST,
+  MARKER,
   parseQueuedShare,
   parseShareFolder,
   type QueuedShare,
   shareFolder,
+  shareOfFolder,
 } from '../names.js';
-import { Backup, has, peekHeader, unfinishedHeader } from './backup.js';
+import { Backup, has, peekHeader } from './backup.js';
 
 const LONGEST_CHOICE = 256;
 
@@ -22,6 +24,10 @@ type ShareFolders = readonly (string | undefined)[];
 
 export function shardOf(history: History | undefined): Shard | undefined {
   return history && (history.shard === undefined ? shardOf(history.before) : parseShard(history.shard));
+}
+
+export function nowOf(history: History | undefined): number | undefined {
+  return history && (history.resolved?.nowMs ?? nowOf(history.before));
 }
 
 /** The history that all the shares of one job have in common. */
@@ -39,11 +45,14 @@ export async function chosenAttempt(whole: Store, share: QueuedShare): Promise<s
   const file = choiceFile(share);
   if (!(await has(whole, file))) return undefined;
   const name = (await readAll(whole.unencrypted ?? whole, file, { start: 0, end: LONGEST_CHOICE })).toString();
-  if (isAttemptAt(share, name) && isSafeName(name) && !name.includes('/')) return name;
+  // A share that was begun for the run before may have been taken into this one.
+  const named = shareOfFolder(name);
+  if (named?.index === share.index && named.count === share.count && isSafeName(name) && !name.includes('/'))
+    return name;
   throw damaged(`${whole.location}/${file} is damaged: it names no attempt at its share`);
 }
 
-/** The latest run of workers that finished, or else the shares that were exported one by one. */
+/** The latest run that has chosen all its shares, or else the shares that were first exported into the folder. */
 export async function shareFoldersOf(whole: Store): Promise<ShareFolders> {
   const names = await whole.folders();
   const runs = new Map(names.flatMap((name) => parseQueuedShare(name) ?? []).map((share) => [share.run, share]));
@@ -54,16 +63,23 @@ export async function shareFoldersOf(whole: Store): Promise<ShareFolders> {
     unfinished ??= chosen;
   }
   const shares = names.flatMap((name) => parseShareFolder(name) ?? []);
-  if (shares.length === 0) return unfinished ?? [];
+  if (shares.length === 0 || (unfinished && shares.length < shares[0].count)) return unfinished ?? [];
   if (shares.some(({ count }) => count !== shares[0].count))
     throw damaged(`${whole.location} holds shares of exports with different --shard counts`, 'Delete the older ones.');
   return sharesOf(shares[0]).map(shareFolder);
 }
 
-/** Where a share of the backup in `whole` is, or would be. */
+/** Where a share of the backup in `whole` is, or would be. Refuses shares that are not one whole backup. */
 export async function findShare(whole: Store, shard: Shard): Promise<Store> {
   const folders = await shareFoldersOf(whole);
-  return whole.at((folders.length === shard.count ? folders[shard.index - 1] : undefined) ?? shareFolder(shard));
+  if (folders.length !== shard.count) return whole.at(shareFolder(shard));
+  const headers: (Header | undefined)[] = [];
+  for (const name of folders) {
+    const isFinished = name !== undefined && !(await has(whole.at(name), MARKER));
+    headers.push(isFinished ? await peekHeader(whole.at(name), MANIFEST) : undefined);
+  }
+  checkShares(whole, folders, headers);
+  return whole.at(folders[shard.index - 1] ?? shareFolder(shard));
 }
 
 /** The backup in a folder, as one part or as all its shares; none if the folder is not ours. */
@@ -71,57 +87,48 @@ export async function openParts(folder: Store): Promise<Backup[]> {
   const whole = await Backup.open(folder);
   if (whole) return [whole];
   const folders = await shareFoldersOf(folder);
-  const parts: Backup[] = [];
-  const missing: string[] = [];
-  for (const { index, count } of sharesOf({ count: folders.length })) {
-    const name = folders[index - 1];
-    const part = name === undefined ? undefined : await Backup.open(folder.at(name));
-    const shard = shardOf(part?.header.selection);
-    if (part && shard?.index === index && shard.count === count) parts.push(part);
-    else missing.push(`${index}/${count}`);
-  }
-  if (missing.length > 0)
-    throw damaged(
-      `${folder.location} is not whole: it lacks the share ${someOf(missing)}`,
-      folders.includes(undefined) ? 'Run its export again with --resume.' : 'Export that share with --shard.',
-    );
-  const sourceOf = ({ header }: Backup): string =>
-    fingerprint([header.server?.identity, header.settings.precision, withoutShard(header.selection)]);
-  if (parts.some((part) => sourceOf(part) !== sourceOf(parts[0])))
-    throw damaged(
-      `${folder.location} holds shares of different exports`,
-      'Export each with the same source and selection.',
-    );
-  return parts;
+  const parts: (Backup | undefined)[] = [];
+  for (const name of folders) parts.push(name === undefined ? undefined : await Backup.open(folder.at(name)));
+  checkShares(
+    folder,
+    folders,
+    parts.map((part) => part?.header),
+  );
+  return parts.filter((part) => part !== undefined);
 }
 
-/** Refuses to let these parts of `whole` go if a backup beside it, or any share of one, builds on them. */
-export async function refuseIfBuiltOn(whole: Store, parts: readonly Store[]): Promise<void> {
-  const ids = new Set<string>();
-  for (const part of parts) {
-    const header = await peekHeader(part, MANIFEST);
-    if (header) ids.add(header.id);
-  }
-  if (ids.size === 0) return;
-  const passOver = (error: unknown): undefined => {
-    // A neighbour that we may not read, or have no key to, was not made from this backup by this user.
-    if (!(error instanceof BackupError) || error.code === 'CONNECTION') throw error;
-  };
-  const around = whole.at('..');
-  await inLanes((await around.folders().catch(passOver)) ?? [], 8, async (name) => {
-    const sibling = around.at(name);
-    if (sibling.location === whole.location) return;
-    const inner = (await sibling.folders().catch(passOver)) ?? [];
-    const shares = inner.filter((each) => parseShareFolder(each) ?? parseQueuedShare(each));
-    for (const part of [sibling, ...shares.map((share) => sibling.at(share))]) {
-      const header = await unfinishedHeader(part)
-        .then((found) => found ?? peekHeader(part, MANIFEST))
-        .catch(passOver);
-      if (!header?.parent || !ids.has(header.parent.id)) continue;
-      throw usage(
-        `${sibling.location} builds on the backup in ${whole.location}`,
-        'Delete or flatten that one first, or choose another folder.',
-      );
-    }
+/** `headers` has that of each finished share in turn. */
+function checkShares(whole: Store, folders: ShareFolders, headers: readonly (Header | undefined)[]): void {
+  const missing = sharesOf({ count: folders.length }).filter(({ index, count }) => {
+    const shard = shardOf(headers[index - 1]?.selection);
+    return shard?.index !== index || shard.count !== count;
   });
+  if (missing.length > 0) {
+    throw damaged(
+      `${whole.location} is not whole: it lacks the share ${someOf(missing.map(({ index, count }) => `${index}/${count}`))}`,
+      'Finish its export with --resume, or export all shares again with --overwrite.',
+    );
+  }
+  if (
+    isOneBackup(
+      folders,
+      headers.filter((header) => header !== undefined),
+    )
+  )
+    return;
+  throw damaged(
+    `${whole.location} holds shares of different exports`,
+    "Export all shares again with --overwrite. Each share's folder can still be imported by itself.",
+  );
+}
+
+function isOneBackup(folders: ShareFolders, headers: readonly Header[]): boolean {
+  const sources = headers.map(({ server, settings, selection }) =>
+    fingerprint([server?.identity, settings.precision, withoutShard(selection)]),
+  );
+  if (new Set(sources).size > 1) return false;
+  const runsInNames = folders.map((name) => parseQueuedShare(name ?? '')?.run);
+  if (runsInNames.every((run) => run === undefined)) return new Set(headers.map(({ run }) => run)).size <= 1;
+  // Here the choice files say which shares belong together, so each need only be the one that its folder was made for.
+  return headers.every(({ run }, at) => run === undefined || run === (runsInNames[at] ?? run));
 }

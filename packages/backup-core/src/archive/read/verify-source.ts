@@ -1,10 +1,11 @@
+import { basename } from 'node:path';
 import { type Batch, countPoints, projectBatch } from '../../model/batch.js';
 import { digestOf } from '../../model/blocks/digest.js';
 import { damaged, hasCode } from '../../model/errors.js';
 import type { Origin, ReadRequest, Source } from '../../model/slice.js';
 import type { Store } from '../../stores/store.js';
 import { snapshotExtentOf } from '../manifest.js';
-import { isLitter, MANIFEST, REPLACEMENT } from '../names.js';
+import { isLitter, MANIFEST, parseQueuedShare, REPLACEMENT } from '../names.js';
 import type { Backup, Entry } from './backup.js';
 import { decodeBlock, holderOf, readBlocks } from './block-reader.js';
 import { checkFile } from './integrity.js';
@@ -91,14 +92,23 @@ export async function openVerifySource(folder: Store, parts: readonly Backup[]):
     },
     async finish() {
       let strays = 0;
+      let isBeingReplaced = false;
+      const runs = parts.map(({ store }) => parseQueuedShare(basename(store.location))?.run ?? 0);
+      const ownRun = Math.max(...runs);
       for await (const name of folder.list()) {
         const isKnown = [name, name.replace(`${REPLACEMENT}/`, '')].some((each) => seen.has(locationOf(folder, each)));
-        if (!isKnown && !isLitter(name.slice(name.lastIndexOf('/') + 1)) && ++strays <= MOST_NAMED) {
+        if (isKnown || isLitter(name) || isLitter(name.slice(name.lastIndexOf('/') + 1))) continue;
+        if ((parseQueuedShare(name)?.run ?? 0) > ownRun) isBeingReplaced = true;
+        else if (++strays <= MOST_NAMED) {
           origin.notices.push(
             `${locationOf(folder, name)} is stray: it is no part of the backup, and import ignores it`,
           );
         }
       }
+      if (isBeingReplaced)
+        origin.notices.push(
+          `${folder.location} also holds shares of a later export, which count once they are all there`,
+        );
       if (faultCount > 0)
         throw damaged(
           faults[0] + (faultCount > 1 ? ` (the first of ${faultCount} faults)` : ''),

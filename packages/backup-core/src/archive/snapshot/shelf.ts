@@ -4,7 +4,7 @@ import { readAll, type Store } from '../../stores/store.js';
 import { HashingWriter } from '../lines.js';
 import { type DataFile, SERVER_FILES, type ServerFile } from '../manifest.js';
 import type { Backup } from '../read/backup.js';
-import { checkSize } from '../read/integrity.js';
+import type { Parent } from '../write/parent.js';
 import { type Footer, readFooter, type Schema } from './footer.js';
 import { serverFilesOf, storeOf } from './server-files.js';
 
@@ -26,10 +26,14 @@ export class Shelf {
     private readonly earlier: Map<string, ServerFile>,
   ) {}
 
-  static async open(folder: Store, parent: Backup | undefined, schema: Schema): Promise<Shelf> {
-    const files = parent ? await serverFilesOf(parent) : [];
-    const held = files.map((file) => [file.sentAs, { ...file, backup: file.backup ?? parent?.header.id }] as const);
-    return new Shelf(folder.readingBack?.() ?? folder, parent, schema, new Map(held));
+  /** Reads the earlier snapshot's files now, since the server would not wait for that in the middle of a transfer. */
+  static async open(folder: Store, parent: Parent | undefined, schema: Schema, signal: AbortSignal): Promise<Shelf> {
+    const earlier = new Map<string, ServerFile>();
+    await inLanes(parent ? await serverFilesOf(parent.backup) : [], 8, async (file) => {
+      const held = { ...file, backup: file.backup ?? parent?.link.id };
+      if (await parent?.canBorrow(held, signal)) earlier.set(file.sentAs, held);
+    });
+    return new Shelf(folder.readingBack?.() ?? folder, parent?.backup, schema, earlier);
   }
 
   create(ending: string): Promise<HashingWriter> {
@@ -46,8 +50,8 @@ export class Shelf {
     if (firstPiece.length === file.size && createHash('sha256').update(firstPiece).digest('hex') !== file.sha256)
       return undefined;
     const store = await this.storeOf(file);
-    checkSize(store, file, await store.size(file.name));
-    return file;
+    // It was sound when the job began, which may be hours ago.
+    return (await store.size(file.name)) === file.size ? file : undefined;
   }
 
   /** The earlier file of this name has turned out to be another. */

@@ -8,17 +8,21 @@ import { restoreKey } from '../../model/row-key.js';
 import type { Outcome, Sink, SinkContext } from '../../model/sink.js';
 import { fingerprint, type History, type Origin, type Slice, type Start } from '../../model/slice.js';
 import type { Store } from '../../stores/store.js';
-import { isJournalFile, Saver } from '../journal.js';
+import { Saver } from '../journal.js';
 import { describeEntity, FORMAT_VERSION, type Header, pointsOf, pointsOfRecord } from '../manifest.js';
 import { ROSTERS, WORK } from '../names.js';
 import type { Backup } from '../read/backup.js';
-import { Claim, type ClaimOptions, deleteLeftovers } from './claim.js';
-import { Drafts } from './drafts.js';
+import { leaveNote } from './children.js';
+import { Claim, type ClaimOptions } from './claim.js';
+import type { Drafts } from './drafts.js';
 import { type Destination, type Draft, EntityWriter } from './entity-writer.js';
 import { FileNamer, type Naming } from './file-names.js';
 import type { Layout } from './layouts.js';
+import type { Reservation } from './own-files.js';
 import { Parent } from './parent.js';
+import { recoverDrafts } from './recover-drafts.js';
 import { regroup } from './regroup.js';
+import { Schemas } from './schemas.js';
 import { type SnapshotContents, writeManifest } from './write-manifest.js';
 
 /** A remote store takes a while to close a file, so some may be closing while the next is read. */
@@ -36,10 +40,12 @@ export interface BackupSettings extends ClaimOptions {
   /** The location of the backup to build on. */
   readonly since?: string | undefined;
   readonly partBytes: number;
+  /** Of a share: the number of its run. */
+  readonly run?: number | undefined;
   /** Whatever else decides what the files will be. A resumed job must have the same. */
   readonly variant: unknown;
   /** Makes it a snapshot: puts the server's files in the folder, before any row is written. */
-  readonly takeSnapshot?: (store: Store, parent: Backup | undefined) => Promise<SnapshotContents>;
+  readonly takeSnapshot?: (store: Store, parent: Parent | undefined) => Promise<SnapshotContents>;
 }
 
 /** Everything that can be found out about a backup without writing. */
@@ -49,13 +55,15 @@ export interface BackupPlan {
   readonly settings: BackupSettings;
   readonly header: Header;
   readonly namer: FileNamer;
+  readonly schemas: Schemas;
   readonly parent: Parent | undefined;
 }
 
 export async function planBackup(folder: Store, origin: Origin, settings: BackupSettings): Promise<BackupPlan> {
-  const { format, csv, naming, since, variant, takeSnapshot } = settings;
+  const { format, csv, naming, since, whole, run, variant, takeSnapshot } = settings;
   const namer = await FileNamer.of(naming, origin.entities());
-  const parent = since === undefined ? undefined : await Parent.open(since, folder, origin, takeSnapshot !== undefined);
+  const parent =
+    since === undefined ? undefined : await Parent.open(since, folder, whole, origin, takeSnapshot !== undefined);
   const header: Header = {
     iotdbBackup: FORMAT_VERSION,
     id: randomUUID(),
@@ -77,20 +85,41 @@ export async function planBackup(folder: Store, origin: Origin, settings: Backup
     onlyVisible: origin.onlyVisible ? true : undefined,
     parent: parent?.link,
     snapshot: takeSnapshot && true,
+    run,
+    childrenLeaveNotes: true,
   };
-  return { folder, origin, settings, header, namer, parent };
+  return { folder, origin, settings, header, namer, schemas: await Schemas.of(origin), parent };
 }
 
-export async function openBackupSink(plan: BackupPlan, context: SinkContext): Promise<Sink> {
-  const claim = await Claim.take(plan.folder, plan.header, plan.settings);
+/** `onClaim` runs once the folder is this job's. */
+export async function openBackupSink(
+  plan: BackupPlan,
+  context: SinkContext,
+  onClaim?: () => Promise<void>,
+): Promise<Sink> {
+  const { folder, origin, settings, parent } = plan;
+  const format = await loadFormat(settings.format);
+  const side = settings.layout && (await loadFormat(SIDE_FORMAT));
+  const reservation: Reservation = {
+    stems: await plan.namer.allStems(() => origin.entities()),
+    patterns: [
+      ...(side ? [] : [{ prefix: '', extension: format.extension }]),
+      { prefix: `${ROSTERS}/`, extension: (side ?? format).extension },
+    ],
+  };
+  const waiting = { signal: context.signal, onWait: (message: string) => void origin.notices.push(message) };
+  const claim = await Claim.take(folder, plan.header, { ...settings, ...waiting }, reservation);
   try {
+    await onClaim?.();
     if (claim.finished) return finishedSink(claim, claim.finished, context);
-    const drafts = new Drafts(claim.store, claim.names);
-    const kept = await drafts.recover();
-    await deleteLeftovers(claim.store, claim.names, claim.header, (name) => kept.has(name) || isJournalFile(name));
-    const side = plan.settings.layout && (await loadFormat(SIDE_FORMAT));
-    const snapshot = await plan.settings.takeSnapshot?.(claim.store, plan.parent?.backup);
-    return new BackupSink(plan, context, claim, drafts, await loadFormat(plan.settings.format), side, snapshot);
+    if (parent && !(await leaveNote(parent.backup.store, parent.link.id, folder))) {
+      origin.notices.push(
+        `${parent.backup.store.location} cannot be written to, so it has no note that this backup builds on it`,
+      );
+    }
+    const drafts = await recoverDrafts(plan, claim, reservation, context.signal);
+    const snapshot = await settings.takeSnapshot?.(claim.store, parent);
+    return new BackupSink(plan, context, claim, drafts, format, side, snapshot);
   } catch (error) {
     await claim.lock.release();
     throw error;
@@ -104,7 +133,7 @@ function finishedSink(claim: Claim, backup: Backup, { tally }: SinkContext): Sin
     async finish() {
       for await (const { entity, record } of backup.entries(false)) tally.resumed(entity, pointsOfRecord(record), true);
       await claim.commit();
-      return { bytes: backup.trailer.totals.bytes + backup.manifestBytes };
+      return { bytes: backup.trailer.totals.bytes + backup.manifestBytes, finishedEarlier: backup.trailer.finished };
     },
     close: () => claim.lock.release(),
   };
@@ -201,6 +230,7 @@ class BackupSink implements Sink {
     if (layout) await this.saver.now();
     await claim.lock.check();
     await drafts.dropUnfinished();
+    await this.plan.parent?.checkStillThere();
     const { signal } = this.context;
     const written = await writeManifest(store, {
       header,
@@ -229,16 +259,17 @@ class BackupSink implements Sink {
 
   /** Numbers are given before the first wait, so they follow the source's order. */
   private async begin(entity: Entity): Promise<{ writer?: EntityWriter; start: Start }> {
-    const { tally } = this.context;
+    const { tally, signal } = this.context;
     const key = entityKey(entity);
     const finished = this.drafts.finished.get(key);
     const unfinished = this.drafts.unfinished.get(key);
     const place = finished ?? unfinished ?? this.place(entity);
-    const borrowable = await this.plan.parent?.blocksOf(entity);
     if (finished) {
+      await this.plan.parent?.skip(entity);
       tally.resumed(entity, finished.points, true);
       return { start: 'skip' };
     }
+    const borrowable = await this.plan.parent?.blocksOf(entity, signal);
     const earlier = unfinished && isSameSchema(unfinished, entity) ? unfinished : undefined;
     if (earlier) tally.resumed(entity, pointsOf(earlier.blocks), false);
     for (const file of earlier ? [] : (unfinished?.files ?? []))
@@ -246,7 +277,7 @@ class BackupSink implements Sink {
     const destination = entity.kind === 'roster' ? this.rosters : this.rows;
     const writer = new EntityWriter(
       entity,
-      { number: place.number, stem: place.stem },
+      { number: place.number, stem: place.stem, schema: this.plan.schemas.fingerprintOf(entity) },
       destination,
       borrowable,
       tally,

@@ -1,18 +1,23 @@
 import { collect, inLanes } from '../../model/async.js';
 import { someOf, usage } from '../../model/errors.js';
 import type { Store } from '../../stores/store.js';
-import { loadFormat } from '../../formats/registry.js';
-import { Lock } from '../lock.js';
-import { type Header, SERVER_FILES } from '../manifest.js';
-import { isLitter, MANIFEST, MARKER, parseShareFolder, REPLACEMENT, ROSTERS, STRUCTURE, WORK } from '../names.js';
-import { Backup, hasWholeReplacement, peekHeader, unfinishedHeader } from '../read/backup.js';
-import { refuseIfBuiltOn } from '../read/shares.js';
+import { Lock, type LockOptions } from '../lock.js';
+import type { Header } from '../manifest.js';
+import { isLitter, MANIFEST, MARKER, namesInside, REPLACEMENT, WORK } from '../names.js';
+import { Backup, hasWholeReplacement, unfinishedHeader } from '../read/backup.js';
+import { deleteNotes, refuseIfBuiltOn, refuseIfNoted, withdrawNote } from './children.js';
+import { finishedLongAgo, isLeftUnfinished, isRetry } from './earlier-runs.js';
+import { deleteOwn, filesOf, leftoversOf, refuseTakenNames, type Reservation } from './own-files.js';
 
 export interface ClaimOptions {
   readonly resume?: boolean | undefined;
   readonly overwrite?: boolean | undefined;
-  /** For a share: the folder of the whole backup. */
-  readonly whole?: Store | undefined;
+  /** The folder that the user named: the job's own, or the one around its share. */
+  readonly whole: Store;
+  /** Where the rows come from, which may be a backup that builds on the one to be replaced. */
+  readonly source: string;
+  /** A share's age is judged with those of the others, before its folder is. */
+  readonly isShare: boolean;
 }
 
 /** What a job will do with a folder. */
@@ -24,8 +29,24 @@ type Verdict =
       readonly unfinished?: Header | undefined;
     };
 
-/** Writes nothing. Refuses a folder that the job may not use. */
-export async function judgeFolder(
+/** Writes nothing. Refuses a folder that the job may not use, and gives the backup there if nothing is left to do. */
+export async function checkFolder(
+  folder: Store,
+  job: string,
+  options: ClaimOptions,
+  names: readonly string[],
+): Promise<Backup | undefined> {
+  const verdict = await judgeFolder(folder, job, options, names);
+  if (verdict.action !== 'done') {
+    if (verdict.replaces) await refuseIfBuiltOn(options.whole, [folder], options.source);
+    return undefined;
+  }
+  const finishedMs = Date.parse(verdict.backup.trailer.finished);
+  if (options.isShare || isRetry(finishedMs) || (await hasWholeReplacement(folder))) return verdict.backup;
+  throw finishedLongAgo(folder, finishedMs);
+}
+
+async function judgeFolder(
   folder: Store,
   job: string,
   options: ClaimOptions,
@@ -51,7 +72,9 @@ export async function judgeFolder(
     );
   }
   const unfinished = isUnfinished ? await unfinishedHeader(folder) : undefined;
-  if (resume && unfinished && unfinished.job !== job) {
+  // Given both, a job must not pass off what an earlier night left as its own.
+  const startsAfresh = !resume || (overwrite && unfinished && (await isLeftUnfinished(folder)));
+  if (!startsAfresh && unfinished && unfinished.job !== job) {
     throw usage(
       `${folder.location} holds the unfinished backup of another job or source`,
       'Repeat that command as it was, or use --overwrite without --resume.',
@@ -65,22 +88,15 @@ export async function judgeFolder(
       'Choose another folder, or replace it with --overwrite.',
     );
   }
-  if (backup) await refuseIfBuiltOn(options.whole ?? folder, [folder]);
-  return { action: !unfinished ? 'start' : resume ? 'resume' : 'restart', replaces, unfinished };
-}
-
-/** The folder of a share's whole backup may hold only shares of the same count. */
-export async function checkShareParent(whole: Store, count: number): Promise<void> {
-  for await (const name of whole.list()) {
-    if (parseShareFolder(name.split('/')[0])?.count === count) continue;
-    throw usage(`${whole.location} holds ${name}, which is not a share of ${count}`, 'Choose a new or empty folder.');
-  }
+  if (!unfinished) return { action: 'start', replaces };
+  return { action: startsAfresh ? 'restart' : 'resume', replaces, unfinished };
 }
 
 /** The sole right to write a backup into a folder, and the steps that make the backup appear there whole. */
 export class Claim {
   private constructor(
     private readonly folder: Store,
+    private readonly whole: Store,
     readonly lock: Lock,
     /** Where the files go: the folder, or the one inside it in which a replacement is made. */
     readonly store: Store,
@@ -91,29 +107,37 @@ export class Claim {
     readonly finished: Backup | undefined,
   ) {}
 
-  static async take(folder: Store, fresh: Header, options: ClaimOptions): Promise<Claim> {
-    let names = await collect(folder.list());
-    await Lock.refuseIfHeld(folder, names);
-    await judgeFolder(folder, fresh.job, options, names);
-    const lock = await Lock.take(folder, names);
+  /** `reservation` has the names that the job means to give its files. */
+  static async take(
+    unguarded: Store,
+    fresh: Header,
+    options: ClaimOptions & LockOptions,
+    reservation: Reservation,
+  ): Promise<Claim> {
+    const { whole } = options;
+    let names = await collect(unguarded.list());
+    await Lock.refuseIfHeld(unguarded, names, options);
+    await checkFolder(unguarded, fresh.job, options, names);
+    const lock = await Lock.take(unguarded, names, options);
+    const folder = lock.guard(unguarded);
     try {
-      const wasSwapping = await hasWholeReplacement(folder);
-      if (wasSwapping) await moveIntoPlace(folder);
+      const swapped = (await hasWholeReplacement(folder)) ? await moveIntoPlace(folder) : undefined;
       names = await collect(folder.list());
       for (const name of names) if (isLitter(name) && name.startsWith(MARKER)) await folder.delete(name);
       // The swap was all that was left of this job, so there is nothing more to overwrite.
-      const isDone = wasSwapping && options.resume && (await peekHeader(folder, MANIFEST))?.job === fresh.job;
+      const isDone =
+        options.resume && swapped?.header.job === fresh.job && isRetry(Date.parse(swapped.trailer.finished));
       const verdict = await judgeFolder(folder, fresh.job, isDone ? { ...options, overwrite: false } : options, names);
-      if (verdict.action === 'done') return new Claim(folder, lock, folder, [], verdict.backup.header, verdict.backup);
+      if (verdict.action === 'done')
+        return new Claim(folder, whole, lock, folder, [], verdict.backup.header, verdict.backup);
       const store = verdict.replaces ? folder.at(REPLACEMENT) : folder;
-      const inside = verdict.replaces
-        ? names.filter((name) => name.startsWith(`${REPLACEMENT}/`)).map((name) => name.slice(REPLACEMENT.length + 1))
-        : names;
+      const inside = verdict.replaces ? namesInside(REPLACEMENT, names) : names;
       const { unfinished } = verdict;
       if (unfinished && verdict.action === 'resume') {
         const finished = inside.includes(MANIFEST) ? await Backup.read(store).catch(() => undefined) : undefined;
         return new Claim(
           folder,
+          whole,
           lock,
           store,
           inside,
@@ -121,10 +145,13 @@ export class Claim {
           finished?.header.id === unfinished.id ? finished : undefined,
         );
       }
-      if (unfinished) await deleteLeftovers(store, inside, unfinished, () => false);
+      const leftovers = unfinished ? await leftoversOf(store, inside, unfinished, reservation) : new Set<string>();
+      const others = inside.filter((name) => !leftovers.has(name));
+      refuseTakenNames(store, others, reservation);
+      await deleteOwn(store, leftovers);
       await store.put(MARKER, Buffer.from(`${JSON.stringify(fresh)}\n`));
       await store.sync();
-      return new Claim(folder, lock, store, [], fresh, undefined);
+      return new Claim(folder, whole, lock, store, [], fresh, undefined);
     } catch (error) {
       await lock.release();
       throw error;
@@ -136,38 +163,16 @@ export class Claim {
     const { folder, store } = this;
     await this.lock.check();
     for (const name of await collect(store.list())) if (name.startsWith(`${WORK}/`)) await store.delete(name);
-    if (store !== folder) await refuseClobbering(folder);
+    if (store !== folder) {
+      await refuseClobbering(folder);
+      await refuseIfNoted(this.whole, [folder]);
+      await deleteNotes(folder);
+    }
     await store.sync();
     await store.delete(MARKER);
     await store.sync();
     if (store !== folder) await moveIntoPlace(folder);
   }
-}
-
-/** Deletes what an unfinished backup wrote, judging by name: its manifest, which would list it, is not there yet. */
-export async function deleteLeftovers(
-  store: Store,
-  names: readonly string[],
-  header: Header,
-  keep: (name: string) => boolean,
-): Promise<void> {
-  const { extension, catalogFile } = await loadFormat(header.format);
-  const isOurs = (name: string): boolean =>
-    [MANIFEST, STRUCTURE, catalogFile].includes(name) ||
-    [WORK, ROSTERS, SERVER_FILES].some((inner) => name.startsWith(`${inner}/`)) ||
-    name.endsWith(extension);
-  await inLanes(
-    names.filter((name) => isOurs(name) && !keep(name)),
-    8,
-    (name) => store.delete(name),
-  );
-}
-
-export async function filesOf(backup: Backup): Promise<Set<string>> {
-  const names = new Set([MANIFEST, ...backup.trailer.files.map(({ name }) => name)]);
-  for await (const { files } of backup.records())
-    for (const file of files) if (file.backup === undefined) names.add(file.name);
-  return names;
 }
 
 async function refuseClobbering(folder: Store): Promise<void> {
@@ -185,21 +190,23 @@ async function refuseClobbering(folder: Store): Promise<void> {
 }
 
 /** Safe to repeat: the old manifest, which says what may be deleted, is the last thing replaced. */
-async function moveIntoPlace(folder: Store): Promise<void> {
-  const [old, next] = [
-    await filesOf(await Backup.read(folder)),
-    await filesOf(await Backup.read(folder.at(REPLACEMENT))),
-  ];
+async function moveIntoPlace(folder: Store): Promise<Backup> {
+  const [oldBackup, nextBackup] = [await Backup.read(folder), await Backup.read(folder.at(REPLACEMENT))];
+  const [old, next] = [await filesOf(oldBackup), await filesOf(nextBackup)];
+  const names = await collect(folder.list());
   await inLanes(
     [...old].filter((name) => !next.has(name)),
     8,
     (name) => folder.delete(name),
   );
-  const waiting = (await collect(folder.at(REPLACEMENT).list())).filter((name) => name !== MANIFEST);
-  await inLanes(waiting, 8, (name) =>
-    next.has(name) ? folder.move(`${REPLACEMENT}/${name}`, name) : folder.delete(`${REPLACEMENT}/${name}`),
-  );
+  await inLanes(namesInside(REPLACEMENT, names), 8, async (name) => {
+    if (isLitter(name)) await folder.delete(`${REPLACEMENT}/${name}`);
+    else if (next.has(name) && name !== MANIFEST) await folder.move(`${REPLACEMENT}/${name}`, name);
+  });
   await folder.sync();
   await folder.move(`${REPLACEMENT}/${MANIFEST}`, MANIFEST);
   await folder.sync();
+  const { parent } = oldBackup.header;
+  if (parent && parent.path !== nextBackup.header.parent?.path) await withdrawNote(folder, parent);
+  return nextBackup;
 }

@@ -2,9 +2,9 @@ import { collect, inLanes } from '../../model/async.js';
 import { entityKey } from '../../model/entity.js';
 import { damaged, hasCode } from '../../model/errors.js';
 import type { Store } from '../../stores/store.js';
-import { Journal } from '../journal.js';
+import { Journal, timeLine } from '../journal.js';
 import { objectsOf } from '../lines.js';
-import { linesOfRecord, pointsOf, recordsOf } from '../manifest.js';
+import { type DataFile, linesOfRecord, pointsOf, recordsOf } from '../manifest.js';
 import { hashFile } from '../read/integrity.js';
 import { noteNameOf, readAssembled } from './assembled.js';
 import type { Draft } from './entity-writer.js';
@@ -22,6 +22,13 @@ interface Page {
 /** What a resumed job needs to know of an entity that is finished. */
 export interface Finished extends Pick<Draft, 'number' | 'stem'> {
   readonly points: number;
+}
+
+/** What decides, beyond a draft's own files, whether a resumed job may keep it. */
+export interface DraftCheck {
+  /** Whether the source still has the entity, declared as it was. */
+  readonly isCurrent: (draft: Draft) => boolean;
+  readonly canBorrow: (file: DataFile) => Promise<boolean>;
 }
 
 /** The records of a backup in the making. They live in its journal, so their number costs little memory. */
@@ -42,21 +49,26 @@ export class Drafts {
   }
 
   /** Reads what earlier runs recorded, believing only what their files bear out. Gives the names of those files. */
-  async recover(): Promise<Set<string>> {
+  async recover(check: DraftCheck): Promise<Set<string>> {
     const files = new Set<string>();
+    const numbers = new Set<number>();
+    // A number is given again once its entity is dropped, and that entity may have come back since.
+    const isTaken = (draft: Draft): boolean => this.finished.has(entityKey(draft)) || numbers.has(draft.number);
     const keep = (draft: Draft): void => {
+      numbers.add(draft.number);
       for (const file of draft.files) if (file.backup === undefined) files.add(file.name);
     };
     for (const page of this.journal.pages) {
-      const drafts = await this.read(page).catch((error: unknown) =>
+      const recorded = await this.read(page).catch((error: unknown) =>
         hasCode(error, 'DAMAGED') ? [] : Promise.reject(error as Error),
       );
+      const drafts = recorded.filter(check.isCurrent);
       const sound: Draft[] = [];
       await inLanes(
         drafts.filter((draft) => !draft.partial),
         8,
         async (draft) => {
-          if (!this.finished.has(entityKey(draft)) && (await this.isOnDisk(draft))) sound.push(draft);
+          if (!isTaken(draft) && (await this.isOnDisk(draft, check))) sound.push(draft);
         },
       );
       for (const draft of drafts) this.follow(draft);
@@ -67,7 +79,7 @@ export class Drafts {
       this.addPage(sound, page, false);
     }
     for (const [key, draft] of this.unfinished) {
-      if (!this.finished.has(key) && (await this.isOnDisk(draft))) keep(draft);
+      if (!isTaken(draft) && (await this.isOnDisk(draft, check))) keep(draft);
       else this.unfinished.delete(key);
     }
     for (const name of (await readAssembled(this.store, this.names)).keys()) files.add(name).add(noteNameOf(name));
@@ -85,6 +97,10 @@ export class Drafts {
       for (const file of files) if (file.backup === undefined) await this.store.delete(file.name);
   }
 
+  get hasJournal(): boolean {
+    return this.journal.pages.length > 0;
+  }
+
   get backlog(): number {
     return this.unsaved.length;
   }
@@ -95,7 +111,7 @@ export class Drafts {
     this.unsaved = [];
     if (drafts.length + progress.length === 0) return;
     await this.store.sync();
-    const page = await this.journal.append([...progress, ...drafts].flatMap(linesOfRecord));
+    const page = await this.journal.append([timeLine(), ...[...progress, ...drafts].flatMap(linesOfRecord)]);
     this.addPage(drafts, page, (this.count += drafts.length) <= REMEMBERED_DRAFTS);
   }
 
@@ -138,8 +154,9 @@ export class Drafts {
       this.unfinished.set(key, { ...draft, blocks: blocks.slice(0, draft.partial.earlierBlocks).concat(draft.blocks) });
   }
 
-  private async isOnDisk({ files, partial }: Draft): Promise<boolean> {
+  private async isOnDisk({ files, partial }: Draft, { canBorrow }: DraftCheck): Promise<boolean> {
     try {
+      for (const file of files) if (file.backup !== undefined && !(await canBorrow(file))) return false;
       for (const [index, { name, size, sha256, backup }] of files.entries()) {
         if (backup !== undefined) continue;
         const { hash } = await hashFile(this.store, name, size, index === partial?.openFile);

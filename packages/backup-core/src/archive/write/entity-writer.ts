@@ -24,6 +24,8 @@ import type { Borrowable } from './parent.js';
 export type Draft = EntityRecord & {
   readonly number: number;
   readonly stem: string;
+  /** A fingerprint of how the entity was declared when these rows were read. */
+  readonly schema?: string | undefined;
   readonly escapes: number;
   /** Of a finished entity. */
   readonly structure?: StructureRecord;
@@ -97,7 +99,7 @@ export class EntityWriter {
 
   constructor(
     readonly entity: Entity,
-    private readonly place: Pick<Draft, 'number' | 'stem'>,
+    private readonly place: Pick<Draft, 'number' | 'stem' | 'schema'>,
     private readonly destination: Destination,
     private readonly borrowable: Borrowable | undefined,
     private readonly tally: Tally,

@@ -10,7 +10,7 @@ export interface Layout {
   /** The times around this one that go to the same file. */
   readonly partitionAt: (time: bigint) => TimeRange;
   /** Without the extension. `stem` is the name that the entity's own file would have. */
-  fileOf(entity: Entity, stem: string, time: bigint): string;
+  readonly fileOf: (entity: Entity, stem: string, time: bigint) => string;
 }
 
 /** `<group>-<partition>`. A table's files lie in a folder named for its database, since loading takes one at a time. */
@@ -44,6 +44,21 @@ export function dailyLayout(precision: Precision): Layout {
     fileOf(entity, stem, time) {
       const folder = entity.kind === 'device' ? 'devices' : `tables/${stem}`;
       return `${folder}/dt=${formatIsoTime(time, precision)?.slice(0, 10) ?? '__HIVE_DEFAULT_PARTITION__'}/${stem}`;
+    },
+  };
+}
+
+/** The same files in the same folders of tables, but numbered, so that no name shows a time or a group. */
+export function withNumberedFiles({ partitionAt, fileOf }: Layout): Layout {
+  const numbers = new Map<string, number>();
+  return {
+    partitionAt,
+    fileOf(entity, stem, time) {
+      const name = fileOf(entity, stem, time);
+      const number = numbers.get(name) ?? numbers.size + 1;
+      numbers.set(name, number);
+      const folder = /^(?:devices|tables\/\d+)\//.exec(name)?.[0] ?? '';
+      return `${folder}${number}`;
     },
   };
 }

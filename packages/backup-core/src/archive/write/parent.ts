@@ -1,12 +1,18 @@
-import path from 'node:path';
-import { Gate, inLanes } from '../../model/async.js';
+import { Gate } from '../../model/async.js';
 import { type Entity, entityKey } from '../../model/entity.js';
-import { usage } from '../../model/errors.js';
+import { damaged, hasCode, usage } from '../../model/errors.js';
 import { fingerprint, type Origin } from '../../model/slice.js';
 import type { Store } from '../../stores/store.js';
+import { isWithin, pathBetween, withoutLinks } from '../locations.js';
 import { type BlockRecord, type DataFile, describeEntity, type EntityRecord, type ParentLink } from '../manifest.js';
-import { Backup } from '../read/backup.js';
-import { checkSize } from '../read/integrity.js';
+import { MANIFEST } from '../names.js';
+import { Backup, peekHeader } from '../read/backup.js';
+import { holderOf } from '../read/block-reader.js';
+import { checkFile } from '../read/integrity.js';
+
+const CHECKS_AT_ONCE = 8;
+/** Past this many, damaged files are not named. */
+const MOST_NAMED = 20;
 
 /** By digest: a block that an earlier backup holds, and the file that it is in. */
 export type Borrowable = ReadonlyMap<string, { readonly block: BlockRecord; readonly file: DataFile }>;
@@ -17,18 +23,24 @@ export class Parent {
   /** Entities come in the same order each time, so only the few that were passed over are held. */
   private readonly passed: Map<string, EntityRecord> = new Map();
   private readonly turn: Gate = new Gate(1);
+  private readonly checks: Gate = new Gate(CHECKS_AT_ONCE);
+  /** By backup and name, the files that may be asked about again: those of many entities, and the damaged. */
+  private readonly verdicts: Map<string, Promise<boolean>> = new Map();
+  private faults: number = 0;
 
   private constructor(
     readonly backup: Backup,
     private readonly keys: Set<string>,
     readonly link: ParentLink,
+    private readonly notices: string[],
   ) {
     this.records = backup.records();
   }
 
-  static async open(since: string, folder: Store, origin: Origin, isSnapshot: boolean): Promise<Parent> {
+  /** `folder` is the new backup's, or its share's within `whole`. */
+  static async open(since: string, folder: Store, whole: Store, origin: Origin, isSnapshot: boolean): Promise<Parent> {
     const relative = relativePath(folder.location, since);
-    const backup = await Backup.open(folder.at(relative));
+    const backup = await Backup.open(withoutLinks(folder).at(relative));
     if (!backup) throw usage(`--since ${since} holds no backup`, 'A sharded backup needs the same --shard.');
     const { header } = backup;
     const hint = 'Leave out --since to take a full backup.';
@@ -43,21 +55,25 @@ export class Parent {
         hint,
       );
     }
-    const chain = await backup.chain();
+    for (const { store } of (await backup.chain()).values()) {
+      if (!isWithin(whole.location, store.location)) continue;
+      throw usage(
+        `--since ${since} builds on the backup in ${whole.location}, or is that backup, so it cannot be replaced`,
+        'Choose another folder.',
+      );
+    }
     const keys = new Set<string>();
-    // Whatever is borrowed must be there. Reading it all would cost as much as a full backup, which is `verify`'s job.
-    await inLanes(backup.records(), 8, async (record) => {
-      keys.add(entityKey(record));
-      for (const file of record.files) {
-        const { store } = chain.get(file.backup ?? header.id) ?? backup;
-        checkSize(store, file, await store.size(file.name));
-      }
-    });
-    return new Parent(backup, keys, { id: header.id, sha256: backup.sha256, path: relative });
+    for await (const record of backup.records()) keys.add(entityKey(record));
+    return new Parent(backup, keys, { id: header.id, sha256: backup.sha256, path: relative }, origin.notices);
   }
 
-  /** Call once for each entity, in the source's order. */
-  async blocksOf(entity: Entity): Promise<Borrowable> {
+  /** Call this or `blocksOf` once for each entity, in the source's order. */
+  async skip(entity: Entity): Promise<void> {
+    await this.turn.pass(() => this.find(entityKey(entity)));
+  }
+
+  /** The entity's blocks in files that are sound. */
+  async blocksOf(entity: Entity, signal: AbortSignal): Promise<Borrowable> {
     const record = await this.turn.pass(() => this.find(entityKey(entity)));
     const now = describeEntity(entity);
     // Some formats write these into each block.
@@ -69,11 +85,49 @@ export class Parent {
     const files = record.files.map(({ columns = record.columns, backup = this.link.id, ...file }): DataFile => {
       return { ...file, backup, ...(JSON.stringify(columns) !== JSON.stringify(now.columns) && { columns }) };
     });
-    return new Map(record.blocks.map((block) => [block.digest, { block, file: files[block.file] }]));
+    const isSound: boolean[] = [];
+    for (const file of files) isSound.push(await this.canBorrow(file, signal));
+    const blocks = record.blocks.filter((block) => isSound[block.file]);
+    return new Map(blocks.map((block) => [block.digest, { block, file: files[block.file] }]));
+  }
+
+  /** Reads the file, which is in the chain. Import and verify hash whole files, so one bad byte spoils all its blocks. */
+  async canBorrow(file: DataFile, signal: AbortSignal): Promise<boolean> {
+    const { store, header } = await holderOf(this.backup, file);
+    const key = `${header.id} ${file.name}`;
+    const verdict = this.verdicts.get(key) ?? this.checks.pass(() => this.check(store, file, signal));
+    this.verdicts.set(key, verdict);
+    const isSound = await verdict;
+    if (isSound && header.format !== 'TSFILE') this.verdicts.delete(key);
+    return isSound;
+  }
+
+  /** Fails if the chain was deleted or replaced while the new backup was written. */
+  async checkStillThere(): Promise<void> {
+    for (const { store, header } of (await this.backup.chain()).values()) {
+      if ((await peekHeader(store, MANIFEST))?.id === header.id) continue;
+      throw damaged(
+        `the backup in ${store.location}, which this one builds on, was deleted or replaced during the job`,
+        'Start again with --overwrite.',
+      );
+    }
   }
 
   async close(): Promise<void> {
     await this.turn.pass(() => this.records.return(undefined));
+  }
+
+  private async check(store: Store, file: DataFile, signal: AbortSignal): Promise<boolean> {
+    try {
+      await checkFile(store, file, signal);
+      return true;
+    } catch (error) {
+      if (!hasCode(error, 'DAMAGED') && !hasCode(error, 'STORAGE') && !hasCode(error, 'ACCESS')) throw error;
+      if (++this.faults <= MOST_NAMED) this.notices.push(`${error.message}, so what it held is stored again`);
+      if (this.faults === MOST_NAMED + 1)
+        this.notices.push('more files of earlier backups are damaged: verify names them');
+      return false;
+    }
   }
 
   private async find(key: string): Promise<EntityRecord | undefined> {
@@ -91,13 +145,9 @@ export class Parent {
 
 /** A chain is found by relative paths, so that it can be moved as a whole. */
 function relativePath(from: string, to: string): string {
-  const rootOf = (location: string): string => /^\w{2,}:\/\/[^/]*/.exec(location)?.[0] ?? path.parse(location).root;
-  if (rootOf(from) !== rootOf(to))
+  const relative = pathBetween(from, to);
+  if (relative === undefined)
     throw usage(`--since ${to} is not in the same store as ${from}`, 'Keep a chain of backups side by side.');
-  const [start, end] = [from, to].map(
-    (location) => `/${location.slice(rootOf(location).length).replaceAll(path.sep, '/')}`,
-  );
-  const relative = path.posix.relative(start, end);
   if (!relative.startsWith('../') || /^[./]+$/.test(relative))
     throw usage(`--since ${to} must lie beside ${from}, not in or around it`);
   return relative;

@@ -11,10 +11,13 @@ import { type DataFile, entityOf } from '../manifest.js';
 import { type Assembled, isIntact, noteAssembled, readAssembled } from './assembled.js';
 import { appendBlock, closeFile, type Destination, type Draft } from './entity-writer.js';
 import type { Layout } from './layouts.js';
+import { reserve } from './own-files.js';
 
 /** Where a block lies: first in a spool file, then in its final one. */
 interface Place {
   readonly entity: Entity;
+  /** A fingerprint of how the entity is declared, which a file holds besides its rows. */
+  readonly schema: string | undefined;
   readonly rows: number;
   file: DataFile;
   offset: number;
@@ -47,7 +50,7 @@ export async function* regroup(drafts: () => AsyncIterable<Draft>, job: Regroupi
     previous = { columns, entity };
     const files = draft.files.map(({ name, size }) => ({ name, size, sha256: '' }));
     for (const { file, offset, length, crc32: crc, rows, first } of draft.blocks) {
-      const place = { entity, rows, file: files[file], offset, length, crc32: crc };
+      const place = { entity, schema: draft.schema, rows, file: files[file], offset, length, crc32: crc };
       const name = job.layout.fileOf(entity, draft.stem, BigInt(first)) + job.format.extension;
       places.push(place);
       if (!members.get(name)?.push(place)) members.set(name, [place]);
@@ -74,11 +77,15 @@ export async function* regroup(drafts: () => AsyncIterable<Draft>, job: Regroupi
 /** Moves each place to its final file, and gives the number of escapes. */
 async function assembleAll(members: ReadonlyMap<string, readonly Place[]>, job: Regrouping): Promise<number> {
   const { store } = job;
-  const earlier = await readAssembled(store, await collect(store.list()));
+  const names = await collect(store.list());
+  const earlier = await readAssembled(store, names);
+  await reserve(store, names, { files: [...members.keys()] });
   for (const name of earlier.keys()) if (!members.has(name)) await store.delete(name);
   let escapes = 0;
   for (const [name, places] of members) {
-    const inputs = fingerprint(places.map(({ entity, length, crc32: crc }) => [entity.name, length, crc]));
+    const inputs = fingerprint(
+      places.map(({ entity, schema, length, crc32: crc }) => [entity.name, schema, length, crc]),
+    );
     let assembled = earlier.get(name);
     if (assembled?.inputs !== inputs || !(await isIntact(store, assembled))) {
       assembled = { inputs, ...(await assemble(name, places, job)) };

@@ -55,7 +55,8 @@ export async function writeManifest(store: Store, contents: Contents): Promise<W
     const structures = contents.catalog && (await create(STRUCTURE, line({ catalog: contents.catalog })));
     const numbers =
       contents.catalogFile === undefined ? undefined : await create(contents.catalogFile, 'FILE_NAME,ENTITY_PATH\r\n');
-    for await (const { number, stem, structure, escapes: own, ...drafted } of contents.drafts) {
+    for await (const { number, stem, structure, escapes: own, ...rest } of contents.drafts) {
+      const drafted = { ...rest, schema: undefined };
       const extent = drafted.kind === 'roster' ? undefined : contents.snapshot?.extents.get(drafted.name);
       const record = extent
         ? { ...drafted, extent: { ...extent, first: String(extent.first), last: String(extent.last) } }

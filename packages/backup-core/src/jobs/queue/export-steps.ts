@@ -10,10 +10,16 @@ import {
   parseQueuedShare,
   parseShareFolder,
   type QueuedShare,
+  shareOfFolder,
+  topOf,
 } from '../../archive/names.js';
-import { Backup, peekHeader, unfinishedHeader } from '../../archive/read/backup.js';
-import { chosenAttempt, refuseIfBuiltOn, shareFoldersOf, sharesOf } from '../../archive/read/shares.js';
-import { filesOf } from '../../archive/write/claim.js';
+import { Backup, has, peekHeader, unfinishedHeader } from '../../archive/read/backup.js';
+import { chosenAttempt, nowOf, shareFoldersOf, sharesOf } from '../../archive/read/shares.js';
+import { deleteNotes, refuseIfBuiltOn, refuseIfNoted } from '../../archive/write/children.js';
+import { finishedLongAgo, isAbandoned, isRetry, lastWorkIn } from '../../archive/write/earlier-runs.js';
+import { filesOf } from '../../archive/write/own-files.js';
+import { deleteReplacedShares } from '../../archive/write/replaced-shares.js';
+import { RunRecords } from '../../archive/write/run-records.js';
 import { allDone, collect } from '../../model/async.js';
 import { damaged, hasCode, someOf, usage } from '../../model/errors.js';
 import type { SummaryEvent } from '../../pipeline/events.js';
@@ -21,7 +27,7 @@ import { WRAPPED_KEY_FILE } from '../../stores/open-store.js';
 import type { Store } from '../../stores/store.js';
 import { only } from '../options/check.js';
 import { TO_FOLDER } from '../options/tables.js';
-import { nowOf, toFolder } from '../to-folder.js';
+import { toFolder } from '../to-folder.js';
 import { type Attempt, checkRenaming, deleteAll, slicesOf } from './attempt.js';
 import type { Plan, Reply } from './messages.js';
 
@@ -37,14 +43,12 @@ export async function exportStep(attempt: Attempt, whole: Store): Promise<Reply>
   return {};
 }
 
-const topOf = (name: string): string => name.split('/')[0];
-
 async function planExport(attempt: Attempt, whole: Store): Promise<Plan> {
   const { order, grant } = attempt;
   const { resume, overwrite } = order.options;
   await checkRenaming(attempt);
   const names = await collect(whole.list());
-  await Lock.refuseIfHeld(whole, names);
+  await Lock.refuseIfHeld(whole, names, { signal: attempt.signal });
   const tops = new Set(names.map(topOf));
   const queued = [...tops].flatMap((name) => parseQueuedShare(name) ?? []);
   const latest = queued.toSorted((left, right) => right.run - left.run).at(0);
@@ -52,11 +56,17 @@ async function planExport(attempt: Attempt, whole: Store): Promise<Plan> {
   const holdsOther = tops.has(MANIFEST) || [...tops].some(parseShareFolder);
   const plan = { ...order.plan, encryption: grant.encryption };
 
-  if (latest && resume && !(isWhole && overwrite && !holdsOther)) {
-    if (order.isCountFixed && latest.count !== plan.count)
-      throw usage(`${whole.location} was begun with --shards ${latest.count}`, 'Repeat that command as it was.');
+  if (latest && resume) {
     const attempts = [...tops].filter((name) => sharesOf(latest).some((share) => isAttemptAt(share, name)));
-    return { ...plan, run: latest.run, count: latest.count, nowMs: (await nowIn(whole, attempts)) ?? plan.nowMs };
+    const lastWorkMs = await lastWorkOf(whole, attempts, latest);
+    // What a whole run replaces may be left to delete.
+    const isDone = isWhole && !names.some((name) => name === MANIFEST || isManifestOfShareFolder(name));
+    if (!(overwrite && (isDone || isAbandoned(lastWorkMs)))) {
+      if (isDone && !isRetry(lastWorkMs)) throw finishedLongAgo(whole, lastWorkMs);
+      if (order.isCountFixed && latest.count !== plan.count)
+        throw usage(`${whole.location} was begun with --shards ${latest.count}`, 'Repeat that command as it was.');
+      return { ...plan, run: latest.run, count: latest.count, nowMs: (await nowIn(whole, attempts)) ?? plan.nowMs };
+    }
   }
   if (tops.has(MARKER))
     throw usage(`${whole.location} holds a backup that was begun without --queue`, 'Finish it so, or delete it.');
@@ -68,7 +78,7 @@ async function planExport(attempt: Attempt, whole: Store): Promise<Plan> {
         'Choose a new or empty folder.',
       );
   } else if (overwrite) {
-    const parts = [...tops].filter((name) => parseShareFolder(name) ?? (!isLitter(name) && parseQueuedShare(name)));
+    const parts = [...tops].filter(shareOfFolder);
     await refuseIfBuiltOn(whole, [whole, ...parts.map((name) => whole.at(name))]);
   } else {
     throw isWhole || holdsOther
@@ -80,6 +90,17 @@ async function planExport(attempt: Attempt, whole: Store): Promise<Plan> {
   }
   const parents = grant.since && !order.isCountFixed ? (await shareFoldersOf(grant.since)).length : 0;
   return { ...plan, run: Math.max(plan.run, (latest?.run ?? 0) + 1), count: parents || plan.count };
+}
+
+function isManifestOfShareFolder(name: string): boolean {
+  return parseShareFolder(topOf(name)) !== undefined && name === `${topOf(name)}/${MANIFEST}`;
+}
+
+/** A run's number is the time at which it was submitted. */
+async function lastWorkOf(whole: Store, attempts: readonly string[], { run }: QueuedShare): Promise<number> {
+  let last = 0;
+  for (const name of attempts) last = Math.max(last, await lastWorkIn(whole.at(name)));
+  return last || run;
 }
 
 async function nowIn(whole: Store, attempts: readonly string[]): Promise<number | undefined> {
@@ -153,16 +174,16 @@ async function finishExport({ share, grant, fence }: Attempt, whole: Store): Pro
   const chosen = await allDone(sharesOf(share).map((each) => chosenAttempt(whole, each)));
   if (chosen.includes(undefined))
     throw damaged(`${whole.location} lacks shares that were written`, 'All workers must see one and the same folder.');
-  const names = await collect(whole.list());
-  const own = new Set([...chosen, ...sharesOf(share).map(choiceFile)]);
-  const isSpent = (name: string): boolean =>
-    !own.has(topOf(name)) &&
-    (parseShareFolder(topOf(name)) !== undefined || (parseQueuedShare(name)?.run ?? Infinity) <= share.run);
-  const single = names.includes(MANIFEST) ? await filesOf(await Backup.read(whole)) : [];
+  const single = (await has(whole, MANIFEST)) ? await filesOf(await Backup.read(whole)) : [];
+  await refuseIfNoted(whole, [whole]);
   fence();
   // The manifest goes first, since it hides the shares.
-  if (names.includes(MANIFEST)) await whole.delete(MANIFEST);
+  await whole.delete(MANIFEST);
   await whole.sync();
-  await deleteAll(whole, [...single, ...names.filter(isSpent), ...(grant.wrapsKey ? [] : [WRAPPED_KEY_FILE])]);
+  await deleteAll(whole, single);
+  await deleteNotes(whole);
+  await deleteReplacedShares(whole, share);
+  await (await RunRecords.open(whole)).deleteBefore(Infinity);
+  if (!grant.wrapsKey) await whole.delete(WRAPPED_KEY_FILE);
   await whole.sync();
 }

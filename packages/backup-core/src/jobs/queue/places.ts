@@ -1,5 +1,5 @@
-import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
+import { realLocationOf } from '../../archive/locations.js';
 import { usage } from '../../model/errors.js';
 import { fingerprint } from '../../model/slice.js';
 import type { Store } from '../../stores/store.js';
@@ -48,13 +48,7 @@ export function placesOf(options: AnyJobOptions): Places {
 
 /** The way down from `root` to `place`. Undefined if it is not inside, also by way of a symbolic link. */
 export function pathInside(root: string | Store, place: string): string | undefined {
-  const [outer, inner] = [root, place].map(locationOf).map((each) => (URL_PARTS.test(each) ? each : realPathOf(each)));
+  const [outer, inner] = [root, place].map(locationOf).map(realLocationOf);
   const [from, to] = [outer, inner].map((each) => `${each.replaceAll(path.sep, '/').replace(/\/$/, '')}/`);
   return to.startsWith(from) ? to.slice(from.length, -1) || '.' : undefined;
-}
-
-function realPathOf(file: string): string {
-  const parent = path.dirname(file);
-  if (existsSync(file)) return realpathSync(file);
-  return parent === file ? file : path.join(realPathOf(parent), path.basename(file));
 }

@@ -48,12 +48,14 @@ export class Totals implements Listener {
 
   summarise(): void {
     const { summaries } = this;
+    const ends = summaries.map(({ finishedEarlier }) => finishedEarlier);
     const known = OUTCOMES.filter((key) => summaries.some((summary) => key in summary));
     this.emit({
       ...summaries[0],
       ...Object.fromEntries(
         (['devices', 'tables', 'points', 'bytes', ...known] as const).map((key) => [key, sum(summaries, key)]),
       ),
+      finishedEarlier: ends.includes(undefined) ? undefined : ends.sort().at(-1),
       seconds: this.seconds,
       warnings: this.warned.size,
     });

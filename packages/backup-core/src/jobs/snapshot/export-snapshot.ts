@@ -1,7 +1,5 @@
 import { identity, map, type Observable } from 'rxjs';
 import { Shelf } from '../../archive/snapshot/shelf.js';
-import { type BackupSettings, openBackupSink, planBackup } from '../../archive/write/backup-sink.js';
-import { judgeFolder } from '../../archive/write/claim.js';
 import { EntityReader } from '../../iotdb/server-source.js';
 import type { Server } from '../../iotdb/server.js';
 import { Pipes } from '../../iotdb/snapshot/pipes.js';
@@ -17,7 +15,7 @@ import type { JobEvent } from '../../pipeline/events.js';
 import { throttle } from '../../pipeline/throttle.js';
 import { toSink } from '../../pipeline/to-sink.js';
 import type { Store } from '../../stores/store.js';
-import { dryRunSink } from '../dry-run.js';
+import { type Contents, openFolderSink } from '../folder-sink.js';
 import { type Checked, only } from '../options/check.js';
 import { type ExportOptions, FROM_SERVER } from '../options/tables.js';
 import { connect, handOver, lanesOf, openFolder } from '../resources.js';
@@ -25,8 +23,6 @@ import { fromServer } from '../sources.js';
 import { type Capture, capture } from './capture.js';
 import { addressesOf, checkSnapshotOptions } from './options.js';
 import { Pace } from './pace.js';
-
-const PART_BYTES = 64 << 20;
 
 type Options = Checked<ExportOptions>;
 
@@ -72,20 +68,14 @@ class SnapshotExport {
     const entities = await collect(origin.entities());
     const scopes = await planScopes(server, new Selection(options, origin.precision, Date.now()), entities);
     const addresses = await addressesOf(options, server);
-    const since = options.since && (await openFolder({ ...options, folder: options.since }, context.signal));
-    if (since) since.close?.();
     const pace = new Pace(context.tally, origin.totals, options.maxRate);
-    const settings: BackupSettings = {
-      format: (options.format ?? 'LZ4') as BackupSettings['format'],
+    const contents: Contents = {
+      format: (options.format ?? 'LZ4') as Contents['format'],
       naming: 'number',
-      since: since ? since.location : undefined,
-      partBytes: options.partBytes ?? PART_BYTES,
       variant: ['snapshot', options.encryptTo?.toSorted()],
-      resume: options.resume,
-      overwrite: options.overwrite,
       takeSnapshot: async (store, parent) => {
         const schema = new Map(entities.flatMap((entity) => (entity.kind === 'roster' ? [] : [[entity.name, entity]])));
-        const shelf = await Shelf.open(store, parent, schema);
+        const shelf = await Shelf.open(store, parent, schema, context.signal);
         const pipes = await Pipes.open(server, origin.notices);
         try {
           return (this.captured = await capture(
@@ -99,24 +89,23 @@ class SnapshotExport {
         }
       },
     };
-    const plan = await planBackup(folder, origin, settings);
-    const close = (): void => {
-      server.close();
-      folder.close?.();
-    };
-    if (options.dryRun) {
-      await judgeFolder(folder, plan.header.job, settings, await collect(folder.list()));
-      return dryRunSink(context, close);
-    }
-    const sink = await openBackupSink(plan, { ...context, tally: pace });
+    const tally = options.dryRun ? context.tally : pace;
+    const sink = await openFolderSink(folder, {
+      options,
+      contents,
+      origin,
+      context: { ...context, tally },
+      beganMs: Date.now(),
+    });
     return {
       write: (slice) => sink.write(slice),
       finish: async () => {
         const outcome = await sink.finish();
+        if (options.dryRun) return outcome;
         pace.settle(({ name }) => this.captured?.extents.get(name)?.points);
         return { ...outcome, receivedBytes: pace.fileBytes };
       },
-      close: () => sink.close().finally(close),
+      close: () => sink.close().finally(() => server.close()),
     };
   }
 }

@@ -1,0 +1,29 @@
+import { allDone, collect } from '../../model/async.js';
+import type { Store } from '../../stores/store.js';
+import { isLitter, parseQueuedShare, type QueuedShare, shareOfFolder, topOf } from '../names.js';
+import { chosenAttempt, sharesOf } from '../read/shares.js';
+import { refuseIfNoted } from './children.js';
+import { deleteOwn, deleteShare, subfolderOf } from './own-files.js';
+
+/** Deletes the shares of earlier runs, and the attempts that this whole run did not choose. Several jobs may do so at once. */
+export async function deleteReplacedShares(whole: Store, run: Pick<QueuedShare, 'run' | 'count'>): Promise<void> {
+  const chosen = new Set(await allDone(sharesOf(run).map((share) => chosenAttempt(whole, share))));
+  // A later run has been finished meanwhile, and what is to go is for that one to say.
+  if (chosen.has(undefined)) return;
+  const runOf = (name: string): number => parseQueuedShare(name)?.run ?? 0;
+  const tops = new Set((await collect(whole.list())).map(topOf));
+  const spent = [...tops].filter((name) => shareOfFolder(name) && runOf(name) <= run.run && !chosen.has(name));
+  await refuseIfNoted(
+    whole,
+    spent.map((name) => whole.at(name)),
+  );
+  await whole.sync();
+  for (const name of tops)
+    if (isLitter(name) && parseQueuedShare(name) && runOf(name) < run.run) await whole.delete(name);
+  for (const name of spent) {
+    const folder = subfolderOf(whole, name);
+    if (runOf(name) === run.run) await deleteOwn(folder, await collect(folder.list()));
+    else await deleteShare(folder);
+  }
+  await whole.sync();
+}

@@ -1,0 +1,201 @@
+import { cpSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from '@jest/globals';
+import { convertBackup, fromFolder, type ToFolderOptions, verifyBackup } from '../../src/index.js';
+import { DAY, HOUR, letPass } from '../support/clock.js';
+import { backUp, expectHolds, failAtLast, listed, newKey } from '../support/exports.js';
+import { newFolder } from '../support/folders.js';
+import { finish, ramp, rowsOf } from '../support/memory.js';
+
+const ALL = [1, 2, 3];
+const overwrite = { overwrite: true };
+const rowsAt = (night: number, index: number) => [ramp(`root.a.d${index}`, [night])];
+const wholeOf = (night: number) => ALL.flatMap((index) => rowsAt(night, index));
+const originOf = (index: number) => ({ selection: { shard: `${index}/3` } });
+const share = (folder: string, night: number, index: number, options: ToFolderOptions = {}) =>
+  backUp(rowsAt(night, index), { folder, ...options }, originOf(index));
+const failedShare = (folder: string, night: number, index: number, options: ToFolderOptions = {}) =>
+  failAtLast(rowsAt(night, index), { folder, ...options }, originOf(index));
+const PENDING = [expect.stringContaining('shares of a later export')];
+
+async function inTurn(folder: string, night: number, indexes = ALL, options: ToFolderOptions = {}) {
+  for (const index of indexes) await share(folder, night, index, options);
+}
+
+async function sideBySide(folder: string, night: number, indexes = ALL, options: ToFolderOptions = {}) {
+  await Promise.all(indexes.map((index) => share(folder, night, index, options)));
+}
+
+async function expectRefused(folder: string, text: string) {
+  const readers = [
+    () => finish(verifyBackup({ folder })),
+    () => listed(folder),
+    () => rowsOf(fromFolder({ folder })),
+    () => finish(convertBackup({ folder, to: newFolder() })),
+    () => share(join(folder, '../next'), 9, 1, { since: folder }),
+  ];
+  for (const read of readers)
+    await expect(read()).rejects.toMatchObject({ code: 'DAMAGED', message: expect.stringContaining(text) });
+}
+
+describe('one backup is made', () => {
+  test('by shares that are started hours apart, with only a public key', async () => {
+    const [folder, { identity, encryptTo }] = [newFolder(), newKey()];
+    for (const index of [2, 3, 1]) {
+      await share(folder, 1, index, { encryptTo });
+      letPass(9 * HOUR);
+    }
+    await expectHolds(folder, wholeOf(1), { identity });
+  });
+
+  test.each([
+    ['upwards', inTurn, ALL],
+    ['downwards', inTurn, [3, 2, 1]],
+    ['side by side', sideBySide, ALL],
+  ])('each time that shares replace it %s, and nothing of the old one stays', async (_, run, order) => {
+    const folder = newFolder();
+    for (const night of [1, 2, 3, 4]) {
+      await run(folder, night, order, overwrite);
+      await expectHolds(folder, wholeOf(night));
+      expect(readdirSync(folder)).toHaveLength(night === 1 ? 4 : 7);
+    }
+  });
+
+  test.each([{ resume: true }, overwrite])('when a failed share is run again with %j', async (again) => {
+    const folder = newFolder();
+    for (const night of [1, 2]) {
+      await failedShare(folder, night, 2, overwrite);
+      await inTurn(folder, night, [1, 3], overwrite);
+      await share(folder, night, 2, again);
+      await expectHolds(folder, wholeOf(night));
+    }
+  });
+
+  test('by --resume of an unfinished whole, days later', async () => {
+    const folder = newFolder();
+    await share(folder, 1, 1);
+    await failedShare(folder, 1, 2);
+    letPass(3 * DAY);
+    expect(await share(folder, 1, 1, { resume: true })).toHaveProperty('finishedEarlier');
+    await inTurn(folder, 1, [2, 3], { resume: true });
+    await expectHolds(folder, wholeOf(1));
+    expect(await share(folder, 1, 1, { resume: true })).toHaveProperty('finishedEarlier');
+    letPass(2 * HOUR);
+    await expect(share(folder, 1, 1, { resume: true })).rejects.toThrow('was finished at');
+  });
+
+  test('by shares that were moved without the record of their run', async () => {
+    const folder = newFolder();
+    await inTurn(folder, 1, [1, 2]);
+    rmSync(join(folder, 'BACKUP_RUNS'), { recursive: true });
+    await share(folder, 1, 3);
+    await expectHolds(folder, wholeOf(1));
+  });
+
+  test('in a folder whose shares were deleted', async () => {
+    const folder = newFolder();
+    await inTurn(folder, 1, [1, 2]);
+    for (const index of [1, 2]) rmSync(join(folder, `shard-${index}-of-3`), { recursive: true });
+    await sideBySide(folder, 2, [3, 2, 1]);
+    await expectHolds(folder, wholeOf(2));
+  });
+});
+
+describe('no backup is made', () => {
+  test("by shares copied from two nights' folders", async () => {
+    const [monday, tuesday] = [newFolder(), newFolder()];
+    await inTurn(monday, 1);
+    await inTurn(tuesday, 2);
+    cpSync(join(tuesday, 'shard-2-of-3'), join(monday, 'shard-2-of-3'), { recursive: true });
+    await expectRefused(monday, 'shares of different exports');
+    await inTurn(monday, 3, ALL, overwrite);
+    await expectHolds(monday, wholeOf(3));
+  });
+
+  test('by filling in a share days later', async () => {
+    const [partial, robbed] = [newFolder(), newFolder()];
+    await inTurn(partial, 1, [1, 2]);
+    await inTurn(robbed, 1);
+    rmSync(join(robbed, 'shard-3-of-3'), { recursive: true });
+    letPass(3 * DAY);
+    await expect(share(partial, 4, 3)).rejects.toThrow('would not be of the same run');
+    await expect(share(robbed, 4, 3, { resume: true })).rejects.toThrow('would not be of the same run');
+    await share(partial, 4, 3, overwrite);
+    for (const folder of [partial, robbed]) await expectRefused(folder, 'is not whole');
+  });
+
+  test('by a share of another selection, other times or no encryption', async () => {
+    const [folder, keys] = [newFolder(), { identity: newKey().identity }];
+    const chosen = (index: number, nowMs: number) => ({
+      selection: {
+        shard: `${index}/3`,
+        where: 'time < now()',
+        resolved: { nowMs, times: [['0', String(nowMs)] as const] },
+      },
+    });
+    await backUp(rowsAt(1, 1), { folder, ...keys }, chosen(1, 50));
+    await expect(backUp(rowsAt(1, 2), { folder, ...keys }, chosen(2, 51))).rejects.toThrow('chosen by other times');
+    await expect(backUp(rowsAt(1, 2), { folder }, chosen(2, 50))).rejects.toThrow('another job');
+    await expect(share(folder, 1, 2, keys)).rejects.toThrow('another job');
+  });
+});
+
+describe.each([
+  ['a day', DAY],
+  ['a moment', 0],
+])('with %s between the nights, the old backup stands and the next night mends it', (_, pause) => {
+  test.each(
+    ALL.flatMap((bad) =>
+      [inTurn, sideBySide].flatMap((run) => [true, false].map((began) => [bad, run.name, began, run] as const)),
+    ),
+  )('after share %d of a run %s failed (having begun: %s)', async (bad, _, began, run) => {
+    const folder = newFolder();
+    await run(folder, 1);
+    letPass(pause);
+    if (began) await failedShare(folder, 2, bad, overwrite);
+    await run(
+      folder,
+      2,
+      ALL.filter((index) => index !== bad),
+      overwrite,
+    );
+    await expectHolds(folder, wholeOf(1), {}, PENDING);
+    for (const night of [3, 4]) {
+      letPass(pause + 5);
+      await run(folder, night, ALL, overwrite);
+      await expectHolds(folder, wholeOf(night));
+    }
+  });
+});
+
+test("--resume --overwrite takes no share of last night's failed run", async () => {
+  const [folder, both] = [newFolder(), { resume: true, overwrite: true }];
+  await inTurn(folder, 1, ALL, both);
+  await inTurn(folder, 2, [1, 3], both);
+  expect(await share(folder, 2, 1, both)).toHaveProperty('finishedEarlier');
+  letPass(DAY);
+  await inTurn(folder, 3, ALL, both);
+  await expectHolds(folder, wholeOf(3));
+});
+
+test("replacing says what it waits for, can change keys, and keeps other people's files", async () => {
+  const [folder, old, next] = [newFolder(), newKey(), newKey()];
+  const rekeying = { ...overwrite, identity: old.identity, encryptTo: next.encryptTo };
+  await inTurn(folder, 1, ALL, old);
+  writeFileSync(join(folder, 'shard-1-of-3', 'mine.csv'), 'mine');
+  expect((await share(folder, 2, 1, rekeying)).warnings).toEqual([expect.stringMatching(/stands until.*2\/3, 3\/3/)]);
+  await inTurn(folder, 3, ALL, rekeying);
+  await expectHolds(folder, wholeOf(3), { identity: next.identity }, [expect.stringContaining('mine.csv is stray')]);
+});
+
+test('shares are not replaced under a child, nor by one that builds on them', async () => {
+  const folder = newFolder();
+  const child = join(folder, '../a/b/c/d/e/child');
+  await inTurn(folder, 1);
+  await expect(share(folder, 1, 1, { ...overwrite, since: folder })).rejects.toThrow('or is that backup');
+  await share(folder, 2, 1, overwrite);
+  await inTurn(child, 1, ALL, { since: folder });
+  await expect(inTurn(folder, 2, [2, 3], overwrite)).rejects.toThrow('builds on the backup');
+  await expect(share(folder, 3, 1, overwrite)).rejects.toThrow('builds on the backup');
+  await expectHolds(child, wholeOf(1));
+});
