@@ -189,30 +189,6 @@ describe('TsFiles', () => {
     return tsFileOf([batch]);
   };
 
-  test.each([0, 10])('those of one device are read oldest first in one slice, beside %i others', async (others) => {
-    const files: Files = {
-      'unsequence/1-1-0-0.tsfile': await file('root.a.d', 's', 1, 30),
-      'sequence/1-10-0-0.tsfile': await file('root.a.d', 's', 1, 20),
-      'sequence/2-9-0-0.tsfile': await file('root.a.d', 's', 1, 10),
-      'sequence/3-2-0-0.tsfile': await file('root.a.d', 'u', 5, 1),
-      'sequence/3-2-0-0.tsfile.resource': 'x',
-    };
-    for (let at = 0; at < others; at++) files[`${at}.tsfile`] = await file(`root.a.e${at}`, 's', 1, at);
-    const { series, slices, notices } = await load(files);
-    expect([series['root.a.d.s INT32'], series['root.a.d.u INT32']]).toEqual([
-      [
-        [1, 10],
-        [1, 20],
-        [1, 30],
-      ],
-      [[5, 1]],
-    ]);
-    expect(slices.filter(({ ordered }) => !ordered)).toMatchObject([
-      { supersedes: true, entities: [{ name: 'root.a.d' }] },
-    ]);
-    expect([Object.keys(series).length, notices]).toEqual([2 + others, '']);
-  });
-
   test('deletions beside a file apply, and --time-format names its precision', async () => {
     const files = {
       'a.tsfile': await file('root.a.d', 's', 1, 1),

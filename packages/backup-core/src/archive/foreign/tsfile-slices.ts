@@ -1,16 +1,20 @@
+import { createHash } from 'node:crypto';
 import type { InputFile } from '../../formats/loose/rows.js';
 import type { TimeReader } from '../../formats/loose/time-reader.js';
-import { addExtents } from '../../formats/tsfile/stored-device.js';
-import { openTsFile, type TsFileContents } from '../../formats/tsfile/tsfile-reader.js';
-import { type Batch, projectBatch } from '../../model/batch.js';
+import { Deletions } from '../../formats/tsfile/deletions.js';
+import { FileListing, type Holding } from '../../formats/tsfile/file-listing.js';
+import { MergedReader } from '../../formats/tsfile/merged-reader.js';
+import { chunksOf } from '../../model/async.js';
+import type { Batch } from '../../model/batch.js';
 import { type ColumnSchema, type Entity, entityKey } from '../../model/entity.js';
-import { within } from '../../model/errors.js';
+import { someOf, usage, within } from '../../model/errors.js';
 import { startingAt } from '../../model/row-key.js';
 import { readAll, type Store } from '../../stores/store.js';
-import { type Declarations, typeClash } from './declarations.js';
-import { connected, named, packed, SLICE_ENTITIES, type SliceContent } from './slicing.js';
+import type { Declarations } from './declarations.js';
+import { packed, SLICE_ENTITIES, type SliceContent } from './slicing.js';
+import { TsFilePaths } from './tsfile-paths.js';
+import { Whole } from './tsfile-wholes.js';
 
-const MOST_KEPT_OPEN = 8;
 const SLICE_POINTS = 1 << 20;
 
 export interface TsFileSettings {
@@ -19,149 +23,120 @@ export interface TsFileSettings {
   readonly declarations: Declarations | undefined;
   /** Present if the files' times are not in the target's precision. */
   readonly times: TimeReader | undefined;
+  /** Whether an entity may be read at all. The rows of others are not looked at. */
+  readonly isChosen?: ((entity: Entity) => boolean) | undefined;
   readonly signal: AbortSignal;
 }
 
-/** An entity as one file holds it. */
-interface Part {
-  readonly file: InputFile;
+interface Held {
   readonly entity: Entity;
+  readonly holdings: readonly Holding[];
 }
 
-interface Whole {
-  readonly entity: Entity;
-  /** Oldest first. */
-  readonly parts: readonly Part[];
-}
-
-interface Opened {
-  readonly contents: TsFileContents;
-  /** By `entityKey`. */
-  readonly entities: ReadonlyMap<string, Entity>;
-}
-
-/** A server lets unsequenced files overwrite sequenced ones, and a higher version a lower: `time-version-…`. */
-function byAge(left: InputFile, right: InputFile): number {
-  const isLate = ({ name }: InputFile): number => Number(/(?:^|\/)unsequence\//.test(name));
-  const version = ({ name }: InputFile): number => Number(/(?:^|\/)\d+-(\d+)-\d+-\d+\.tsfile$/.exec(name)?.[1] ?? 0);
-  return isLate(left) - isLate(right) || version(left) - version(right);
-}
-
-/** Each entity is in one slice, which reads its files from the oldest to the newest. */
+/** Ordered slices that give each point of the files once, with the value that was written last. */
 export async function tsFileSlices(
   store: Store,
   found: readonly InputFile[],
   settings: TsFileSettings,
 ): Promise<SliceContent[]> {
-  const files = found.toSorted(byAge);
-  // An open file holds buffers, so only a few stay open. More are read a file at a time, and opened again for that.
-  const kept = files.length <= MOST_KEPT_OPEN ? new Map<InputFile, Opened>() : undefined;
-  const parts = new Map<string, Part[]>();
-  const listings: { file: InputFile; entities: ReadonlyMap<string, Entity> }[] = [];
-  for (const file of files) {
-    const opened = await open(store, file, settings);
-    kept?.set(file, opened);
-    listings.push({ file, entities: opened.entities });
-    for (const [key, entity] of opened.entities)
-      if (!parts.get(key)?.push({ file, entity })) parts.set(key, [{ file, entity }]);
+  const { declarations, times, isChosen = () => true } = settings;
+  const names = found.map(({ name }) => name);
+  const paths = new TsFilePaths(store.location, names);
+  const wholes = await listAll(store, found, paths, settings);
+  const ages = new Map(names.toSorted((left, right) => paths.compare(left, right)).map((name, age) => [name, age]));
+  const ageOf = ({ file }: Holding): number => ages.get(file.name) as number;
+  for (const [key, whole] of wholes) {
+    whole.holdings.sort((left, right) => ageOf(left) - ageOf(right));
+    const declared = declarations?.entities.get(key)?.columns.values();
+    if (declared) whole.addColumns([...declared] as ColumnSchema[]);
   }
-  const wholes = new Map(Array.from(parts, ([key, own]) => [key, { entity: joined(own, settings), parts: own }]));
-  if (kept) {
-    return inSlices([...wholes.values()]).map((own) => ({
-      entities: own.map(({ entity }) => entity),
-      ordered: isOrdered(own[0]),
-      supersedes: true,
-      async *read({ signal, starts }) {
-        for (const [at, { entity, parts }] of own.entries()) {
-          const opened = parts.map(({ file }) => [file, kept.get(file) as Opened] as const);
-          yield* startingAt(read(entity, opened, signal, settings), starts?.[at]);
-        }
-      },
-    }));
+  // Counting also finds values whose order is unknown, before anything is written.
+  const unmeasured = [...wholes.values()].filter(({ extent, entity }) => !extent && isChosen(entity));
+  for (const some of chunksOf(unmeasured, SLICE_ENTITIES)) {
+    const reader = readerOf(some, paths, settings.signal);
+    for (const whole of some) whole.extent = await reader.measure(whole.entity, whole.holdings);
   }
-  return connected(listings).map((group) => {
-    const own = [...new Set(group.flatMap(({ entities }) => [...entities.keys()]))].map(
-      (key) => wholes.get(key) as Whole,
-    );
-    const places = new Map(own.map(({ entity }, at) => [entityKey(entity), at]));
+  const all = Array.from(wholes.values(), ({ entity, holdings }): Held => ({ entity, holdings }));
+  return packed(all, () => true, shareOf).map((own) => {
+    const entities = own.map(({ entity }) => (times ? { ...entity, extent: undefined } : entity));
     return {
-      entities: own.map(({ entity }) => entity),
-      ordered: group.length === 1,
-      supersedes: true,
+      entities,
+      ordered: true,
       async *read({ signal, starts }) {
-        for (const { file } of group) {
-          const opened = await open(store, file, { ...settings, signal });
-          for (const key of opened.entities.keys()) {
-            const at = places.get(key) as number;
-            yield* startingAt(read(own[at].entity, [[file, opened]], signal, settings), starts?.[at]);
-          }
+        const reader = readerOf(own, paths, signal);
+        for (const [at, { holdings }] of own.entries()) {
+          const batches = reader.read(entities[at], holdings);
+          yield* startingAt(times ? retimed(batches, times) : batches, starts?.[at]);
         }
       },
     };
   });
 }
 
-async function open(store: Store, file: InputFile, { database, signal }: TsFileSettings): Promise<Opened> {
-  try {
-    const contents = await openTsFile(file, { database, deletions: await deletionsOf(store, file.name) });
-    const entities = new Map<string, Entity>();
-    for await (const entity of contents.entities()) {
-      signal.throwIfAborted();
-      entities.set(entityKey(entity), entity);
+/** By `entityKey`. One file is open at a time. */
+async function listAll(
+  store: Store,
+  files: readonly InputFile[],
+  paths: TsFilePaths,
+  { database, signal }: TsFileSettings,
+): Promise<Map<string, Whole>> {
+  const databaseOf = databaseChooser(files, paths, database);
+  const wholes = new Map<string, Whole>();
+  const lists = new Map<string, Deletions>();
+  for (const file of files) {
+    try {
+      const deletions = await deletionsOf(store, file.name, lists);
+      const listing = await FileListing.open(file.name, file, deletions, databaseOf(file));
+      for await (const listed of listing.entities()) {
+        signal.throwIfAborted();
+        const key = entityKey(listed.entity);
+        const whole = wholes.get(key);
+        if (whole) whole.add(listed);
+        else wholes.set(key, new Whole(listed));
+      }
+    } catch (error) {
+      throw within(file.name, error);
     }
-    return { contents, entities };
-  } catch (error) {
-    throw within(file.name, error);
   }
+  return wholes;
 }
 
-function inSlices(wholes: readonly Whole[]): Whole[][] {
-  return packed(wholes, isOrdered, ({ entity }) =>
-    Math.max((entity.extent?.points ?? SLICE_POINTS / 8) / SLICE_POINTS, 1 / SLICE_ENTITIES),
+/** Tables of one database go where the user says. Those of several stay apart, and the user's word picks one. */
+function databaseChooser(
+  files: readonly InputFile[],
+  paths: TsFilePaths,
+  given: string | undefined,
+): (file: InputFile) => string | undefined {
+  const own = ({ name }: InputFile): string | undefined => paths.databaseOf(name);
+  const databases = [...new Set(files.flatMap((file) => own(file) ?? []))].filter((name) => !name.startsWith('root.'));
+  if (databases.length <= 1) return (file) => given ?? own(file);
+  if (given === undefined || databases.includes(given.toLowerCase())) return (file) => own(file) ?? given;
+  throw usage(
+    `the TsFiles are of the databases ${someOf(databases)}, and ${given} is none of them`,
+    'Leave out --database, or name one of them. --rename moves a database.',
   );
 }
 
-async function deletionsOf(store: Store, name: string): Promise<Buffer[]> {
+/** A server writes one deletion beside every file that it concerns, so equal lists are kept once, in `lists`. */
+async function deletionsOf(store: Store, name: string, lists: Map<string, Deletions>): Promise<Deletions> {
   const found: Buffer[] = [];
   for (const beside of [`${name}.mods`, `${name}.mods2`])
     if (await store.size(beside)) found.push(await readAll(store, beside));
-  return found;
+  const key = found.map((bytes) => createHash('sha256').update(bytes).digest('hex')).join();
+  const deletions = lists.get(key) ?? new Deletions(found);
+  lists.set(key, deletions);
+  return deletions;
 }
 
-function isOrdered({ entity, parts }: Whole): boolean {
-  const follows = ({ entity: { extent } }: Part, at: number): boolean => {
-    const before = parts[at].entity.extent;
-    return entity.kind === 'device' && !!before && !!extent && extent.first > before.last;
-  };
-  return parts.slice(1).every(follows);
+function readerOf(some: readonly Pick<Held, 'holdings'>[], paths: TsFilePaths, signal: AbortSignal): MergedReader {
+  const files = new Set(some.flatMap(({ holdings }) => holdings.map(({ file }) => file)));
+  return new MergedReader([...files], (later, before) => paths.overrides(later.name, before.name), signal);
 }
 
-function joined(parts: readonly Part[], { declarations, times }: TsFileSettings): Entity {
-  const [{ entity: first }] = parts;
-  const columns = new Map<string, ColumnSchema>();
-  const declared = (declarations?.entities.get(entityKey(first))?.columns.values() ?? []) as Iterable<ColumnSchema>;
-  for (const column of [...parts.flatMap(({ entity }) => entity.columns), ...declared]) {
-    const { type } = columns.get(column.name) ?? column;
-    if (type !== column.type) throw typeClash(first, column.name, type, column.type);
-    columns.set(column.name, column);
-  }
-  const extents = parts.map(({ entity }) => entity.extent);
-  const extent = extents.every((each) => each !== undefined) && !times ? extents.reduce(addExtents) : undefined;
-  return parts.length === 1 && !declarations?.entities.size && !times
-    ? first
-    : { ...first, columns: [...columns.values()], extent };
+function shareOf({ entity }: Held): number {
+  return Math.max((entity.extent?.points ?? 0) / SLICE_POINTS, 1 / SLICE_ENTITIES);
 }
 
-async function* read(
-  entity: Entity,
-  files: readonly (readonly [InputFile, Opened])[],
-  signal: AbortSignal,
-  { times }: TsFileSettings,
-): AsyncGenerator<Batch> {
-  for (const [{ name }, { contents, entities }] of files) {
-    for await (const stored of named(name, contents.read([entities.get(entityKey(entity)) as Entity], signal))) {
-      const batch = projectBatch(stored, entity);
-      yield times ? { ...batch, times: batch.times.map((time) => times.rowTime(String(time))) } : batch;
-    }
-  }
+async function* retimed(batches: AsyncIterable<Batch>, times: TimeReader): AsyncGenerator<Batch> {
+  for await (const batch of batches) yield { ...batch, times: batch.times.map((time) => times.rowTime(String(time))) };
 }
