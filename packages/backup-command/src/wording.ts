@@ -58,6 +58,22 @@ function entities({ devices, tables }: Pick<SummaryEvent, 'devices' | 'tables'>)
     .join(', ');
 }
 
+/** What a comparison found, where it found no difference. */
+function verdict({ newerPoints, extraPoints, expiredPoints, uncopiedPoints, keptPoints }: SummaryEvent): string {
+  const isCopy = extraPoints !== undefined;
+  const exceptions = [
+    keptPoints && `${counted(keptPoints, 'point')} for which it kept its own`,
+    expiredPoints && `${counted(expiredPoints, 'point')} that its TTL has since hidden`,
+    uncopiedPoints && `${counted(uncopiedPoints, 'point')} written to the source after the copy read it`,
+  ].filter(Boolean);
+  const more = newerPoints ?? extraPoints ?? 0;
+  if (exceptions.length === 0 && more === 0) return 'the server holds the same values';
+  const holds = isCopy ? 'the target has every value of the source' : 'the server has every value of the backup';
+  const except = exceptions.length > 0 ? ` except ${exceptions.join(' and ')}` : '';
+  const beyond = more > 0 ? `, and ${counted(more, isCopy ? 'point' : 'newer point')}${isCopy ? ' more' : ''}` : '';
+  return holds + except + beyond;
+}
+
 export function summaryLine(verb: string, summary: SummaryEvent): string {
   const { points, bytes, seconds, escapes, unchangedPoints, existingPoints, keptPoints, warnings, verified } = summary;
   if (summary.dryRun)
@@ -68,9 +84,9 @@ export function summaryLine(verb: string, summary: SummaryEvent): string {
     unchangedPoints && `${counted(unchangedPoints, 'point')} unchanged and not stored again`,
     summary.receivedBytes && `${size(summary.receivedBytes)} sent by the server`,
     existingPoints && `${counted(existingPoints, 'point')} already there`,
-    keptPoints && `${counted(keptPoints, 'point')} left out for the server's own`,
+    !verified && keptPoints && `${counted(keptPoints, 'point')} left out for the server's own`,
     escapes && `${counted(escapes, 'value')} escaped for other readers`,
-    verified && 'the server holds the same values',
+    verified && verdict(summary),
     warnings && counted(warnings, 'warning'),
   ].filter(Boolean);
   return `${verb} ${entities(summary)}, ${counted(points, 'point')}, ${size(bytes)} in ${duration(seconds)}${remarks.map((remark) => `; ${String(remark)}`).join('')}.`;

@@ -102,7 +102,7 @@ async function fileNamed(store: Store): Promise<string | undefined> {
   return (await (store.unencrypted ?? store).at('..').size(name)) === undefined ? undefined : name;
 }
 
-async function ofBackup(
+export async function ofBackup(
   store: Store,
   parts: readonly Backup[],
   options: Checked<FromFolderOptions>,
@@ -122,8 +122,7 @@ async function ofBackup(
       `${FROM_FOLDER[misplaced].flags[0]} is for loose files, and ${store.location} is a backup`,
       'Use --rename to move things.',
     );
-  const whereTag = options.whereTag?.filter((pair) => !isSpent(pair, header.selection));
-  const selection = selectionOf({ ...options, whereTag }, header.settings.precision, settings.nowMs);
+  const selection = selectionFromBackup(parts[0], options, settings.nowMs);
   if (!header.snapshot) {
     const source = await openBackupSource(parts, store.location, selection, signal);
     return checked(source, selection, backupContents(parts, signal), settings);
@@ -133,6 +132,15 @@ async function ofBackup(
     `${store.location} is a snapshot, which can only be listed, verified offline and imported`,
     'An ordinary export, without --snapshot, can be converted and compared with a server.',
   );
+}
+
+export function selectionFromBackup(
+  { header }: Backup,
+  options: SelectionOptions & Matching,
+  nowMs?: number,
+): Selection {
+  const whereTag = options.whereTag?.filter((pair) => !isSpent(pair, header.selection));
+  return selectionOf({ ...options, whereTag }, header.settings.precision, nowMs);
 }
 
 /** Whether a backup was chosen by this tag and then left the tag out, so that all of it matches and none shows that. */

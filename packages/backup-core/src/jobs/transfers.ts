@@ -1,10 +1,11 @@
 import { resolve } from 'node:path';
-import { concat, defer, EMPTY, filter, identity, type Observable, of, switchMap, tap } from 'rxjs';
+import { defer, identity, type Observable, switchMap } from 'rxjs';
 import { usage } from '../model/errors.js';
-import type { JobEvent, SummaryEvent } from '../pipeline/events.js';
+import type { JobEvent } from '../pipeline/events.js';
 import { rename } from '../pipeline/rename.js';
 import type { Stage } from '../pipeline/stages.js';
 import { throttle } from '../pipeline/throttle.js';
+import { checkedCopy } from './checked-copy.js';
 import { keepFromEmptying } from './keep-from-emptying.js';
 import { type Checked, checkOptions, only } from './options/check.js';
 import {
@@ -28,7 +29,6 @@ import {
 import { fromFolder, fromServer } from './sources.js';
 import { resumedNowOf, toFolder } from './to-folder.js';
 import { checkpointNowOf, statusFolderOf, toServer } from './to-server.js';
-import { compareWithServer } from './verify.js';
 
 /** The jobs that move data. Each is a source, the same stages, and a sink; each subscription runs the job. */
 
@@ -105,18 +105,10 @@ export function copyData(given: CopyOptions): Observable<JobEvent> {
     const nowMs = (await checkpointNowOf(options, status)) ?? Date.now();
     const source = fromServer(only(FROM_SERVER, options), { nowMs }).pipe(stagesOf(options));
     const target = targetOf(options);
-    const copying = source.pipe(toServer({ ...only(TO_SERVER, options), ...target }, status));
-    if (!options.verify || options.dryRun) return copying;
-    const checking = source.pipe(compareWithServer({ ...target, parallel, signal }, { allowsMore: true }));
-    let summary: SummaryEvent | undefined;
-    return concat(
-      copying.pipe(
-        tap((event) => (summary = event.type === 'summary' ? event : summary)),
-        filter(({ type }) => type !== 'summary'),
-      ),
-      checking.pipe(filter(({ type }) => type === 'progress' || type === 'warning')),
-      defer(() => (summary ? of({ ...summary, verified: true }) : EMPTY)),
-    );
+    const sink = toServer({ ...only(TO_SERVER, options), ...target }, status);
+    if (!options.verify || options.dryRun) return source.pipe(sink);
+    const settings = { startedMs: nowMs, ifExists: options.ifExists, isResumed: options.resume ?? false };
+    return checkedCopy(source, sink, { ...target, parallel, signal }, settings);
   }).pipe(switchMap(identity));
 }
 

@@ -59,6 +59,22 @@ export class Renaming {
     return { ...entity, name: tableName(database, table), database, table, columns };
   }
 
+  /** An entity under each name that lands on its own. Its columns stay as they are. */
+  sourcesOf(entity: Entity): Entity[] {
+    if (entity.kind === 'device') {
+      const moved = [...this.paths].filter(([, to]) => isWithin(entity.name, to));
+      const paths = [entity.name, ...moved.map(([from, to]) => from + entity.name.slice(to.length))];
+      const landing = paths.filter((path) => this.path(path) === entity.name);
+      return landing.map((name) => (name === entity.name ? entity : { ...entity, name }));
+    }
+    const names = [
+      ...[entity.database, ...this.databases.keys()].map((database) => [database, entity.table]),
+      ...[...this.tables.keys()].map((name) => splitTableName(name).map(({ text }) => text)),
+    ];
+    const landing = names.filter(([database, table]) => tableName(...this.table(database, table)) === entity.name);
+    return landing.map(([database, table]) => ({ ...entity, name: tableName(database, table), database, table }));
+  }
+
   /** The batch under `renamed`, which `entity` gave for it. */
   batch(batch: Batch, renamed: Entity): Batch {
     const columns = renamed.columns.map(({ name, role }, index) => {

@@ -30,8 +30,16 @@ export interface Outcome {
   readonly existingPoints?: number;
   /** Points left out because the target's other value was kept. */
   readonly keptPoints?: number;
-  /** What was read, or copied, was then found equal on a server. */
+  /** What was read, or copied, was then found on a server, apart from what the next four and `keptPoints` count. */
   readonly verified?: boolean;
+  /** Points that were written to the server since the backup. */
+  readonly newerPoints?: number;
+  /** Points that the server no longer shows, because of a TTL that the source has too. */
+  readonly expiredPoints?: number;
+  /** Points that the target of a copy has beyond those of the source. */
+  readonly extraPoints?: number;
+  /** Points that were written to the source after the copy had read it. */
+  readonly uncopiedPoints?: number;
   /** The backup was whole before this run, which took nothing: when it was finished, as an ISO date. */
   readonly finishedEarlier?: string;
   /** Nothing was written: the counts say what would be. An export's has no points. */

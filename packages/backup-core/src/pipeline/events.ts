@@ -1,3 +1,4 @@
+import type { Difference } from '../model/difference.js';
 import type { Entity } from '../model/entity.js';
 import type { Outcome } from '../model/sink.js';
 
@@ -24,6 +25,8 @@ export interface DoneEvent {
 export interface WarningEvent {
   readonly type: 'warning';
   readonly message: string;
+  /** What the message says, if it is of a difference that a comparison found. The job then fails with DIFFERENT. */
+  readonly difference?: Difference;
 }
 
 /** The last event of a job that did everything asked for. */

@@ -85,6 +85,7 @@ export async function openBackupSource(
       parts[0].store.location === location ? header.selection : withoutShard(header.selection),
       selection.record,
     ),
+    startedMs: parts.map((part) => Date.parse(part.header.started)).reduce((left, right) => Math.min(left, right)),
     onlyVisible,
     catalog,
     entities,

@@ -200,6 +200,14 @@ export const FROM_SERVER = { ...CONNECTION, ...SELECTION, ...MATCHING, ...SERVER
 export const FROM_FOLDER = { ...FOLDER, ...SELECTION, ...MATCHING, ...FOLDER_SOURCE, ...OFFLINE };
 export const TO_FOLDER = { ...FOLDER, ...FOLDER_SINK, ...WRITING, ...RUN };
 export const TO_SERVER = { ...CONNECTION, ...SERVER_SINK, ...WRITING, ...RUN };
+export const COMPARE = {
+  ...CONNECTION,
+  ...RUN,
+  ttl: choice('--ttl WHAT', 'skip leaves TTL out of the comparison, as after an import with --ttl skip', [
+    'apply',
+    'skip',
+  ]),
+};
 
 export const EXPORT_OPTIONS = {
   ...CONNECTION,
@@ -227,7 +235,7 @@ export const COPY_OPTIONS = {
   ...RENAMING,
   ...TO_SERVER,
   ...JOB,
-  verify: toggle('--verify', 'compare both ends afterwards'),
+  verify: toggle('--verify', 'check afterwards that the target has every value of the source'),
 };
 export const CONVERT_OPTIONS = {
   ...FOLDER,
@@ -237,7 +245,7 @@ export const CONVERT_OPTIONS = {
   ...TO_FOLDER,
   ...JOB,
 };
-export const VERIFY_OPTIONS = { ...FOLDER, ...CONNECTION, ...JOB };
+export const VERIFY_OPTIONS = { ...FOLDER, ...CONNECTION, ...SELECTION, ...MATCHING, ...RENAMING, ...COMPARE, ...JOB };
 export const LIST_OPTIONS = { ...FOLDER, signal: RUN.signal };
 
 export type ConnectionOptions = Values<typeof CONNECTION>;

@@ -1,0 +1,143 @@
+import type { Batch } from '../../model/batch.js';
+import type { Catalog } from '../../model/catalog.js';
+import type { Entity } from '../../model/entity.js';
+import { BackupError } from '../../model/errors.js';
+import type { Outcome, Sink, SinkContext } from '../../model/sink.js';
+import type { Origin, Slice } from '../../model/slice.js';
+import { targetKey } from '../restore/survey.js';
+import { EntityReader } from '../server-source.js';
+import type { Server } from '../server.js';
+import { compareCatalog } from './compare-catalog.js';
+import { TableComparison } from './compare-table.js';
+import { compareTree } from './compare-tree.js';
+import { countUnmet } from './count-unmet.js';
+import { type Copy, EntityComparison, type Setting } from './entity-comparison.js';
+import { orderedRows } from './ordered-rows.js';
+import { readCounterpart } from './read-counterpart.js';
+import { type OnDifference, Report } from './report.js';
+import { Scope } from './scope.js';
+import { compareTtl, Lifetimes, oldestKept } from './ttl.js';
+import { countedPoints } from './wording.js';
+
+export interface CompareOptions {
+  readonly parallel: number;
+  readonly ttl?: 'apply' | 'skip' | undefined;
+  /** The target of a copy may hold more, and has just been told what it keeps of its own declarations. */
+  readonly copy?: Copy | undefined;
+  readonly onDifference: OnDifference;
+}
+
+/** Compares a source with a server, value for value. */
+export async function openCompareSink(
+  server: Server,
+  origin: Origin,
+  options: CompareOptions,
+  { signal, tally }: SinkContext,
+): Promise<Sink> {
+  const { precision } = server.properties;
+  const scope = new Scope(origin, precision);
+  const own = new Set<string>();
+  for await (const entity of origin.entities()) own.add(targetKey(entity));
+  const held = new Map((await scope.list(server, own)).map((entity) => [targetKey(entity), entity]));
+  const catalog = await readCounterpart(server, origin.catalog);
+  const setting: Setting = {
+    server,
+    origin,
+    scope,
+    lifetimes: { source: new Lifetimes(origin.catalog), server: new Lifetimes(catalog) },
+    nowMs: Date.now,
+    copy: options.copy,
+    report: new Report(precision, options.onDifference),
+    tally,
+  };
+  return new CompareSink(setting, held, catalog, options, signal);
+}
+
+class CompareSink implements Sink {
+  private readonly reader: EntityReader;
+  private readonly unmet: Set<Entity>;
+  private ttlHidesPoints: boolean = false;
+
+  /** `held` and `catalog` are the server's, the first by `targetKey`. */
+  constructor(
+    private readonly setting: Setting,
+    private readonly held: ReadonlyMap<string, Entity>,
+    private readonly catalog: Catalog,
+    private readonly options: CompareOptions,
+    private readonly signal: AbortSignal,
+  ) {
+    this.reader = new EntityReader(setting.server, { times: setting.scope.times, tags: [] }, options.parallel);
+    this.unmet = new Set(held.values());
+  }
+
+  async write(slice: Slice): Promise<void> {
+    if (slice.entities.length === 0) return;
+    const { server, scope, report } = this.setting;
+    const read = await orderedRows(slice, this.signal);
+    const comparisons = new Map(slice.entities.map((entity) => [entity, this.begin(entity)]));
+    const comparisonOf = (entity: Entity): EntityComparison => comparisons.get(entity) as EntityComparison;
+    const rowsOf = async function* (entities: readonly Entity[]): AsyncGenerator<Batch> {
+      for await (const batch of read(entities)) yield comparisonOf(batch.entity).accept(batch);
+    };
+    const devices = slice.entities.filter(({ kind }) => kind === 'device');
+    if (devices.length > 0) {
+      const judges = new Map(devices.map(comparisonOf).map(({ pair, judge }) => [pair, judge]));
+      await compareTree(this.reader, [...judges.keys()], rowsOf(devices), (pair, found) =>
+        judges.get(pair)?.add([], found),
+      );
+    }
+    for (const [entity, comparison] of comparisons) {
+      if (entity.kind !== 'device') {
+        const { pair, judge } = comparison;
+        const table = new TableComparison(server, pair, scope.times, (key, found) => judge.add(key, found));
+        const unmetPoints = await table.run(rowsOf([entity]));
+        report.morePoints += unmetPoints;
+      }
+      comparison.end();
+    }
+  }
+
+  async finish(): Promise<Outcome> {
+    const { server, origin, scope, report, copy } = this.setting;
+    const unmetPoints = await countUnmet(server, scope, this.unmet, this.options.parallel);
+    report.morePoints += unmetPoints;
+    if (!copy) await compareCatalog(server, origin.catalog, this.catalog, report, origin.notices);
+    if (!copy && this.options.ttl !== 'skip') compareTtl(origin.catalog, this.catalog, this.ttlHidesPoints, report);
+    origin.notices.push(...report.notices());
+    if (report.first !== undefined) {
+      const others = report.differences > 1 ? ` (the first of ${report.differences} differences)` : '';
+      throw this.different(report.first + others);
+    }
+    const { morePoints, expiredPoints, uncopiedPoints, keptPoints } = report;
+    if (keptPoints > (copy?.mostKept ?? 0)) {
+      const kept = countedPoints(copy?.mostKept ?? 0);
+      throw this.different(
+        `the target has other values for ${countedPoints(keptPoints)}, and kept its own for ${kept}`,
+      );
+    }
+    const outcome = { verified: true, ...(expiredPoints > 0 && { expiredPoints }) };
+    if (!copy) return { ...outcome, newerPoints: morePoints };
+    return { ...outcome, extraPoints: morePoints, uncopiedPoints, ...(keptPoints > 0 && { keptPoints }) };
+  }
+
+  close(): Promise<void> {
+    this.setting.server.close();
+    return Promise.resolve();
+  }
+
+  private different(how: string): BackupError {
+    return new BackupError(
+      'DIFFERENT',
+      `${this.setting.origin.label} and ${this.setting.server.address} differ: ${how}`,
+    );
+  }
+
+  private begin(entity: Entity): EntityComparison {
+    const { origin, lifetimes, nowMs } = this.setting;
+    const other = this.held.get(targetKey(entity));
+    if (other) this.unmet.delete(other);
+    const oldest = oldestKept(lifetimes.source.of(entity), nowMs(), origin.precision);
+    if (entity.extent && entity.extent.first < oldest) this.ttlHidesPoints = true;
+    return new EntityComparison(this.setting, entity, other);
+  }
+}

@@ -1,0 +1,119 @@
+import { type Batch, batchBytes, countPoints, projectBatch } from '../../model/batch.js';
+import { FOREVER } from '../../model/catalog-paths.js';
+import { convertBatch } from '../../model/convert-precision.js';
+import { type Entity, entityKey } from '../../model/entity.js';
+import { MAX_TIME, ticksPerSecond } from '../../model/precision.js';
+import type { Tally } from '../../model/sink.js';
+import type { Origin } from '../../model/slice.js';
+import { isAllTime } from '../../model/time-set.js';
+import type { Server } from '../server.js';
+import { columnDifferences, Declarations } from './declarations.js';
+import { Judge } from './judge.js';
+import { type Limits, type Pair, pairOf } from './pair.js';
+import type { Report } from './report.js';
+import type { Scope } from './scope.js';
+import { type Lifetimes, longerOf, oldestKept } from './ttl.js';
+
+/** How long after its time a writer may bring a point, while later ones are there already. */
+const LATENESS_MS = 60_000;
+
+/** What a copy did, for the comparison that follows it. */
+export interface Copy {
+  readonly startedMs: number;
+  /** What it listed, by `entityKey`. */
+  readonly entities: ReadonlyMap<string, Entity>;
+  /** The points that it took from each entity which it finished in this run, by `entityKey`. */
+  readonly points: ReadonlyMap<string, number>;
+  /** Under `--if-exists keep`: for how many points, at most, the target kept its own value. */
+  readonly mostKept: number | undefined;
+}
+
+/** What the comparisons of all of a source's entities share. */
+export interface Setting {
+  readonly server: Server;
+  readonly origin: Origin;
+  readonly scope: Scope;
+  readonly lifetimes: Readonly<Record<'source' | 'server', Lifetimes>>;
+  /** By the server's clock, in epoch milliseconds. */
+  readonly nowMs: () => number;
+  readonly copy: Copy | undefined;
+  readonly report: Report;
+  readonly tally: Tally;
+}
+
+/** One entity of the source, while it is compared with `other`, which the server has by that name. */
+export class EntityComparison {
+  readonly pair: Pair;
+  readonly judge: Judge;
+  private readonly declarations: Declarations | undefined;
+  /** False for one that the source has gained since a copy listed it. */
+  private readonly isExpected: boolean;
+  private points: number = 0;
+  /** Of series that a copy did not list. */
+  private uncopiedPoints: number = 0;
+
+  constructor(
+    private readonly setting: Setting,
+    private readonly entity: Entity,
+    private readonly other: Entity | undefined,
+  ) {
+    const { server, scope, lifetimes, copy, report } = setting;
+    const chosen = (other && scope.narrow(other)?.columns) ?? [];
+    const counterpart = { entity: other, chosen, tags: scope.tags };
+    this.pair = pairOf(copy ? asCopied(entity, copy) : entity, counterpart, limitsOf(setting, entity));
+    this.isExpected = copy?.entities.has(entityKey(entity)) ?? true;
+    const copied = copy && {
+      points: this.isExpected ? copy.points.get(entityKey(entity)) : 0,
+      mayExpire: lifetimes.source.of(entity) !== FOREVER,
+      keeps: copy.mostKept !== undefined,
+    };
+    this.judge = new Judge(this.pair, report, copied);
+    if (!copy && entity.kind === 'device' && other?.kind === 'device')
+      this.declarations = new Declarations(server, entity, other, isAllTime(scope.times));
+  }
+
+  /** Counts some of the source's rows, and gives them in the server's precision and under the joint entity. */
+  accept(batch: Batch): Batch {
+    const { origin, server, tally } = this.setting;
+    const { source, joint } = this.pair;
+    const points = countPoints(batch);
+    tally.moved(points, batchBytes(batch));
+    this.points += points;
+    this.declarations?.watch(batch);
+    const copied = source === this.entity ? batch : projectBatch(batch, source);
+    if (copied !== batch) this.uncopiedPoints += points - countPoints(copied);
+    return projectBatch(convertBatch(copied, origin.precision, server.properties.precision), joint);
+  }
+
+  /** Once the judge has had all its devices. */
+  end(): void {
+    const { entity, points, uncopiedPoints } = this;
+    const { report, tally } = this.setting;
+    const ofColumns =
+      this.isExpected && entity.kind !== 'roster' ? columnDifferences(this.pair.source, this.other) : [];
+    this.judge.end(points - uncopiedPoints, [...ofColumns, ...(this.declarations?.differences(report) ?? [])]);
+    report.uncopiedPoints += uncopiedPoints;
+    tally.entityDone(entity, points);
+  }
+}
+
+function limitsOf({ server, origin, lifetimes, nowMs, copy }: Setting, entity: Entity): Limits {
+  const { precision } = server.properties;
+  const ttl = longerOf(lifetimes.source.of(entity), lifetimes.server.of(entity));
+  const startedMs = copy?.startedMs ?? origin.startedMs ?? NaN;
+  return {
+    oldestKept: () => oldestKept(ttl, nowMs(), precision),
+    recentFrom: Number.isInteger(startedMs)
+      ? (BigInt(startedMs - LATENESS_MS) * ticksPerSecond(precision)) / 1000n
+      : MAX_TIME + 1n,
+  };
+}
+
+/** Without the series and fields that the source has gained since the copy listed it. */
+function asCopied(entity: Entity, copy: Copy): Entity {
+  const listed = copy.entities.get(entityKey(entity));
+  if (!listed) return entity;
+  const names = new Set(listed.columns.map(({ name }) => name));
+  const columns = entity.columns.filter(({ name, role }) => names.has(name) || role === 'tag');
+  return columns.length === entity.columns.length ? entity : { ...entity, columns };
+}

@@ -1,0 +1,64 @@
+import { type Batch, batchBytes, concatBatches } from '../../model/batch.js';
+import type { Entity } from '../../model/entity.js';
+import { usage } from '../../model/errors.js';
+import { deviceStarts } from '../../model/row-key.js';
+import type { Slice } from '../../model/slice.js';
+import { sortAndMerge } from '../restore/conflicts.js';
+import { deviceAt, idOf, timesAscend } from '../tables/device-keys.js';
+
+const MOST_SORTED_BYTES = 64 << 20;
+
+/** Gives some entities' rows, with those of each device together and in time order. */
+export type ReadInOrder = (entities: readonly Entity[]) => AsyncIterable<Batch>;
+
+/** Loose files promise no order. Small ones are sorted, and large ones must turn out to be in order. */
+export async function orderedRows(slice: Slice, signal: AbortSignal): Promise<ReadInOrder> {
+  const read: ReadInOrder = (entities) => {
+    const wanted = new Set(entities);
+    return slice.read({ signal, starts: slice.entities.map((entity) => (wanted.has(entity) ? undefined : 'skip')) });
+  };
+  if (slice.ordered) return read;
+  const held = await holdAll(read(slice.entities));
+  return async function* (entities) {
+    for (const entity of entities) {
+      const batches = held?.get(entity);
+      const sorted = batches && sortAndMerge(concatBatches(batches), 'overwrite').toWrite;
+      if (sorted) yield sorted;
+      if (!held) yield* checkOrder(read([entity]));
+    }
+  };
+}
+
+/** Undefined if they are too many. */
+async function holdAll(batches: AsyncIterable<Batch>): Promise<Map<Entity, Batch[]> | undefined> {
+  const held = new Map<Entity, Batch[]>();
+  let bytes = 0;
+  for await (const batch of batches) {
+    bytes += batchBytes(batch);
+    if (bytes > MOST_SORTED_BYTES) return undefined;
+    if (!held.get(batch.entity)?.push(batch)) held.set(batch.entity, [batch]);
+  }
+  return held;
+}
+
+async function* checkOrder(batches: AsyncIterable<Batch>): AsyncGenerator<Batch> {
+  const seen = new Set<string>();
+  let last: { readonly device: string; readonly time: bigint } | undefined;
+  for await (const batch of batches) {
+    const starts = deviceStarts(batch);
+    let isOrdered = timesAscend(batch.times, starts);
+    for (let run = 1; run < starts.length && isOrdered; run++) {
+      const device = idOf(deviceAt(batch, starts[run - 1]));
+      isOrdered = device === last?.device ? last.time < batch.times[starts[run - 1]] : !seen.has(device);
+      seen.add(device);
+      last = { device, time: batch.times[starts[run] - 1] };
+    }
+    if (!isOrdered) {
+      throw usage(
+        `${batch.entity.name}: its rows are not in order of device and time, and are too many to sort for a comparison`,
+        'Compare smaller files, one at a time.',
+      );
+    }
+    yield batch;
+  }
+}

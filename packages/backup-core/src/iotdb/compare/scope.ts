@@ -1,0 +1,134 @@
+import { type Entity, type Table, tableName } from '../../model/entity.js';
+import { hasCode } from '../../model/errors.js';
+import { stepsOf } from '../../model/history.js';
+import { parsePath, sqlPath } from '../../model/path.js';
+import { PathPattern } from '../../model/pattern.js';
+import { floorDivide, NANOS_PER_TICK, type Precision } from '../../model/precision.js';
+import { Renaming } from '../../model/renaming.js';
+import { Selection } from '../../model/selection.js';
+import type { History, Origin } from '../../model/slice.js';
+import { ALL_TIME, between, intersect, type TimeSet } from '../../model/time-set.js';
+import { targetKey } from '../restore/survey.js';
+import type { Server } from '../server.js';
+import { listTables } from '../tables/list-tables.js';
+import { listDevices } from '../tree/list-devices.js';
+
+/** Values that the tags or attributes of a table's rows must have. */
+export type TagFilter = readonly (readonly [column: string, value: string])[];
+
+interface Step {
+  readonly selection: Selection;
+  readonly renaming: Renaming;
+}
+
+/** The part of a server that a source stands for, by all that was chosen and renamed on the way. */
+export class Scope {
+  /** In the server's precision. */
+  readonly times: TimeSet;
+  readonly tags: TagFilter;
+  private readonly steps: readonly Step[];
+  /** False for files, and for what a user could see only in part: those stand for nothing but their own series. */
+  private readonly isWhole: boolean;
+
+  constructor(
+    private readonly origin: Origin,
+    precision: Precision,
+  ) {
+    this.steps = stepsOf(origin.selection).map((step) => stepOf(step, origin.precision));
+    this.isWhole = origin.server !== undefined && !origin.onlyVisible;
+    const [from, to] = [NANOS_PER_TICK[origin.precision], NANOS_PER_TICK[precision]];
+    this.times = this.steps
+      .reduce((all, { selection }) => intersect(all, selection.times), ALL_TIME)
+      .flatMap(({ first, last }) => between(-floorDivide(-first * from, to), floorDivide((last + 1n) * from - 1n, to)));
+    const tags = new Map<string, string>();
+    for (const { selection, renaming } of this.steps)
+      for (const [key, value] of [...selection.tags, ...renaming.tags]) tags.set(key.toLowerCase(), value);
+    this.tags = [...tags];
+  }
+
+  /** The server's entity with the columns that the source would have taken from it; undefined if it would take none. */
+  narrow(entity: Entity): Entity | undefined {
+    // A table that ignores a TAG was never in the source, which would have been refused.
+    const choose = (selection: Selection, each: Entity): Entity | undefined =>
+      ignoresTag(selection, each) ? undefined : selection.entity(each);
+    const chosen = this.traceBack(entity, choose);
+    return chosen && (chosen.columns === entity.columns ? entity : { ...entity, columns: chosen.columns });
+  }
+
+  /** The server's entities that have one of `own` as their `targetKey`, or that may be in the scope. */
+  async list(server: Server, own: ReadonlySet<string>): Promise<Entity[]> {
+    try {
+      return await this.listWhere(server, (entity) => own.has(targetKey(entity)) || this.isNamed(entity));
+    } catch (error) {
+      // Someone else's series or table may be of a kind that cannot be read.
+      if (!hasCode(error, 'REFUSED')) throw error;
+      const entities = await this.listWhere(server, (entity) => own.has(targetKey(entity)));
+      this.origin.notices.push(`devices and tables that only the server has are not counted (${error.message})`);
+      return entities;
+    }
+  }
+
+  private async listWhere(server: Server, wanted: (entity: Entity) => boolean): Promise<Entity[]> {
+    const devices = await listDevices(server, {
+      patterns: this.patterns(),
+      wanted: (name) => wanted({ kind: 'device', name, aligned: false, columns: [] }),
+      labelled: true,
+    });
+    if (this.steps.some(({ selection }) => selection.tables.length === 0)) return devices;
+    const isWanted = (database: string, table: string): boolean => wanted(bareTable(database, table));
+    return [...devices, ...(await listTables(server, isWanted, () => true))];
+  }
+
+  /** Together they match every device in the scope. */
+  private patterns(): PathPattern[] {
+    let patterns: PathPattern[] = [new PathPattern('root.**')];
+    for (const { selection, renaming } of this.steps) {
+      if (!selection.isEverything) patterns = [...selection.paths];
+      for (const path of renaming.paths.values()) {
+        if (!patterns.some((pattern) => pattern.covers(parsePath(path))))
+          patterns.push(new PathPattern(`${sqlPath(path)}.**`));
+      }
+    }
+    return patterns;
+  }
+
+  private isNamed(entity: Entity): boolean {
+    const choose = (selection: Selection, each: Entity): Entity | undefined => {
+      const has =
+        each.kind === 'device' ? selection.hasDevice(each.name) : selection.hasTable(each.database, each.table);
+      return has && selection.isInShard(each.name) ? each : undefined;
+    };
+    return this.traceBack(entity, choose) !== undefined;
+  }
+
+  /** Undoes the steps from the last to the first, for as long as `choose` keeps something that could have become it. */
+  private traceBack(
+    entity: Entity,
+    choose: (selection: Selection, entity: Entity) => Entity | undefined,
+  ): Entity | undefined {
+    let candidates = this.isWhole ? [entity] : [];
+    for (const { selection, renaming } of this.steps.toReversed())
+      candidates = candidates
+        .flatMap((each) => renaming.sourcesOf(each))
+        .flatMap((each) => choose(selection, each) ?? []);
+    return candidates.at(0);
+  }
+}
+
+function stepOf(step: History, precision: Precision): Step {
+  // An earlier step may choose by tags, so none may strip them.
+  const content = step.content === 'schema' ? step.content : undefined;
+  return {
+    selection: new Selection({ ...step, content, structure: true }, precision, 0),
+    renaming: new Renaming(step),
+  };
+}
+
+function ignoresTag({ record }: Selection, { columns }: Entity): boolean {
+  const ignored = record.ignoreFields?.map((field) => field.toLowerCase()) ?? [];
+  return columns.some(({ name, role }) => role === 'tag' && ignored.includes(name));
+}
+
+function bareTable(database: string, table: string): Table {
+  return { kind: 'table', name: tableName(database, table), database, table, timeColumn: 'time', columns: [] };
+}

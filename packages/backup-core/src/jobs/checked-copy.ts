@@ -1,0 +1,54 @@
+import { defer, from, type Observable, type OperatorFunction, switchMap, tap } from 'rxjs';
+import type { Copy } from '../iotdb/compare/entity-comparison.js';
+import { collect } from '../model/async.js';
+import { entityKey } from '../model/entity.js';
+import type { Origin, Slice } from '../model/slice.js';
+import type { JobEvent, SummaryEvent } from '../pipeline/events.js';
+import { compareWithServer, type CompareWithServerOptions } from './compare-with-server.js';
+import { thenCheck, withoutDone } from './then-check.js';
+
+export interface CopySettings {
+  /** When the first run of the copy began. */
+  readonly startedMs: number;
+  readonly ifExists: string | undefined;
+  /** Whether an earlier run may have done a part. */
+  readonly isResumed: boolean;
+}
+
+/** Copies a source into `sink`, then reads it again and compares it with the target. */
+export function checkedCopy(
+  source: Observable<Slice>,
+  sink: OperatorFunction<Slice, JobEvent>,
+  target: CompareWithServerOptions,
+  { startedMs, ifExists, isResumed }: CopySettings,
+): Observable<JobEvent> {
+  return defer(() => {
+    const points = new Map<string, number>();
+    let origin: Origin;
+    const copying = source.pipe(
+      tap((slice) => (origin = slice.origin)),
+      sink,
+      tap((event) => event.type === 'done' && points.set(entityKey(event), event.points)),
+    );
+    const describe = async ({ keptPoints = 0 }: SummaryEvent): Promise<Copy> => {
+      const entities = new Map((await collect(origin.entities())).map((entity) => [entityKey(entity), entity]));
+      const mostKept = isResumed ? Infinity : keptPoints;
+      return { startedMs, entities, points, mostKept: ifExists === 'keep' ? mostKept : undefined };
+    };
+    const check = (summary: SummaryEvent): Observable<JobEvent> =>
+      from(describe(summary)).pipe(switchMap((copy) => source.pipe(compareWithServer(target, copy), withoutDone)));
+    return thenCheck(copying, check, merge);
+  });
+}
+
+function merge(copied: SummaryEvent, checked: SummaryEvent): SummaryEvent {
+  const { verified, extraPoints, uncopiedPoints, expiredPoints, keptPoints } = checked;
+  return {
+    ...copied,
+    verified,
+    extraPoints,
+    uncopiedPoints,
+    ...(expiredPoints !== undefined && { expiredPoints }),
+    ...(keptPoints !== undefined && { keptPoints }),
+  };
+}
