@@ -4,6 +4,7 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import { inLanes } from '../model/async.js';
 import { BackupError, damaged, messageOf, systemCodeOf } from '../model/errors.js';
+import { renameIfAbsent } from './rename-if-absent.js';
 import type { ByteRange, FileWriter, Store } from './store.js';
 
 const CHUNK_BYTES = 1 << 20;
@@ -12,6 +13,8 @@ const PRIVATE_FOLDER = 0o700;
 const SYNCS_AT_ONCE = 16;
 /** Up to this size a call to the page cache is made directly: handing it to a thread costs more than the call. */
 const DIRECT_BYTES = 64 * 1024;
+/** How network shares say that they have no way to sync a folder. */
+const NO_FOLDER_SYNC = ['EINVAL', 'ENOTSUP', 'ENOSYS'];
 /** The ending of a file that `put` has not yet given its name. */
 export const UNFINISHED = '.unfinished';
 
@@ -90,14 +93,8 @@ class LocalStore implements Store {
     return this.publish(name, bytes, fs.renameSync);
   }
 
-  async putIfAbsent(name: string, bytes: Uint8Array): Promise<boolean> {
-    try {
-      await this.publish(name, bytes, installNew);
-      return true;
-    } catch (error) {
-      if (error instanceof BackupError && systemCodeOf(error.cause) === 'EEXIST') return false;
-      throw error;
-    }
+  putIfAbsent(name: string, bytes: Uint8Array): Promise<boolean> {
+    return this.publish(name, bytes, (draft, file) => renameIfAbsent(draft, file, `${file}.claim${UNFINISHED}`));
   }
 
   move(from: string, to: string): Promise<void> {
@@ -204,20 +201,27 @@ class LocalStore implements Store {
     };
   }
 
-  private publish(name: string, bytes: Uint8Array, install: (draft: string, file: string) => void): Promise<void> {
+  private publish<T>(
+    name: string,
+    bytes: Uint8Array,
+    install: (draft: string, file: string) => T | Promise<T>,
+  ): Promise<T> {
     return this.attempt('write', name, async (file) => {
       const draft = `${file}.${randomUUID()}${UNFINISHED}`;
       const descriptor = this.openNew(draft);
+      let result: T;
       try {
         await writeFile(descriptor, bytes);
         await fsync(descriptor);
-        install(draft, file);
+        result = await install(draft, file);
       } finally {
         fs.closeSync(descriptor);
         fs.rmSync(draft, { force: true });
       }
+      if (result === false) return result;
       await syncPath(file, 'r+');
       await syncFolder(path.dirname(file));
+      return result;
     });
   }
 
@@ -234,16 +238,6 @@ class LocalStore implements Store {
   }
 }
 
-function installNew(draft: string, file: string): void {
-  try {
-    fs.linkSync(draft, file);
-  } catch (error) {
-    if (systemCodeOf(error) === 'EEXIST') throw error;
-    // Memory sticks and some network shares have no hard links.
-    fs.copyFileSync(draft, file, fs.constants.COPYFILE_EXCL);
-  }
-}
-
 type Verb = 'read' | 'write';
 
 function failure(verb: Verb, file: string, error: unknown): unknown {
@@ -255,13 +249,13 @@ function failure(verb: Verb, file: string, error: unknown): unknown {
   return new BackupError('STORAGE', `cannot ${verb} ${file}: ${reason}`, { hint, cause: error });
 }
 
-async function syncPath(file: string, mode: string): Promise<void> {
+async function syncPath(file: string, mode: string, harmless: readonly string[] = []): Promise<void> {
   let descriptor: number | undefined;
   try {
     descriptor = fs.openSync(file, mode);
     await fsync(descriptor);
   } catch (error) {
-    if (systemCodeOf(error) !== 'ENOENT') throw failure('write', file, error);
+    if (!['ENOENT', ...harmless].includes(systemCodeOf(error) ?? '')) throw failure('write', file, error);
   } finally {
     if (descriptor !== undefined) fs.closeSync(descriptor);
   }
@@ -269,5 +263,5 @@ async function syncPath(file: string, mode: string): Promise<void> {
 
 async function syncFolder(folder: string): Promise<void> {
   // Windows cannot open a folder, and journals its entries by itself.
-  if (process.platform !== 'win32') await syncPath(folder, 'r');
+  if (process.platform !== 'win32') await syncPath(folder, 'r', NO_FOLDER_SYNC);
 }

@@ -1,0 +1,44 @@
+import fs from 'node:fs';
+import { systemCodeOf } from '../model/errors.js';
+import { pause } from '../model/retry.js';
+
+const LOOK_EVERY_MS = 20;
+/** A claim is held for two calls to the file system. One that stays for this many looks was left by a kill. */
+const MOST_LOOKS = 250;
+
+/**
+ * Gives a whole draft the name `file`, unless that is taken. The draft may stay.
+ * Memory sticks and some network shares have no hard links: there, callers take turns by creating the file `claim`.
+ */
+export async function renameIfAbsent(draft: string, file: string, claim: string): Promise<boolean> {
+  try {
+    fs.linkSync(draft, file);
+    return true;
+  } catch (error) {
+    if (systemCodeOf(error) === 'EEXIST') return false;
+  }
+  for (let looks = 1; !fs.existsSync(file); looks++) {
+    if (createAlone(claim)) {
+      try {
+        if (fs.existsSync(file)) return false;
+        fs.renameSync(draft, file);
+        return true;
+      } finally {
+        fs.rmSync(claim, { force: true });
+      }
+    }
+    if (looks % MOST_LOOKS === 0) fs.rmSync(claim, { force: true });
+    else await pause(LOOK_EVERY_MS);
+  }
+  return false;
+}
+
+function createAlone(file: string): boolean {
+  try {
+    fs.closeSync(fs.openSync(file, 'wx'));
+    return true;
+  } catch (error) {
+    if (systemCodeOf(error) === 'EEXIST') return false;
+    throw error;
+  }
+}
