@@ -16,6 +16,7 @@ import { startS3 } from '../support/servers.js';
 import { describeStore, digestOf, MIB, namesIn, noise, textOf, writeFile } from './conformance.js';
 import { describeJobs } from './jobs.js';
 import { describeFaults } from './remote-faults.js';
+import { describeVariants } from './s3-variants.js';
 
 const server = await startS3();
 const { endpoint, region, credentials, bucket } = server;
@@ -47,6 +48,7 @@ async function uploadsIn(store: Store) {
 describeStore('S3', () => newStore());
 describeStore('encrypted S3', async () => openStore(await newStore(), { identities: [newIdentityFile()] }));
 describeFaults('S3', newProxiedStore);
+describeVariants(server);
 const jobsUrl = `s3://${bucket}/jobs`;
 describeJobs('encrypted S3', {
   store: await newStore({}, jobsUrl),

@@ -35,8 +35,10 @@ class AgeStore implements Store {
     this.location = unencrypted.location;
   }
 
+  /** Without the wrapped key, also on its way in, as when shares start together. */
   async *list(): AsyncGenerator<string> {
-    for await (const name of this.unencrypted.list()) if (posix.basename(name) !== WRAPPED_KEY_FILE) yield name;
+    for await (const name of this.unencrypted.list())
+      if (!posix.basename(name).startsWith(WRAPPED_KEY_FILE)) yield name;
   }
 
   folders(): Promise<string[]> {

@@ -19,6 +19,7 @@ export interface LinkOptions {
 /** Requests to a remote store. An attempt that throws a CONNECTION error is made again. */
 export class Link {
   readonly stallMs: number;
+  readonly signal: AbortSignal | undefined;
   private reached: boolean = false;
   /** What each running request does on an interrupt. One listener on the signal serves them all. */
   private readonly running: Set<() => void> = new Set();
@@ -31,6 +32,7 @@ export class Link {
 
   constructor(private readonly options: LinkOptions) {
     this.stallMs = options.stallMs ?? STALL_MS;
+    this.signal = options.signal;
     options.signal?.addEventListener('abort', this.interrupt);
   }
 

@@ -5,6 +5,8 @@ import { explained, statusOf } from './s3-errors.js';
 
 /** Serves compatible servers, which ignore it, and AWS, which redirects to the bucket's own region. */
 const DEFAULT_REGION = 'us-east-1';
+/** The SDK adjusts its clock a little with every answer. No server refuses a request for less than this. */
+const LEAST_CORRECTION_MS = 60_000;
 
 export interface S3Options extends LinkOptions {
   /** The URL of a compatible server, which is then addressed in path style. */
@@ -20,6 +22,8 @@ type Request<T> = (s3: S3, options: { abortSignal: AbortSignal }) => Promise<T>;
 export class Bucket {
   /** Keys that a listing showed to have an unfinished upload. */
   readonly unfinishedKeys: Set<string> = new Set();
+  /** Whether the server honours `If-None-Match` on a write, once that has been tried. */
+  honoursConditions: boolean | undefined;
 
   private constructor(
     readonly name: string,
@@ -49,6 +53,7 @@ export class Bucket {
         httpsAgent: { maxSockets: Infinity },
       },
     });
+    repeatAfterClockCorrection(s3);
     return new Bucket(name, s3, link);
   }
 
@@ -86,13 +91,10 @@ export class Bucket {
     await this.call(Key, (s3, options) => s3.putObject(input, options));
   }
 
-  async putIfAbsent(Key: string, Body: Uint8Array): Promise<boolean> {
-    const Metadata = newMark();
-    const input = { Bucket: this.name, Key, Body, ContentMD5: md5Of(Body), IfNoneMatch: '*', Metadata };
-    const stored = await this.call(Key, (s3, options) => s3.putObject(input, options).then(() => true), {
-      412: { result: false },
+  async delete(Key: string): Promise<void> {
+    await this.call<unknown>(Key, (s3, options) => s3.deleteObject({ Bucket: this.name, Key }, options), {
+      404: { result: undefined },
     });
-    return stored || this.bears(Key, Metadata);
   }
 
   /** Whether the object is the one written with this mark: how to tell that only the answer to a write was lost. */
@@ -104,6 +106,22 @@ export class Bucket {
     this.s3.destroy();
     this.link.close();
   }
+}
+
+/** The SDK learns the server's time from a refusal, and counts on retries of its own, which are turned off here. */
+function repeatAfterClockCorrection(s3: S3): void {
+  s3.middlewareStack.add(
+    (next) => async (request) => {
+      const offsetMs = s3.config.systemClockOffset;
+      try {
+        return await next(request);
+      } catch (error) {
+        if (Math.abs(s3.config.systemClockOffset - offsetMs) < LEAST_CORRECTION_MS) throw error;
+        return next(request);
+      }
+    },
+    { step: 'initialize' },
+  );
 }
 
 export type Mark = Record<'writer', string>;

@@ -62,16 +62,24 @@ export class MultipartUpload {
 }
 
 /** The uploads under `prefix` that were started and never finished. None if the server will not tell. */
-export async function* unfinishedUploads(bucket: Bucket, Prefix: string): AsyncGenerator<UploadName> {
+export async function* unfinishedUploads(bucket: Bucket, prefix: string): AsyncGenerator<UploadName> {
   const untold = { result: {} };
+  // A directory bucket lists only whole folders.
+  const folder = prefix.slice(0, prefix.lastIndexOf('/') + 1);
+  let Prefix = prefix;
   for (let marker = {}; ;) {
     const input = { Bucket: bucket.name, Prefix, ...marker };
-    const page = await bucket.call<ListMultipartUploadsOutput>(
+    const page = await bucket.call<ListMultipartUploadsOutput | undefined>(
       Prefix,
       (s3, options) => s3.listMultipartUploads(input, options),
-      { 403: untold, 501: untold },
+      { 400: Prefix === folder ? untold : { result: undefined }, 403: untold, 405: untold, 501: untold },
     );
-    for (const { Key = '', UploadId } of page.Uploads ?? []) yield { Bucket: bucket.name, Key, UploadId };
+    if (page === undefined) {
+      Prefix = folder;
+      continue;
+    }
+    for (const { Key = '', UploadId } of page.Uploads ?? [])
+      if (Key.startsWith(prefix)) yield { Bucket: bucket.name, Key, UploadId };
     if (!page.IsTruncated) return;
     marker = { KeyMarker: page.NextKeyMarker, UploadIdMarker: page.NextUploadIdMarker };
   }

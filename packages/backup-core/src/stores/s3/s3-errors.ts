@@ -13,6 +13,7 @@ const PASSING = new Set([
   'SlowDown',
 ]);
 const BAD_LOGIN = new Set(['ExpiredToken', 'InvalidToken', 'InvalidAccessKeyId', 'SignatureDoesNotMatch']);
+const ARCHIVED = new Set(['InvalidObjectState', 'ObjectNotInActiveTierError']);
 const LOGIN_HINT =
   'Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE, to a login that may use the bucket.';
 
@@ -38,6 +39,13 @@ export function explained(place: string, error: unknown): BackupError {
     name.startsWith('Unknown') || /^\d+$/.test(name) ? `status ${status}` : `${name} (${firstLine(messageOf(error))})`;
   if (PASSING.has(name) || status === 408 || status === 429 || (status >= 500 && status !== 501 && status !== 507)) {
     return failure('CONNECTION', `${place} keeps answering ${answer}`, 'Try again later, with --resume.');
+  }
+  if (ARCHIVED.has(name)) {
+    const hint = "Restore the backup's objects first, as with `aws s3api restore-object`, and wait until that is done.";
+    return failure('STORAGE', `${place} is archived, as in Glacier, and cannot be read: ${answer}`, hint);
+  }
+  if (name === 'RequestTimeTooSkewed') {
+    return failure('ACCESS', `the server of ${place} finds this machine's clock wrong: ${answer}`, 'Set the clock.');
   }
   if (BAD_LOGIN.has(name) || status === 401 || status === 403) {
     return failure('ACCESS', `access to ${place} was denied: ${answer}`, LOGIN_HINT);

@@ -6,6 +6,7 @@ import { checkedName, standInFor } from '../remote/paths.js';
 import type { ByteRange, FileWriter, Store } from '../store.js';
 import { Bucket, type S3Options } from './bucket.js';
 import { abortUploadsOf, MultipartUpload, unfinishedUploads } from './multipart.js';
+import { putIfAbsent } from './put-if-absent.js';
 import { explained, statusOf } from './s3-errors.js';
 import { S3Writer } from './s3-writer.js';
 
@@ -100,7 +101,7 @@ class S3Store implements Store {
   }
 
   async putIfAbsent(name: string, bytes: Uint8Array): Promise<boolean> {
-    return this.bucket.putIfAbsent(this.keyOf(name), bytes);
+    return putIfAbsent(this.bucket, this.keyOf(name), bytes);
   }
 
   async move(from: string, to: string): Promise<void> {
@@ -116,12 +117,9 @@ class S3Store implements Store {
   }
 
   async delete(name: string): Promise<void> {
-    const { bucket } = this;
-    const Key = this.keyOf(name);
-    await abortUploadsOf(bucket, Key);
-    await bucket.call<unknown>(Key, (s3, options) => s3.deleteObject({ Bucket: bucket.name, Key }, options), {
-      404: { result: undefined },
-    });
+    const key = this.keyOf(name);
+    await abortUploadsOf(this.bucket, key);
+    await this.bucket.delete(key);
   }
 
   /** S3 answers a write only once it is durable. */
