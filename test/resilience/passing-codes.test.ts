@@ -86,6 +86,22 @@ test('an export waits out the 301 without a message that a stopping server gives
   expect(Math.min(refusals.tree, refusals.table)).toBeGreaterThan(4);
 });
 
+test.each([
+  ['QUERY_PROCESS_ERROR', undefined],
+  ['EXECUTE_STATEMENT_ERROR', true],
+])('%s in unforeseen words is tried again, and is then a refusal', async (code, asksForRepeat) => {
+  let refusalsLeft = 2;
+  const login = await meddlingProxy(source, (name, call) =>
+    name === 'executeStatementV2' && call.includes('meters') && refusalsLeft-- > 0
+      ? thrift.struct({ 1: status(code, 'unforeseen', asksForRepeat) })
+      : undefined,
+  );
+  const exporting = () => finish(exportData({ ...login, ...CHOICE, folder: newFolder() }));
+  expect(await exporting()).toMatchObject({ points: 3 });
+  refusalsLeft = Infinity;
+  await expect(exporting()).rejects.toMatchObject({ code: 'REFUSED' });
+});
+
 test('a read-only server, which asks for a repeat of every refusal, is exported', async () => {
   await run(from, 'set system to readonly');
   try {
