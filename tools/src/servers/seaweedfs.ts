@@ -1,7 +1,7 @@
 import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { condaProgram } from './conda.js';
-import { LOOPBACK, onNewSite } from './site.js';
+import { LOOPBACK, onNewSite, succeeds } from './site.js';
 
 export interface S3Server {
   readonly host: string;
@@ -70,10 +70,4 @@ export async function startS3(): Promise<S3Server> {
       },
     };
   });
-}
-
-async function succeeds(url: string, method: string): Promise<boolean> {
-  const response = await fetch(url, { method }).catch(() => undefined);
-  await response?.body?.cancel();
-  return response?.ok ?? false;
 }

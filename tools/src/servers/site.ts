@@ -76,3 +76,10 @@ function tryToListen(port: number): Promise<Server | undefined> {
     server.once('error', () => resolve(undefined)).listen(port, LOOPBACK, () => resolve(server));
   });
 }
+
+/** Whether a server of a site answers this request with a success. */
+export async function succeeds(url: string, method: string): Promise<boolean> {
+  const response = await fetch(url, { method }).catch(() => undefined);
+  await response?.body?.cancel();
+  return response?.ok ?? false;
+}

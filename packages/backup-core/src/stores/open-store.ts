@@ -29,11 +29,12 @@ async function storeAt(location: string, { s3Endpoint, signal }: StoreOptions): 
     case 's3':
       return (await import('./s3/s3-store.js')).s3Store(location, { endpoint: s3Endpoint, signal });
     case 'webhdfs':
+    case 'swebhdfs':
       return (await import('./webhdfs/webhdfs-store.js')).webHdfsStore(location, { signal });
     default:
       throw usage(
         `${scheme}:// is not a known store`,
-        'Give a folder, s3://bucket/prefix or webhdfs://host:port/path.',
+        'Give a folder, s3://bucket/prefix, webhdfs://host:port/path or swebhdfs://host:port/path.',
       );
   }
 }

@@ -33,7 +33,7 @@ export interface Store {
   put(name: string, bytes: Uint8Array): Promise<void>;
   /** As `put`, unless the file exists. Of several callers, exactly one gets true. */
   putIfAbsent(name: string, bytes: Uint8Array): Promise<boolean>;
-  /** Replaces any file called `to`. */
+  /** Replaces any file called `to`. A store that cannot do so at once may, like `put`, show none in between. */
   move(from: string, to: string): Promise<void>;
   /** Succeeds if there is no such file. */
   delete(name: string): Promise<void>;

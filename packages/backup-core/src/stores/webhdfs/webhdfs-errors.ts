@@ -1,9 +1,12 @@
-import { BackupError, type ErrorCode } from '../../model/errors.js';
-import { firstLine } from '../remote/link.js';
+import { BackupError, type ErrorCode, messageOf, systemCodeOf } from '../../model/errors.js';
+import { firstLine, unreachable } from '../remote/link.js';
 
 /** Exceptions that pass: a NameNode that is starting, a lease still held, a write pipeline that broke. */
 const PASSING =
   /^(Standby|SafeMode|Retriable|AlreadyBeingCreated|RecoveryInProgress|Connect|SocketTimeout|IO)Exception$/;
+/** Exceptions that last, though HttpFS gives them the status of a passing fault. */
+const LASTING =
+  /^(PathIsNotEmptyDirectory|FileAlreadyExists|ParentNotDirectory|InvalidPath|\w*QuotaExceeded)Exception$/;
 const USER_HINT = 'Name a user with access, as in webhdfs://user@host:port/path. Kerberos is not supported.';
 
 /** What the server answered in place of a success. It is the `cause` of the error that `explained` gives. */
@@ -48,7 +51,7 @@ export function explained(place: string, refusal: Refusal): BackupError {
   if (status === 401 || exception === 'AccessControlException' || exception === 'SecurityException') {
     return failure('ACCESS', `access to ${place} was denied: ${message}`, USER_HINT);
   }
-  if (PASSING.test(exception) || status === 429 || status >= 500) {
+  if (PASSING.test(exception) || status === 429 || (status >= 500 && !LASTING.test(exception))) {
     return failure('CONNECTION', `${place} keeps answering: ${message}`, 'Check that HDFS is healthy and has room.');
   }
   if (exception === '') return notWebHdfs(place, message);
@@ -57,6 +60,27 @@ export function explained(place: string, refusal: Refusal): BackupError {
 
 export function notWebHdfs(place: string, answer: string): BackupError {
   return new BackupError('USAGE', `the server of ${place} does not speak WebHDFS: it answered ${answer}`, {
-    hint: "Give the NameNode's HTTP port, which is 9870 by default.",
+    hint: "Give the NameNode's HTTP port, which is 9870 by default, or that of HttpFS.",
+  });
+}
+
+/** For an answer of `false`, which gives no reason. */
+export function notDone(action: string): BackupError {
+  return new BackupError('STORAGE', `HDFS did not ${action}`, {
+    hint: 'Make sure that only one job writes to this folder, and see the log of the NameNode.',
+  });
+}
+
+export function otherProtocol(place: string, next: URL): BackupError {
+  return new BackupError('USAGE', `the server of ${place} redirects to ${next.origin}, which is another protocol`, {
+    hint: 'With swebhdfs:// every node must use TLS, and with webhdfs:// none.',
+  });
+}
+
+export function unanswered(place: string, cause: unknown): BackupError {
+  if (!/CERT|SIGNATURE|^EPROTO$/.test(systemCodeOf(cause) ?? '')) return unreachable(place, cause);
+  return new BackupError('USAGE', `TLS with ${place} failed: ${firstLine(messageOf(cause))}`, {
+    hint: "Give the HTTPS port, and name the PEM file of the certificate's issuer in NODE_EXTRA_CA_CERTS.",
+    cause,
   });
 }

@@ -14,8 +14,8 @@ export async function* listFolder(client: WebHdfsClient, path: string): AsyncGen
     client.link.call((signal) => unlessMissing(client.ask<T>(operation, signal)));
 
   let last: string | undefined;
-  // Hadoop decodes `startAfter` twice, and would skip files without a word after a name like `%41`.
-  while (last === undefined || !/%[\da-f]{2}/i.test(last)) {
+  // The NameNode decodes `startAfter` twice, and HttpFS trims it, so either would skip files after some names.
+  while (last === undefined || !/%[\da-f]{2}|^\s|\s$/i.test(last)) {
     const page: Page | undefined = await fetch<Page>({ op: 'LISTSTATUS_BATCH', path, query: { startAfter: last } });
     const entries = page?.DirectoryListing.partialListing.FileStatuses.FileStatus ?? [];
     yield* entries;

@@ -5,28 +5,28 @@ import { damaged, usage } from '../../model/errors.js';
 import { UNFINISHED } from '../local-store.js';
 import type { LinkOptions } from '../remote/link.js';
 import { checkedName, standInFor } from '../remote/paths.js';
-import type { ByteRange, FileWriter, Store } from '../store.js';
-import { WebHdfsClient } from './webhdfs-client.js';
-import { isMissing, refusalOf } from './webhdfs-errors.js';
+import { type ByteRange, type FileWriter, readAll, type Store } from '../store.js';
+import { type Done, type Scheme, unlessMissing, WebHdfsClient } from './webhdfs-client.js';
+import { notDone, refusalOf } from './webhdfs-errors.js';
 import { listFolder } from './webhdfs-listing.js';
 import { WebHdfsWriter } from './webhdfs-writer.js';
 
-const DEFAULT_PORT = 9870;
-const PRIVATE_FOLDER = '700';
+const DEFAULT_PORTS: Readonly<Record<Scheme, number>> = { webhdfs: 9870, swebhdfs: 9871 };
 /** HDFS forbids a colon in a name. */
 const NAMES = standInFor(':');
 
-/** The folder `webhdfs://[user@]host:port/path`. As with the `hdfs` command, the path is taken literally. */
+/** The folder `[s]webhdfs://[user@]host:port/path`. As with the `hdfs` command, the path is taken literally. */
 export function webHdfsStore(location: string, options: LinkOptions = {}): Store {
-  const match = /^webhdfs:\/\/([^/?#]+)(\/.*)?$/is.exec(location);
-  const server = match && URL.parse(`webhdfs://${match[1]}`);
+  const match = /^(s?webhdfs):\/\/([^/?#]+)(\/.*)?$/is.exec(location);
+  const server = match && URL.parse(`webhdfs://${match[2]}`);
   // The location is not quoted back, since it may hold a secret.
   if (!server || server.password !== '') {
     throw usage('the HDFS location is not webhdfs://[user@]host:port/path', 'A password does not go in the URL.');
   }
-  const host = `${server.hostname}:${server.port || DEFAULT_PORT}`;
-  const client = new WebHdfsClient(host, unescape(server.username) || undefined, options);
-  return new WebHdfsStore(client, posix.resolve('/', match.at(2) ?? ''));
+  const scheme = match[1].toLowerCase() as Scheme;
+  const host = `${server.hostname}:${server.port || DEFAULT_PORTS[scheme]}`;
+  const client = new WebHdfsClient(scheme, host, unescape(server.username) || undefined, options);
+  return new WebHdfsStore(client, posix.resolve('/', match.at(3) ?? ''));
 }
 
 class WebHdfsStore implements Store {
@@ -59,17 +59,7 @@ class WebHdfsStore implements Store {
     const { client } = this;
     const path = this.pathOf(name);
     yield* client.link.download(start, async function* (offset, signal) {
-      if (offset >= end) return;
-      try {
-        yield* client.stream(
-          { op: 'OPEN', path, query: { offset, length: end < Infinity ? end - offset : undefined } },
-          signal,
-        );
-      } catch (error) {
-        // An offset past the end is refused with no exception of its own.
-        const isPastEnd = refusalOf(error) && offset >= ((await client.askStatus(path, signal))?.length ?? Infinity);
-        if (!isPastEnd || offset === 0) throw error;
-      }
+      if (offset < end) yield* client.read(path, offset, end, signal);
     });
   }
 
@@ -86,11 +76,16 @@ class WebHdfsStore implements Store {
   putIfAbsent(name: string, bytes: Uint8Array): Promise<boolean> {
     const { client } = this;
     return this.withDraft(name, bytes, async (draft, destination) => {
-      const renamed = await client.call<{ boolean: boolean }>({ op: 'RENAME', path: draft, query: { destination } });
-      // If the draft is gone, an attempt whose answer was lost has renamed it.
-      if (renamed.boolean || (await client.status(draft)) === undefined) return true;
-      await client.call({ op: 'DELETE', path: draft });
-      return false;
+      if (
+        (await client.call<Done>({ op: 'RENAME', path: draft, query: { destination: untrimmable(destination) } }))
+          .boolean
+      )
+        return true;
+      const hadDraft = (await client.call<Done>({ op: 'DELETE', path: draft })).boolean;
+      const found = await client.status(destination);
+      if (found === undefined) throw notDone(`create ${client.urlOf(destination)}`);
+      // If the draft is gone, an attempt whose answer was lost has renamed it, or the winner has cleared it away.
+      return !hadDraft && (await readAll(this, name)).equals(bytes);
     });
   }
 
@@ -104,11 +99,11 @@ class WebHdfsStore implements Store {
 
   async delete(name: string): Promise<void> {
     const path = this.pathOf(name);
-    await this.client.call({ op: 'DELETE', path });
+    await this.client.link.call((signal) => this.client.delete(path, signal));
     await this.removeEmptyFoldersAbove(path);
   }
 
-  /** A write is answered once every replica has it; WebHDFS offers nothing stronger. */
+  /** Each write has asked for all that WebHDFS offers by the time that it is answered. */
   sync(): Promise<void> {
     return Promise.resolve();
   }
@@ -142,7 +137,7 @@ class WebHdfsStore implements Store {
 
   /** Left to the first file, the folder would be open to all. */
   private async makeOwnFolder(): Promise<void> {
-    if (!this.isMade) await this.client.call({ op: 'MKDIRS', path: this.path, query: { permission: PRIVATE_FOLDER } });
+    if (!this.isMade) await this.client.link.call((signal) => this.client.makeFolder(this.path, signal));
     this.isMade = true;
   }
 
@@ -168,19 +163,26 @@ class WebHdfsStore implements Store {
   private replace(path: string, destination: string): Promise<void> {
     const { client } = this;
     return client.link.call(async (signal, isRepeat) => {
-      if (posix.dirname(path) !== posix.dirname(destination)) {
-        await client.ask(
-          { op: 'MKDIRS', path: posix.dirname(destination), query: { permission: PRIVATE_FOLDER } },
-          signal,
-        );
+      const folder = posix.dirname(destination);
+      if (posix.dirname(path) !== folder) await client.makeFolder(folder, signal);
+      if (await this.renameOver(path, destination, signal)) return;
+      if ((await client.askStatus(path, signal)) === undefined) {
+        // An attempt whose answer was lost has renamed it.
+        if (isRepeat && (await client.askStatus(destination, signal))) return;
+      } else {
+        // HttpFS renames only to a name that is free.
+        await client.delete(destination, signal);
+        if (await this.renameOver(path, destination, signal)) return;
       }
-      try {
-        await client.ask({ op: 'RENAME', path, query: { destination, renameoptions: 'OVERWRITE' } }, signal);
-      } catch (error) {
-        const wasRenamedBefore = isRepeat && isMissing(error) && (await client.askStatus(path, signal)) === undefined;
-        if (!wasRenamedBefore) throw error;
-      }
+      throw notDone(`rename ${client.urlOf(path)} to ${posix.basename(destination)}`);
     });
+  }
+
+  /** The NameNode answers a success with nothing, and HttpFS, which does not know the option, with a boolean. */
+  private async renameOver(path: string, destination: string, signal: AbortSignal): Promise<boolean> {
+    const query = { destination: untrimmable(destination), renameoptions: 'OVERWRITE' };
+    const answer = await unlessMissing(this.client.ask<Partial<Done>>({ op: 'RENAME', path, query }, signal));
+    return answer !== undefined && answer.boolean !== false;
   }
 
   /** Other stores have no empty folders, so this one keeps none inside itself. */
@@ -193,4 +195,9 @@ class WebHdfsStore implements Store {
       if (refusalOf(error)?.exception !== 'PathIsNotEmptyDirectoryException') throw error;
     }
   }
+}
+
+/** HttpFS trims the blanks from a parameter, and a slash at the end of a path means nothing. */
+function untrimmable(path: string): string {
+  return /\s$/.test(path) ? `${path}/` : path;
 }

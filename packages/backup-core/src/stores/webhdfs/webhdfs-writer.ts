@@ -49,7 +49,8 @@ export class WebHdfsWriter implements FileWriter {
     return this.client.call({
       op: 'CREATE',
       path: this.path,
-      query: { overwrite: true, permission: PRIVATE_FILE },
+      // The flag has each DataNode force the bytes to its disk. APPEND has none like it.
+      query: { overwrite: true, permission: PRIVATE_FILE, createflag: 'create,sync_block' },
       body,
     });
   }
