@@ -30,6 +30,8 @@ beforeAll(async () => {
     'create timeseries root.plant.d.steps with datatype=INT32, encoding=SPRINTZ',
     "create timeseries root.plant.d.band with datatype=INT32, 'deadband'='SDT', 'compdev'='2'",
     'insert into root.plant.d(time, s, coarse, steps, band) values (1, 1, 0.25, -2000000000, 1), (2, 1, 0.5, 0, 9)',
+    "create timeseries root.plant.d.fine with datatype=DOUBLE, encoding=RLE, 'max_point_number'='5'",
+    'insert into root.plant.d(time, fine) values (1, 1.23456)',
     'create aligned timeseries root.plant.a(s INT32)',
     'create cq hourly resample every 1h begin select max_value(s) into root.plant.out(s) from root.plant.none group by(1h) end',
     `table: create database yard with (ttl=${CENTURY})`,
@@ -69,7 +71,13 @@ test('what import changes on purpose is a warning, and what is made later is no 
   );
   expect(await verify()).toMatchObject({
     summary: { verified: true },
-    warnings: [{ message: expect.stringMatching(/that import gives them.*: root.plant.d.band, root.plant.d.steps$/) }],
+    warnings: [
+      {
+        message: expect.stringMatching(
+          /that import gives them.*: root.plant.d.band, root.plant.d.fine, root.plant.d.steps$/,
+        ),
+      },
+    ],
   });
 });
 

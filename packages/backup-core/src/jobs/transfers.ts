@@ -27,7 +27,7 @@ import {
   TO_SERVER,
 } from './options/tables.js';
 import { fromFolder, fromServer } from './sources.js';
-import { resumedNowOf, toFolder } from './to-folder.js';
+import { againIfNowDiffers, resumedNowOf, toFolder } from './to-folder.js';
 import { checkpointNowOf, statusFolderOf, toServer } from './to-server.js';
 
 /** The jobs that move data. Each is a source, the same stages, and a sink; each subscription runs the job. */
@@ -62,7 +62,7 @@ export function exportData(given: ExportOptions): Observable<JobEvent> {
     const nowMs = await resumedNowOf(sink, options.shard);
     const source = fromServer(only(FROM_SERVER, options), { nowMs, onEmpty: keepFromEmptying(sink) });
     return source.pipe(stagesOf(options), toFolder(sink));
-  }).pipe(switchMap(identity));
+  }).pipe(switchMap(identity), againIfNowDiffers);
 }
 
 /** Folder, or file, to server. */
@@ -123,7 +123,7 @@ export function convertBackup(given: ConvertOptions): Observable<JobEvent> {
     const sink = { ...only(TO_FOLDER, options), ...writing, charset: undefined, folder: options.to };
     const nowMs = await resumedNowOf(sink, options.shard);
     return fromFolder(reading, { nowMs, onEmpty: keepFromEmptying(sink) }).pipe(stagesOf(options), toFolder(sink));
-  }).pipe(switchMap(identity));
+  }).pipe(switchMap(identity), againIfNowDiffers);
 }
 
 export function targetOf(options: CopyOptions): ConnectionOptions {

@@ -4,7 +4,9 @@ import type { Entity } from '../../model/entity.js';
 import { BackupError } from '../../model/errors.js';
 import type { Outcome, Sink, SinkContext } from '../../model/sink.js';
 import type { Origin, Slice } from '../../model/slice.js';
+import { readClock } from '../configuration.js';
 import { targetKey } from '../restore/survey.js';
+import { TargetEncodings } from '../restore/target-encodings.js';
 import { EntityReader } from '../server-source.js';
 import type { Server } from '../server.js';
 import { compareCatalog } from './compare-catalog.js';
@@ -40,12 +42,16 @@ export async function openCompareSink(
   for await (const entity of origin.entities()) own.add(targetKey(entity));
   const held = new Map((await scope.list(server, own)).map((entity) => [targetKey(entity), entity]));
   const catalog = await readCounterpart(server, origin.catalog);
+  // Taken as large as it can be, so that no point which the server has hidden is expected.
+  const askedMs = Date.now();
+  const clockLeadMs = (await readClock(server)) - askedMs;
   const setting: Setting = {
     server,
     origin,
     scope,
     lifetimes: { source: new Lifetimes(origin.catalog), server: new Lifetimes(catalog) },
-    nowMs: Date.now,
+    floatRules: (await TargetEncodings.read(server)).floatRules,
+    nowMs: () => Date.now() + clockLeadMs,
     copy: options.copy,
     report: new Report(precision, options.onDifference),
     tally,

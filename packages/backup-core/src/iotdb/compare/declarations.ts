@@ -5,7 +5,7 @@ import { seriesPath } from '../../model/path.js';
 import type { Server } from '../server.js';
 import { exactEncoding } from '../tree/create-series.js';
 import { declareSeries } from '../tree/declare-series.js';
-import { EncodingProbe, mayBeLossy } from '../tree/lossy-encodings.js';
+import { EncodingProbe, type FloatRules, mayBeLossy } from '../tree/lossy-encodings.js';
 import type { Report } from './report.js';
 import { NOT_ON_SERVER, quoted, unlike } from './wording.js';
 
@@ -30,6 +30,7 @@ export class Declarations {
     private readonly server: Server,
     private readonly device: Device,
     private readonly other: Device,
+    floatRules: FloatRules,
     private readonly seesAllValues: boolean,
   ) {
     const held = new Map(other.columns.map((column) => [column.name, column]));
@@ -38,7 +39,7 @@ export class Declarations {
       if (!column.details || found?.type !== column.type) continue;
       this.pairs.push([column, found]);
       if (mayBeLossy(column) && storageDifferences(column, column.details, found).length > 0)
-        this.probes.set(column.name, new EncodingProbe(column));
+        this.probes.set(column.name, new EncodingProbe(column, floatRules));
     }
   }
 

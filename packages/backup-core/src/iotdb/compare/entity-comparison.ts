@@ -7,6 +7,7 @@ import type { Tally } from '../../model/sink.js';
 import type { Origin } from '../../model/slice.js';
 import { isAllTime } from '../../model/time-set.js';
 import type { Server } from '../server.js';
+import type { FloatRules } from '../tree/lossy-encodings.js';
 import { columnDifferences, Declarations } from './declarations.js';
 import { Judge } from './judge.js';
 import { type Limits, type Pair, pairOf } from './pair.js';
@@ -34,6 +35,7 @@ export interface Setting {
   readonly origin: Origin;
   readonly scope: Scope;
   readonly lifetimes: Readonly<Record<'source' | 'server', Lifetimes>>;
+  readonly floatRules: FloatRules;
   /** By the server's clock, in epoch milliseconds. */
   readonly nowMs: () => number;
   readonly copy: Copy | undefined;
@@ -69,7 +71,7 @@ export class EntityComparison {
     };
     this.judge = new Judge(this.pair, report, copied);
     if (!copy && entity.kind === 'device' && other?.kind === 'device')
-      this.declarations = new Declarations(server, entity, other, isAllTime(scope.times));
+      this.declarations = new Declarations(server, entity, other, setting.floatRules, isAllTime(scope.times));
   }
 
   /** Counts some of the source's rows, and gives them in the server's precision and under the joint entity. */
