@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, beforeEach, describe, expect, test } from '@jest/globals';
-import { exportData, importData, type ImportOptions, verifyBackup } from '@tool/backup-core';
+import { exportData, importData, type ImportOptions } from '@tool/backup-core';
 import { finish } from '../../packages/backup-core/test/support/memory.js';
 import { erase, lines, open, run, write } from '../support/iotdb.js';
 import { source, target, tempFolder } from '../support/servers.js';
@@ -120,28 +120,6 @@ test('a loose file takes the types of the device that it is renamed to', async (
   writeFileSync(file, `Time,root.use.d.code\n${T0},10\n`);
   await restore({ folder: file, rename: 'root.use=root.moved' });
   expect(await to.list('select code from root.moved.d')).toEqual([{ 'root.moved.d.code': '10' }]);
-});
-
-test('verify names what differs on a server', async () => {
-  await restore();
-  await write(to, 'root.use.d', { a: 'INT32' }, [
-    [T0, 8],
-    [T0 + 9n, 9],
-  ]);
-  await write(to, 'root.use.extra', { a: 'INT32' }, [[T0, 8]]);
-  await run(to, `delete from root.use.d.* where time = ${T0 + 2n}`, `table: delete from "use".t where id = 'x'`);
-  const warnings: string[] = [];
-  const verifying = verifyBackup({ ...target, folder }).forEach(
-    (event) => event.type === 'warning' && warnings.push(event.message),
-  );
-  await expect(verifying).rejects.toMatchObject({ code: 'DIFFERENT' });
-  expect(warnings.sort()).toEqual([
-    `root.use.d at time ${T0 + 2n} is not on the server`,
-    `root.use.d at time ${T0 + 9n} is only on the server`,
-    `root.use.d.a at time ${T0} is 1, but the server has 8`,
-    'root.use.extra is only on the server',
-    `use.t ["x"] at time ${T0} is not on the server`,
-  ]);
 });
 
 test('a user who cannot see everything gets no backup, unless that is accepted', async () => {

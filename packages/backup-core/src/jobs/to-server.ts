@@ -2,6 +2,7 @@ import { rmdir } from 'node:fs/promises';
 import path from 'node:path';
 import { defer, type OperatorFunction } from 'rxjs';
 import { openCheckpoint, readCheckpointJob } from '../archive/checkpoint.js';
+import { nowOf } from '../archive/read/shares.js';
 import type { Server } from '../iotdb/server.js';
 import { hasCode } from '../model/errors.js';
 import type { Checkpoint, ErrorOutput, Sink, SinkContext } from '../model/sink.js';
@@ -15,7 +16,6 @@ import { TO_SERVER, type ToServerOptions } from './options/tables.js';
 import { connect, handOver, lanesOf } from './resources.js';
 import type { SnapshotRestore } from './snapshot/restore-snapshot.js';
 import type { SnapshotOrigin } from './snapshot/snapshot-source.js';
-import { nowOf } from './to-folder.js';
 
 type Options = Checked<ToServerOptions>;
 

@@ -7,10 +7,10 @@ import type { SummaryEvent } from '../../pipeline/events.js';
 import { mapSlices, type Stage } from '../../pipeline/stages.js';
 import { localStore } from '../../stores/local-store.js';
 import { readAll, type Store } from '../../stores/store.js';
+import { checkedCopy } from '../checked-copy.js';
 import { only } from '../options/check.js';
 import { TO_SERVER } from '../options/tables.js';
 import { checkAgainstServer, toServer } from '../to-server.js';
-import { compareWithServer } from '../verify.js';
 import { type Attempt, checkRenaming, deleteAll, slicesOf } from './attempt.js';
 import type { Reply } from './messages.js';
 
@@ -60,15 +60,15 @@ async function restoreShare(attempt: Attempt): Promise<SummaryEvent> {
     },
     checkpoints && { path: path.join(checkpoints.location, own), isAutomatic: true },
   );
-  const summary = await run(slicesOf(attempt).pipe(share.index === 1 ? identity : withoutAccounts(), sink));
+  const slices = slicesOf(attempt).pipe(share.index === 1 ? identity : withoutAccounts());
+  const target = { ...grant.target, parallel: options.parallel, signal };
+  const settings = { startedMs: order.plan.nowMs, ifExists: options.ifExists, isResumed: isRepeat };
+  const summary = await run(options.verify ? checkedCopy(slices, sink, target, settings) : slices.pipe(sink));
   if (checkpoints)
     await filesIn(checkpoints)
       .then((names) => deleteAll(checkpoints, names))
       .catch(unlessStorage);
-  if (!options.verify) return summary;
-  const comparing = compareWithServer({ ...grant.target, parallel: options.parallel, signal }, { allowsMore: true });
-  await run(slicesOf(attempt).pipe(comparing));
-  return { ...summary, verified: true };
+  return summary;
 }
 
 /** One share restores these, or the others would warn that they exist already. */
