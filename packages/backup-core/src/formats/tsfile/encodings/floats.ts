@@ -30,14 +30,20 @@ function powerOfTen(exponent: number): number {
 const SOME_UNSCALED = 0x7fffffff;
 const SOME_RAW = 0x7ffffffe;
 
-/** RLE and TS_2DIFF hold floats as integers times a power of ten. Bitmaps tell of values too large for that. */
-export function decodeScaled(input: Input, values: Floats, decodeIntegers: (input: Input, slots: Slots) => void): void {
+/** What stands before the integers of a page of scaled floats. */
+export function readScaling(input: Input): { places: number; scaled: Buffer | undefined; raw: Buffer | undefined } {
   const bitmap = (size: number): Buffer => input.take((size >>> 3) + 1);
   const header = input.varint();
   const size = header === SOME_UNSCALED || header === SOME_RAW ? input.varint() : undefined;
   const scaled = size === undefined ? undefined : bitmap(size);
   const raw = size !== undefined && header === SOME_RAW ? bitmap(size) : undefined;
-  const scale = powerOfTen(size === undefined ? header : input.varint());
+  return { places: size === undefined ? header : input.varint(), scaled, raw };
+}
+
+/** RLE and TS_2DIFF hold floats as integers times a power of ten. Bitmaps tell of values too large for that. */
+export function decodeScaled(input: Input, values: Floats, decodeIntegers: (input: Input, slots: Slots) => void): void {
+  const { places, scaled, raw } = readScaling(input);
+  const scale = powerOfTen(places);
   const slots = slotsOf(values);
   decodeIntegers(input, slots);
   const { words } = slots;
