@@ -1,14 +1,14 @@
 import { NO_ROW, takeRows } from '../../model/column-rows.js';
-import { type Column, type Int64Column, nullColumn } from '../../model/column.js';
+import { type Column, type Int64Column, isBytesColumn, nullColumn } from '../../model/column.js';
 import type { DataType } from '../../model/data-type.js';
 import { LIMITS } from '../../model/limits.js';
 import { Input, malformed } from './bytes.js';
 import { inflatePage } from './compression.js';
 import { countLongDeltas } from './encodings/delta.js';
-import { decodeValues, type Encoding, readEncoding } from './encodings/values.js';
+import { decodeValues, type Encoding, isLossless, readEncoding } from './encodings/values.js';
 import { KIND, KIND_MASK, MARKER, readType, type SeriesType } from './layout.js';
 import { isAscending, type Points } from './points.js';
-import { readStatistics, type Span, type Statistics } from './statistics.js';
+import { agreesWith, readStatistics, type Span, type Statistics } from './statistics.js';
 
 export interface ChunkHeader {
   readonly kind: number;
@@ -29,7 +29,8 @@ export interface Page {
   /** Once inflated. Zero for a page of nulls alone. */
   readonly size: number;
   readonly span?: Span | undefined;
-  readonly lastNumber?: number | undefined;
+  /** Of a page of numbers or booleans. */
+  readonly figures?: Statistics | undefined;
 }
 
 export function readChunkHeader(input: Input): ChunkHeader {
@@ -57,8 +58,8 @@ export function listPages(chunk: ChunkHeader, bytes: Buffer, offset: number, ofC
     const start = offset + input.skip(storedSize);
     // Text statistics are views of the chunk, and would keep all of it in memory.
     const span = statistics && { count: statistics.count, first: statistics.first, last: statistics.last };
-    const lastNumber = typeof statistics?.lastValue === 'number' ? statistics.lastValue : undefined;
-    pages.push({ chunk, start, end: start + storedSize, size, span, lastNumber });
+    const figures = statistics?.sum === undefined ? undefined : statistics;
+    pages.push({ chunk, start, end: start + storedSize, size, span, figures });
   }
   return pages;
 }
@@ -75,7 +76,7 @@ export async function decodePage(page: Page, stored: Buffer, times?: BigInt64Arr
   if (times) return { times, column: decodeAlignedValues(input, page, type, times.length) };
   // Nothing records how these times are encoded; a server's setting can change it, but hardly ever does.
   const ownTimes = timesOfPage(input.take(input.varint()), 'TS_2DIFF', page.span);
-  return { times: ownTimes, column: decodeValues(input, type, encoding, ownTimes.length, page.lastNumber) };
+  return { times: ownTimes, column: decodeCheckedValues(input, page, type, ownTimes.length) };
 }
 
 /** The series of a device often have the same times, which are then decoded once and shared. */
@@ -99,6 +100,21 @@ function decodeTimes(bytes: Buffer, encoding: Encoding, count: number): BigInt64
   return times;
 }
 
+/** A TsFile has no checksums, but a changed number seldom leaves the statistics of its page true. */
+function decodeCheckedValues(
+  input: Input,
+  { chunk: { encoding }, figures }: Page,
+  type: DataType,
+  count: number,
+): Column {
+  const column = decodeValues(input, type, encoding, count, figures?.lastValue);
+  if (encoding === 'PLAIN' && input.left > 0) throw malformed('a page has bytes left over');
+  if (figures && !isBytesColumn(column) && isLossless(type, encoding) && !agreesWith(column, figures)) {
+    throw malformed('the values of a page differ from its statistics');
+  }
+  return column;
+}
+
 function decodeAlignedValues(input: Input, page: Page, type: DataType, rows: number): Column {
   if (input.int() !== rows) throw malformed('a page has not as many values as times');
   const presence = input.take(Math.ceil(rows / 8));
@@ -107,6 +123,6 @@ function decodeAlignedValues(input: Input, page: Page, type: DataType, rows: num
   for (let row = 0; row < rows; row++) sources[row] = presence[row >>> 3] & (0x80 >>> (row & 7)) ? count++ : NO_ROW;
   if (page.span && page.span.count !== count) throw malformed('the values of a page differ from its statistics');
   if (count === 0) return nullColumn(type, rows);
-  const column = decodeValues(input, type, page.chunk.encoding, count, page.lastNumber);
+  const column = decodeCheckedValues(input, page, type, count);
   return count === rows ? column : takeRows(column, sources);
 }

@@ -1,5 +1,6 @@
 import { bytesOf } from '../../model/column.js';
 import { type Codec, gzipCodec, lz4Codec, type Pack, snappyCodec } from '../compressed/codecs.js';
+import { loadZstd } from '../compressed/zstd.js';
 import { malformed, unsupported } from './bytes.js';
 
 const COMPRESSOR = { none: 0, snappy: 1, gzip: 2, lz4: 7, zstd: 8, lzma2: 9 } as const;
@@ -45,9 +46,9 @@ export async function inflatePage(compressor: number, stored: Buffer, size: numb
 }
 
 async function unpackZstd(stored: Buffer, size: number): Promise<Uint8Array | undefined> {
-  const { decompress } = await import('fzstd');
+  const unpack = await loadZstd();
   try {
-    return decompress(stored, new Uint8Array(size));
+    return unpack(stored, size);
   } catch {
     return undefined;
   }

@@ -68,9 +68,11 @@ export class IndexReader {
     const readName = (input: Input): string => input.name();
     const root = await this.nodeAt(device, readName, NODE.innerSeries);
     const series: Series[] = [];
-    for await (const { start, end } of this.leafEntries(root, readName, NODE.innerSeries)) {
+    for await (const { key, start, end } of this.leafEntries(root, readName, NODE.innerSeries)) {
       const input = new Input(await this.file.read(start, end));
+      const first = series.length;
       while (input.left > 0) series.push(readSeries(input));
+      if (series[first].name !== key) throw malformed('its index leads to another series');
     }
     return series;
   }
@@ -103,7 +105,11 @@ export class IndexReader {
     readKey: (input: Input) => Key,
     innerType: number,
   ): Promise<Node<Key>> {
-    return readNode(new Input(await this.file.read(start, end)), readKey, innerType, start);
+    const input = new Input(await this.file.read(start, end));
+    const node = readNode(input, readKey, innerType, start);
+    // With too low a count, the rest of its children would be left out.
+    if (input.left > 0) throw malformed('a node of its index has bytes left over');
+    return node;
   }
 }
 
@@ -124,11 +130,14 @@ export class FileIndex extends IndexReader {
     };
     if (version === 3) {
       readTree('');
-      return;
+    } else {
+      input.list(input.varint(), () => readTree(input.name()));
+      input.list(input.varint(), () => this.schemas.set(input.name(), readTableSchema(input)));
     }
-    input.list(input.varint(), () => readTree(input.name()));
-    input.list(input.varint(), () => this.schemas.set(input.name(), readTableSchema(input)));
-    refuseEncryption(input);
+    // After a wrong count or size, other bytes are taken for this.
+    const indexStart = input.offset();
+    if (indexStart < HEAD_BYTES || indexStart > start) throw malformed('its footer does not lead to its index');
+    if (version > 3) refuseEncryption(input);
   }
 
   static async open(file: RandomAccessFile): Promise<FileIndex> {
@@ -201,9 +210,8 @@ function readTableSchema(input: Input): TableSchema {
   return { timeColumn, columns };
 }
 
-/** Reads the end of the file's metadata: an offset, the bloom filter, and properties. */
+/** Reads the end of the file's metadata: the bloom filter, and properties. */
 function refuseEncryption(input: Input): void {
-  input.offset();
   if (input.left > 0 && input.take(input.varint()).length > 0) input.list(2, () => input.varint());
   if (input.left === 0) return;
   const properties = new Map(input.list(input.signedVarint(), () => [input.text(), input.text()] as const));

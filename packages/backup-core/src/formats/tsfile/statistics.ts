@@ -84,6 +84,23 @@ export function statisticsOf(times: BigInt64Array, column: Column): Statistics {
   return { count, first: times[0], last: times[count - 1], firstValue, lastValue, min, max, sum };
 }
 
+/** Whether one or more values without nulls have the first and last value, the extremes and the sum that were recorded. */
+export function agreesWith(column: Exclude<Column, BytesColumn>, recorded: Statistics): boolean {
+  const { values } = column;
+  const isSame = (left: unknown, right: unknown): boolean => left === right || Object.is(left, right);
+  if (!isSame(values[0], recorded.firstValue) || !isSame(values[values.length - 1], recorded.lastValue)) return false;
+  const { min, max, sum } = extremesAndSum(column);
+  // Writers differ in what a NaN does to the extremes.
+  const isInteger = column.type !== 'BOOLEAN' && column.type !== 'FLOAT' && column.type !== 'DOUBLE';
+  if (isInteger && (min !== recorded.min || max !== recorded.max)) return false;
+  if (typeof sum === 'bigint') return sum === recorded.sum;
+  if (!Number.isFinite(recorded.sum)) return true;
+  // A writer may have added in another order, which rounds differently.
+  const largest = Math.max(Math.abs(Number(min)), Math.abs(Number(max)));
+  const rounding = values.length ** 2 * Number.EPSILON * largest;
+  return Number.isFinite(largest) && Math.abs(Number(sum) - Number(recorded.sum)) <= rounding;
+}
+
 type Figures = Pick<Statistics, 'min' | 'max' | 'sum'>;
 
 function extremesAndSum(column: Column): Figures {

@@ -47,6 +47,12 @@ export function usualEncoding(type: DataType): Encoding {
   return type === 'FLOAT' || type === 'DOUBLE' ? 'GORILLA' : 'TS_2DIFF';
 }
 
+/** Whether values surely come back as their writer saw them. The other encodings round, or change some extremes. */
+export function isLossless(type: DataType, encoding: Encoding): boolean {
+  if (encoding === 'RLE' || encoding === 'TS_2DIFF') return type !== 'FLOAT' && type !== 'DOUBLE';
+  return ['PLAIN', 'GORILLA', 'ZIGZAG', 'CHIMP'].includes(encoding);
+}
+
 /** Writes one or more values without nulls, in the `usualEncoding`. */
 export function encodeValues(output: Output, column: Column): void {
   if (isBytesColumn(column)) encodePlainTexts(output, column);
