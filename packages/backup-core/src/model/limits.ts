@@ -9,6 +9,12 @@ export const LIMITS = {
   blockCells: 1 << 24,
   /** One line or record of any text file, the manifest included. */
   lineBytes: 128 * MIB,
+  /** Cells of one row of a file, and columns of one device or table in the files of an import. */
+  columns: 1 << 18,
+  /** Columns of a device or table for each cell that its average row has in the files. */
+  columnsPerCell: 10_000,
+  /** Values of one record of a file, with those inside its lists and objects. */
+  recordValues: 1 << 20,
   /** One message from or to a server. */
   frameBytes: 256 * MIB,
   /** Levels of nesting in a time condition, a JSON record or a server's reply. */

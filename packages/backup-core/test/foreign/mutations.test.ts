@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
+import { readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { sqlFormat } from '../../src/formats/sql/sql-format.js';
 import { BackupError } from '../../src/model/errors.js';
@@ -64,6 +65,11 @@ const SAMPLES: Record<string, Sample> = {
     wrap: (bytes) => container('SNAPPY', ['root.a.d.t'], [[columns[0], bytes]]),
   },
   Avro: { file: 'a.avro', bytes: await avroFile('null'), options: { device } },
+  'Parquet in delta encodings': {
+    file: 'a.parquet',
+    bytes: readFileSync(new URL('parquet/delta.parquet', import.meta.url)),
+    options: { device },
+  },
   Parquet: { file: 'a.parquet', bytes: parquetFile('UNCOMPRESSED'), options: { device } },
 };
 
@@ -94,17 +100,22 @@ async function outcome(file: string, bytes: Buffer, options: Options | undefined
 }
 
 test.each(Object.entries(SAMPLES))(
-  'a mutated %s gives data or a typed error',
+  'a mutated %s gives a typed error, or data that it has the bytes for',
   async (_, { file, bytes, options, wrap }) => {
     const run = async (content: Buffer, tolerant: boolean) =>
       outcome(file, wrap ? await wrap(content) : content, { ...options, tolerant });
-    expect(await run(Buffer.from(bytes), false)).toBeDefined();
+    const whole = await run(Buffer.from(bytes), false);
+    expect(whole).toBeDefined();
+    const mostPoints = Object.values(whole!).flat().length + 2;
     await fc.assert(
-      fc.asyncProperty(
-        mutationsOf(Buffer.from(bytes)),
-        fc.boolean(),
-        async (mutated, tolerant) => void (await run(mutated, tolerant)),
-      ),
+      fc.asyncProperty(mutationsOf(Buffer.from(bytes)), fc.boolean(), async (mutated, tolerant) => {
+        const values = Object.values((await run(mutated, tolerant)) ?? {}).flatMap((points) =>
+          points.map(([, value]) => value),
+        );
+        expect(values.length).toBeLessThanOrEqual(mostPoints);
+        const texts = values.filter((value) => typeof value === 'string' || value instanceof Uint8Array);
+        for (const text of texts) expect(text.length).toBeLessThanOrEqual(mutated.length);
+      }),
       { seed: 5, numRuns: RUNS, endOnFailure: true },
     );
   },

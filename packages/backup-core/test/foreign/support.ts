@@ -2,9 +2,11 @@ import { afterAll, expect } from '@jest/globals';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { Readable } from 'node:stream';
 import { type ForeignOptions, openForeign } from '../../src/archive/foreign/open-foreign.js';
 import { gzipCodec, lz4Codec, snappyCodec } from '../../src/formats/compressed/codecs.js';
 import type { Format, FormatSettings } from '../../src/formats/format.js';
+import type { InputFile } from '../../src/formats/loose/rows.js';
 import { collect } from '../../src/model/async.js';
 import type { Batch } from '../../src/model/batch.js';
 import { type Value, valueAt } from '../../src/model/column.js';
@@ -27,6 +29,11 @@ export function folderOf(files: Files): string {
     writeFileSync(join(folder, name), content);
   }
   return folder;
+}
+
+export function fileOf(name: string, bytes: Buffer): InputFile {
+  const read = async (start: number, end: number) => bytes.subarray(start, end);
+  return { name, size: bytes.length, read, chunks: () => Readable.from([bytes]) };
 }
 
 export function open(files: Files, { only, precision = 'ms', onTarget = [], ...options }: Options = {}) {

@@ -31,13 +31,18 @@ export async function avroFile(codec: 'null' | 'deflate' | 'snappy'): Promise<Bu
     deflate: deflateRawSync(plain),
     snappy: Buffer.concat([(await snappyCodec.loadPack())(plain), checksum]),
   };
-  const encode = (schema: avro.Schema, value: unknown) => avro.Type.forSchema(schema).toBuffer(value);
+  return avroContainer(SCHEMA, codec, 2, packed[codec]);
+}
+
+/** A file of one block, which is given as it is stored. */
+export function avroContainer(schema: object, codec: string, count: number, block: Buffer): Buffer {
+  const encode = (type: avro.Schema, value: unknown) => avro.Type.forSchema(type).toBuffer(value);
   const meta = encode(
     { type: 'map', values: 'string' },
-    { 'avro.schema': JSON.stringify(SCHEMA), 'avro.codec': codec },
+    { 'avro.schema': JSON.stringify(schema), 'avro.codec': codec },
   );
   const sync = Buffer.alloc(16, 7);
-  return Buffer.concat([Buffer.from('Obj\x01'), meta, sync, encode('long', 2), encode('bytes', packed[codec]), sync]);
+  return Buffer.concat([Buffer.from('Obj\x01'), meta, sync, encode('long', count), encode('bytes', block), sync]);
 }
 
 export function parquetFile(codec: 'UNCOMPRESSED' | 'SNAPPY'): Buffer {

@@ -1,6 +1,7 @@
 import type { ColumnRule } from '../../formats/loose/cell-conversion.js';
 import { Evidence } from '../../formats/loose/inference.js';
 import type { DecimalMark } from '../../formats/loose/number-spellings.js';
+import { checkDensity, checkEntityWidth } from '../../formats/loose/row-limits.js';
 import type { DeclaredColumn, EntityName } from '../../formats/loose/rows.js';
 import { isBytesType } from '../../model/data-type.js';
 import { type ColumnSchema, type Entity, entityKey, type Extent } from '../../model/entity.js';
@@ -84,6 +85,8 @@ function planEntity(parts: readonly SurveyedEntity[], knowledge: Knowledge): Ent
   if (name.kind !== 'device' && target && target.kind !== 'device') name = { ...name, timeColumn: target.timeColumn };
 
   const surveyed = mergeColumns(parts);
+  checkEntityWidth(name.name, surveyed.length);
+  checkDensity(name.name, surveyed.length, parts);
   const findOnTarget = targetFinder(
     target,
     surveyed,

@@ -1,6 +1,14 @@
 import { isUtf8 } from 'node:buffer';
 import { cellText, convertCell } from '../../formats/loose/cell-conversion.js';
-import { asFault, type BadRow, type CellGroup, type EntityName, excerpt, type Row } from '../../formats/loose/rows.js';
+import {
+  asFault,
+  type BadRow,
+  type CellGroup,
+  type EntityName,
+  excerpt,
+  type Row,
+  sizeOf,
+} from '../../formats/loose/rows.js';
 import type { TimeReader } from '../../formats/loose/time-reader.js';
 import type { Batch } from '../../model/batch.js';
 import { bytesOf, columnOf, type Value } from '../../model/column.js';
@@ -8,7 +16,7 @@ import { compareDevices, type DeviceKey } from '../../model/device-order.js';
 import { type Entity, entityKey, tagIndexes } from '../../model/entity.js';
 import { type BackupError, damaged } from '../../model/errors.js';
 import type { EntityPlan } from './entity-plans.js';
-import { entityFinder, sizeOf } from './survey.js';
+import { entityFinder } from './survey.js';
 
 const NO_TAGS: DeviceKey = [];
 

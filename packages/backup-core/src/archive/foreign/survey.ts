@@ -9,8 +9,10 @@ import {
   type InputFile,
   type Row,
   type RowReader,
+  sizeOf,
   type TypeLookup,
 } from '../../formats/loose/rows.js';
+import { checkEntityWidth } from '../../formats/loose/row-limits.js';
 import { type DayOrder, dayOrderShownBy, TimeReader, type TimeSettings } from '../../formats/loose/time-reader.js';
 import { entityKey } from '../../model/entity.js';
 import { BackupError } from '../../model/errors.js';
@@ -40,6 +42,8 @@ export interface SurveyedEntity {
   /** Whether people spelled the names of its columns. */
   isCasual: boolean;
   rows: number;
+  /** The cells that those rows have for it, empty ones too. */
+  cells: number;
   span?: { first: bigint; last: bigint };
   /** Whether each row is later than the one before. */
   ascends: boolean;
@@ -70,17 +74,6 @@ export interface SurveySettings {
 export function atLine(row: { line: number; text?: string }, fault: BackupError, file?: string): BackupError {
   const place = `${file === undefined ? '' : `${file}: `}${row.text === undefined ? 'row' : 'line'} ${row.line}`;
   return new BackupError(fault.code, `${place}: ${fault.message}`, { hint: fault.hint, cause: fault });
-}
-
-/** Roughly the bytes that a row's text or values take. */
-export function sizeOf({ text, cells }: Row): number {
-  if (text !== undefined) return text.length;
-  let size = 0;
-  for (const cell of cells) {
-    const value = typeof cell === 'object' && cell !== null && cell.type !== 'INSTANT' ? cell.value : cell;
-    if (typeof value === 'string' || value instanceof Uint8Array) size += value.length;
-  }
-  return size;
 }
 
 /** Names the entity of a group's cells in one row, remembering the last device that a cell named. */
@@ -198,6 +191,7 @@ class Surveyor {
         columns[index].evidence.add(cell, row.layout.spelling, this.times, this.source.file.name, row.line);
     }
     if (!hasRow) return;
+    entity.cells += columns.length;
     const span = (entity.span ??= { first: time, last: time });
     if (entity.rows++ > 0 && time <= span.last) entity.ascends = false;
     if (time > span.last) span.last = time;
@@ -213,6 +207,7 @@ class Surveyor {
       columns: new Map(),
       isCasual: false,
       rows: 0,
+      cells: 0,
       ascends: true,
     };
     this.entities.set(key, entity);
@@ -229,6 +224,7 @@ class Surveyor {
       entity.columns.set(declared.name, column);
       return column;
     });
+    checkEntityWidth(name.name, entity.columns.size);
     // In a final survey, `typeOf` also gives the types that were inferred, and must be again.
     const isDeclared = (column: SurveyedColumn): boolean =>
       !this.settings.isFinal && !!(column.type ?? this.settings.typeOf(name, column.name));

@@ -3,6 +3,7 @@ import { type BytesColumn, bytesOf, columnBytes, rowsOf } from '../../model/colu
 import { LIMITS } from '../../model/limits.js';
 import { type Codec, gzipCodec, lz4Codec, snappyCodec, type Unpack } from '../compressed/codecs.js';
 import { layoutOf } from '../loose/layout.js';
+import { checkColumnCount } from '../loose/row-limits.js';
 import {
   type Cell,
   type InputFile,
@@ -50,6 +51,7 @@ export function openContainer(file: InputFile, settings: ReadSettings): RowReade
         const codec = codecOf(await input.take(MAGIC.length + 2))?.[1];
         if (!codec) throw damagedContainer("the file does not start as the Java tool's do");
         const paths = readStringArray(await input.take((await input.take(4)).readUInt32BE()));
+        checkColumnCount(rowsOf(paths));
         const names = Array.from({ length: rowsOf(paths) }, (_, row) => textAt(paths, bytesOf(paths.bytes), row));
         const layout = layoutOf(
           ['Time', ...names].map((name) => ({ nodes: [name] })),

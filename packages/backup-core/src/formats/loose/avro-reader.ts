@@ -4,16 +4,15 @@ import { damaged } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
 import { snappyCodec } from '../compressed/codecs.js';
 import { measureSnappy } from '../compressed/lz-streams.js';
+import { loadZstd } from '../compressed/zstd.js';
 import { AvroValues } from './avro-values.js';
 import { ByteStream } from './byte-stream.js';
 import { DESCRIPTION_KEY } from './our-files.js';
-import type { InputFile, ReadSettings, Row, RowReader, RowRun } from './rows.js';
-import { TypedRows, withTypedErrors } from './typed-rows.js';
-import { loadZstd } from './zstd.js';
+import type { InputFile, ReadSettings, RowReader, RowRun } from './rows.js';
+import { inRuns, TypedRows, withTypedErrors } from './typed-rows.js';
 
 const MAGIC = 'Obj\x01';
 const SYNC_BYTES = 16;
-const RUN_CELLS = 1 << 15;
 
 /** Opens an Avro object container file. */
 export function openAvro(file: InputFile, settings: ReadSettings): RowReader {
@@ -33,13 +32,7 @@ async function* runsOf(file: InputFile, settings: ReadSettings): AsyncGenerator<
       const count = await readCount(input);
       const block = await input.take(await readCount(input));
       if (!sync.equals(await input.take(SYNC_BYTES))) throw new Error('a block lacks its sync marker');
-      let rows: Row[] = [];
-      for (const record of values.records(unpack(block), count)) {
-        if (rows.push(typed.row(record)) * record.size < RUN_CELLS) continue;
-        yield { rows };
-        rows = [];
-      }
-      yield { rows };
+      yield* inRuns(values.records(unpack(block), count), typed);
     }
   } finally {
     await input.close();

@@ -1,11 +1,11 @@
 import avro from 'avsc';
+import { LIMITS } from '../../model/limits.js';
 import { checkDepth, type Tree } from './nested-rows.js';
+import { checkValueCount } from './row-limits.js';
 import type { Cell } from './rows.js';
 import { dateCell, decimalCell, utf8Cell, uuidCell } from './typed-rows.js';
 
 const NANOS: Readonly<Partial<Record<string, bigint>>> = { millis: 1_000_000n, micros: 1_000n, nanos: 1n };
-/** Items that take no bytes could otherwise be claimed without end. */
-const MOST_ITEMS = 1 << 20;
 
 const LONG = avro.types.LongType.__with({
   fromBuffer: (bytes: Buffer) => bytes.readBigInt64LE(),
@@ -15,7 +15,7 @@ const LONG = avro.types.LongType.__with({
   isValid: (value: unknown) => typeof value === 'bigint',
   compare: (left: bigint, right: bigint) => Math.sign(Number(left - right)),
 });
-const [COUNT, BYTES] = ['long', 'bytes'].map((name) => avro.Type.forSchema(name));
+const COUNT = avro.Type.forSchema('long');
 
 interface Annotation {
   readonly logicalType?: string;
@@ -31,7 +31,10 @@ export class AvroValues {
   private readonly type: avro.Type;
   private bytes: Buffer = Buffer.alloc(0);
   private at: number = 0;
+  /** Of the current record. */
   private items: number = 0;
+  /** Of the current block. Items that take no bytes could otherwise be claimed without end. */
+  private listItemsLeft: number = 0;
 
   constructor(schema: string) {
     const annotate = (part: avro.Schema, options: avro.ForSchemaOptions): avro.Type | undefined => {
@@ -49,6 +52,7 @@ export class AvroValues {
   /** The records of one block. */
   *records(bytes: Buffer, count: number): Generator<Map<string, Tree>> {
     [this.bytes, this.at] = [bytes, 0];
+    this.listItemsLeft = bytes.length + LIMITS.recordValues;
     if (count < 0 || count > bytes.length) throw new Error(`a block claims ${count} records`);
     for (let index = 0; index < count; index++) {
       this.items = 0;
@@ -66,31 +70,58 @@ export class AvroValues {
     return decoded.value;
   }
 
+  /** avsc would drop the bits of a number that do not fit in its type. */
+  private integer(type: avro.Type, bits: 32 | 64): unknown {
+    const longest = Math.ceil(bits / 7);
+    let last = this.at;
+    while (this.bytes[last] > 127 && last - this.at < longest - 1) last++;
+    if (last - this.at === longest - 1 && this.bytes[last] >= 1 << (bits % 7)) throw new Error('a number is too long');
+    return this.decode(type);
+  }
+
+  private count(): number {
+    return this.integer(COUNT, 64) as number;
+  }
+
+  private sized(): Buffer {
+    const length = this.count();
+    if (length < 0 || length > this.bytes.length - this.at) throw new Error('a length leads past the end of its block');
+    this.at += length;
+    return this.bytes.subarray(this.at - length, this.at);
+  }
+
   private value(type: avro.Type, depth: number): Tree {
     checkDepth(depth);
-    if (++this.items > MOST_ITEMS) throw new Error(`a record has more than ${MOST_ITEMS} values`);
+    checkValueCount(this.items++);
     if (type instanceof avro.types.RecordType) {
       return new Map(type.fields.map((field) => [field.name, this.value(field.type, depth + 1)]));
     }
     if (type instanceof avro.types.WrappedUnionType) {
-      const branch = type.types[this.decode(COUNT) as number] as avro.Type | undefined;
+      const branch = type.types[this.count()] as avro.Type | undefined;
       if (!branch) throw new Error('a value is of no type of its union');
+      // A union and its branch are one value.
+      this.items--;
       return this.value(branch, depth);
     }
     if (type instanceof avro.types.ArrayType) return this.list(() => this.value(type.itemsType, depth + 1));
     if (type instanceof avro.types.MapType) {
       const values = type.valuesType as avro.Type;
-      return new Map(this.list(() => [String(this.decode(BYTES)), this.value(values, depth + 1)] as const));
+      const entries = this.list(() => [this.sized().toString(), this.value(values, depth + 1)] as const);
+      return new Map(entries);
     }
     return this.plain(type);
   }
 
   private list<T>(item: () => T): T[] {
     const items: T[] = [];
-    for (let count; (count = this.decode(COUNT) as number) !== 0;) {
+    for (let count; (count = this.count()) !== 0;) {
       // A negative count is followed by a size in bytes.
-      if (count < 0) this.decode(COUNT);
+      const size = count < 0 ? this.count() : undefined;
+      const start = this.at;
+      this.listItemsLeft -= Math.abs(count);
+      if (this.listItemsLeft < 0) throw new Error('a list claims more values than its block can hold');
       for (let left = Math.abs(count); left > 0; left--) items.push(item());
+      if (size !== undefined && size !== this.at - start) throw new Error('a list is not as long as it claims');
     }
     return items;
   }
@@ -101,13 +132,14 @@ export class AvroValues {
       case 'null':
         return null;
       case 'boolean':
+        if (this.bytes[this.at] > 1) throw new Error('a boolean is neither true nor false');
         return { type: 'BOOLEAN', value: this.decode(type) as boolean };
       case 'int': {
-        const value = this.decode(type) as number;
+        const value = this.integer(type, 32) as number;
         return logicalType === 'date' ? dateCell(value) : { type: 'INT32', value };
       }
       case 'long': {
-        const value = this.decode(LONG) as bigint;
+        const value = this.integer(LONG, 64) as bigint;
         const unit = NANOS[/timestamp-(millis|micros|nanos)$/.exec(logicalType)?.[1] ?? ''];
         return unit
           ? { type: 'INSTANT', nanos: value * unit, local: logicalType.startsWith('local') }
@@ -117,11 +149,11 @@ export class AvroValues {
       case 'double':
         return { type: type.typeName === 'float' ? 'FLOAT' : 'DOUBLE', value: this.decode(type) as number };
       case 'string':
-        return utf8Cell(this.decode(BYTES) as Buffer);
+        return utf8Cell(this.sized());
       case 'enum':
-        return { type: 'TEXT', value: this.decode(type) as string };
+        return { type: 'TEXT', value: this.integer(type, 32) as string };
       default: {
-        const value = this.decode(type) as Buffer;
+        const value = type.typeName === 'bytes' ? this.sized() : (this.decode(type) as Buffer);
         if (logicalType === 'decimal') return decimalCell(value, scale);
         return logicalType === 'uuid' ? uuidCell(value) : { type: 'BLOB', value };
       }

@@ -5,6 +5,7 @@ import { type CivilTime, formatIsoTime } from '../../model/iso-time.js';
 import { BLOB_BYTE_PREFIX, ODD_DATE_PREFIX } from '../csv/csv-escapes.js';
 import { isCalendarDate } from '../text/dates.js';
 import { nearestFloat32 } from '../text/parse-floats.js';
+import { replaceEach } from './long-text.js';
 import {
   type DecimalMark,
   exactInteger,
@@ -47,7 +48,7 @@ export function oddDate(text: string): number | undefined {
 export function hexBytes(text: string): Buffer | undefined {
   const isMarked = text.startsWith(BYTE_MARK);
   if (!isMarked && !/^0x/i.test(text)) return undefined;
-  const bytes = Buffer.from(isMarked ? text.replaceAll(BYTE_MARK, '') : text.slice(2), 'hex');
+  const bytes = Buffer.from(isMarked ? replaceEach(text, BYTE_MARK, '') : text.slice(2), 'hex');
   return text.length === (isMarked ? 4 * bytes.length : 2 + 2 * bytes.length) ? bytes : undefined;
 }
 

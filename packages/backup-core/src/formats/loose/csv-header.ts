@@ -2,7 +2,7 @@ import { damaged } from '../../model/errors.js';
 import { fieldOfHeader, findTime, noTimeColumn } from './layout.js';
 import { type CsvMarks, type CsvRecord, quotedCsv } from './quoted-csv.js';
 import type { ReadSettings } from './rows.js';
-import { type Located, RecordCutter } from './text-input.js';
+import { type Located, recordsIn } from './text-input.js';
 
 const DELIMITERS = [',', ';', '\t', '|'];
 /** How far down a header is looked for. */
@@ -32,7 +32,7 @@ export function findHeader(head: string, settings: ReadSettings): CsvHeader {
   let widest: readonly string[] = [];
   for (const delimiter of settings.delimiter === undefined ? DELIMITERS : [settings.delimiter]) {
     const marks = { delimiter, quote, escape };
-    const records = new RecordCutter(quotedCsv(marks)).push(head, true).filter(({ record }) => !isBlank(record));
+    const records = recordsIn(head, quotedCsv(marks)).filter(({ record }) => !isBlank(record));
     let [header, timeCell] = [-1, -1];
     for (const [index, { record }] of records.slice(0, MOST_RECORDS).entries()) {
       const isTable = record.cells.length > 1;

@@ -18,7 +18,7 @@ import {
   type Spelling,
   textCell,
 } from './rows.js';
-import { type CutRecord, headOf, type Located, RecordCutter, recordsOf, textOf } from './text-input.js';
+import { type CutRecord, headOf, type Located, LONGEST_HEAD, recordsIn, recordsOf, textOf } from './text-input.js';
 
 const SERIES_HEADER = /^Time,(?:root\.|Device,)/;
 const MEND_HINT = 'Mend the line, or go on without such lines with --error-output.';
@@ -32,7 +32,7 @@ interface CsvPlan {
 
 /** Opens CSV or TSV from any source. */
 export async function openCsv(file: InputFile, settings: ReadSettings): Promise<RowReader> {
-  const head = await headOf(file, settings.charset);
+  const head = await headOf(file, settings.charset, LONGEST_HEAD);
   if (head.trim() === '') {
     // IoTDB's tools always write a header; others write an empty file for an empty result.
     if (settings.quoting === 'iotdb') throw damaged('the file is empty', 'Remove it, or fetch it again.');
@@ -42,6 +42,9 @@ export async function openCsv(file: InputFile, settings: ReadSettings): Promise<
   const found = settings.quoting === 'iotdb' ? undefined : findHeader(head, settings);
   const isStandard = found && (await quotingOf(file, found, settings)) === 'standard';
   const plan = isStandard ? standardPlan(found, file.name, settings) : backslashPlan(head, file.name, settings);
+  if (plan.header.text.length > LONGEST_HEAD) {
+    throw damaged(`the header is longer than ${LONGEST_HEAD >> 20} MiB`, 'Check that the file has its line ends.');
+  }
   return {
     async *runs() {
       yield { announces: plan.layout, rows: [] };
@@ -72,7 +75,7 @@ function layoutFor(names: string[], header: string, file: string, settings: Read
 }
 
 function backslashPlan(head: string, file: string, settings: ReadSettings): CsvPlan {
-  const lines = new RecordCutter(backslashCsv).push(head, true);
+  const lines = recordsIn(head, backslashCsv);
   const header = lines.find(({ record }) => !isBlank(record)) ?? lines[0];
   if (header.record.fault) throw damaged(`line ${header.line}: ${header.record.fault}`, 'Mend the header.');
   return {

@@ -1,5 +1,6 @@
 import { type BackupError, damaged } from '../../model/errors.js';
 import { checkDepth, type Tree } from './nested-rows.js';
+import { checkValueCount } from './row-limits.js';
 import { excerpt } from './rows.js';
 
 const WORD = /[\w.+-]*/y;
@@ -10,6 +11,9 @@ export const JSON_HINT = 'Mend the record, or go on without such records with --
 
 /** Parses one JSON value, keeping each number as it is written. `at` is left at its end, or at its fault. */
 export class JsonParser {
+  /** Inside the outermost. */
+  private values: number = 0;
+
   constructor(
     private readonly text: string,
     public at: number,
@@ -17,6 +21,7 @@ export class JsonParser {
 
   value(depth: number = 0): Tree {
     checkDepth(depth);
+    checkValueCount(this.values++);
     const next = this.peek();
     if (next === '{') return this.object(depth);
     if (next === '[') return this.list(']', () => this.value(depth + 1));

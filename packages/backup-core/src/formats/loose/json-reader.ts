@@ -5,11 +5,15 @@ import { JSON_HINT, JsonParser } from './json-parser.js';
 import { parseTableName } from './layout.js';
 import { NestedRows, type Tree } from './nested-rows.js';
 import { unescapedCell } from './our-files.js';
+import { checkColumnCount, LimitError } from './row-limits.js';
 import { asFault, type BadRow, type InputFile, type ReadSettings, type Row, type RowReader } from './rows.js';
 import { type CutRecord, headOf, type Located, recordsOf, textOf } from './text-input.js';
 
 /** How the rows of our own JSON format begin. */
 const OUR_ROW = /^\{"(?:device":"root\.|(table|table_name)":("(?:[^"\\]|\\.)*"),")/;
+
+const OUR_ROW_LENGTH = 4096;
+const LONGEST_INDENT = 64;
 
 type Parsed = { readonly tree: Tree } | { readonly fault: BackupError };
 
@@ -18,15 +22,23 @@ class JsonRecords {
   isInArray: boolean = false;
   /** The indentation of the record before. After a bad one, the next that is indented alike starts afresh. */
   private indent: string = '';
+  /** Since the last object. An array of other values, or of none, is one row and not a list of rows. */
+  private commas: number = 0;
 
   readonly cut: CutRecord<Parsed> = (text, start, isLast) => {
     let end = start;
-    while (text.charCodeAt(end) <= 0x20 || (this.isInArray && text[end] === ',')) end++;
+    while (text.charCodeAt(end) <= 0x20) end++;
+    if (end === text.length && !isLast) return end - start > LONGEST_INDENT ? { end: end - LONGEST_INDENT } : undefined;
     if (end > start) {
-      if (end === text.length && !isLast) return undefined;
-      this.indent = /[ \t]{0,64}$/.exec(text.slice(Math.max(start, end - 64), end))?.[0] ?? '';
+      this.indent = /[ \t]*$/.exec(text.slice(Math.max(start, end - LONGEST_INDENT), end))?.[0] ?? '';
       return { end };
     }
+    if (this.isInArray && text[start] === ',') {
+      checkColumnCount(++this.commas);
+      this.indent = '';
+      return { end: start + 1 };
+    }
+    if (text[start] === '{') this.commas = 0;
     if (text[start] === (this.isInArray ? ']' : '[')) {
       this.isInArray = !this.isInArray;
       return { end: start + 1 };
@@ -36,6 +48,7 @@ class JsonRecords {
       const tree = parser.value();
       return parser.at < text.length || isLast ? { end: parser.at, record: { tree } } : undefined;
     } catch (error) {
+      if (error instanceof LimitError) throw error;
       const next = text.indexOf(`\n${this.indent}{`, start);
       if (!isLast && (next < 0 || parser.at >= text.length)) return undefined;
       if (next < 0 && text.trimEnd().endsWith(']')) this.isInArray = false;
@@ -46,7 +59,8 @@ class JsonRecords {
 
 /** Opens JSON Lines or a JSON array of objects, plain or in MongoDB's Extended JSON. */
 export async function openJson(file: InputFile, settings: ReadSettings): Promise<RowReader> {
-  const ours = OUR_ROW.exec((await headOf(file, settings.charset)).slice(0, 4096)) as (string | undefined)[] | null;
+  const ours = OUR_ROW.exec((await headOf(file, settings.charset, OUR_ROW_LENGTH)).slice(0, OUR_ROW_LENGTH)) as
+    (string | undefined)[] | null;
   const [, tableKey, written] = ours ?? [];
   const table = written === undefined ? undefined : parseTableName(written.slice(1, -1).replaceAll('\\"', '"'));
   const isTable = table && settings.device === undefined;
@@ -55,12 +69,13 @@ export async function openJson(file: InputFile, settings: ReadSettings): Promise
   return {
     async *runs() {
       const [records, rows] = [new JsonRecords(), new NestedRows(file.name, own)];
+      const notAnObject = damaged('the record is not an object', JSON_HINT);
       let owner: string | undefined;
       const rowOf = ({ line, text, record }: Located<Parsed>): Row | BadRow => {
         try {
-          if ('fault' in record) throw record.fault;
+          if ('fault' in record) return { line, text, fault: record.fault };
           let fields = interpret(record.tree);
-          if (!(fields instanceof Map)) throw damaged('the record is not an object', JSON_HINT);
+          if (!(fields instanceof Map)) return { line, text, fault: notAnObject };
           if (isTable && tableKey !== undefined) {
             const named = cellText((fields.get(tableKey) ?? '') as string);
             if (named !== (owner ??= named)) throw damaged(`the record is not of ${owner}, like the first`, JSON_HINT);
@@ -70,6 +85,7 @@ export async function openJson(file: InputFile, settings: ReadSettings): Promise
             fields = new Map(Array.from(fields, ([key, value]) => [ourName(key, tableKey), unescapedCell(value)]));
           return rows.row(fields, line, text);
         } catch (error) {
+          if (error instanceof LimitError) throw error.atLine(line);
           return { line, text, fault: asFault(error) };
         }
       };

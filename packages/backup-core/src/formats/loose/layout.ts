@@ -3,6 +3,7 @@ import { type Table, tableName } from '../../model/entity.js';
 import { damaged, someOf, usage } from '../../model/errors.js';
 import { formatPath } from '../../model/path.js';
 import { parseLooseNodes } from '../legacy/legacy-path.js';
+import { checkColumnCount } from './row-limits.js';
 import type { CellGroup, DeclaredColumn, EntityName, Layout, ReadSettings, Spelling } from './rows.js';
 
 /** The likeliest first. */
@@ -72,6 +73,7 @@ export function parseTableName(text: string): Pick<Table, 'database' | 'table'> 
 
 /** Decides which entity and column each field of a file goes to. */
 export function layoutOf(fields: readonly Field[], file: string, settings: ReadSettings, spelling: Spelling): Layout {
+  checkColumnCount(fields.length);
   const names = fields.map((field) => field.nodes.join('.'));
   const timeCell = timeCellOf(fields, names, settings);
   const isByDevice = settings.device === undefined && !settings.table;

@@ -2,6 +2,7 @@ import { damaged } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
 import { cellText } from './cell-conversion.js';
 import { type Field, layoutOf } from './layout.js';
+import { checkColumnCount } from './row-limits.js';
 import { type Cell, type Layout, type ReadSettings, type Row, textCell } from './rows.js';
 
 const MOST_LAYOUTS = 1000;
@@ -28,6 +29,7 @@ function jsonOf(tree: Tree): string {
 /** Turns records with nested fields into rows. Each record may have other fields than the last. */
 export class NestedRows {
   private readonly layouts: Map<string, Layout> = new Map();
+  private keptKeys: number = 0;
   private last: { readonly keys: readonly string[]; readonly layout: Layout } | undefined;
 
   constructor(
@@ -42,6 +44,7 @@ export class NestedRows {
         if (name.includes('\0')) throw damaged('the name of a field holds a NUL', 'Rename it.');
         if (value instanceof Map) add(value, `${prefix}${name}\0`);
         else {
+          checkColumnCount(keys.length + 1);
           keys.push(prefix + name);
           cells.push(Array.isArray(value) ? textCell(jsonOf(value)) : value);
         }
@@ -64,7 +67,11 @@ export class NestedRows {
       layout = layoutOf(fields, this.file, this.settings, 'exact');
       // A later record that lacks its time must not fall back on another field.
       this.settings = { ...this.settings, timeColumn: layout.names[layout.timeCell] };
-      if (this.layouts.size === MOST_LAYOUTS) this.layouts.clear();
+      this.keptKeys += keys.length;
+      if (this.layouts.size === MOST_LAYOUTS || this.keptKeys > LIMITS.columns) {
+        this.layouts.clear();
+        this.keptKeys = keys.length;
+      }
       this.layouts.set(shape, layout);
     }
     this.last = { keys, layout };

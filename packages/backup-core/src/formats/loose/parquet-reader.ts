@@ -1,28 +1,28 @@
 import { brotliDecompressSync, gunzipSync } from 'node:zlib';
 import {
   type AsyncBuffer,
-  type ColumnMetaData,
   type Compressors,
   type FileMetaData,
   parquetMetadataAsync,
   parquetRead,
   parquetSchema,
   type RowGroup,
+  type SchemaTree,
 } from 'hyparquet';
 import { damaged } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
 import { lz4Codec, snappyCodec } from '../compressed/codecs.js';
+import { loadZstd } from '../compressed/zstd.js';
 import type { Tree } from './nested-rows.js';
 import { DESCRIPTION_KEY } from './our-files.js';
-import { checkPages, rangeOf } from './parquet-pages.js';
-import { orNull, takeOver } from './parquet-values.js';
-import type { InputFile, ReadSettings, Row, RowReader, RowRun } from './rows.js';
-import { TypedRows, withTypedErrors } from './typed-rows.js';
-import { loadZstd } from './zstd.js';
+import { checkLayout, columnsOf, pathsOf, rangeOf } from './parquet-layout.js';
+import { PageChecker } from './parquet-pages.js';
+import { orNull, type ReadValue, takeOver } from './parquet-values.js';
+import type { InputFile, ReadSettings, RowReader, RowRun } from './rows.js';
+import { inRuns, TypedRows, withTypedErrors } from './typed-rows.js';
 
 /** How many values of a row group are decoded at a time. */
 const WINDOW_CELLS = 1 << 18;
-const RUN_CELLS = 1 << 15;
 
 export function openParquet(file: InputFile, settings: ReadSettings): RowReader {
   return { runs: () => withTypedErrors('Parquet', runsOf(file, settings)) };
@@ -63,14 +63,17 @@ async function* runsOf(file: InputFile, settings: ReadSettings): AsyncGenerator<
   const slice = async (start: number, end?: number): Promise<ArrayBuffer> =>
     new Uint8Array(await readPart(file, start, end)).buffer;
   const metadata = await parquetMetadataAsync({ byteLength: file.size, slice }, { geoparquet: false });
-  const columns = parquetSchema(metadata).children.map((node) => ({ name: node.element.name, read: takeOver(node) }));
+  const schema = parquetSchema(metadata);
+  const columns = schema.children.map((node) => ({ name: node.element.name, read: takeOver(node) }));
+  const paths = pathsOf(schema);
+  checkLayout(metadata, paths);
   const description = metadata.key_value_metadata?.find(({ key }) => key === DESCRIPTION_KEY)?.value;
   const typed = new TypedRows(file.name, description, settings);
   const compressors = await loadCompressors();
   yield { announces: typed.described, rows: [] };
   for (const group of metadata.row_groups) {
     const source = {
-      file: await fetchGroup(file, group, metadata, compressors),
+      file: await fetchGroup(file, group, paths, compressors),
       metadata: { ...metadata, row_groups: [group] },
       compressors,
     };
@@ -82,16 +85,19 @@ async function* runsOf(file: InputFile, settings: ReadSettings): AsyncGenerator<
       const values = columns.map(({ name }) => window.get(name) ?? []);
       if (values.length === 0 || values.some((each) => each.length !== length))
         throw new Error('a column is too short');
-      let rows: Row[] = [];
-      for (let row = 0; row < length; row++) {
-        const record = new Map<string, Tree>();
-        columns.forEach(({ name, read }, at) => record.set(name, orNull(read, values[at][row])));
-        if (rows.push(typed.row(record)) * columns.length < RUN_CELLS) continue;
-        yield { rows };
-        rows = [];
-      }
-      yield { rows };
+      yield* inRuns(recordsOf(columns, values), typed);
     }
+  }
+}
+
+function* recordsOf(
+  columns: readonly { name: string; read: ReadValue }[],
+  values: readonly unknown[][],
+): Generator<Map<string, Tree>> {
+  for (let row = 0; row < values[0].length; row++) {
+    const record = new Map<string, Tree>();
+    columns.forEach(({ name, read }, at) => record.set(name, orNull(read, values[at][row])));
+    yield record;
   }
 }
 
@@ -99,15 +105,17 @@ async function* runsOf(file: InputFile, settings: ReadSettings): AsyncGenerator<
 async function fetchGroup(
   file: InputFile,
   group: RowGroup,
-  { schema }: FileMetaData,
+  paths: readonly SchemaTree[][],
   compressors: Compressors,
 ): Promise<AsyncBuffer> {
-  const columns = group.columns.map((chunk) => chunk.meta_data as ColumnMetaData);
+  const columns = columnsOf(group);
   const ends = columns.flatMap(rangeOf).sort((left, right) => left - right);
   const [first, last] = [ends[0], ends[ends.length - 1]];
   const held = await readPart(file, first, last);
   const part = (start: number, end: number = last): Uint8Array => held.subarray(start - first, end - first);
-  for (const column of columns) checkPages(part(...rangeOf(column)), column, schema, compressors);
+  for (const [at, column] of columns.entries()) {
+    new PageChecker(column, paths[at], compressors).check(part(...rangeOf(column)), Number(group.num_rows));
+  }
   return { byteLength: file.size, slice: (start, end) => new Uint8Array(part(start, end)).buffer };
 }
 

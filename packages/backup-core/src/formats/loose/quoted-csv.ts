@@ -1,4 +1,6 @@
-import { type CutRecord, endOfLine } from './text-input.js';
+import { TextJoiner } from './long-text.js';
+import { checkColumnCount, splitCells } from './row-limits.js';
+import { type CutRecord, endOfLine, wholeLines } from './text-input.js';
 
 export interface CsvRecord {
   /** Without their quotes and escapes. */
@@ -22,11 +24,10 @@ export function quotedCsv(marks: CsvMarks): CutRecord<CsvRecord> {
     while (text[at] === ' ' && delimiter !== ' ') at++;
     return at;
   };
-  return (text, start, isLast) => {
-    let line = endOfLine(text, start, isLast);
-    if (!line) return undefined;
+  return wholeLines((text, start, isLast) => {
+    let line = endOfLine(text, start);
     const first = text.slice(start, line[0]);
-    if (!first.includes(quote)) return { end: line[1], record: { cells: first.split(delimiter), quoted: [] } };
+    if (!first.includes(quote)) return { end: line[1], record: { cells: splitCells(first, delimiter), quoted: [] } };
 
     const [firstEnd, cells, quoted] = [line[1], [] as string[], [] as boolean[]];
     // A broken record costs one line: the lines that a stray quote swallowed are read again.
@@ -39,8 +40,7 @@ export function quotedCsv(marks: CsvMarks): CutRecord<CsvRecord> {
       if (text[opening] === quote) {
         const cell = readQuoted(text, opening + 1, marks);
         if (!cell) return isLast ? broken('a quote is never closed') : undefined;
-        if (cell.end > line[0]) line = endOfLine(text, cell.end, isLast);
-        if (!line) return undefined;
+        if (cell.end > line[0]) line = endOfLine(text, cell.end);
         quoted[cells.length] = true;
         cells.push(cell.value);
         at = skipSpaces(text, cell.end);
@@ -50,9 +50,10 @@ export function quotedCsv(marks: CsvMarks): CutRecord<CsvRecord> {
         while (at < line[0] && !text.startsWith(delimiter, at)) at++;
         cells.push(text.slice(from, at));
       }
+      checkColumnCount(cells.length);
       if (at >= line[0]) return { end: line[1], record: { cells, quoted } };
     }
-  };
+  });
 }
 
 function readQuoted(
@@ -60,12 +61,16 @@ function readQuoted(
   start: number,
   { quote, escape }: CsvMarks,
 ): { value: string; end: number } | undefined {
-  let value = '';
+  let value: TextJoiner | undefined;
   for (let from = start, at = start; at < text.length; at++) {
     if (text[at] === escape && (text[at + 1] === quote || text[at + 1] === escape)) {
-      value += text.slice(from, at);
+      value ??= new TextJoiner();
+      value.add(text.slice(from, at));
       from = ++at;
-    } else if (text[at] === quote) return { value: value + text.slice(from, at), end: at + 1 };
+    } else if (text[at] === quote) {
+      const last = text.slice(from, at);
+      return { value: value ? value.take(last) : last, end: at + 1 };
+    }
   }
   return undefined;
 }

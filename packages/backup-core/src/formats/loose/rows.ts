@@ -4,6 +4,7 @@ import type { DataType } from '../../model/data-type.js';
 import type { ColumnSchema, Device, Table } from '../../model/entity.js';
 import { BackupError } from '../../model/errors.js';
 import type { RandomAccessFile } from '../format.js';
+import { LimitError } from './row-limits.js';
 
 /** A value whose file says what it is: quoted text, or a Parquet double. */
 export interface TypedCell {
@@ -121,13 +122,24 @@ export interface ReadSettings {
 /** What a new kind of file has to provide. */
 export type OpenReader = (file: InputFile, settings: ReadSettings) => RowReader | Promise<RowReader>;
 
+/** Roughly the bytes that a row's text or values take. */
+export function sizeOf({ text, cells }: Row): number {
+  if (text !== undefined) return text.length;
+  let size = 0;
+  for (const cell of cells) {
+    const value = typeof cell === 'object' && cell !== null && cell.type !== 'INSTANT' ? cell.value : cell;
+    if (typeof value === 'string' || value instanceof Uint8Array) size += value.length;
+  }
+  return size;
+}
+
 export function textCell(value: string): TypedCell {
   return { type: 'TEXT', value };
 }
 
 /** The fault of one record, if that is what was thrown. Anything else ends the reading. */
 export function asFault(error: unknown): BackupError {
-  if (error instanceof BackupError && error.code === 'DAMAGED') return error;
+  if (error instanceof BackupError && error.code === 'DAMAGED' && !(error instanceof LimitError)) return error;
   throw error;
 }
 

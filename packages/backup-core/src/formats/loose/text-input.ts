@@ -1,9 +1,12 @@
 import { TextDecoder } from 'node:util';
 import { damaged, usage } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
+import { LimitError } from './row-limits.js';
 import type { InputFile } from './rows.js';
 
 const PIECE_BYTES = 128 * 1024;
+/** Room for a header of the most columns. */
+export const LONGEST_HEAD = 128 * LIMITS.columns;
 
 function decoderFor(charset: string): TextDecoder {
   try {
@@ -32,21 +35,21 @@ export async function* textOf(file: InputFile, charset: string = 'utf8'): AsyncG
   yield decode();
 }
 
-/** The start of a text: all of it if it is short, and otherwise whole lines. */
-export async function headOf(file: InputFile, charset: string | undefined): Promise<string> {
+/** The start of a text: all of it if it is short, and otherwise whole lines, unless the first passes `most`. */
+export async function headOf(file: InputFile, charset: string | undefined, most: number): Promise<string> {
   let head = '';
   for await (const piece of textOf(file, charset)) {
     head += piece;
-    if (head.length > LIMITS.lineBytes) throw tooLong(1);
     if (head.length < PIECE_BYTES / 4) continue;
     const end = Math.max(piece.lastIndexOf('\n'), piece.lastIndexOf('\r'));
     if (end >= 0) return head.slice(0, head.length - piece.length + end + 1);
+    if (head.length > most) break;
   }
   return head;
 }
 
 function tooLong(line: number): Error {
-  return damaged(
+  return new LimitError(
     `line ${line}: a record is longer than ${LIMITS.lineBytes >> 20} MiB`,
     'Look for a quote or bracket that is never closed.',
   );
@@ -57,7 +60,7 @@ export type CutRecord<T> = (
   text: string,
   start: number,
   isLast: boolean,
-) => { readonly end: number; readonly record?: T } | undefined;
+) => { readonly end: number; readonly record?: T; readonly lines?: number } | undefined;
 
 export interface Located<T> {
   readonly line: number;
@@ -73,25 +76,42 @@ export class RecordCutter<T> {
 
   constructor(private readonly cut: CutRecord<T>) {}
 
-  push(piece: string, isLast: boolean = false): Located<T>[] {
+  /** Gives the records in runs, since much text may have waited behind a quote that was never closed. */
+  *push(piece: string, isLast: boolean = false): Generator<Located<T>[]> {
     const all = (this.pending += piece);
-    if (!isLast && all.length < this.retryAt) return [];
-    const records: Located<T>[] = [];
-    let start = 0;
+    if (!isLast && all.length < this.retryAt) return;
+    let records: Located<T>[] = [];
+    let [start, runStart] = [0, 0];
     while (start < all.length) {
-      const found = this.cut(all, start, isLast);
+      const found = this.cutAt(all, start, isLast);
       if (!found) break;
       const text = all.slice(start, found.end);
       if (found.record !== undefined) records.push({ line: this.line, text, record: found.record });
-      this.line += countLineEnds(text);
+      this.line += found.lines ?? countLineEnds(text);
       start = found.end;
+      if (start - runStart < 2 * PIECE_BYTES) continue;
+      yield records;
+      [records, runStart] = [[], start];
     }
+    yield records;
     this.pending = all.slice(start);
     if (this.pending.length > LIMITS.lineBytes) throw tooLong(this.line);
     // Waiting for twice the text keeps the work on a long record linear.
     this.retryAt = Math.min(2 * this.pending.length, LIMITS.lineBytes);
-    return records;
   }
+
+  private cutAt(text: string, start: number, isLast: boolean): ReturnType<CutRecord<T>> {
+    try {
+      return this.cut(text, start, isLast);
+    } catch (error) {
+      throw error instanceof LimitError ? error.atLine(this.line) : error;
+    }
+  }
+}
+
+/** The records of a text that is all there. */
+export function recordsIn<T>(text: string, cut: CutRecord<T>): Located<T>[] {
+  return [...new RecordCutter(cut).push(text, true)].flat();
 }
 
 export function countLineEnds(text: string): number {
@@ -102,17 +122,37 @@ export function countLineEnds(text: string): number {
 
 export async function* recordsOf<T>(pieces: AsyncIterable<string>, cut: CutRecord<T>): AsyncGenerator<Located<T>[]> {
   const cutter = new RecordCutter(cut);
-  for await (const piece of pieces) yield cutter.push(piece);
-  yield cutter.push('', true);
+  for await (const piece of pieces) yield* cutter.push(piece);
+  yield* cutter.push('', true);
+}
+
+/** Takes all the empty lines at `start` in one step; undefined if there is none. */
+function emptyLines(text: string, start: number): { end: number; lines: number } | undefined {
+  let [end, lines] = [start, 0];
+  // A CR that ends the text may yet be followed by its LF.
+  for (; text[end] === '\n' || (text[end] === '\r' && end + 1 < text.length); lines++) {
+    end += text[end] === '\r' && text[end + 1] === '\n' ? 2 : 1;
+  }
+  return lines > 0 ? { end, lines } : undefined;
 }
 
 const LINE_END = /\r\n?|\n/g;
 
-/** Where the line at `start` ends, without and with its line end; undefined if that needs more text. */
-export function endOfLine(text: string, start: number, isLast: boolean): [content: number, line: number] | undefined {
+/** Where the line at `start` ends, without and with its line end, or else where the text does. */
+export function endOfLine(text: string, start: number): [content: number, line: number] {
   LINE_END.lastIndex = start;
   const match = LINE_END.exec(text);
-  if (!match) return isLast ? [text.length, text.length] : undefined;
-  const mayGoOn = !isLast && match[0] === '\r' && LINE_END.lastIndex === text.length;
-  return mayGoOn ? undefined : [match.index, LINE_END.lastIndex];
+  return match ? [match.index, LINE_END.lastIndex] : [text.length, text.length];
+}
+
+/**
+ * For records that end with a line: passes over empty lines, and holds back a record that more text may lengthen.
+ * That one is cut all the same, so that too many cells are found before all of them are in memory.
+ */
+export function wholeLines<T>(cut: CutRecord<T>): CutRecord<T> {
+  return (text, start, isLast) => {
+    const found = emptyLines(text, start) ?? cut(text, start, isLast);
+    const mayGoOn = !isLast && found?.end === text.length && !text.endsWith('\n');
+    return mayGoOn ? undefined : found;
+  };
 }

@@ -5,9 +5,12 @@ import { BackupError, damaged, messageOf } from '../../model/errors.js';
 import { fromEpochDays } from '../interchange/epoch-days.js';
 import { NestedRows, type Tree } from './nested-rows.js';
 import { describedLayout, unescapedCell } from './our-files.js';
-import { type Cell, type Layout, type ReadSettings, type Row, textCell } from './rows.js';
+import { type Cell, type Layout, type ReadSettings, type Row, type RowRun, sizeOf, textCell } from './rows.js';
 
 const NO_PARTITION = '__HIVE_DEFAULT_PARTITION__';
+const RUN_CELLS = 1 << 15;
+/** A dictionary can give every row a long text for a few bits. */
+const RUN_BYTES = 8 << 20;
 
 /** Turns the records of an Avro or Parquet file into rows. */
 export class TypedRows {
@@ -41,6 +44,22 @@ export class TypedRows {
     }
     return { line, layout, cells: cells as Cell[] };
   }
+}
+
+/** The rows of some records, a few at a time. */
+export function* inRuns(records: Iterable<Map<string, Tree>>, typed: TypedRows): Generator<RowRun> {
+  let rows: Row[] = [];
+  let [cells, bytes] = [0, 0];
+  for (const record of records) {
+    const row = typed.row(record);
+    rows.push(row);
+    cells += row.cells.length;
+    bytes += sizeOf(row);
+    if (cells < RUN_CELLS && bytes < RUN_BYTES) continue;
+    yield { rows };
+    [rows, cells, bytes] = [[], 0, 0];
+  }
+  yield { rows };
 }
 
 export function utf8Cell(bytes: Uint8Array): Cell {

@@ -2,6 +2,7 @@ import { damaged } from '../../model/errors.js';
 import { unescapeCsvText } from '../csv/csv-escapes.js';
 import { PLAIN_NUMBER } from '../loose/number-spellings.js';
 import { type CsvRecord, quotedCsv } from '../loose/quoted-csv.js';
+import { LimitError } from '../loose/row-limits.js';
 import { excerpt, type Quoting } from '../loose/rows.js';
 import { type CutRecord, type Located, RecordCutter } from '../loose/text-input.js';
 import { backslashCsv } from './backslash-csv.js';
@@ -10,12 +11,21 @@ import { backslashCsv } from './backslash-csv.js';
 const BARE = /^(?:true|false|null|root\..*|[+-]?\d[-+/:.\w ]*)$/s;
 /** A lead in faults that the rest of a file will not undo. */
 const DECISIVE = 50;
+/** Records wait to be compared while the other reading is inside a quote. */
+const MOST_UNCOMPARED = 1 << 16;
 
 export function ambiguousQuoting(difference: string): Error {
   return damaged(
     `${difference}, and nothing in the file says which is meant`,
     "Give --dialect iotdb if IoTDB's own tools wrote the file, and otherwise --dialect standard.",
   );
+}
+
+function hasOtherEscape(text: string): boolean {
+  for (let at = text.indexOf('\\'); at >= 0; at = text.indexOf('\\', at + 2)) {
+    if (at + 1 === text.length || !'\\,nr'.includes(text[at + 1])) return true;
+  }
+  return false;
 }
 
 /** Counts what the official tools never write: other escapes, and text without quotes. */
@@ -26,7 +36,7 @@ class Oddities {
   private readonly valueColumns: Set<number> = new Set();
 
   readonly add = ({ text, record: { cells, quoted } }: Located<CsvRecord>): void => {
-    if (text.includes('\\') && text.replace(/\\[\\,nr]/g, '').includes('\\')) this.escapes++;
+    if (hasOtherEscape(text)) this.escapes++;
     cells.forEach((cell, index) => {
       if (quoted[index] === true || cell === '' || this.valueColumns.has(index)) return;
       if (PLAIN_NUMBER.test(cell) || BARE.test(cell)) {
@@ -46,6 +56,8 @@ class Reading {
   /** Sound records that the other reading may take differently, until they have been compared. */
   records: Located<CsvRecord>[] = [];
   lastLine: number = 0;
+  /** What ended this reading. One long text in the other dialect can look like too many cells in this one. */
+  failure: LimitError | undefined;
   private width: number | undefined;
   private readonly cutter: RecordCutter<CsvRecord>;
 
@@ -57,7 +69,19 @@ class Reading {
   }
 
   push(piece: string, isLast: boolean): void {
-    for (const located of this.cutter.push(piece, isLast)) {
+    try {
+      for (const run of this.cutter.push(piece, isLast)) {
+        this.add(run);
+        if (this.records.length > MOST_UNCOMPARED) this.records.length = MOST_UNCOMPARED;
+      }
+    } catch (error) {
+      if (!(error instanceof LimitError)) throw error;
+      this.failure = error;
+    }
+  }
+
+  private add(run: readonly Located<CsvRecord>[]): void {
+    for (const located of run) {
       const { cells, fault } = located.record;
       const isHeader = this.width === undefined;
       this.lastLine = located.line;
@@ -83,7 +107,7 @@ export async function detectQuoting(pieces: AsyncIterable<string>, leansStandard
   const standard = new Reading(quotedCsv({ delimiter: ',', quote: '"', escape: '"' }));
   const found = { difference: '', hasBlobs: false, provesStandard: false };
   const lead = (): number => standard.faults - official.faults - oddities.count;
-  const isDecided = (): boolean => Math.abs(lead()) >= DECISIVE;
+  const isDecided = (): boolean => !!(official.failure ?? standard.failure) || Math.abs(lead()) >= DECISIVE;
   const push = (piece: string, isLast: boolean): void => {
     official.push(piece, isLast);
     standard.push(piece, isLast);
@@ -100,6 +124,8 @@ export async function detectQuoting(pieces: AsyncIterable<string>, leansStandard
     if (isDecided()) break;
   }
   if (!isDecided()) push('', true);
+  if (official.failure) return 'standard';
+  if (standard.failure) return 'iotdb';
   if (lead() !== 0) return lead() > 0 ? 'iotdb' : 'standard';
   if (found.provesStandard) return 'standard';
   if (found.difference) throw ambiguousQuoting(found.difference);

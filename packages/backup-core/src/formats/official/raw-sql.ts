@@ -2,8 +2,9 @@ import { type BackupError, damaged } from '../../model/errors.js';
 import { asFault, type BadRow, type ReadSettings, type Row, type TypeLookup } from '../loose/rows.js';
 import type { CutRecord, Located } from '../loose/text-input.js';
 import { splitRawValues } from './raw-values.js';
+import { tokensOf } from './sql-cutter.js';
 import { type InsertHead, insertHead } from './sql-inserts.js';
-import { SQL_HINT, type SqlScript, standardSql } from './sql-tokens.js';
+import { SQL_HINT, type SqlScript } from './sql-tokens.js';
 
 const MOST_HEADS = 1000;
 
@@ -72,7 +73,7 @@ export class RawInserts {
     let head = this.heads.get(text);
     if (!head) {
       if (this.heads.size === MOST_HEADS) this.heads.clear();
-      head = insertHead(standardSql(text.trim(), 0, true)?.record?.tokens ?? [], this.script, this.settings);
+      head = insertHead(tokensOf(text.trim()), this.script, this.settings);
       this.heads.set(text, head);
     }
     return head;

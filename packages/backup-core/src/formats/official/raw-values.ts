@@ -1,3 +1,4 @@
+import { LIMITS } from '../../model/limits.js';
 import { PLAIN_NUMBER } from '../loose/number-spellings.js';
 import { type Cell, textCell } from '../loose/rows.js';
 
@@ -36,15 +37,16 @@ export function splitRawValues(
   quote: string,
   isText: IsText,
 ): Cell[] | 'ambiguous' | undefined {
-  const plain = splitWithoutInnerQuotes(list, quote);
+  const plain = splitWithoutInnerQuotes(list, count, quote);
   if (plain?.length === count) return plain;
   const untyped = search(list, count, quote, () => undefined);
   return untyped === 'ambiguous' ? (search(list, count, quote, isText) ?? untyped) : untyped;
 }
 
-function splitWithoutInnerQuotes(list: string, quote: string): Cell[] | undefined {
+function splitWithoutInnerQuotes(list: string, most: number, quote: string): Cell[] | undefined {
   const cells: Cell[] = [];
   for (let at = 0; at <= list.length; at++) {
+    if (cells.length === most) return undefined;
     const isQuoted = list[at] === quote;
     const end = isQuoted ? list.indexOf(quote, at + 1) + 1 : endOfBare(list, at);
     const written = list.slice(at, end);
@@ -64,8 +66,8 @@ function search(list: string, count: number, quote: string, isText: IsText): Cel
   const textEnds: number[] = [];
   for (let at = list.indexOf(quote); at >= 0; at = list.indexOf(quote, at + 1)) {
     if (at + 1 === list.length || list[at + 1] === ',') textEnds.push(at + 1);
+    if (textEnds.length * count > MOST_STEPS || textEnds.length > LIMITS.columns) return 'ambiguous';
   }
-  if (textEnds.length * count > MOST_STEPS) return 'ambiguous';
   let ways: Way[] = [{ next: 0, isShared: false }];
   for (let index = 0; index < count; index++) ways = advance(list, ways, textEnds, quote, isText(index));
   const whole = ways.find((way) => way.next === list.length + 1);

@@ -1,12 +1,14 @@
 import { within } from '../../model/errors.js';
 import { formatPath } from '../../model/path.js';
+import { LimitError } from '../loose/row-limits.js';
 import type { BadRow, DeclaredEntity, InputFile, ReadSettings, Row, RowReader } from '../loose/rows.js';
-import { headOf, recordsOf, textOf } from '../loose/text-input.js';
+import { headOf, LONGEST_HEAD, recordsOf, textOf } from '../loose/text-input.js';
 import { ambiguousQuoting } from './csv-quoting.js';
 import { JAVA_TOOL_SQL, RAW_STYLES, RawInserts, rawSql, type RawStyle } from './raw-sql.js';
 import type { Schema } from './series-list.js';
+import { SqlCutter } from './sql-cutter.js';
 import { declaredBy, verbsOf } from './sql-schema.js';
-import { SqlScript, standardSql } from './sql-tokens.js';
+import { SqlScript } from './sql-tokens.js';
 import { StandardInserts } from './standard-inserts.js';
 
 const OUR_SCRIPT = /^(?:CREATE (?:ALIGNED )?TIMESERIES root\.`|SET SQL_DIALECT=TABLE;\n)/;
@@ -17,7 +19,7 @@ function rawStyleOf(head: string, { quoting }: ReadSettings): RawStyle | undefin
 
 /** Opens a file of inserts. It is parsed, never run. */
 export async function openSql(file: InputFile, settings: ReadSettings): Promise<RowReader> {
-  const head = await headOf(file, settings.charset);
+  const head = await headOf(file, settings.charset, LONGEST_HEAD);
   const style = rawStyleOf(head, settings);
   const standard = standardReader(file, settings, OUR_SCRIPT.test(head));
   if (!style) return standard;
@@ -39,11 +41,24 @@ export async function openSql(file: InputFile, settings: ReadSettings): Promise<
   return raw;
 }
 
-async function trial(
-  reader: RowReader,
-  quote: string,
-): Promise<{ faults: number; quoteLine?: number; nullLine?: number }> {
-  const found: Awaited<ReturnType<typeof trial>> = { faults: 0 };
+interface Trial {
+  faults: number;
+  quoteLine?: number;
+  nullLine?: number;
+}
+
+async function trial(reader: RowReader, quote: string): Promise<Trial> {
+  try {
+    return await countFaults(reader, quote);
+  } catch (error) {
+    // Text in the other dialect can look like too many values in this one.
+    if (error instanceof LimitError) return { faults: Infinity };
+    throw error;
+  }
+}
+
+async function countFaults(reader: RowReader, quote: string): Promise<Trial> {
+  const found: Trial = { faults: 0 };
   for await (const { rows } of reader.runs(() => undefined)) {
     for (const row of rows) {
       if ('fault' in row) found.faults++;
@@ -73,7 +88,7 @@ function standardReader(file: InputFile, settings: ReadSettings, isOurs: boolean
   return {
     async *runs() {
       const inserts = new StandardInserts(new SqlScript(settings, isOurs), settings);
-      for await (const statements of recordsOf(textOf(file, settings.charset), standardSql)) {
+      for await (const statements of recordsOf(textOf(file, settings.charset), new SqlCutter().cut)) {
         yield { rows: statements.flatMap((statement): (Row | BadRow)[] => inserts.rows(statement)) };
       }
     },
@@ -83,10 +98,10 @@ function standardReader(file: InputFile, settings: ReadSettings, isOurs: boolean
 /** What a script declares. The user is told of every other statement, since none is run. */
 export async function readSqlSchema(file: InputFile, settings: ReadSettings): Promise<Schema> {
   const [entities, databases] = [[] as DeclaredEntity[], [] as string[]];
-  const head = await headOf(file, settings.charset);
+  const head = await headOf(file, settings.charset, LONGEST_HEAD);
   if (rawStyleOf(head, settings)) return { entities, databases };
   const script = new SqlScript(settings, OUR_SCRIPT.test(head));
-  for await (const statements of recordsOf(textOf(file, settings.charset), standardSql)) {
+  for await (const statements of recordsOf(textOf(file, settings.charset), new SqlCutter().cut)) {
     for (const { line, record } of statements) {
       const { tokens } = record;
       const verbs = verbsOf(tokens);

@@ -3,68 +3,12 @@ import { damaged, usage } from '../../model/errors.js';
 import { formatPath } from '../../model/path.js';
 import { parseLooseNodes } from '../legacy/legacy-path.js';
 import { deviceNamed, tableNamed } from '../loose/layout.js';
+import { replaceEach } from '../loose/long-text.js';
 import { type Cell, type EntityName, excerpt, type ReadSettings, textCell } from '../loose/rows.js';
-import { type CutRecord, endOfLine } from '../loose/text-input.js';
 import { parseBinary, parseEscapedString, parseUnicodeString } from '../sql/sql-text.js';
 import { ByteWriter } from '../text/byte-writer.js';
 
-const MARKS = '(),=';
-const GAP = /\s+/y;
-const WORD = /[^\s'"`(),;=]+/y;
-
 export const SQL_HINT = 'Mend the statement, or go on without such statements with --error-output.';
-
-export interface Statement {
-  /** Marks, and words with their quotes: `root.\`a b\`.c` and `X'00'` are one each. */
-  readonly tokens: readonly string[];
-  /** Where each token starts in the statement's text. */
-  readonly starts: readonly number[];
-  readonly fault?: string;
-}
-
-function endOf(pattern: RegExp, text: string, at: number): number {
-  pattern.lastIndex = at;
-  return pattern.test(text) ? pattern.lastIndex : at;
-}
-
-/** Past the space or the comment at `at`; -1 inside a comment that has no end yet. */
-function skipGap(text: string, at: number): number {
-  const closing = text.startsWith('--', at) ? '\n' : text.startsWith('/*', at) ? '*/' : undefined;
-  if (closing === undefined) return endOf(GAP, text, at);
-  const end = text.indexOf(closing, at + 2);
-  return end >= 0 ? end + closing.length : closing === '\n' ? text.length : -1;
-}
-
-/** -1 inside a quote that has no end yet. */
-function endOfToken(text: string, start: number): number {
-  if (MARKS.includes(text[start])) return start + 1;
-  for (let at = endOf(WORD, text, start); ; at = endOf(WORD, text, at)) {
-    if (at === text.length || !`'"\``.includes(text[at])) return at;
-    at = text.indexOf(text[at], at + 1) + 1;
-    if (at === 0) return -1;
-  }
-}
-
-/** Cuts SQL in which a quote inside quotes is doubled. */
-export const standardSql: CutRecord<Statement> = (text, start, isLast) => {
-  const [tokens, starts] = [[] as string[], [] as number[]];
-  for (let at = start; at < text.length;) {
-    if (text[at] === ';') return { end: at + 1, record: tokens.length > 0 ? { tokens, starts } : undefined };
-    let end = skipGap(text, at);
-    if (end > at && tokens.length === 0) return end < text.length || isLast ? { end } : undefined;
-    if (end === at) {
-      end = endOfToken(text, at);
-      tokens.push(text.slice(at, end));
-      starts.push(at - start);
-    }
-    if (end < 0) {
-      const line = isLast ? endOfLine(text, at, true) : undefined;
-      return line && { end: line[1], record: { tokens, starts, fault: 'a quote or comment is never closed' } };
-    }
-    at = end;
-  }
-  return isLast ? { end: text.length, record: { tokens, starts } } : undefined;
-};
 
 /** The comma-separated items inside the bracket that opens at `open`, and the index after it. */
 export function listAt(tokens: readonly string[], open: number): [items: string[][], next: number] {
@@ -83,7 +27,7 @@ export function listAt(tokens: readonly string[], open: number): [items: string[
 function unquote(token: string): string {
   const quote = token.charAt(0);
   const isQuoted = token.length > 1 && `'"\``.includes(quote) && token.endsWith(quote);
-  return isQuoted ? token.slice(1, -1).replaceAll(quote + quote, quote) : token;
+  return isQuoted ? replaceEach(token.slice(1, -1), quote + quote, quote) : token;
 }
 
 function parsed(parse: typeof parseBinary, token: string): Buffer {
@@ -134,11 +78,7 @@ export class SqlScript {
     if (this.isOurs && isTree && token.startsWith("'pct:"))
       return { type: 'TEXT', value: parsed(parseEscapedString, token) };
     const isOneText =
-      /^['"]/.test(token) &&
-      !token
-        .slice(1, -1)
-        .replaceAll(token[0] + token[0], '')
-        .includes(token[0]);
+      /^['"]/.test(token) && !replaceEach(token.slice(1, -1), token[0] + token[0], '').includes(token[0]);
     if (!isOneText || !token.endsWith(token[0])) throw damaged(`${excerpt(token)} is not a value`, SQL_HINT);
     return textCell(unquote(token));
   }

@@ -9,9 +9,10 @@ import {
   type Row,
 } from '../loose/rows.js';
 import { countLineEnds, type Located } from '../loose/text-input.js';
+import { type Statement, tokensOf } from './sql-cutter.js';
 import { insertHead, insertLayout } from './sql-inserts.js';
 import { declaredBy, verbsOf } from './sql-schema.js';
-import { listAt, SQL_HINT, type SqlScript, standardSql, type Statement } from './sql-tokens.js';
+import { listAt, SQL_HINT, type SqlScript } from './sql-tokens.js';
 
 /** Statements that hold no rows and that are passed over, never run. */
 const OTHER_STATEMENT = /^(?:ALTER|CREATE|DELETE|DROP|FLUSH|GRANT|REVOKE|SELECT|SET|SHOW|UNSET|UPDATE|USE)\b/;
@@ -45,21 +46,21 @@ export class StandardInserts {
       if (declared) this.declared.push(declared);
       return [];
     } catch (error) {
-      return [{ line, text: `${text}\n`, fault: asFault(error) }];
+      // A part of a long insert ends in the comma before the next.
+      return [{ line, text: `${record.head ?? ''}${text.replace(/,$/, ';')}\n`, fault: asFault(error) }];
     }
   }
 
-  private inserted(firstLine: number, text: string, { tokens, starts }: Statement): (Row | BadRow)[] {
+  private inserted(firstLine: number, text: string, { tokens, starts, head }: Statement): (Row | BadRow)[] {
     const { layout, next } = insertHead(tokens, this.script, this.settings);
     const rows: (Row | BadRow)[] = [];
+    const opening = head ?? text.slice(0, starts[next]);
     let [line, counted] = [firstLine, 0];
     for (let at = next; ; at++) {
       const [items, end] = listAt(tokens, at);
       line += countLineEnds(text.slice(counted, starts[at]));
       counted = starts[at];
-      rows.push(
-        this.row(line, `${text.slice(0, starts[next])}${text.slice(starts[at], starts[end - 1])});\n`, layout, items),
-      );
+      rows.push(this.row(line, `${opening}${text.slice(starts[at], starts[end - 1])});\n`, layout, items));
       if (end === tokens.length) return rows;
       if (tokens[end] !== ',') throw damaged(`${excerpt(tokens[end])} follows a row of values`, SQL_HINT);
       at = end;
@@ -78,7 +79,7 @@ export class StandardInserts {
     );
     const row = tokens[tokens.length - 1].slice(1, -1).replaceAll("''", "'");
     this.carrierLine = line;
-    return this.row(line, `${text}\n`, layout, listAt(standardSql(row, 0, true)?.record?.tokens ?? [], 0)[0]);
+    return this.row(line, `${text}\n`, layout, listAt(tokensOf(row), 0)[0]);
   }
 
   private row(line: number, text: string, layout: Layout, items: readonly string[][]): Row | BadRow {
