@@ -41,6 +41,8 @@ export interface Header {
   readonly snapshot?: true;
   /** Of a share: the number of the run that it belongs to. */
   readonly run?: number;
+  /** Of a share: fingerprints of its machine's name and of the whole backup's path. */
+  readonly writtenAt?: { readonly machine: string; readonly folder: string };
   /** Its children are expected to leave notes in it. Without this, some may have left none. */
   readonly childrenLeaveNotes?: true;
 }

@@ -1,7 +1,13 @@
 import { pathBetween } from '../archive/locations.js';
 import { parseQueuedShare } from '../archive/names.js';
 import { findShare, openParts, shardOf, withoutShard } from '../archive/read/shares.js';
-import { type BackupPlan, type BackupSettings, openBackupSink, planBackup } from '../archive/write/backup-sink.js';
+import {
+  type BackupPlan,
+  type BackupSettings,
+  openBackupSink,
+  planBackup,
+  refuseUnordered,
+} from '../archive/write/backup-sink.js';
 import { checkFolder, type ClaimOptions } from '../archive/write/claim.js';
 import { ShareRun } from '../archive/write/share-run.js';
 import { collect } from '../model/async.js';
@@ -91,8 +97,9 @@ async function planShare(
   const { whole, resume, overwrite } = settings;
   for (;;) {
     const share = await ShareRun.plan(whole, { shard, resume, overwrite }, origin, beganMs);
-    // A finished share is replaced by a new run, never in its own folder.
-    const own = { ...settings, run: share.run.number, overwrite: overwrite && !resume };
+    // Given both flags, the run has decided which of the two applies.
+    const flags = share.beginsRun ? { resume: false } : { overwrite: overwrite && !resume };
+    const own = { ...settings, ...flags, run: share.run.number };
     const plan = await planBackup(whole.at(share.folder), origin, own);
     if (options.dryRun || (await share.begin())) return { plan, share };
   }
@@ -105,8 +112,15 @@ async function openDryRun(
 ): Promise<Sink> {
   const finished = await checkFolder(folder, header.job, settings, await collect(folder.list()));
   const sink = dryRunSink(context, close);
-  if (!finished) return sink;
-  return { ...sink, finish: async () => ({ ...(await sink.finish()), finishedEarlier: finished.trailer.finished }) };
+  const finishedEarlier = finished && { finishedEarlier: finished.trailer.finished };
+  return {
+    async write(slice) {
+      refuseUnordered(slice);
+      await sink.write(slice);
+    },
+    finish: async () => ({ ...(await sink.finish()), ...finishedEarlier }),
+    close: () => sink.close(),
+  };
 }
 
 async function locationOfParent(

@@ -1,9 +1,10 @@
-import { cpSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { BackupError, convertBackup, localStore, mapBatches, type Store, toFolder } from '../../src/index.js';
-import { withChanges } from '../../src/stores/store.js';
-import { backUp, expectHolds, failAtLast, listed, newKey, notesIn } from '../support/exports.js';
+import { openStore } from '../../src/stores/open-store.js';
+import { readAll, withChanges } from '../../src/stores/store.js';
+import { backUp, expectHolds, failAtLast, listed, newKey, notesIn, rewriteHeader } from '../support/exports.js';
 import { newFolder } from '../support/folders.js';
 import { finish, fromBatches, ramp } from '../support/memory.js';
 
@@ -56,6 +57,20 @@ describe('--overwrite spares a backup that another builds on', () => {
     ]);
     await replace(mon, rotated);
     await replace(sun, old);
+  });
+
+  test('if it is older than notes, and a sibling cannot be decrypted', async () => {
+    const [home, own, foreign] = [newFolder(), newKey(), newKey()];
+    const [sun, mon] = [join(home, 'sun'), join(home, 'mon')];
+    await backUp(monday, { folder: mon, ...foreign });
+    await backUp(sunday, { folder: sun, ...own });
+    await replace(sun, own);
+    const store = await openStore(sun, { identities: [readFileSync(own.identity, 'utf8')] });
+    writeFileSync(join(sun, 'backup.manifest'), await readAll(store, 'backup.manifest'));
+    rewriteHeader(sun, (header) => ({ ...header, childrenLeaveNotes: undefined }));
+    await store.put('backup.manifest', readFileSync(join(sun, 'backup.manifest')));
+    await expect(replace(sun, own)).rejects.toThrow('may build on the backup');
+    await replace(sun, { ...own, identity: [own.identity, foreign.identity] });
   });
 
   test('if the child is unfinished, or is itself being replaced', async () => {

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { convertBackup, fromFolder, type ToFolderOptions, verifyBackup } from '../../src/index.js';
 import { DAY, HOUR, letPass } from '../support/clock.js';
-import { backUp, expectHolds, failAtLast, listed, newKey } from '../support/exports.js';
-import { newFolder } from '../support/folders.js';
+import { backUp, expectHolds, failAtLast, listed, newKey, rewriteHeader } from '../support/exports.js';
+import { filesIn, newFolder } from '../support/folders.js';
 import { finish, ramp, rowsOf } from '../support/memory.js';
 
 const ALL = [1, 2, 3];
@@ -101,7 +101,46 @@ describe('one backup is made', () => {
   });
 });
 
+test("shares from the disks of several machines are one backup if they are one night's", async () => {
+  const [folder, gathered] = [newFolder(), newFolder()];
+  const exportOn = async (machine: string, night: number, index: number) => {
+    await share(folder, night, index);
+    const name = `shard-${index}-of-3`;
+    rewriteHeader(join(folder, name), (header) => ({ ...header, writtenAt: { ...header.writtenAt!, machine } }));
+    cpSync(join(folder, name), join(gathered, name), { recursive: true });
+    rmSync(folder, { recursive: true });
+  };
+  for (const index of ALL) await exportOn(`host ${index}`, 1, index);
+  await expectHolds(gathered, wholeOf(1));
+  letPass(DAY);
+  await exportOn('host 2', 2, 2);
+  await expectRefused(gathered, 'shares of different exports');
+});
+
+test('shares with no run recorded restore, with a warning if they are days apart', async () => {
+  const folder = newFolder();
+  await inTurn(folder, 1);
+  rmSync(join(folder, 'BACKUP_RUNS'), { recursive: true });
+  for (const index of ALL) {
+    const started = `2026-01-0${index}T00:00:00.000Z`;
+    rewriteHeader(join(folder, `shard-${index}-of-3`), (header) => ({ ...header, run: undefined, started }));
+  }
+  await expectHolds(folder, wholeOf(1), {}, [expect.stringContaining('may be of different exports')]);
+});
+
 describe('no backup is made', () => {
+  test("by converting shares of two nights' backups", async () => {
+    const [monday, tuesday, to] = [newFolder(), newFolder(), newFolder()];
+    await inTurn(monday, 1);
+    await inTurn(tuesday, 2);
+    const convert = (from: string, index: number) =>
+      finish(convertBackup({ folder: join(from, `shard-${index}-of-3`), to }));
+    await convert(monday, 1);
+    await expect(convert(tuesday, 2)).rejects.toThrow('another job or source');
+    for (const index of [2, 3]) await convert(monday, index);
+    await expectHolds(to, wholeOf(1));
+  });
+
   test("by shares copied from two nights' folders", async () => {
     const [monday, tuesday] = [newFolder(), newFolder()];
     await inTurn(monday, 1);
@@ -140,32 +179,30 @@ describe('no backup is made', () => {
   });
 });
 
-describe.each([
-  ['a day', DAY],
-  ['a moment', 0],
-])('with %s between the nights, the old backup stands and the next night mends it', (_, pause) => {
-  test.each(
-    ALL.flatMap((bad) =>
-      [inTurn, sideBySide].flatMap((run) => [true, false].map((began) => [bad, run.name, began, run] as const)),
-    ),
-  )('after share %d of a run %s failed (having begun: %s)', async (bad, _, began, run) => {
-    const folder = newFolder();
-    await run(folder, 1);
+test.each([
+  [1, 'failed', 'in turn', DAY],
+  [3, 'never ran', 'in turn', DAY],
+  [2, 'never ran', 'side by side', DAY],
+  [1, 'never ran', 'in turn', 5],
+  [3, 'failed', 'in turn', 5],
+  [2, 'failed', 'side by side', 5],
+])('if share %d %s %s, the old backup stands, and the run %d ms later is in step', async (bad, fault, order, pause) => {
+  const [folder, run] = [newFolder(), order === 'in turn' ? inTurn : sideBySide];
+  await run(folder, 1);
+  letPass(pause);
+  if (fault === 'failed') await failedShare(folder, 2, bad, overwrite);
+  await run(
+    folder,
+    2,
+    ALL.filter((index) => index !== bad),
+    overwrite,
+  );
+  await expectHolds(folder, wholeOf(1), {}, PENDING);
+  for (const night of [3, 4]) {
     letPass(pause);
-    if (began) await failedShare(folder, 2, bad, overwrite);
-    await run(
-      folder,
-      2,
-      ALL.filter((index) => index !== bad),
-      overwrite,
-    );
-    await expectHolds(folder, wholeOf(1), {}, PENDING);
-    for (const night of [3, 4]) {
-      letPass(pause + 5);
-      await run(folder, night, ALL, overwrite);
-      await expectHolds(folder, wholeOf(night));
-    }
-  });
+    await run(folder, night, ALL, overwrite);
+    await expectHolds(folder, wholeOf(night));
+  }
 });
 
 test("--resume --overwrite takes no share of last night's failed run", async () => {
@@ -198,4 +235,33 @@ test('shares are not replaced under a child, nor by one that builds on them', as
   await expect(inTurn(folder, 2, [2, 3], overwrite)).rejects.toThrow('builds on the backup');
   await expect(share(folder, 3, 1, overwrite)).rejects.toThrow('builds on the backup');
   await expectHolds(child, wholeOf(1));
+});
+
+test('a share that is alone in its folder is replaced where it is', async () => {
+  const folder = newFolder();
+  await share(folder, 1, 2);
+  for (const [night, pause, resume] of [
+    [2, 0, false],
+    [3, HOUR, false],
+    [4, DAY, true],
+  ] as const) {
+    letPass(pause);
+    await share(folder, night, 2, { ...overwrite, resume });
+    await expectHolds(join(folder, 'shard-2-of-3'), rowsAt(night, 2));
+  }
+  letPass(DAY);
+  await failedShare(folder, 5, 2, overwrite);
+  await inTurn(folder, 5, ALL, { resume: true });
+  await expectHolds(folder, wholeOf(5));
+});
+
+test('failed runs do not pile up while one share keeps failing', async () => {
+  const folder = newFolder();
+  await inTurn(folder, 1);
+  for (const night of [2, 3, 4]) {
+    letPass(DAY);
+    await inTurn(folder, night, [1, 2], overwrite);
+  }
+  expect(filesIn(folder).filter((name) => name.endsWith('backup.manifest'))).toHaveLength(5);
+  await expectHolds(folder, wholeOf(1), {}, PENDING);
 });

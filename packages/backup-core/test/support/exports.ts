@@ -1,8 +1,9 @@
-import { generateKeyPairSync } from 'node:crypto';
+import { createHash, generateKeyPairSync } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@jest/globals';
 import { lastValueFrom, toArray } from 'rxjs';
+import type { Header } from '../../src/archive/manifest.js';
 import {
   type Batch,
   fromFolder,
@@ -58,3 +59,11 @@ export const notesIn = (folder: string) =>
   filesIn(folder)
     .filter((name) => name.includes('BACKUP_CHILD'))
     .map((name) => join(folder, name));
+
+/** Gives a finished backup another header, and the checksum to match. */
+export function rewriteHeader(folder: string, change: (header: Header) => Header) {
+  const file = join(folder, 'backup.manifest');
+  const [header, ...rest] = readFileSync(file, 'utf8').split('\n').slice(0, -2);
+  const body = `${[JSON.stringify(change(JSON.parse(header))), ...rest].join('\n')}\n`;
+  writeFileSync(file, `${body}${JSON.stringify({ sha256: createHash('sha256').update(body).digest('hex') })}\n`);
+}

@@ -18,6 +18,8 @@ import {
 import { Backup, has, peekHeader } from './backup.js';
 
 const LONGEST_CHOICE = 256;
+/** Less than lies between two nights, and more than a scheduler keeps a share waiting. */
+export const NIGHT_MS = 12 * 3_600_000;
 
 /** The folder of each share in turn, where it has one. */
 type ShareFolders = readonly (string | undefined)[];
@@ -28,6 +30,11 @@ export function shardOf(history: History | undefined): Shard | undefined {
 
 export function nowOf(history: History | undefined): number | undefined {
   return history && (history.resolved?.nowMs ?? nowOf(history.before));
+}
+
+/** What `-w` came to at each step. */
+export function timesOf(history: History | undefined): unknown[] {
+  return history ? [history.resolved?.times, ...timesOf(history.before)] : [];
 }
 
 /** The history that all the shares of one job have in common. */
@@ -128,7 +135,31 @@ function isOneBackup(folders: ShareFolders, headers: readonly Header[]): boolean
   );
   if (new Set(sources).size > 1) return false;
   const runsInNames = folders.map((name) => parseQueuedShare(name ?? '')?.run);
-  if (runsInNames.every((run) => run === undefined)) return new Set(headers.map(({ run }) => run)).size <= 1;
+  if (runsInNames.every((run) => run === undefined))
+    return new Set(headers.map(({ run }) => run)).size <= 1 || wereGathered(headers);
   // Here the choice files say which shares belong together, so each need only be the one that its folder was made for.
   return headers.every(({ run }, at) => run === undefined || run === (runsInNames[at] ?? run));
+}
+
+/** Whether machines that could not see each other's disks each began a run of one job, at one path and in one night. */
+function wereGathered(headers: readonly Header[]): boolean {
+  const byMachine = new Map<string, { run: number; startedMs: number }>();
+  for (const { run, writtenAt, started } of headers) {
+    if (run === undefined || !writtenAt) return false;
+    const known = byMachine.get(writtenAt.machine) ?? { run, startedMs: Infinity };
+    if (known.run !== run) return false;
+    byMachine.set(writtenAt.machine, { run, startedMs: Math.min(known.startedMs, Date.parse(started)) });
+  }
+  const jobs = headers.map(({ writtenAt, selection }) => fingerprint([writtenAt?.folder, timesOf(selection)]));
+  return new Set(jobs).size === 1 && !areNightsApart([...byMachine.values()].map(({ startedMs }) => startedMs));
+}
+
+function areNightsApart(timesMs: readonly number[]): boolean {
+  return Math.max(...timesMs) - Math.min(...timesMs) > NIGHT_MS;
+}
+
+/** Shares with no run recorded are taken for one backup, but their times may speak against that. */
+export function mayBeMixed(headers: readonly Header[]): boolean {
+  if (headers.some(({ run }) => run !== undefined)) return false;
+  return areNightsApart(headers.map(({ started }) => Date.parse(started)));
 }

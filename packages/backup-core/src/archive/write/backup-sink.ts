@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { hostname } from 'node:os';
 import type { CsvDialect, Format } from '../../formats/format.js';
 import { type FormatName, loadFormat } from '../../formats/registry.js';
 import { allDone, early } from '../../model/async.js';
@@ -86,6 +87,8 @@ export async function planBackup(folder: Store, origin: Origin, settings: Backup
     parent: parent?.link,
     snapshot: takeSnapshot && true,
     run,
+    writtenAt:
+      run === undefined ? undefined : { machine: fingerprint(hostname()), folder: fingerprint(whole.location) },
     childrenLeaveNotes: true,
   };
   return { folder, origin, settings, header, namer, schemas: await Schemas.of(origin), parent };
@@ -124,6 +127,14 @@ export async function openBackupSink(
     await claim.lock.release();
     throw error;
   }
+}
+
+export function refuseUnordered({ ordered, origin }: Slice): void {
+  if (ordered) return;
+  throw usage(
+    `the rows in ${origin.label} are not in order, device by device`,
+    'Import them into a server, and export from there.',
+  );
 }
 
 /** An earlier run wrote everything, and at most has to be tidied up after. */
@@ -182,11 +193,7 @@ class BackupSink implements Sink {
   }
 
   async write(slice: Slice): Promise<void> {
-    if (!slice.ordered)
-      throw usage(
-        `the rows in ${slice.origin.label} are not in order, device by device`,
-        'Import them into a server, and export from there.',
-      );
+    refuseUnordered(slice);
     const begun = await allDone(slice.entities.map((entity) => this.begin(entity)));
     const writers = new Map(begun.flatMap(({ writer }) => (writer ? [[writer.entity, writer] as const] : [])));
     if (writers.size === 0) return;

@@ -19,7 +19,7 @@ const HEADER_FILES = [MANIFEST, MARKER, `${REPLACEMENT}/${MANIFEST}`, `${REPLACE
 
 /** Never encrypted, so that it also tells of a child that is encrypted to other keys. */
 interface Note {
-  /** The id of the backup that is built on. */
+  /** A fingerprint of the id of the backup that is built on. The id itself is secret in an encrypted one. */
   readonly parent: string;
   /** The way from that backup's folder to the child's. */
   readonly path: string;
@@ -34,7 +34,7 @@ interface Links {
 
 /** Call once the child's folder has its marker. False if the parent's folder cannot be written to. */
 export async function leaveNote(parent: Store, id: string, child: Store): Promise<boolean> {
-  const note: Note = { parent: id, path: pathBetween(parent.location, child.location) ?? '' };
+  const note: Note = { parent: fingerprint(id), path: pathBetween(parent.location, child.location) ?? '' };
   try {
     await (parent.unencrypted ?? parent).put(noteName(note.path), Buffer.from(JSON.stringify(note)));
     return true;
@@ -98,7 +98,7 @@ export async function refuseIfNoted(whole: Store, parts: readonly Store[]): Prom
     if (!header) continue;
     for (const name of notes) {
       const note = await readNote(store, name);
-      if (note?.parent !== header.id || typeof note.path !== 'string') continue;
+      if (note?.parent !== fingerprint(header.id) || typeof note.path !== 'string') continue;
       const child = withoutLinks(store).at(note.path);
       const { parents, failure } = await linksOf(child);
       await checkLinks(child, parents, whole, [header]);

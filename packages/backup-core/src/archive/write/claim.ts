@@ -4,7 +4,7 @@ import type { Store } from '../../stores/store.js';
 import { Lock, type LockOptions } from '../lock.js';
 import type { Header } from '../manifest.js';
 import { isLitter, MANIFEST, MARKER, namesInside, REPLACEMENT, WORK } from '../names.js';
-import { Backup, hasWholeReplacement, unfinishedHeader } from '../read/backup.js';
+import { Backup, has, hasWholeReplacement, unfinishedHeader } from '../read/backup.js';
 import { deleteNotes, refuseIfBuiltOn, refuseIfNoted, withdrawNote } from './children.js';
 import { finishedLongAgo, isLeftUnfinished, isRetry } from './earlier-runs.js';
 import { deleteOwn, filesOf, leftoversOf, refuseTakenNames, type Reservation } from './own-files.js';
@@ -191,8 +191,10 @@ async function refuseClobbering(folder: Store): Promise<void> {
 
 /** Safe to repeat: the old manifest, which says what may be deleted, is the last thing replaced. */
 async function moveIntoPlace(folder: Store): Promise<Backup> {
-  const [oldBackup, nextBackup] = [await Backup.read(folder), await Backup.read(folder.at(REPLACEMENT))];
-  const [old, next] = [await filesOf(oldBackup), await filesOf(nextBackup)];
+  // A store that cannot replace a file at once may have been stopped between deleting the manifest and moving the new one.
+  const oldBackup = (await has(folder, MANIFEST)) ? await Backup.read(folder) : undefined;
+  const nextBackup = await Backup.read(folder.at(REPLACEMENT));
+  const [old, next] = [oldBackup ? await filesOf(oldBackup) : [], await filesOf(nextBackup)];
   const names = await collect(folder.list());
   await inLanes(
     [...old].filter((name) => !next.has(name)),
@@ -206,7 +208,7 @@ async function moveIntoPlace(folder: Store): Promise<Backup> {
   await folder.sync();
   await folder.move(`${REPLACEMENT}/${MANIFEST}`, MANIFEST);
   await folder.sync();
-  const { parent } = oldBackup.header;
+  const parent = oldBackup?.header.parent;
   if (parent && parent.path !== nextBackup.header.parent?.path) await withdrawNote(folder, parent);
   return nextBackup;
 }

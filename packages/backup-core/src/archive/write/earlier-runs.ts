@@ -4,13 +4,11 @@ import type { Store } from '../../stores/store.js';
 import { Journal } from '../journal.js';
 import { MARKER, REPLACEMENT } from '../names.js';
 import { Backup, has, peekHeader } from '../read/backup.js';
+import { NIGHT_MS } from '../read/shares.js';
 
 /** Tells from its age whether the work in a folder is that of this job, or of an earlier night's. */
 
-const HOUR_MS = 3_600_000;
-const RETRY_MS = HOUR_MS;
-/** Less than lies between two nights, and more than a scheduler keeps a share waiting. */
-const ABANDONED_MS = 12 * HOUR_MS;
+const RETRY_MS = 3_600_000;
 
 /** Another share began the run just before, and so fixed `now()`. The same job fits if it is started again. */
 export class OtherNowError extends BackupError {}
@@ -21,7 +19,7 @@ export function isRetry(finishedMs: number): boolean {
 }
 
 export function isAbandoned(lastWorkMs: number): boolean {
-  return Date.now() - lastWorkMs > ABANDONED_MS;
+  return Date.now() - lastWorkMs > NIGHT_MS;
 }
 
 export function finishedLongAgo(folder: Store, finishedMs: number): BackupError {

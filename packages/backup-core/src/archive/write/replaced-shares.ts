@@ -1,7 +1,7 @@
 import { allDone, collect } from '../../model/async.js';
 import type { Store } from '../../stores/store.js';
-import { isLitter, parseQueuedShare, type QueuedShare, shareOfFolder, topOf } from '../names.js';
-import { chosenAttempt, sharesOf } from '../read/shares.js';
+import { choiceFile, isLitter, parseQueuedShare, type QueuedShare, shareOfFolder, topOf } from '../names.js';
+import { chosenAttempt, NIGHT_MS, shareFoldersOf, sharesOf } from '../read/shares.js';
 import { refuseIfNoted } from './children.js';
 import { deleteOwn, deleteShare, subfolderOf } from './own-files.js';
 
@@ -26,4 +26,16 @@ export async function deleteReplacedShares(whole: Store, run: Pick<QueuedShare, 
     else await deleteShare(folder);
   }
   await whole.sync();
+}
+
+/** Deletes a finished share's copies in the failed runs of earlier nights, which would pile up while another keeps failing. */
+export async function deleteFromFailedRuns(whole: Store, share: QueuedShare): Promise<void> {
+  const inUse = new Set([...(await shareFoldersOf(whole)), await chosenAttempt(whole, share)]);
+  for (const name of await whole.folders()) {
+    const old = parseQueuedShare(name);
+    if (old?.index !== share.index || share.run - old.run < NIGHT_MS || inUse.has(name)) continue;
+    await refuseIfNoted(whole, [whole.at(name)]);
+    await whole.delete(choiceFile(old));
+    await deleteShare(subfolderOf(whole, name));
+  }
 }

@@ -13,7 +13,7 @@ export interface Run {
   /** When it began, in epoch milliseconds, which tells it from the runs of other folders. Old shares may have none. */
   readonly number: number | undefined;
   readonly count: number;
-  /** Whether the folder held shares already. Its own are then laid out as workers lay out theirs. */
+  /** Whether the folder held other shares already. Its own are then laid out as workers lay out theirs. */
   readonly replaces: boolean;
   /** A fingerprint of the source and the selection. Absent for shares that came with no record of their run. */
   readonly job: string | undefined;

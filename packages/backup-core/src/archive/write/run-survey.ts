@@ -13,6 +13,7 @@ import {
   namesInside,
   parseQueuedShare,
   parseShareFolder,
+  REPLACEMENT,
   shareFolder,
   shareOfFolder,
   topOf,
@@ -43,14 +44,24 @@ export class RunSurvey {
   }
 
   static async of(whole: Store): Promise<RunSurvey> {
-    // In this order, a share whose turn is seen has its folder seen too.
-    const records = await RunRecords.open(whole);
-    return new RunSurvey(whole, records, new Set(await collect(whole.list())));
+    for (;;) {
+      // In this order, a share whose turn is seen has its folder seen too.
+      const records = await RunRecords.open(whole);
+      const names = new Set(await collect(whole.list()));
+      // But a share's folder must not be seen without the run that it has just begun.
+      const latest = (await RunRecords.open(whole)).sequences.at(0);
+      if (latest === records.sequences.at(0)) return new RunSurvey(whole, records, names);
+    }
   }
 
   /** Those of all runs. */
   get shareFolders(): string[] {
     return [...this.tops].filter(shareOfFolder);
+  }
+
+  /** Whether no other share is here, as on one machine's own disk. This one can then be replaced where it is. */
+  holdsOnly(shard: Shard): boolean {
+    return this.shareFolders.join() === shareFolder(shard);
   }
 
   /** A first export may not mix with other files. One that replaces shares leaves them alone. */
@@ -92,6 +103,7 @@ export class RunSurvey {
   isFinished(run: Run, index: number): boolean {
     if (run.replaces) return this.names.has(choiceFile({ index, count: run.count, run: run.number ?? 0 }));
     const folder = folderOfShare(run, index);
+    if (run.number !== undefined && this.names.has(`${folder}/${REPLACEMENT}/${MARKER}`)) return false;
     return this.names.has(`${folder}/${MANIFEST}`) && !this.names.has(`${folder}/${MARKER}`);
   }
 

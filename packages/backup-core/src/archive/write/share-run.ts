@@ -1,13 +1,14 @@
+import { basename, dirname } from 'node:path';
 import { type BackupError, someOf, usage } from '../../model/errors.js';
 import type { Shard } from '../../model/selection.js';
-import { fingerprint, type History, type Origin } from '../../model/slice.js';
+import { fingerprint, type Origin } from '../../model/slice.js';
 import type { Store } from '../../stores/store.js';
-import { choiceFile, shareFolder } from '../names.js';
+import { choiceFile, shareFolder, shareOfFolder } from '../names.js';
 import { unfinishedHeader } from '../read/backup.js';
-import { nowOf, withoutShard } from '../read/shares.js';
+import { nowOf, timesOf, withoutShard } from '../read/shares.js';
 import { refuseIfBuiltOn } from './children.js';
 import { finishedLongAgo, isRetry, OtherNowError } from './earlier-runs.js';
-import { deleteReplacedShares } from './replaced-shares.js';
+import { deleteFromFailedRuns, deleteReplacedShares } from './replaced-shares.js';
 import type { Run, Turn } from './run-records.js';
 import { folderOfShare, RunSurvey } from './run-survey.js';
 
@@ -61,7 +62,12 @@ async function runToJoin(survey: RunSurvey, request: ShareRequest): Promise<Run 
     return run;
   }
   const isAbandoned = await survey.isAbandoned(run);
-  if (overwrite) return isAbandoned || (survey.isFinished(run, shard.index) && !resume) ? undefined : run;
+  if (overwrite) {
+    if (isAbandoned) return undefined;
+    if (resume || !survey.isFinished(run, shard.index)) return run;
+    // The only share so far has none to be out of step with, unless it needs a new now().
+    return survey.holdsOnly(shard) && run.nowMs === undefined && run.number !== undefined ? run : undefined;
+  }
   const wasRemoved = !survey.hasBegun(run, shard.index) && survey.records.hasTurn(run, shard.index);
   if (isAbandoned && (!resume || wasRemoved)) {
     throw refuse(
@@ -75,17 +81,17 @@ async function runToJoin(survey: RunSurvey, request: ShareRequest): Promise<Run 
 }
 
 /** What all the shares of a run must agree on. */
-function jobOf(whole: Store, { server, precision, selection }: Origin): string {
-  const times: unknown[] = [];
-  for (let step: History | undefined = selection; step; step = step.before) times.push(step.resolved?.times);
-  return fingerprint([server?.identity, precision, withoutShard(selection), times, whole.unencrypted !== undefined]);
+function jobOf(whole: Store, { label, identity, precision, selection }: Origin): string {
+  // Shares that are converted one by one each have an id of their own, but come from one folder.
+  const source = shareOfFolder(basename(label)) ? dirname(label) : identity;
+  return fingerprint([source, precision, withoutShard(selection), timesOf(selection), whole.unencrypted !== undefined]);
 }
 
 /** A share's place in a run, for shares that are started one by one and know of each other only through the folder. */
 export class ShareRun {
   private constructor(
     private readonly survey: RunSurvey,
-    private readonly index: number,
+    private readonly request: ShareRequest,
     private readonly origin: Origin,
     private readonly beganMs: number,
     readonly run: Run,
@@ -102,7 +108,7 @@ export class ShareRun {
     const nowMs = nowOf(origin.selection);
     const joined = await runToJoin(survey, request);
     if (joined && (joined.job ?? job) === job)
-      return new ShareRun(survey, index, origin, beganMs, joined, await survey.folderOf(joined, index));
+      return new ShareRun(survey, request, origin, beganMs, joined, await survey.folderOf(joined, index));
     if (joined && joined.nowMs !== undefined && nowMs !== undefined && joined.nowMs !== nowMs) {
       throw new OtherNowError('USAGE', `${whole.location} holds shares that were chosen by other times`, {
         hint: 'Give each share the same -w, with fixed times.',
@@ -126,13 +132,13 @@ export class ShareRun {
       sequence: (survey.records.sequences.at(0) ?? 0) + 1,
       number: Math.max(Date.now(), survey.highestNumber + 1, (latest?.number ?? 0) + 1),
       count,
-      replaces: old.length > 0,
+      replaces: old.length > 0 && !survey.holdsOnly(request.shard),
       job,
       nowMs,
       isOutOfOrder: lower.length > 0 && !isLoop,
     };
     const justBefore = isLoop ? lower.map((late) => late.index) : [];
-    return new ShareRun(survey, index, origin, beganMs, run, folderOfShare(run, index), { previous, justBefore });
+    return new ShareRun(survey, request, origin, beganMs, run, folderOfShare(run, index), { previous, justBefore });
   }
 
   /**
@@ -145,7 +151,7 @@ export class ShareRun {
     if (!beginning) return true;
     if (!(await this.survey.records.create(run))) return false;
     const { previous, justBefore } = beginning;
-    if (!previous) return true;
+    if (!previous || !run.replaces) return true;
     const survey = await RunSurvey.of(this.survey.whole);
     for (const { index, endedMs } of await lateShares(survey, previous, this.index)) {
       if (endedMs <= beganMs && !justBefore.includes(index)) continue;
@@ -154,10 +160,22 @@ export class ShareRun {
     return true;
   }
 
+  get beginsRun(): boolean {
+    return this.beginning !== undefined;
+  }
+
+  private get wasFinished(): boolean {
+    const startsAgain = this.beginsRun || (this.request.overwrite && !this.request.resume);
+    return !startsAgain && this.survey.isFinished(this.run, this.index);
+  }
+
+  private get index(): number {
+    return this.request.shard.index;
+  }
+
   /** The share holds its folder. */
   async started(): Promise<void> {
-    if (!this.survey.isFinished(this.run, this.index))
-      await this.survey.records.saveTurn(this.run, this.index, { beganMs: this.beganMs });
+    if (!this.wasFinished) await this.survey.records.saveTurn(this.run, this.index, { beganMs: this.beganMs });
   }
 
   /** The share's folder is whole. The last share to get here deletes what the run replaces. True if it is whole. */
@@ -165,7 +183,7 @@ export class ShareRun {
     const { index, origin, beganMs } = this;
     const { whole } = this.survey;
     let { run } = this;
-    if (!this.survey.isFinished(run, index)) {
+    if (!this.wasFinished) {
       const turn = { beganMs, endedMs: Date.now() };
       let later = await this.runBegunBeside();
       if (!later) await this.choose(run, index, this.folder, turn);
@@ -178,8 +196,9 @@ export class ShareRun {
     const survey = await RunSurvey.of(whole);
     const missing = survey.missing(run).map((each) => `${each}/${run.count}`);
     if (missing.length > 0) {
+      await deleteFromFailedRuns(whole, { index, count: run.count, run: run.number });
       origin.notices.push(
-        `the earlier backup in ${whole.location} stands until the share ${someOf(missing)} is exported too`,
+        `what ${whole.location} held before stands until the share ${someOf(missing)} is exported too`,
       );
       return false;
     }

@@ -3,7 +3,15 @@ import type { Listener } from './dispatcher.js';
 import type { Emit } from './jobs.js';
 import type { Order, Report } from './messages.js';
 
-const OUTCOMES = ['escapes', 'unchangedPoints', 'existingPoints', 'keptPoints'] as const;
+const OUTCOMES = [
+  'escapes',
+  'unchangedPoints',
+  'existingPoints',
+  'keptPoints',
+  'extraPoints',
+  'uncopiedPoints',
+  'expiredPoints',
+] as const;
 
 /** Makes the events of many shares those of one job. */
 export class Totals implements Listener {
