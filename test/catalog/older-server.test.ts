@@ -1,7 +1,10 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { copyData } from '@tool/backup-core';
 import { missingPrivileges } from '../../packages/backup-core/src/iotdb/catalog/visibility.js';
 import type { Server } from '../../packages/backup-core/src/iotdb/server.js';
 import type { Catalog } from '../../packages/backup-core/src/model/catalog.js';
+import { finish } from '../resilience/support.js';
+import { write } from '../support/iotdb.js';
 import { type Login, startIotdb, target } from '../support/servers.js';
 import { catalogOf, CENTURY, erase, failure, lines, open, PASSWORD, plan, restore, run, select } from './support.js';
 
@@ -95,4 +98,22 @@ test('its own catalog comes back on it', async () => {
   await restore(older, whole, {}, ACTIVATE);
   expect(await catalogOf(older)).toEqual(whole);
   expect(await lines(older, 'list role')).toEqual(['crew']);
+});
+
+test('a copy to it is refused a far time before it writes, and avoids the RLBE that spoils floats there', async () => {
+  await run(newer, 'create timeseries root.late.a.s with datatype=DOUBLE, encoding=RLBE');
+  await write(newer, 'root.late.a', { s: 'DOUBLE' }, [
+    [1n, 255.95],
+    [2n, -806.34],
+    [3n, 12.83],
+  ]);
+  await write(newer, 'root.late.z', { s: 'DOUBLE' }, [[10n ** 14n, 1]]);
+  const copy = (options: object) =>
+    finish(
+      copyData({ ...target, include: 'root.late.**', toPort: login.port, toPassword: login.password, ...options }),
+    );
+  await expect(copy({})).rejects.toMatchObject(failure('REFUSED', /root\.late\.z.* takes no time as late/));
+  expect(await lines(older, 'show timeseries root.late.**')).toEqual([]);
+  await copy({ exclude: 'root.late.z' });
+  expect(await lines(older, 'select s from root.late.a')).toEqual(['-806.34', '12.83', '255.95']);
 });

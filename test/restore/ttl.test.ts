@@ -1,6 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
-import { copyData, type CopyOptions, fromServer, importData, mapBatches, toServer } from '@tool/backup-core';
+import {
+  copyData,
+  type CopyOptions,
+  exportData,
+  fromServer,
+  importData,
+  mapBatches,
+  toServer,
+} from '@tool/backup-core';
+import { newFolder } from '../resilience/support.js';
 import { erase, lines, open, run, write } from '../support/iotdb.js';
 import { source, target } from '../support/servers.js';
 import { backUp, finish, rowsOf } from './support.js';
@@ -95,4 +104,13 @@ test('every share asks about a TTL that would hide points of one, and none refus
   expect(await lines(to, 'show all ttl')).toContain('root.aged.**|3000');
   await run(to, 'unset ttl from root.aged.**');
   expect(await lines(to, 'select count(s) from root.aged.*')).toEqual([devices.map(() => 1000).join('|')]);
+});
+
+test("now() in a condition on a server is that server's", async () => {
+  await put('root.aged.d', hoursAgo(1));
+  const { now } = Date;
+  jest.spyOn(Date, 'now').mockImplementation(() => now() + 24 * HOUR);
+  const choice = { all: true, where: 'time > now() - 2h' };
+  expect(await finish(exportData({ ...source, ...choice, folder: newFolder() }))).toMatchObject({ points: 1 });
+  expect(await copy(choice)).toMatchObject({ points: 1 });
 });

@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { collect } from '../model/async.js';
 import { type Value, valueAt } from '../model/column.js';
 import { BackupError } from '../model/errors.js';
-import { Backoff, retrying } from '../model/retry.js';
+import { Backoff, retrying, WaitNotice, type Warn } from '../model/retry.js';
 import {
   type Dialect,
   isAtLeast,
@@ -29,6 +29,8 @@ export interface ServerSettings extends Login {
   readonly endpoints: readonly Endpoint[];
   /** How long a fault may last before it ends the job. */
   readonly patienceMs: number;
+  /** Is told when the job has to wait for the server. */
+  readonly warn?: Warn | undefined;
 }
 
 /** A row of a listing, by column name. */
@@ -45,6 +47,7 @@ export class Server {
   private readonly paging: Paging = { cautious: false };
   /** Grows with the slowest answer that the server has given. */
   private silenceMs: number;
+  private readonly notice: WaitNotice;
   private preferred: number = 0;
   private isClosed: boolean = false;
 
@@ -52,6 +55,7 @@ export class Server {
     readonly settings: ServerSettings,
     readonly signal: AbortSignal,
   ) {
+    this.notice = new WaitNotice(settings.warn);
     this.silenceMs = Math.max(2000, Math.min(FIRST_SILENCE_MS, settings.patienceMs / 4));
   }
 
@@ -110,6 +114,7 @@ export class Server {
     const backoff = new Backoff({
       patienceMs: this.settings.patienceMs,
       signal: this.signal,
+      notice: this.notice,
       isPassing: (error) => {
         if (isOversize(error)) return !wasCautious;
         if (error instanceof LinkError || (error instanceof ServerError && error.isPassing)) return true;
@@ -134,6 +139,7 @@ export class Server {
         if (handledByCaller?.(error)) throw error;
         if (session && error instanceof SilenceError && growth < SILENCE_GROWTH) {
           // The server let us in, so the request may only be slow. If the next login fails too, the fault counts.
+          this.notice.waiting(error, session.connection.silenceMs, this.settings.patienceMs);
           growth *= 2;
           backoff.progressed();
         }

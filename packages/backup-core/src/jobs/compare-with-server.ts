@@ -25,7 +25,7 @@ export function compareWithServer(given: CompareWithServerOptions, copy?: Copy):
         subscriber.next({ type: 'warning', message, difference });
       const open: OpenSink = async (origin, context) => {
         const { openCompareSink } = await import('../iotdb/compare/compare-sink.js');
-        return handOver(await connect(options, context.signal), (server) =>
+        return handOver(await connect(options, context.signal, context.warn), (server) =>
           openCompareSink(server, origin, { parallel, ttl: options.ttl, copy, onDifference }, context),
         );
       };

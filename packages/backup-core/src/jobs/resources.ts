@@ -3,6 +3,7 @@ import { availableParallelism } from 'node:os';
 import { Server } from '../iotdb/server.js';
 import type { Endpoint } from '../iotdb/wire/connection.js';
 import { BackupError, systemCodeOf, usage } from '../model/errors.js';
+import type { Warn } from '../model/retry.js';
 import type { Keys } from '../stores/age/keyring.js';
 import { openStore } from '../stores/open-store.js';
 import { type Store, withChanges } from '../stores/store.js';
@@ -46,14 +47,14 @@ export function endpointsOf({ host = '127.0.0.1', port = DEFAULT_PORT }: Connect
   });
 }
 
-export async function connect(options: ConnectionOptions, signal: AbortSignal): Promise<Server> {
+export async function connect(options: ConnectionOptions, signal: AbortSignal, warn?: Warn): Promise<Server> {
   const password = await secretOf(options.password, options.passwordFile);
   if (password === undefined)
     throw usage('no password was given', 'Give -pw, --password-file or -P, or set IOTDB_PASSWORD.');
   const tls = options.tlsCa === undefined ? (options.tls ? {} : undefined) : { ca: await readText(options.tlsCa) };
   const patienceMs = (options.retryFor ?? DEFAULT_RETRY_SECONDS) * 1000;
   return Server.connect(
-    { endpoints: endpointsOf(options), user: options.user ?? 'root', password, tls, patienceMs },
+    { endpoints: endpointsOf(options), user: options.user ?? 'root', password, tls, patienceMs, warn },
     signal,
   );
 }
@@ -81,10 +82,10 @@ export async function keysOf({ encryptTo, identity = [], passphrase, passphraseF
   };
 }
 
-export async function openFolder(options: KeyOptions, signal: AbortSignal | undefined): Promise<Store> {
+export async function openFolder(options: KeyOptions, signal: AbortSignal | undefined, warn?: Warn): Promise<Store> {
   const { folder, s3Endpoint } = options;
   if (folder === undefined || folder === '') throw usage('no folder was given', 'Give -f the folder of the backup.');
-  const store = await openStore(folder, { ...(await keysOf(options)), s3Endpoint, signal });
+  const store = await openStore(folder, { ...(await keysOf(options)), s3Endpoint, signal, warn });
   // A store that a service passed in is the service's to close.
   return typeof folder === 'string' ? store : withChanges(store, { close: undefined });
 }

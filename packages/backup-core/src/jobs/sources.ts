@@ -4,13 +4,16 @@ import { openBackupSource } from '../archive/read/backup-source.js';
 import type { Backup } from '../archive/read/backup.js';
 import { openParts } from '../archive/read/shares.js';
 import { serverContents } from '../iotdb/server-contents.js';
+import { readClock } from '../iotdb/configuration.js';
 import { openServerSource } from '../iotdb/server-source.js';
 import { checkChoices, type Contents } from '../model/choices.js';
 import { usage } from '../model/errors.js';
 import { stepsOf } from '../model/history.js';
 import type { Precision } from '../model/precision.js';
+import type { Warn } from '../model/retry.js';
 import { type Matching, parsePair, Selection, type SelectionOptions } from '../model/selection.js';
 import type { History, Slice, Source } from '../model/slice.js';
+import { usesNow } from '../model/time-condition.js';
 import { fromSource } from '../pipeline/from-source.js';
 import type { Store } from '../stores/store.js';
 import { type Checked, checkOptions, only } from './options/check.js';
@@ -27,6 +30,8 @@ import { connect, handOver, lanesOf, openFolder } from './resources.js';
 export interface SourceSettings {
   /** What `now()` means, in epoch milliseconds. A resumed job gives that of its first run. */
   readonly nowMs?: number | undefined;
+  /** Takes the warnings that come before the first slice. */
+  readonly warn?: Warn | undefined;
   /** May refuse a choice that has no device and no table in any share. */
   readonly onEmpty?: (() => Promise<void>) | undefined;
 }
@@ -46,19 +51,19 @@ export interface FolderSourceSettings extends SourceSettings {
 export function fromServer(given: FromServerOptions, settings: SourceSettings = {}): Observable<Slice> {
   return defer(() => {
     const options = checkOptions(FROM_SERVER, given);
-    const select = (precision: Precision): Selection => selectionOf(options, precision, settings.nowMs);
     // A mistake in the selection should not have to wait for a server.
-    select('ms');
-    return fromSource(async (signal) =>
-      handOver(await connect(options, signal), async (server) => {
-        const selection = select(server.properties.precision);
+    selectionOf(options, 'ms');
+    const open = async (signal: AbortSignal, warn: Warn): Promise<Source> =>
+      handOver(await connect(options, signal, warn), async (server) => {
+        const nowMs = settings.nowMs ?? (usesNow(options.where) ? await readClock(server) : undefined);
+        const selection = selectionOf(options, server.properties.precision, nowMs);
         const source = await openServerSource(server, selection, {
           parallel: lanesOf(options),
           onlyVisible: options.onlyVisible,
         });
         return checked(source, selection, serverContents(server), settings);
-      }),
-    );
+      });
+    return fromSource(open, settings.warn);
   });
 }
 
@@ -82,16 +87,16 @@ export function fromFolder(given: FromFolderOptions, settings: FolderSourceSetti
   return defer(() => {
     const options = checkOptions(FROM_FOLDER, given);
     selectionOf(options, 'ms');
-    return fromSource(async (signal) =>
-      handOver(await openFolder(options, signal), async (store) => {
+    const open = async (signal: AbortSignal, warn: Warn): Promise<Source> =>
+      handOver(await openFolder(options, signal, warn), async (store) => {
         const file = await fileNamed(store);
         const parts = file === undefined ? await openParts(store) : [];
         const source = await (parts.length > 0
           ? ofBackup(store, parts, options, settings, signal)
           : ofOtherFiles(store, file, options, settings, signal));
         return { ...source, close: () => store.close?.() };
-      }),
-    );
+      });
+    return fromSource(open, settings.warn);
   });
 }
 
@@ -166,7 +171,7 @@ async function ofOtherFiles(
   const tagKeys = whereTag.map((pair) => parsePair(pair, '--where-tag')[0].toLowerCase());
   const ignoreFields = options.ignoreFields?.filter((name) => !tagKeys.includes(name.toLowerCase()));
   const reading = { ...only(FOLDER_SOURCE, options), structure, timeZone, ignoreFields };
-  const server = settings.target && (await connect(settings.target, signal));
+  const server = settings.target && (await connect(settings.target, signal, settings.warn));
   try {
     const precision = server?.properties.precision ?? options.precision ?? 'ms';
     const selection = selectionOf(options, precision, settings.nowMs);

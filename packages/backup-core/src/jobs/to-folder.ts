@@ -31,7 +31,7 @@ export function toFolder(given: ToFolderOptions, attempt?: string): OperatorFunc
       const beganMs = Date.now();
       const open = async (origin: Origin, context: SinkContext): Promise<Sink> => {
         const { openFolderSink } = await import('./folder-sink.js');
-        return handOver(await openFolder(options, context.signal), (store) => {
+        return handOver(await openFolder(options, context.signal, context.warn), (store) => {
           const contents = contentsOf(store, format, options, origin);
           return openFolderSink(store, { options, contents, origin, context, beganMs, attempt });
         });

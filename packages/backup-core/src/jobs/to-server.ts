@@ -73,7 +73,9 @@ function withServer(
     defer(() => {
       const options = checkOptions(TO_SERVER, given);
       const open = async (origin: Origin, context: SinkContext): Promise<Sink> =>
-        handOver(await connect(options, context.signal), (server) => openOn(server, options, origin, context));
+        handOver(await connect(options, context.signal, context.warn), (server) =>
+          openOn(server, options, origin, context),
+        );
       return slices.pipe(toSink(open, { parallel: lanesOf(options), signal: options.signal }));
     });
 }

@@ -1,6 +1,10 @@
 import { resolve } from 'node:path';
 import { defer, identity, type Observable, switchMap } from 'rxjs';
+import { readClock } from '../iotdb/configuration.js';
 import { usage } from '../model/errors.js';
+import type { Warn } from '../model/retry.js';
+import { usesNow } from '../model/time-condition.js';
+import { withEarlyWarnings } from '../pipeline/early-warnings.js';
 import type { JobEvent } from '../pipeline/events.js';
 import { rename } from '../pipeline/rename.js';
 import type { Stage } from '../pipeline/stages.js';
@@ -26,6 +30,7 @@ import {
   TO_FOLDER,
   TO_SERVER,
 } from './options/tables.js';
+import { connect } from './resources.js';
 import { fromFolder, fromServer } from './sources.js';
 import { againIfNowDiffers, resumedNowOf, toFolder } from './to-folder.js';
 import { checkpointNowOf, statusFolderOf, toServer } from './to-server.js';
@@ -50,24 +55,29 @@ export function requireChoice({ all, include = [], table = [], database = [] }: 
   );
 }
 
+/** A job whose pipeline takes some finding out. */
+function jobOf(compose: (warn: Warn) => Promise<Observable<JobEvent>>): Observable<JobEvent> {
+  return withEarlyWarnings((warn) => defer(() => compose(warn)).pipe(switchMap(identity)));
+}
+
 /** Server to folder. */
 export function exportData(given: ExportOptions): Observable<JobEvent> {
-  return defer(async () => {
+  return jobOf(async (warn) => {
     const options = checkOptions(EXPORT_OPTIONS, given);
     requireChoice(options);
     if (!options.folder) throw usage('no folder was given', 'Give -f the folder for the backup.');
-    if (options.snapshot) return (await import('./snapshot/export-snapshot.js')).exportSnapshot(options);
+    if (options.snapshot) return (await import('./snapshot/export-snapshot.js')).exportSnapshot(options, warn);
     if ((options.listen ?? options.advertise) !== undefined) throw usage('--listen and --advertise are for --snapshot');
     const sink = only(TO_FOLDER, options);
     const nowMs = await resumedNowOf(sink, options.shard);
-    const source = fromServer(only(FROM_SERVER, options), { nowMs, onEmpty: keepFromEmptying(sink) });
+    const source = fromServer(only(FROM_SERVER, options), { nowMs, warn, onEmpty: keepFromEmptying(sink) });
     return source.pipe(stagesOf(options), toFolder(sink));
-  }).pipe(switchMap(identity), againIfNowDiffers);
+  }).pipe(againIfNowDiffers);
 }
 
 /** Folder, or file, to server. */
 export function importData(given: ImportOptions): Observable<JobEvent> {
-  return defer(async () => {
+  return jobOf(async (warn) => {
     const options = checkOptions(IMPORT_OPTIONS, given);
     const { folder = '', host, port, shard } = options;
     const location = typeof folder !== 'string' ? folder.location : folder.includes('://') ? folder : resolve(folder);
@@ -79,6 +89,7 @@ export function importData(given: ImportOptions): Observable<JobEvent> {
     const nowMs = await checkpointNowOf(options, status);
     const source = fromFolder(only(FROM_FOLDER, options), {
       nowMs,
+      warn,
       target: only(CONNECTION, options),
       rename: options.rename,
       isTolerant: options.errorOutput !== undefined,
@@ -86,12 +97,12 @@ export function importData(given: ImportOptions): Observable<JobEvent> {
         (await import('./snapshot/snapshot-source.js')).openSnapshotSource(backup, selection, options, signal),
     });
     return source.pipe(stagesOf(options), toServer(only(TO_SERVER, options), status));
-  }).pipe(switchMap(identity));
+  });
 }
 
 /** Server to server. */
 export function copyData(given: CopyOptions): Observable<JobEvent> {
-  return defer(async () => {
+  return jobOf(async (warn) => {
     const options = checkOptions(COPY_OPTIONS, given);
     requireChoice(options);
     if (options.toHost === undefined && options.toPort === undefined)
@@ -102,19 +113,19 @@ export function copyData(given: CopyOptions): Observable<JobEvent> {
       [host, port, toHost, toPort, sorted(only({ ...SELECTION, ...RENAMING }, options))],
       shard,
     );
-    const nowMs = (await checkpointNowOf(options, status)) ?? Date.now();
-    const source = fromServer(only(FROM_SERVER, options), { nowMs }).pipe(stagesOf(options));
+    const nowMs = (await checkpointNowOf(options, status)) ?? (await sourceNowOf(options, warn));
+    const source = fromServer(only(FROM_SERVER, options), { nowMs, warn }).pipe(stagesOf(options));
     const target = targetOf(options);
     const sink = toServer({ ...only(TO_SERVER, options), ...target }, status);
     if (!options.verify || options.dryRun) return source.pipe(sink);
     const settings = { startedMs: nowMs, ifExists: options.ifExists, isResumed: options.resume ?? false };
     return checkedCopy(source, sink, { ...target, parallel, signal }, settings);
-  }).pipe(switchMap(identity));
+  });
 }
 
 /** Folder to folder: flattens a chain, changes the format, or turns the Java tool's folder into a backup. */
 export function convertBackup(given: ConvertOptions): Observable<JobEvent> {
-  return defer(async () => {
+  return jobOf(async (warn) => {
     const options = checkOptions(CONVERT_OPTIONS, given);
     if (!options.to) throw usage('no folder to write was given', 'Give --to a new or empty folder.');
     // The options that describe a format are about the new backup.
@@ -122,8 +133,18 @@ export function convertBackup(given: ConvertOptions): Observable<JobEvent> {
     const writing = { format, delimiter, quote, escape, lineEnd, timeFormat };
     const sink = { ...only(TO_FOLDER, options), ...writing, charset: undefined, folder: options.to };
     const nowMs = await resumedNowOf(sink, options.shard);
-    return fromFolder(reading, { nowMs, onEmpty: keepFromEmptying(sink) }).pipe(stagesOf(options), toFolder(sink));
-  }).pipe(switchMap(identity), againIfNowDiffers);
+    return fromFolder(reading, { nowMs, warn, onEmpty: keepFromEmptying(sink) }).pipe(
+      stagesOf(options),
+      toFolder(sink),
+    );
+  }).pipe(againIfNowDiffers);
+}
+
+/** One `now()` for a copy and its check. */
+async function sourceNowOf(options: Checked<CopyOptions>, warn: Warn): Promise<number> {
+  if (!usesNow(options.where)) return Date.now();
+  const server = await connect(options, options.signal ?? new AbortController().signal, warn);
+  return readClock(server).finally(() => server.close());
 }
 
 export function targetOf(options: CopyOptions): ConnectionOptions {

@@ -27,8 +27,8 @@ export function verifyBackup(given: VerifyOptions): Observable<JobEvent> {
     const stages = stagesOf(options);
     const [choice, nowMs] = [only(FROM_FOLDER, options), Date.now()];
     let outcome: Outcome = {};
-    const files = fromSource(async (signal) =>
-      handOver(await openFolder(options, signal), async (store) => {
+    const files = fromSource(async (signal, warn) =>
+      handOver(await openFolder(options, signal, warn), async (store) => {
         const { openPartToVerify } = await import('./verify-part.js');
         const parts = await requireBackup(store);
         if (parts[0].header.snapshot) outcome = { bytes: parts[0].trailer.totals.bytes };

@@ -1,7 +1,28 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from './errors.js';
 
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 5_000;
+/** A shorter fault is not worth a word. */
+const TELL_AFTER_MS = 2000;
+const TELL_EVERY_MS = 30_000;
+
+/** Takes a message for the user. */
+export type Warn = (message: string) => void;
+
+/** Tells the user that a job is waiting, once for all the requests that one fault holds up. */
+export class WaitNotice {
+  private toldMs: number = -Infinity;
+
+  constructor(private readonly warn: Warn | undefined) {}
+
+  /** `waitedMs` is how long the fault has lasted, and `patienceMs` how long it may. */
+  waiting(error: unknown, waitedMs: number, patienceMs: number): void {
+    if (waitedMs < TELL_AFTER_MS || performance.now() - this.toldMs < TELL_EVERY_MS) return;
+    this.toldMs = performance.now();
+    this.warn?.(`${messageOf(error)}; waiting up to ${Math.ceil(patienceMs / 1000)} s for that to pass`);
+  }
+}
 
 export interface RetryPolicy {
   /** How long one fault may last before it ends the job. */
@@ -9,6 +30,7 @@ export interface RetryPolicy {
   /** Whether an error may pass by itself. */
   isPassing(error: unknown): boolean;
   readonly signal?: AbortSignal | undefined;
+  readonly notice?: WaitNotice | undefined;
 }
 
 /** Pauses between attempts, longer each time, for a bounded time. */
@@ -23,7 +45,9 @@ export class Backoff {
     const { patienceMs, signal } = this.policy;
     signal?.throwIfAborted();
     this.failingSince ??= Date.now();
-    if (!this.policy.isPassing(error) || Date.now() - this.failingSince >= patienceMs) throw error;
+    const waitedMs = Date.now() - this.failingSince;
+    if (!this.policy.isPassing(error) || waitedMs >= patienceMs) throw error;
+    this.policy.notice?.waiting(error, waitedMs, patienceMs);
     await pause(this.pauseMs * (0.5 + Math.random() / 2), signal);
     this.pauseMs = Math.min(this.pauseMs * 2, LONGEST_PAUSE_MS);
   }

@@ -1,5 +1,6 @@
 import type { Batch } from './batch.js';
 import type { Entity } from './entity.js';
+import type { Warn } from './retry.js';
 import type { StoredKey } from './row-key.js';
 import type { BadRecord, Origin, Slice } from './slice.js';
 
@@ -14,6 +15,8 @@ export interface Tally {
 export interface SinkContext {
   readonly signal: AbortSignal;
   readonly tally: Tally;
+  /** Passes a message on as a warning. */
+  readonly warn: Warn;
 }
 
 /** What only the sink knows of a finished job. */

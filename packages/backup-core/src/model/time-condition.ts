@@ -28,6 +28,11 @@ export interface Clock {
   readonly nowMs: number;
 }
 
+/** Whether a condition depends on a clock. */
+export function usesNow(condition: string = ''): boolean {
+  return /now/i.test(condition);
+}
+
 /** The times that a condition such as `time >= 2024-01-01 and time < now() - 1d` selects. */
 export function parseTimeCondition(text: string, clock: Clock): TimeSet {
   if (text.length > LONGEST_CONDITION) throw usage(`-w is longer than ${LONGEST_CONDITION} characters`);

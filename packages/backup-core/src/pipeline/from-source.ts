@@ -1,11 +1,15 @@
 import { Observable } from 'rxjs';
+import type { Warn } from '../model/retry.js';
 import type { Slice, Source } from '../model/slice.js';
 
 /**
  * The slices of a source, opened anew for each subscription. A sink holds each slice that it receives, which keeps the
  * next from coming until it has a free lane. Slices are only descriptions, so an operator that queues them holds no rows.
  */
-export function fromSource(open: (signal: AbortSignal) => Promise<Source>): Observable<Slice> {
+export function fromSource(
+  open: (signal: AbortSignal, warn: Warn) => Promise<Source>,
+  warnWhileOpening?: Warn,
+): Observable<Slice> {
   return new Observable<Slice>((subscriber) => {
     const stop = new AbortController();
     let hasEnded = false;
@@ -41,7 +45,9 @@ export function fromSource(open: (signal: AbortSignal) => Promise<Source>): Obse
     }
 
     async function run(): Promise<void> {
-      const source = await open(stop.signal);
+      let warn = warnWhileOpening;
+      const source = await open(stop.signal, (message) => warn?.(message));
+      warn = (message) => void source.origin.notices.push(message);
       try {
         await emitAll(source);
       } finally {

@@ -109,7 +109,11 @@ class Run {
     }
     this.meter.origin ??= admission.origin;
     this.finishSource ??= slice.finishSource;
-    const opening = (this.sink ??= this.open(admission.origin, { signal, tally: this.meter }));
+    const opening = (this.sink ??= this.open(admission.origin, {
+      signal,
+      tally: this.meter,
+      warn: (message) => void admission.origin.notices.push(message),
+    }));
     let begin: () => void;
     const begun = new Promise<void>((resolve) => (begin = resolve));
     const done: Promise<void> = this.lanes

@@ -1,4 +1,5 @@
 import { usage } from '../model/errors.js';
+import type { Warn } from '../model/retry.js';
 import type { Keys } from './age/keyring.js';
 import { localStore } from './local-store.js';
 import type { Store } from './store.js';
@@ -10,6 +11,8 @@ export interface StoreOptions extends Keys {
   readonly s3Endpoint?: string | undefined;
   /** Ends a remote store's retries and long requests. Short ones still go through, so that a job can tidy up. */
   readonly signal?: AbortSignal | undefined;
+  /** Is told when the job has to wait for a remote store. */
+  readonly warn?: Warn | undefined;
 }
 
 /** The store at a path or URL, encrypting if any key is given. Code that it does not need is not loaded. */
@@ -20,17 +23,17 @@ export async function openStore(location: string | Store, options: StoreOptions 
   return ageStore(store, options);
 }
 
-async function storeAt(location: string, { s3Endpoint, signal }: StoreOptions): Promise<Store> {
+async function storeAt(location: string, { s3Endpoint, signal, warn }: StoreOptions): Promise<Store> {
   // One letter before the colon is a Windows drive.
   const scheme = /^([a-z][a-z\d+.-]+):\/\//i.exec(location)?.[1].toLowerCase();
   switch (scheme) {
     case undefined:
       return localStore(location);
     case 's3':
-      return (await import('./s3/s3-store.js')).s3Store(location, { endpoint: s3Endpoint, signal });
+      return (await import('./s3/s3-store.js')).s3Store(location, { endpoint: s3Endpoint, signal, warn });
     case 'webhdfs':
     case 'swebhdfs':
-      return (await import('./webhdfs/webhdfs-store.js')).webHdfsStore(location, { signal });
+      return (await import('./webhdfs/webhdfs-store.js')).webHdfsStore(location, { signal, warn });
     default:
       throw usage(
         `${scheme}:// is not a known store`,

@@ -1,6 +1,7 @@
 import { selectCatalog } from '../../model/catalog-selection.js';
 import type { Contents } from '../../model/choices.js';
 import { entityKey } from '../../model/entity.js';
+import { choose } from './backup-source.js';
 import type { Backup } from './backup.js';
 import { decodeBlock, readBlocks } from './block-reader.js';
 
@@ -9,9 +10,9 @@ export function backupContents(parts: readonly Backup[], signal: AbortSignal): C
     history: parts[0].header.selection,
     async *entities(selection) {
       for (const part of parts) {
-        for await (const { entity } of part.entries(selection.wantsStructure || selection.looksAtLabels)) {
+        for await (const entry of part.entries(selection.wantsStructure || selection.looksAtLabels)) {
           signal.throwIfAborted();
-          const chosen = selection.entity(entity);
+          const chosen = choose(entry, selection)?.chosen;
           if (chosen) yield chosen;
         }
       }

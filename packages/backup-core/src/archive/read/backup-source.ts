@@ -118,7 +118,8 @@ export async function openBackupSource(
   };
 }
 
-function choose(entry: Entry, selection: Selection): Chosen | undefined {
+/** An entry with its chosen columns, blocks and extent. Undefined if it is not chosen. */
+export function choose(entry: Entry, selection: Selection): Chosen | undefined {
   const { record, entity } = entry;
   const narrowed = selection.entity(entity);
   if (!narrowed) return undefined;

@@ -79,7 +79,7 @@ function isAligned(entity: Batch['entity']): boolean {
 export function roundedColumns({ batch, target }: Load): RoundedColumn[] {
   return target.lossy.flatMap(({ schema, places }) => {
     const index = batch.entity.columns.findIndex(({ name }) => name === schema.name);
-    return places && index !== -1
+    return places && index !== -1 && !schema.details?.deadband
       ? [{ index, column: batch.columns[index] as FloatColumn | DoubleColumn, places }]
       : [];
   });

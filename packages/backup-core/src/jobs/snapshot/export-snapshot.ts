@@ -8,6 +8,7 @@ import { collect } from '../../model/async.js';
 import type { Batch } from '../../model/batch.js';
 import type { Entity } from '../../model/entity.js';
 import { usage } from '../../model/errors.js';
+import type { Warn } from '../../model/retry.js';
 import { Selection } from '../../model/selection.js';
 import type { Sink, SinkContext } from '../../model/sink.js';
 import type { Origin, ReadRequest } from '../../model/slice.js';
@@ -27,10 +28,10 @@ import { Pace } from './pace.js';
 type Options = Checked<ExportOptions>;
 
 /** An ordinary backup that holds the server's own files, and as rows only what they cannot carry. */
-export function exportSnapshot(options: Options): Observable<JobEvent> {
+export function exportSnapshot(options: Options, warn: Warn): Observable<JobEvent> {
   checkSnapshotOptions(options);
   const job = new SnapshotExport(options);
-  return fromServer(only(FROM_SERVER, options)).pipe(
+  return fromServer(only(FROM_SERVER, options), { warn }).pipe(
     map((slice) => ({ ...slice, read: (request: ReadRequest) => job.readRest(slice.entities, request) })),
     options.maxRate === undefined ? identity : throttle(options.maxRate),
     toSink((origin, context) => job.open(origin, context), { parallel: lanesOf(options), signal: options.signal }),
@@ -46,9 +47,11 @@ class SnapshotExport {
 
   /** All files have arrived when the sink is open. */
   async open(origin: Origin, context: SinkContext): Promise<Sink> {
-    return handOver(await connect(this.options, context.signal), async (server) => {
+    return handOver(await connect(this.options, context.signal, context.warn), async (server) => {
       this.server = server;
-      return handOver(await openFolder(this.options, context.signal), (folder) => this.openIn(folder, origin, context));
+      return handOver(await openFolder(this.options, context.signal, context.warn), (folder) =>
+        this.openIn(folder, origin, context),
+      );
     });
   }
 

@@ -1,5 +1,5 @@
 import { BackupError, hasCode, messageOf, systemCodeOf } from '../../model/errors.js';
-import { Backoff, retrying, type RetryPolicy } from '../../model/retry.js';
+import { Backoff, retrying, type RetryPolicy, WaitNotice, type Warn } from '../../model/retry.js';
 
 const PATIENCE_MS = 120_000;
 /** A server that has never answered is more likely mistyped than restarting. */
@@ -14,6 +14,8 @@ export interface LinkOptions {
   readonly patienceMs?: number;
   /** How long a connection may be silent before it counts as dropped. */
   readonly stallMs?: number;
+  /** Is told when the job has to wait for the store. */
+  readonly warn?: Warn | undefined;
 }
 
 /** Requests to a remote store. An attempt that throws a CONNECTION error is made again. */
@@ -30,7 +32,10 @@ export class Link {
     throw error;
   };
 
+  private readonly notice: WaitNotice;
+
   constructor(private readonly options: LinkOptions) {
+    this.notice = new WaitNotice(options.warn);
     this.stallMs = options.stallMs ?? STALL_MS;
     this.signal = options.signal;
     options.signal?.addEventListener('abort', this.interrupt);
@@ -80,6 +85,7 @@ export class Link {
     const patience = (): number => (this.reached ? patienceMs : Math.min(patienceMs, FIRST_CONTACT_PATIENCE_MS));
     return {
       signal,
+      notice: this.notice,
       isPassing: (error) => hasCode(error, 'CONNECTION'),
       get patienceMs() {
         return patience();
