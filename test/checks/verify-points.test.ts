@@ -83,7 +83,10 @@ describe('beside a writer', () => {
       "table: delete devices from yard.t where id = 'idle'",
     );
     const outcome = await verify();
-    expect(outcome).toMatchObject({ code: 'DIFFERENT', message: expect.stringContaining('of 33 differences') });
+    expect(outcome).toMatchObject({
+      code: 'DIFFERENT',
+      message: expect.stringMatching(/of 33 differences.*67 points$/),
+    });
     expect(linesOf(outcome).slice(-4)).toEqual([
       'root.live.d9: 26 points missing (2024-01-01T00:00:00.000Z, 2024-01-02T00:00:00.000Z to 2024-01-02T23:00:00.000Z, 2024-01-03T23:00:00.000Z); ' +
         '1 point changed (2024-01-01T03:00:00.000Z), such as v at 2024-01-01T03:00:00.000Z, which is 1, but the server has 8; ' +

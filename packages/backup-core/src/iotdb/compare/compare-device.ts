@@ -96,6 +96,12 @@ export class DeviceComparison {
 
   constructor(private readonly pair: Pair) {}
 
+  /** Whether the server has the device, and there is nothing to say of it. */
+  get isEqual(): boolean {
+    const others = this.changed.points + this.expiredPoints + this.changedAttributes.length;
+    return this.isOnServer && others === 0 && this.only.source.isEmpty && this.only.server.isEmpty;
+  }
+
   /** Takes one or more rows from one side, or from both. */
   step(ours: Cursor, theirs: Cursor): void {
     const shared =

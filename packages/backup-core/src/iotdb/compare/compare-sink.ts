@@ -112,7 +112,9 @@ class CompareSink implements Sink {
     origin.notices.push(...report.notices());
     if (report.first !== undefined) {
       const others = report.differences > 1 ? ` (the first of ${report.differences} differences)` : '';
-      throw this.different(report.first + others);
+      const newer =
+        !copy && report.morePoints > 0 ? `. Newer, and no difference: ${countedPoints(report.morePoints)}` : '';
+      throw this.different(report.first + others + newer);
     }
     const { morePoints, expiredPoints, uncopiedPoints, keptPoints } = report;
     if (keptPoints > (copy?.mostKept ?? 0)) {

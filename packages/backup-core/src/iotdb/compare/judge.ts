@@ -41,6 +41,7 @@ export class Judge {
   }
 
   add(key: DeviceKey, comparison: DeviceComparison): void {
+    if (comparison.isEqual) return;
     const { report, copied, pair } = this;
     const { source, server } = comparison.only;
     const difference = { ...this.named(key), ...this.changesOf(comparison) };

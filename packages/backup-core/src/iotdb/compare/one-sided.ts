@@ -11,6 +11,10 @@ export class OneSided {
   readonly recent: PointTally = new PointTally();
   private readonly waiting: Map<number, PointTally> = new Map();
 
+  get isEmpty(): boolean {
+    return this.within.points + this.recent.points + this.waiting.size === 0;
+  }
+
   addWaiting(track: number, stretch: Stretch): void {
     const tally = this.waiting.get(track) ?? new PointTally();
     this.waiting.set(track, tally);
