@@ -11,13 +11,15 @@ import type { Stage } from '../pipeline/stages.js';
 import { throttle } from '../pipeline/throttle.js';
 import { toSink } from '../pipeline/to-sink.js';
 import type { Store } from '../stores/store.js';
-import { compareWithServer as compare, type CompareWithServerOptions } from './compare-with-server.js';
+import { compareWithServer } from './compare-with-server.js';
 import { checkOptions, only } from './options/check.js';
 import { COMPARE, FROM_FOLDER, VERIFY_OPTIONS, type VerifyOptions } from './options/tables.js';
 import { handOver, lanesOf, openFolder } from './resources.js';
 import { fromFolder } from './sources.js';
 import { thenCheck, withoutDone } from './then-check.js';
 import { stagesOf } from './transfers.js';
+
+export { compareWithServer };
 
 /** Checks the files and blocks of a backup and, given a server, compares the two value for value. */
 export function verifyBackup(given: VerifyOptions): Observable<JobEvent> {
@@ -56,13 +58,6 @@ export async function requireBackup(store: Store): Promise<Backup[]> {
     `${store.location} holds no backup: its manifest is missing`,
     "Check -f. The Java tool's folders have none; convert makes backups of them.",
   );
-}
-
-export function compareWithServer(
-  given: CompareWithServerOptions,
-  queued?: { allowsMore: true },
-): ReturnType<typeof compare> {
-  return compare(queued ? { ...given, ttl: 'skip' } : given);
 }
 
 function readingSink({ signal, tally }: SinkContext, outcome: Outcome): Sink {
