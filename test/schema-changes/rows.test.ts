@@ -90,6 +90,28 @@ describe('a type that changes after the listing', () => {
     expect(await rowsOn(to, table)).toEqual([]);
   });
 
+  test.each(['new', 'replacing'])(
+    'is followed by a %s export whose values no longer fit the old type',
+    async (name) => {
+      const [table, device, folder] = [`db.followed_${name}`, `root.db.followed_${name}`, newFolder()];
+      await makeTable(table);
+      await write(from, device, { v: 'INT32' }, [[1n, 10]]);
+      const options = { table: [table], include: [device], folder, format: 'parquet', overwrite: name === 'replacing' };
+      if (options.overwrite) await finish(exportData({ ...loginOf(source), ...options }));
+      const login = await before(
+        READING,
+        `table: alter table ${table} alter column v set data type float`,
+        `table: insert into ${table} (time, id, v) values (2, 'a', 1.5)`,
+        `delete timeseries ${device}.v`,
+        `insert into ${device}(time, v) values (2, 'text')`,
+      );
+      await finish(exportData({ ...login, ...options }));
+      await finish(importData({ ...loginOf(target), folder }));
+      expect(await rowsOn(to, table)).toEqual(['a|x|1.5|', 'a|x|10|1', 'b|y|20|2']);
+      expect(await lines(to, `select v from ${device}`)).toEqual(['text']);
+    },
+  );
+
   test('of series is undone in a group, a lone device and a wide one', async () => {
     const wide = Object.fromEntries(range(300).map((index) => [`s${index}`, 'INT32' as const]));
     for (const device of range(30))

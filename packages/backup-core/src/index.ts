@@ -1,11 +1,12 @@
 export { copyData, exportData, importData, runWorker } from './jobs/queue/jobs.js';
 export { convertBackup } from './jobs/transfers.js';
-export { compareWithServer, verifyBackup } from './jobs/verify.js';
+export { verifyBackup } from './jobs/verify.js';
 export { type BackupItem, type EntityItem, listBackup, type ListItem } from './jobs/list.js';
 
 export { fromFolder, fromServer } from './jobs/sources.js';
 export { toFolder } from './jobs/to-folder.js';
 export { toServer } from './jobs/to-server.js';
+export { compareWithServer } from './jobs/compare-with-server.js';
 export { filterEntities } from './pipeline/filter-entities.js';
 export { mapBatches, type Stage } from './pipeline/stages.js';
 export { rename } from './pipeline/rename.js';
@@ -44,6 +45,7 @@ export { type Batch, countPoints, sliceBatch, takeBatchRows } from './model/batc
 export { type BytesColumn, type Column, columnOf, type FixedColumn, type Value, valueAt } from './model/column.js';
 export type { Catalog } from './model/catalog.js';
 export type { DataType } from './model/data-type.js';
+export type { Difference, DifferingPoints } from './model/difference.js';
 export type { ColumnSchema, Device, Entity, Table } from './model/entity.js';
 export { formatIsoTime } from './model/iso-time.js';
 export type { Precision } from './model/precision.js';

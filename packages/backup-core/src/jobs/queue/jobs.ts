@@ -4,6 +4,7 @@ import { REFUSED_PREFIX, shareFolder } from '../../archive/names.js';
 import { usage } from '../../model/errors.js';
 import { parseShard } from '../../model/selection.js';
 import type { JobEvent } from '../../pipeline/events.js';
+import { followingTypes } from '../follow-types.js';
 import * as alone from '../transfers.js';
 import type { AnyJobOptions, CopyOptions, ExportOptions, ImportOptions, JobKind, WorkerOptions } from './options.js';
 
@@ -13,7 +14,7 @@ export type Emit = (event: JobEvent) => void;
 
 /** Server to folder. */
 export function exportData(options: ExportOptions): Observable<JobEvent> {
-  return hereOrQueued('export', options, alone.exportData);
+  return hereOrQueued('export', options, (own) => followingTypes(alone.exportData, own));
 }
 
 /** Folder, or file, to server. */
