@@ -7,9 +7,7 @@ const file = (name: string, more: Partial<ServerFile> = {}) =>
   ({ name, size: 1, database: 'root.a', region: 1, partition: '0', isSequence: false, ...more }) as ServerFile;
 const figures = (entries: Record<string, number>) => new Map(Object.entries(entries));
 const arrived = {
-  partitions: new Map([
-    ['p', { files: [file('1')], extent: undefined, deviceBytes: 100, bodyBytes: 100, bytes: 300, fitsSchema: true }],
-  ]),
+  partitions: new Map([['p', { files: [file('1')], deviceBytes: 100, bodyBytes: 100, bytes: 300 }]]),
   extents: new Map([['root.a.d', { first: 0n, last: 9n, points: 10 }]]),
 };
 

@@ -1,7 +1,8 @@
+import { refused } from '../../model/errors.js';
 import { retrying } from '../../model/retry.js';
 import type { Server } from '../server.js';
 import type { Session } from '../session.js';
-import { checkStatus, isStatus } from '../status.js';
+import { checkStatus, isStatus, ServerError } from '../status.js';
 import { type Field, structOf } from '../wire/thrift.js';
 import { handshakeRequest, PIPE_ARGUMENT, PIPE_CALL, PIPE_STATUS, pieceRequest, sealRequest } from './pipe-protocol.js';
 import { dialectOf } from './scope.js';
@@ -9,6 +10,8 @@ import { dialectOf } from './scope.js';
 const PIECE_BYTES = 4 << 20;
 /** A load that was given up on could still end after the next one, and so undo it. */
 const LOAD_SILENCE_MS = 3_600_000;
+/** Other pipes may free the memory soon. On a small heap it never comes. */
+const MEMORY_PATIENCE_MS = 20_000;
 
 export interface Upload {
   /** A list of deletions has the name of its TsFile, and an ending. */
@@ -20,10 +23,23 @@ export interface Upload {
 /** Sends a TsFile, after its deletions if it has any, and waits until the server has taken it in. */
 export async function loadTsFile(server: Server, database: string, uploads: readonly Upload[]): Promise<void> {
   const { signal, settings } = server;
-  const isPassing = (error: unknown): boolean => isStatus(error, PIPE_STATUS.busy);
-  await retrying({ patienceMs: settings.patienceMs, signal, isPassing }, () =>
-    server.run((session) => send(server, session, database, uploads)),
-  );
+  const isBusy = (error: unknown): boolean => isStatus(error, PIPE_STATUS.busy);
+  const load = (): Promise<void> =>
+    retrying({ patienceMs: settings.patienceMs, signal, isPassing: isBusy }, () =>
+      server.run((session) => send(server, session, database, uploads)),
+    );
+  const patienceMs = Math.min(settings.patienceMs, MEMORY_PATIENCE_MS);
+  await retrying({ patienceMs, signal, isPassing: lacksMemory }, load).catch((error: unknown) => {
+    if (!lacksMemory(error)) throw error;
+    throw refused(
+      'the server has too little free memory for pipes, and takes no file',
+      'Give its DataNodes more heap (1 GB is too little), or stop other pipes. Then run the import again with --resume.',
+    );
+  });
+}
+
+function lacksMemory(error: unknown): boolean {
+  return error instanceof ServerError && /memory is not enough/i.test(error.message);
 }
 
 async function send(

@@ -4,8 +4,10 @@ import { refused } from '../../model/errors.js';
 import { seriesPath, sqlPath } from '../../model/path.js';
 import { Selection } from '../../model/selection.js';
 import { ALL_TIME } from '../../model/time-set.js';
+import { CATALOG_STATUS } from '../catalog/step.js';
 import { EntityReader, listEntities } from '../server-source.js';
 import type { Server } from '../server.js';
+import { tolerating } from '../status.js';
 import { sqlName } from '../tables/table-sql.js';
 import { countSeries } from '../tree/list-devices.js';
 import { takeCensus } from './census.js';
@@ -62,7 +64,9 @@ export async function dropRevived(
     else if (!(await holdsData(server, [entity])))
       await server.execute(`drop table if exists ${sqlName(entity)}`, 'table');
   }
-  for (const paths of chunksOf(series, SERIES_A_STATEMENT)) await server.execute(`delete timeseries ${paths.join()}`);
+  // The series of a template cannot be deleted from one device, and count as missing.
+  for (const paths of chunksOf(series, SERIES_A_STATEMENT))
+    await tolerating(server.execute(`delete timeseries ${paths.join()}`), CATALOG_STATUS.noSuchPath);
 }
 
 async function dropColumns(server: Server, table: Table, names: readonly string[]): Promise<void> {

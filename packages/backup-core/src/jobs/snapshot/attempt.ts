@@ -42,9 +42,10 @@ export class Doubt extends BackupError {
 }
 
 /** Has the server send all files of some databases, once. Leaves no pipe, and no file unless it succeeds. */
-export async function receiveFiles(rig: Rig, scopes: readonly Scope[], census: Figures): Promise<Intake> {
+export async function receiveFiles(rig: Rig, chosen: readonly Scope[], census: Figures): Promise<Intake> {
   const { server, shelf } = rig;
-  const leaders = new Leaders(server, scopes, await ledRegions(server, scopes));
+  const leaders = new Leaders(server, chosen, await ledRegions(server, chosen));
+  const scopes = withRegions(chosen, leaders.regions);
   const ended = new AbortController();
   setMaxListeners(0, ended.signal);
   const intake = new Intake(shelf, rig.pace, (id) => leaders.regionOf(id), ended.signal);
@@ -78,6 +79,14 @@ export async function receiveFiles(rig: Rig, scopes: readonly Scope[], census: F
     if (!isConfirmed)
       await shelf.discard(intake.files.flatMap((file) => [file, file.deletions])).catch(() => undefined);
   }
+}
+
+/** A database that was dropped since it was listed has no region, and cannot be flushed. */
+function withRegions(scopes: readonly Scope[], regions: Regions): Scope[] {
+  const filled = new Set([...regions.values()].map(({ database }) => database));
+  return scopes
+    .map((scope) => ({ ...scope, databases: scope.databases.filter((name) => filled.has(name)) }))
+    .filter(({ databases }) => databases.length > 0);
 }
 
 async function startPipes(
@@ -172,7 +181,9 @@ class Leaders {
   async check(): Promise<void> {
     const known = [...this.regions];
     const now = await readRegions(this.server, this.scopes);
-    for (const [id, { database, leader }] of known)
+    for (const [id, { database, leader }] of known) {
+      if (!now.has(id)) throw new Doubt(`region ${id} of ${database} was dropped`);
       if (now.get(id)?.leader !== leader) throw new Doubt(`region ${id} of ${database} changed its leader`, true);
+    }
   }
 }

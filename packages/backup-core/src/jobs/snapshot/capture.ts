@@ -1,4 +1,5 @@
 import type { ServerFile } from '../../archive/manifest.js';
+import { readClock } from '../../iotdb/configuration.js';
 import { takeCensus } from '../../iotdb/snapshot/census.js';
 import { databaseOf, type Scope } from '../../iotdb/snapshot/scope.js';
 import { chunksOf } from '../../model/async.js';
@@ -7,6 +8,7 @@ import { LOADABLE_TIMES } from '../../model/precision.js';
 import type { Origin } from '../../model/slice.js';
 import { type TimeSet, unite } from '../../model/time-set.js';
 import { Doubt, receiveFiles, type Rig } from './attempt.js';
+import { hiddenValueNotices } from './hidden-values.js';
 import type { Intake } from './intake.js';
 
 const MOST_ATTEMPTS = 4;
@@ -26,8 +28,9 @@ export async function capture(
   rig: Rig,
   scopes: readonly Scope[],
   entities: readonly Entity[],
-  { totals, notices }: Origin,
+  origin: Origin,
 ): Promise<Capture> {
+  const { totals, notices } = origin;
   const whole: Capture = { files: [], extents: new Map(), unloadable: new Map() };
   // This also keeps the source from counting.
   totals.points = 0;
@@ -49,6 +52,7 @@ export async function capture(
       whole.extents.set(name, { ...extent, points, least });
     }
   }
+  notices.push(...hiddenValueNotices(origin, whole.files, whole.extents, await readClock(rig.server)));
   return whole;
 }
 
@@ -74,13 +78,22 @@ async function persevere(
   }
 }
 
-/** A far time or an old type has a whole file refused. The rest of its partition goes with it, to keep their order. */
+/**
+ * A far time, or a series that the schema lacks or declares otherwise, has a whole file refused. Rows are restored
+ * before files, so a file that may overwrite others takes the rest of its partition along. A sequence file goes alone.
+ */
 async function sortOut({ server, shelf }: Rig, intake: Intake, whole: Capture): Promise<void> {
   const loadable = LOADABLE_TIMES[server.properties.precision];
-  for (const { files, extent, fitsSchema } of intake.partitions.values()) {
-    const isKept = fitsSchema && extent !== undefined && extent.first >= loadable.first && extent.last <= loadable.last;
+  const isLoadable = (file: ServerFile): boolean => {
+    const { extent, fitsSchema } = intake.contents.get(file) ?? {};
+    return (
+      fitsSchema === true && extent !== undefined && extent.first >= loadable.first && extent.last <= loadable.last
+    );
+  };
+  for (const { files } of intake.partitions.values()) {
+    const keepsOrder = files.every((file) => file.isSequence || isLoadable(file) || !intake.contents.has(file));
     for (const file of files) {
-      if (isKept) {
+      if (keepsOrder && isLoadable(file)) {
         whole.files.push(file);
         continue;
       }

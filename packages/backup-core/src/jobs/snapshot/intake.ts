@@ -17,12 +17,9 @@ const FILE_NAME = /^((un)?sequence-.+-(\d{1,9})-(-?\d{1,19})-\d+-(\d{1,15})-\d+-
 /** What has arrived of one time partition of one region. */
 export interface Partition {
   readonly files: ServerFile[];
-  /** Of all its points. */
-  extent: Extent | undefined;
   deviceBytes: number;
   bodyBytes: number;
   bytes: number;
-  fitsSchema: boolean;
 }
 
 type Identity = Pick<ServerFile, 'sentAs' | 'database' | 'region' | 'node' | 'partition' | 'isSequence' | 'version'>;
@@ -41,6 +38,8 @@ export class Intake {
   readonly partitions: Map<string, Partition> = new Map();
   /** By the name of the device or table. */
   readonly extents: Map<string, Extent> = new Map();
+  /** Of each file that has rows. */
+  readonly contents: Map<ServerFile, { readonly extent: Extent; readonly fitsSchema: boolean }> = new Map();
   readonly unsealed: Set<string> = new Set();
   /** Why these files cannot be trusted, if they cannot. */
   doubt: string | undefined;
@@ -160,21 +159,22 @@ export class Intake {
 
   private add(file: ServerFile, { extents, deviceBytes, bodyBytes, intact }: Footer): void {
     const key = partitionKey(file.region, file.partition);
-    const empty = { files: [], extent: undefined, deviceBytes: 0, bodyBytes: 0, bytes: 0, fitsSchema: true };
+    const empty = { files: [], deviceBytes: 0, bodyBytes: 0, bytes: 0 };
     const partition: Partition = this.partitions.get(key) ?? empty;
     this.partitions.set(key, partition);
     partition.files.push(file);
     partition.deviceBytes += deviceBytes;
     partition.bodyBytes += bodyBytes;
     partition.bytes += file.size;
-    partition.fitsSchema &&= intact !== undefined;
+    let whole: Extent | undefined;
     for (const [name, points] of intact ?? []) {
       const [inSequence, inOneFile] = this.intact.get(name) ?? [0, 0];
       this.intact.set(name, [inSequence + (file.isSequence ? points : 0), Math.max(inOneFile, points)]);
     }
     for (const [name, extent] of extents) {
       this.extents.set(name, addExtents(this.extents.get(name), extent));
-      partition.extent = addExtents(partition.extent, extent);
+      whole = addExtents(whole, extent);
     }
+    if (whole) this.contents.set(file, { extent: whole, fitsSchema: intact !== undefined });
   }
 }

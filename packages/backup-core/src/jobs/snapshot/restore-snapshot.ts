@@ -1,24 +1,28 @@
 import path from 'node:path';
 import type { DataFile, ServerFile } from '../../archive/manifest.js';
+import { entitiesOfFile } from '../../archive/snapshot/footer.js';
 import { loadingStages, readChecked, storeOf } from '../../archive/snapshot/server-files.js';
 import type { Server } from '../../iotdb/server.js';
+import { declareStored, isUndeclared } from '../../iotdb/snapshot/declare-stored.js';
 import { loadTsFile, type Upload } from '../../iotdb/snapshot/loader.js';
 import { ORDINARY_HINT } from '../../iotdb/snapshot/scope.js';
 import { confirmLoaded, dropRevived, entitiesIn, holdsData } from '../../iotdb/snapshot/target.js';
-import { collect, inLanes } from '../../model/async.js';
+import { collect, Gate, inLanes } from '../../model/async.js';
 import type { Entity } from '../../model/entity.js';
 import { refused, someOf, within } from '../../model/errors.js';
 import type { Checkpoint, Sink, SinkContext } from '../../model/sink.js';
+import { filesInDoubt } from './loaded-files.js';
 import { Pace } from './pace.js';
 import type { SnapshotOrigin } from './snapshot-source.js';
 
 /** Restores a snapshot: what an ordinary sink writes, and then the server's files. */
 export class SnapshotRestore {
+  private readonly declaring: Gate = new Gate(1);
+
   private constructor(
     private readonly server: Server,
     private readonly origin: SnapshotOrigin,
     private readonly lanes: number,
-    private readonly occupied: readonly string[],
     /** What the server had declared in these databases before. */
     private readonly declared: readonly Entity[],
   ) {}
@@ -44,7 +48,7 @@ export class SnapshotRestore {
       declared = declared.concat(entities);
       if (await holdsData(server, entities)) occupied.push(database);
     }
-    if (occupied.length === 0 || isResumed) return new SnapshotRestore(server, origin, lanes, occupied, declared);
+    if (occupied.length === 0 || isResumed) return new SnapshotRestore(server, origin, lanes, declared);
     throw refused(
       `a snapshot is restored only into databases with no data, and the server has some in ${someOf(occupied)}`,
       'Drop them, or finish an interrupted import with --resume. An ordinary export can be merged into a database in use.',
@@ -63,8 +67,8 @@ export class SnapshotRestore {
         prepared += slice.entities.length;
         // The backup is closed once its last slice is written.
         if (slice.entities.length === 0 || prepared < totals.entities) return;
-        await this.loadFiles(pace, checkpoint);
         const entities = (await collect(this.origin.entities())).filter(({ kind }) => kind !== 'roster');
+        await this.loadFiles(entities, pace, checkpoint);
         await dropRevived(this.server, [...snapshot.databases], [...this.declared, ...entities]);
         const least = new Map<string, number>();
         for await (const { name, extent } of snapshot.backup.records()) if (extent) least.set(name, extent.least);
@@ -79,22 +83,27 @@ export class SnapshotRestore {
     };
   }
 
-  private async loadFiles(pace: Pace, checkpoint: Checkpoint | undefined): Promise<void> {
-    const { files } = this.origin.snapshot;
+  /** Loading a file twice does no harm if all that beat it follow, so only a sequence file is ever passed over. */
+  private async loadFiles(entities: readonly Entity[], pace: Pace, checkpoint: Checkpoint | undefined): Promise<void> {
+    const { backup, files } = this.origin.snapshot;
     const keyOf = ({ sentAs }: ServerFile): string => `file ${sentAs}`;
-    const isMarked = (file: ServerFile): boolean => checkpoint?.get(keyOf(file))?.done === true;
-    const isLoaded = (file: ServerFile): boolean => isMarked(file) && this.occupied.includes(file.database);
-    for (const file of files) if (isMarked(file) && !isLoaded(file)) checkpoint?.set(keyOf(file), { points: 0 });
-    // Marks are saved in the order of loading, so a file that is loaded twice is followed by all that beat it.
-    for (const chains of loadingStages(files)) {
-      await inLanes(chains, this.lanes, async (chain) => {
-        for (const file of chain) {
-          if (isLoaded(file)) await pace.points(file.points, false, this.server.signal);
-          else await this.load(file, pace);
-          checkpoint?.set(keyOf(file), { points: file.points, done: true });
-        }
-      });
-    }
+    const [alone, chains] = loadingStages(files);
+    const sequence = alone.flat();
+    const marked = new Set(sequence.filter((file) => checkpoint?.get(keyOf(file))?.done));
+    const unmarked = sequence.filter((file) => !marked.has(file));
+    await inLanes(unmarked, this.lanes, async (file) => {
+      await this.load(file, pace);
+      checkpoint?.set(keyOf(file), { points: file.points, done: true });
+    });
+    // The checkpoint is saved from time to time, so others may have been loaded though it lacks the last marks.
+    const others = chains.flat();
+    const doubtful = new Set(await filesInDoubt(this.server, backup, entities, { sequence, others }, [...marked]));
+    await inLanes(marked, this.lanes, (file) =>
+      doubtful.has(file) ? this.load(file, pace) : pace.points(file.points, false, this.server.signal),
+    );
+    await inLanes(chains, this.lanes, async (chain) => {
+      for (const file of chain) await this.load(file, pace);
+    });
   }
 
   private async load(file: ServerFile, pace: Pace): Promise<void> {
@@ -117,8 +126,24 @@ export class SnapshotRestore {
       ...(deletions && deletions.size > 0 ? [upload(name + path.extname(deletions.name), deletions, 0)] : []),
       upload(name, file, file.points),
     ];
-    await loadTsFile(this.server, database, uploads).catch((error: unknown) => {
+    await this.loadDeclaring(file, uploads).catch((error: unknown) => {
       throw within(`${file.name} of ${database}`, error);
     });
+  }
+
+  /** A file may hold what the snapshot's schema lacks: made while it was taken, or dropped, which older servers mind. */
+  private async loadDeclaring(file: ServerFile, uploads: readonly Upload[]): Promise<void> {
+    const { server, origin } = this;
+    for (const withDeleted of [false, true]) {
+      try {
+        await loadTsFile(server, file.database, uploads);
+        return;
+      } catch (error) {
+        if (!isUndeclared(error)) throw error;
+      }
+      const stored = await entitiesOfFile(origin.snapshot.backup, file, withDeleted);
+      await this.declaring.pass(() => declareStored(server, file.database, stored, origin.catalog));
+    }
+    await loadTsFile(server, file.database, uploads);
   }
 }
