@@ -2,7 +2,7 @@ import { describe, expect, test } from '@jest/globals';
 import type { Batch } from '../../src/model/batch.js';
 import { columnOf } from '../../src/model/column.js';
 import { tsFileOf } from '../formats/tsfile/support.js';
-import { crlf, failure, type Files, load, open, seriesOf } from './support.js';
+import { crlf, failure, load, open, seriesOf } from './support.js';
 
 describe('CSV', () => {
   const right = {

@@ -132,6 +132,50 @@ test('many files of several devices give each device whole, and its exact extent
   });
 });
 
+test('--time-format converts TIMESTAMP values with the times', async () => {
+  const entity = device('root.a.d', { name: 'at', type: 'TIMESTAMP' }, { name: 'n', type: 'INT64' });
+  const files = {
+    'a.tsfile': await tsFileOf([
+      batchOf(entity, [
+        [1, 5n, 5n],
+        [2, null, 6n],
+      ]),
+    ]),
+  };
+  expect(await seriesOf(files, { precision: 'us', timeFormat: 'ms' })).toEqual({
+    'root.a.d.at TIMESTAMP': [[1000, 5000n]],
+    'root.a.d.n INT64': [
+      [1000, 5n],
+      [2000, 6n],
+    ],
+  });
+});
+
+test('long overlapping files are merged in small batches', async () => {
+  const [depth, rows] = [12, 60_000];
+  const entity = device('root.a.d', int('s'));
+  const files: Files = {};
+  for (let at = 1; at <= depth; at++) {
+    const times = BigInt64Array.from({ length: rows }, (_, row) => BigInt(row * at));
+    const columns = [{ type: 'INT32', values: new Int32Array(rows).fill(at) } as const];
+    files[`unsequence/${at}-${at}-0-0.tsfile`] = await tsFileOf([{ entity, times, columns }]);
+  }
+  const expected = new Int32Array(depth * rows);
+  for (let at = 1; at <= depth; at++) for (let row = 0; row < rows; row++) expected[row * at] = at;
+  const [slice] = await collect((await open(files)).slices());
+  const found = new Int32Array(depth * rows);
+  let count = 0;
+  for await (const { times, columns } of slice.read({ signal })) {
+    expect(times.length).toBeLessThan(150_000);
+    count += times.length;
+    times.forEach((time, row) => (found[Number(time)] = valueAt(columns[0], row) as number));
+  }
+  expect([count, Buffer.from(found.buffer).equals(Buffer.from(expected.buffer))]).toEqual([
+    expected.filter(Boolean).length,
+    true,
+  ]);
+});
+
 describe('a table', () => {
   test('has its devices in order, null last, whichever tags each file knows', async () => {
     const anyTag = fc.constantFrom(null, '', 'a', 'a b', '\uffff', '😀');

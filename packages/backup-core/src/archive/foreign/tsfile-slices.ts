@@ -137,6 +137,13 @@ function shareOf({ entity }: Held): number {
   return Math.max((entity.extent?.points ?? 0) / SLICE_POINTS, 1 / SLICE_ENTITIES);
 }
 
+/** A server keeps TIMESTAMP values in the precision of its times. */
 async function* retimed(batches: AsyncIterable<Batch>, times: TimeReader): AsyncGenerator<Batch> {
-  for await (const batch of batches) yield { ...batch, times: batch.times.map((time) => times.rowTime(String(time))) };
+  const convert = (time: bigint): bigint => times.rowTime(String(time));
+  for await (const batch of batches) {
+    const columns = batch.columns.map((column) =>
+      column.type === 'TIMESTAMP' ? { ...column, values: column.values.map(convert) } : column,
+    );
+    yield { ...batch, times: batch.times.map(convert), columns };
+  }
 }

@@ -13,7 +13,7 @@ import { addExtents, BATCH_BYTES, extentOf, isExtentExact, readDevice, type Stor
 import { type TableLayout, type TaggedEntry, uniteDevices } from './table-devices.js';
 
 /** Of the bytes read from all the files together. */
-const KEPT_BYTES = 16 << 20;
+const KEPT_BYTES = 8 << 20;
 /** A file is read in three places by turns: its list of devices, their series, and the chunks. */
 const PLACES_PER_FILE = 3;
 const FILES_AT_ONCE = 16;
@@ -32,6 +32,8 @@ export type Overrides = (later: ListedFile, before: ListedFile) => boolean;
 interface Buffers {
   readonly index: IndexReader;
   readonly chunks: BufferedFile;
+  /** What a device takes on average, if that is so little that one read serves several. */
+  readonly smallDeviceBytes: number | undefined;
 }
 
 interface Location {
@@ -77,6 +79,7 @@ export class MergedReader {
       this.buffers.set(file, {
         index: new IndexReader(new BufferedFile(bytes, budget, even), version),
         chunks: new BufferedFile(bytes, budget, Math.max(even, deviceBytes)),
+        smallDeviceBytes: deviceBytes < even / 2 ? deviceBytes : undefined,
       });
     }
   }
@@ -87,11 +90,13 @@ export class MergedReader {
     let gathered: Batch[] = [];
     let bytes = 0;
     for await (const device of this.devicesOf(entity, holdings)) {
-      for (const group of overlappingGroups(await this.partsOf(entity, device))) {
+      const parts = await this.partsOf(entity, device);
+      await this.fetchAhead(parts);
+      for (const group of overlappingGroups(parts)) {
         for await (const batch of this.readGroup(shape, device.id, group)) {
           gathered.push(batch);
           bytes += batchBytes(batch) + (batch.columns.length + 1) * COLUMN_OVERHEAD_BYTES;
-          if (bytes < BATCH_BYTES / 4) continue;
+          if (bytes < BATCH_BYTES / 16) continue;
           yield concatBatches(gathered);
           this.signal.throwIfAborted();
           [gathered, bytes] = [[], 0];
@@ -134,7 +139,7 @@ export class MergedReader {
     }
     const names = tagIndexes(entity).map((index) => entity.columns[index].name);
     const lists = holdings.map((holding) => this.entriesOf(holding, names));
-    for await (const { tags, entries } of uniteDevices(lists)) {
+    for await (const { tags, entries } of uniteDevices(lists, FILES_AT_ONCE)) {
       const locations = entries.map(({ list, entry }) => ({ file: holdings[list].file, entry }));
       yield { id: tableDeviceId(entity.table, tags), locations };
     }
@@ -167,6 +172,22 @@ export class MergedReader {
     return parts;
   }
 
+  /** Fills the buffers of many files together. Left to their turns, they would run dry one after another. */
+  private async fetchAhead(parts: readonly Part[]): Promise<void> {
+    if (parts.length === 1) return;
+    for (const some of chunksOf(parts, FILES_AT_ONCE)) {
+      const reads: Promise<Buffer>[] = [];
+      for (const { location, stored } of some) {
+        const { chunks, smallDeviceBytes } = this.buffersOf(location.file);
+        const start = (stored?.times ?? stored?.live[0].series)?.offsets.at(0);
+        if (smallDeviceBytes === undefined || start === undefined) continue;
+        reads.push(chunks.read(start, Math.min(chunks.size, start + smallDeviceBytes)));
+      }
+      // A read that fails is made again in its turn.
+      await Promise.allSettled(reads);
+    }
+  }
+
   private async load({ kind }: Entity, { file, entry }: Location): Promise<StoredDevice> {
     try {
       return await storedDevice(this.buffersOf(file).index, file.deletions, entry, kind === 'table');
@@ -177,7 +198,8 @@ export class MergedReader {
 
   private readGroup(shape: Shape, id: DeviceId, group: readonly Part[]): AsyncGenerator<Batch> {
     if (group.length === 1) return this.readPart(shape, id, group[0], 1);
-    const share = 1 / deepestOverlap(group);
+    // However many files overlap, they take the memory of two.
+    const share = 2 / deepestOverlap(group);
     const layers = group.map((part) => {
       const { file } = part.location;
       return { name: file.name, file, first: part.first, batches: this.readPart(shape, id, part, share) };

@@ -1,4 +1,4 @@
-import { collect } from '../../model/async.js';
+import { allDone, chunksOf, collect } from '../../model/async.js';
 import { compareDevices, type DeviceKey } from '../../model/device-order.js';
 import { SortedQueue } from '../../model/sorted-queue.js';
 import type { DeviceEntry } from './index-reader.js';
@@ -66,26 +66,36 @@ async function* withNullLast(entries: AsyncIterable<TaggedEntry>, level: number)
   yield* held;
 }
 
+/** An entry, and the number of the list that it comes from. */
+interface Head extends TaggedEntry {
+  readonly list: number;
+}
+
 /** Gives each device of several ordered lists once, with its entries in the order of the lists. */
 export async function* uniteDevices(
   lists: readonly AsyncIterator<TaggedEntry>[],
-): AsyncGenerator<{ tags: DeviceKey; entries: { list: number; entry: DeviceEntry }[] }> {
-  const heads = new SortedQueue<TaggedEntry & { list: number }>(
-    (left, right) => compareDevices(left.tags, right.tags) || left.list - right.list,
-  );
-  const advance = async (list: number): Promise<void> => {
-    const next = await lists[list].next();
-    if (!next.done) heads.add({ tags: next.value.tags, entry: next.value.entry, list });
+  listsAtOnce: number,
+): AsyncGenerator<{ tags: DeviceKey; entries: Head[] }> {
+  const heads = new SortedQueue<Head>((left, right) => compareDevices(left.tags, right.tags));
+  const advance = async (numbers: readonly number[]): Promise<void> => {
+    for (const some of chunksOf(numbers, listsAtOnce)) {
+      const results = await allDone(some.map((list) => lists[list].next()));
+      results.forEach((next, at) => {
+        if (!next.done) heads.add({ tags: next.value.tags, entry: next.value.entry, list: some[at] });
+      });
+    }
   };
-  for (const list of lists.keys()) await advance(list);
+  await advance([...lists.keys()]);
   while (heads.least) {
     const { tags } = heads.least;
-    const entries: { list: number; entry: DeviceEntry }[] = [];
-    for (let head = heads.take(); head; head = isDevice(heads.least, tags) ? heads.take() : undefined) {
-      entries.push(head);
-      await advance(head.list);
+    const entries: Head[] = [];
+    // More than one round is needed only if an index names a device twice.
+    while (isDevice(heads.least, tags)) {
+      const known = entries.length;
+      while (isDevice(heads.least, tags)) entries.push(heads.take() as Head);
+      await advance(entries.slice(known).map(({ list }) => list));
     }
-    yield { tags, entries };
+    yield { tags, entries: entries.sort((left, right) => left.list - right.list) };
   }
 }
 
