@@ -22,7 +22,7 @@ const contents = async (server = to) => [
 const job = (options: ImportOptions) => importData({ ...target, folder, status, resume: true, ...options });
 /** By then the device is whole, and the table is in its second device. */
 const interrupt = (options: ImportOptions = {}) =>
-  interruptAfter(ROWS * 1.55, (signal) => job({ parallel: 1, maxRate: 25_000, signal, ...options }));
+  interruptAfter(ROWS * 1.85, (signal) => job({ parallel: 1, maxRate: 10_000, signal, ...options }));
 
 beforeAll(async () => {
   await Promise.all([erase(from), erase(to)]);
@@ -106,8 +106,8 @@ test('values that one run kept are overwritten by a run that is told to', async 
 test('refused rows are all saved, once, whatever became of what the first run saved', async () => {
   const errorOutput = newFolder();
   await write(to, 'root.again.d', { s: 'INT64' }, [[T0 + 1n, 99n]]);
-  await interrupt({ errorOutput });
-  await interrupt({ errorOutput });
+  await interrupt({ errorOutput, maxRate: 30_000 });
+  await interrupt({ errorOutput, maxRate: 30_000 });
   expect(namesIn(errorOutput)).toEqual(['CAUSES.log', 'rows.csv']);
   const elsewhere = newFolder();
   await expect(finish(job({ errorOutput: elsewhere }))).rejects.toThrow(/^1 row was refused/);
@@ -115,7 +115,7 @@ test('refused rows are all saved, once, whatever became of what the first run sa
 });
 
 test('the checkpoint of an encrypted backup shows no name or tag', async () => {
-  await interrupt({ ...PASSPHRASE, folder: await backUp({ all: true, ...PASSPHRASE }) });
+  await interrupt({ ...PASSPHRASE, maxRate: 30_000, folder: await backUp({ all: true, ...PASSPHRASE }) });
   const names = namesIn(status);
   expect(names.some((name) => name.includes('journal'))).toBe(true);
   for (const name of names) {
