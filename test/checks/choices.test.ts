@@ -80,6 +80,15 @@ describe.each(Object.entries(SOURCES))('from %s', (_, take) => {
     for (const shard of SHARES) expect(await take({ ...options, shard })).toMatchObject({ code: undefined });
   });
 
+  test('rows are chosen by an attribute that is not written', async () => {
+    const folder = fresh();
+    expect(await take({ whereTag: 'model=mv', ignoreFields: 'model' }, folder)).toMatchObject({
+      summary: { points: 2 },
+    });
+    const files = readdirSync(folder).filter((name) => name.endsWith('.csv'));
+    expect(files.map((name) => readFileSync(join(folder, name), 'utf8')).join()).not.toMatch(/mv|model/);
+  });
+
   test('an exclusion of something that is there, but was not chosen, only warns', async () => {
     const exclude = ['root.other.**', 'root.other.x.v', 'yard.t'];
     const { code, warnings } = await take({ include: 'root.fleet.**', exclude });
