@@ -121,6 +121,8 @@ test('--database picks one of its databases', async () => {
   await createSeriesAlone();
   await load({ database: ['two'] });
   expect(await contents(server)).toEqual([[], [], [], [], [], expected[5]]);
+  await load({ database: ['root.loose'] });
+  expect(await contents(server)).toEqual(expected.with(4, []));
 });
 
 test('it converts into a backup', async () => {

@@ -108,9 +108,11 @@ function databaseChooser(
   given: string | undefined,
 ): (file: InputFile) => string | undefined {
   const own = ({ name }: InputFile): string | undefined => paths.databaseOf(name);
-  const databases = [...new Set(files.flatMap((file) => own(file) ?? []))].filter((name) => !name.startsWith('root.'));
-  if (databases.length <= 1) return (file) => given ?? own(file);
-  if (given === undefined || databases.includes(given.toLowerCase())) return (file) => own(file) ?? given;
+  const isTree = (database: string): boolean => database.startsWith('root.');
+  const databases = [...new Set(files.flatMap((file) => own(file) ?? []))].filter((name) => !isTree(name));
+  if (given === undefined || isTree(given) || databases.includes(given.toLowerCase()))
+    return (file) => own(file) ?? given;
+  if (databases.length <= 1) return () => given;
   throw usage(
     `the TsFiles are of the databases ${someOf(databases)}, and ${given} is none of them`,
     'Leave out --database, or name one of them. --rename moves a database.',
