@@ -85,8 +85,6 @@ export interface Slice {
   readonly entities: readonly Entity[];
   /** Whether each entity is in this slice alone, with its batches together, its rows in order and no row twice. */
   readonly ordered: boolean;
-  /** Whether a later row replaces an earlier one of the same key by design, as among a server's own files. */
-  readonly supersedes?: boolean;
   /** Set by a source that can wait. A sink calls it on receipt: the next slice follows `ready`, and the end `done`. */
   readonly hold?: (ready: Promise<unknown>, done?: Promise<unknown>) => void;
   /** Finishes the source, if it has not done so itself. A sink calls it once every slice is written. */
