@@ -137,6 +137,26 @@ describe('HDFS', () => {
       });
     });
 
+    test('an --overwrite that lost HttpFS between deleting the old manifest and moving the new one is resumed', async () => {
+      const gateway = { host: hdfs.host, port: Number(new URL(hdfs.gatewayUrl).port) };
+      let isBroken = false;
+      const { host, port } = await serve((incoming, outgoing) => {
+        if (isBroken) return outgoing.writeHead(401).end();
+        isBroken = /backup\/backup\.manifest\?op=DELETE/.test(incoming.url!);
+        forward(gateway, incoming, outgoing);
+      });
+      const path = newPath();
+      const exporting = (url: string, ...flags: string[]) =>
+        job(['export', '-f', url + path, '-i', 'root.plant.**', ...flags]);
+      expect(await exporting(hdfs.gatewayUrl)).toMatchObject({ code: 0 });
+      expect(await exporting(`webhdfs://${hdfs.user}@${host}:${port}`, '--overwrite')).toMatchObject({ code: 3 });
+      const store = await open(hdfs.gatewayUrl + path);
+      expect(await store.size('backup.manifest')).toBeUndefined();
+      expect(await job(['verify', '-f', hdfs.gatewayUrl + path])).toMatchObject({ code: 0 });
+      expect(await exporting(hdfs.gatewayUrl, '--overwrite', '--resume')).toMatchObject({ code: 0 });
+      expect([await store.folders(), await store.size('backup.manifest')]).toEqual([[], expect.any(Number)]);
+    });
+
     test('swebhdfs:// uses TLS, and trusts only a known issuer', async () => {
       const folder = hdfs.secureUrl + newPath();
       const exporting = ['export', '-f', folder, '-i', 'root.plant.**'];
