@@ -124,7 +124,7 @@ test('rows in no order that are written again do not replace those of a later sl
     notices: [],
   };
   const sliceOf = (times: bigint[], value: number): Slice => ({
-    ...{ origin, entities: [entity], ordered: false, supersedes: true },
+    ...{ origin, entities: [entity], ordered: false },
     async *read() {
       yield {
         entity,
@@ -140,7 +140,7 @@ test('rows in no order that are written again do not replace those of a later sl
   });
   const { tally, meddle } = losingWrites(() => true, 1);
   const slices = of(sliceOf([1n, 2n], 1), sliceOf([3n], 3), sliceOf([2n], 2));
-  await finish(slices.pipe(toServer(await meddlingProxy(target, meddle))));
+  await finish(slices.pipe(toServer({ ...(await meddlingProxy(target, meddle)), ifExists: 'overwrite' })));
   expect(tally).toEqual({ lost: 1, cuts: 1 });
   expect(await lines(to, 'select s from root.plant.loose')).toEqual(['1', '2', '3']);
 });
