@@ -19,8 +19,6 @@ import { fromFolder } from './sources.js';
 import { thenCheck, withoutDone } from './then-check.js';
 import { stagesOf } from './transfers.js';
 
-export { compareWithServer };
-
 /** Checks the files and blocks of a backup and, given a server, compares the two value for value. */
 export function verifyBackup(given: VerifyOptions): Observable<JobEvent> {
   return defer(() => {
