@@ -23,6 +23,8 @@ const job = (options: ImportOptions) => importData({ ...target, folder, status, 
 /** By then the device is whole, and the table is in its second device. */
 const interrupt = (options: ImportOptions = {}) =>
   interruptAfter(ROWS * 1.85, (signal) => job({ parallel: 1, maxRate: 10_000, signal, ...options }));
+const interruptSooner = (options: ImportOptions) =>
+  interruptAfter(ROWS, (signal) => job({ parallel: 1, maxRate: 20_000, signal, ...options }));
 
 beforeAll(async () => {
   await Promise.all([erase(from), erase(to)]);
@@ -106,8 +108,8 @@ test('values that one run kept are overwritten by a run that is told to', async 
 test('refused rows are all saved, once, whatever became of what the first run saved', async () => {
   const errorOutput = newFolder();
   await write(to, 'root.again.d', { s: 'INT64' }, [[T0 + 1n, 99n]]);
-  await interrupt({ errorOutput, maxRate: 30_000 });
-  await interrupt({ errorOutput, maxRate: 30_000 });
+  await interruptSooner({ errorOutput });
+  await interruptSooner({ errorOutput });
   expect(namesIn(errorOutput)).toEqual(['CAUSES.log', 'rows.csv']);
   const elsewhere = newFolder();
   await expect(finish(job({ errorOutput: elsewhere }))).rejects.toThrow(/^1 row was refused/);
@@ -115,7 +117,7 @@ test('refused rows are all saved, once, whatever became of what the first run sa
 });
 
 test('the checkpoint of an encrypted backup shows no name or tag', async () => {
-  await interrupt({ ...PASSPHRASE, maxRate: 30_000, folder: await backUp({ all: true, ...PASSPHRASE }) });
+  await interruptSooner({ ...PASSPHRASE, folder: await backUp({ all: true, ...PASSPHRASE }) });
   const names = namesIn(status);
   expect(names.some((name) => name.includes('journal'))).toBe(true);
   for (const name of names) {
