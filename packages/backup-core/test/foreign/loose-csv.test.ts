@@ -183,10 +183,8 @@ describe('times', () => {
     expect(await times(['2024-01-01 00:00:00.000000001'], { precision: 'ns' })).toEqual([1704067200000000001n]);
   });
 
-  test('seconds that were read as milliseconds are pointed out', async () => {
-    expect((await load({ 'a.csv': 'time,v\n1700000000,1\n' }, { device })).notices).toMatch(
-      /year 1970; --time-format s/,
-    );
+  test('numbers that are plausible in no unit are pointed out', async () => {
+    expect((await load({ 'a.csv': 'time,v\n45000,1\n' }, { device })).notices).toMatch(/year 1970; --time-format s/);
   });
 
   test('--time-column and --ignore-fields', async () => {

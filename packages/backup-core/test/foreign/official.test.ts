@@ -129,7 +129,7 @@ describe('SQL', () => {
     const sql = [`1,"say "hi"",NaN`, `2,"two\nlines, C:\\",null`, `3,"null",-0.0`].map(
       (values) => `INSERT INTO root.a.d(TIMESTAMP,t,\`f 1\`) VALUES (${values});\n`,
     );
-    const { series, notices } = await load({ 'dump.sql': sql.join('') });
+    const series = await seriesOf({ 'dump.sql': sql.join('') }, { dialect: 'null-text' });
     expect(series).toEqual({
       'root.a.d.t TEXT': [
         [1, 'say "hi"'],
@@ -141,7 +141,6 @@ describe('SQL', () => {
         [3, -0],
       ],
     });
-    expect(notices).toMatch(/text null \(first on line 4\)/);
   });
 
   test('a script that someone wrote', async () => {

@@ -37,6 +37,7 @@ describe.each([
         async (batch) => {
           const options = {
             onTarget: hasTypes ? [] : [batch.entity],
+            timeFormat: hasTypes && name !== 'SQL' ? undefined : 'ms',
             dialect: name === 'CSV' ? 'standard' : undefined,
           };
           const { batches: read } = await load({ [`1${format.extension}`]: await ourFile(format, batch) }, options);

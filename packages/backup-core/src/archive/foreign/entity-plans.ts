@@ -5,7 +5,7 @@ import { checkDensity, checkEntityWidth } from '../../formats/loose/row-limits.j
 import type { DeclaredColumn, EntityName } from '../../formats/loose/rows.js';
 import { isBytesType } from '../../model/data-type.js';
 import { type ColumnSchema, type Entity, entityKey, type Extent } from '../../model/entity.js';
-import { usage } from '../../model/errors.js';
+import { damaged, usage } from '../../model/errors.js';
 import { seriesPath } from '../../model/path.js';
 import { type Declaration, type Declarations, typeClash } from './declarations.js';
 import type { Notices } from './notices.js';
@@ -174,6 +174,12 @@ function decideColumn(
   if (!type) {
     notify('left out, for want of a value or a type');
     return undefined;
+  }
+  if (!knownType && evidence.looksLikeBase64) {
+    throw damaged(
+      `${column.field} of ${entity.name} is all base64, and its JSON file does not say whether it is a BLOB or text`,
+      `Give --types ${column.field}=BLOB or ${column.field}=TEXT, or put the file back beside its backup's manifest.`,
+    );
   }
   if (!knownType && type === 'TEXT' && evidence.hasOtherThanText) {
     const example = evidence.firstText === undefined ? '' : ` (${evidence.firstText})`;

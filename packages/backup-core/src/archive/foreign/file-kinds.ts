@@ -19,6 +19,13 @@ export interface FileKind {
   readonly open?: OpenReader;
 }
 
+export interface FoundFile {
+  readonly file: InputFile;
+  readonly kind: FileKind;
+  /** Whether we wrote it, which settles how it is quoted. */
+  readonly isOurs?: boolean;
+}
+
 const withoutMark = (start: string): string => start.replace(/^\xef\xbb\xbf/, '');
 
 export const TSFILE: FileKind = {

@@ -1,18 +1,20 @@
-import {
-  catalogFileFor,
-  readCatalog,
-  readRequest,
-  type Request,
-  REQUEST_FILE,
-  STRUCTURE_FILE,
-} from '../../formats/legacy/folder-notes.js';
+import { REQUEST_FILE, STRUCTURE_FILE } from '../../formats/legacy/folder-notes.js';
 import type { InputFile, ReadSettings } from '../../formats/loose/rows.js';
 import { collect } from '../../model/async.js';
 import { damaged, someOf, usage, within } from '../../model/errors.js';
 import type { Store } from '../../stores/store.js';
 import { CAUSES, MANIFEST, MARKER } from '../names.js';
-import { type FileKind, hasKnownExtension, kindByContent, kindByName, SERIES_LIST } from './file-kinds.js';
+import { checkDeletionLists } from './deletion-lists.js';
+import { type FoundFile, hasKnownExtension, kindByContent, kindByName, SERIES_LIST, TSFILE } from './file-kinds.js';
 import { inputFile, startOf } from './input-file.js';
+import {
+  asCatalogued,
+  checkFileCount,
+  checkLastLine,
+  type JavaToolFolder,
+  javaToolFolder,
+  type Open,
+} from './java-folder.js';
 import type { Notices } from './notices.js';
 import type { ForeignOptions } from './options.js';
 
@@ -24,25 +26,15 @@ const HIDDEN = /(?:^|\/)(?:\.|_temporary\/|_delta_log\/|__MACOSX\/|~\$)/;
 /** What `--error-output` calls the rows that a server refused. Beside them lie records as users' files had them. */
 const REFUSED_ROWS = /(?:^|\/)(?:rows|[^./]+\.[^./]+)\.csv$/;
 
-export interface FoundFile {
-  readonly file: InputFile;
-  readonly kind: FileKind;
-  /** Whether we wrote it, which settles how it is quoted. */
-  readonly isOurs?: boolean;
-}
-
 export interface Folder {
   readonly files: readonly FoundFile[];
   /** What the folder itself says about how its files are written. */
   readonly settings: Pick<ReadSettings, 'charset' | 'quoting'>;
+  /** Whether all its files were taken from one server at one time. */
+  readonly isOneExport: boolean;
+  /** Compares the number of devices in its structure file with its data files. */
+  readonly checkDevices?: (devices: number) => void;
 }
-
-interface JavaToolFolder {
-  readonly request?: Request;
-  readonly structure?: FoundFile;
-}
-
-type Open = (name: string) => Promise<InputFile | undefined>;
 
 const byNumber = new Intl.Collator('en', { numeric: true });
 
@@ -55,15 +47,32 @@ export async function readFolder(
 ): Promise<Folder> {
   const open: Open = (name) => inputFile(store, name, options.signal);
   const java = await javaToolFolder(open);
-  const names = only === undefined ? await namesIn(store, java, notices) : [only];
+  const listing = only === undefined ? await collect(store.list()) : undefined;
+  const names = only === undefined ? namesIn(store, listing ?? [], java, notices) : [only];
   let files: FoundFile[] = [];
   for (const name of names) {
     options.signal.throwIfAborted();
     files.push(await identify(await open(name), name, options.format));
   }
   files = ofFormat(files, options.format ?? (only === undefined ? java?.request?.format : undefined), notices);
-  if (java && only === undefined) files = await asCatalogued(files, java, open, notices);
+  await checkDeletionLists(
+    store,
+    files.filter(({ kind }) => kind === TSFILE).map(({ file }) => file.name),
+    listing,
+  );
+  let checkDevices: Folder['checkDevices'];
+  if (java && only === undefined) {
+    const found = files.length;
+    files = await asCatalogued(files, java, open, notices);
+    const counts = { taken: files.length, leftOut: found - files.length };
+    if (java.request?.format !== 'TSFILE')
+      checkDevices = (devices) => checkFileCount(java, { ...counts, devices }, notices);
+  }
   if (java?.structure && only !== STRUCTURE_FILE) files.unshift(java.structure);
+  for (const { file, kind } of java ? files : []) {
+    const isText = kind === SERIES_LIST ? (options.structure ?? true) : kind.format === 'CSV' || kind.format === 'SQL';
+    if (isText) await checkLastLine(file);
+  }
   if (files.length === 0) {
     throw usage(
       `there is nothing to import in ${store.location}`,
@@ -77,25 +86,21 @@ export async function readFolder(
       files[at] = { ...found, isOurs: isTyped && REFUSED_ROWS.test(found.file.name) };
     }
   }
-  return { files, settings: java ? { charset: java.request?.charset, quoting: 'iotdb' } : {} };
-}
-
-async function javaToolFolder(open: Open): Promise<JavaToolFolder | undefined> {
-  const [requestFile, structureFile] = [await open(REQUEST_FILE), await open(STRUCTURE_FILE)];
-  const request = requestFile && (await readRequest(requestFile));
-  const isJavaTools = structureFile && (request ?? kindByName(STRUCTURE_FILE, await startOf(structureFile)));
-  const structure = isJavaTools ? { file: structureFile, kind: SERIES_LIST } : undefined;
-  return request || structure ? { request, structure } : undefined;
+  const settings: Folder['settings'] = java ? { charset: java.request?.charset, quoting: 'iotdb' } : {};
+  return { files, settings, isOneExport: java !== undefined, checkDevices };
 }
 
 function isBackupNote(name: string): boolean {
   return [REQUEST_FILE, STRUCTURE_FILE, MANIFEST, MARKER].includes(name) || /^CATALOG_[A-Z0-9]+\.CATALOG$/.test(name);
 }
 
-async function namesIn(store: Store, java: JavaToolFolder | undefined, notices: Notices): Promise<string[]> {
-  const all = (await collect(store.list()))
-    .filter((name) => !LITTER.test(name) && name !== CAUSES)
-    .sort(byNumber.compare);
+function namesIn(
+  store: Store,
+  listing: readonly string[],
+  java: JavaToolFolder | undefined,
+  notices: Notices,
+): string[] {
+  const all = listing.filter((name) => !LITTER.test(name) && name !== CAUSES).sort(byNumber.compare);
   const notes = all.filter((name) => isBackupNote(name.slice(name.lastIndexOf('/') + 1)));
   const inner = notes.find((name) => name.includes('/'));
   if (!java && inner !== undefined) {
@@ -153,41 +158,5 @@ function ofFormat(files: FoundFile[], format: string | undefined, notices: Notic
     const isWanted = !kind.format || kind.format === format;
     if (!isWanted) notices.add(file.name, `left out, as not ${format}`);
     return isWanted;
-  });
-}
-
-/** The Java tool never empties a folder, so files of an earlier export may lie among those of the last. */
-async function asCatalogued(
-  files: FoundFile[],
-  { request }: JavaToolFolder,
-  open: Open,
-  notices: Notices,
-): Promise<FoundFile[]> {
-  const formats = new Set(files.flatMap(({ kind }) => kind.format ?? []));
-  const [format = request?.format] = formats;
-  if (format === undefined || formats.size > 1 || format === 'TSFILE' || (request && request.format !== format))
-    return files;
-  const numberOf = ({ file }: FoundFile): string | undefined => /^\d+(?=\.)/.exec(file.name)?.[0];
-  const catalog = await open(catalogFileFor(format));
-  const isNumbered = request?.isNumbered ?? true;
-  if (isNumbered && !catalog) return files;
-  const listed = catalog && isNumbered ? await readCatalog(catalog) : undefined;
-  const present = new Set(files.map(numberOf));
-  const missing = [...(listed ?? [])].filter((number) => !present.has(number));
-  if (missing.length > 0) {
-    throw damaged(
-      `${catalogFileFor(format)} lists files that are missing: ${someOf(missing)}`,
-      'Fetch them, or remove the catalog to import the rest.',
-    );
-  }
-  return files.filter((found) => {
-    const number = numberOf(found);
-    const isCurrent = listed ? number !== undefined && listed.has(number) : number === undefined;
-    if (!isCurrent)
-      notices.add(
-        found.file.name,
-        "left out, as not part of the folder's last export; give -f such a file to import it",
-      );
-    return isCurrent;
   });
 }

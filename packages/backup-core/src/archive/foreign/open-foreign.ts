@@ -10,10 +10,12 @@ import { isWithin } from '../../model/path.js';
 import type { Origin, Source } from '../../model/slice.js';
 import { timeZone } from '../../model/time-zone.js';
 import type { Store } from '../../stores/store.js';
+import { backupNotesOn } from './backup-notes.js';
+import { checkUnitsOfRows, checkUnitsOfTsFiles } from './check-units.js';
 import { Declarations } from './declarations.js';
 import { declaredEntity, planEntities } from './entity-plans.js';
-import { TSFILE } from './file-kinds.js';
-import { type Folder, type FoundFile, readFolder } from './folder.js';
+import { type FoundFile, TSFILE } from './file-kinds.js';
+import { type Folder, readFolder } from './folder.js';
 import { Notices } from './notices.js';
 import { type ForeignOptions, type ForeignTarget, parseDialect, settingsOf } from './options.js';
 import { RowSlices, typesOf } from './row-slices.js';
@@ -65,7 +67,10 @@ class Opening {
   private readonly declarations: Declarations = new Declarations();
   private readonly onTarget: Map<string, Entity> = new Map();
   private readonly userTypes: UserTypes;
-  private readonly times: TimeSettings;
+  /** The origin's notices, to which reading may add. */
+  private readonly warnings: string[] = [];
+  private times: TimeSettings;
+  private hasNamedZone: boolean;
   private readonly appliesStructure: boolean;
   private settings: Omit<ReadSettings, 'notify'>;
 
@@ -77,7 +82,10 @@ class Opening {
   ) {
     this.settings = settingsOf(options);
     this.userTypes = new UserTypes(options.types);
-    this.times = { precision: target.precision, zone: timeZone(options.timeZone), format: options.timeFormat };
+    const { precision } = target;
+    const writtenIn = target.isPrecisionStated ? precision : undefined;
+    this.times = { precision, zone: timeZone(options.timeZone), format: options.timeFormat, writtenIn };
+    this.hasNamedZone = options.timeZone !== undefined;
     this.appliesStructure = options.structure ?? true;
   }
 
@@ -86,13 +94,15 @@ class Opening {
     const { charset = folder.settings.charset, quoting = folder.settings.quoting } = this.settings;
     this.settings = { ...this.settings, charset, quoting };
     for (const found of folder.files) await this.readSchema(found);
+    folder.checkDevices?.(this.declarations.entities.size);
+    const isDescribed = this.only !== undefined && (await this.readBackupNotes(this.only, folder));
     this.settings = { ...this.settings, tables: this.declarations.tables() };
 
     const surveys = await this.survey(folder.files);
-    const contents = [...(await this.rowSlices(surveys)), ...(await this.tsFileSlices(folder.files))];
+    const contents = [...(await this.rowSlices(surveys, folder)), ...(await this.tsFileSlices(folder.files))];
     checkApart(contents);
     // A single file of a folder brings only its own part of the folder's structure.
-    const isWhole = this.only === undefined || folder.files.length === 1;
+    const isWhole = this.only === undefined || (folder.files.length === 1 && !isDescribed);
     if (this.appliesStructure && isWhole) contents.push(...(await this.declaredSlices(contents)));
     const entities = contents.flatMap((content) => content.entities);
     if (entities.length === 0) {
@@ -126,10 +136,31 @@ class Opening {
     }
   }
 
+  /** Our CSV and JSON files hold no types, but their backup does. Says whether there was such a description. */
+  private async readBackupNotes(name: string, { files }: Folder): Promise<boolean> {
+    if (!files.some(({ kind }) => ['CSV', 'JSON', 'SQL'].includes(kind.format ?? ''))) return false;
+    const notes = await backupNotesOn(this.store, name);
+    if (!notes) return false;
+    this.times = { ...this.times, writtenIn: notes.precision ?? this.times.writtenIn };
+    const { delimiter = notes.csv?.delimiter, quote = notes.csv?.quote, escape = notes.csv?.escape } = this.settings;
+    this.settings = { ...this.settings, delimiter, quote, escape };
+    // A script declares its own columns.
+    if (files.some(({ kind }) => kind.readSchema)) return false;
+    this.declarations.add({ entities: notes.entities, databases: [] });
+    return true;
+  }
+
+  private readonly nameZone = (file: string): void => {
+    if (this.hasNamedZone) return;
+    this.hasNamedZone = true;
+    const zone = new Intl.DateTimeFormat().resolvedOptions().timeZone;
+    this.warnings.push(`${file}: times without an offset were read in this machine's zone, ${zone}; -tz names another`);
+  };
+
   private surveySettings(): SurveySettings {
-    const { tolerant = false, timeZone: zone, signal } = this.options;
+    const { tolerant = false, signal } = this.options;
     const typeOf: SurveySettings['typeOf'] = (entity, column) => this.declarations.column(entity, column)?.type;
-    return { times: this.times, hasZone: zone !== undefined, tolerant, typeOf, isFinal: false, signal };
+    return { times: this.times, tolerant, typeOf, isFinal: false, signal };
   }
 
   private async survey(files: readonly FoundFile[]): Promise<Survey[]> {
@@ -151,7 +182,7 @@ class Opening {
     for (const entity of await this.target.describe([...wanted.values()])) this.onTarget.set(entityKey(entity), entity);
   }
 
-  private async rowSlices(surveys: Survey[]): Promise<SliceContent[]> {
+  private async rowSlices(surveys: Survey[], folder: Folder): Promise<SliceContent[]> {
     const { userTypes, declarations, appliesStructure, onTarget, options } = this;
     await this.askTarget(surveys.flatMap(({ entities }) => Array.from(entities.values(), ({ entity }) => entity)));
     const knowledge = { userTypes, declarations, appliesStructure, onTarget, mark: parseDialect(options.dialect).mark };
@@ -164,7 +195,10 @@ class Opening {
         );
       }
     }
-    const slices = new RowSlices(surveys, planEntities(surveys, { ...knowledge, notices: this.notices }), this.times);
+    checkUnitsOfRows(surveys, folder.isOneExport, this.times.precision);
+    for (const { file, usedZone } of surveys) if (usedZone) this.nameZone(file.name);
+    const plans = planEntities(surveys, { ...knowledge, notices: this.notices });
+    const slices = new RowSlices(surveys, plans, this.times, this.nameZone);
     userTypes.checkAllUsed();
     if (!options.tolerant) await slices.rehearse(options.signal);
     return slices.slices();
@@ -174,13 +208,15 @@ class Opening {
     const files = found.filter(({ kind }) => kind === TSFILE).map(({ file }) => file);
     if (files.length === 0) return [];
     const { tsFileSlices } = await import('./tsfile-slices.js');
-    const { format, precision } = this.times;
-    return tsFileSlices(this.store, files, {
+    const { format, precision, writtenIn } = this.times;
+    const contents = await tsFileSlices(this.store, files, {
       database: this.settings.database ?? this.settings.table?.database,
       declarations: this.appliesStructure ? this.declarations : undefined,
       times: format === undefined || format === precision ? undefined : new TimeReader(this.times),
       signal: this.options.signal,
     });
+    if (writtenIn === undefined && format !== precision) checkUnitsOfTsFiles(contents, precision);
+    return contents;
   }
 
   /** For the entities that have a declaration and no data. */
@@ -206,6 +242,7 @@ class Opening {
       .filter((database) => this.only === undefined || all.some(({ name }) => isWithin(name, database)))
       .map((name) => ({ name }));
     const tables = this.appliesStructure ? this.declarations.definitions : [];
+    this.warnings.push(...this.notices.lines());
     return {
       label: this.label(),
       identity: identity.digest('hex'),
@@ -214,7 +251,7 @@ class Opening {
       catalog: tidyCatalog({ databases, tables, tableDatabases: tables.map(({ database }) => ({ name: database })) }),
       entities: () => all,
       totals: { entities: all.length, points: all.reduce((sum, { extent }) => sum + (extent?.points ?? 0), 0) },
-      notices: this.notices.lines(),
+      notices: this.warnings,
     };
   }
 }

@@ -1,4 +1,4 @@
-import type { Quoting, ReadSettings } from '../../formats/loose/rows.js';
+import type { QuotedNull, Quoting, ReadSettings } from '../../formats/loose/rows.js';
 import { parseTableName } from '../../formats/loose/layout.js';
 import type { DecimalMark } from '../../formats/loose/number-spellings.js';
 import { parseLooseNodes } from '../../formats/legacy/legacy-path.js';
@@ -13,7 +13,7 @@ export interface ForeignOptions {
   readonly structure?: boolean;
   readonly charset?: string;
   readonly timeZone?: string;
-  /** `iotdb` or `standard` for quoting, `decimal-point` or `decimal-comma` for numbers, or one of each. */
+  /** `iotdb` or `standard` for quoting, `decimal-point` or `decimal-comma` for numbers, `null-missing` or `null-text` for SQL; or one of each. */
   readonly dialect?: string;
   readonly device?: string;
   /** `database.table`. */
@@ -37,6 +37,8 @@ export interface ForeignOptions {
 
 export interface ForeignTarget {
   readonly precision: Precision;
+  /** Whether the user said that the files' times are in that unit. */
+  readonly isPrecisionStated?: boolean;
   /** Those of the entities that exist on the target, with its columns, types, roles and alignment. */
   describe(entities: readonly Pick<Entity, 'kind' | 'name'>[]): Promise<Entity[]>;
 }
@@ -44,6 +46,7 @@ export interface ForeignTarget {
 export interface Dialect {
   quoting?: Quoting;
   mark?: DecimalMark;
+  quotedNull?: QuotedNull;
 }
 
 const DIALECTS: ReadonlyMap<string, Dialect> = new Map([
@@ -54,6 +57,8 @@ const DIALECTS: ReadonlyMap<string, Dialect> = new Map([
   ['rfc4180', { quoting: 'standard' }],
   ['decimal-point', { mark: '.' }],
   ['decimal-comma', { mark: ',' }],
+  ['null-missing', { quotedNull: 'missing' }],
+  ['null-text', { quotedNull: 'text' }],
 ]);
 
 export function parseDialect(text: string | undefined): Dialect {
@@ -61,7 +66,10 @@ export function parseDialect(text: string | undefined): Dialect {
   for (const word of text?.split(',') ?? []) {
     const meaning = DIALECTS.get(word.trim().toLowerCase());
     if (!meaning)
-      throw usage(`${word} is not a dialect`, 'Give --dialect iotdb, standard, decimal-point or decimal-comma.');
+      throw usage(
+        `${word} is not a dialect`,
+        'Give --dialect iotdb, standard, decimal-point, decimal-comma, null-missing or null-text.',
+      );
     Object.assign(dialect, meaning);
   }
   return dialect;
@@ -84,6 +92,19 @@ export function settingsOf(options: ForeignOptions): Omit<ReadSettings, 'notify'
   if (options.table !== undefined && !table) {
     throw usage(`${options.table} does not name a database and a table`, 'Write it like --table plant.readings.');
   }
-  const { quoting } = parseDialect(options.dialect);
-  return { charset, quoting, delimiter, quote, escape, device, table, database, timeColumn, ignoreFields, onIgnored };
+  const { quoting, quotedNull } = parseDialect(options.dialect);
+  return {
+    charset,
+    quoting,
+    quotedNull,
+    delimiter,
+    quote,
+    escape,
+    device,
+    table,
+    database,
+    timeColumn,
+    ignoreFields,
+    onIgnored,
+  };
 }

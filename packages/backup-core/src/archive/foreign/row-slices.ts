@@ -39,6 +39,8 @@ export class RowSlices {
     surveys: readonly Survey[],
     private readonly plans: ReadonlyMap<string, EntityPlan>,
     private readonly times: TimeSettings,
+    /** Told of each file in which a time or a TIMESTAMP value depended on the zone. */
+    private readonly onZoneUsed: (file: string) => void,
   ) {
     this.groups = connected(surveys).map((each) => this.describe(each));
   }
@@ -126,6 +128,7 @@ export class RowSlices {
           const fault = batcher.add(file, row, time, times);
           if (fault) await refuse({ file, row, fault });
         }
+        if (times.usedZone) this.onZoneUsed(file);
       }
     }
     yield* await drain();

@@ -14,6 +14,7 @@ import {
 } from '../../formats/loose/rows.js';
 import { checkEntityWidth } from '../../formats/loose/row-limits.js';
 import { type DayOrder, dayOrderShownBy, TimeReader, type TimeSettings } from '../../formats/loose/time-reader.js';
+import { TimeUnits } from '../../formats/loose/time-units.js';
 import { entityKey } from '../../model/entity.js';
 import { BackupError } from '../../model/errors.js';
 import { formatIsoTime } from '../../model/iso-time.js';
@@ -53,6 +54,10 @@ export interface Survey extends RowFile {
   /** By `entityKey`. */
   readonly entities: ReadonlyMap<string, SurveyedEntity>;
   readonly dayOrder: DayOrder | undefined;
+  /** Of the times whose unit nothing states. */
+  readonly units: TimeUnits;
+  /** Whether a time depends on the zone. */
+  readonly usedZone: boolean;
   /** The sum of `sizeOf` over its rows. */
   readonly size: number;
   /** Whether some rows can be read only once the types are known. */
@@ -63,7 +68,6 @@ export interface Survey extends RowFile {
 
 export interface SurveySettings {
   readonly times: TimeSettings;
-  readonly hasZone: boolean;
   readonly tolerant: boolean;
   readonly typeOf: TypeLookup;
   /** Whether `typeOf` knows all that will be known. */
@@ -120,6 +124,8 @@ class Surveyor {
   private readonly entities: Map<string, SurveyedEntity> = new Map();
   private readonly bindings: WeakMap<CellGroup, [EntityName, Binding]> = new WeakMap();
   private readonly entityOf: ReturnType<typeof entityFinder> = entityFinder();
+  private readonly units: TimeUnits = new TimeUnits();
+  private assumedUnit: boolean = false;
   private size: number = 0;
   private hasDoubts: boolean = false;
   private fault: BackupError | undefined;
@@ -149,18 +155,16 @@ class Surveyor {
   }
 
   result(): Survey {
-    const { source, entities, dayOrder, size, hasDoubts, fault, times, settings } = this;
-    if (times.usedZone && !settings.hasZone)
-      source.notify("times without an offset were read in this machine's zone; -tz names another");
+    const { source, entities, dayOrder, size, hasDoubts, fault, times, units, settings } = this;
     for (const { span, isCasual } of entities.values()) {
-      if (!span || !isCasual || !times.assumedUnit) continue;
+      if (!span || !isCasual || !this.assumedUnit) continue;
       const year = formatIsoTime(span.last, settings.times.precision)?.slice(0, 4) ?? 'past 9999';
       if (year >= '1973' && year < '2200') continue;
       source.notify(
         `the times were read as ${settings.times.precision} since 1970, which gives the year ${year}; --time-format s, ms, us, ns or excel names another unit`,
       );
     }
-    return { ...source, entities, dayOrder, size, hasDoubts, fault };
+    return { ...source, entities, dayOrder, units, usedZone: times.usedZone, size, hasDoubts, fault };
   }
 
   private add(row: Row): BackupError | undefined {
@@ -168,6 +172,10 @@ class Surveyor {
     try {
       const { layout } = row;
       const time = row.doubt ? undefined : this.times.rowTime(row.cells[layout.timeCell]);
+      if (time !== undefined && this.times.assumedUnit) {
+        this.assumedUnit = true;
+        this.units.add(time, this.source.file.name);
+      }
       for (const group of layout.groups) {
         const binding = this.bind(group, this.entityOf(group, row), layout);
         if (time !== undefined) this.addCells(binding, group, row, time);

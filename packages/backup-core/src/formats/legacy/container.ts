@@ -45,6 +45,7 @@ export function containerFormat(start: Buffer): string | undefined {
 /** Opens a `.gz.bin`, `.snappy.bin` or `.lz4.bin` of the Java tool: blocks of columns, each a packed list of strings. */
 export function openContainer(file: InputFile, settings: ReadSettings): RowReader {
   return {
+    isExport: true,
     async *runs() {
       const input = new ByteStream(file.chunks());
       try {

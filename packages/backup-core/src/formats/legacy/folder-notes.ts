@@ -14,6 +14,8 @@ export interface Request {
   readonly format: string;
   readonly charset: string | undefined;
   readonly isNumbered: boolean;
+  /** If not, a structure file beside it is that of an earlier export. */
+  readonly hasStructure: boolean;
 }
 
 /** These files are in whatever charset the machine had; all that is needed of them is ASCII. */
@@ -28,7 +30,8 @@ export async function readRequest(file: InputFile): Promise<Request | undefined>
   const field = (name: string): string | undefined => new RegExp(`"${name}"\\s*:\\s*"([^"]+)"`).exec(text)?.[1];
   const format = field('compressEnum');
   const isNumbered = field('fileSinkStrategyEnum') !== 'PATH_FILENAME';
-  return format === undefined ? undefined : { format, charset: field('charSet'), isNumbered };
+  const hasStructure = /"needTimeseriesStructure"\s*:\s*true/.test(text);
+  return format === undefined ? undefined : { format, charset: field('charSet'), isNumbered, hasStructure };
 }
 
 /** The numbers of the data files that a catalog lists. */

@@ -19,8 +19,8 @@ import type { TimeReader } from './time-reader.js';
 
 const BYTE_MARK = BLOB_BYTE_PREFIX.toString();
 const ODD_DATE = new RegExp(`^${ODD_DATE_PREFIX.toString()}(-?\\d{1,10})$`);
-/** No float needs more digits to be told from its neighbours. */
-const FLOAT_DIGITS = 9;
+/** Before version 19, Java may print the last digit of a larger float one too low. */
+const LARGEST_WELL_PRINTED = 2 ** 63;
 
 /** What decides how the cells of a column are read. */
 export interface ColumnRule {
@@ -130,6 +130,14 @@ function plainNumber(text: string, { name, marks }: ColumnRule, spelling: Spelli
   );
 }
 
+/** Whether a float, rounded to as many digits as a number has, is that number. */
+function keepsDigits(float: number, written: number): boolean {
+  const [digits, exponent] = Math.abs(written).toExponential().replace('.', '').split('e');
+  const lastDigit = 10 ** (Number(exponent) - digits.length + 1);
+  // A little over half, since a tie may have been rounded either way.
+  return Math.abs(float - written) <= lastDigit * (Math.abs(float) > LARGEST_WELL_PRINTED ? 1 : 0.5001);
+}
+
 function parseNumber(plain: string, { name, type, isStated }: ColumnRule): Value | undefined {
   if (type === 'INT32' && /^-?\d{1,9}$/.test(plain)) return Number(plain);
   if (type === 'INT32' || type === 'INT64') {
@@ -141,7 +149,7 @@ function parseNumber(plain: string, { name, type, isStated }: ColumnRule): Value
   const value = type === 'FLOAT' ? nearestFloat32(plain) : double;
   if (!holds(double, plain) || (value !== double && (value === 0 || Math.abs(value) === Infinity))) return undefined;
   if (isStated || Object.is(value, double)) return value;
-  if (holds(value, plain) && Number(double.toPrecision(FLOAT_DIGITS)) === double) return value;
+  if (holds(value, plain) && keepsDigits(value, double)) return value;
   throw damaged(
     `${name} is FLOAT on the target, which would round ${plain}`,
     `Accept the rounding with --types ${name}=FLOAT, or import into another series.`,

@@ -46,6 +46,7 @@ export async function openCsv(file: InputFile, settings: ReadSettings): Promise<
     throw damaged(`the header is longer than ${LONGEST_HEAD >> 20} MiB`, 'Check that the file has its line ends.');
   }
   return {
+    isExport: !isStandard || SERIES_HEADER.test(plan.header.text),
     async *runs() {
       yield { announces: plan.layout, rows: [] };
       for await (const records of recordsOf(textOf(file, settings.charset), plan.cut)) {

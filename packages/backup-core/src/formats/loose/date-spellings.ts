@@ -54,7 +54,7 @@ export function spellingOfPattern(pattern: string): RegExp {
     `${pattern} is not a time format`,
     'Give --time-format one of s, ms, us, ns, excel, iso, dmy and mdy, or a pattern such as "dd/MM/yyyy HH:mm:ss.SSS".',
   );
-  const source = pattern.replace(/'[^']*'|([a-z])\1*|[^]/gi, (token: string, letter: string | undefined) => {
+  const source = pattern.replace(/'[^']*'|([a-zA-Z])\1*|[^]/g, (token: string, letter: string | undefined) => {
     if (letter === undefined) return token.replace(/^'(.*)'$/, '$1').replace(/[^\w\s]/g, '\\$&');
     const part = patternPart(token);
     if (part === undefined) throw wrong;

@@ -1,5 +1,5 @@
 import { DATA_TYPES, type DataType } from '../../model/data-type.js';
-import { dateNumber, hexBytes, oddDate } from './cell-conversion.js';
+import { base64Bytes, dateNumber, hexBytes, oddDate } from './cell-conversion.js';
 import {
   type DecimalMark,
   exactInteger,
@@ -9,7 +9,7 @@ import {
   PLAIN_NUMBER,
   readSpelledNumber,
 } from './number-spellings.js';
-import { asFault, type Cell, excerpt, type Spelling } from './rows.js';
+import { asFault, type Cell, excerpt, type Spelling, type TypedCell } from './rows.js';
 import type { TimeReader } from './time-reader.js';
 
 const BIT = Object.fromEntries(DATA_TYPES.map((type, index) => [type, 1 << index])) as Record<DataType, number>;
@@ -28,6 +28,9 @@ const MISSING = 1 << 19;
 const FRACTION = 1 << 20;
 /** `1,234` and `1.234`, while the decimal mark is not known. */
 const GROUPED: Readonly<Record<DecimalMark, number>> = { ',': 1 << 21, '.': 1 << 22 };
+/** Text that base64 could not be, and text that is base64 with its padding. */
+const NOT_BASE64 = 1 << 23;
+const PADDED_BASE64 = 1 << 24;
 /** Digits that are a name and not an amount: `007`, or a telephone number. */
 const CODE = /^[+-]?0\d|^\+\d{7,}$/;
 
@@ -40,6 +43,7 @@ export class Evidence {
   /** `line` is for `firstText`. */
   add(cell: Exclude<Cell, null>, spelling: Spelling, times: TimeReader, file: string, line: number): void {
     if (typeof cell !== 'string') {
+      if (cell.type === 'TEXT' && !(this.seen & NOT_BASE64)) this.seen |= base64Bit(cell);
       if (cell.type === 'INSTANT') this.seen |= BIT.TIMESTAMP;
       else if (cell.value === '' && spelling !== 'exact') this.seen |= MISSING;
       else
@@ -77,7 +81,12 @@ export class Evidence {
   }
 
   get hasOtherThanText(): boolean {
-    return (this.seen & ~(TEXTS | MISSING)) !== 0;
+    return (this.seen & ~(TEXTS | MISSING | NOT_BASE64 | PADDED_BASE64)) !== 0;
+  }
+
+  /** Words such as `open` are base64 too, but hardly any ends in `=`. */
+  get looksLikeBase64(): boolean {
+    return this.seen === (BIT.TEXT | PADDED_BASE64);
   }
 
   get hasMissingWords(): boolean {
@@ -88,6 +97,11 @@ export class Evidence {
   get marks(): DecimalMark[] {
     return (['.', ','] as const).filter((mark) => this.seen & (mark === '.' ? POINT : COMMA));
   }
+}
+
+function base64Bit({ value, isFromBackup }: TypedCell): number {
+  if (!isFromBackup || typeof value !== 'string' || !base64Bytes(value)) return NOT_BASE64;
+  return value.endsWith('=') ? PADDED_BASE64 : 0;
 }
 
 function longBit(value: bigint): number {

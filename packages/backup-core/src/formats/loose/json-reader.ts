@@ -12,6 +12,8 @@ import { type CutRecord, headOf, type Located, recordsOf, textOf } from './text-
 /** How the rows of our own JSON format begin. */
 const OUR_ROW = /^\{"(?:device":"root\.|(table|table_name)":("(?:[^"\\]|\\.)*"),")/;
 
+/** Their second field. Others' files may begin alike, but seldom go on so. */
+const OUR_TIME = /^\{"\w+":"(?:[^"\\]|\\.)*","(?:[^"\\]|\\.)*":"\d{4}-\d\d-\d\dT[\d:]{8}\.(?:\d{3})+Z"/;
 const OUR_ROW_LENGTH = 4096;
 const LONGEST_INDENT = 64;
 
@@ -59,8 +61,9 @@ class JsonRecords {
 
 /** Opens JSON Lines or a JSON array of objects, plain or in MongoDB's Extended JSON. */
 export async function openJson(file: InputFile, settings: ReadSettings): Promise<RowReader> {
-  const ours = OUR_ROW.exec((await headOf(file, settings.charset, OUR_ROW_LENGTH)).slice(0, OUR_ROW_LENGTH)) as
-    (string | undefined)[] | null;
+  const head = (await headOf(file, settings.charset, OUR_ROW_LENGTH)).slice(0, OUR_ROW_LENGTH);
+  const isBackupFile = OUR_TIME.test(head);
+  const ours = OUR_ROW.exec(head) as (string | undefined)[] | null;
   const [, tableKey, written] = ours ?? [];
   const table = written === undefined ? undefined : parseTableName(written.slice(1, -1).replaceAll('\\"', '"'));
   const isTable = table && settings.device === undefined;
@@ -82,7 +85,9 @@ export async function openJson(file: InputFile, settings: ReadSettings): Promise
             fields.delete(tableKey);
           }
           if (isOurs)
-            fields = new Map(Array.from(fields, ([key, value]) => [ourName(key, tableKey), unescapedCell(value)]));
+            fields = new Map(
+              Array.from(fields, ([key, value]) => [ourName(key, tableKey), ourCell(value, isBackupFile)]),
+            );
           return rows.row(fields, line, text);
         } catch (error) {
           if (error instanceof LimitError) throw error.atLine(line);
@@ -95,6 +100,12 @@ export async function openJson(file: InputFile, settings: ReadSettings): Promise
         throw damaged('the array is never closed', 'The file may have been cut short; fetch it again.');
     },
   };
+}
+
+function ourCell(value: Tree, isFromBackup: boolean): Tree {
+  const cell = unescapedCell(value);
+  const isText = typeof cell === 'object' && cell !== null && 'type' in cell && cell.type === 'TEXT';
+  return isText ? { ...cell, isFromBackup } : cell;
 }
 
 /** Our rows put an underscore before a column that is named like the key that says what they belong to. */

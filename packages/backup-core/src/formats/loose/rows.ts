@@ -12,6 +12,8 @@ export interface TypedCell {
   readonly value: Exclude<Value, null>;
   /** Text of JSON, which has no other way to hold bytes. */
   readonly mayBeBase64?: boolean;
+  /** Text of our own JSON format, which writes every BLOB so. */
+  readonly isFromBackup?: boolean;
 }
 
 export interface InstantCell {
@@ -86,6 +88,8 @@ export type TypeLookup = (entity: EntityName, column: string) => DataType | unde
 
 /** A file that has been recognised. It is read once to learn its columns, and again for its values. */
 export interface RowReader {
+  /** Whether the file looks like the export of a server, whose times are all in that server's unit. */
+  readonly isExport?: boolean;
   /** Fails as a whole only if the rest of the file cannot be read. */
   runs(typeOf: TypeLookup): AsyncIterable<RowRun>;
 }
@@ -99,10 +103,14 @@ export interface InputFile extends RandomAccessFile {
 /** How text is quoted: as IoTDB's own tools do it, or as RFC 4180 and SQL say. */
 export type Quoting = 'iotdb' | 'standard';
 
+/** What `"null"` means in the official exporter's SQL. */
+export type QuotedNull = 'text' | 'missing';
+
 /** What the user and the rest of the folder say about a file. */
 export interface ReadSettings {
   readonly charset?: string;
   readonly quoting?: Quoting;
+  readonly quotedNull?: QuotedNull;
   readonly delimiter?: string;
   readonly quote?: string;
   readonly escape?: string;

@@ -21,6 +21,8 @@ export interface TimeSettings {
   readonly zone: TimeZone;
   /** As --time-format takes it. */
   readonly format?: string;
+  /** The unit of integers that `format` does not describe, TIMESTAMP values too, where it is known. */
+  readonly writtenIn?: Precision;
 }
 
 export interface WrittenDate extends CivilTime {
@@ -40,7 +42,7 @@ export class TimeReader {
   lackedOrder: boolean = false;
   /** Whether a time was met that depends on the zone. */
   usedZone: boolean = false;
-  /** Whether a number was taken to be in the target's unit. */
+  /** Whether the last time of a row was a number that was taken to be in the target's unit. */
   assumedUnit: boolean = false;
   private readonly unit: bigint | 'excel' | undefined;
   private readonly pattern: RegExp | undefined;
@@ -60,6 +62,7 @@ export class TimeReader {
 
   /** The time of a row, in the target's precision. */
   rowTime(cell: Cell): bigint {
+    this.assumedUnit = false;
     if (cell === null) throw damaged('the row has no time', FORMAT_HINT);
     if (typeof cell !== 'string' && cell.type === 'INSTANT') return this.instant(cell.nanos, cell.local);
     if (typeof cell !== 'string' && cell.type === 'DATE') {
@@ -124,7 +127,9 @@ export class TimeReader {
   }
 
   private ofInteger(time: bigint): bigint {
-    this.assumedUnit = true;
+    const { precision, writtenIn } = this.settings;
+    if (writtenIn && writtenIn !== precision) return this.ticks(time * NANOS_PER_TICK[writtenIn], String(time));
+    this.assumedUnit = writtenIn === undefined;
     if (time < MIN_TIME || time > MAX_TIME) throw damaged(`the time ${time} does not fit in 64 bits`, FORMAT_HINT);
     return time;
   }
@@ -178,7 +183,7 @@ export class TimeReader {
     if (time !== undefined) return time;
     throw damaged(
       `the time ${written} cannot be held exactly in ${precision}`,
-      "Round the file's times, or import into a server whose timestamp_precision holds them.",
+      "Round the file's times, or import into a server whose timestamp_precision holds them. In convert, give --precision.",
     );
   }
 }

@@ -4,6 +4,7 @@ import { LimitError } from '../loose/row-limits.js';
 import type { BadRow, DeclaredEntity, InputFile, ReadSettings, Row, RowReader } from '../loose/rows.js';
 import { headOf, LONGEST_HEAD, recordsOf, textOf } from '../loose/text-input.js';
 import { ambiguousQuoting } from './csv-quoting.js';
+import { QuotedNulls, withoutQuotedNulls } from './quoted-nulls.js';
 import { JAVA_TOOL_SQL, RAW_STYLES, RawInserts, rawSql, type RawStyle } from './raw-sql.js';
 import type { Schema } from './series-list.js';
 import { SqlCutter } from './sql-cutter.js';
@@ -33,18 +34,15 @@ export async function openSql(file: InputFile, settings: ReadSettings): Promise<
     if (faults === asRaw.faults)
       throw ambiguousQuoting(`line ${asRaw.quoteLine ?? 0}: a text may hold quotes that are not escaped`);
   }
-  if (asRaw.nullLine !== undefined) {
-    settings.notify(
-      `the text null (first on line ${asRaw.nullLine}) is stored as text; the official exporter writes the same for a text that has no value`,
-    );
-  }
+  if (settings.quotedNull === 'missing') return withoutQuotedNulls(raw);
+  if (settings.quotedNull === undefined) asRaw.nulls.checkSettled();
   return raw;
 }
 
 interface Trial {
   faults: number;
   quoteLine?: number;
-  nullLine?: number;
+  readonly nulls: QuotedNulls;
 }
 
 async function trial(reader: RowReader, quote: string): Promise<Trial> {
@@ -52,13 +50,13 @@ async function trial(reader: RowReader, quote: string): Promise<Trial> {
     return await countFaults(reader, quote);
   } catch (error) {
     // Text in the other dialect can look like too many values in this one.
-    if (error instanceof LimitError) return { faults: Infinity };
+    if (error instanceof LimitError) return { faults: Infinity, nulls: new QuotedNulls() };
     throw error;
   }
 }
 
 async function countFaults(reader: RowReader, quote: string): Promise<Trial> {
-  const found: Trial = { faults: 0 };
+  const found: Trial = { faults: 0, nulls: new QuotedNulls() };
   for await (const { rows } of reader.runs(() => undefined)) {
     for (const row of rows) {
       if ('fault' in row) found.faults++;
@@ -66,8 +64,8 @@ async function countFaults(reader: RowReader, quote: string): Promise<Trial> {
       for (const cell of 'cells' in row ? row.cells : []) {
         const text = typeof cell === 'object' && cell?.type === 'TEXT' ? String(cell.value) : '';
         if (text.includes(quote)) found.quoteLine ??= row.line;
-        if (text === 'null') found.nullLine ??= row.line;
       }
+      if ('cells' in row) found.nulls.add(row);
     }
   }
   return found;
@@ -75,6 +73,7 @@ async function countFaults(reader: RowReader, quote: string): Promise<Trial> {
 
 function rawReader(file: InputFile, settings: ReadSettings, style: RawStyle): RowReader {
   return {
+    isExport: style === JAVA_TOOL_SQL,
     async *runs(typeOf) {
       const inserts = new RawInserts(style, new SqlScript(settings, false), settings);
       for await (const statements of recordsOf(textOf(file, settings.charset), rawSql(style))) {
@@ -86,6 +85,7 @@ function rawReader(file: InputFile, settings: ReadSettings, style: RawStyle): Ro
 
 function standardReader(file: InputFile, settings: ReadSettings, isOurs: boolean): RowReader {
   return {
+    isExport: isOurs,
     async *runs() {
       const inserts = new StandardInserts(new SqlScript(settings, isOurs), settings);
       for await (const statements of recordsOf(textOf(file, settings.charset), new SqlCutter().cut)) {
