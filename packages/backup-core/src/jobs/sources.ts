@@ -121,6 +121,13 @@ export async function ofBackup(
       'Leave out -c: import finds out the format.',
     );
   }
+  const { timeFormat = 'iso' } = options;
+  if (!settings.target && timeFormat.toLowerCase() !== 'iso') {
+    throw usage(
+      `--time-format ${timeFormat} is for loose files, and ${store.location} is a backup`,
+      'Give iso, or leave it out.',
+    );
+  }
   const misplaced = (['device', 'timeColumn', 'types'] as const).find((key) => options[key] !== undefined);
   if (misplaced)
     throw usage(
@@ -188,6 +195,7 @@ async function ofOtherFiles(
       },
       {
         precision,
+        isPrecisionStated: !server && options.precision !== undefined,
         describe: (entities) => (server ? describeRenamed(server, entities, settings.rename) : Promise.resolve([])),
       },
     );

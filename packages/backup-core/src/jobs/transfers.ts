@@ -128,9 +128,11 @@ export function convertBackup(given: ConvertOptions): Observable<JobEvent> {
   return jobOf(async (warn) => {
     const options = checkOptions(CONVERT_OPTIONS, given);
     if (!options.to) throw usage('no folder to write was given', 'Give --to a new or empty folder.');
-    // The options that describe a format are about the new backup.
-    const { format, delimiter, quote, escape, lineEnd, timeFormat, ...reading } = only(FROM_FOLDER, options);
-    const writing = { format, delimiter, quote, escape, lineEnd, timeFormat };
+    // The options that describe a format are about the new backup. Its times can only be iso, so others are the files'.
+    const { format, delimiter, quote, escape, lineEnd, timeFormat, ...rest } = only(FROM_FOLDER, options);
+    const writesIso = timeFormat?.toLowerCase() === 'iso';
+    const reading = { ...rest, timeFormat: writesIso ? undefined : timeFormat };
+    const writing = { format, delimiter, quote, escape, lineEnd, timeFormat: writesIso ? timeFormat : undefined };
     const sink = { ...only(TO_FOLDER, options), ...writing, charset: undefined, folder: options.to };
     const nowMs = await resumedNowOf(sink, options.shard);
     return fromFolder(reading, { nowMs, warn, onEmpty: keepFromEmptying(sink) }).pipe(

@@ -108,6 +108,11 @@ test("one time in another unit stops anyone's file, but not the export of a serv
   expect(await timesOf(folder)).toEqual([MS, MS + 1n, SECONDS]);
 });
 
+test("a server's times may run on from zero into the range of seconds", async () => {
+  const times = [1n, 604_800_001n, 604_800_002n];
+  expect(await timesOf({ 'a.tsfile': await tsFileOf([deviceBatch({ INT32: [1, 2, 3] }, times)]) })).toEqual(times);
+});
+
 test("each of people's files is judged by itself", async () => {
   const files = { 'a.csv': csvOf(MS, MS + 1n)['a.csv'], 'b.csv': csvOf(SECONDS)['a.csv'] };
   await expect(open(files, { device })).rejects.toMatchObject(failure('DAMAGED', /^b.csv/));

@@ -31,8 +31,10 @@ export class TimeUnits {
   /** A counter passes through some numbers such as 202405140800, but does not keep to them. */
   private areDateDigits: boolean = true;
   private first: Example | undefined;
+  private total: number = 0;
 
   add(time: bigint, place: string, count: number = 1): void {
+    this.total += count;
     if (time < LEAST_DOUBTFUL) return;
     this.first ??= { time, place };
     this.areDateDigits &&= isCalendarDate(Number(DATE_DIGITS.exec(String(time))?.[1] ?? 0));
@@ -43,6 +45,7 @@ export class TimeUnits {
   }
 
   merge(other: TimeUnits): void {
+    this.total += other.total;
     for (const [unit, count] of other.counts) this.counts.set(unit, (this.counts.get(unit) ?? 0) + count);
     for (const [unit, example] of other.examples) if (!this.examples.has(unit)) this.examples.set(unit, example);
   }
@@ -53,19 +56,21 @@ export class TimeUnits {
       const pattern = LONGEST_PATTERN.slice(0, String(this.first.time).length);
       throw doubt(this.first, assumed, 'looks like the digits of a date', pattern);
     }
-    this.checkAgainst(assumed, 0);
+    for (const unit of this.examples.keys()) if (unit !== assumed) throw this.doubtAbout(unit, assumed);
   }
 
   /** For the times of one server. It has one unit, but may hold some points that a writer sent in another. */
   checkMost(assumed: Precision): void {
-    this.checkAgainst(assumed, this.counts.get(assumed) ?? 0);
+    for (const [unit, count] of this.counts) {
+      // No server counts in seconds, and its times may well run on from zero into their range.
+      const isDoubted = unit === 's' ? count === this.total : count > (this.counts.get(assumed) ?? 0);
+      if (isDoubted) throw this.doubtAbout(unit, assumed);
+    }
   }
 
-  private checkAgainst(assumed: Precision, tolerated: number): void {
-    for (const [unit, example] of this.examples) {
-      if (unit === assumed || (this.counts.get(unit) ?? 0) <= tolerated) continue;
-      throw doubt(example, assumed, `in ${yearOf(example.time, unit)} as ${unit}`, unit);
-    }
+  private doubtAbout(unit: Unit, assumed: Precision): BackupError {
+    const example = this.examples.get(unit) as Example;
+    return doubt(example, assumed, `in ${yearOf(example.time, unit)} as ${unit}`, unit);
   }
 }
 

@@ -140,7 +140,10 @@ const FORMAT = {
 
 export const FOLDER_SOURCE = {
   ...FORMAT,
-  dialect: text('--dialect NAME', 'for an ambiguous file: iotdb or standard quoting; decimal-point or decimal-comma'),
+  dialect: text(
+    '--dialect NAME',
+    'for an ambiguous file: iotdb or standard quoting; decimal-point or decimal-comma; null-missing or null-text',
+  ),
   device: text('--device PATH', 'the device that a loose file is'),
   timeColumn: text('--time-column NAME', 'the time column of a loose file'),
   types: text('--types A=TYPE,B=TYPE', 'the types of columns of a loose file; also TAG and ATTRIBUTE'),
