@@ -18,8 +18,6 @@ import { type Checked, checkOptions } from './options/check.js';
 import { TO_FOLDER, type ToFolderOptions } from './options/tables.js';
 import { handOver, lanesOf, openFolder } from './resources.js';
 
-export { nowOf };
-
 type Options = Checked<ToFolderOptions>;
 
 /** Writes a backup. A worker names the subfolder of its `attempt` at a share. */

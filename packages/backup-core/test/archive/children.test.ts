@@ -170,6 +170,15 @@ describe('symbolic links', () => {
     await expect(replace(mon, { since: latest })).rejects.toMatchObject({ code: 'USAGE' });
   });
 
+  test('a backup that recorded a link still finds its parent once that has moved on', async () => {
+    const { home, sun, mon } = await chain('sun', 'mon');
+    rewriteHeader(mon, (header) => ({ ...header, parent: { ...header.parent!, path: '../latest' } }));
+    dropNotes(sun);
+    symlinkSync('mon', join(home, 'latest'));
+    await expectHolds(mon, monday);
+    await expect(replace(sun)).rejects.toMatchObject(BUILT_ON);
+  });
+
   test('a chain is written, read and guarded through links from elsewhere', async () => {
     const [home, elsewhere] = [newFolder(), join(newFolder(), 'deep')];
     const sun = join(home, 'sun');

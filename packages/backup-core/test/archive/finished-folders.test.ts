@@ -1,3 +1,5 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { type BackupItem, convertBackup } from '../../src/index.js';
 import { DAY, HOUR, letPass } from '../support/clock.js';
@@ -21,6 +23,13 @@ test.each([{}, { dryRun: true }])('--resume %j of a finished backup is a retry f
     message: expect.stringContaining(finishedEarlier),
   });
   await expectHolds(folder, monday);
+});
+
+test('a retry does not vouch for a backup that has lost a file', async () => {
+  const folder = newFolder();
+  await backUp(monday, { folder });
+  rmSync(join(folder, '1.csv'));
+  await expect(backUp(monday, { folder, resume: true })).rejects.toThrow('1.csv is missing');
 });
 
 test('so it is for convert', async () => {

@@ -77,7 +77,8 @@ describe('one backup is made', () => {
     await failedShare(folder, 1, 2);
     letPass(3 * DAY);
     expect(await share(folder, 1, 1, { resume: true })).toHaveProperty('finishedEarlier');
-    await inTurn(folder, 1, [2, 3], { resume: true });
+    await share(folder, 1, 2, { resume: true });
+    expect((await share(folder, 1, 3, { resume: true })).warnings).toEqual([expect.stringContaining('as old as')]);
     await expectHolds(folder, wholeOf(1));
     expect(await share(folder, 1, 1, { resume: true })).toHaveProperty('finishedEarlier');
     letPass(2 * HOUR);

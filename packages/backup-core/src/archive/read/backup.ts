@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { basename } from 'node:path';
 import { checkCatalog } from '../../model/catalog-check.js';
 import type { Catalog } from '../../model/catalog.js';
 import type { Entity } from '../../model/entity.js';
@@ -18,7 +19,7 @@ import {
   recordsOf,
   type Trailer,
 } from '../manifest.js';
-import { MANIFEST, MARKER, REPLACEMENT, STRUCTURE } from '../names.js';
+import { MANIFEST, MARKER, REPLACEMENT, shareOfFolder, STRUCTURE } from '../names.js';
 import { withStructure } from '../structure.js';
 import { checkFile, DAMAGE_HINT } from './integrity.js';
 
@@ -145,12 +146,23 @@ export class Backup {
   }
 }
 
-/** A parent's path leads from where the folder really is. One that was recorded through a link may lead from the link. */
+/** A parent's path leads from where the folder really is, unless it was recorded with its symbolic links. */
 export async function folderOfParent(child: Store, { path, id }: ParentLink): Promise<Store> {
   const [real, asNamed] = [withoutLinks(child).at(path), child.at(path)];
-  if (real.location === asNamed.location) return real;
-  const header = await peekHeader(asNamed, MANIFEST).catch(() => undefined);
-  return header?.id === id ? asNamed : real;
+  const target = withoutLinks(real);
+  if (asNamed.location === target.location) return real;
+  const holdsParent = async (folder: Store): Promise<boolean> =>
+    (await peekHeader(folder, MANIFEST).catch(() => undefined))?.id === id;
+  for (const folder of [real, asNamed]) if (await holdsParent(folder)) return folder;
+  if (target.location === real.location) return real;
+  // The path is that of a link such as `latest`, which has moved on to a neighbour of the parent.
+  const share = shareOfFolder(basename(path)) && basename(path);
+  const around = target.at(share ? '../..' : '..');
+  for (const name of (await around.folders()).sort().reverse()) {
+    const folder = around.at(share ? `${name}/${share}` : name);
+    if (await holdsParent(folder)) return folder;
+  }
+  return real;
 }
 
 export async function has(store: Store, name: string): Promise<boolean> {

@@ -5,6 +5,7 @@ import { Lock, type LockOptions } from '../lock.js';
 import type { Header } from '../manifest.js';
 import { isLitter, MANIFEST, MARKER, namesInside, REPLACEMENT, WORK } from '../names.js';
 import { Backup, has, hasWholeReplacement, unfinishedHeader } from '../read/backup.js';
+import { checkPresence } from '../read/check-presence.js';
 import { deleteNotes, refuseIfBuiltOn, refuseIfNoted, withdrawNote } from './children.js';
 import { finishedLongAgo, isLeftUnfinished, isRetry } from './earlier-runs.js';
 import { deleteOwn, filesOf, leftoversOf, refuseTakenNames, type Reservation } from './own-files.js';
@@ -42,8 +43,10 @@ export async function checkFolder(
     return undefined;
   }
   const finishedMs = Date.parse(verdict.backup.trailer.finished);
-  if (options.isShare || isRetry(finishedMs) || (await hasWholeReplacement(folder))) return verdict.backup;
-  throw finishedLongAgo(folder, finishedMs);
+  if (!options.isShare && !isRetry(finishedMs) && !(await hasWholeReplacement(folder)))
+    throw finishedLongAgo(folder, finishedMs);
+  await checkPresence([verdict.backup]);
+  return verdict.backup;
 }
 
 async function judgeFolder(

@@ -7,7 +7,7 @@ import { choiceFile, shareFolder, shareOfFolder } from '../names.js';
 import { unfinishedHeader } from '../read/backup.js';
 import { nowOf, timesOf, withoutShard } from '../read/shares.js';
 import { refuseIfBuiltOn } from './children.js';
-import { finishedLongAgo, isRetry, OtherNowError } from './earlier-runs.js';
+import { finishedLongAgo, isAbandoned, isRetry, OtherNowError } from './earlier-runs.js';
 import { deleteFromFailedRuns, deleteReplacedShares } from './replaced-shares.js';
 import type { Run, Turn } from './run-records.js';
 import { folderOfShare, RunSurvey } from './run-survey.js';
@@ -61,15 +61,15 @@ async function runToJoin(survey: RunSurvey, request: ShareRequest): Promise<Run 
     if (!isRetry(finishedMs)) throw finishedLongAgo(whole, finishedMs);
     return run;
   }
-  const isAbandoned = await survey.isAbandoned(run);
+  const isIdle = await survey.isAbandoned(run);
   if (overwrite) {
-    if (isAbandoned) return undefined;
+    if (isIdle) return undefined;
     if (resume || !survey.isFinished(run, shard.index)) return run;
     // The only share so far has none to be out of step with, unless it needs a new now().
     return survey.holdsOnly(shard) && run.nowMs === undefined && run.number !== undefined ? run : undefined;
   }
   const wasRemoved = !survey.hasBegun(run, shard.index) && survey.records.hasTurn(run, shard.index);
-  if (isAbandoned && (!resume || wasRemoved)) {
+  if (isIdle && (!resume || wasRemoved)) {
     throw refuse(
       `holds shares that were last written to at ${new Date(await survey.lastWorkMs(run)).toISOString()}, and this one would not be of the same run`,
       wasRemoved ? REPLACE : `Finish that run with --resume. ${REPLACE}`,
@@ -175,7 +175,13 @@ export class ShareRun {
 
   /** The share holds its folder. */
   async started(): Promise<void> {
-    if (!this.wasFinished) await this.survey.records.saveTurn(this.run, this.index, { beganMs: this.beganMs });
+    const { survey, run, index, beganMs } = this;
+    if (this.wasFinished) return;
+    await survey.records.saveTurn(run, index, { beganMs });
+    if (this.request.resume && !survey.hasBegun(run, index) && isAbandoned(run.number ?? beganMs)) {
+      const began = new Date(run.number ?? 0).toISOString();
+      this.origin.notices.push(`this share joins a run that began at ${began}, and the backup is as old as that`);
+    }
   }
 
   /** The share's folder is whole. The last share to get here deletes what the run replaces. True if it is whole. */
