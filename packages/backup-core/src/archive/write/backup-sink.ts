@@ -182,6 +182,7 @@ class BackupSink implements Sink {
     const aside = side && ({ ...own, format: side, formatName: SIDE_FORMAT, writesEmpty: false } as const);
     this.rows = aside ? { ...aside, store: store.readingBack?.() ?? store, prefix: `${WORK}/`, layout } : own;
     this.rosters = { ...(aside ?? own), prefix: `${ROSTERS}/`, writesEmpty: false };
+    for (const number of drafts.retiredNumbers) this.usedNumbers.add(number);
     for (const { number, stem } of [...drafts.finished.values(), ...drafts.unfinished.values()]) {
       this.usedNumbers.add(number);
       plan.namer.reserve(stem);

@@ -36,6 +36,8 @@ export class Drafts {
   readonly finished: Map<string, Finished> = new Map();
   /** With all their blocks so far. */
   readonly unfinished: Map<string, Draft> = new Map();
+  /** Of entities that are gone. No other gets one, so that a file's name keeps one meaning. */
+  readonly retiredNumbers: Set<number> = new Set();
   private readonly journal: Journal;
   private readonly pages: Page[] = [];
   private unsaved: Draft[] = [];
@@ -52,7 +54,7 @@ export class Drafts {
   async recover(check: DraftCheck): Promise<Set<string>> {
     const files = new Set<string>();
     const numbers = new Set<number>();
-    // A number is given again once its entity is dropped, and that entity may have come back since.
+    // The number of an entity that was to be read again may have gone to another.
     const isTaken = (draft: Draft): boolean => this.finished.has(entityKey(draft)) || numbers.has(draft.number);
     const keep = (draft: Draft): void => {
       numbers.add(draft.number);

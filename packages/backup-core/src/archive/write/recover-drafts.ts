@@ -20,8 +20,6 @@ export async function recoverDrafts(
   const { origin, parent } = plan;
   const drafts = new Drafts(store, names);
   const leftovers = await leftoversOf(store, names, header, reservation);
-  const others = names.filter((name) => !leftovers.has(name));
-  refuseTakenNames(store, others, reservation);
   const entities = new Map<string, Entity>();
   if (drafts.hasJournal) for await (const entity of origin.entities()) entities.set(entityKey(entity), entity);
   const outdated = new Map<string, string>();
@@ -31,14 +29,20 @@ export async function recoverDrafts(
       if (header.snapshot) return false;
       const entity = entities.get(entityKey(draft));
       if (entity && isDeclaredAs(draft, entity, plan)) return true;
+      if (!entity) drafts.retiredNumbers.add(draft.number);
       if (draft.kind !== 'roster') outdated.set(entityKey(draft), draft.name);
       return false;
     },
     canBorrow: async (file) => (await parent?.canBorrow(file, signal)) ?? false,
   });
+  const { stems } = reservation;
+  const needed =
+    typeof stems === 'number' ? { ...reservation, stems: stems + drafts.retiredNumbers.size } : reservation;
+  const others = names.filter((name) => !leftovers.has(name));
+  refuseTakenNames(store, others, needed);
   const isSpent = (name: string): boolean => !kept.has(name) && !isJournalFile(name) && !isReservation(name);
   await deleteOwn(store, [...leftovers].filter(isSpent));
-  await reserve(store, names, reservation);
+  await reserve(store, names, needed);
 
   const lost = [...outdated].filter(([key]) => !drafts.finished.has(key) && !drafts.unfinished.has(key));
   const changed = lost.filter(([key]) => entities.has(key)).map(([, name]) => name);

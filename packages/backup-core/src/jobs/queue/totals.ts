@@ -1,3 +1,4 @@
+import type { Difference } from '../../model/difference.js';
 import type { ProgressEvent, SummaryEvent } from '../../pipeline/events.js';
 import type { Listener } from './dispatcher.js';
 import type { Emit } from './jobs.js';
@@ -25,8 +26,9 @@ export class Totals implements Listener {
   constructor(private readonly emit: Emit) {}
 
   /** Every share says what holds for the whole job, and once is enough. */
-  warn(message: string): void {
-    if (this.warned.size < this.warned.add(message).size) this.emit({ type: 'warning', message });
+  warn(message: string, difference?: Difference): void {
+    if (this.warned.size < this.warned.add(message).size)
+      this.emit({ type: 'warning', message, ...(difference && { difference }) });
   }
 
   report({ step, index, options }: Order, { progress, events }: Report): void {
@@ -35,7 +37,7 @@ export class Totals implements Listener {
     const names = this.announced.get(index) ?? new Set();
     this.announced.set(index, names);
     for (const event of events) {
-      if (event.type === 'warning') this.warn(event.message);
+      if (event.type === 'warning') this.warn(event.message, event.difference);
       else if (names.size < names.add(`${event.kind} ${event.name}`).size) this.emit(event);
     }
   }

@@ -17,6 +17,7 @@ import { throttle } from '../../pipeline/throttle.js';
 import { toSink } from '../../pipeline/to-sink.js';
 import type { Store } from '../../stores/store.js';
 import { type Contents, openFolderSink } from '../folder-sink.js';
+import { keepFromEmptying } from '../keep-from-emptying.js';
 import { type Checked, only } from '../options/check.js';
 import { type ExportOptions, FROM_SERVER } from '../options/tables.js';
 import { connect, handOver, lanesOf, openFolder } from '../resources.js';
@@ -31,7 +32,7 @@ type Options = Checked<ExportOptions>;
 export function exportSnapshot(options: Options, warn: Warn): Observable<JobEvent> {
   checkSnapshotOptions(options);
   const job = new SnapshotExport(options);
-  return fromServer(only(FROM_SERVER, options), { warn }).pipe(
+  return fromServer(only(FROM_SERVER, options), { warn, onEmpty: keepFromEmptying(options) }).pipe(
     map((slice) => ({ ...slice, read: (request: ReadRequest) => job.readRest(slice.entities, request) })),
     options.maxRate === undefined ? identity : throttle(options.maxRate),
     toSink((origin, context) => job.open(origin, context), { parallel: lanesOf(options), signal: options.signal }),
