@@ -74,6 +74,15 @@ describe('one file of our backup', () => {
     expect(inMicroseconds['root.plant.line.pump.state INT32']).toEqual([[T0 * 1000, 1]]);
   });
 
+  test('does not give a number that was cut', async () => {
+    const cut = crlf('Time,root.a.d.v', '1,1234') + '2,12';
+    for (const beside of [backup('csv'), { BACKUP_IN_PROGRESS: '{}' }]) {
+      await expect(open({ ...beside, '2.csv': cut }, { only: '2.csv' })).rejects.toMatchObject(
+        failure('DAMAGED', /line 3: the last line was cut/),
+      );
+    }
+  });
+
   test('alone asks whether base64 is a BLOB', async () => {
     const row = (text: string) => ({
       'a.jsonl': `{"device":"root.a.d","time":"1970-01-01T00:00:00.001Z","v":"${text}"}\n`,

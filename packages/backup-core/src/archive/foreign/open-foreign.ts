@@ -10,6 +10,7 @@ import { isWithin } from '../../model/path.js';
 import type { Origin, Source } from '../../model/slice.js';
 import { timeZone } from '../../model/time-zone.js';
 import type { Store } from '../../stores/store.js';
+import { MARKER } from '../names.js';
 import { backupNotesOn } from './backup-notes.js';
 import { checkUnitsOfRows, checkUnitsOfTsFiles } from './check-units.js';
 import { Declarations } from './declarations.js';
@@ -140,6 +141,8 @@ class Opening {
   private async readBackupNotes(name: string, { files }: Folder): Promise<boolean> {
     if (!files.some(({ kind }) => ['CSV', 'JSON', 'SQL'].includes(kind.format ?? ''))) return false;
     const notes = await backupNotesOn(this.store, name);
+    const endsLines = notes?.precision !== undefined || (await this.store.size(MARKER)) !== undefined;
+    this.settings = { ...this.settings, endsLines };
     if (!notes) return false;
     this.times = { ...this.times, writtenIn: notes.precision ?? this.times.writtenIn };
     const { delimiter = notes.csv?.delimiter, quote = notes.csv?.quote, escape = notes.csv?.escape } = this.settings;

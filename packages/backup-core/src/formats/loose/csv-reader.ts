@@ -137,6 +137,9 @@ function rowOf({ line, text, record }: Located<CsvRecord>, plan: CsvPlan, settin
   const fits = cells.length === width || (cells.length > width && cells.slice(width).every((cell) => !cell.trim()));
   const fault = record.fault ?? (fits ? undefined : `the row has ${cells.length} cells and the header ${width}`);
   if (fault) return { line, text, header: layout.header, fault: damaged(fault, MEND_HINT) };
+  if (settings.endsLines && !text.endsWith('\n')) {
+    return { line, text, header: layout.header, fault: damaged('the last line was cut short', MEND_HINT) };
+  }
   if (layout.spelling === 'exact' && !/[\r\n]/.test(text.slice(-1))) {
     settings.notify(`line ${line} has no line end, so the file may have been cut short`);
   }

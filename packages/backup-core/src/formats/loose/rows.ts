@@ -111,6 +111,8 @@ export interface ReadSettings {
   readonly charset?: string;
   readonly quoting?: Quoting;
   readonly quotedNull?: QuotedNull;
+  /** Whether the file is known to come from a writer that ends every line. */
+  readonly endsLines?: boolean;
   readonly delimiter?: string;
   readonly quote?: string;
   readonly escape?: string;
