@@ -190,6 +190,7 @@ async function ofOtherFiles(
         table: sole(options.table),
         database: sole(options.database),
         tolerant: settings.isTolerant,
+        isChosen: (entity) => selection.entity(entity) !== undefined,
         onIgnored: (name) => selection.noteIgnored(name),
         signal,
       },

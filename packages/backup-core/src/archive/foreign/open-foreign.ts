@@ -216,6 +216,7 @@ class Opening {
       database: this.settings.database ?? this.settings.table?.database,
       declarations: this.appliesStructure ? this.declarations : undefined,
       times: format === undefined || format === precision ? undefined : new TimeReader(this.times),
+      isChosen: this.options.isChosen,
       signal: this.options.signal,
     });
     if (writtenIn === undefined && format !== precision) checkUnitsOfTsFiles(contents, precision);

@@ -30,6 +30,8 @@ export interface ForeignOptions {
   readonly ignoreFields?: readonly string[];
   /** Told each of `ignoreFields` that names a field of a file. */
   readonly onIgnored?: (name: string) => void;
+  /** Whether a device or table will be read. The rows of others in TsFiles are not looked at. */
+  readonly isChosen?: (entity: Entity) => boolean;
   /** Bad records will be set aside when the files are read, so they do not fail the opening. */
   readonly tolerant?: boolean;
   readonly signal: AbortSignal;

@@ -38,7 +38,7 @@ export class TimeUnits {
     if (time < LEAST_DOUBTFUL) return;
     this.first ??= { time, place };
     this.areDateDigits &&= isCalendarDate(Number(DATE_DIGITS.exec(String(time))?.[1] ?? 0));
-    const unit = PLAUSIBLE.find(({ first, end }) => time >= first && time < end)?.unit;
+    const unit = plausibleUnitOf(time);
     if (unit === undefined) return;
     this.counts.set(unit, (this.counts.get(unit) ?? 0) + count);
     if (!this.examples.has(unit)) this.examples.set(unit, { time, place });
@@ -72,6 +72,11 @@ export class TimeUnits {
     const example = this.examples.get(unit) as Example;
     return doubt(example, assumed, `in ${yearOf(example.time, unit)} as ${unit}`, unit);
   }
+}
+
+function plausibleUnitOf(time: bigint): Unit | undefined {
+  for (const { unit, first, end } of PLAUSIBLE) if (time < end) return time >= first ? unit : undefined;
+  return undefined;
 }
 
 function yearOf(time: bigint, unit: Unit): string {
