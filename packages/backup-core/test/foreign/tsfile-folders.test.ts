@@ -1,6 +1,8 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
+import { lastValueFrom } from 'rxjs';
 import { openForeign } from '../../src/archive/foreign/open-foreign.js';
+import { convertBackup } from '../../src/index.js';
 import { collect } from '../../src/model/async.js';
 import type { Batch } from '../../src/model/batch.js';
 import { type Value, valueAt } from '../../src/model/column.js';
@@ -83,6 +85,15 @@ describe('of two values for one point', () => {
     await expect(open(await filesWith(values))).rejects.toMatchObject(
       failure('DAMAGED', /root.a.d.s at time 1 is 1 in \S+tsfile but 2 in \S+tsfile/, /oldest first/),
     );
+  });
+
+  test('an unknown order stops no job that leaves the device out', async () => {
+    const other = await tsFileOf([batchOf(device('root.a.e', int('s')), [[1, 7]])]);
+    const folder = folderOf({ ...(await filesWith({ a: 1, b: 2 })), 'c.tsfile': other });
+    const convert = (include: string[]) =>
+      lastValueFrom(convertBackup({ folder, include, to: folderOf({}), format: 'GZIP' }));
+    expect(await convert(['root.a.e'])).toMatchObject({ devices: 1, points: 1 });
+    await expect(convert(['root.a.d'])).rejects.toMatchObject({ code: 'DAMAGED' });
   });
 
   test('the folders above the one that is imported count too', async () => {
