@@ -99,6 +99,11 @@ async function outcome(file: string, bytes: Buffer, options: Options | undefined
   }
 }
 
+const valuesOf = (series: Awaited<ReturnType<typeof seriesOf>>) =>
+  Object.values(series).flatMap((points) => points.map(([, value]) => value));
+
+const textLength = (values: unknown[]) => values.filter((value) => typeof value === 'string').join('').length;
+
 test.each(Object.entries(SAMPLES))(
   'a mutated %s gives a typed error, or data that it has the bytes for',
   async (_, { file, bytes, options, wrap }) => {
@@ -106,15 +111,14 @@ test.each(Object.entries(SAMPLES))(
       outcome(file, wrap ? await wrap(content) : content, { ...options, tolerant });
     const whole = await run(Buffer.from(bytes), false);
     expect(whole).toBeDefined();
-    const mostPoints = Object.values(whole!).flat().length + 2;
+    const mostPoints = valuesOf(whole!).length + 2;
+    // In a text file, a lost quote can turn any part of it into a value.
+    const mostText = /\.(?:parquet|avro|bin)$/.test(file) ? 2 * textLength(valuesOf(whole!)) + 64 : bytes.length;
     await fc.assert(
       fc.asyncProperty(mutationsOf(Buffer.from(bytes)), fc.boolean(), async (mutated, tolerant) => {
-        const values = Object.values((await run(mutated, tolerant)) ?? {}).flatMap((points) =>
-          points.map(([, value]) => value),
-        );
+        const values = valuesOf((await run(mutated, tolerant)) ?? {});
         expect(values.length).toBeLessThanOrEqual(mostPoints);
-        const texts = values.filter((value) => typeof value === 'string' || value instanceof Uint8Array);
-        for (const text of texts) expect(text.length).toBeLessThanOrEqual(mutated.length);
+        expect(textLength(values)).toBeLessThanOrEqual(mostText);
       }),
       { seed: 5, numRuns: RUNS, endOnFailure: true },
     );

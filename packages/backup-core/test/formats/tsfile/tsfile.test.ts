@@ -7,7 +7,7 @@ import { tsFileFormat } from '../../../src/formats/tsfile/tsfile-format.js';
 import { openTsFile, summariseTsFile } from '../../../src/formats/tsfile/tsfile-reader.js';
 import { collect } from '../../../src/model/async.js';
 import { type Batch, batchBytes } from '../../../src/model/batch.js';
-import type { Value } from '../../../src/model/column.js';
+import { rowsOf, type Value, valueAt } from '../../../src/model/column.js';
 import type { ColumnSchema, Device, Table } from '../../../src/model/entity.js';
 import { hasCode } from '../../../src/model/errors.js';
 import { MAX_TIME, MIN_TIME, PRECISIONS } from '../../../src/model/precision.js';
@@ -158,7 +158,13 @@ describe('reading a TsFile', () => {
     await expect(collect(reading)).rejects.toThrow('stop');
   });
 
-  test('a damaged file gives rows or a DAMAGED error, and a cut one always the error', async () => {
+  test('a damaged file gives its own integers or a DAMAGED error, and a cut one always the error', async () => {
+    const integersOf = (batches: Batch[]) =>
+      batches
+        .flatMap(({ columns }) => columns.filter(({ type }) => type === 'INT32' || type === 'INT64'))
+        .flatMap((column) => Array.from({ length: rowsOf(column) }, (_, row) => valueAt(column, row)))
+        .filter((value) => value !== null)
+        .sort();
     let refusals = 0;
     const changes = fc.array(fc.tuple(fc.nat(), fc.constantFrom(1, 2, 16, 64, 127, 128, 255)), {
       minLength: 40,
@@ -169,13 +175,15 @@ describe('reading a TsFile', () => {
       await expect(readTsFile(bytes.subarray(0, changes[0][0] % bytes.length))).rejects.toMatchObject({
         code: 'DAMAGED',
       });
+      const integers = integersOf((await readTsFile(bytes)).batches);
       for (const [at, mask] of changes) {
         const changed = Buffer.from(bytes);
         changed[at % bytes.length] ^= mask;
-        await readTsFile(changed).catch((error) => {
+        const read = await readTsFile(changed).catch((error) => {
           if (!hasCode(error, 'DAMAGED')) throw error;
           refusals++;
         });
+        if (read) expect(integersOf(read.batches)).toEqual(integers);
       }
     });
     await fc.assert(property, { seed, numRuns: 40, endOnFailure: true });
