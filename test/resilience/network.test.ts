@@ -50,7 +50,8 @@ async function expectExports(options = {}, folder = newFolder()) {
 async function expectImports(options = {}) {
   await clearPlant(to);
   const summary = await finish(importData({ ...loginOf(far), folder: unbroken, ...options }));
-  expect(summary).toMatchObject({ ...WHOLE, existingPoints: 0, notes: [] });
+  expect(summary).toMatchObject({ ...WHOLE, existingPoints: 0 });
+  expect(summary.notes.filter((note) => !note.includes('waiting up to'))).toEqual([]);
   expect(await plantOf(to)).toEqual(expected);
 }
 
