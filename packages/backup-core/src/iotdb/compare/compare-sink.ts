@@ -16,6 +16,7 @@ import { countUnmet } from './count-unmet.js';
 import { type Copy, EntityComparison, type Setting } from './entity-comparison.js';
 import { orderedRows } from './ordered-rows.js';
 import { readCounterpart } from './read-counterpart.js';
+import { checkReadPrivileges } from './read-privileges.js';
 import { type OnDifference, Report } from './report.js';
 import { Scope } from './scope.js';
 import { compareTtl, Lifetimes, oldestKept } from './ttl.js';
@@ -38,6 +39,7 @@ export async function openCompareSink(
 ): Promise<Sink> {
   const { precision } = server.properties;
   const scope = new Scope(origin, precision);
+  await checkReadPrivileges(server, origin.entities(), scope.times.length > 0);
   const own = new Set<string>();
   for await (const entity of origin.entities()) own.add(targetKey(entity));
   const held = new Map((await scope.list(server, own)).map((entity) => [targetKey(entity), entity]));
