@@ -1,8 +1,9 @@
 import { type Batch, lowerBound } from '../../model/batch.js';
 import { emptyRows, sliceColumn } from '../../model/column-rows.js';
-import { type Column, sameCell } from '../../model/column.js';
+import { type Column, type DoubleColumn, type FloatColumn, sameCell } from '../../model/column.js';
 import { describeValue } from '../../model/describe.js';
 import type { Difference } from '../../model/difference.js';
+import { isUnflushedForm } from '../tree/lossy-encodings.js';
 import { countEqual, countEqualBits } from './equal-cells.js';
 import { OneSided } from './one-sided.js';
 import type { Pair } from './pair.js';
@@ -184,11 +185,17 @@ export class DeviceComparison {
   private addUnequal(ours: Run, theirs: Run, index: number): number {
     const [own, other] = [ours.batch.columns[index], theirs.batch.columns[index]];
     const [isOwnNull, isOtherNull] = [own.nulls?.[ours.start] ?? 0, other.nulls?.[theirs.start] ?? 0];
+    const isChanged = (row: number, otherRow: number): boolean =>
+      !sameCell(own, row, other, otherRow) && !this.isSameOnceFlushed(index, own, row, other, otherRow);
+    if (!isOwnNull && !isOtherNull && !isChanged(ours.start, theirs.start)) {
+      this.overtakeBoth(index);
+      return 1;
+    }
     const goesOn = (at: number): boolean => {
       const [row, otherRow] = [ours.start + at, theirs.start + at];
       if (isOwnNull) return own.nulls?.[row] === 1;
       if (isOtherNull) return other.nulls?.[otherRow] === 1;
-      return !own.nulls?.[row] && !other.nulls?.[otherRow] && !sameCell(own, row, other, otherRow);
+      return !own.nulls?.[row] && !other.nulls?.[otherRow] && isChanged(row, otherRow);
     };
     let rows = 1;
     while (ours.start + rows < ours.end && goesOn(rows)) rows++;
@@ -209,6 +216,19 @@ export class DeviceComparison {
       };
     }
     return rows;
+  }
+
+  /** A series that rounds shows some values a last bit off until its server flushes, and a copy of those keeps them so. */
+  private isSameOnceFlushed(index: number, own: Column, row: number, other: Column, otherRow: number): boolean {
+    const { source, server } = this.pair.roundedIn;
+    if (!source.has(index) && !server.has(index)) return false;
+    const { type, values } = own as FloatColumn | DoubleColumn;
+    const [value, serverValue] = [values[row], (other as FloatColumn | DoubleColumn).values[otherRow]];
+    // Zeros of unlike sign are a change.
+    if (value === serverValue) return false;
+    return (
+      isUnflushedForm(serverValue, value, type) || (source.has(index) && isUnflushedForm(value, serverValue, type))
+    );
   }
 
   private overtakeBoth(track: number): void {

@@ -1,6 +1,7 @@
 import { type Batch, projectBatch } from '../../model/batch.js';
 import type { ColumnSchema, Entity } from '../../model/entity.js';
 import { rosterOf } from '../tables/list-tables.js';
+import { rounds } from '../tree/lossy-encodings.js';
 import type { TagFilter } from './scope.js';
 
 /** Times in the server's precision. */
@@ -22,6 +23,8 @@ export interface Pair {
   readonly fields: readonly number[];
   readonly attributes: readonly number[];
   readonly onlyIn: Readonly<Record<'source' | 'server', ReadonlySet<number>>>;
+  /** Those whose encoding rounds floats. */
+  readonly roundedIn: Readonly<Record<'source' | 'server', ReadonlySet<number>>>;
   readonly tags: TagFilter;
   readonly limits: Limits;
 }
@@ -40,6 +43,10 @@ export function pairOf(source: Entity, counterpart: Counterpart, limits: Limits)
   const columns = [...(held?.columns ?? []), ...source.columns.filter(({ name }) => !heldNames.has(name))];
   const placesOf = (test: (column: ColumnSchema) => boolean): number[] =>
     columns.flatMap((column, index) => (test(column) ? [index] : []));
+  const roundedIn = (entity: Entity | undefined): Set<number> => {
+    const names = new Set(entity?.columns.filter(rounds).map(({ name }) => name));
+    return new Set(placesOf(({ name }) => names.has(name)));
+  };
   return {
     source,
     held,
@@ -50,6 +57,7 @@ export function pairOf(source: Entity, counterpart: Counterpart, limits: Limits)
       source: new Set(placesOf(({ name }) => !heldNames.has(name))),
       server: new Set(placesOf(({ name }) => !ownNames.has(name))),
     },
+    roundedIn: { source: roundedIn(source), server: roundedIn(held) },
     tags: counterpart.tags.filter(([key]) => ownNames.has(key) && heldNames.has(key)),
     limits,
   };

@@ -13,7 +13,7 @@ export interface Stored {
   readonly columns: readonly Column[];
   /** For a table, whose rows exist even with no value in them. */
   readonly exists?: Uint8Array;
-  /** The columns whose encoding rounds. */
+  /** The columns whose encoding rounds, on the target or in the source. */
   readonly rounding?: ReadonlySet<string> | undefined;
 }
 

@@ -39,7 +39,9 @@ export class StoredValues {
     );
     const stored: Stored[] = [];
     for (const load of loads) {
-      const rounding = new Set(load.target.lossy.flatMap(({ schema }) => (rounds(schema) ? [schema.name] : [])));
+      // The target may also hold what an earlier run read before the source had flushed.
+      const declared = [...load.target.lossy.map(({ schema }) => schema), ...load.batch.entity.columns];
+      const rounding = new Set(declared.filter(rounds).map(({ name }) => name));
       const found =
         load.batch.entity.kind === 'device'
           ? { columns: points[ofDevices.indexOf(load)] }

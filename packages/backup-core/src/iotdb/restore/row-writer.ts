@@ -4,12 +4,17 @@ import { seriesPath } from '../../model/path.js';
 import type { FloatRules } from '../tree/lossy-encodings.js';
 import { reconcile } from './conflicts.js';
 import { siftByEncoding } from './encoding-guard.js';
+import { withFlushedValues } from './flushed-values.js';
 import type { Load, Loader, Refuse, StoredValues } from './load.js';
 import type { RestorePlan } from './plan.js';
 import { pointsToTry, roundedColumns, RoundingTrial } from './rounding-trial.js';
 
 export const CONFLICT_HINT = 'Choose with --if-exists overwrite or keep, or set such rows aside with --error-output.';
 const LOSSY_HINT = 'Drop that series on the target, or import it elsewhere with --rename.';
+const TEMPLATE_HINT =
+  'The encoding comes from a template. Restore without it: use -se false, with --rename if it is set there.';
+const FLUSHED_REMARK =
+  'some floats were read a last bit off, before the source had flushed, and are restored as it keeps them';
 
 /** What became of some loads. */
 export interface Written {
@@ -34,7 +39,8 @@ export class RowWriter {
   }
 
   /** No two loads are of one entity. */
-  async write(loads: readonly Load[], refuse: Refuse): Promise<Written> {
+  async write(given: readonly Load[], refuse: Refuse): Promise<Written> {
+    const loads = await this.asFlushed(given);
     const compared = loads.filter(({ rule }) => rule !== undefined);
     const stored = await this.stored.of(compared);
     const needed: Load[] = [];
@@ -53,6 +59,17 @@ export class RowWriter {
     return { existingPoints, keptPoints, hasSent: ready.length > 0 };
   }
 
+  private async asFlushed(loads: readonly Load[]): Promise<readonly Load[]> {
+    if (loads.every(({ target }) => target.lossy.length === 0)) return loads;
+    const { schema } = this.plan;
+    const { floatRules } = await schema.encodings();
+    return loads.map((load) => {
+      const flushed = withFlushedValues(load, floatRules);
+      if (flushed !== load) schema.remark(FLUSHED_REMARK, load.batch.entity.name);
+      return flushed;
+    });
+  }
+
   private async withoutChangedValues(loads: readonly Load[], refuse: Refuse): Promise<readonly Load[]> {
     if (loads.every(({ target }) => target.lossy.length === 0)) return loads;
     const encodings = await this.plan.schema.encodings();
@@ -61,10 +78,14 @@ export class RowWriter {
     const kept: Load[] = [];
     for (const load of loads) {
       const { toWrite, refusal } = await siftByEncoding(load, encodings.floatRules, this.stored.reader);
-      if (refusal) await refuse(refusal, LOSSY_HINT);
+      if (refusal) await refuse(refusal, this.hasTemplate(load) ? TEMPLATE_HINT : LOSSY_HINT);
       if (toWrite) kept.push({ ...load, batch: toWrite });
     }
     return kept;
+  }
+
+  private hasTemplate({ batch: { entity } }: Load): boolean {
+    return entity.kind === 'device' && this.plan.catalog.templateOf(entity.name) !== undefined;
   }
 
   /** A dry run cannot make the trial, and says what it could not find out. */
