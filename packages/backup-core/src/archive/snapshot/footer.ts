@@ -22,7 +22,7 @@ import { storeOf } from './server-files.js';
 const HEAD_BYTES = MAGIC.length + 1;
 const TAIL_BYTES = MAGIC.length + 4;
 /** The server's default `float_precision`. */
-const STOCK_PLACES = 2;
+export const STOCK_PLACES = 2;
 
 /** What a TsFile says of itself. Deleted and overwritten points count too. */
 export interface Footer {
@@ -83,12 +83,23 @@ export async function entitiesOfFile(
   return collect((await openTsFile(stored, { database: file.database, deletions })).entities());
 }
 
+/** Whether a file in a snapshot has floats that a server which keeps so many decimal places would round. */
+export async function wouldBeRounded(
+  backup: Backup,
+  file: ServerFile,
+  schema: Schema,
+  places: number,
+): Promise<boolean> {
+  const index = await FileIndex.open(openFile(await storeOf(backup, file), file));
+  return hasFinerFloats(index, file.database, schema, places);
+}
+
 function openFile(store: Store, { name, size }: Pick<FileRecord, 'name' | 'size'>): BufferedFile {
   return new BufferedFile({ size, read: (start, end) => readAll(store, name, { start, end }) });
 }
 
 /** When a server compacts, it rounds RLE and TS_2DIFF floats to its own places, however many they were written with. */
-async function hasFinerFloats(index: FileIndex, database: string, schema: Schema): Promise<boolean> {
+async function hasFinerFloats(index: FileIndex, database: string, schema: Schema, places: number): Promise<boolean> {
   for (const [table, tree] of index.trees) {
     const isTable = schema.has(tableName(database, table));
     // All devices of a table have one encoding for a column.
@@ -102,7 +113,7 @@ async function hasFinerFloats(index: FileIndex, database: string, schema: Schema
       for (const series of await index.seriesOf(entry)) {
         const isFloat = series.type === 'FLOAT' || series.type === 'DOUBLE';
         if (!isFloat || !names.has(isTable ? series.name : unquoteNode(series.name))) continue;
-        if (((await decimalPlacesOf(index.file, series)) ?? 0) > STOCK_PLACES) return true;
+        if (((await decimalPlacesOf(index.file, series)) ?? 0) > places) return true;
         if (isTable && series.statistics.count > 0) lookedAt.add(series.name);
       }
     }
@@ -134,7 +145,7 @@ async function intactPoints(
 ): Promise<Footer['intact']> {
   const intact = new Map<string, number>();
   try {
-    if (await hasFinerFloats(index, options.database, schema)) return undefined;
+    if (await hasFinerFloats(index, options.database, schema, STOCK_PLACES)) return undefined;
     const contents = await openTsFile(index.file, options);
     for await (const entity of contents.entities()) {
       const now = schema.get(entity.name);

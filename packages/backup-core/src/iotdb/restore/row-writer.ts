@@ -11,6 +11,7 @@ import { pointsToTry, roundedColumns, RoundingTrial } from './rounding-trial.js'
 
 export const CONFLICT_HINT = 'Choose with --if-exists overwrite or keep, or set such rows aside with --error-output.';
 const LOSSY_HINT = 'Drop that series on the target, or import it elsewhere with --rename.';
+const TABLE_HINT = "A table's fields have the server's default encodings. Set those to exact ones, such as GORILLA.";
 const TEMPLATE_HINT =
   'The encoding comes from a template. Restore without it: use -se false, with --rename if it is set there.';
 const FLUSHED_REMARK =
@@ -78,14 +79,15 @@ export class RowWriter {
     const kept: Load[] = [];
     for (const load of loads) {
       const { toWrite, refusal } = await siftByEncoding(load, encodings.floatRules, this.stored.reader);
-      if (refusal) await refuse(refusal, this.hasTemplate(load) ? TEMPLATE_HINT : LOSSY_HINT);
+      if (refusal) await refuse(refusal, this.lossyHint(load));
       if (toWrite) kept.push({ ...load, batch: toWrite });
     }
     return kept;
   }
 
-  private hasTemplate({ batch: { entity } }: Load): boolean {
-    return entity.kind === 'device' && this.plan.catalog.templateOf(entity.name) !== undefined;
+  private lossyHint({ batch: { entity } }: Load): string {
+    if (entity.kind !== 'device') return TABLE_HINT;
+    return this.plan.catalog.templateOf(entity.name) ? TEMPLATE_HINT : LOSSY_HINT;
   }
 
   /** A dry run cannot make the trial, and says what it could not find out. */

@@ -1,7 +1,8 @@
 import path from 'node:path';
 import type { DataFile, ServerFile } from '../../archive/manifest.js';
-import { entitiesOfFile } from '../../archive/snapshot/footer.js';
+import { entitiesOfFile, STOCK_PLACES, wouldBeRounded } from '../../archive/snapshot/footer.js';
 import { loadingStages, readChecked, storeOf } from '../../archive/snapshot/server-files.js';
+import { TargetEncodings } from '../../iotdb/restore/target-encodings.js';
 import type { Server } from '../../iotdb/server.js';
 import { declareStored, isUndeclared } from '../../iotdb/snapshot/declare-stored.js';
 import { loadTsFile, type Upload } from '../../iotdb/snapshot/loader.js';
@@ -41,6 +42,7 @@ export class SnapshotRestore {
         `the snapshot's files count time in ${origin.precision}, and the server in ${precision}`,
         ORDINARY_HINT,
       );
+    await checkDecimalPlaces(server, origin);
     const occupied: string[] = [];
     let declared: Entity[] = [];
     for (const database of origin.snapshot.databases) {
@@ -145,5 +147,21 @@ export class SnapshotRestore {
       await this.declaring.pass(() => declareStored(server, file.database, stored, origin.catalog));
     }
     await loadTsFile(server, file.database, uploads);
+  }
+}
+
+/** An export keeps the files that a server with stock settings would not round. */
+async function checkDecimalPlaces(server: Server, origin: SnapshotOrigin): Promise<void> {
+  const { places } = (await TargetEncodings.read(server)).floatRules;
+  if (places >= STOCK_PLACES) return;
+  const { backup, files } = origin.snapshot;
+  const entities = (await collect(origin.entities())).filter(({ kind }) => kind !== 'roster');
+  const schema = new Map(entities.map((entity) => [entity.name, entity]));
+  for (const file of files) {
+    if (!(await wouldBeRounded(backup, file, schema, places))) continue;
+    throw refused(
+      `the server's float_precision of ${places} would round the RLE or TS_2DIFF floats of ${file.database}`,
+      `Set it to ${STOCK_PLACES}, or restore an ordinary export, which can change their encoding.`,
+    );
   }
 }
