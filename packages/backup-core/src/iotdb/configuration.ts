@@ -1,6 +1,5 @@
 import { collect } from '../model/async.js';
 import { valueAt } from '../model/column.js';
-import { NANOS_PER_TICK } from '../model/precision.js';
 import type { Server } from './server.js';
 import { isStatus, STATUS } from './status.js';
 
@@ -22,8 +21,8 @@ export async function readConfiguration(server: Server): Promise<ReadonlyMap<str
 export async function readClock(server: Server): Promise<number> {
   try {
     const [page] = await server.run((session) => collect(session.query('show current_timestamp')));
-    const ticks = valueAt(page.columns[0], 0) as bigint;
-    return Number((ticks * NANOS_PER_TICK[server.properties.precision]) / NANOS_PER_TICK.ms);
+    // The answer is in milliseconds whatever the server's precision is.
+    return Number(valueAt(page.columns[0], 0));
   } catch (error) {
     if (isStatus(error, STATUS.syntax)) return Date.now();
     throw error;
