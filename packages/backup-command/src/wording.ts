@@ -102,6 +102,7 @@ export function backupLines(backup: BackupItem): string[] {
     `Selection  ${chosen === '{}' ? 'everything' : chosen}${backup.onlyVisible ? ', only what its user could see' : ''}`,
     ...(backup.since === undefined ? [] : [`Builds on  ${backup.since}`]),
     `Holds      ${entities(backup)}, ${counted(backup.points, 'point')}, ${size(backup.bytes)} of ${backup.snapshot ? "the server's own files (a snapshot)" : backup.format}`,
+    ...(backup.warnings ?? []).map((warning) => `Warning    ${warning}`),
     '',
   ];
 }

@@ -3,7 +3,7 @@ import { type Header, pointsOfRecord, snapshotExtentOf } from '../archive/manife
 import { rangeOfBlock, rangeOfBlocks } from '../archive/read/backup-source.js';
 import type { Backup } from '../archive/read/backup.js';
 import { checkPresence } from '../archive/read/check-presence.js';
-import { withoutShard } from '../archive/read/shares.js';
+import { doubtsAboutShares, withoutShard } from '../archive/read/shares.js';
 import { histogramOf } from '../model/blocks/shape.js';
 import type { Entity } from '../model/entity.js';
 import type { Precision } from '../model/precision.js';
@@ -28,6 +28,8 @@ export interface BackupItem extends Pick<Header, 'id' | 'started' | 'format' | '
   readonly points: number;
   /** Of this folder alone. */
   readonly bytes: number;
+  /** Only if there is something to warn of. */
+  readonly warnings?: readonly string[];
 }
 
 export interface EntityItem {
@@ -54,7 +56,8 @@ export function listBackup(given: ListOptions): Observable<ListItem> {
     const store = await openFolder(options, options.signal);
     try {
       const parts = await requireBackup(store);
-      yield describeBackup(parts);
+      const warnings = doubtsAboutShares(store.location, parts);
+      yield { ...describeBackup(parts), ...(warnings.length > 0 && { warnings }) };
       for (const part of parts) yield* entitiesOf(part);
       await checkPresence(parts);
     } finally {

@@ -37,6 +37,8 @@ export interface Origin {
   readonly selection: History;
   /** The user could not see all of the server, and accepted that. */
   readonly onlyVisible?: boolean;
+  /** The user accepts a choice that matches nothing, even in place of a backup. */
+  readonly allowsUnmatched?: boolean;
   readonly catalog: Catalog;
   /** Every entity that the slices will hold, so that a sink can check them all before it writes. */
   readonly entities: () => AsyncIterable<Entity> | Iterable<Entity>;

@@ -126,7 +126,10 @@ test('shares with no run recorded restore, with a warning if they are days apart
     const started = `2026-01-0${index}T00:00:00.000Z`;
     rewriteHeader(join(folder, `shard-${index}-of-3`), (header) => ({ ...header, run: undefined, started }));
   }
-  await expectHolds(folder, wholeOf(1), {}, [expect.stringContaining('may be of different exports')]);
+  const warnings = [expect.stringContaining('may be of different exports')];
+  await expectHolds(folder, wholeOf(1), {}, warnings);
+  expect((await listed(folder))[0]).toMatchObject({ warnings });
+  expect((await finish(convertBackup({ folder, to: newFolder() }))).warnings).toEqual(warnings);
 });
 
 describe('no backup is made', () => {

@@ -11,7 +11,7 @@ import { type BlockRecord, pointsOf, snapshotExtentOf } from '../manifest.js';
 import type { Backup, Entry } from './backup.js';
 import { decodeBlock, holderOf, readBlocks } from './block-reader.js';
 import { checkFile, checkSize } from './integrity.js';
-import { withoutShard } from './shares.js';
+import { doubtsAboutShares, withoutShard } from './shares.js';
 
 const SLICE = { entities: 200, series: 2000, points: 1_000_000 };
 /** A manifest up to this size is parsed once. A larger one is streamed for each pass. */
@@ -87,11 +87,13 @@ export async function openBackupSource(
     ),
     startedMs: parts.map((part) => Date.parse(part.header.started)).reduce((left, right) => Math.min(left, right)),
     onlyVisible,
+    allowsUnmatched: selection.allowsUnmatched,
     catalog,
     entities,
     totals,
     notices: [
       ...selection.checkMatched(),
+      ...doubtsAboutShares(location, parts),
       ...(onlyVisible ? ['this backup holds only what its user was allowed to see'] : []),
     ],
   };

@@ -159,7 +159,8 @@ function areNightsApart(timesMs: readonly number[]): boolean {
 }
 
 /** Shares with no run recorded are taken for one backup, but their times may speak against that. */
-export function mayBeMixed(headers: readonly Header[]): boolean {
-  if (headers.some(({ run }) => run !== undefined)) return false;
-  return areNightsApart(headers.map(({ started }) => Date.parse(started)));
+export function doubtsAboutShares(location: string, parts: readonly Backup[]): string[] {
+  if (parts.some(({ header }) => header.run !== undefined)) return [];
+  if (!areNightsApart(parts.map(({ header }) => Date.parse(header.started)))) return [];
+  return [`the shares in ${location} were begun over 12 hours apart, and may be of different exports`];
 }

@@ -9,7 +9,7 @@ import { isLitter, MANIFEST, parseQueuedShare, REPLACEMENT } from '../names.js';
 import type { Backup, Entry } from './backup.js';
 import { decodeBlock, holderOf, readBlocks } from './block-reader.js';
 import { checkFile } from './integrity.js';
-import { mayBeMixed } from './shares.js';
+import { doubtsAboutShares } from './shares.js';
 
 /** Past this many, faults and strays are counted but not named. */
 const MOST_NAMED = 1000;
@@ -27,12 +27,8 @@ export async function openVerifySource(folder: Store, parts: readonly Backup[]):
     catalog: {},
     entities: () => [],
     totals: { entities: sum(({ devices, tables }) => devices + tables), points: sum(({ points }) => points) },
-    notices: [],
+    notices: doubtsAboutShares(folder.location, parts),
   };
-  if (mayBeMixed(parts.map((part) => part.header)))
-    origin.notices.push(
-      `the shares in ${folder.location} were begun over 12 hours apart, and may be of different exports`,
-    );
   const faults: string[] = [];
   let faultCount = 0;
   const noting = async <T>(check: () => Promise<T>): Promise<T | undefined> => {
