@@ -85,6 +85,7 @@ export async function openServerSource(
     precision: properties.precision,
     selection: selection.record,
     onlyVisible: missing.length > 0,
+    allowsUnmatched: selection.allowsUnmatched,
     catalog,
     entities: () => entities,
     async *timeRanges() {

@@ -11,6 +11,7 @@ import {
 import { checkFolder, type ClaimOptions } from '../archive/write/claim.js';
 import { ShareRun } from '../archive/write/share-run.js';
 import { collect } from '../model/async.js';
+import { hasEntities } from '../model/choices.js';
 import { usage } from '../model/errors.js';
 import type { Shard } from '../model/selection.js';
 import type { Sink, SinkContext } from '../model/sink.js';
@@ -18,6 +19,7 @@ import { fingerprint, type Origin } from '../model/slice.js';
 import { WRAPPED_KEY_FILE } from '../stores/open-store.js';
 import type { Store } from '../stores/store.js';
 import { dryRunSink } from './dry-run.js';
+import { keepFromEmptying } from './keep-from-emptying.js';
 import type { Checked } from './options/check.js';
 import type { ToFolderOptions } from './options/tables.js';
 import { openFolder } from './resources.js';
@@ -45,6 +47,9 @@ export async function openFolderSink(named: Store, job: FolderJob): Promise<Sink
   const { options, origin, context, attempt } = job;
   const shard = shardOf(origin.selection);
   if (options.overwrite) await refuseShrinkingSource(named, origin);
+  // A worker's share cannot see the others, so a queued job is checked before its shares begin.
+  const refuseEmptying = attempt !== undefined || origin.allowsUnmatched ? undefined : keepFromEmptying(options);
+  if (refuseEmptying && !(await hasEntities(origin))) await refuseEmptying();
   // Replacing reads the new manifest too, which the identity of the old backup may not open.
   const whole = (options.overwrite && options.identity?.length ? named.readingBack?.() : undefined) ?? named;
   const settings: BackupSettings = {
@@ -64,9 +69,15 @@ export async function openFolderSink(named: Store, job: FolderJob): Promise<Sink
       : { plan: await planBackup(attempt === undefined ? whole : whole.at(attempt), origin, settings) };
   if (options.dryRun) return openDryRun(plan, context, () => named.close?.());
   const sink = await openBackupSink(plan, context, share && (() => share.started()));
+  let isEmpty = true;
   return {
-    write: (slice) => sink.write(slice),
+    write(slice) {
+      isEmpty &&= slice.entities.length === 0;
+      return sink.write(slice);
+    },
     async finish() {
+      // An operator may have dropped the slices of all that the origin lists.
+      if (isEmpty && !shard) await refuseEmptying?.();
       const outcome = await sink.finish();
       const hasReplacedAll = share ? await share.ended() : options.overwrite && !shard;
       const hasPassphrase = (options.passphrase ?? options.passphraseFile) !== undefined;

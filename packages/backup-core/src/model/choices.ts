@@ -48,8 +48,9 @@ async function* otherShares(selection: Selection, contents: Contents): AsyncGene
     if (!selection.isInShard(entity.name)) yield entity;
 }
 
-async function hasEntities(origin: Origin): Promise<boolean> {
-  if (origin.totals.entities > 0) return true;
+/** Whether there is a device or a table in any share. */
+export async function hasEntities(origin: Origin): Promise<boolean> {
+  for await (const entity of origin.entities()) if (entity.kind !== 'roster') return true;
   for await (const entity of origin.otherShares?.() ?? []) if (entity.kind !== 'roster') return true;
   return false;
 }

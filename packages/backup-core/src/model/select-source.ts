@@ -28,6 +28,7 @@ export async function selectFrom(source: Source, selection: Selection): Promise<
   const origin: Origin = {
     ...source.origin,
     selection: withStep(source.origin.selection, selection.record),
+    allowsUnmatched: selection.allowsUnmatched,
     catalog,
     entities: () => entities,
     totals: { entities: entities.length, points: entities.reduce((sum, { extent }) => sum + (extent?.points ?? 0), 0) },
