@@ -8,6 +8,7 @@ import { formatPath, parsePath, splitSeriesPath, sqlPath } from '../../model/pat
 import type { PathPattern } from '../../model/pattern.js';
 import type { Server } from '../server.js';
 import type { Page } from '../session.js';
+import { isStatus, STATUS } from '../status.js';
 import { guessTags, parseAttributes, settleTags, type TaggedSeries } from './labels.js';
 
 const MOST_LISTINGS = 3;
@@ -27,12 +28,12 @@ export async function listDevices(server: Server, query: DeviceQuery): Promise<D
   const devices = new Map<string, Device>();
   const shared = new Declarations();
   for (const pattern of query.patterns) {
-    const listing = early(listKinds(server, pattern.toSql()));
+    const listing = early(listKinds(server, pattern.toSql()).catch(unlessIllegalPath));
     const series = await listAllSeries(server, pattern, query, shared);
     const kinds = await listing;
     for (const [name, columns] of series) {
       if (!query.wanted(name)) continue;
-      const kind = kinds.get(name) ?? (await askKind(server, name));
+      const kind = kinds?.get(name) ?? (await askKind(server, name));
       if (kind) devices.set(name, { kind: 'device', name, ...kind, columns: shared.list(columns) });
     }
   }
@@ -86,11 +87,26 @@ async function listKinds(server: Server, patterns: readonly string[]): Promise<M
   return kinds;
 }
 
+/** The server fails any listing of devices in which one has a second node called `root`. */
+function unlessIllegalPath(error: unknown): undefined {
+  if (!isStatus(error, STATUS.illegalPath)) throw error;
+}
+
+/** For a device that the server cannot list: the plan of a query names the kind of scan. Nothing names its template. */
+async function kindFromPlan(server: Server, path: string): Promise<Kind | undefined> {
+  const withTemplate = await server.list(`show devices ${path} where template is not null`).catch(unlessIllegalPath);
+  if (!withTemplate) return undefined;
+  const plan = (await server.list(`explain select * from ${path}`)).flatMap((row) => Object.values(row)).join('\n');
+  const scan = /│(Aligned)?SeriesScan-\d/.exec(plan);
+  return scan ? { aligned: scan[0].includes('Aligned') } : undefined;
+}
+
 /** For a device that only its series showed: it was made or dropped a moment ago, or is listed in another spelling. */
 async function askKind(server: Server, device: string): Promise<Kind | undefined> {
   const path = sqlPath(device);
   for (let asked = 0; asked < MOST_LISTINGS; asked++) {
-    const kind = [...(await listKinds(server, [path])).values()].at(0);
+    const kinds = await listKinds(server, [path]).catch(unlessIllegalPath);
+    const kind = kinds ? [...kinds.values()].at(0) : await kindFromPlan(server, path);
     if (kind) return kind;
     if ((await server.list(`show timeseries ${path}.* limit 1`)).length === 0) return undefined;
   }
