@@ -1,4 +1,4 @@
-import { catchError, type Observable, throwError } from 'rxjs';
+import { catchError, defer, map, type Observable, tap, throwError } from 'rxjs';
 import { TypeChanged } from '../iotdb/listed-type.js';
 import type { JobEvent } from '../pipeline/events.js';
 
@@ -10,13 +10,25 @@ export function followingTypes<Options extends { readonly resume?: boolean | und
   options: Options,
   restarts: number = 0,
 ): Observable<JobEvent> {
-  return job(options).pipe(
-    catchError((error: unknown) =>
-      isTypeChange(error) && restarts < MOST_RESTARTS
-        ? followingTypes(job, { ...options, resume: true }, restarts + 1)
-        : throwError(() => error),
-    ),
-  );
+  return defer(() => {
+    const beganMs = performance.now();
+    let warnings = 0;
+    return job(options).pipe(
+      tap((event) => (warnings += Number(event.type === 'warning'))),
+      catchError((error: unknown) => {
+        if (!isTypeChange(error) || restarts === MOST_RESTARTS) return throwError(() => error);
+        const seconds = (performance.now() - beganMs) / 1000;
+        const rest = followingTypes(job, { ...options, resume: true }, restarts + 1);
+        return rest.pipe(map((event) => withEarlier(event, seconds, warnings)));
+      }),
+    );
+  });
+}
+
+/** The summary is of the whole job, and not only of its last start. */
+function withEarlier(event: JobEvent, seconds: number, warnings: number): JobEvent {
+  if (event.type !== 'summary') return event;
+  return { ...event, seconds: event.seconds + seconds, warnings: event.warnings + warnings };
 }
 
 function isTypeChange(error: unknown): boolean {
