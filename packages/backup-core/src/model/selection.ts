@@ -69,6 +69,8 @@ export class Selection {
   private readonly excludedTables: readonly TablePattern[];
   private readonly ignoredFields: readonly string[];
   private readonly matches: Matches = new Matches();
+  /** The ignored fields that name a table's column, or a series, if letter case is set aside. */
+  private readonly looseMatches: Record<'table' | 'tree', Set<string>> = { table: new Set(), tree: new Set() };
 
   constructor(
     options: SelectionRecord & Matching,
@@ -200,9 +202,10 @@ export class Selection {
     return this.matches.unused([...this.excludedPaths, ...this.excludedTables]).map(({ text }) => text);
   }
 
-  /** The `--ignore-fields` names that have left nothing out so far. */
+  /** The `--ignore-fields` names that have left nothing out so far, or that miss a series by their letter case alone. */
   idleFields(): string[] {
-    return this.matches.unused(this.ignoredFields);
+    const { table, tree } = this.looseMatches;
+    return this.matches.unused(this.ignoredFields).filter((field) => !table.has(field) || tree.has(field));
   }
 
   /** For a source that drops an ignored field as it reads, so that no entity shows it. */
@@ -244,6 +247,8 @@ export class Selection {
       const { name, details } = column;
       // Every filter sees every series, so that one does not keep another from matching.
       const isIgnored = this.matches.mark(this.ignoredFields, (field) => field === name || field === details?.alias);
+      for (const field of this.ignoredFields)
+        if (field.toLowerCase() === name.toLowerCase()) this.looseMatches.tree.add(field);
       const isExcluded = this.matches.mark(this.excludedPaths, (pattern) => pattern.matches([...nodes, name]));
       const isTagged = this.tags.every(([key, value]) => details?.tags?.[key] === value);
       const shown = this.withoutIgnoredLabels(column);
@@ -273,7 +278,10 @@ export class Selection {
       table.columns.some(({ name, role }) => role && name === key.toLowerCase());
     const isTagged = this.tags.every(([key]) => hasLabel(key));
     const kept = table.columns.filter(({ name, role }) => {
-      if (!this.matches.mark(this.ignoredFields, (field) => field.toLowerCase() === name)) return true;
+      const naming = this.ignoredFields.filter((field) => field.toLowerCase() === name);
+      if (naming.length === 0) return true;
+      this.matches.mark(naming, (field) => field === name);
+      for (const field of naming) this.looseMatches.table.add(field);
       if (role !== 'tag' || !isTagged) return false;
       throw usage(
         `--ignore-fields names ${name}, a TAG of ${table.name}, without which its devices would overwrite each other`,

@@ -105,6 +105,15 @@ describe('a selection', () => {
     expect(select({ ignoreFields: ['pasword'] }).idleFields()).toEqual(['pasword']);
   });
 
+  test("does not let a table's column hide that an ignored field misses a series by its letter case", () => {
+    const columns = [{ name: 'b', type: 'INT32' as const }];
+    const selection = select({ ignoreFields: ['B'] });
+    selection.entity({ kind: 'table', name: 'db.t', database: 'db', table: 't', timeColumn: 'time', columns });
+    expect(selection.idleFields()).toEqual([]);
+    selection.entity(device('root.x.d'));
+    expect(selection.idleFields()).toEqual(['B']);
+  });
+
   test('puts each device in exactly one share', () => {
     const names = Array.from({ length: 300 }, (_, index) => `root.x.d${index}`);
     const shares = [1, 2, 3].map((index) =>
