@@ -18,6 +18,7 @@ import { Claim, type ClaimOptions } from './claim.js';
 import type { Drafts } from './drafts.js';
 import { type Destination, type Draft, EntityWriter } from './entity-writer.js';
 import { FileNamer, type Naming } from './file-names.js';
+import { stillHasLastRow } from './last-row.js';
 import type { Layout } from './layouts.js';
 import type { Reservation } from './own-files.js';
 import { Parent } from './parent.js';
@@ -195,7 +196,7 @@ class BackupSink implements Sink {
 
   async write(slice: Slice): Promise<void> {
     refuseUnordered(slice);
-    const begun = await allDone(slice.entities.map((entity) => this.begin(entity)));
+    const begun = await allDone(slice.entities.map((entity) => this.begin(slice, entity)));
     const writers = new Map(begun.flatMap(({ writer }) => (writer ? [[writer.entity, writer] as const] : [])));
     if (writers.size === 0) return;
     const finishing: Promise<void>[] = [];
@@ -266,7 +267,7 @@ class BackupSink implements Sink {
   }
 
   /** Numbers are given before the first wait, so they follow the source's order. */
-  private async begin(entity: Entity): Promise<{ writer?: EntityWriter; start: Start }> {
+  private async begin(slice: Slice, entity: Entity): Promise<{ writer?: EntityWriter; start: Start }> {
     const { tally, signal } = this.context;
     const key = entityKey(entity);
     const finished = this.drafts.finished.get(key);
@@ -278,7 +279,11 @@ class BackupSink implements Sink {
       return { start: 'skip' };
     }
     const borrowable = await this.plan.parent?.blocksOf(entity, signal);
-    const earlier = unfinished && isSameSchema(unfinished, entity) ? unfinished : undefined;
+    let earlier = unfinished && isSameSchema(unfinished, entity) ? unfinished : undefined;
+    if (earlier && !(await stillHasLastRow(slice, entity, earlier, signal))) {
+      this.context.warn(`${entity.name} no longer has the row at which the earlier run stopped, and so is read again`);
+      earlier = undefined;
+    }
     if (earlier) tally.resumed(entity, pointsOf(earlier.blocks), false);
     for (const file of earlier ? [] : (unfinished?.files ?? []))
       if (file.backup === undefined) await this.claim.store.delete(file.name);

@@ -14,7 +14,7 @@ const REMEMBERED_DRAFTS = 12_000;
 
 /** The finished drafts of one journal page. */
 interface Page {
-  readonly numbers: ReadonlySet<number>;
+  readonly numbers: Set<number>;
   readonly least: number;
   load(): Promise<readonly Draft[]>;
 }
@@ -54,6 +54,7 @@ export class Drafts {
   async recover(check: DraftCheck): Promise<Set<string>> {
     const files = new Set<string>();
     const numbers = new Set<number>();
+    const rosters: Draft[] = [];
     // The number of an entity that was to be read again may have gone to another.
     const isTaken = (draft: Draft): boolean => this.finished.has(entityKey(draft)) || numbers.has(draft.number);
     const keep = (draft: Draft): void => {
@@ -77,8 +78,16 @@ export class Drafts {
       for (const draft of sound) {
         this.finished.set(entityKey(draft), { number: draft.number, stem: draft.stem, points: pointsOf(draft.blocks) });
         keep(draft);
+        if (draft.kind === 'roster') rosters.push(draft);
       }
       this.addPage(sound, page, false);
+    }
+    // A half-read table may turn out to be a new one under the old name, with other devices.
+    for (const roster of rosters) {
+      if (!this.unfinished.has(entityKey({ kind: 'table', name: roster.name }))) continue;
+      this.finished.delete(entityKey(roster));
+      for (const page of this.pages) page.numbers.delete(roster.number);
+      for (const file of roster.files) if (file.backup === undefined) files.delete(file.name);
     }
     for (const [key, draft] of this.unfinished) {
       if (!isTaken(draft) && (await this.isOnDisk(draft, check))) keep(draft);

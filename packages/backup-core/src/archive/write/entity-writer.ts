@@ -1,7 +1,7 @@
 import { crc32 } from 'node:zlib';
 import type { FileEncoder, Format, FormatSettings } from '../../formats/format.js';
 import type { FormatName } from '../../formats/registry.js';
-import { type Batch, countPoints } from '../../model/batch.js';
+import { type Batch, countPoints, sliceBatch } from '../../model/batch.js';
 import { grainOf } from '../../model/convert-precision.js';
 import type { Entity } from '../../model/entity.js';
 import { refused } from '../../model/errors.js';
@@ -32,6 +32,8 @@ export type Draft = EntityRecord & {
   /** Of an unfinished one. Its `blocks` follow the first `earlierBlocks` of its last draft. */
   readonly partial?: {
     readonly after: StoredKey;
+    /** The digest of that row. */
+    readonly lastRow?: string | undefined;
     readonly earlierBlocks: number;
     readonly openFile?: number | undefined;
   };
@@ -195,7 +197,8 @@ export class EntityWriter {
     ];
     const openFile = open?.index ?? this.leftOpen;
     this.safe = () => {
-      const partial = { after, earlierBlocks: this.journaledBlocks, openFile };
+      const lastRow = digestOf(sliceBatch(batch, batch.times.length - 1));
+      const partial = { after, lastRow, earlierBlocks: this.journaledBlocks, openFile };
       return {
         ...this.draft(),
         grain,
