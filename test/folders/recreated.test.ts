@@ -1,7 +1,15 @@
 import { afterAll, expect, test } from '@jest/globals';
 import { join } from 'node:path';
 import { filter } from 'rxjs';
-import { exportData, filterEntities, fromServer, importData, type Slice, toFolder } from '@tool/backup-core';
+import {
+  exportData,
+  filterEntities,
+  fromServer,
+  importData,
+  type Slice,
+  toFolder,
+  verifyBackup,
+} from '@tool/backup-core';
 import { chunksOf } from '../../packages/backup-core/src/model/async.js';
 import { mapReads } from '../../packages/backup-core/src/pipeline/stages.js';
 import { finish } from '../resilience/support.js';
@@ -82,6 +90,19 @@ test("a program's own pipeline does not replace a backup by an empty one, unless
   await expect(finish(fromServer(source).pipe(replacing))).rejects.toMatchObject({ code: 'USAGE' });
   const allowed = fromServer({ ...source, allowUnmatched: true });
   expect(await finish(allowed.pipe(replacing))).toMatchObject({ devices: 0 });
+});
+
+test('a time range that holds no point does not replace a backup that has some, unless that is allowed', async () => {
+  await erase(from);
+  await run(from, 'insert into root.plant.d(time, v) values (1, 1)');
+  const options = { ...source, all: true, folder: join(tempFolder(), 'backup'), overwrite: true };
+  await finish(exportData({ ...options, where: 'time > 5' }));
+  await finish(exportData({ ...options, where: 'time < 5' }));
+  await expect(finish(exportData({ ...options, where: 'time > 5' }))).rejects.toThrow('-w matches no point');
+  expect(await finish(verifyBackup({ folder: options.folder }))).toMatchObject({ points: 1 });
+  expect(await finish(exportData({ ...options, where: 'time > 5', allowUnmatched: true }))).toMatchObject({
+    points: 0,
+  });
 });
 
 test('devices with a second node called root, which the server cannot list, are restored', async () => {

@@ -13,13 +13,14 @@ import { ShareRun } from '../archive/write/share-run.js';
 import { collect } from '../model/async.js';
 import { hasEntities } from '../model/choices.js';
 import { usage } from '../model/errors.js';
+import { stepsOf } from '../model/history.js';
 import type { Shard } from '../model/selection.js';
-import type { Sink, SinkContext } from '../model/sink.js';
+import type { Sink, SinkContext, Tally } from '../model/sink.js';
 import { fingerprint, type Origin } from '../model/slice.js';
 import { WRAPPED_KEY_FILE } from '../stores/open-store.js';
 import type { Store } from '../stores/store.js';
 import { dryRunSink } from './dry-run.js';
-import { keepFromEmptying } from './keep-from-emptying.js';
+import { keepFromEmptying, keepFromLosingPoints } from './keep-from-emptying.js';
 import type { Checked } from './options/check.js';
 import type { ToFolderOptions } from './options/tables.js';
 import { openFolder } from './resources.js';
@@ -68,7 +69,19 @@ export async function openFolderSink(named: Store, job: FolderJob): Promise<Sink
       ? await planShare(settings, shard, job)
       : { plan: await planBackup(attempt === undefined ? whole : whole.at(attempt), origin, settings) };
   if (options.dryRun) return openDryRun(plan, context, () => named.close?.());
-  const sink = await openBackupSink(plan, context, share && (() => share.started()));
+  let points = 0;
+  const tally: Tally = {
+    moved: (moved, bytes) => context.tally.moved(moved, bytes),
+    resumed(entity, earlier, isDone) {
+      points += earlier;
+      context.tally.resumed(entity, earlier, isDone);
+    },
+    entityDone(entity, own) {
+      if (entity.kind !== 'roster') points += own;
+      context.tally.entityDone(entity, own);
+    },
+  };
+  const sink = await openBackupSink(plan, { ...context, tally }, share && (() => share.started()));
   let isEmpty = true;
   return {
     write(slice) {
@@ -78,6 +91,8 @@ export async function openFolderSink(named: Store, job: FolderJob): Promise<Sink
     async finish() {
       // An operator may have dropped the slices of all that the origin lists.
       if (isEmpty && !shard) await refuseEmptying?.();
+      const hasWhere = stepsOf(origin.selection).some(({ where }) => where !== undefined);
+      if (refuseEmptying && hasWhere && !shard && points === 0) await keepFromLosingPoints(options);
       const outcome = await sink.finish();
       const hasReplacedAll = share ? await share.ended() : options.overwrite && !shard;
       const hasPassphrase = (options.passphrase ?? options.passphraseFile) !== undefined;
