@@ -7,7 +7,7 @@ import { BackupError, hasCode, someOf, within } from '../model/errors.js';
 import { pause } from '../model/retry.js';
 import type { Selection } from '../model/selection.js';
 import type { Origin, ReadRequest, Slice, Source } from '../model/slice.js';
-import { type TimeRange, timesAfter } from '../model/time-set.js';
+import { between, intersect, type TimeRange, timesAfter } from '../model/time-set.js';
 import { fitCatalog, isBehind } from './catalog/fit-catalog.js';
 import { readCatalog } from './catalog/read-catalog.js';
 import { missingPrivileges } from './catalog/visibility.js';
@@ -190,7 +190,7 @@ export class EntityReader {
   /** `lanes` is how many queries a single device may use. */
   async *read(
     group: readonly Entity[],
-    { starts }: Pick<ReadRequest, 'starts'>,
+    { starts, onlyNextTime }: Pick<ReadRequest, 'starts' | 'onlyNextTime'>,
     lanes: number = 1,
   ): AsyncGenerator<Batch> {
     const { times, tags } = this.filter;
@@ -198,9 +198,10 @@ export class EntityReader {
     for (const [index, entity] of group.entries()) {
       const after = starts?.[index];
       if (after === 'skip') continue;
-      if (entity.kind !== 'device') yield* this.table(entity, { times, tags, after });
+      const wanted = after && onlyNextTime ? intersect(times, between(after.time + 1n, after.time + 1n)) : times;
+      if (entity.kind !== 'device') yield* this.table(entity, { times: wanted, tags, after });
       else if (after || group.length === 1)
-        yield* this.devices.deviceInSlices(entity, timesAfter(times, after?.time), lanes);
+        yield* this.devices.deviceInSlices(entity, timesAfter(wanted, after?.time), lanes);
       else untouched.push(entity);
     }
     yield* this.devices.group(untouched, times);

@@ -76,6 +76,8 @@ export interface ReadRequest {
   readonly signal: AbortSignal;
   /** One for each of the slice's entities. Only an ordered slice is asked to begin after a row. */
   readonly starts?: readonly Start[];
+  /** Of an entity that starts after a row, only the very next instant is needed. A source may still give more. */
+  readonly onlyNextTime?: boolean;
   /** Takes a bad record, so that reading can go on. Without it, the first one fails the read. */
   readonly setAside?: (record: BadRecord) => Promise<void>;
 }

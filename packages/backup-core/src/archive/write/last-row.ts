@@ -22,7 +22,7 @@ export async function stillHasLastRow(
   const { time, tags } = restoreKey(partial.after);
   const starts = slice.entities.map((each): Start => (each === entity ? { time: time - 1n, tags } : 'skip'));
   try {
-    for await (const batch of slice.read({ signal, starts })) {
+    for await (const batch of slice.read({ signal, starts, onlyNextTime: true })) {
       if (!isDeepStrictEqual(storeKey(keyAt(batch, 0)), partial.after)) return false;
       return partial.lastRow === undefined || partial.lastRow === digestOf(sliceBatch(batch, 0, 1));
     }
