@@ -22,7 +22,7 @@ const contents = async (server = to) => [
 const job = (options: ImportOptions) => importData({ ...target, folder, status, resume: true, ...options });
 /** By then the device is whole, and the table is in its second device. */
 const interrupt = (options: ImportOptions = {}) =>
-  interruptAfter(ROWS * 1.85, (signal) => job({ parallel: 1, maxRate: 10_000, signal, ...options }));
+  interruptAfter(ROWS * 1.55, (signal) => job({ parallel: 1, maxRate: 10_000, signal, ...options }));
 const interruptSooner = (options: ImportOptions) =>
   interruptAfter(ROWS, (signal) => job({ parallel: 1, maxRate: 20_000, signal, ...options }));
 
