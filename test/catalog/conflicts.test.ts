@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from '@jest/globals';
 import type { Server } from '../../packages/backup-core/src/iotdb/server.js';
-import type { Catalog, TableDefinition, Template } from '../../packages/backup-core/src/model/catalog.js';
+import type { Catalog, TableDefinition, Template } from '../../packages/backup-core/src/catalog/catalog.js';
 import { target } from '../support/servers.js';
 import { CENTURY, DAY, device, erase, failure, lines, open, plan, restore, run, T0, table } from './support.js';
 

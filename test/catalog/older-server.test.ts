@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { copyData } from '@tool/backup-core';
 import { missingPrivileges } from '../../packages/backup-core/src/iotdb/catalog/visibility.js';
 import type { Server } from '../../packages/backup-core/src/iotdb/server.js';
-import type { Catalog } from '../../packages/backup-core/src/model/catalog.js';
+import type { Catalog } from '../../packages/backup-core/src/catalog/catalog.js';
 import { finish } from '../resilience/support.js';
 import { write } from '../support/iotdb.js';
 import { type Login, startIotdb, target } from '../support/servers.js';

@@ -3,9 +3,9 @@ import { missingForReading, missingPrivileges } from '../../packages/backup-core
 import type { Server } from '../../packages/backup-core/src/iotdb/server.js';
 import { Session } from '../../packages/backup-core/src/iotdb/session.js';
 import { ServerError } from '../../packages/backup-core/src/iotdb/status.js';
-import type { Catalog } from '../../packages/backup-core/src/model/catalog.js';
-import { renameCatalog } from '../../packages/backup-core/src/model/catalog-renaming.js';
-import { Renaming } from '../../packages/backup-core/src/model/renaming.js';
+import type { Catalog } from '../../packages/backup-core/src/catalog/catalog.js';
+import { renameCatalog } from '../../packages/backup-core/src/catalog/rename-catalog.js';
+import { Renaming } from '../../packages/backup-core/src/selection/renaming.js';
 import { source, target } from '../support/servers.js';
 import {
   catalogOf,

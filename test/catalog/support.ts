@@ -2,10 +2,10 @@ import { expect } from '@jest/globals';
 import { readCatalog } from '../../packages/backup-core/src/iotdb/catalog/read-catalog.js';
 import { planCatalogRestore } from '../../packages/backup-core/src/iotdb/catalog/restore-catalog.js';
 import type { Server } from '../../packages/backup-core/src/iotdb/server.js';
-import type { Catalog } from '../../packages/backup-core/src/model/catalog.js';
-import { selectCatalog } from '../../packages/backup-core/src/model/catalog-selection.js';
+import type { Catalog } from '../../packages/backup-core/src/catalog/catalog.js';
+import { selectCatalog } from '../../packages/backup-core/src/catalog/select-catalog.js';
 import type { Entity } from '../../packages/backup-core/src/model/entity.js';
-import { Selection, type SelectionOptions } from '../../packages/backup-core/src/model/selection.js';
+import { Selection, type SelectionOptions } from '../../packages/backup-core/src/selection/selection.js';
 import { run } from '../support/iotdb.js';
 
 export { erase, lines, open, run } from '../support/iotdb.js';

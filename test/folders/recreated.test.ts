@@ -10,7 +10,7 @@ import {
   toFolder,
   verifyBackup,
 } from '@tool/backup-core';
-import { chunksOf } from '../../packages/backup-core/src/model/async.js';
+import { chunksOf } from '../../packages/backup-core/src/util/async.js';
 import { mapReads } from '../../packages/backup-core/src/pipeline/stages.js';
 import { finish } from '../resilience/support.js';
 import { contentsOf, erase, lines, open, run } from '../support/iotdb.js';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Batch } from '../../packages/backup-core/src/model/batch.js';
 import { valueAt } from '../../packages/backup-core/src/model/column.js';
-import { hasCode } from '../../packages/backup-core/src/model/errors.js';
+import { hasCode } from '../../packages/backup-core/src/util/errors.js';
 import { seriesPath } from '../../packages/backup-core/src/model/path.js';
 import {
   batchOf,

@@ -2,7 +2,7 @@ import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { Server } from '../../packages/backup-core/src/iotdb/server.js';
-import { collect } from '../../packages/backup-core/src/model/async.js';
+import { collect } from '../../packages/backup-core/src/util/async.js';
 import type { Batch } from '../../packages/backup-core/src/model/batch.js';
 import type { Int64Column } from '../../packages/backup-core/src/model/column.js';
 import { type Entity, quoteIdentifier, quoteText } from '../../packages/backup-core/src/model/entity.js';

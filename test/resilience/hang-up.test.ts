@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { MARKER } from '../../packages/backup-core/src/archive/names.js';
+import { MARKER } from '../../packages/backup-core/src/repository/folder/names.js';
 import { until } from '../scale/support.js';
 import { afterThisFile } from '../support/clean-up.js';
 import { BIN, loginFlags, succeed } from '../support/command.js';

@@ -5,7 +5,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { Observable } from 'rxjs';
 import { type JobEvent, type SummaryEvent, verifyBackup } from '@tool/backup-core';
-import { MANIFEST } from '../../packages/backup-core/src/archive/names.js';
+import { MANIFEST } from '../../packages/backup-core/src/repository/folder/names.js';
 import type { Server } from '../../packages/backup-core/src/iotdb/server.js';
 import { type Result, startCommand } from '../support/command.js';
 import { contentsOf, lines, run, write } from '../support/iotdb.js';

@@ -12,8 +12,8 @@ import {
   verifyBackup,
   type WorkerOptions,
 } from '../../packages/backup-core/src/index.js';
-import { Board } from '../../packages/backup-core/src/jobs/queue/board.js';
-import { checkOrder } from '../../packages/backup-core/src/jobs/queue/messages.js';
+import { Board } from '../../packages/backup-core/src/queue/lease-registry.js';
+import { checkOrder } from '../../packages/backup-core/src/queue/messages.js';
 import { afterThisFile } from '../support/clean-up.js';
 import { command, startCommand } from '../support/command.js';
 import { startFaultProxy } from '../support/fault-proxy.js';

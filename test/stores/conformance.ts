@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, describe, expect, test } from '@jest/globals';
 import { createCipheriv, createHash } from 'node:crypto';
-import { collect } from '../../packages/backup-core/src/model/async.js';
+import { collect } from '../../packages/backup-core/src/util/async.js';
 import { readAll, type Store } from '../../packages/backup-core/src/stores/store.js';
 
 export const MIB = 1024 * 1024;

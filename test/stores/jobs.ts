@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
-import { isJournalFile } from '../../packages/backup-core/src/archive/journal.js';
+import { isJournalFile } from '../../packages/backup-core/src/repository/journal.js';
 import { UNFINISHED } from '../../packages/backup-core/src/stores/local-store.js';
-import { collect } from '../../packages/backup-core/src/model/async.js';
+import { collect } from '../../packages/backup-core/src/util/async.js';
 import type { Server } from '../../packages/backup-core/src/iotdb/server.js';
 import type { Store } from '../../packages/backup-core/src/stores/store.js';
 import { newKey, startWorker, until } from '../scale/support.js';

@@ -2,7 +2,7 @@ import { describe, expect, test } from '@jest/globals';
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Lock } from '../../packages/backup-core/src/archive/lock.js';
+import { Lock } from '../../packages/backup-core/src/repository/lock/lock.js';
 import { openStore } from '../../packages/backup-core/src/stores/open-store.js';
 import type { S3Options } from '../../packages/backup-core/src/stores/s3/bucket.js';
 import { s3Store } from '../../packages/backup-core/src/stores/s3/s3-store.js';

@@ -2,7 +2,7 @@ import { describe, expect, test } from '@jest/globals';
 import { spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
-import { collect, inLanes } from '../../packages/backup-core/src/model/async.js';
+import { collect, inLanes } from '../../packages/backup-core/src/util/async.js';
 import { newIdentityFile } from '../../packages/backup-core/src/stores/age/x25519.js';
 import { openStore } from '../../packages/backup-core/src/stores/open-store.js';
 import { Bucket, type S3Options } from '../../packages/backup-core/src/stores/s3/bucket.js';

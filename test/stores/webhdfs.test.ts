@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { randomUUID } from 'node:crypto';
 import { request } from 'node:http';
-import { Lock } from '../../packages/backup-core/src/archive/lock.js';
+import { Lock } from '../../packages/backup-core/src/repository/lock/lock.js';
 import { openStore } from '../../packages/backup-core/src/stores/open-store.js';
 import type { LinkOptions } from '../../packages/backup-core/src/stores/remote/link.js';
 import { readAll, type Store } from '../../packages/backup-core/src/stores/store.js';

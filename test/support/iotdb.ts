@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { writeTablets } from '../../packages/backup-core/src/iotdb/tree/write-tablets.js';
-import { chunksOf } from '../../packages/backup-core/src/model/async.js';
+import { chunksOf } from '../../packages/backup-core/src/util/async.js';
 import { rowsWhere } from '../../packages/backup-core/src/model/column-rows.js';
 import { bytesAt, columnOf, isBytesColumn, type Value } from '../../packages/backup-core/src/model/column.js';
 import type { DataType } from '../../packages/backup-core/src/model/data-type.js';

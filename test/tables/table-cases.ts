@@ -14,7 +14,7 @@ import { selectRows, showDevices } from '../../packages/backup-core/src/iotdb/ta
 import { checkTableName } from '../../packages/backup-core/src/iotdb/tables/tablets.js';
 import { MARKER_TIME } from '../../packages/backup-core/src/iotdb/tables/write-roster.js';
 import { prepareTable, writeTableRows } from '../../packages/backup-core/src/iotdb/tables/write-table.js';
-import { allDone, chunksOf, collect } from '../../packages/backup-core/src/model/async.js';
+import { allDone, chunksOf, collect } from '../../packages/backup-core/src/util/async.js';
 import type { Batch } from '../../packages/backup-core/src/model/batch.js';
 import { columnOf, type Value, valueAt } from '../../packages/backup-core/src/model/column.js';
 import type { DataType } from '../../packages/backup-core/src/model/data-type.js';

@@ -1,4 +1,4 @@
-export { copyData, exportData, importData, runWorker } from './jobs/queue/jobs.js';
+export { copyData, exportData, importData, runWorker } from './queue/jobs.js';
 export { convertBackup } from './jobs/transfers.js';
 export { verifyBackup } from './jobs/verify.js';
 export { type BackupItem, type EntityItem, listBackup, type ListItem } from './jobs/list.js';
@@ -27,7 +27,7 @@ export {
   type ToServerOptions,
   VERIFY_OPTIONS,
   type VerifyOptions,
-} from './jobs/options/tables.js';
+} from './jobs/options/options.js';
 export {
   COPY_OPTIONS,
   type CopyOptions,
@@ -37,19 +37,19 @@ export {
   type ImportOptions,
   WORKER_OPTIONS,
   type WorkerOptions,
-} from './jobs/queue/options.js';
+} from './queue/options.js';
 export type { Option, OptionTable } from './jobs/options/define.js';
 
-export { BackupError, type ErrorCode } from './model/errors.js';
+export { BackupError, type ErrorCode } from './util/errors.js';
 export { type Batch, countPoints, sliceBatch, takeBatchRows } from './model/batch.js';
 export { type BytesColumn, type Column, columnOf, type FixedColumn, type Value, valueAt } from './model/column.js';
-export type { Catalog } from './model/catalog.js';
+export type { Catalog } from './catalog/catalog.js';
 export type { DataType } from './model/data-type.js';
 export type { Difference, DifferingPoints } from './model/difference.js';
 export type { ColumnSchema, Device, Entity, Table } from './model/entity.js';
 export { formatIsoTime } from './model/iso-time.js';
 export type { Precision } from './model/precision.js';
-export type { OpenSink, Outcome, Sink, SinkContext, Tally } from './model/sink.js';
-export type { Origin, ReadRequest, RowKey, Slice, Source, Start } from './model/slice.js';
+export type { OpenSink, Outcome, Sink, SinkContext, Tally } from './pipeline/sink.js';
+export type { Origin, ReadRequest, RowKey, Slice, Source, Start } from './pipeline/source.js';
 export { localStore } from './stores/local-store.js';
 export type { ByteRange, FileWriter, Store } from './stores/store.js';

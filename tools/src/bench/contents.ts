@@ -1,6 +1,6 @@
 import type { Column } from '@tool/backup-core';
 import type { Server } from '../../../packages/backup-core/dist/iotdb/server.js';
-import { inLanes } from '../../../packages/backup-core/dist/model/async.js';
+import { inLanes } from '../../../packages/backup-core/dist/util/async.js';
 import { isBytesColumn, wordsOf } from '../../../packages/backup-core/dist/model/column.js';
 import { CONNECTIONS, drainingQueries } from './queries.js';
 import { scramble } from './sensors.js';

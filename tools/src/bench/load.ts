@@ -9,7 +9,7 @@ import {
   toServer,
 } from '@tool/backup-core';
 import { lastValueFrom } from 'rxjs';
-import { chunksOf } from '../../../packages/backup-core/dist/model/async.js';
+import { chunksOf } from '../../../packages/backup-core/dist/util/async.js';
 import { repeatCell } from '../../../packages/backup-core/dist/model/column-rows.js';
 import type { BenchServer } from './bench-server.js';
 import { Sensors, timesOf, typeOfSeries } from './sensors.js';

@@ -1,4 +1,4 @@
-import { chunksOf } from '../../../packages/backup-core/dist/model/async.js';
+import { chunksOf } from '../../../packages/backup-core/dist/util/async.js';
 import { devicePath, groupOf, range, seriesNames, TABLE, type Workload } from './workloads.js';
 
 /** How many of the queries run at once. */

@@ -1,6 +1,6 @@
 import { type Batch, batchBytes } from '../model/batch.js';
-import { type BackupError, damaged, refused } from '../model/errors.js';
-import { LIMITS } from '../model/limits.js';
+import { type BackupError, damaged, refused } from '../util/errors.js';
+import { LIMITS } from '../util/limits.js';
 import type { StoredBlock } from './format.js';
 
 function isWithinLimits(rows: number, columns: number): boolean {

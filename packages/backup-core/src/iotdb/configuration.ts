@@ -1,4 +1,4 @@
-import { collect } from '../model/async.js';
+import { collect } from '../util/async.js';
 import { valueAt } from '../model/column.js';
 import type { Server } from './server.js';
 import { isStatus, STATUS } from './status.js';

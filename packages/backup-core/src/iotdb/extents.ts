@@ -1,8 +1,8 @@
-import { chunksOf, inLanes } from '../model/async.js';
+import { chunksOf, inLanes } from '../util/async.js';
 import type { Value } from '../model/column.js';
 import { type Device, type Entity, quoteIdentifier, type Table } from '../model/entity.js';
 import { quoteNode, sqlPath } from '../model/path.js';
-import type { Selection } from '../model/selection.js';
+import type { Selection } from '../selection/selection.js';
 import { between, earlier, intersect, later, type TimeRange, type TimeSet } from '../model/time-set.js';
 import type { Server } from './server.js';
 import { deviceRanges, rangeConditions } from './tables/device-ranges.js';

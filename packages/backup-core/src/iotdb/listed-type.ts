@@ -1,6 +1,6 @@
 import { type Column, fixedColumn, type FixedColumn, isBytesColumn, nullColumn, rowsOf } from '../model/column.js';
 import { type DataType, type FixedType, isBytesType } from '../model/data-type.js';
-import { BackupError } from '../model/errors.js';
+import { BackupError } from '../util/errors.js';
 
 const NUMBERS: ReadonlySet<DataType> = new Set(['INT32', 'INT64', 'TIMESTAMP', 'FLOAT', 'DOUBLE']);
 const TEXTS: ReadonlySet<DataType> = new Set(['TEXT', 'STRING']);

@@ -1,5 +1,5 @@
 import { type ColumnSchema, type Entity, entityKey } from '../model/entity.js';
-import { someOf } from '../model/errors.js';
+import { someOf } from '../util/errors.js';
 import { seriesPath } from '../model/path.js';
 
 /** A series' path, or a column's name after that of its table. */

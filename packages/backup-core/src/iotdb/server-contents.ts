@@ -1,5 +1,5 @@
-import { selectCatalog } from '../model/catalog-selection.js';
-import type { Contents } from '../model/choices.js';
+import { selectCatalog } from '../catalog/select-catalog.js';
+import type { Contents } from '../pipeline/check-choices.js';
 import type { Table } from '../model/entity.js';
 import { readCatalog } from './catalog/read-catalog.js';
 import { listEntities } from './server-source.js';

@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events';
-import { collect } from '../model/async.js';
+import { collect } from '../util/async.js';
 import { type Value, valueAt } from '../model/column.js';
-import { BackupError } from '../model/errors.js';
-import { Backoff, retrying, WaitNotice, type Warn } from '../model/retry.js';
+import { BackupError } from '../util/errors.js';
+import { Backoff, retrying, WaitNotice, type Warn } from '../util/retry.js';
 import {
   type Dialect,
   isAtLeast,

@@ -1,7 +1,7 @@
-import { early } from '../model/async.js';
+import { early } from '../util/async.js';
 import type { Column } from '../model/column.js';
 import { type DataType, isBytesType, isDataType } from '../model/data-type.js';
-import { refused, usage } from '../model/errors.js';
+import { refused, usage } from '../util/errors.js';
 import { type Precision, PRECISIONS } from '../model/precision.js';
 import { checkStatus, isStatus, ServerError, STATUS } from './status.js';
 import { addressOf, Connection, type Endpoint, type TlsSettings } from './wire/connection.js';

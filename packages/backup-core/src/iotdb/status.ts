@@ -1,4 +1,4 @@
-import { BackupError, type ErrorCode, type ErrorDetails } from '../model/errors.js';
+import { BackupError, type ErrorCode, type ErrorDetails } from '../util/errors.js';
 import { itemsOf, type Received, structOf, textOf } from './wire/thrift.js';
 
 /** The server's status codes that decide something here. */

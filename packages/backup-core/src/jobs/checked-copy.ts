@@ -1,8 +1,8 @@
 import { defer, from, type Observable, type OperatorFunction, switchMap, tap } from 'rxjs';
 import type { Copy } from '../iotdb/compare/entity-comparison.js';
-import { collect } from '../model/async.js';
+import { collect } from '../util/async.js';
 import { entityKey } from '../model/entity.js';
-import type { Origin, Slice } from '../model/slice.js';
+import type { Origin, Slice } from '../pipeline/source.js';
 import type { JobEvent, SummaryEvent } from '../pipeline/events.js';
 import { compareWithServer, type CompareWithServerOptions } from './compare-with-server.js';
 import { thenCheck, withoutDone } from './then-check.js';

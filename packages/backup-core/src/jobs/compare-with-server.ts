@@ -1,13 +1,13 @@
 import { Observable, type OperatorFunction } from 'rxjs';
 import type { Copy } from '../iotdb/compare/entity-comparison.js';
 import type { OnDifference } from '../iotdb/compare/report.js';
-import type { OpenSink } from '../model/sink.js';
-import type { Slice } from '../model/slice.js';
+import type { OpenSink } from '../pipeline/sink.js';
+import type { Slice } from '../pipeline/source.js';
 import type { JobEvent } from '../pipeline/events.js';
 import { toSink } from '../pipeline/to-sink.js';
 import { checkOptions } from './options/check.js';
 import type { Values } from './options/define.js';
-import { COMPARE } from './options/tables.js';
+import { COMPARE } from './options/options.js';
 import { connect, handOver, lanesOf } from './resources.js';
 
 export type CompareWithServerOptions = Values<typeof COMPARE>;

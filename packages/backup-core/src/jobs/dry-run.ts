@@ -1,7 +1,7 @@
 import { countPoints } from '../model/batch.js';
 import type { Entity } from '../model/entity.js';
-import type { Sink, SinkContext } from '../model/sink.js';
-import type { Slice } from '../model/slice.js';
+import type { Sink, SinkContext } from '../pipeline/sink.js';
+import type { Slice } from '../pipeline/source.js';
 
 /** Names and counts what a job would write to a folder. A live server is spared the reading, and so the count. */
 export function dryRunSink(context: SinkContext, close: () => void): Sink {

@@ -1,28 +1,28 @@
-import { pathBetween } from '../archive/locations.js';
-import { parseQueuedShare } from '../archive/names.js';
-import { findShare, openParts, shardOf, withoutShard } from '../archive/read/shares.js';
+import { pathBetween } from '../stores/locations.js';
+import { parseQueuedShare } from '../repository/folder/names.js';
+import { findShare, openParts, shardOf, withoutShard } from '../repository/folder/shards.js';
 import {
   type BackupPlan,
   type BackupSettings,
   openBackupSink,
   planBackup,
   refuseUnordered,
-} from '../archive/write/backup-sink.js';
-import { checkFolder, type ClaimOptions } from '../archive/write/claim.js';
-import { ShareRun } from '../archive/write/share-run.js';
-import { collect } from '../model/async.js';
-import { hasEntities } from '../model/choices.js';
-import { usage } from '../model/errors.js';
-import { stepsOf } from '../model/history.js';
-import type { Shard } from '../model/selection.js';
-import type { Sink, SinkContext, Tally } from '../model/sink.js';
-import { fingerprint, type Origin } from '../model/slice.js';
+} from '../repository/write/backup-sink.js';
+import { checkFolder, type ClaimOptions } from '../repository/folder/claim.js';
+import { ShareRun } from '../repository/folder/shard-run.js';
+import { collect } from '../util/async.js';
+import { hasEntities } from '../pipeline/check-choices.js';
+import { usage } from '../util/errors.js';
+import { stepsOf } from '../selection/history.js';
+import type { Shard } from '../selection/selection.js';
+import type { Sink, SinkContext, Tally } from '../pipeline/sink.js';
+import { fingerprint, type Origin } from '../pipeline/source.js';
 import { WRAPPED_KEY_FILE } from '../stores/open-store.js';
 import type { Store } from '../stores/store.js';
 import { dryRunSink } from './dry-run.js';
 import { keepFromEmptying, keepFromLosingPoints } from './keep-from-emptying.js';
 import type { Checked } from './options/check.js';
-import type { ToFolderOptions } from './options/tables.js';
+import type { ToFolderOptions } from './options/options.js';
 import { openFolder } from './resources.js';
 
 const DEFAULT_PART_BYTES = 64 << 20;

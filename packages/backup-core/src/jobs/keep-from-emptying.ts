@@ -1,9 +1,9 @@
-import type { Totals } from '../archive/manifest.js';
-import { openParts } from '../archive/read/shares.js';
-import { hasCode } from '../model/errors.js';
-import { unmatchedError } from '../model/matches.js';
+import type { Totals } from '../repository/manifest.js';
+import { openParts } from '../repository/folder/shards.js';
+import { hasCode } from '../util/errors.js';
+import { unmatchedError } from '../selection/matches.js';
 import type { Checked } from './options/check.js';
-import type { ToFolderOptions } from './options/tables.js';
+import type { ToFolderOptions } from './options/options.js';
 import { openFolder } from './resources.js';
 
 type Options = Checked<ToFolderOptions>;

@@ -1,14 +1,14 @@
 import { defer, type Observable } from 'rxjs';
-import { type Header, pointsOfRecord, snapshotExtentOf } from '../archive/manifest.js';
-import { rangeOfBlock, rangeOfBlocks } from '../archive/read/backup-source.js';
-import type { Backup } from '../archive/read/backup.js';
-import { checkPresence } from '../archive/read/check-presence.js';
-import { doubtsAboutShares, withoutShard } from '../archive/read/shares.js';
-import { histogramOf } from '../model/blocks/shape.js';
+import { type Header, pointsOfRecord, snapshotExtentOf } from '../repository/manifest.js';
+import { rangeOfBlock, rangeOfBlocks } from '../repository/read/backup-source.js';
+import type { Backup } from '../repository/read/backup.js';
+import { checkPresence } from '../repository/read/check-presence.js';
+import { doubtsAboutShares, withoutShard } from '../repository/folder/shards.js';
+import { histogramOf } from '../repository/blocks/shape.js';
 import type { Entity } from '../model/entity.js';
 import type { Precision } from '../model/precision.js';
 import { checkOptions } from './options/check.js';
-import { LIST_OPTIONS, type ListOptions } from './options/tables.js';
+import { LIST_OPTIONS, type ListOptions } from './options/options.js';
 import { openFolder } from './resources.js';
 import { requireBackup } from './verify.js';
 

@@ -2,13 +2,13 @@ import { readFile } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { Server } from '../iotdb/server.js';
 import type { Endpoint } from '../iotdb/wire/connection.js';
-import { BackupError, systemCodeOf, usage } from '../model/errors.js';
-import type { Warn } from '../model/retry.js';
+import { BackupError, systemCodeOf, usage } from '../util/errors.js';
+import type { Warn } from '../util/retry.js';
 import type { Keys } from '../stores/age/keyring.js';
 import { openStore } from '../stores/open-store.js';
 import { type Store, withChanges } from '../stores/store.js';
 import type { Checked } from './options/check.js';
-import type { ConnectionOptions, FolderOptions } from './options/tables.js';
+import type { ConnectionOptions, FolderOptions } from './options/options.js';
 
 /** Opens what options name: servers, folders, and the files that hold secrets. */
 

@@ -1,19 +1,19 @@
 import { defer, type Observable } from 'rxjs';
-import { backupContents } from '../archive/read/backup-contents.js';
-import { openBackupSource } from '../archive/read/backup-source.js';
-import type { Backup } from '../archive/read/backup.js';
-import { openParts } from '../archive/read/shares.js';
+import { backupContents } from '../repository/read/backup-contents.js';
+import { openBackupSource } from '../repository/read/backup-source.js';
+import type { Backup } from '../repository/read/backup.js';
+import { openParts } from '../repository/folder/shards.js';
 import { serverContents } from '../iotdb/server-contents.js';
 import { readClock } from '../iotdb/configuration.js';
 import { openServerSource } from '../iotdb/server-source.js';
-import { checkChoices, type Contents } from '../model/choices.js';
-import { usage } from '../model/errors.js';
-import { stepsOf } from '../model/history.js';
+import { checkChoices, type Contents } from '../pipeline/check-choices.js';
+import { usage } from '../util/errors.js';
+import { stepsOf } from '../selection/history.js';
 import type { Precision } from '../model/precision.js';
-import type { Warn } from '../model/retry.js';
-import { type Matching, parsePair, Selection, type SelectionOptions } from '../model/selection.js';
-import type { History, Slice, Source } from '../model/slice.js';
-import { usesNow } from '../model/time-condition.js';
+import type { Warn } from '../util/retry.js';
+import { type Matching, parsePair, Selection, type SelectionOptions } from '../selection/selection.js';
+import type { History, Slice, Source } from '../pipeline/source.js';
+import { usesNow } from '../selection/time-condition.js';
 import { fromSource } from '../pipeline/from-source.js';
 import type { Store } from '../stores/store.js';
 import { type Checked, checkOptions, only } from './options/check.js';
@@ -24,7 +24,7 @@ import {
   FROM_SERVER,
   type FromFolderOptions,
   type FromServerOptions,
-} from './options/tables.js';
+} from './options/options.js';
 import { connect, handOver, lanesOf, openFolder } from './resources.js';
 
 export interface SourceSettings {
@@ -168,9 +168,9 @@ async function ofOtherFiles(
   settings: FolderSourceSettings,
   signal: AbortSignal,
 ): Promise<Source> {
-  const { openForeign } = await import('../archive/foreign/open-foreign.js');
+  const { openForeign } = await import('../importers/open-files.js');
   const { describeRenamed } = await import('../iotdb/restore/survey.js');
-  const { selectFrom, sourceContents } = await import('../model/select-source.js');
+  const { selectFrom, sourceContents } = await import('../pipeline/select-source.js');
   const sole = (names: readonly string[] = []): string | undefined =>
     names.length === 1 && !names[0].includes('*') ? names[0] : undefined;
   const { structure, timeZone, whereTag = [] } = options;

@@ -1,21 +1,21 @@
 import { catchError, defer, type Observable, type OperatorFunction, throwError } from 'rxjs';
-import { unfinishedHeader } from '../archive/read/backup.js';
-import { nowOf } from '../archive/read/shares.js';
-import { isLeftUnfinished, OtherNowError } from '../archive/write/earlier-runs.js';
-import { dailyLayout, type Layout, tsFileLayout, withNumberedFiles } from '../archive/write/layouts.js';
+import { unfinishedHeader } from '../repository/read/backup.js';
+import { nowOf } from '../repository/folder/shards.js';
+import { isLeftUnfinished, OtherNowError } from '../repository/folder/earlier-runs.js';
+import { dailyLayout, type Layout, tsFileLayout, withNumberedFiles } from '../repository/write/layouts.js';
 import { checkCsvDialect } from '../formats/csv/csv-dialect.js';
 import type { CsvDialect } from '../formats/format.js';
 import type { FormatName } from '../formats/registry.js';
-import { usage } from '../model/errors.js';
-import { parseShard } from '../model/selection.js';
-import type { Sink, SinkContext } from '../model/sink.js';
-import type { Origin, Slice } from '../model/slice.js';
+import { usage } from '../util/errors.js';
+import { parseShard } from '../selection/selection.js';
+import type { Sink, SinkContext } from '../pipeline/sink.js';
+import type { Origin, Slice } from '../pipeline/source.js';
 import type { JobEvent } from '../pipeline/events.js';
 import { toSink } from '../pipeline/to-sink.js';
 import type { Store } from '../stores/store.js';
 import type { Contents } from './folder-sink.js';
 import { type Checked, checkOptions } from './options/check.js';
-import { TO_FOLDER, type ToFolderOptions } from './options/tables.js';
+import { TO_FOLDER, type ToFolderOptions } from './options/options.js';
 import { handOver, lanesOf, openFolder } from './resources.js';
 
 type Options = Checked<ToFolderOptions>;
@@ -46,7 +46,7 @@ export async function resumedNowOf(given: ToFolderOptions, shard: string | undef
   const store = await openFolder(options, options.signal);
   try {
     if (shard !== undefined) {
-      const { nowOfRun } = await import('../archive/write/share-run.js');
+      const { nowOfRun } = await import('../repository/folder/shard-run.js');
       return await nowOfRun(store, { shard: parseShard(shard), resume, overwrite });
     }
     const unfinished = await unfinishedHeader(store);

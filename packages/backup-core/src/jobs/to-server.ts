@@ -1,18 +1,18 @@
 import { rmdir } from 'node:fs/promises';
 import path from 'node:path';
 import { defer, type OperatorFunction } from 'rxjs';
-import { openCheckpoint, readCheckpointJob } from '../archive/checkpoint.js';
-import { nowOf } from '../archive/read/shares.js';
+import { openCheckpoint, readCheckpointJob } from './restore/checkpoint.js';
+import { nowOf } from '../repository/folder/shards.js';
 import type { Server } from '../iotdb/server.js';
-import { hasCode } from '../model/errors.js';
-import type { Checkpoint, ErrorOutput, Sink, SinkContext } from '../model/sink.js';
-import { fingerprint, type Origin, type Slice } from '../model/slice.js';
+import { hasCode } from '../util/errors.js';
+import type { Checkpoint, ErrorOutput, Sink, SinkContext } from '../pipeline/sink.js';
+import { fingerprint, type Origin, type Slice } from '../pipeline/source.js';
 import type { JobEvent } from '../pipeline/events.js';
 import { toSink } from '../pipeline/to-sink.js';
 import { localStore } from '../stores/local-store.js';
 import { namingSink } from './dry-run.js';
 import { type Checked, checkOptions } from './options/check.js';
-import { TO_SERVER, type ToServerOptions } from './options/tables.js';
+import { TO_SERVER, type ToServerOptions } from './options/options.js';
 import { connect, handOver, lanesOf } from './resources.js';
 import type { SnapshotRestore } from './snapshot/restore-snapshot.js';
 import type { SnapshotOrigin } from './snapshot/snapshot-source.js';
@@ -111,7 +111,7 @@ async function errorOutputOf(
   isResumed: boolean,
 ): Promise<ErrorOutput | undefined> {
   if (errorOutput === undefined) return undefined;
-  const { countRefusedRows, openErrorOutput } = await import('../archive/error-output.js');
+  const { countRefusedRows, openErrorOutput } = await import('./restore/error-output.js');
   if (dryRun) return countRefusedRows(errorOutput, isResumed);
   return openErrorOutput(errorOutput, server.properties.precision, isResumed);
 }

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import { defer, identity, type Observable, switchMap } from 'rxjs';
 import { readClock } from '../iotdb/configuration.js';
-import { usage } from '../model/errors.js';
-import type { Warn } from '../model/retry.js';
-import { usesNow } from '../model/time-condition.js';
+import { usage } from '../util/errors.js';
+import type { Warn } from '../util/retry.js';
+import { usesNow } from '../selection/time-condition.js';
 import { withEarlyWarnings } from '../pipeline/early-warnings.js';
 import type { JobEvent } from '../pipeline/events.js';
 import { rename } from '../pipeline/rename.js';
@@ -29,7 +29,7 @@ import {
   SELECTION,
   TO_FOLDER,
   TO_SERVER,
-} from './options/tables.js';
+} from './options/options.js';
 import { connect } from './resources.js';
 import { fromFolder, fromServer } from './sources.js';
 import { againIfNowDiffers, resumedNowOf, toFolder } from './to-folder.js';

@@ -1,13 +1,13 @@
-import type { Backup } from '../archive/read/backup.js';
-import { openVerifySource } from '../archive/read/verify-source.js';
-import { collect } from '../model/async.js';
+import type { Backup } from '../repository/read/backup.js';
+import { openVerifySource } from '../repository/read/verify-source.js';
+import { collect } from '../util/async.js';
 import type { Batch } from '../model/batch.js';
 import { entityKey } from '../model/entity.js';
-import { NO_TIME } from '../model/selection.js';
-import type { ReadRequest, Slice, Source } from '../model/slice.js';
+import { NO_TIME } from '../selection/selection.js';
+import type { ReadRequest, Slice, Source } from '../pipeline/source.js';
 import { type Store, withChanges } from '../stores/store.js';
 import type { Checked } from './options/check.js';
-import type { FromFolderOptions } from './options/tables.js';
+import type { FromFolderOptions } from './options/options.js';
 import { ofBackup, selectionFromBackup } from './sources.js';
 
 /** Checks all the files of the chosen devices and tables, and no others. It gives the chosen rows, to be counted. */

@@ -1,7 +1,7 @@
 import { type Batch, timeColumn } from './batch.js';
 import { type Column, type Int64Column, wordsOf } from './column.js';
 import type { Entity } from './entity.js';
-import { type BackupError, refused } from './errors.js';
+import { type BackupError, refused } from '../util/errors.js';
 import { convertTime, floorDivide, NANOS_PER_TICK, type Precision, PRECISIONS } from './precision.js';
 
 const HINT = 'Use a target with the same timestamp_precision as the source, or leave those times out with -w.';

@@ -1,4 +1,4 @@
-import { usage } from './errors.js';
+import { usage } from '../util/errors.js';
 import { floorDivide, type Precision, ticksPerSecond } from './precision.js';
 import { parseOffset, type TimeZone } from './time-zone.js';
 

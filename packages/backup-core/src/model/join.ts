@@ -1,4 +1,4 @@
-import { allDone } from './async.js';
+import { allDone } from '../util/async.js';
 import type { Batch } from './batch.js';
 import { NO_ROW, takeRows } from './column-rows.js';
 import { bytesOf, type Column, nullColumn, wordsOf } from './column.js';

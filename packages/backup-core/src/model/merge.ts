@@ -2,10 +2,10 @@ import { type Batch, lowerBound, sliceBatch } from './batch.js';
 import { concatColumns, NO_ROW, takeRows } from './column-rows.js';
 import { type Column, sameCell, wordsOf } from './column.js';
 import { describePlace, describeValue } from './describe.js';
-import { damaged } from './errors.js';
+import { damaged } from '../util/errors.js';
 import { uniteTimes } from './join.js';
 import { compareTimes } from './row-key.js';
-import { SortedQueue } from './sorted-queue.js';
+import { SortedQueue } from '../util/sorted-queue.js';
 import { earlier } from './time-set.js';
 
 /** Rows of one device, ascending by time. All the layers of a merge have the same entity. */

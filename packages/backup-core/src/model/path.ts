@@ -1,4 +1,4 @@
-import { usage } from './errors.js';
+import { usage } from '../util/errors.js';
 
 const PLAIN_NODE = /^[\w\u2E80-\u9FFF]+$/;
 /** What the server reads as a number: Java's literals, after any leading zeros. */

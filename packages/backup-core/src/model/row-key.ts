@@ -2,8 +2,8 @@ import { type Batch, lowerBound, sliceBatch } from './batch.js';
 import { rowsWhere } from './column-rows.js';
 import { type BytesColumn, sameCell, valueAt } from './column.js';
 import { tagIndexes } from './entity.js';
-import { refused } from './errors.js';
-import type { RowKey, Start } from './slice.js';
+import { refused } from '../util/errors.js';
+import type { RowKey, Start } from '../pipeline/source.js';
 
 export function keyAt(batch: Batch, row: number): RowKey {
   const time = batch.times[row];

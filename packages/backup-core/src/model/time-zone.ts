@@ -1,4 +1,4 @@
-import { usage } from './errors.js';
+import { usage } from '../util/errors.js';
 
 const DAY_MS = 86_400_000;
 

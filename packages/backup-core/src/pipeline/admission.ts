@@ -1,7 +1,7 @@
 import type { Batch } from '../model/batch.js';
 import { type Entity, entityKey } from '../model/entity.js';
-import { usage } from '../model/errors.js';
-import type { Origin, ReadRequest, Slice } from '../model/slice.js';
+import { usage } from '../util/errors.js';
+import type { Origin, ReadRequest, Slice } from './source.js';
 import { badBatch, checkBatch } from './check-batch.js';
 import { OrderCheck } from './check-order.js';
 

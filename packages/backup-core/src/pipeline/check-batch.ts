@@ -3,7 +3,7 @@ import { NO_ROW, takeRows } from '../model/column-rows.js';
 import { type BytesColumn, type Column, fixedColumn, isBytesColumn, wordsOf } from '../model/column.js';
 import { DATA_TYPES, isBytesType } from '../model/data-type.js';
 import type { ColumnSchema, Entity } from '../model/entity.js';
-import { type BackupError, damaged } from '../model/errors.js';
+import { type BackupError, damaged } from '../util/errors.js';
 
 /** Arrays go by the name of their class, since `instanceof` fails for one from another realm. */
 const ARRAY_CLASSES: ReadonlyMap<string, string> = new Map(

@@ -2,7 +2,7 @@ import { type Batch, lowerBound, sliceBatch } from '../model/batch.js';
 import { type BytesColumn, bytesOf, columnOf, wordsOf } from '../model/column.js';
 import { type Entity, tagIndexes } from '../model/entity.js';
 import { compareTimes, deviceStarts, keyAt } from '../model/row-key.js';
-import type { RowKey } from '../model/slice.js';
+import type { RowKey } from './source.js';
 import { badBatch } from './check-batch.js';
 
 /** Bounds the memory for a huge table. Past it, a device is still held against the one before it. */

@@ -1,5 +1,5 @@
 import { Observable } from 'rxjs';
-import type { Warn } from '../model/retry.js';
+import type { Warn } from '../util/retry.js';
 import type { JobEvent } from './events.js';
 
 /** A source that is still opening has no slice to carry a warning, so a job takes those from it directly. */

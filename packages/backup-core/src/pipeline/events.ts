@@ -1,6 +1,6 @@
 import type { Difference } from '../model/difference.js';
 import type { Entity } from '../model/entity.js';
-import type { Outcome } from '../model/sink.js';
+import type { Outcome } from './sink.js';
 
 /** Sent a few times a second while a job runs. Counts include what an earlier, resumed run did. */
 export interface ProgressEvent {

@@ -1,9 +1,9 @@
 import { concatMap, defer, from, map, type Observable, of } from 'rxjs';
 import type { Batch } from '../model/batch.js';
-import { type Catalog, definedName, tidyCatalog } from '../model/catalog.js';
+import { type Catalog, definedName, tidyCatalog } from '../catalog/catalog.js';
 import type { Entity } from '../model/entity.js';
 import { splitSeriesPath } from '../model/path.js';
-import type { Origin, ReadRequest, Slice, Start } from '../model/slice.js';
+import type { Origin, ReadRequest, Slice, Start } from './source.js';
 import type { TimeRange } from '../model/time-set.js';
 import type { Stage } from './stages.js';
 

@@ -1,6 +1,6 @@
 import { Observable } from 'rxjs';
-import type { Warn } from '../model/retry.js';
-import type { Slice, Source } from '../model/slice.js';
+import type { Warn } from '../util/retry.js';
+import type { Slice, Source } from './source.js';
 
 /**
  * The slices of a source, opened anew for each subscription. A sink holds each slice that it receives, which keeps the

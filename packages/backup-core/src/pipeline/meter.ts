@@ -1,6 +1,6 @@
 import type { Entity } from '../model/entity.js';
-import type { Outcome, Tally } from '../model/sink.js';
-import type { Origin } from '../model/slice.js';
+import type { Outcome, Tally } from './sink.js';
+import type { Origin } from './source.js';
 import type { JobEvent } from './events.js';
 
 /** Turns a sink's counts and an origin's notices into events. */

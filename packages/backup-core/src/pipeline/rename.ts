@@ -1,13 +1,13 @@
 import type { Batch } from '../model/batch.js';
-import { renameCatalog } from '../model/catalog-renaming.js';
+import { renameCatalog } from '../catalog/rename-catalog.js';
 import { type Entity, entityKey, tagIndexes } from '../model/entity.js';
-import { usage } from '../model/errors.js';
-import { stepsOf } from '../model/history.js';
-import { judgeUnmatched, type Unmatched } from '../model/matches.js';
-import { type RenameOptions, Renaming } from '../model/renaming.js';
+import { usage } from '../util/errors.js';
+import { stepsOf } from '../selection/history.js';
+import { judgeUnmatched, type Unmatched } from '../selection/matches.js';
+import { type RenameOptions, Renaming } from '../selection/renaming.js';
 import { deviceStarts, keyAt, startingAt } from '../model/row-key.js';
-import type { Matching } from '../model/selection.js';
-import { type Origin, type ReadRequest, type Slice, withStep } from '../model/slice.js';
+import type { Matching } from '../selection/selection.js';
+import { type Origin, type ReadRequest, type Slice, withStep } from './source.js';
 import { mapSlices, type Stage } from './stages.js';
 
 /** Moves devices, databases and tables, and sets tags. Two sources that would land on one target fail before any is written. */

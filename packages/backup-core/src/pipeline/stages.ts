@@ -1,7 +1,7 @@
 import { defer, map, type MonoTypeOperatorFunction } from 'rxjs';
 import type { Batch } from '../model/batch.js';
 import { startingAt } from '../model/row-key.js';
-import type { Origin, ReadRequest, Slice, Start } from '../model/slice.js';
+import type { Origin, ReadRequest, Slice, Start } from './source.js';
 
 /** A step between a source and a sink. Any RxJS operator on slices is one. */
 export type Stage = MonoTypeOperatorFunction<Slice>;

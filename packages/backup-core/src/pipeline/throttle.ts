@@ -1,5 +1,5 @@
 import { batchBytes, countPoints, sliceBatch } from '../model/batch.js';
-import { parseRate, RateLimit } from '../model/rate.js';
+import { parseRate, RateLimit } from '../util/rate.js';
 import { mapReads, type Stage } from './stages.js';
 
 /** Holds a job to a rate: a number of points a second, or bytes of values a second such as `20MB`. */

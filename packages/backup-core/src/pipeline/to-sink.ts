@@ -1,9 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import { Observable, type OperatorFunction, type Subscription } from 'rxjs';
-import { Gate } from '../model/async.js';
-import { BackupError, usage } from '../model/errors.js';
-import type { OpenSink, Outcome, Sink } from '../model/sink.js';
-import type { Slice } from '../model/slice.js';
+import { Gate } from '../util/async.js';
+import { BackupError, usage } from '../util/errors.js';
+import type { OpenSink, Outcome, Sink } from './sink.js';
+import type { Slice } from './source.js';
 import { Admission } from './admission.js';
 import type { JobEvent } from './events.js';
 import { Meter } from './meter.js';

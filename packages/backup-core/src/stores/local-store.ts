@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import { inLanes } from '../model/async.js';
-import { BackupError, damaged, messageOf, systemCodeOf } from '../model/errors.js';
+import { inLanes } from '../util/async.js';
+import { BackupError, damaged, messageOf, systemCodeOf } from '../util/errors.js';
 import { renameIfAbsent } from './rename-if-absent.js';
 import type { ByteRange, FileWriter, Store } from './store.js';
 

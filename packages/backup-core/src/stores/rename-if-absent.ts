@@ -1,6 +1,6 @@
 import fs from 'node:fs';
-import { systemCodeOf } from '../model/errors.js';
-import { pause } from '../model/retry.js';
+import { systemCodeOf } from '../util/errors.js';
+import { pause } from '../util/retry.js';
 
 const LOOK_EVERY_MS = 20;
 /** A claim is held for two calls to the file system. One that stays for this many looks was left by a kill. */

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { orderedRows } from '../../src/iotdb/compare/ordered-rows.js';
-import { collect } from '../../src/model/async.js';
+import { collect } from '../../src/util/async.js';
 import type { Batch } from '../../src/model/batch.js';
 import { columnOf } from '../../src/model/column.js';
 import type { Entity } from '../../src/model/entity.js';

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import type { Format, FormatSettings, StoredBlock } from '../../src/formats/format.js';
 import type { Batch } from '../../src/model/batch.js';
 import { isBytesColumn, rowsOf } from '../../src/model/column.js';
-import { hasCode } from '../../src/model/errors.js';
+import { hasCode } from '../../src/util/errors.js';
 import { anyBatchOf, anyEntity, plainBatch } from '../support/arbitraries.js';
 
 const SEED = 20_240_229;

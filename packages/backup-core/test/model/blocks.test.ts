@@ -1,9 +1,9 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { collect } from '../../src/model/async.js';
+import { collect } from '../../src/util/async.js';
 import { type Batch, concatBatches, sliceBatch } from '../../src/model/batch.js';
-import { BlockCutter, type CutterOptions } from '../../src/model/blocks/cutter.js';
-import { digestOf } from '../../src/model/blocks/digest.js';
+import { BlockCutter, type CutterOptions } from '../../src/repository/blocks/cutter.js';
+import { digestOf } from '../../src/repository/blocks/digest.js';
 import { columnOf, nullColumn, valueAt } from '../../src/model/column.js';
 import { convertBatch, grainOf } from '../../src/model/convert-precision.js';
 import type { Entity } from '../../src/model/entity.js';

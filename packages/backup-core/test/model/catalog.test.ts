@@ -1,15 +1,15 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { creationOf } from '../../src/iotdb/catalog/restore-queries.js';
-import { type Catalog, mergeCatalogs, tidyCatalog } from '../../src/model/catalog.js';
-import { checkCatalog } from '../../src/model/catalog-check.js';
-import { TtlRules } from '../../src/model/catalog-paths.js';
-import { renameCatalog } from '../../src/model/catalog-renaming.js';
-import { selectCatalog } from '../../src/model/catalog-selection.js';
+import { type Catalog, mergeCatalogs, tidyCatalog } from '../../src/catalog/catalog.js';
+import { checkCatalog } from '../../src/catalog/check-catalog.js';
+import { TtlRules } from '../../src/catalog/catalog-paths.js';
+import { renameCatalog } from '../../src/catalog/rename-catalog.js';
+import { selectCatalog } from '../../src/catalog/select-catalog.js';
 import type { Device } from '../../src/model/entity.js';
-import { BackupError } from '../../src/model/errors.js';
-import { type RenameOptions, Renaming } from '../../src/model/renaming.js';
-import { Selection, type SelectionOptions } from '../../src/model/selection.js';
+import { BackupError } from '../../src/util/errors.js';
+import { type RenameOptions, Renaming } from '../../src/selection/renaming.js';
+import { Selection, type SelectionOptions } from '../../src/selection/selection.js';
 
 const series = (...names: string[]) => names.map((name) => ({ name, type: 'INT32' as const }));
 const device = (name: string, ...columns: string[]): Device => ({

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { chunksOf, collect } from '../../src/model/async.js';
+import { chunksOf, collect } from '../../src/util/async.js';
 import type { Batch } from '../../src/model/batch.js';
 import { type Value, valueAt } from '../../src/model/column.js';
 import type { Entity } from '../../src/model/entity.js';

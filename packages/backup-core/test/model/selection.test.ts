@@ -3,10 +3,10 @@ import fc from 'fast-check';
 import { columnOf } from '../../src/model/column.js';
 import type { Device, Table } from '../../src/model/entity.js';
 import { formatPath, parsePath, splitSeriesPath, sqlPath } from '../../src/model/path.js';
-import { PathPattern } from '../../src/model/pattern.js';
-import { parseRate } from '../../src/model/rate.js';
-import { Renaming } from '../../src/model/renaming.js';
-import { Selection, type SelectionOptions } from '../../src/model/selection.js';
+import { PathPattern } from '../../src/selection/pattern.js';
+import { parseRate } from '../../src/util/rate.js';
+import { Renaming } from '../../src/selection/renaming.js';
+import { Selection, type SelectionOptions } from '../../src/selection/selection.js';
 import { anyName, plainBatch } from '../support/arbitraries.js';
 
 const select = (options: SelectionOptions) => new Selection(options, 'ms', 0);

@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { BackupError } from '../../src/model/errors.js';
+import { BackupError } from '../../src/util/errors.js';
 import { MAX_TIME, MIN_TIME, type Precision } from '../../src/model/precision.js';
-import { parseTimeCondition } from '../../src/model/time-condition.js';
+import { parseTimeCondition } from '../../src/selection/time-condition.js';
 import { contains } from '../../src/model/time-set.js';
 import { timeZone } from '../../src/model/time-zone.js';
 

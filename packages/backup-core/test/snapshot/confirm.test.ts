@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
-import type { ServerFile } from '../../src/archive/manifest.js';
-import { loadingStages } from '../../src/archive/snapshot/server-files.js';
-import { isExact, missingBytes, missingPoints } from '../../src/jobs/snapshot/confirm.js';
+import type { ServerFile } from '../../src/repository/manifest.js';
+import { loadingStages } from '../../src/repository/read/server-files.js';
+import { isExact, missingBytes, missingPoints } from '../../src/iotdb/pipe/confirm.js';
 
 const file = (name: string, more: Partial<ServerFile> = {}) =>
   ({ name, size: 1, database: 'root.a', region: 1, partition: '0', isSequence: false, ...more }) as ServerFile;

@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
-import { Listener } from '../../src/iotdb/snapshot/listener.js';
-import { handshakeRequest, pieceRequest, sealRequest } from '../../src/iotdb/snapshot/pipe-protocol.js';
+import { Listener } from '../../src/iotdb/pipe/listener.js';
+import { handshakeRequest, pieceRequest, sealRequest } from '../../src/iotdb/pipe/pipe-protocol.js';
 import { Connection } from '../../src/iotdb/wire/connection.js';
 import { type Field, structOf, thrift } from '../../src/iotdb/wire/thrift.js';
 

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { collect } from '../../src/model/async.js';
+import { collect } from '../../src/util/async.js';
 import { encodeKey } from '../../src/stores/age/bech32.js';
 import { newIdentityFile } from '../../src/stores/age/x25519.js';
 import { localStore } from '../../src/stores/local-store.js';

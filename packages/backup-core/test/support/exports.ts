@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@jest/globals';
 import { lastValueFrom, toArray } from 'rxjs';
-import type { Header } from '../../src/archive/manifest.js';
+import type { Header } from '../../src/repository/manifest.js';
 import {
   type Batch,
   fromFolder,

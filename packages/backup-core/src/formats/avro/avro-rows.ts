@@ -3,7 +3,7 @@ import { copyBytes } from '../../model/column-rows.js';
 import { type Column, type FixedColumn, fixedColumn, isBytesColumn, wordsOf } from '../../model/column.js';
 import { type BytesType, isBytesType } from '../../model/data-type.js';
 import type { Entity } from '../../model/entity.js';
-import { type BackupError, damaged } from '../../model/errors.js';
+import { type BackupError, damaged } from '../../util/errors.js';
 import { ByteWriter } from '../text/byte-writer.js';
 
 // avsc would want an object for each row and a bigint for each long, so rows go between columns and bytes here.

@@ -4,7 +4,7 @@ import type { Entity } from '../../model/entity.js';
 import { checkBlockFits, checkBlockShape, checkPlainBytes } from '../block-limits.js';
 import { describeFile } from '../file-description.js';
 import type { Format, FormatSettings, StoredBlock } from '../format.js';
-import { type Codec, gzipCodec, lz4Codec, type Pack, snappyCodec } from './codecs.js';
+import { type Codec, gzipCodec, lz4Codec, type Pack, snappyCodec } from '../../codecs/codecs.js';
 import { readColumn, writeColumn } from './columns.js';
 import { readSection, seemsRepetitive, writeSection } from './sections.js';
 import { BlockReader, BlockWriter, ByteReader, malformed, SectionWriter } from './streams.js';

@@ -1,5 +1,5 @@
-import { LIMITS } from '../../model/limits.js';
-import type { Codec, Pack } from './codecs.js';
+import { LIMITS } from '../../util/limits.js';
+import type { Codec, Pack } from '../../codecs/codecs.js';
 import type { ByteReader, SectionWriter } from './streams.js';
 
 /** On fewer bytes, starting a codec costs more than it saves. */

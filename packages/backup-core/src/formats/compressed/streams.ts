@@ -1,5 +1,5 @@
-import { type BackupError, damaged } from '../../model/errors.js';
-import { LIMITS } from '../../model/limits.js';
+import { type BackupError, damaged } from '../../util/errors.js';
+import { LIMITS } from '../../util/limits.js';
 import { ByteWriter } from '../text/byte-writer.js';
 
 const FIRST_CAPACITY = 256 * 1024;

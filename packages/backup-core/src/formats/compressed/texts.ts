@@ -1,6 +1,6 @@
 import { copyBytes } from '../../model/column-rows.js';
 import type { BytesColumn } from '../../model/column.js';
-import { LIMITS } from '../../model/limits.js';
+import { LIMITS } from '../../util/limits.js';
 import { dictionaryOf, readCodes } from './dictionary.js';
 import { readIntegers, writeIntegers } from './integers.js';
 import { scratch } from './scratch.js';

@@ -1,4 +1,4 @@
-import { usage } from '../../model/errors.js';
+import { usage } from '../../util/errors.js';
 import type { CsvDialect } from '../format.js';
 
 /** A dialect with its defaults filled in, as bytes. */

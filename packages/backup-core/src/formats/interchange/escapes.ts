@@ -1,5 +1,5 @@
 import type { BytesColumn, Column, Int32Column } from '../../model/column.js';
-import { damaged } from '../../model/errors.js';
+import { damaged } from '../../util/errors.js';
 import { hasAt } from '../text/ascii.js';
 import { ByteWriter } from '../text/byte-writer.js';
 import { isCalendarDate } from '../text/dates.js';

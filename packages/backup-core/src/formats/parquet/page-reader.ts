@@ -3,8 +3,8 @@ import { parquetHeader } from 'hyparquet/src/column.js';
 import { NO_ROW, takeRows } from '../../model/column-rows.js';
 import { type Column, isBytesColumn, rowsOf } from '../../model/column.js';
 import type { DataType } from '../../model/data-type.js';
-import { LIMITS } from '../../model/limits.js';
-import type { Unpack } from '../compressed/codecs.js';
+import { LIMITS } from '../../util/limits.js';
+import type { Unpack } from '../../codecs/codecs.js';
 import { malformed, plainColumn } from './plain-values.js';
 
 // hyparquet allocates and loops as far as its input says, so it is shown only headers of the shape that we write

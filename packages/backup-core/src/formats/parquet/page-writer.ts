@@ -3,7 +3,7 @@ import { writePageHeader } from 'hyparquet-writer/src/datapage.js';
 import { writeRleBitPackedHybrid } from 'hyparquet-writer/src/encoding.js';
 import { rowsWhere, takeRows } from '../../model/column-rows.js';
 import { bytesOf, type Column, isBytesColumn, rowsOf } from '../../model/column.js';
-import type { Pack } from '../compressed/codecs.js';
+import type { Pack } from '../../codecs/codecs.js';
 import { dictionaryOf } from '../compressed/dictionary.js';
 import { releaseScratch } from '../compressed/scratch.js';
 import type { Chunk } from './parquet-footer.js';

@@ -2,7 +2,7 @@ import { type Batch, timeColumn } from '../../model/batch.js';
 import { bytesOf, columnOf, type Int64Column, wordsOf } from '../../model/column.js';
 import type { Entity } from '../../model/entity.js';
 import { checkBlockFits, checkBlockShape, checkPlainBytes } from '../block-limits.js';
-import { snappyCodec } from '../compressed/codecs.js';
+import { snappyCodec } from '../../codecs/codecs.js';
 import type { FileEncoder, Format, FormatSettings, StoredBlock } from '../format.js';
 import { Escaper, unescapeColumn } from '../interchange/escapes.js';
 import { countRenamed } from '../interchange/field-names.js';

@@ -9,7 +9,7 @@ import {
   widthOf,
 } from '../../model/column.js';
 import { type BytesType, type DataType, isBytesType } from '../../model/data-type.js';
-import { type BackupError, damaged } from '../../model/errors.js';
+import { type BackupError, damaged } from '../../util/errors.js';
 
 // Parquet's PLAIN encoding, which for numbers is the memory that a column already has.
 

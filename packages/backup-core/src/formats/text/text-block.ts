@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import type { Batch } from '../../model/batch.js';
 import type { Int64Column } from '../../model/column.js';
 import type { Entity } from '../../model/entity.js';
-import { type BackupError, damaged } from '../../model/errors.js';
+import { type BackupError, damaged } from '../../util/errors.js';
 import type { StoredBlock } from '../format.js';
 import type { ColumnBuilder } from './column-builder.js';
 

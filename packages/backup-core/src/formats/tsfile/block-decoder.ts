@@ -1,5 +1,5 @@
 import { type Batch, concatBatches } from '../../model/batch.js';
-import { LIMITS } from '../../model/limits.js';
+import { LIMITS } from '../../util/limits.js';
 import { uniteTimes } from '../../model/join.js';
 import type { StoredBlock } from '../format.js';
 import { Input, malformed } from './bytes.js';

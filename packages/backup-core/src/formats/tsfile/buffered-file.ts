@@ -1,4 +1,4 @@
-import { LIMITS } from '../../model/limits.js';
+import { LIMITS } from '../../util/limits.js';
 import type { RandomAccessFile } from '../format.js';
 import { malformed } from './bytes.js';
 

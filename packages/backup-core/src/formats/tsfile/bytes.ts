@@ -1,5 +1,5 @@
 import { copyBytes } from '../../model/column-rows.js';
-import { type BackupError, damaged } from '../../model/errors.js';
+import { type BackupError, damaged } from '../../util/errors.js';
 
 export function malformed(fault: string): BackupError {
   return damaged(`the TsFile is damaged: ${fault}`, 'Use another copy of the file.');

@@ -1,7 +1,7 @@
 import { NO_ROW, takeRows } from '../../model/column-rows.js';
 import { type Column, type Int64Column, isBytesColumn, nullColumn } from '../../model/column.js';
 import type { DataType } from '../../model/data-type.js';
-import { LIMITS } from '../../model/limits.js';
+import { LIMITS } from '../../util/limits.js';
 import { Input, malformed } from './bytes.js';
 import { inflatePage } from './compression.js';
 import { countLongDeltas } from './encodings/delta.js';

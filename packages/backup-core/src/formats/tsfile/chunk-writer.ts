@@ -1,5 +1,5 @@
 import { type Column, wordsOf } from '../../model/column.js';
-import type { Pack } from '../compressed/codecs.js';
+import type { Pack } from '../../codecs/codecs.js';
 import { Output } from './bytes.js';
 import { OUR_COMPRESSOR } from './compression.js';
 import { encodeLongDeltas } from './encodings/delta.js';

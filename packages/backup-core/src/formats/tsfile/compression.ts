@@ -1,6 +1,6 @@
 import { bytesOf } from '../../model/column.js';
-import { type Codec, gzipCodec, lz4Codec, type Pack, snappyCodec } from '../compressed/codecs.js';
-import { loadZstd } from '../compressed/zstd.js';
+import { type Codec, gzipCodec, lz4Codec, type Pack, snappyCodec } from '../../codecs/codecs.js';
+import { loadZstd } from '../../codecs/zstd.js';
 import { malformed, unsupported } from './bytes.js';
 
 const COMPRESSOR = { none: 0, snappy: 1, gzip: 2, lz4: 7, zstd: 8, lzma2: 9 } as const;

@@ -1,6 +1,6 @@
 import type { ColumnSchema } from '../../model/entity.js';
-import { damaged } from '../../model/errors.js';
-import { LIMITS } from '../../model/limits.js';
+import { damaged } from '../../util/errors.js';
+import { LIMITS } from '../../util/limits.js';
 import type { RandomAccessFile } from '../format.js';
 import { Input, malformed, unsupported } from './bytes.js';
 import { CATEGORY, type DeviceId, KIND_MASK, MAGIC, NODE, readDeviceId, readType, type SeriesType } from './layout.js';

@@ -1,4 +1,4 @@
-import { chunksOf } from '../../model/async.js';
+import { chunksOf } from '../../util/async.js';
 import type { Table } from '../../model/entity.js';
 import { BloomFilter } from './bloom-filter.js';
 import { Input, Output } from './bytes.js';

@@ -6,8 +6,8 @@ import {
   type TableDefinition,
   type Template,
   tidyCatalog,
-} from '../../model/catalog.js';
-import { holderOf } from '../../model/catalog-paths.js';
+} from '../../catalog/catalog.js';
+import { holderOf } from '../../catalog/catalog-paths.js';
 import type { Device, Entity, Table } from '../../model/entity.js';
 
 /** A catalog and the entities are read at different moments, and a restore needs them to agree. */

@@ -1,5 +1,5 @@
-import { inLanes } from '../../model/async.js';
-import type { DatabaseProperties } from '../../model/catalog.js';
+import { inLanes } from '../../util/async.js';
+import type { DatabaseProperties } from '../../catalog/catalog.js';
 import type { Dialect } from '../session.js';
 import { type Row, rowsOfPage, type Server } from '../server.js';
 import { isStatus, STATUS } from '../status.js';

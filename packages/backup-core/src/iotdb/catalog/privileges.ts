@@ -1,5 +1,5 @@
-import type { Grant } from '../../model/catalog.js';
-import { EVERY_PATH, stemOf } from '../../model/catalog-paths.js';
+import type { Grant } from '../../catalog/catalog.js';
+import { EVERY_PATH, stemOf } from '../../catalog/catalog-paths.js';
 import { isWithin } from '../../model/path.js';
 import type { Server } from '../server.js';
 import { tableGrants, treeGrants } from './read-accounts.js';

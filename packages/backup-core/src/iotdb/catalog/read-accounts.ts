@@ -1,5 +1,5 @@
-import { type Account, type Catalog, type Grant, sortedBy } from '../../model/catalog.js';
-import { EVERY_PATH } from '../../model/catalog-paths.js';
+import { type Account, type Catalog, type Grant, sortedBy } from '../../catalog/catalog.js';
+import { EVERY_PATH } from '../../catalog/catalog-paths.js';
 import { quoteIdentifier } from '../../model/entity.js';
 import { quoteNode } from '../../model/path.js';
 import type { Server } from '../server.js';

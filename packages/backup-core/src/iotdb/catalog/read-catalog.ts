@@ -1,9 +1,9 @@
-import { allDone, early } from '../../model/async.js';
-import { type Catalog, type TableDatabase, tidyCatalog, type TreeDatabase } from '../../model/catalog.js';
-import { overlap, type TtlRules } from '../../model/catalog-paths.js';
-import { someOf } from '../../model/errors.js';
+import { allDone, early } from '../../util/async.js';
+import { type Catalog, type TableDatabase, tidyCatalog, type TreeDatabase } from '../../catalog/catalog.js';
+import { overlap, type TtlRules } from '../../catalog/catalog-paths.js';
+import { someOf } from '../../util/errors.js';
 import { formatPath } from '../../model/path.js';
-import type { Selection } from '../../model/selection.js';
+import type { Selection } from '../../selection/selection.js';
 import type { Row, Server } from '../server.js';
 import type { Dialect } from '../session.js';
 import { ServerError } from '../status.js';

@@ -4,12 +4,12 @@ import {
   type TableDatabase,
   type TableDefinition,
   type Ttl,
-} from '../../model/catalog.js';
-import { FOREVER } from '../../model/catalog-paths.js';
+} from '../../catalog/catalog.js';
+import { FOREVER } from '../../catalog/catalog-paths.js';
 import { quoteIdentifier, quoteText } from '../../model/entity.js';
-import { refused } from '../../model/errors.js';
+import { refused } from '../../util/errors.js';
 import { formatPath, parsePath } from '../../model/path.js';
-import { SYSTEM_DATABASES } from '../../model/selection.js';
+import { SYSTEM_DATABASES } from '../../selection/selection.js';
 import type { Row, Server } from '../server.js';
 import { cellsOf, lastCacheOf, listIfAllowed, mapInLanes, present, propertiesOf } from './listing.js';
 

@@ -1,10 +1,10 @@
-import { type LogicalView, sortedBy, type Template, type TreeDatabase } from '../../model/catalog.js';
-import { EVERY_PATH, FOREVER, TtlRules } from '../../model/catalog-paths.js';
+import { type LogicalView, sortedBy, type Template, type TreeDatabase } from '../../catalog/catalog.js';
+import { EVERY_PATH, FOREVER, TtlRules } from '../../catalog/catalog-paths.js';
 import { isDataType } from '../../model/data-type.js';
 import type { ColumnSchema } from '../../model/entity.js';
-import { refused } from '../../model/errors.js';
+import { refused } from '../../util/errors.js';
 import { formatPath, isWithin, parsePath, quoteNode, sqlPath } from '../../model/path.js';
-import type { PathPattern } from '../../model/pattern.js';
+import type { PathPattern } from '../../selection/pattern.js';
 import type { Row, Server } from '../server.js';
 import { cellsOf, eachRow, listIfAllowed, mapInLanes, namesIn, propertiesOf } from './listing.js';
 import { supports } from './versions.js';

@@ -1,9 +1,9 @@
 import { createHash, randomBytes } from 'node:crypto';
-import type { Account, Grant } from '../../model/catalog.js';
+import type { Account, Grant } from '../../catalog/catalog.js';
 import { quoteIdentifier, quoteText } from '../../model/entity.js';
-import { someOf } from '../../model/errors.js';
+import { someOf } from '../../util/errors.js';
 import { quoteNode, splitPath } from '../../model/path.js';
-import type { Origin } from '../../model/slice.js';
+import type { Origin } from '../../pipeline/source.js';
 import type { Server } from '../server.js';
 import { ServerError, tolerating } from '../status.js';
 import { namesIn } from './listing.js';

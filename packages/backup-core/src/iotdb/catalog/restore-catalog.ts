@@ -1,7 +1,7 @@
-import type { Catalog } from '../../model/catalog.js';
-import { checkCatalog } from '../../model/catalog-check.js';
-import { BackupError } from '../../model/errors.js';
-import type { Origin } from '../../model/slice.js';
+import type { Catalog } from '../../catalog/catalog.js';
+import { checkCatalog } from '../../catalog/check-catalog.js';
+import { BackupError } from '../../util/errors.js';
+import type { Origin } from '../../pipeline/source.js';
 import type { Server } from '../server.js';
 import { Privileges } from './privileges.js';
 import { notCarriedNotices } from './read-catalog.js';

@@ -1,8 +1,8 @@
-import type { TreeDatabase } from '../../model/catalog.js';
-import { holderOf, lineage } from '../../model/catalog-paths.js';
-import { BackupError, refused, someOf } from '../../model/errors.js';
+import type { TreeDatabase } from '../../catalog/catalog.js';
+import { holderOf, lineage } from '../../catalog/catalog-paths.js';
+import { BackupError, refused, someOf } from '../../util/errors.js';
 import { isWithin, sqlPath } from '../../model/path.js';
-import type { Origin } from '../../model/slice.js';
+import type { Origin } from '../../pipeline/source.js';
 import type { Server } from '../server.js';
 import { STATUS } from '../status.js';
 import type { Privileges } from './privileges.js';

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import { definedName, type TableColumn, type TableDatabase, type TableDefinition } from '../../model/catalog.js';
-import { FOREVER } from '../../model/catalog-paths.js';
+import { definedName, type TableColumn, type TableDatabase, type TableDefinition } from '../../catalog/catalog.js';
+import { FOREVER } from '../../catalog/catalog-paths.js';
 import { quoteIdentifier, quoteText } from '../../model/entity.js';
-import { refused } from '../../model/errors.js';
+import { refused } from '../../util/errors.js';
 import { formatNode, parsePath } from '../../model/path.js';
-import type { Origin } from '../../model/slice.js';
+import type { Origin } from '../../pipeline/source.js';
 import type { Server } from '../server.js';
 import { STATUS } from '../status.js';
 import { readTableDatabases, readTables, sqlTable } from './read-tables.js';

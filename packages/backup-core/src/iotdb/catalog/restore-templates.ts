@@ -1,10 +1,10 @@
-import type { Template } from '../../model/catalog.js';
-import { holderOf, lineage } from '../../model/catalog-paths.js';
+import type { Template } from '../../catalog/catalog.js';
+import { holderOf, lineage } from '../../catalog/catalog-paths.js';
 import type { ColumnSchema } from '../../model/entity.js';
-import { BackupError, refused, someOf } from '../../model/errors.js';
+import { BackupError, refused, someOf } from '../../util/errors.js';
 import { quoteNode, sqlPath } from '../../model/path.js';
-import { retrying } from '../../model/retry.js';
-import type { Origin } from '../../model/slice.js';
+import { retrying } from '../../util/retry.js';
+import type { Origin } from '../../pipeline/source.js';
 import type { Server } from '../server.js';
 import { isStatus } from '../status.js';
 import { readTemplatePaths, readTemplates } from './read-tree.js';

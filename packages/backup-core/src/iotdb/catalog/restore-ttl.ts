@@ -1,10 +1,10 @@
-import type { Ttl } from '../../model/catalog.js';
-import { FOREVER, isShorter } from '../../model/catalog-paths.js';
-import { entityTimes } from '../../model/entity-times.js';
+import type { Ttl } from '../../catalog/catalog.js';
+import { FOREVER, isShorter } from '../../catalog/catalog-paths.js';
+import { entityTimes } from '../../pipeline/entity-times.js';
 import type { Entity } from '../../model/entity.js';
-import { BackupError, refused, someOf, usage } from '../../model/errors.js';
+import { BackupError, refused, someOf, usage } from '../../util/errors.js';
 import { MIN_TIME, ticksPerSecond } from '../../model/precision.js';
-import type { Origin } from '../../model/slice.js';
+import type { Origin } from '../../pipeline/source.js';
 import { readClock } from '../configuration.js';
 import type { Server } from '../server.js';
 import type { Step } from './step.js';

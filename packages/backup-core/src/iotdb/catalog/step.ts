@@ -1,4 +1,4 @@
-import type { DatabaseProperties } from '../../model/catalog.js';
+import type { DatabaseProperties } from '../../catalog/catalog.js';
 import type { Server } from '../server.js';
 import type { Dialect } from '../session.js';
 import { tolerating } from '../status.js';

@@ -1,5 +1,5 @@
-import { type Catalog, definedName, type TableDefinition, type Ttl } from '../../model/catalog.js';
-import { FOREVER } from '../../model/catalog-paths.js';
+import { type Catalog, definedName, type TableDefinition, type Ttl } from '../../catalog/catalog.js';
+import { FOREVER } from '../../catalog/catalog-paths.js';
 import { quoteIdentifier } from '../../model/entity.js';
 import type { Server } from '../server.js';
 import { isStatus, STATUS } from '../status.js';

@@ -1,5 +1,5 @@
-import type { Catalog, Ttl } from '../../model/catalog.js';
-import { FOREVER, isShorter, sqlPattern, stemOf, TtlRules } from '../../model/catalog-paths.js';
+import type { Catalog, Ttl } from '../../catalog/catalog.js';
+import { FOREVER, isShorter, sqlPattern, stemOf, TtlRules } from '../../catalog/catalog-paths.js';
 import { parsePath, sqlPath } from '../../model/path.js';
 import type { Server } from '../server.js';
 import { ServerError } from '../status.js';

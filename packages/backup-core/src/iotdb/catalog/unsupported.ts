@@ -1,7 +1,7 @@
-import { type Catalog, definedName } from '../../model/catalog.js';
-import { EVERY_PATH, FOREVER, stemOf, TtlRules } from '../../model/catalog-paths.js';
-import { refused, someOf } from '../../model/errors.js';
-import type { Origin } from '../../model/slice.js';
+import { type Catalog, definedName } from '../../catalog/catalog.js';
+import { EVERY_PATH, FOREVER, stemOf, TtlRules } from '../../catalog/catalog-paths.js';
+import { refused, someOf } from '../../util/errors.js';
+import type { Origin } from '../../pipeline/source.js';
 import type { Server } from '../server.js';
 import { SUCCESSORS } from './privileges.js';
 import { readLogicalViews } from './read-tree.js';

@@ -1,8 +1,8 @@
-import { definedName } from '../../model/catalog.js';
-import { overlap } from '../../model/catalog-paths.js';
+import { definedName } from '../../catalog/catalog.js';
+import { overlap } from '../../catalog/catalog-paths.js';
 import { formatPath, isWithin, parsePath, splitSeriesPath } from '../../model/path.js';
-import { type PathPattern, splitTableName, type TablePattern } from '../../model/pattern.js';
-import type { Selection } from '../../model/selection.js';
+import { type PathPattern, splitTableName, type TablePattern } from '../../selection/pattern.js';
+import type { Selection } from '../../selection/selection.js';
 import type { Server } from '../server.js';
 import { isStatus, STATUS } from '../status.js';
 import { eachRow, listIfAllowed } from './listing.js';

@@ -1,4 +1,4 @@
-import type { Account, Catalog, Grant } from '../../model/catalog.js';
+import type { Account, Catalog, Grant } from '../../catalog/catalog.js';
 import { type AccountKind, readAccounts } from '../catalog/read-accounts.js';
 import { grantable } from '../catalog/restore-accounts.js';
 import type { Server } from '../server.js';

@@ -1,5 +1,5 @@
-import { type Catalog, definedName, type TableDefinition, type Template } from '../../model/catalog.js';
-import { holderOf, overlap } from '../../model/catalog-paths.js';
+import { type Catalog, definedName, type TableDefinition, type Template } from '../../catalog/catalog.js';
+import { holderOf, overlap } from '../../catalog/catalog-paths.js';
 import { sqlPath } from '../../model/path.js';
 import { Privileges } from '../catalog/privileges.js';
 import { readContinuousQueries } from '../catalog/read-catalog.js';

@@ -1,9 +1,9 @@
 import type { Batch } from '../../model/batch.js';
-import type { Catalog } from '../../model/catalog.js';
+import type { Catalog } from '../../catalog/catalog.js';
 import type { Entity } from '../../model/entity.js';
-import { BackupError } from '../../model/errors.js';
-import type { Outcome, Sink, SinkContext } from '../../model/sink.js';
-import type { Origin, Slice } from '../../model/slice.js';
+import { BackupError } from '../../util/errors.js';
+import type { Outcome, Sink, SinkContext } from '../../pipeline/sink.js';
+import type { Origin, Slice } from '../../pipeline/source.js';
 import { readClock } from '../configuration.js';
 import { targetKey } from '../restore/survey.js';
 import { TargetEncodings } from '../restore/target-encodings.js';

@@ -1,7 +1,7 @@
 import { type Batch, countPoints } from '../../model/batch.js';
 import { compareDevices, type DeviceKey } from '../../model/device-order.js';
 import type { Table } from '../../model/entity.js';
-import { within } from '../../model/errors.js';
+import { within } from '../../util/errors.js';
 import type { TimeSet } from '../../model/time-set.js';
 import type { Server } from '../server.js';
 import { idOf } from '../tables/device-keys.js';

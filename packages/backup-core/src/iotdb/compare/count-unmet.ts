@@ -1,4 +1,4 @@
-import { inLanes } from '../../model/async.js';
+import { inLanes } from '../../util/async.js';
 import { countPoints } from '../../model/batch.js';
 import type { Device, Entity, Table } from '../../model/entity.js';
 import { sqlPath } from '../../model/path.js';

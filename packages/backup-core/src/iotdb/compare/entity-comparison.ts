@@ -1,10 +1,10 @@
 import { type Batch, batchBytes, countPoints, projectBatch } from '../../model/batch.js';
-import { FOREVER } from '../../model/catalog-paths.js';
+import { FOREVER } from '../../catalog/catalog-paths.js';
 import { convertBatch } from '../../model/convert-precision.js';
 import { type Entity, entityKey } from '../../model/entity.js';
 import { MAX_TIME, ticksPerSecond } from '../../model/precision.js';
-import type { Tally } from '../../model/sink.js';
-import type { Origin } from '../../model/slice.js';
+import type { Tally } from '../../pipeline/sink.js';
+import type { Origin } from '../../pipeline/source.js';
 import { isAllTime } from '../../model/time-set.js';
 import type { Server } from '../server.js';
 import type { FloatRules } from '../tree/lossy-encodings.js';

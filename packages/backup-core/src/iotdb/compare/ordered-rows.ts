@@ -1,8 +1,8 @@
 import { type Batch, batchBytes, concatBatches } from '../../model/batch.js';
 import type { Entity } from '../../model/entity.js';
-import { usage } from '../../model/errors.js';
+import { usage } from '../../util/errors.js';
 import { deviceStarts } from '../../model/row-key.js';
-import type { Slice } from '../../model/slice.js';
+import type { Slice } from '../../pipeline/source.js';
 import { sortAndMerge } from '../restore/conflicts.js';
 import { deviceAt, idOf, timesAscend } from '../tables/device-keys.js';
 

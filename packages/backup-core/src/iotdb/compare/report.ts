@@ -1,5 +1,5 @@
 import type { Difference } from '../../model/difference.js';
-import { someOf } from '../../model/errors.js';
+import { someOf } from '../../util/errors.js';
 import type { Precision } from '../../model/precision.js';
 import { describeDifference } from './wording.js';
 

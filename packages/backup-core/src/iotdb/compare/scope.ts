@@ -1,12 +1,12 @@
 import { type Entity, type Table, tableName } from '../../model/entity.js';
-import { hasCode } from '../../model/errors.js';
-import { stepsOf } from '../../model/history.js';
+import { hasCode } from '../../util/errors.js';
+import { stepsOf } from '../../selection/history.js';
 import { parsePath, sqlPath } from '../../model/path.js';
-import { PathPattern } from '../../model/pattern.js';
+import { PathPattern } from '../../selection/pattern.js';
 import { floorDivide, NANOS_PER_TICK, type Precision } from '../../model/precision.js';
-import { Renaming } from '../../model/renaming.js';
-import { Selection } from '../../model/selection.js';
-import type { History, Origin } from '../../model/slice.js';
+import { Renaming } from '../../selection/renaming.js';
+import { Selection } from '../../selection/selection.js';
+import type { History, Origin } from '../../pipeline/source.js';
 import { ALL_TIME, between, intersect, type TimeSet } from '../../model/time-set.js';
 import { targetKey } from '../restore/survey.js';
 import type { Server } from '../server.js';

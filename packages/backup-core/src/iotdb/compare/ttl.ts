@@ -1,5 +1,5 @@
-import { type Catalog, definedName, type Ttl } from '../../model/catalog.js';
-import { FOREVER, isShorter, overlap, stemOf, TtlRules } from '../../model/catalog-paths.js';
+import { type Catalog, definedName, type Ttl } from '../../catalog/catalog.js';
+import { FOREVER, isShorter, overlap, stemOf, TtlRules } from '../../catalog/catalog-paths.js';
 import type { Entity } from '../../model/entity.js';
 import { MIN_TIME, type Precision, ticksPerSecond } from '../../model/precision.js';
 import type { Report } from './report.js';

@@ -1,10 +1,10 @@
-import { chunksOf } from '../../model/async.js';
-import { holderOf } from '../../model/catalog-paths.js';
+import { chunksOf } from '../../util/async.js';
+import { holderOf } from '../../catalog/catalog-paths.js';
 import type { Entity } from '../../model/entity.js';
 import { readDatabases } from '../catalog/read-tree.js';
 import type { Server } from '../server.js';
-import { flush, readRegions } from '../snapshot/regions.js';
-import type { Scope } from '../snapshot/scope.js';
+import { flush, readRegions } from '../pipe/regions.js';
+import type { Scope } from '../pipe/scope.js';
 import { isStatus, STATUS } from '../status.js';
 
 const DATABASES_A_STATEMENT = 200;

@@ -1,9 +1,9 @@
 import { type Entity, entityKey } from '../../model/entity.js';
-import { hasCode } from '../../model/errors.js';
+import { hasCode } from '../../util/errors.js';
 import { convertTime } from '../../model/precision.js';
 import { restoreKey } from '../../model/row-key.js';
-import type { Checkpoint, Mark } from '../../model/sink.js';
-import type { Slice } from '../../model/slice.js';
+import type { Checkpoint, Mark } from '../../pipeline/sink.js';
+import type { Slice } from '../../pipeline/source.js';
 import type { RestorePlan } from './plan.js';
 import { storedTotals } from './stored-totals.js';
 import { totalsAgree } from './value-totals.js';

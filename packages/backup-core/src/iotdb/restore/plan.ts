@@ -1,8 +1,8 @@
 import { convertEntity } from '../../model/convert-precision.js';
-import { entityTimes } from '../../model/entity-times.js';
+import { entityTimes } from '../../pipeline/entity-times.js';
 import type { Entity } from '../../model/entity.js';
-import { BackupError, someOf } from '../../model/errors.js';
-import type { Origin } from '../../model/slice.js';
+import { BackupError, someOf } from '../../util/errors.js';
+import type { Origin } from '../../pipeline/source.js';
 import { type CatalogRestore, planCatalogRestore } from '../catalog/restore-catalog.js';
 import { missingForReading } from '../catalog/visibility.js';
 import type { Server } from '../server.js';

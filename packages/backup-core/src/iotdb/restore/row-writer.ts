@@ -1,5 +1,5 @@
 import { withoutEmptyRows } from '../../model/batch.js';
-import { refused } from '../../model/errors.js';
+import { refused } from '../../util/errors.js';
 import { seriesPath } from '../../model/path.js';
 import type { FloatRules } from '../tree/lossy-encodings.js';
 import { reconcile } from './conflicts.js';

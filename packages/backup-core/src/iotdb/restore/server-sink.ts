@@ -1,7 +1,7 @@
 import { entityKey } from '../../model/entity.js';
-import { BackupError } from '../../model/errors.js';
-import type { Checkpoint, ErrorOutput, Outcome, Sink, SinkContext } from '../../model/sink.js';
-import type { Slice } from '../../model/slice.js';
+import { BackupError } from '../../util/errors.js';
+import type { Checkpoint, ErrorOutput, Outcome, Sink, SinkContext } from '../../pipeline/sink.js';
+import type { Slice } from '../../pipeline/source.js';
 import { type Loader, StoredValues } from './load.js';
 import { Marks } from './marks.js';
 import type { RestorePlan } from './plan.js';

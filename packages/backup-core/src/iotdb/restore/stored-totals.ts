@@ -1,7 +1,7 @@
-import { chunksOf } from '../../model/async.js';
+import { chunksOf } from '../../util/async.js';
 import { type ColumnSchema, type Device, type Entity, quoteIdentifier, type Table } from '../../model/entity.js';
 import { quoteNode, sqlPath } from '../../model/path.js';
-import type { RowKey } from '../../model/slice.js';
+import type { RowKey } from '../../pipeline/source.js';
 import { between, earlier, type TimeRange } from '../../model/time-set.js';
 import type { Server } from '../server.js';
 import type { Dialect } from '../session.js';

@@ -1,10 +1,10 @@
-import { inLanes } from '../../model/async.js';
+import { inLanes } from '../../util/async.js';
 import { type Entity, entityKey, tableName } from '../../model/entity.js';
-import { refused, someOf } from '../../model/errors.js';
+import { refused, someOf } from '../../util/errors.js';
 import { parsePath, quoteNode, seriesPath, sqlPath } from '../../model/path.js';
-import { PathPattern, splitTableName } from '../../model/pattern.js';
-import { Renaming } from '../../model/renaming.js';
-import type { EntityTimes } from '../../model/entity-times.js';
+import { PathPattern, splitTableName } from '../../selection/pattern.js';
+import { Renaming } from '../../selection/renaming.js';
+import type { EntityTimes } from '../../pipeline/entity-times.js';
 import type { Server } from '../server.js';
 import { listTables } from '../tables/list-tables.js';
 import { checkTableName, checkTimes } from '../tables/tablets.js';

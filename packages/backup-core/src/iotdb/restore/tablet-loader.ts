@@ -1,8 +1,8 @@
-import { allDone } from '../../model/async.js';
+import { allDone } from '../../util/async.js';
 import { takeBatchRows } from '../../model/batch.js';
 import { rowsWhere } from '../../model/column-rows.js';
 import { describePlace } from '../../model/describe.js';
-import { hasCode, within } from '../../model/errors.js';
+import { hasCode, within } from '../../util/errors.js';
 import { ServerError, STATUS } from '../status.js';
 import { writeTableRows } from '../tables/write-table.js';
 import { writeTablets } from '../tree/write-tablets.js';

@@ -1,8 +1,8 @@
 import type { Batch } from '../../model/batch.js';
 import type { ColumnSchema, Device, Entity, Table } from '../../model/entity.js';
-import { refused, someOf, within } from '../../model/errors.js';
+import { refused, someOf, within } from '../../util/errors.js';
 import { seriesPath } from '../../model/path.js';
-import type { Start } from '../../model/slice.js';
+import type { Start } from '../../pipeline/source.js';
 import type { CatalogRestore } from '../catalog/restore-catalog.js';
 import type { Server } from '../server.js';
 import { isTableEmpty } from '../tables/stored-rows.js';

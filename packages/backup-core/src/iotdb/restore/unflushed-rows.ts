@@ -1,6 +1,6 @@
 import type { Entity } from '../../model/entity.js';
-import { pause } from '../../model/retry.js';
-import type { Slice, Start } from '../../model/slice.js';
+import { pause } from '../../util/retry.js';
+import type { Slice, Start } from '../../pipeline/source.js';
 import type { RestorePlan } from './plan.js';
 
 /** By default the server writes its log to disk once a second has passed without a write. */

@@ -1,8 +1,8 @@
 import { type Batch, countPoints } from '../../model/batch.js';
-import { rangeOf } from '../../model/blocks/shape.js';
+import { rangeOf } from '../../repository/blocks/shape.js';
 import { type Column, wordsOf } from '../../model/column.js';
 import type { ColumnSchema, Entity } from '../../model/entity.js';
-import type { ValueTotals } from '../../model/sink.js';
+import type { ValueTotals } from '../../pipeline/sink.js';
 import { earlier, later } from '../../model/time-set.js';
 
 /** Sums that are taken in another order differ by far less than this share of the values' magnitude. */

@@ -1,5 +1,5 @@
 import type { Entity } from '../../model/entity.js';
-import { BackupError, someOf } from '../../model/errors.js';
+import { BackupError, someOf } from '../../util/errors.js';
 import { seriesPath } from '../../model/path.js';
 import { Privileges } from '../catalog/privileges.js';
 import { supports } from '../catalog/versions.js';

@@ -1,5 +1,5 @@
 import type { ColumnSchema, Table } from '../../model/entity.js';
-import { pause } from '../../model/retry.js';
+import { pause } from '../../util/retry.js';
 import type { Server } from '../server.js';
 import { ServerError } from '../status.js';
 import { describeTable, listTables } from './list-tables.js';

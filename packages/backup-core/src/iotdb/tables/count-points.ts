@@ -1,4 +1,4 @@
-import { collect } from '../../model/async.js';
+import { collect } from '../../util/async.js';
 import { valueAt } from '../../model/column.js';
 import { type ColumnSchema, quoteIdentifier, type Table } from '../../model/entity.js';
 import type { TimeSet } from '../../model/time-set.js';

@@ -1,4 +1,4 @@
-import { chunksOf } from '../../model/async.js';
+import { chunksOf } from '../../util/async.js';
 import { type Batch, lowerBound, takeBatchRows } from '../../model/batch.js';
 import { concatColumns, NO_ROW, takeRows } from '../../model/column-rows.js';
 import { type Column, nullColumn, wordsOf } from '../../model/column.js';

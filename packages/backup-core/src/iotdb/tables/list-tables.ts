@@ -1,7 +1,7 @@
 import { isDataType } from '../../model/data-type.js';
 import { type ColumnSchema, quoteText, type Table, tableName } from '../../model/entity.js';
-import { refused } from '../../model/errors.js';
-import { SYSTEM_DATABASES } from '../../model/selection.js';
+import { refused } from '../../util/errors.js';
+import { SYSTEM_DATABASES } from '../../selection/selection.js';
 import { rowsOfPage, type Server } from '../server.js';
 import type { Session } from '../session.js';
 import { labelsOf } from './table-queries.js';

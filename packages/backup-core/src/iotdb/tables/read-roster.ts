@@ -1,4 +1,4 @@
-import { collect } from '../../model/async.js';
+import { collect } from '../../util/async.js';
 import { type Batch, concatBatches, takeBatchRows } from '../../model/batch.js';
 import { valueAt } from '../../model/column.js';
 import { quoteIdentifier, type Table } from '../../model/entity.js';

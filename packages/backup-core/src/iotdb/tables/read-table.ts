@@ -2,9 +2,9 @@ import { type Batch, batchBytes, projectBatch, sliceBatch, takeBatchRows } from 
 import { rowsWhere } from '../../model/column-rows.js';
 import { isBytesType } from '../../model/data-type.js';
 import { quoteIdentifier, quoteText, type Table } from '../../model/entity.js';
-import { refused } from '../../model/errors.js';
+import { refused } from '../../util/errors.js';
 import { deviceStarts, lastKey } from '../../model/row-key.js';
-import type { RowKey } from '../../model/slice.js';
+import type { RowKey } from '../../pipeline/source.js';
 import { timesAfter, type TimeSet } from '../../model/time-set.js';
 import type { Server } from '../server.js';
 import type { Session } from '../session.js';

@@ -1,11 +1,11 @@
 import { isAscii, isUtf8 } from 'node:buffer';
-import { chunksOf } from '../../model/async.js';
+import { chunksOf } from '../../util/async.js';
 import { type Batch, sliceBatch, takeBatchRows } from '../../model/batch.js';
 import { NO_ROW, takeRows } from '../../model/column-rows.js';
 import { bytesAt, type BytesColumn, type Column, nullColumn } from '../../model/column.js';
 import { TYPE_CODES } from '../../model/data-type.js';
 import { type ColumnSchema, quoteIdentifier, type Table, tagIndexes } from '../../model/entity.js';
-import { refused } from '../../model/errors.js';
+import { refused } from '../../util/errors.js';
 import { MAX_TIME, MIN_TIME } from '../../model/precision.js';
 import type { TimeRange } from '../../model/time-set.js';
 import type { Server } from '../server.js';

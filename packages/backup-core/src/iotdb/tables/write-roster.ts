@@ -1,7 +1,7 @@
 import type { Batch } from '../../model/batch.js';
 import { type Column, sameCell } from '../../model/column.js';
 import { type ColumnSchema, quoteIdentifier, type Table } from '../../model/entity.js';
-import { refused } from '../../model/errors.js';
+import { refused } from '../../util/errors.js';
 import { between } from '../../model/time-set.js';
 import type { Server } from '../server.js';
 import { ServerError, STATUS, tolerating } from '../status.js';

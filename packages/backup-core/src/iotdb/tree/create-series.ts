@@ -1,7 +1,7 @@
-import { chunksOf, inLanes } from '../../model/async.js';
+import { chunksOf, inLanes } from '../../util/async.js';
 import { type DataType, TYPE_CODES } from '../../model/data-type.js';
 import type { ColumnSchema } from '../../model/entity.js';
-import { within } from '../../model/errors.js';
+import { within } from '../../util/errors.js';
 import { quoteNode, sqlPath } from '../../model/path.js';
 import type { Server } from '../server.js';
 import { isStatus, ServerError, STATUS } from '../status.js';

@@ -1,9 +1,9 @@
-import { chunksOf, Gate, ReadAhead } from '../../model/async.js';
+import { chunksOf, Gate, ReadAhead } from '../../util/async.js';
 import { type Batch, batchBytes, concatBatches, takeBatchRows, withoutEmptyRows } from '../../model/batch.js';
 import { rowsWhere, sliceColumn } from '../../model/column-rows.js';
 import { type Column, nullColumn, sameCell, valueAt } from '../../model/column.js';
 import type { Device } from '../../model/entity.js';
-import { hasCode, refused, within } from '../../model/errors.js';
+import { hasCode, refused, within } from '../../util/errors.js';
 import { joinByTime } from '../../model/join.js';
 import { formatPath, parsePath, quoteNode, seriesPath, splitSeriesPath, sqlPath } from '../../model/path.js';
 import { MAX_TIME, MIN_TIME } from '../../model/precision.js';

@@ -1,11 +1,11 @@
-import { early } from '../../model/async.js';
+import { early } from '../../util/async.js';
 import { type BytesColumn, bytesOf } from '../../model/column.js';
 import { isDataType } from '../../model/data-type.js';
 import type { ColumnSchema, Device, SeriesDetails } from '../../model/entity.js';
-import { refused } from '../../model/errors.js';
-import { inNaturalOrder } from '../../model/natural-order.js';
+import { refused } from '../../util/errors.js';
+import { inNaturalOrder } from '../../util/natural-order.js';
 import { formatPath, parsePath, splitSeriesPath, sqlPath } from '../../model/path.js';
-import type { PathPattern } from '../../model/pattern.js';
+import type { PathPattern } from '../../selection/pattern.js';
 import type { Server } from '../server.js';
 import type { Page } from '../session.js';
 import { isStatus, STATUS } from '../status.js';

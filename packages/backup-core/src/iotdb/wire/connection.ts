@@ -1,6 +1,6 @@
 import net from 'node:net';
-import { BackupError, messageOf, systemCodeOf } from '../../model/errors.js';
-import { LIMITS } from '../../model/limits.js';
+import { BackupError, messageOf, systemCodeOf } from '../../util/errors.js';
+import { LIMITS } from '../../util/limits.js';
 import { FrameReader } from './frames.js';
 import {
   decodeMessage,

@@ -1,5 +1,5 @@
-import { BackupError } from '../../model/errors.js';
-import { LIMITS } from '../../model/limits.js';
+import { BackupError } from '../../util/errors.js';
+import { LIMITS } from '../../util/limits.js';
 
 /** Thrift's binary protocol, with 64-bit integers as bigints and binary fields as views. */
 

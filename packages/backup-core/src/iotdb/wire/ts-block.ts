@@ -1,7 +1,7 @@
 import { copyBytes } from '../../model/column-rows.js';
 import { bytesOf, type Column, fixedColumn, type FixedColumn, widthOf } from '../../model/column.js';
 import { type BytesType, type DataType, isBytesType } from '../../model/data-type.js';
-import { LIMITS } from '../../model/limits.js';
+import { LIMITS } from '../../util/limits.js';
 import { Input, ProtocolError } from './thrift.js';
 
 const BOOLEANS = 0;

@@ -1,5 +1,5 @@
 import { Ajv, type ErrorObject } from 'ajv';
-import { usage } from '../../model/errors.js';
+import { usage } from '../../util/errors.js';
 import type { Option, OptionTable } from './define.js';
 
 /** Options as `checkOptions` leaves them: a list is always a list, and a choice is in its own letter case. */

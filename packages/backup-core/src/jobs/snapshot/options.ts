@@ -1,10 +1,10 @@
 import type { Server } from '../../iotdb/server.js';
-import { ORDINARY_HINT } from '../../iotdb/snapshot/scope.js';
+import { ORDINARY_HINT } from '../../iotdb/pipe/scope.js';
 import type { Endpoint } from '../../iotdb/wire/connection.js';
-import { usage } from '../../model/errors.js';
+import { usage } from '../../util/errors.js';
 import { type Checked, nameOf } from '../options/check.js';
-import { EXPORT_OPTIONS, type ExportOptions } from '../options/tables.js';
-import type { Rig } from './attempt.js';
+import { EXPORT_OPTIONS, type ExportOptions } from '../options/options.js';
+import type { Rig } from '../../iotdb/pipe/attempt.js';
 
 type Options = Checked<ExportOptions>;
 type Key = keyof typeof EXPORT_OPTIONS;

@@ -1,7 +1,7 @@
 import type { Entity } from '../../model/entity.js';
-import { parseRate, type Rate, RateLimit } from '../../model/rate.js';
-import type { Tally } from '../../model/sink.js';
-import type { Origin } from '../../model/slice.js';
+import { parseRate, type Rate, RateLimit } from '../../util/rate.js';
+import type { Tally } from '../../pipeline/sink.js';
+import type { Origin } from '../../pipeline/source.js';
 
 /**
  * Throttles and counts a job that moves files. Their statistics count overwritten points too, and an entity is whole

@@ -1,14 +1,14 @@
-import type { ServerFile } from '../../archive/manifest.js';
-import { openBackupSource } from '../../archive/read/backup-source.js';
-import type { Backup } from '../../archive/read/backup.js';
-import { checkFile } from '../../archive/read/integrity.js';
-import { serverFilesOf, storeOf } from '../../archive/snapshot/server-files.js';
-import { wholeDatabases } from '../../iotdb/snapshot/scope.js';
-import { inLanes } from '../../model/async.js';
-import type { Selection } from '../../model/selection.js';
-import type { Origin, Source } from '../../model/slice.js';
+import type { ServerFile } from '../../repository/manifest.js';
+import { openBackupSource } from '../../repository/read/backup-source.js';
+import type { Backup } from '../../repository/read/backup.js';
+import { checkFile } from '../../repository/read/integrity.js';
+import { serverFilesOf, storeOf } from '../../repository/read/server-files.js';
+import { wholeDatabases } from '../../iotdb/pipe/scope.js';
+import { inLanes } from '../../util/async.js';
+import type { Selection } from '../../selection/selection.js';
+import type { Origin, Source } from '../../pipeline/source.js';
 import type { Checked } from '../options/check.js';
-import type { ImportOptions } from '../options/tables.js';
+import type { ImportOptions } from '../options/options.js';
 import { refuseFilters } from './options.js';
 
 const CHECKS_AT_ONCE = 4;

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
-import { BackupError, damaged, hasCode } from '../../model/errors.js';
+import { BackupError, damaged, hasCode } from '../../util/errors.js';
 import { readAll, type ByteRange, type FileWriter, type Store } from '../store.js';
 import { changed, MOST_HEADER_BYTES, parseHeader, type Header } from './header.js';
 import { Keyring, type Keys } from './keyring.js';
 import { CHUNK_BYTES, Decryptor, encrypt, Encryptor, plainLength, SEALED_CHUNK_BYTES } from './payload.js';
-import { WRAPPED_KEY_FILE } from './signs.js';
+import { WRAPPED_KEY_FILE } from './markers.js';
 
 /** Holds the header of a file with up to nine recipients. */
 const USUAL_HEADER_BYTES = 1024;

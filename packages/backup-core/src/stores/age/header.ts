@@ -1,7 +1,7 @@
 import { createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
-import { damaged, type BackupError } from '../../model/errors.js';
+import { damaged, type BackupError } from '../../util/errors.js';
 import { deriveKey, fromBase64, toBase64 } from './primitives.js';
-import { AGE_MAGIC, isEncrypted } from './signs.js';
+import { AGE_MAGIC, isEncrypted } from './markers.js';
 
 export const MOST_RECIPIENTS = 500;
 /** Room for that many. */

@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
-import { usage } from '../../model/errors.js';
+import { usage } from '../../util/errors.js';
 import { readAll, type Store } from '../store.js';
 import { MOST_HEADER_BYTES, MOST_RECIPIENTS, type Recipient, type Stanza } from './header.js';
 import { lock, unlock } from './passphrase.js';
-import { WRAPPED_KEY_FILE } from './signs.js';
+import { WRAPPED_KEY_FILE } from './markers.js';
 import { newIdentityFile, parseIdentities, parseRecipient, type Identity } from './x25519.js';
 
 export interface Keys {

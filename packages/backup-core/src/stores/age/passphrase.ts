@@ -1,5 +1,5 @@
 import { randomBytes, scrypt } from 'node:crypto';
-import { BackupError, damaged } from '../../model/errors.js';
+import { BackupError, damaged } from '../../util/errors.js';
 import { changed, parseHeader } from './header.js';
 import { Decryptor, encrypt } from './payload.js';
 import { fromBase64, seal, toBase64, unseal, ZERO_NONCE } from './primitives.js';

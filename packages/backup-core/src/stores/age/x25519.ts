@@ -6,7 +6,7 @@ import {
   randomBytes,
   type KeyObject,
 } from 'node:crypto';
-import { usage } from '../../model/errors.js';
+import { usage } from '../../util/errors.js';
 import { decodeKey, encodeKey } from './bech32.js';
 import type { Recipient, Stanza } from './header.js';
 import { deriveKey, fromBase64, seal, toBase64, unseal, ZERO_NONCE } from './primitives.js';

@@ -1,5 +1,5 @@
-import { BackupError, hasCode, messageOf, systemCodeOf } from '../../model/errors.js';
-import { Backoff, retrying, type RetryPolicy, WaitNotice, type Warn } from '../../model/retry.js';
+import { BackupError, hasCode, messageOf, systemCodeOf } from '../../util/errors.js';
+import { Backoff, retrying, type RetryPolicy, WaitNotice, type Warn } from '../../util/retry.js';
 
 const PATIENCE_MS = 120_000;
 /** A server that has never answered is more likely mistyped than restarting. */

@@ -1,4 +1,4 @@
-import { damaged } from '../../model/errors.js';
+import { damaged } from '../../util/errors.js';
 
 /** Refuses a name that a server might resolve to somewhere outside the store's folder. */
 export function checkedName(name: string, location: string): string {

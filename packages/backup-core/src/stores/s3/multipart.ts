@@ -1,5 +1,5 @@
 import type { CompletedPart, ListMultipartUploadsOutput } from '@aws-sdk/client-s3';
-import { BackupError } from '../../model/errors.js';
+import { BackupError } from '../../util/errors.js';
 import { md5Of, newMark, type Bucket, type Mark } from './bucket.js';
 
 interface UploadName {

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { BackupError } from '../../model/errors.js';
-import { pause } from '../../model/retry.js';
+import { BackupError } from '../../util/errors.js';
+import { pause } from '../../util/retry.js';
 import { UNFINISHED } from '../local-store.js';
 import { type Bucket, md5Of, newMark } from './bucket.js';
 

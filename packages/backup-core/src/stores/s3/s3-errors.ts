@@ -1,5 +1,5 @@
 import { S3ServiceException } from '@aws-sdk/client-s3';
-import { BackupError, messageOf, type ErrorCode } from '../../model/errors.js';
+import { BackupError, messageOf, type ErrorCode } from '../../util/errors.js';
 import { firstLine, unreachable } from '../remote/link.js';
 
 /** Refusals that a repeat can mend, though their status does not say so. */

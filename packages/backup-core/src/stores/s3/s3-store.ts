@@ -1,7 +1,7 @@
 import type { ListObjectsV2Output } from '@aws-sdk/client-s3';
 import { posix } from 'node:path';
-import { inLanes } from '../../model/async.js';
-import { BackupError, damaged, usage } from '../../model/errors.js';
+import { inLanes } from '../../util/async.js';
+import { BackupError, damaged, usage } from '../../util/errors.js';
 import { checkedName, standInFor } from '../remote/paths.js';
 import type { ByteRange, FileWriter, Store } from '../store.js';
 import { Bucket, type S3Options } from './bucket.js';

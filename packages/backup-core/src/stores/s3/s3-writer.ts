@@ -1,4 +1,4 @@
-import { early } from '../../model/async.js';
+import { early } from '../../util/async.js';
 import { PartBuffer } from '../part-buffer.js';
 import type { FileWriter } from '../store.js';
 import type { Bucket } from './bucket.js';

@@ -1,7 +1,7 @@
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
-import { BackupError } from '../../model/errors.js';
-import { LIMITS } from '../../model/limits.js';
+import { BackupError } from '../../util/errors.js';
+import { LIMITS } from '../../util/limits.js';
 import { Link, unreachable, type LinkOptions } from '../remote/link.js';
 import {
   explained,

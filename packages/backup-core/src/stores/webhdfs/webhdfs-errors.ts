@@ -1,4 +1,4 @@
-import { BackupError, type ErrorCode, messageOf, systemCodeOf } from '../../model/errors.js';
+import { BackupError, type ErrorCode, messageOf, systemCodeOf } from '../../util/errors.js';
 import { firstLine, unreachable } from '../remote/link.js';
 
 /** Exceptions that pass: a NameNode that is starting, a lease still held, a write pipeline that broke. */

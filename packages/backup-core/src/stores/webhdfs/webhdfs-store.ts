@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { posix } from 'node:path';
 import { unescape } from 'node:querystring';
-import { damaged, usage } from '../../model/errors.js';
+import { damaged, usage } from '../../util/errors.js';
 import { UNFINISHED } from '../local-store.js';
 import type { LinkOptions } from '../remote/link.js';
 import { checkedName, standInFor } from '../remote/paths.js';

@@ -1,5 +1,5 @@
-import { early } from '../../model/async.js';
-import { BackupError } from '../../model/errors.js';
+import { early } from '../../util/async.js';
+import { BackupError } from '../../util/errors.js';
 import { PartBuffer } from '../part-buffer.js';
 import type { FileWriter } from '../store.js';
 import type { WebHdfsClient } from './webhdfs-client.js';

@@ -1,10 +1,10 @@
 import { gunzipSync } from 'node:zlib';
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { gzipCodec, lz4Codec, snappyCodec } from '../../../src/formats/compressed/codecs.js';
-import { measureLz4 } from '../../../src/formats/compressed/lz-streams.js';
-import { hasCode } from '../../../src/model/errors.js';
-import { LIMITS } from '../../../src/model/limits.js';
+import { gzipCodec, lz4Codec, snappyCodec } from '../../../src/codecs/codecs.js';
+import { measureLz4 } from '../../../src/codecs/lz-streams.js';
+import { hasCode } from '../../../src/util/errors.js';
+import { LIMITS } from '../../../src/util/limits.js';
 
 const DAMAGED = expect.objectContaining({ code: 'DAMAGED' });
 

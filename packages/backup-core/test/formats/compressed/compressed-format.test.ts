@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { gzipFormat, lz4Format, snappyFormat } from '../../../src/formats/compressed/compressed-format.js';
-import { LIMITS } from '../../../src/model/limits.js';
+import { LIMITS } from '../../../src/util/limits.js';
 import { plainBatch } from '../../support/arbitraries.js';
 import { describeFormat, encodeFile } from '../conformance.js';
 import { deviceBatch } from '../interchange/samples.js';

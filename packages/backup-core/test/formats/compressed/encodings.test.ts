@@ -6,7 +6,7 @@ import { missesOf, MOST_SMOOTHING, undoMisses } from '../../../src/formats/compr
 import { BlockReader, BlockWriter } from '../../../src/formats/compressed/streams.js';
 import { bytesOf, type Column, columnOf, type FixedColumn, rowsOf, type Value } from '../../../src/model/column.js';
 import { DATA_TYPES, type DataType } from '../../../src/model/data-type.js';
-import { hasCode } from '../../../src/model/errors.js';
+import { hasCode } from '../../../src/util/errors.js';
 import { anyColumn, anyInt64, plainColumn } from '../../support/arbitraries.js';
 import { randomNumbers } from './signals.js';
 

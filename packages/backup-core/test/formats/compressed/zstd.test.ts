@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { loadZstd } from '../../../src/formats/compressed/zstd.js';
+import { loadZstd } from '../../../src/codecs/zstd.js';
 import { inflatePage } from '../../../src/formats/tsfile/compression.js';
 
 const unpack = await loadZstd();

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { type Value, valueAt } from '../../../src/model/column.js';
 import type { DataType } from '../../../src/model/data-type.js';
-import { hasCode } from '../../../src/model/errors.js';
+import { hasCode } from '../../../src/util/errors.js';
 import { batchOf, readTsFile, tsFileOf } from './support.js';
 
 const VALUES: [DataType, Value[]][] = [

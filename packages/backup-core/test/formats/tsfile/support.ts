@@ -1,7 +1,7 @@
 import type { Batch } from '../../../src/model/batch.js';
 import { tsFileFormat } from '../../../src/formats/tsfile/tsfile-format.js';
-import { openTsFile, type TsFileOptions } from '../../../src/formats/tsfile/tsfile-reader.js';
-import { collect } from '../../../src/model/async.js';
+import { openTsFile, type TsFileOptions } from '../../../src/tsfiles/tsfile-reader.js';
+import { collect } from '../../../src/util/async.js';
 import { bytesAt, type Column, columnOf, isBytesColumn, type Value, valueAt } from '../../../src/model/column.js';
 import { type Entity, tagIndexes } from '../../../src/model/entity.js';
 import { encodeFile, fileOver } from '../conformance.js';

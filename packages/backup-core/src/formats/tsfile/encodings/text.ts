@@ -1,6 +1,6 @@
 import { copyBytes } from '../../../model/column-rows.js';
 import type { BytesColumn } from '../../../model/column.js';
-import { LIMITS } from '../../../model/limits.js';
+import { LIMITS } from '../../../util/limits.js';
 import { type Input, malformed, type Output } from '../bytes.js';
 import { decodeRunLength } from './run-length.js';
 import { Slots } from './slots.js';

@@ -1,0 +1,110 @@
+import { bytesOf } from '../model/column.js';
+import { type BackupError, damaged } from '../util/errors.js';
+import { LIMITS } from '../util/limits.js';
+import { measureLz4, measureSnappy } from './lz-streams.js';
+
+export type Pack = (plain: Uint8Array) => Uint8Array;
+
+/** Gives exactly `plainLength` bytes or fails with a DAMAGED error, and never inflates further than that. */
+export type Unpack = (packed: Uint8Array, plainLength: number) => Buffer;
+
+/** A general-purpose compressor. Each direction loads its library on first use. */
+export interface Codec {
+  loadPack(): Promise<Pack>;
+  loadUnpack(): Promise<Unpack>;
+}
+
+const GZIP_LEVEL = 4;
+const GZIP_CHUNK_BYTES = 64 * 1024;
+const LZ4_HASHES = 1 << 16;
+/** lz4js starts a match as late as 10 bytes from the end, where the format demands 12. */
+const LZ4_HELD_BACK = 2;
+
+/** One gzip member. Packing is the costly direction, so it is left to native code. */
+export const gzipCodec: Codec = {
+  loadPack: once(async (): Promise<Pack> => {
+    const { gzipSync } = await import('node:zlib');
+    return (plain) => gzipSync(plain, { level: GZIP_LEVEL });
+  }),
+  loadUnpack: once(async (): Promise<Unpack> => {
+    const { Inflate } = await import('pako');
+    return (packed, plainLength) => {
+      checkLimit(plainLength);
+      const inflater = new Inflate({ windowBits: 31, chunkSize: Math.min(plainLength + 64, GZIP_CHUNK_BYTES) });
+      const chunks: Uint8Array[] = [];
+      let length = 0;
+      inflater.onData = (chunk) => {
+        length += chunk.length;
+        if (length > plainLength) throw broken('gzip', plainLength);
+        chunks.push(chunk);
+      };
+      inflater.push(packed, true);
+      if (inflater.err !== 0 || !inflater.ended || length !== plainLength) throw broken('gzip', plainLength);
+      return Buffer.concat(chunks);
+    };
+  }),
+};
+
+/** Raw Snappy, without framing. */
+export const snappyCodec: Codec = {
+  loadPack: once(async (): Promise<Pack> => {
+    const { default: snappy } = await import('snappyjs');
+    return (plain) => snappy.compress(bytesOf(plain));
+  }),
+  loadUnpack: once(async (): Promise<Unpack> => {
+    const { default: snappy } = await import('snappyjs');
+    return (packed, plainLength) => {
+      checkLimit(plainLength);
+      if (measureSnappy(packed) !== plainLength) throw broken('Snappy', plainLength);
+      return snappy.uncompress(bytesOf(packed));
+    };
+  }),
+};
+
+/** One LZ4 block, without a frame. */
+export const lz4Codec: Codec = {
+  loadPack: once(async (): Promise<Pack> => {
+    const { default: lz4 } = await import('lz4js');
+    const hashes = new Uint32Array(LZ4_HASHES);
+    return (plain) => {
+      const packed = Buffer.allocUnsafe(lz4.compressBound(plain.length));
+      const length = lz4.compressBlock(plain, packed, 0, plain.length - LZ4_HELD_BACK, hashes.fill(0));
+      const { lastToken = 0, matchedUpTo = 0 } = measureLz4(packed.subarray(0, length)) ?? {};
+      return endWithLiterals(packed, lastToken, plain.subarray(matchedUpTo));
+    };
+  }),
+  loadUnpack: once(async (): Promise<Unpack> => {
+    const { default: lz4 } = await import('lz4js');
+    return (packed, plainLength) => {
+      checkLimit(plainLength);
+      if (measureLz4(packed)?.plainLength !== plainLength) throw broken('LZ4', plainLength);
+      const plain = Buffer.alloc(plainLength);
+      lz4.decompressBlock(packed, plain, 0, packed.length, 0);
+      return plain;
+    };
+  }),
+};
+
+function endWithLiterals(packed: Buffer, at: number, literals: Uint8Array): Uint8Array {
+  packed[at++] = Math.min(literals.length, 15) << 4;
+  for (let rest = literals.length - 15; rest >= 0; rest -= 255) packed[at++] = Math.min(rest, 255);
+  packed.set(literals, at);
+  return packed.subarray(0, at + literals.length);
+}
+
+function once<T>(load: () => Promise<T>): () => Promise<T> {
+  let loaded: Promise<T> | undefined;
+  return () => (loaded ??= load());
+}
+
+function checkLimit(plainLength: number): void {
+  if (plainLength > LIMITS.blockBytes) {
+    throw damaged(`packed data claims ${plainLength} bytes, over the limit of ${LIMITS.blockBytes}`, HINT);
+  }
+}
+
+const HINT = 'The file is damaged; use another copy of it.';
+
+function broken(codec: string, plainLength: number): BackupError {
+  return damaged(`${codec} data does not unpack to its ${plainLength} bytes`, HINT);
+}

@@ -1,0 +1,112 @@
+import type { QuotedNull, Quoting, ReadSettings } from './readers/rows.js';
+import { parseTableName } from './readers/layout.js';
+import type { DecimalMark } from './readers/number-spellings.js';
+import { parseLooseNodes } from './java-tool/legacy-path.js';
+import type { Entity } from '../model/entity.js';
+import { usage } from '../util/errors.js';
+import type { Precision } from '../model/precision.js';
+
+export interface ForeignOptions {
+  /** `-c`, in capitals. Files of other formats are left out, and it is an error if none remain. */
+  readonly format?: string;
+  /** `-se`: false takes only types from a structure or schema file, and only those that the target lacks. */
+  readonly structure?: boolean;
+  readonly charset?: string;
+  readonly timeZone?: string;
+  /** `iotdb` or `standard` for quoting, `decimal-point` or `decimal-comma` for numbers, `null-missing` or `null-text` for SQL; or one of each. */
+  readonly dialect?: string;
+  readonly device?: string;
+  /** `database.table`. */
+  readonly table?: string;
+  /** For tables whose file does not name their database. */
+  readonly database?: string;
+  readonly timeColumn?: string;
+  readonly timeFormat?: string;
+  /** `a=INT64,id=TAG,model=ATTRIBUTE`. */
+  readonly types?: string;
+  readonly delimiter?: string;
+  readonly quote?: string;
+  readonly escape?: string;
+  readonly ignoreFields?: readonly string[];
+  /** Told each of `ignoreFields` that names a field of a file. */
+  readonly onIgnored?: (name: string) => void;
+  /** Whether a device or table will be read. The rows of others in TsFiles are not looked at. */
+  readonly isChosen?: (entity: Entity) => boolean;
+  /** Bad records will be set aside when the files are read, so they do not fail the opening. */
+  readonly tolerant?: boolean;
+  readonly signal: AbortSignal;
+}
+
+export interface ForeignTarget {
+  readonly precision: Precision;
+  /** Whether the user said that the files' times are in that unit. */
+  readonly isPrecisionStated?: boolean;
+  /** Those of the entities that exist on the target, with its columns, types, roles and alignment. */
+  describe(entities: readonly Pick<Entity, 'kind' | 'name'>[]): Promise<Entity[]>;
+}
+
+export interface Dialect {
+  quoting?: Quoting;
+  mark?: DecimalMark;
+  quotedNull?: QuotedNull;
+}
+
+const DIALECTS: ReadonlyMap<string, Dialect> = new Map([
+  ['iotdb', { quoting: 'iotdb' }],
+  ['official', { quoting: 'iotdb' }],
+  ['legacy', { quoting: 'iotdb' }],
+  ['standard', { quoting: 'standard' }],
+  ['rfc4180', { quoting: 'standard' }],
+  ['decimal-point', { mark: '.' }],
+  ['decimal-comma', { mark: ',' }],
+  ['null-missing', { quotedNull: 'missing' }],
+  ['null-text', { quotedNull: 'text' }],
+]);
+
+export function parseDialect(text: string | undefined): Dialect {
+  const dialect: Dialect = {};
+  for (const word of text?.split(',') ?? []) {
+    const meaning = DIALECTS.get(word.trim().toLowerCase());
+    if (!meaning)
+      throw usage(
+        `${word} is not a dialect`,
+        'Give --dialect iotdb, standard, decimal-point, decimal-comma, null-missing or null-text.',
+      );
+    Object.assign(dialect, meaning);
+  }
+  return dialect;
+}
+
+/** What the options mean for every file. */
+export function settingsOf(options: ForeignOptions): Omit<ReadSettings, 'notify'> {
+  const { charset, device, database, timeColumn, quote, escape, ignoreFields, onIgnored } = options;
+  const delimiter = /^(?:\\t|tab)$/i.test(options.delimiter ?? '') ? '\t' : options.delimiter;
+  if (device !== undefined && options.table !== undefined)
+    throw usage('--device and --table exclude each other', 'Give one.');
+  if (device !== undefined && !parseLooseNodes(device)) {
+    throw usage(`${device} is not the path of a device`, 'Write it like --device root.plant.pump1.');
+  }
+  for (const [flag, mark] of Object.entries({ delimiter, quote, escape })) {
+    if (mark !== undefined && !/^[^\r\n]$/.test(mark))
+      throw usage(`--${flag} is not one character`, 'Give it one, such as ;.');
+  }
+  const table = options.table === undefined ? undefined : parseTableName(options.table);
+  if (options.table !== undefined && !table) {
+    throw usage(`${options.table} does not name a database and a table`, 'Write it like --table plant.readings.');
+  }
+  const { quoting, quotedNull } = parseDialect(options.dialect);
+  return {
+    charset,
+    quoting,
+    quotedNull,
+    delimiter,
+    quote,
+    escape,
+    device,
+    table,
+    database,
+    timeColumn,
+    ignoreFields,
+    onIgnored,
+  };
+}

@@ -1,0 +1,49 @@
+import { BackupError } from '../../util/errors.js';
+import { LIMITS } from '../../util/limits.js';
+
+/** Input past a limit. It ends the reading of its file, also where bad rows are set aside. */
+export class LimitError extends BackupError {
+  constructor(message: string, hint: string | undefined) {
+    super('DAMAGED', message, { hint });
+  }
+
+  atLine(line: number): LimitError {
+    return new LimitError(`line ${line}: ${this.message}`, this.hint);
+  }
+}
+
+const HINT = 'Check that the file is of this format and has its line ends, or split it into narrower files.';
+
+export function splitCells(line: string, delimiter: string): string[] {
+  const cells = line.split(delimiter, LIMITS.columns + 1);
+  checkColumnCount(cells.length);
+  return cells;
+}
+
+/** The cells of a row, or the columns of a schema. */
+export function checkColumnCount(count: number): void {
+  if (count > LIMITS.columns) throw new LimitError(`a row has more than ${LIMITS.columns} cells`, HINT);
+}
+
+const KEYS_HINT = 'If the names of its fields are data, such as ids or dates, make them the values of one field.';
+
+/** Records may each bring new names. */
+export function checkEntityWidth(name: string, columns: number): void {
+  if (columns > LIMITS.columns) throw new LimitError(`${name} has more than ${LIMITS.columns} columns`, KEYS_HINT);
+}
+
+/** A row costs as much as its entity has columns, however few of them it names. */
+export function checkDensity(name: string, columns: number, parts: readonly { rows: number; cells: number }[]): void {
+  const rows = parts.reduce((sum, part) => sum + part.rows, 0);
+  const cells = parts.reduce((sum, part) => sum + part.cells, 0);
+  if (rows * columns <= LIMITS.columnsPerCell * Math.max(cells, LIMITS.columnsPerCell)) return;
+  throw new LimitError(
+    `${name} has ${columns} columns, and its rows name fewer than one in ${LIMITS.columnsPerCell} of them`,
+    KEYS_HINT,
+  );
+}
+
+/** The values of a record, with those inside its lists and objects. */
+export function checkValueCount(count: number): void {
+  if (count > LIMITS.recordValues) throw new LimitError(`a record has more than ${LIMITS.recordValues} values`, HINT);
+}

@@ -1,0 +1,61 @@
+import { chunksOf, inLanes } from '../util/async.js';
+import { valueAt } from '../model/column.js';
+import type { Device, Entity } from '../model/entity.js';
+import { quoteNode, seriesPath, splitSeriesPath, sqlPath } from '../model/path.js';
+import { ALL_TIME } from '../model/time-set.js';
+import type { Server } from './server.js';
+import type { Session } from './session.js';
+import { countTablePoints } from './tables/count-points.js';
+
+const SERIES_A_QUERY = 500;
+const LANES = 2;
+
+/** The points of each device and table, by name. The server answers from its files' statistics wherever it can. */
+export async function takeCensus(server: Server, entities: readonly Entity[]): Promise<Map<string, number>> {
+  const census = new Map(entities.map(({ name }) => [name, 0]));
+  await inLanes(queriesOf(entities.filter((entity) => entity.kind === 'device')), LANES, async ({ sql, devices }) => {
+    const counts = await server.run((session) => countsOf(session.query(sql)));
+    for (const { name, columns } of devices) {
+      const points = columns.reduce((sum, column) => sum + (counts.get(seriesPath(name, column.name)) ?? 0), 0);
+      census.set(name, (census.get(name) ?? 0) + points);
+    }
+  });
+  await inLanes(entities, LANES, async (entity) => {
+    if (entity.kind === 'table') census.set(entity.name, await countTablePoints(server, entity, ALL_TIME));
+  });
+  return census;
+}
+
+async function countsOf(pages: ReturnType<Session['query']>): Promise<Map<string, number>> {
+  const counts = new Map<string, number>();
+  for await (const { names, columns } of pages) {
+    names.forEach((name, index) => {
+      const path = seriesPath(...splitSeriesPath(name.slice('count('.length, -1)));
+      counts.set(path, Number(valueAt(columns[index], 0)));
+    });
+  }
+  return counts;
+}
+
+/** Narrow devices share a query, and a wide one has several. */
+function* queriesOf(devices: readonly Device[]): Generator<{ sql: string; devices: readonly Device[] }> {
+  const together = (group: readonly Device[]): { sql: string; devices: readonly Device[] } => ({
+    sql: `select count(*) from ${group.map(({ name }) => sqlPath(name)).join()}`,
+    devices: group,
+  });
+  let [group, series] = [[] as Device[], 0];
+  for (const device of devices) {
+    if (device.columns.length > SERIES_A_QUERY) {
+      for (const columns of chunksOf(device.columns, SERIES_A_QUERY)) {
+        const counts = columns.map(({ name }) => `count(${quoteNode(name)})`);
+        yield { sql: `select ${counts.join()} from ${sqlPath(device.name)}`, devices: [{ ...device, columns }] };
+      }
+      continue;
+    }
+    group.push(device);
+    if ((series += device.columns.length) < SERIES_A_QUERY) continue;
+    yield together(group);
+    [group, series] = [[], 0];
+  }
+  if (group.length > 0) yield together(group);
+}

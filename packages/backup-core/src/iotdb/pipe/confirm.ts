@@ -1,0 +1,41 @@
+import { dialectOf } from './scope.js';
+import type { Intake, Partition } from './file-receiver.js';
+
+/** Holds what arrived against what the server said, by query, that it had. */
+
+export type Figures = ReadonlyMap<string, number>;
+type Arrived = Pick<Intake, 'partitions' | 'extents'>;
+
+/** Files keep deleted and overwritten points, and gain those of a writer, so they may hold more. */
+export function missingPoints({ extents }: Arrived, census: Figures): string | undefined {
+  for (const [name, points] of census) {
+    const arrived = extents.get(name)?.points ?? 0;
+    if (arrived < points) return `the server counts ${points} points in ${name}, and ${arrived} arrived`;
+  }
+  return undefined;
+}
+
+/** The ways in which the server may have measured these files, the largest last. */
+function measuresOf(partition: Partition | undefined): number[] {
+  if (!partition) return [0];
+  const { files, deviceBytes, bodyBytes, bytes } = partition;
+  return dialectOf(files[0].database) === 'tree' ? [deviceBytes, bodyBytes] : [bodyBytes, bytes];
+}
+
+/** Whether every partition has come, to the byte. No file can then be on its way. */
+export function isExact({ partitions }: Arrived, sizes: Figures): boolean {
+  for (const [key, size] of sizes) if (!measuresOf(partitions.get(key)).includes(size)) return false;
+  return true;
+}
+
+/** This finds a missing file that only overwrites, which no count can. Compaction explains less than `before`. */
+export function missingBytes({ partitions }: Arrived, before: Figures, ...later: Figures[]): string | undefined {
+  for (const [key, size] of before) {
+    const [held, arrived] = [
+      Math.min(size, ...later.map((sizes) => sizes.get(key) ?? 0)),
+      Math.max(...measuresOf(partitions.get(key))),
+    ];
+    if (arrived < held) return `the server holds ${held} bytes in ${key}, and ${arrived} arrived`;
+  }
+  return undefined;
+}

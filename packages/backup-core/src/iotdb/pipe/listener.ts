@@ -1,0 +1,181 @@
+import { randomBytes, timingSafeEqual } from 'node:crypto';
+import { once } from 'node:events';
+import net from 'node:net';
+import { messageOf, refused, systemCodeOf, usage } from '../../util/errors.js';
+import { STATUS } from '../status.js';
+import { addressOf, type Endpoint } from '../wire/connection.js';
+import { FrameReader } from '../wire/frames.js';
+import {
+  decodeMessage,
+  encodeMessage,
+  type Fields,
+  Input,
+  MESSAGE,
+  type Message,
+  ProtocolError,
+  structOf,
+  thrift,
+} from '../wire/thrift.js';
+import {
+  long,
+  PIPE_ARGUMENT,
+  PIPE_CALL,
+  PIPE_REQUEST,
+  PIPE_STATUS,
+  readHandshake,
+  readPiece,
+  readSeal,
+  type SealedFile,
+} from './pipe-protocol.js';
+
+/** Until it has shown the token, a peer gets one small message and a little time, and only so many peers wait. */
+const STRANGER = { frameBytes: 16 << 10, ms: 10_000, most: 256 };
+/** A server's pieces are 5 MB unless it is told otherwise. */
+const SENDER_FRAME_BYTES = 64 << 20;
+
+/** Takes the files of one connection, one call at a time. */
+export interface Transfer {
+  /** Gives the offset at which the sender should go on, if that is not simply after this piece. */
+  piece(name: string, offset: number, bytes: Buffer): Promise<number | undefined>;
+  seal(files: readonly SealedFile[]): Promise<void>;
+  /** The connection has ended. */
+  abandon(): Promise<void>;
+}
+
+/** Stands in for the server that a pipe sends to. */
+export class Listener {
+  /** No secret. A handshake with it succeeds and allows nothing, which shows others that this job lives. */
+  readonly id: string = randomBytes(6).toString('hex');
+  readonly token: string = randomBytes(24).toString('hex');
+  private readonly server: net.Server = net.createServer({ noDelay: true }, (socket) => this.accept(socket));
+  private readonly peers: Map<net.Socket, Promise<void>> = new Map();
+  private readonly strangers: Set<net.Socket> = new Set();
+  private failure: { readonly error: unknown } | undefined;
+  private working: number = 0;
+  private lastWorkMs: number = performance.now();
+
+  private constructor(private readonly openTransfer: () => Transfer) {}
+
+  static async open(at: Endpoint, openTransfer: () => Transfer): Promise<Listener> {
+    const listener = new Listener(openTransfer);
+    try {
+      await once(listener.server.listen(at), 'listening');
+    } catch (error) {
+      throw usage(
+        `cannot listen on ${addressOf(at)}: ${systemCodeOf(error) ?? messageOf(error)}`,
+        'Give --listen an address of this machine and a free port.',
+      );
+    }
+    listener.server.on('error', (error) => (listener.failure ??= { error }));
+    return listener;
+  }
+
+  get port(): number {
+    return (this.server.address() as net.AddressInfo).port;
+  }
+
+  /** How long the senders have left it with nothing to do. */
+  get idleMs(): number {
+    return this.working > 0 ? 0 : performance.now() - this.lastWorkMs;
+  }
+
+  /** Throws what went wrong with a sender's file, if anything did. */
+  check(): void {
+    if (this.failure) throw this.failure.error;
+  }
+
+  async close(): Promise<void> {
+    this.server.close();
+    for (const socket of this.peers.keys()) socket.destroy();
+    await Promise.all(this.peers.values());
+  }
+
+  private accept(socket: net.Socket): void {
+    const [oldest] = this.strangers;
+    if (this.strangers.size >= STRANGER.most && this.strangers.delete(oldest)) oldest.destroy();
+    this.strangers.add(socket);
+    const timer = setTimeout(() => this.strangers.has(socket) && socket.destroy(), STRANGER.ms);
+    const serving = this.serve(socket).finally(() => {
+      clearTimeout(timer);
+      this.strangers.delete(socket);
+      this.peers.delete(socket);
+    });
+    this.peers.set(socket, serving);
+  }
+
+  private async serve(socket: net.Socket): Promise<void> {
+    const frames = new FrameReader(STRANGER.frameBytes);
+    let transfer: Transfer | undefined;
+    try {
+      for await (const chunk of socket as AsyncIterable<Buffer>) {
+        if (transfer) this.lastWorkMs = performance.now();
+        for (const frame of frames.push(chunk)) {
+          const message = decodeMessage(frame);
+          const { type, body } = requestOf(message);
+          const password = type === PIPE_REQUEST.handshake ? (readHandshake(body).get('password') ?? '') : undefined;
+          if (password !== undefined && this.isToken(password)) {
+            this.strangers.delete(socket);
+            frames.limit = SENDER_FRAME_BYTES;
+            transfer ??= this.openTransfer();
+            await send(socket, message, answer(STATUS.success));
+          } else if (transfer) {
+            await send(socket, message, await this.work(transfer, type, body));
+          } else {
+            await send(socket, message, answer(password === this.id ? STATUS.success : PIPE_STATUS.handshakeRefused));
+            return;
+          }
+        }
+      }
+    } catch (error) {
+      // A sender whose connection broke sends the file again.
+      if (transfer && error instanceof ProtocolError) this.failure ??= { error };
+    } finally {
+      await transfer?.abandon().catch((error: unknown) => (this.failure ??= { error }));
+    }
+  }
+
+  private isToken(password: string): boolean {
+    const [given, token] = [Buffer.from(password), Buffer.from(this.token)];
+    return given.length === token.length && timingSafeEqual(given, token);
+  }
+
+  private async work(transfer: Transfer, type: number, body: Input): Promise<Fields> {
+    this.working++;
+    try {
+      if (type === PIPE_REQUEST.piece || type === PIPE_REQUEST.pieceOfSeveral) {
+        const { name, offset, bytes } = readPiece(body);
+        const reset = await transfer.piece(name, offset, bytes);
+        return {
+          ...answer(reset === undefined ? STATUS.success : PIPE_STATUS.offsetReset),
+          2: thrift.bytes(long(reset ?? offset + bytes.length)),
+        };
+      }
+      if (type !== PIPE_REQUEST.seal && type !== PIPE_REQUEST.sealOfSeveral)
+        throw refused(`the server's pipe sent a request of type ${type}, not a file`, 'Export without --snapshot.');
+      await transfer.seal(readSeal(type, body));
+      return answer(STATUS.success);
+    } catch (error) {
+      this.failure ??= { error };
+      throw error;
+    } finally {
+      this.working--;
+      this.lastWorkMs = performance.now();
+    }
+  }
+}
+
+function requestOf({ name, body }: Message): { type: number; body: Input } {
+  const { 2: type, 3: bytes } = structOf(body[PIPE_ARGUMENT]);
+  if (name !== PIPE_CALL || !Buffer.isBuffer(bytes)) throw new ProtocolError('it is not a request of a pipe');
+  return { type: Number(type), body: new Input(bytes) };
+}
+
+function answer(code: number): Fields {
+  return { 1: thrift.struct({ 1: thrift.i32(code) }) };
+}
+
+/** Waits until it is sent, so that a peer which does not read cannot make answers pile up. */
+function send(socket: net.Socket, { name, sequence }: Message, reply: Fields): Promise<unknown> {
+  const frame = Buffer.concat(encodeMessage(MESSAGE.reply, name, sequence, { 0: thrift.struct(reply) }));
+  return new Promise((resolve) => socket.write(frame, resolve));
+}

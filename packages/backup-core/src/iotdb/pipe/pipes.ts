@@ -1,0 +1,162 @@
+import { randomBytes } from 'node:crypto';
+import { quoteText } from '../../model/entity.js';
+import { BackupError, messageOf, refused } from '../../util/errors.js';
+import { sqlPath } from '../../model/path.js';
+import { Server } from '../server.js';
+import type { Dialect } from '../session.js';
+import { isStatus, ServerError } from '../status.js';
+import { PIPE_STATUS } from './pipe-protocol.js';
+import type { Scope } from './scope.js';
+
+const PREFIX = 'iotdb_backup';
+const OUR_NAME = new RegExp(`^${PREFIX}_([\\da-f]{12})_[\\da-f]{8}$`);
+/** An interrupted job waits for its pipes to go, so not for as long as for other faults. */
+const MOST_PATIENCE_MS = 15_000;
+/** A server gives a listener that is silent ten seconds, and each of its nodes may take as long. */
+const ANSWER_MS = 120_000;
+
+/** A listener, as a pipe is told of it. */
+export interface Destination {
+  readonly id: string;
+  readonly token: string;
+  readonly address: string;
+}
+
+export interface Pipe {
+  readonly name: string;
+  readonly dialect: Dialect;
+}
+
+/** Makes and drops this tool's pipes, on connections that outlast the job's interruption. */
+export class Pipes {
+  private readonly made: Set<Pipe> = new Set();
+
+  private constructor(
+    private readonly server: Server,
+    private readonly notices: string[],
+  ) {}
+
+  static async open({ settings }: Server, notices: string[]): Promise<Pipes> {
+    const patienceMs = Math.min(settings.patienceMs, MOST_PATIENCE_MS);
+    return new Pipes(await Server.connect({ ...settings, patienceMs }, new AbortController().signal), notices);
+  }
+
+  async create(scope: Scope, destination: Destination): Promise<Pipe> {
+    try {
+      return await this.make(scope.dialect, patternOf(scope), destination);
+    } catch (error) {
+      if (isUnreachable(error)) {
+        throw new BackupError('CONNECTION', `the server cannot reach this job's listener at ${destination.address}`, {
+          hint: 'Let it through the firewall on a port chosen with --listen, and give --advertise the address as the server sees it.',
+          cause: error,
+        });
+      }
+      if (!(error instanceof ServerError && error.isOutOfMemory)) throw error;
+      throw refused(
+        'the server has not enough memory for a pipe',
+        'Give its DataNodes more heap, drop pipes that it does not need, or export without --snapshot.',
+      );
+    }
+  }
+
+  /** Drops each pipe that `create` made or may have made. One that stays is named in a notice. */
+  async dropAll(): Promise<void> {
+    for (const pipe of this.made) {
+      this.made.delete(pipe);
+      await this.drop(pipe).catch((error: unknown) =>
+        this.notices.push(
+          `the pipe ${pipe.name} may be left on the server, until the next snapshot drops it: ${messageOf(error)}`,
+        ),
+      );
+    }
+  }
+
+  /** Drops the pipes of killed jobs. Only the server can tell them from live ones: by whether their listener answers. */
+  async dropLeftovers(): Promise<void> {
+    for (const dialect of ['tree', 'table'] as const) {
+      for (const row of await this.server.list('show pipes', dialect)) {
+        const name = String(row.ID);
+        const id = OUR_NAME.exec(name)?.[1];
+        const address = /sink\.node-urls=([^,}\s]+)/.exec(String(row.PipeSink))?.[1];
+        if (id === undefined || address === undefined || (await this.answers({ id, token: id, address }))) continue;
+        await this.drop({ name, dialect });
+        this.notices.push(`dropped the pipe ${name}, which a killed job had left on the server`);
+      }
+    }
+  }
+
+  close(): void {
+    this.server.close();
+  }
+
+  private async answers(destination: Destination): Promise<boolean> {
+    try {
+      await this.make('tree', { 'source.path': `root.${PREFIX}_${destination.id}.**` }, destination);
+      return true;
+    } catch (error) {
+      if (!(error instanceof ServerError)) throw error;
+      return !isUnreachable(error);
+    } finally {
+      await this.dropAll();
+    }
+  }
+
+  private async make(dialect: Dialect, pattern: Attributes, { id, token, address }: Destination): Promise<Pipe> {
+    const pipe = { name: `${PREFIX}_${id}_${randomBytes(4).toString('hex')}`, dialect };
+    const source = { ...pattern, 'source.mode': 'snapshot', 'source.mods.enable': 'true' };
+    const sink = {
+      sink: 'iotdb-thrift-sink',
+      'sink.node-urls': address,
+      'sink.format': 'tsfile',
+      // The server would hold each node to 32 MB a second. The job has its own throttle.
+      'sink.enable-send-tsfile-limit': 'false',
+      'sink.username': PREFIX,
+      'sink.password': token,
+    };
+    this.made.add(pipe);
+    await this.execute(
+      `create pipe if not exists ${pipe.name} with source (${spell(source)}) with sink (${spell(sink)})`,
+      dialect,
+    );
+    return pipe;
+  }
+
+  private async drop(pipe: Pipe): Promise<void> {
+    await this.execute(`drop pipe if exists ${pipe.name}`, pipe.dialect).catch(async (error: unknown) => {
+      // It may have finished, and dropped itself, at the same moment.
+      if (await existsAny(this.server, [pipe])) throw error;
+    });
+  }
+
+  private execute(sql: string, dialect: Dialect): Promise<void> {
+    return this.server.run((session) => {
+      session.connection.silenceMs = ANSWER_MS;
+      return session.execute(sql);
+    }, dialect);
+  }
+}
+
+export async function existsAny(server: Server, pipes: readonly Pipe[]): Promise<boolean> {
+  for (const dialect of new Set(pipes.map((pipe) => pipe.dialect))) {
+    const rows = await server.list('show pipes', dialect);
+    if (rows.some((row) => pipes.some(({ name }) => name === row.ID))) return true;
+  }
+  return false;
+}
+
+type Attributes = Readonly<Record<string, string>>;
+
+function spell(attributes: Attributes): string {
+  return Object.entries(attributes)
+    .map((pair) => pair.map(quoteText).join('='))
+    .join(', ');
+}
+
+function patternOf({ dialect, databases: [database], isAll }: Scope): Attributes {
+  if (dialect === 'tree') return { 'source.path': `${isAll ? 'root' : sqlPath(database)}.**` };
+  return { 'source.database-name': isAll ? '.*' : database.replace(/[^\p{L}\p{N}_]/gu, '\\$&') };
+}
+
+function isUnreachable(error: unknown): boolean {
+  return isStatus(error, PIPE_STATUS.cannotCreate) && /target servers/i.test(error.message);
+}

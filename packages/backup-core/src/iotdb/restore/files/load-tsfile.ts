@@ -1,0 +1,83 @@
+import { refused } from '../../../util/errors.js';
+import { retrying } from '../../../util/retry.js';
+import type { Server } from '../../server.js';
+import type { Session } from '../../session.js';
+import { checkStatus, isStatus, ServerError } from '../../status.js';
+import { type Field, structOf } from '../../wire/thrift.js';
+import { handshakeRequest, PIPE_ARGUMENT, PIPE_CALL, PIPE_STATUS, pieceRequest, sealRequest } from '../../pipe/pipe-protocol.js';
+import { dialectOf } from '../../pipe/scope.js';
+
+const PIECE_BYTES = 4 << 20;
+/** A load that was given up on could still end after the next one, and so undo it. */
+const LOAD_SILENCE_MS = 3_600_000;
+/** Other pipes may free the memory soon. On a small heap it never comes. */
+const MEMORY_PATIENCE_MS = 20_000;
+
+export interface Upload {
+  /** A list of deletions has the name of its TsFile, and an ending. */
+  readonly name: string;
+  readonly size: number;
+  read(): AsyncIterable<Buffer>;
+}
+
+/** Sends a TsFile, after its deletions if it has any, and waits until the server has taken it in. */
+export async function loadTsFile(server: Server, database: string, uploads: readonly Upload[]): Promise<void> {
+  const { signal, settings } = server;
+  const isBusy = (error: unknown): boolean => isStatus(error, PIPE_STATUS.busy);
+  const load = (): Promise<void> =>
+    retrying({ patienceMs: settings.patienceMs, signal, isPassing: isBusy }, () =>
+      server.run((session) => send(server, session, database, uploads)),
+    );
+  const patienceMs = Math.min(settings.patienceMs, MEMORY_PATIENCE_MS);
+  await retrying({ patienceMs, signal, isPassing: lacksMemory }, load).catch((error: unknown) => {
+    if (!lacksMemory(error)) throw error;
+    throw refused(
+      'the server has too little free memory for pipes, and takes no file',
+      'Give its DataNodes more heap (1 GB is too little), or stop other pipes. Then run the import again with --resume.',
+    );
+  });
+}
+
+function lacksMemory(error: unknown): boolean {
+  return error instanceof ServerError && /memory is not enough/i.test(error.message);
+}
+
+async function send(
+  { settings, properties }: Server,
+  { connection }: Session,
+  database: string,
+  uploads: readonly Upload[],
+): Promise<void> {
+  const call = async (request: Field): Promise<void> =>
+    checkStatus(structOf(await connection.call(PIPE_CALL, { [PIPE_ARGUMENT]: request }))[1]);
+  await call(
+    handshakeRequest({
+      clusterID: 'iotdb-backup',
+      timestampPrecision: properties.precision,
+      username: settings.user,
+      password: settings.password,
+      loadTsFileStrategy: 'sync',
+      // Asked to convert, a server reports success and loads the file at some later time, out of order.
+      convertOnTypeMismatch: 'false',
+      markAsPipeRequest: 'false',
+    }),
+  );
+  const pieceBytes = Math.min(PIECE_BYTES, Math.floor(properties.frameBytes / 4));
+  for (const upload of uploads) {
+    let [chunks, offset, end] = [[] as Buffer[], 0, 0];
+    for await (const chunk of upload.read()) {
+      for (let at = 0; at < chunk.length; at += pieceBytes) {
+        const part = chunk.subarray(at, at + pieceBytes);
+        chunks.push(part);
+        end += part.length;
+        if (end - offset < pieceBytes) continue;
+        await call(pieceRequest(upload.name, offset, chunks));
+        [chunks, offset] = [[], end];
+      }
+    }
+    if (chunks.length > 0) await call(pieceRequest(upload.name, offset, chunks));
+  }
+  connection.silenceMs = LOAD_SILENCE_MS;
+  const { name } = uploads[uploads.length - 1];
+  await call(sealRequest(uploads, dialectOf(database) === 'table' ? { [`DATABASE_NAME_${name}`]: database } : {}));
+}

@@ -1,6 +1,0 @@
-import type { History } from './slice.js';
-
-/** The steps of a history, the earliest first. */
-export function stepsOf(history: History): History[] {
-  return history.before ? [...stepsOf(history.before), history] : [history];
-}

@@ -1,0 +1,102 @@
+import type { Batch } from '../model/batch.js';
+import type { Entity } from '../model/entity.js';
+import type { Warn } from '../util/retry.js';
+import type { StoredKey } from '../model/row-key.js';
+import type { BadRecord, Origin, Slice } from './source.js';
+
+/** Where a sink counts its work. */
+export interface Tally {
+  moved(points: number, bytes: number): void;
+  /** Work that an earlier run did. */
+  resumed(entity: Entity, points: number, isDone: boolean): void;
+  entityDone(entity: Entity, points: number): void;
+}
+
+export interface SinkContext {
+  readonly signal: AbortSignal;
+  readonly tally: Tally;
+  /** Passes a message on as a warning. */
+  readonly warn: Warn;
+}
+
+/** What only the sink knows of a finished job. */
+export interface Outcome {
+  /** The size of the backup's files, where that differs from the bytes tallied. */
+  readonly bytes?: number;
+  /** What the server sent for a snapshot. */
+  readonly receivedBytes?: number;
+  /** Values that other readers of the files will see in an escaped form. */
+  readonly escapes?: number;
+  /** Points that an incremental backup found unchanged, and did not store again. */
+  readonly unchangedPoints?: number;
+  /** Points that the target held already. */
+  readonly existingPoints?: number;
+  /** Points left out because the target's other value was kept. */
+  readonly keptPoints?: number;
+  /** What was read, or copied, was then found on a server, apart from what the next four and `keptPoints` count. */
+  readonly verified?: boolean;
+  /** Points that were written to the server since the backup. */
+  readonly newerPoints?: number;
+  /** Points that the server no longer shows, because of a TTL that the source has too. */
+  readonly expiredPoints?: number;
+  /** Points that the target of a copy has beyond those of the source. */
+  readonly extraPoints?: number;
+  /** Points that were written to the source after the copy had read it. */
+  readonly uncopiedPoints?: number;
+  /** The backup was whole before this run, which took nothing: when it was finished, as an ISO date. */
+  readonly finishedEarlier?: string;
+  /** Nothing was written: the counts say what would be. An export's has no points. */
+  readonly dryRun?: boolean;
+}
+
+/** An opened sink, before RxJS is put around it. */
+export interface Sink {
+  /** Called in the source's order, for several slices at once. Pulls the slice's batches at its own pace. */
+  write(slice: Slice): Promise<void>;
+  /** Runs once every slice is written. */
+  finish(): Promise<Outcome>;
+  /** Runs last, after a failure too, when no `write` is under way. */
+  close(): Promise<void>;
+}
+
+/** Is given the origin of the first slice. Frees what it took if it fails. */
+export type OpenSink = (origin: Origin, context: SinkContext) => Promise<Sink>;
+
+/** What some rows come to, in figures that a server can give for them too. */
+export interface ValueTotals {
+  readonly points: number;
+  /** The earliest and the latest time, in decimal. */
+  readonly first: string;
+  readonly last: string;
+  /** For each column of numbers: the sum of its values and that of their magnitudes. As text, since JSON has no NaN. */
+  readonly sums: readonly (readonly [sum: string, magnitude: string])[];
+}
+
+/** How far an entity has been written. */
+export interface Mark {
+  readonly points: number;
+  /** Of the rows up to the mark, to hold it against the server. */
+  readonly totals?: ValueTotals;
+  readonly after?: StoredKey;
+  readonly done?: true;
+}
+
+/** Keeps marks across runs, for a sink that has no files of its own. It saves them in its own time. */
+export interface Checkpoint {
+  /** Whether an earlier run of the job began. */
+  readonly isResumed: boolean;
+  get(key: string): Mark | undefined;
+  set(key: string, mark: Mark): void;
+  /** The job is whole, so the marks go. */
+  finish(): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Where rows go that cannot be read or stored, so that a job can carry on. */
+export interface ErrorOutput {
+  record(record: BadRecord): Promise<void>;
+  rows(batch: Batch, cause: string): Promise<void>;
+  /** Fails with REFUSED if anything was set aside. */
+  finish(): Promise<void>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,154 @@
+import { randomUUID } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
+import { Queue, QueueEvents } from 'bullmq';
+import { BackupError, usage } from '../util/errors.js';
+import { BEAT_MS, type Board, QUEUE_NAME, SUBMITTER_LEASE_MS, within } from './lease-registry.js';
+import type { Order, Reply, Report } from './messages.js';
+
+/** How many workers may put one order back, as each does when it is stopped. */
+const MOST_ATTEMPTS = 10;
+const WARN_OF_NO_WORKER_MS = 3000;
+/** How long withdrawing waits for workers to save what they have. */
+const WIND_DOWN_MS = 10_000;
+const FAREWELL_MS = 2000;
+
+export interface Listener {
+  report(order: Order, report: Report): void;
+  warn(message: string): void;
+}
+
+interface Pending {
+  readonly order: Order;
+  readonly settle: (reply: Reply) => void;
+  readonly settled: Promise<Reply>;
+}
+
+/** Hands orders to workers, for as long as it holds the lease on their subject. */
+export class Dispatcher {
+  readonly token: string = randomUUID();
+  private readonly controller: AbortController = new AbortController();
+  private readonly stopped: Promise<never>;
+  private readonly pending: Map<string, Pending> = new Map();
+  private readonly queue: Queue;
+  private readonly events: QueueEvents;
+  private ticker: NodeJS.Timeout | undefined;
+  private renewedMs: number = Date.now();
+  private staffedMs: number = Date.now();
+
+  constructor(
+    private readonly board: Board,
+    private readonly subject: string,
+    private readonly patienceMs: number,
+    private readonly listener: Listener,
+  ) {
+    const { signal } = this.controller;
+    setMaxListeners(0, signal);
+    this.stopped = new Promise((_, reject) => signal.addEventListener('abort', () => reject(signal.reason as Error)));
+    this.stopped.catch(ignore);
+    const settings = { connection: board.redis, skipVersionCheck: true };
+    this.queue = new Queue(QUEUE_NAME, settings).on('error', ignore);
+    // From the oldest event kept, so that none is missed while the connection is being made.
+    this.events = new QueueEvents(QUEUE_NAME, { ...settings, lastEventId: '0' }).on('error', ignore);
+    this.events.on('progress', ({ jobId, data }) => {
+      const order = this.pending.get(jobId)?.order;
+      if (order) listener.report(order, data as Report);
+    });
+    this.events.on('stalled', ({ jobId }) => {
+      const order = this.pending.get(jobId)?.order;
+      if (order) listener.warn(`a worker fell silent, so another does ${nameOf(order)} again`);
+    });
+    this.events.on('completed', ({ jobId, returnvalue }) => this.pending.get(jobId)?.settle(returnvalue as Reply));
+    this.events.on('failed', ({ jobId }) => {
+      const found = this.pending.get(jobId);
+      found?.settle({
+        failure: {
+          code: 'CONNECTION',
+          message: `every worker that took ${nameOf(found.order)} was lost`,
+          hint: 'Look at their logs and memory. More --shards make smaller shares.',
+        },
+      });
+    });
+  }
+
+  async begin(): Promise<void> {
+    this.ticker = setInterval(() => this.watchQueue(), BEAT_MS);
+    const leasing = this.board.lease(this.subject, this.token, this.controller.signal);
+    this.renewedMs = Date.now() + SUBMITTER_LEASE_MS;
+    if (!(await this.unlessStopped(leasing)))
+      throw usage('another job on this queue is writing to the same place', 'Wait for it.');
+    clearInterval(this.ticker);
+    this.renewedMs = this.staffedMs = Date.now();
+    this.ticker = setInterval(() => void this.beat().catch(ignore), BEAT_MS);
+  }
+
+  /** The first reason given is the job's error. */
+  stop(reason: unknown): void {
+    this.controller.abort(reason);
+  }
+
+  unlessStopped<T>(work: Promise<T>): Promise<T> {
+    return Promise.race([this.stopped, work]);
+  }
+
+  async send(order: Order): Promise<Reply> {
+    this.controller.signal.throwIfAborted();
+    const jobId = `${this.token}-${order.step}-${order.index}`;
+    let settle: Pending['settle'] = ignore;
+    const settled = new Promise<Reply>((resolve) => (settle = resolve)).finally(() => this.pending.delete(jobId));
+    this.pending.set(jobId, { order, settle, settled });
+    const keeping = { jobId, attempts: MOST_ATTEMPTS, removeOnComplete: true, removeOnFail: true };
+    const reply = await this.unlessStopped(this.queue.add(order.kind, order, keeping).then(() => settled));
+    if (!reply.failure) return reply;
+    const { code, message, hint } = reply.failure;
+    throw code ? new BackupError(code, message, { hint }) : new Error(`on a worker: ${message}`);
+  }
+
+  /** Withdraws whatever is not done. */
+  async close(): Promise<void> {
+    clearInterval(this.ticker);
+    this.stop(undefined);
+    const withdraw = async (): Promise<void> => {
+      const released = this.board.release(this.subject, this.token);
+      await Promise.all([
+        released,
+        ...Array.from(this.pending, async ([jobId, { settled }]) => (await this.queue.remove(jobId)) || settled),
+      ]);
+    };
+    if (this.board.redis.status === 'ready') await within(WIND_DOWN_MS, withdraw().catch(ignore));
+    await within(FAREWELL_MS, Promise.allSettled([this.events.close(), this.queue.close()]));
+  }
+
+  private watchQueue(): void {
+    if (Date.now() - this.renewedMs > SUBMITTER_LEASE_MS)
+      this.lose(`the queue at ${this.board.address} stopped answering`);
+  }
+
+  private async beat(): Promise<void> {
+    const { board, listener } = this;
+    this.watchQueue();
+    const [isHeld, workers] = await Promise.all([board.renew(this.subject, this.token), board.countWorkers()]);
+    if (!isHeld) this.lose(`the queue at ${board.address} has lost the job`);
+    this.renewedMs = Date.now();
+    if (workers > 0) this.staffedMs = this.renewedMs;
+    const idleMs = this.renewedMs - this.staffedMs;
+    if (idleMs > this.patienceMs)
+      this.stop(
+        new BackupError('CONNECTION', `no worker takes work from the queue at ${board.address}`, {
+          hint: 'Start one with "iotdb-backup worker --queue", and add --resume here if the job had begun.',
+        }),
+      );
+    else if (idleMs > WARN_OF_NO_WORKER_MS)
+      listener.warn(`no worker is on the queue at ${board.address}; waiting up to ${this.patienceMs / 1000} s for one`);
+  }
+
+  private lose(message: string): void {
+    this.stop(new BackupError('CONNECTION', message, { hint: 'The same command with --resume finishes the job.' }));
+  }
+}
+
+function nameOf({ step, index, plan }: Order): string {
+  return step === 'plan' || step === 'finish' ? `the job's ${step}` : `share ${index}/${plan.count}`;
+}
+
+/** Faults of the connection show as a lease that is not renewed. */
+function ignore(): void {}

@@ -1,0 +1,81 @@
+import type { Difference } from '../model/difference.js';
+import type { ProgressEvent, SummaryEvent } from '../pipeline/events.js';
+import type { Listener } from './dispatcher.js';
+import type { Emit } from './jobs.js';
+import type { Order, Report } from './messages.js';
+
+const OUTCOMES = [
+  'escapes',
+  'unchangedPoints',
+  'existingPoints',
+  'keptPoints',
+  'extraPoints',
+  'uncopiedPoints',
+  'expiredPoints',
+] as const;
+
+/** Makes the events of many shares those of one job. */
+export class Totals implements Listener {
+  private readonly startedMs: number = performance.now();
+  private readonly warned: Set<string> = new Set();
+  private readonly latest: Map<number, Pick<ProgressEvent, 'points' | 'bytes' | 'fraction'>> = new Map();
+  /** By unfinished share. An attempt repeats some of what the last one did. */
+  private readonly announced: Map<number, Set<string>> = new Map();
+  private readonly summaries: SummaryEvent[] = [];
+
+  constructor(private readonly emit: Emit) {}
+
+  /** Every share says what holds for the whole job, and once is enough. */
+  warn(message: string, difference?: Difference): void {
+    if (this.warned.size < this.warned.add(message).size)
+      this.emit({ type: 'warning', message, ...(difference && { difference }) });
+  }
+
+  report({ step, index, options }: Order, { progress, events }: Report): void {
+    if (step !== (options.dryRun ? 'check' : 'share')) return;
+    if (progress) this.latest.set(index, progress);
+    const names = this.announced.get(index) ?? new Set();
+    this.announced.set(index, names);
+    for (const event of events) {
+      if (event.type === 'warning') this.warn(event.message, event.difference);
+      else if (names.size < names.add(`${event.kind} ${event.name}`).size) this.emit(event);
+    }
+  }
+
+  finished(index: number, summary: SummaryEvent): void {
+    this.summaries.push(summary);
+    this.latest.set(index, { ...summary, fraction: 1 });
+    this.announced.delete(index);
+  }
+
+  progress(count: number): void {
+    const { seconds } = this;
+    const shares = [...this.latest.values()];
+    const [points, bytes, fraction] = [sum(shares, 'points'), sum(shares, 'bytes'), sum(shares, 'fraction') / count];
+    const estimate = fraction > 0 && { fraction, secondsLeft: (seconds * (1 - fraction)) / fraction };
+    this.emit({ type: 'progress', points, bytes, seconds, pointsPerSecond: points / seconds, ...estimate });
+  }
+
+  summarise(): void {
+    const { summaries } = this;
+    const ends = summaries.map(({ finishedEarlier }) => finishedEarlier);
+    const known = OUTCOMES.filter((key) => summaries.some((summary) => key in summary));
+    this.emit({
+      ...summaries[0],
+      ...Object.fromEntries(
+        (['devices', 'tables', 'points', 'bytes', ...known] as const).map((key) => [key, sum(summaries, key)]),
+      ),
+      finishedEarlier: ends.includes(undefined) ? undefined : ends.sort().at(-1),
+      seconds: this.seconds,
+      warnings: this.warned.size,
+    });
+  }
+
+  private get seconds(): number {
+    return (performance.now() - this.startedMs) / 1000;
+  }
+}
+
+function sum<Key extends string>(items: readonly Partial<Record<Key, number>>[], key: Key): number {
+  return items.reduce((total, item) => total + (item[key] ?? 0), 0);
+}

@@ -1,0 +1,186 @@
+import { randomBytes, randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { type Job, Worker } from 'bullmq';
+import { lastValueFrom, type Observable, tap } from 'rxjs';
+import { BackupError, messageOf, usage } from '../util/errors.js';
+import type { JobEvent, SummaryEvent } from '../pipeline/events.js';
+import { checkOptions } from '../jobs/options/check.js';
+import type { Attempt } from './attempt.js';
+import { BEAT_MS, Board, QUEUE_NAME, within } from './lease-registry.js';
+import { exportStep } from './export-steps.js';
+import type { Emit } from './jobs.js';
+import { checkOrder, type Order, type Reply, type Report } from './messages.js';
+import { WORKER_OPTIONS, type WorkerOptions } from './options.js';
+import { restoreStep } from './restore-steps.js';
+import { Scope } from './worker-access.js';
+
+const DEFAULT_LEASE_SECONDS = 15;
+const STALLED_CHECK_MS = 1000;
+/** How many workers one share may outlive. */
+const MOST_STALLS = 5;
+const FAREWELL_MS = 3000;
+
+interface Shift {
+  readonly board: Board;
+  readonly scope: Scope;
+  readonly leaseMs: number;
+  readonly emit: Emit;
+  readonly signal: AbortSignal;
+}
+
+export async function work(given: WorkerOptions, emit: Emit, signal: AbortSignal): Promise<void> {
+  const options = checkOptions(WORKER_OPTIONS, given);
+  if (options.queue === undefined) throw usage('no queue was given', 'Give --queue redis://host:6379.');
+  const board = await Board.open(options.queue);
+  try {
+    const scope = await Scope.open(options, signal);
+    await serve({ board, scope, leaseMs: (options.lease ?? DEFAULT_LEASE_SECONDS) * 1000, emit, signal });
+  } finally {
+    board.close();
+  }
+}
+
+async function serve(shift: Shift): Promise<void> {
+  const { board, leaseMs, emit, signal } = shift;
+  let current: Promise<unknown> = Promise.resolve();
+  const worker = new Worker<unknown, Reply>(
+    QUEUE_NAME,
+    (job, token) => (current = new Turn(shift, job, token ?? '').take()),
+    {
+      connection: board.redis,
+      lockDuration: leaseMs,
+      // A turn renews its own lock, since it must know for how long it is sure of it.
+      skipLockRenewal: true,
+      stalledInterval: STALLED_CHECK_MS,
+      maxStalledCount: MOST_STALLS,
+      runRetryDelay: BEAT_MS,
+      skipVersionCheck: true,
+    },
+  );
+  worker.on('error', ignore);
+  const warnOfLoss = (): unknown =>
+    board.redis.once('reconnecting', () =>
+      emit({ type: 'warning', message: `the queue at ${board.address} is away; waiting for it` }),
+    );
+  warnOfLoss();
+  board.redis.on('ready', warnOfLoss);
+  const name = randomUUID();
+  const announce = (): unknown => board.redis.status === 'ready' && board.announce(name, leaseMs).catch(ignore);
+  const ticker = setInterval(announce, BEAT_MS);
+  announce();
+  if (!signal.aborted) await once(signal, 'abort');
+  clearInterval(ticker);
+  const closed = Promise.allSettled([worker.close(), board.announce(name, 0)]);
+  await current.catch(ignore);
+  await within(FAREWELL_MS, closed);
+}
+
+/** A worker's hold on one queue job. */
+class Turn {
+  private readonly controller: AbortController = new AbortController();
+  private sureUntilMs: number;
+  private isWithdrawn: boolean = false;
+  private progress: Report['progress'];
+  private readonly events: Report['events'][number][] = [];
+
+  constructor(
+    private readonly shift: Shift,
+    private readonly job: Job<unknown, Reply>,
+    private readonly token: string,
+  ) {
+    this.sureUntilMs = Date.now() + shift.leaseMs;
+  }
+
+  /** The job's own failure is its reply. What is thrown sends the order to another worker. */
+  async take(): Promise<Reply> {
+    const { emit, signal } = this.shift;
+    const leave = (): void => this.stop('its worker was stopped');
+    signal.addEventListener('abort', leave);
+    try {
+      signal.throwIfAborted();
+      const reply = await this.carryOut(checkOrder(this.job.data));
+      if (reply.summary && !reply.summary.dryRun) emit(reply.summary);
+      return reply;
+    } catch (error) {
+      const cause: unknown = this.controller.signal.reason ?? error;
+      emit({ type: 'warning', message: `a share was given up: ${messageOf(cause)}` });
+      if (signal.aborted || (this.controller.signal.aborted && !this.isWithdrawn)) throw cause;
+      const known = cause instanceof BackupError ? cause : undefined;
+      return { failure: { code: known?.code, message: messageOf(cause), hint: known?.hint } };
+    } finally {
+      signal.removeEventListener('abort', leave);
+    }
+  }
+
+  private async carryOut(order: Order): Promise<Reply> {
+    const { signal } = this.controller;
+    const ticker = setInterval(() => void this.beat(order), BEAT_MS);
+    try {
+      await within(this.shift.leaseMs, this.beat(order));
+      this.fence();
+      const grant = await this.shift.scope.grant(order, signal);
+      const attempt: Attempt = {
+        order,
+        share: { index: order.index, count: order.plan.count, run: order.plan.run },
+        grant,
+        id: randomBytes(6).toString('hex'),
+        isRepeat: order.options.resume === true || this.job.attemptsStarted > 1,
+        signal,
+        fence: () => this.fence(),
+        run: (events) => this.run(events),
+      };
+      const step = order.kind === 'export' && grant.folder ? exportStep(attempt, grant.folder) : restoreStep(attempt);
+      return await step.finally(() => grant.close());
+    } finally {
+      clearInterval(ticker);
+      await within(FAREWELL_MS, this.report().catch(ignore));
+    }
+  }
+
+  /** A job's last event is its summary. */
+  private run(events: Observable<JobEvent>): Promise<SummaryEvent> {
+    const noting = tap((event: JobEvent) => {
+      if (event.type === 'summary') return;
+      if (event.type === 'progress') this.progress = event;
+      else this.events.push(event);
+      this.shift.emit(event);
+    });
+    return lastValueFrom(events.pipe(noting)) as Promise<SummaryEvent>;
+  }
+
+  private async beat({ subject, token }: Order): Promise<void> {
+    const { board, leaseMs } = this.shift;
+    try {
+      this.fence();
+      const askedMs = Date.now();
+      const [isWanted, isHeld] = await Promise.all([
+        board.isLeased(subject, token),
+        this.job.extendLock(this.token, leaseMs),
+      ]);
+      this.isWithdrawn = !isWanted;
+      if (!isWanted) this.stop('its job was withdrawn');
+      else if (!isHeld) this.stop('it went to another worker');
+      else this.sureUntilMs = Math.max(this.sureUntilMs, askedMs + leaseMs);
+      await this.report();
+    } catch {
+      // The lease runs out by itself if the queue stays away.
+    }
+  }
+
+  private async report(): Promise<void> {
+    if (this.controller.signal.aborted || (!this.progress && this.events.length === 0)) return;
+    await this.job.updateProgress({ progress: this.progress, events: this.events.splice(0) } satisfies Report);
+  }
+
+  private fence(): void {
+    if (Date.now() > this.sureUntilMs) this.stop('its worker was silent for longer than its --lease');
+    this.controller.signal.throwIfAborted();
+  }
+
+  private stop(why: string): void {
+    this.controller.abort(new BackupError('INTERRUPTED', why));
+  }
+}
+
+/** The client reconnects by itself, and BullMQ hands a job whose worker lost it to another. */
+function ignore(): void {}

@@ -1,0 +1,133 @@
+import { crc32 } from 'node:zlib';
+import type { Batch } from '../../model/batch.js';
+import type { Entity } from '../../model/entity.js';
+import { MAX_TIME, MIN_TIME } from '../../model/precision.js';
+import { deviceStarts, keyAt, sameDevice } from '../../model/row-key.js';
+import { RowQueue } from '../../model/row-queue.js';
+import type { RowKey } from '../../pipeline/source.js';
+import { earlier, type TimeRange } from '../../model/time-set.js';
+
+const MOST_ROWS = 16_384;
+const USUAL_CELLS = 1 << 19;
+/** Very wide rows still come a few hundred at a time, up to this many cells, or their columns would not compress. */
+const WIDE_ROWS = 256;
+const MOST_CELLS = 1 << 21;
+const MOST_TEXT_BYTES = 4 << 20;
+
+/** The width is rounded up to a power of two, so that one more series seldom moves the cuts. */
+function rowLimit(entity: Entity): number {
+  const width = 2 ** Math.ceil(Math.log2(Math.max(1, entity.columns.length)));
+  return Math.max(1, Math.min(MOST_ROWS, Math.max(USUAL_CELLS / width, Math.min(WIDE_ROWS, MOST_CELLS / width))));
+}
+
+/** The last time of the largest aligned span of 2^n ticks that holds `time` and not `other`. */
+function spanEnd(time: bigint, other: bigint): bigint {
+  const [own, foreign] = [time - MIN_TIME, other - MIN_TIME];
+  return (own | ((1n << BigInt((own ^ foreign).toString(2).length - 1)) - 1n)) + MIN_TIME;
+}
+
+export interface CutterOptions {
+  /** The last row of the blocks that an earlier run cut. */
+  readonly after?: RowKey | undefined;
+  /** No block reaches across these. */
+  readonly partitionAt?: ((time: bigint) => TimeRange) | undefined;
+}
+
+/**
+ * Cuts an entity's rows into blocks by their content alone. A device's block is the largest aligned span of 2^n ticks
+ * that is not too full, so a late point changes the block that it falls in and no other. In a table such spans are
+ * packed together, up to one that a hash of its tags picks.
+ */
+export class BlockCutter {
+  private readonly queue: RowQueue = new RowQueue();
+  private readonly mostRows: number;
+  /** The rows at the queue's front that make up the next block so far. The rest are of the current device. */
+  private packed: number = 0;
+  /** The time of the current device's last row in an earlier span. */
+  private previous: bigint | undefined;
+  private last: Batch | undefined;
+
+  constructor(
+    private readonly entity: Entity,
+    private readonly options: CutterOptions = {},
+  ) {
+    this.mostRows = rowLimit(entity);
+  }
+
+  /** The blocks that these rows complete. */
+  push(batch: Batch): Batch[] {
+    const blocks: Batch[] = [];
+    const { last } = this;
+    if (!last && JSON.stringify(this.options.after?.tags) === JSON.stringify(keyAt(batch, 0).tags))
+      this.previous = this.options.after?.time;
+    if (last && !sameDevice(last, last.times.length - 1, batch, 0)) this.cut(0, true, blocks);
+    this.last = batch;
+    this.queue.push(batch);
+    const rows = batch.times.length;
+    for (const end of deviceStarts(batch).subarray(1)) this.cut(rows - end, end < rows, blocks);
+    return blocks;
+  }
+
+  end(): Batch[] {
+    const blocks: Batch[] = [];
+    this.cut(0, true, blocks);
+    this.emit(blocks);
+    return blocks;
+  }
+
+  /** Makes spans of the current device's rows, which end `beyond` rows before the queue does. */
+  private cut(beyond: number, isWhole: boolean, blocks: Batch[]): void {
+    const { queue } = this;
+    while (this.packed < queue.rows - beyond) {
+      const overflow = this.firstOverflow(queue.rows - beyond);
+      if (overflow === undefined && !isWhole) return;
+      const first = queue.timeAt(this.packed);
+      const partition = this.options.partitionAt?.(first);
+      if (this.packed > 0 && partition && this.options.partitionAt?.(queue.timeAt(0)).first !== partition.first) {
+        this.emit(blocks);
+        continue;
+      }
+      let end = partition?.last ?? MAX_TIME;
+      if (overflow !== undefined && queue.timeAt(overflow) <= end)
+        end = earlier(end, spanEnd(first, queue.timeAt(overflow)));
+      if (this.previous !== undefined && this.previous >= (partition?.first ?? MIN_TIME))
+        end = earlier(end, spanEnd(first, this.previous));
+      const rows = queue.countThrough(end, this.packed, queue.rows - beyond);
+      const closesBlock = this.closesBlock(rows, first);
+      this.packed += rows;
+      this.previous = queue.timeAt(this.packed - 1);
+      if (closesBlock) this.emit(blocks);
+    }
+    if (isWhole) this.previous = undefined;
+  }
+
+  /** The first row, short of `end`, with which a span from the current device's first waiting row is too full. */
+  private firstOverflow(end: number): number | undefined {
+    const { packed, queue } = this;
+    const isTooFull = (row: number): boolean =>
+      row - packed >= this.mostRows || queue.textBytes(packed, row + 1) > MOST_TEXT_BYTES;
+    let [low, high] = [packed + 1, Math.min(end - 1, packed + this.mostRows)];
+    if (high < low || !isTooFull(high)) return undefined;
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (isTooFull(middle)) high = middle;
+      else low = middle + 1;
+    }
+    return low;
+  }
+
+  private closesBlock(rows: number, first: bigint): boolean {
+    const end = this.packed + rows;
+    if (this.entity.kind === 'device' || end >= this.mostRows || this.queue.textBytes(0, end) > MOST_TEXT_BYTES)
+      return true;
+    const hash = crc32(
+      `${JSON.stringify(keyAt(...this.queue.locate(this.packed)).tags)}${this.previous === undefined ? '' : first}`,
+    );
+    return (Math.imul(hash, 0x9e3779b1) >>> 0) / 2 ** 32 < (rows * 4) / this.mostRows;
+  }
+
+  private emit(blocks: Batch[]): void {
+    if (this.packed > 0) blocks.push(this.queue.take(this.packed));
+    this.packed = 0;
+  }
+}

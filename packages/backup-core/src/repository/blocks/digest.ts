@@ -1,0 +1,73 @@
+import { createHash } from 'node:crypto';
+import type { Batch } from '../../model/batch.js';
+import { bytesOf, isBytesColumn } from '../../model/column.js';
+import type { ColumnSchema } from '../../model/entity.js';
+
+const DIGEST_DIGITS = 32;
+
+interface Heading {
+  readonly index: number;
+  readonly bytes: Buffer;
+}
+
+const headings = new WeakMap<readonly ColumnSchema[], readonly Heading[]>();
+
+function headingsOf(columns: readonly ColumnSchema[]): readonly Heading[] {
+  const known = headings.get(columns);
+  if (known) return known;
+  const sorted = columns
+    .map(({ name, type }, index) => ({ index, bytes: Buffer.from(JSON.stringify([name, type])) }))
+    .sort((left, right) => left.bytes.compare(right.bytes));
+  headings.set(columns, sorted);
+  return sorted;
+}
+
+/** Gathers small pieces, since each call into the hash costs as much as hashing a kilobyte. */
+const gathered = Buffer.allocUnsafe(16 * 1024);
+const NO_NULLS = Uint8Array.of(0);
+const SOME_NULLS = Uint8Array.of(1);
+
+/** Equal for equal values, whatever the format, the order of the columns, or the columns that are all null. */
+export function digestOf({ entity, times, columns }: Batch): string {
+  const hash = createHash('sha256');
+  let filled = 0;
+  const add = (view: ArrayBufferView): void => {
+    if (filled + view.byteLength > gathered.length) {
+      hash.update(gathered.subarray(0, filled));
+      filled = 0;
+    }
+    if (view.byteLength > gathered.length) hash.update(bytesOf(view));
+    else filled += bytesOf(view).copy(gathered, filled);
+  };
+  add(Uint32Array.of(times.length));
+  add(times);
+  for (const { index, bytes } of headingsOf(entity.columns)) {
+    const column = columns[index];
+    const nulls = column.nulls?.includes(1) ? column.nulls : undefined;
+    if (nulls && !nulls.includes(0)) continue;
+    add(bytes);
+    add(nulls ? SOME_NULLS : NO_NULLS);
+    if (nulls) add(nulls);
+    if (!isBytesColumn(column)) {
+      add(column.type === 'FLOAT' || column.type === 'DOUBLE' ? withOneNaN(column.values) : column.values);
+      continue;
+    }
+    const [first] = column.offsets;
+    add(first === 0 ? column.offsets : column.offsets.map((offset) => offset - first));
+    add(column.bytes.subarray(first, column.offsets[times.length]));
+  }
+  return hash.update(gathered.subarray(0, filled)).digest('hex').slice(0, DIGEST_DIGITS);
+}
+
+/** The server, and text formats, keep no sign or payload of a NaN. */
+function withOneNaN(values: Float32Array | Float64Array): Float32Array | Float64Array {
+  if (!values.includes(NaN)) return values;
+  const copy = values.slice();
+  const words = new Uint32Array(copy.buffer);
+  values.forEach((value, row) => {
+    if (!Number.isNaN(value)) return;
+    if (copy.BYTES_PER_ELEMENT === 4) words[row] = 0x7fc00000;
+    else words.set([0, 0x7ff80000], row * 2);
+  });
+  return copy;
+}

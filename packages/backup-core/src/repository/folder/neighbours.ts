@@ -1,0 +1,80 @@
+import { inLanes } from '../../util/async.js';
+import { BackupError } from '../../util/errors.js';
+import type { Store } from '../../stores/store.js';
+import { depthOf, isUrl, withoutLinks } from '../../stores/locations.js';
+import { MANIFEST, MARKER, shareOfFolder } from './names.js';
+import { has } from '../read/backup.js';
+
+/** Far enough to get from 2026/12/31 to 2027/01/01. */
+const MOST_STEPS_UP = 3;
+const MOST_STEPS_DOWN = 4;
+const LOOKS_AT_ONCE = 8;
+
+/** The backup in a folder near another, or one share of it. */
+export interface Neighbour {
+  readonly part: Store;
+  readonly isSibling: boolean;
+}
+
+interface Place {
+  readonly folder: Store;
+  readonly up: number;
+  readonly down: number;
+}
+
+/** The backups near a folder, the nearest first: all its siblings, and those among `mostFolders` for each step up. */
+export async function* neighboursOf(named: Store, mostFolders: number): AsyncGenerator<Neighbour> {
+  const home = withoutLinks(named);
+  const starts = startsAround(home);
+  const mostStepsDown = isAtRootOfDisk(home) ? 1 : MOST_STEPS_DOWN;
+  if (named.location !== home.location) starts.push({ folder: named.at('..'), up: 1, down: 0 });
+  const seen = new Set([home.location, named.location, ...starts.map(({ folder }) => folder.location)]);
+  let waiting = starts;
+  const foldersLeft = Array.from({ length: MOST_STEPS_UP + 1 }, () => mostFolders);
+  for (let distance = 1; waiting.length > 0; distance++) {
+    const due = waiting.filter(({ up, down }) => up + down === distance);
+    waiting = waiting.filter(({ up, down }) => up + down > distance);
+    const found: Neighbour[] = [];
+    await inLanes(due, LOOKS_AT_ONCE, async ({ folder, up, down }) => {
+      const names = (await folder.folders().catch(passOver)) ?? [];
+      const parts = down === 0 ? [] : await partsIn(folder, names);
+      for (const part of parts) found.push({ part, isSibling: up === 1 && down === 1 });
+      if (parts.length > 0 || down === mostStepsDown) return;
+      // Children are newer than their parents, and so mostly come later by name.
+      for (const name of names.sort().reverse()) {
+        const inner = folder.at(name);
+        const isSibling = up === 1 && down === 0;
+        if (seen.has(inner.location) || (!isSibling && --foldersLeft[up] < 0)) continue;
+        seen.add(inner.location);
+        waiting.push({ folder: inner, up, down: down + 1 });
+      }
+    });
+    yield* found;
+  }
+}
+
+/** The root of a machine's disk holds the whole system, so it is searched only for siblings. */
+function isAtRootOfDisk({ location }: Store): boolean {
+  return !isUrl(location) && depthOf(location) === 1;
+}
+
+function startsAround(home: Store): Place[] {
+  const depth = depthOf(home.location);
+  const reach = isUrl(home.location) || isAtRootOfDisk(home) ? depth : depth - 1;
+  const starts: Place[] = [];
+  for (let up = 1; up <= Math.min(reach, MOST_STEPS_UP); up++)
+    starts.push({ folder: home.at('../'.repeat(up).slice(0, -1)), up, down: 0 });
+  return starts;
+}
+
+/** The folder itself if a backup is there, finished or not, and the shares among its `subfolders`. */
+export async function partsIn(folder: Store, subfolders: readonly string[]): Promise<Store[]> {
+  const shares = subfolders.filter(shareOfFolder).map((name) => folder.at(name));
+  for (const name of [MANIFEST, MARKER]) if (await has(folder, name).catch(passOver)) return [folder, ...shares];
+  return shares;
+}
+
+/** Other people's folders may be closed to this user. */
+function passOver(error: unknown): undefined {
+  if (!(error instanceof BackupError) || ['CONNECTION', 'INTERRUPTED'].includes(error.code)) throw error;
+}

@@ -1,0 +1,272 @@
+import { FORMAT_NAMES, type FormatName } from '../formats/registry.js';
+import type { FormatSettings } from '../formats/format.js';
+import { type DataType, isDataType } from '../model/data-type.js';
+import type { ColumnSchema, Device, Entity, Extent, Table } from '../model/entity.js';
+import { damaged } from '../util/errors.js';
+import { LIMITS } from '../util/limits.js';
+import { type Precision, PRECISIONS } from '../model/precision.js';
+import type { History, Origin } from '../pipeline/source.js';
+import type { FileRecord } from './lines.js';
+import { isSafeName } from './folder/names.js';
+
+/** The records of a manifest, as `docs/format.md` describes them. */
+
+export const FORMAT_VERSION = 1;
+/** The folder of a snapshot's TsFiles and their lists of deletions. */
+export const SERVER_FILES = 'server-files';
+const BLOCKS_A_LINE = 1000;
+
+export interface ParentLink {
+  readonly id: string;
+  /** The checksum of its manifest. */
+  readonly sha256: string;
+  /** From this backup's folder. */
+  readonly path: string;
+}
+
+/** The first line. It is also all that the marker of an unfinished backup holds. */
+export interface Header {
+  readonly iotdbBackup: number;
+  readonly id: string;
+  readonly started: string;
+  /** Equal for two runs of one command on one source. */
+  readonly job: string;
+  readonly format: FormatName;
+  readonly settings: FormatSettings;
+  readonly server?: Origin['server'];
+  readonly selection: History;
+  readonly onlyVisible?: true;
+  readonly parent?: ParentLink;
+  /** Its points are in the server's own files. Its blocks hold only what those cannot carry. */
+  readonly snapshot?: true;
+  /** Of a share: the number of the run that it belongs to. */
+  readonly run?: number;
+  /** Of a share: fingerprints of its machine's name and of the whole backup's path. */
+  readonly writtenAt?: { readonly machine: string; readonly folder: string };
+  /** Its children are expected to leave notes in it. Without this, some may have left none. */
+  readonly childrenLeaveNotes?: true;
+}
+
+export type ColumnRecord = readonly [name: string, type: DataType, role?: ColumnSchema['role']];
+
+export interface DataFile extends FileRecord {
+  /** Where it is not that of the backup which holds the file. */
+  readonly format?: FormatName;
+  /** The id of the earlier backup that holds the file. */
+  readonly backup?: string;
+  /** Where they are not the entity's. */
+  readonly columns?: readonly ColumnRecord[];
+}
+
+/** A TsFile of a snapshot. Each has a line of its own, as `serverFile`. */
+export interface ServerFile extends Omit<DataFile, 'format' | 'columns'> {
+  /** Always in this backup. */
+  readonly deletions?: FileRecord | undefined;
+  /** The server's name for it, which is never used as a path. */
+  readonly sentAs: string;
+  readonly database: string;
+  readonly region: number;
+  /** The DataNode that sent it. */
+  readonly node: number;
+  /** In decimal. */
+  readonly partition: string;
+  readonly isSequence: boolean;
+  readonly version: number;
+  /** A hash of its first bytes. */
+  readonly head: string;
+  /** Deleted and overwritten ones too. */
+  readonly points: number;
+}
+
+export interface BlockRecord {
+  /** An index into the entity's files. */
+  readonly file: number;
+  readonly offset: number;
+  readonly length: number;
+  readonly crc32: number;
+  readonly rows: number;
+  readonly points: number;
+  /** The earliest and the latest time, in decimal. */
+  readonly first: string;
+  readonly last: string;
+  readonly digest: string;
+  readonly shape: string;
+}
+
+type Identity =
+  Pick<Device, 'kind' | 'name' | 'aligned'> | Pick<Table, 'kind' | 'name' | 'database' | 'table' | 'timeColumn'>;
+
+export type EntityRecord = Identity & {
+  readonly columns: readonly ColumnRecord[];
+  readonly grain: Precision;
+  readonly files: readonly DataFile[];
+  readonly blocks: readonly BlockRecord[];
+  /** In a snapshot: of all its points, whether in blocks or in the server's files. */
+  readonly extent?: Pick<BlockRecord, 'first' | 'last' | 'points'> & {
+    /** What a restore must come to. `points` was counted just before the files were taken. */
+    readonly least: number;
+  };
+};
+
+export interface Totals {
+  devices: number;
+  tables: number;
+  points: number;
+  /** Of the files in this folder, the manifest aside. */
+  bytes: number;
+}
+
+/** The line before the checksum. */
+export interface Trailer {
+  readonly finished: string;
+  readonly totals: Totals;
+  /** Those that belong to no entity. */
+  readonly files: readonly FileRecord[];
+}
+
+export function describeEntity(entity: Entity): Identity & Pick<EntityRecord, 'columns'> {
+  const columns = entity.columns.map(({ name, type, role }): ColumnRecord =>
+    role ? [name, type, role] : [name, type],
+  );
+  if (entity.kind === 'device') return { kind: entity.kind, name: entity.name, aligned: entity.aligned, columns };
+  const { kind, name, database, table, timeColumn } = entity;
+  return { kind, name, database, table, timeColumn, columns };
+}
+
+export function entityOf(record: EntityRecord, columnRecords: readonly ColumnRecord[] = record.columns): Entity {
+  const columns = columnRecords.map(([name, type, role]): ColumnSchema =>
+    role ? { name, type, role } : { name, type },
+  );
+  if (record.kind === 'device') return { kind: record.kind, name: record.name, aligned: record.aligned, columns };
+  const { kind, name, database, table, timeColumn } = record;
+  return { kind, name, database, table, timeColumn, columns };
+}
+
+export function pointsOf(blocks: readonly BlockRecord[]): number {
+  return blocks.reduce((sum, block) => sum + block.points, 0);
+}
+
+export function pointsOfRecord({ extent, blocks }: Pick<EntityRecord, 'extent' | 'blocks'>): number {
+  return extent?.points ?? pointsOf(blocks);
+}
+
+export function snapshotExtentOf({ extent }: EntityRecord): Extent | undefined {
+  return extent && { first: BigInt(extent.first), last: BigInt(extent.last), points: extent.points };
+}
+
+/** A record's line and, for a long entity, further lines with the rest of its blocks. */
+export function linesOfRecord(record: Pick<EntityRecord, 'blocks'>): string[] {
+  const lines = [`${JSON.stringify({ ...record, blocks: record.blocks.slice(0, BLOCKS_A_LINE) })}\n`];
+  for (let at = BLOCKS_A_LINE; at < record.blocks.length; at += BLOCKS_A_LINE) {
+    lines.push(`${JSON.stringify({ moreBlocks: record.blocks.slice(at, at + BLOCKS_A_LINE) })}\n`);
+  }
+  return lines;
+}
+
+/** The reverse of `linesOfRecord`. Other lines are passed over. */
+export async function* recordsOf<T extends EntityRecord>(objects: AsyncIterable<object>): AsyncGenerator<T> {
+  let record: T | undefined;
+  for await (const object of objects) {
+    if ('moreBlocks' in object && Array.isArray(object.moreBlocks) && Array.isArray(record?.blocks)) {
+      record.blocks.push(...(object.moreBlocks as unknown[]));
+    } else if ('kind' in object) {
+      if (record) yield record;
+      record = object as T;
+    }
+  }
+  if (record) yield record;
+}
+
+// A checksum shows that a manifest is as it was written, not that this tool wrote it.
+
+const isText = (value: unknown): value is string => typeof value === 'string';
+const isCount = (value: unknown, most: number = Number.MAX_SAFE_INTEGER): boolean =>
+  Number.isInteger(value) && Number(value) >= 0 && Number(value) <= most;
+const isTime = (value: unknown): boolean => isText(value) && /^-?\d{1,19}$/.test(value);
+const isOneOf = (value: unknown, choices: readonly unknown[]): boolean => choices.includes(value);
+
+function isListOf<T>(list: readonly T[] | undefined, isSound: (item: T) => boolean): boolean {
+  return (
+    Array.isArray(list) && (list as T[]).every((item) => typeof item === 'object' && item !== null && isSound(item))
+  );
+}
+
+const isColumn = (column: ColumnRecord): boolean =>
+  isText(column[0]) &&
+  isText(column[1]) &&
+  isDataType(column[1]) &&
+  isOneOf(column[2], [undefined, 'tag', 'attribute']);
+const isFile = (file: FileRecord): boolean => isCount(file.size) && isText(file.sha256);
+
+function checkNames(files: readonly FileRecord[], place: string): void {
+  const unsafe = files.find(({ name }) => !isSafeName(name));
+  if (unsafe) throw damaged(`${place} names the file ${JSON.stringify(unsafe.name)}, which is not inside its folder`);
+}
+
+export function checkHeader(object: object, place: string): Header {
+  const header = object as Partial<Header>;
+  if (Number(header.iotdbBackup) > FORMAT_VERSION) {
+    throw damaged(
+      `${place} has format version ${String(header.iotdbBackup)}, and this release reads up to ${FORMAT_VERSION}`,
+      'Use a newer release.',
+    );
+  }
+  const isSound =
+    header.iotdbBackup === FORMAT_VERSION &&
+    [header.id, header.started, header.job, ...(header.parent ? [header.parent.id, header.parent.path] : [])].every(
+      isText,
+    ) &&
+    isOneOf(header.format, FORMAT_NAMES) &&
+    isOneOf(header.settings?.precision, PRECISIONS) &&
+    typeof header.selection === 'object';
+  if (!isSound) throw damaged(`${place} does not begin as a manifest does`);
+  return header as Header;
+}
+
+export function checkTrailer(object: object, place: string): Trailer {
+  const { totals, files = [] } = object as Partial<Trailer>;
+  if (!isCount(totals?.points) || !isListOf(files, isFile)) throw damaged(`${place} does not end as a manifest does`);
+  checkNames(files, place);
+  return object as Trailer;
+}
+
+export function checkServerFile(file: ServerFile, place: string): ServerFile {
+  const parts = isListOf([file], isFile) ? [file, ...(file.deletions ? [file.deletions] : [])] : undefined;
+  const isSound =
+    isListOf(parts, isFile) &&
+    [file.sentAs, file.database, file.partition, file.head].every(isText) &&
+    [file.region, file.version, file.points].every((count) => isCount(count)) &&
+    (!file.deletions || /\.mods2?$/.test(file.deletions.name));
+  if (!parts || !isSound) throw damaged(`${place} has a malformed record of a server's file`);
+  checkNames(parts, place);
+  return file;
+}
+
+export function checkRecord(record: EntityRecord, place: string): EntityRecord {
+  const { files, columns, extent } = record;
+  const isDataFile = (file: DataFile): boolean =>
+    isFile(file) && isOneOf(file.format, [undefined, ...FORMAT_NAMES]) && isListOf(file.columns ?? [], isColumn);
+  const isBlock = (block: BlockRecord): boolean =>
+    isCount(block.file, files.length - 1) &&
+    isCount(block.length, LIMITS.blockBytes) &&
+    isCount(block.offset, files[block.file].size - block.length) &&
+    isCount(block.rows - 1, LIMITS.blockRows - 1) &&
+    block.rows * Math.max(columns.length, files[block.file].columns?.length ?? 0) <= LIMITS.blockCells &&
+    isCount(block.points) &&
+    [block.first, block.last].every(isTime) &&
+    [block.digest, block.shape].every(isText);
+  const names =
+    record.kind === 'device' ? [record.name] : [record.name, record.database, record.table, record.timeColumn];
+  const isSound =
+    isOneOf(record.kind, ['device', 'table', 'roster']) &&
+    names.every(isText) &&
+    isOneOf(record.grain, PRECISIONS) &&
+    isListOf(columns, isColumn) &&
+    isListOf(files, isDataFile) &&
+    isListOf(record.blocks, isBlock) &&
+    (!extent || (isCount(extent.points) && isCount(extent.least) && [extent.first, extent.last].every(isTime)));
+  if (!isSound)
+    throw damaged(`${place} has a record that is malformed or past a limit, for ${JSON.stringify(record.name)}`);
+  checkNames(files, place);
+  return record;
+}

@@ -1,0 +1,69 @@
+import { type Entity, entityKey } from '../../model/entity.js';
+import { someOf } from '../../util/errors.js';
+import { isJournalFile } from '../journal.js';
+import { describeEntity } from '../manifest.js';
+import { structureOf } from '../structure.js';
+import type { BackupPlan } from './backup-sink.js';
+import type { Claim } from '../folder/claim.js';
+import { Drafts } from './drafts.js';
+import { isAbandoned } from '../folder/earlier-runs.js';
+import type { Draft } from './entity-writer.js';
+import { deleteOwn, isReservation, leftoversOf, refuseTakenNames, type Reservation, reserve } from '../folder/own-files.js';
+
+/** Keeps what an earlier run wrote as far as it is sound and the source is still declared so, and deletes the rest. */
+export async function recoverDrafts(
+  plan: BackupPlan,
+  { store, names, header }: Claim,
+  reservation: Reservation,
+  signal: AbortSignal,
+): Promise<Drafts> {
+  const { origin, parent } = plan;
+  const drafts = new Drafts(store, names);
+  const leftovers = await leftoversOf(store, names, header, reservation);
+  const entities = new Map<string, Entity>();
+  if (drafts.hasJournal) for await (const entity of origin.entities()) entities.set(entityKey(entity), entity);
+  const outdated = new Map<string, string>();
+  const kept = await drafts.recover({
+    isCurrent(draft) {
+      // A snapshot's rows complement the server's files, and those are all fetched again.
+      if (header.snapshot) return false;
+      const entity = entities.get(entityKey(draft));
+      if (entity && isDeclaredAs(draft, entity, plan)) return true;
+      if (!entity) drafts.retiredNumbers.add(draft.number);
+      if (draft.kind !== 'roster') outdated.set(entityKey(draft), draft.name);
+      return false;
+    },
+    canBorrow: async (file) => (await parent?.canBorrow(file, signal)) ?? false,
+  });
+  const { stems } = reservation;
+  const needed =
+    typeof stems === 'number' ? { ...reservation, stems: stems + drafts.retiredNumbers.size } : reservation;
+  const others = names.filter((name) => !leftovers.has(name));
+  refuseTakenNames(store, others, needed);
+  const isSpent = (name: string): boolean => !kept.has(name) && !isJournalFile(name) && !isReservation(name);
+  await deleteOwn(store, [...leftovers].filter(isSpent));
+  await reserve(store, names, needed);
+
+  const lost = [...outdated].filter(([key]) => !drafts.finished.has(key) && !drafts.unfinished.has(key));
+  const changed = lost.filter(([key]) => entities.has(key)).map(([, name]) => name);
+  const dropped = lost.filter(([key]) => !entities.has(key)).map(([, name]) => name);
+  if (changed.length > 0)
+    origin.notices.push(`declared otherwise since the earlier run, and so read again: ${someOf(changed)}`);
+  if (dropped.length > 0)
+    origin.notices.push(`gone from the source since the earlier run, and so left out: ${someOf(dropped)}`);
+  if (kept.size > 0 && isAbandoned(Date.parse(header.started)))
+    origin.notices.push(`this export began at ${header.started}, and what it had read by then is not read again`);
+  return drafts;
+}
+
+function isDeclaredAs(draft: Draft, entity: Entity, { schemas }: BackupPlan): boolean {
+  if (draft.schema !== undefined) return draft.schema === schemas.fingerprintOf(entity);
+  // A draft need not have a fingerprint. Then nothing ties a roster to the table that it was read with.
+  if (draft.kind === 'roster') return false;
+  const described = describeEntity(entity);
+  const structure = structureOf(entity);
+  return (
+    JSON.stringify(described) === JSON.stringify(draft, Object.keys(described)) &&
+    JSON.stringify(structure) === JSON.stringify(draft.structure ?? structure)
+  );
+}

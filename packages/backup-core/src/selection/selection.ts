@@ -1,0 +1,310 @@
+import { createHash } from 'node:crypto';
+import { type Batch, projectBatch, takeBatchRows, withoutEmptyRows } from '../model/batch.js';
+import { rowsWhere } from '../model/column-rows.js';
+import { columnOf, sameCell } from '../model/column.js';
+import type { ColumnSchema, Device, Entity, Table } from '../model/entity.js';
+import { usage } from '../util/errors.js';
+import { judgeUnmatched, Matches } from './matches.js';
+import { parsePath } from '../model/path.js';
+import { isTreePath, PathPattern, TablePattern } from './pattern.js';
+import type { Precision } from '../model/precision.js';
+import { parseTimeCondition } from './time-condition.js';
+import { ALL_TIME, contains, isAllTime, type TimeSet } from '../model/time-set.js';
+import { timeZone } from '../model/time-zone.js';
+
+/** Databases that the server keeps for itself. They are chosen only by name. */
+export const SYSTEM_DATABASES: ReadonlySet<string> = new Set(['__system', '__audit', 'information_schema']);
+
+/** A `where` for a job that only needs to know what is chosen. */
+export const NO_TIME = 'time < 0 and time > 0';
+
+export interface SelectionOptions {
+  readonly all?: boolean;
+  readonly include?: readonly string[];
+  readonly table?: readonly string[];
+  readonly database?: readonly string[];
+  readonly exclude?: readonly string[];
+  readonly where?: string;
+  readonly timeZone?: string;
+  readonly ignoreFields?: readonly string[];
+  readonly whereTag?: readonly string[];
+  readonly content?: 'all' | 'schema' | 'data';
+  readonly structure?: boolean;
+  readonly shard?: string;
+}
+
+/** The options that decide what is chosen, as a manifest records them. */
+export interface SelectionRecord extends SelectionOptions {
+  /** What `where` came to. The only part that depends on the clock. */
+  readonly resolved?: { readonly nowMs: number; readonly times: readonly (readonly [string, string])[] };
+}
+
+/** No part of a record, since it changes nothing that is chosen. */
+export interface Matching {
+  readonly allowUnmatched?: boolean;
+}
+
+export interface Shard {
+  /** From 1. */
+  readonly index: number;
+  readonly count: number;
+}
+
+/** Which entities, columns and rows a job takes from its source. With nothing named, it takes everything. */
+export class Selection {
+  /** Nothing was named, so users and other things that belong to no database come too. */
+  readonly isEverything: boolean;
+  /** Whether declarations and the catalog travel, or only names, types and alignment. */
+  readonly wantsStructure: boolean;
+  readonly paths: readonly PathPattern[];
+  readonly tables: readonly TablePattern[];
+  /** Empty when only the schema is wanted. */
+  readonly times: TimeSet;
+  readonly tags: readonly (readonly [key: string, value: string])[];
+  readonly shard: Shard | undefined;
+  readonly allowsUnmatched: boolean;
+  /** Empty if it chooses everything. */
+  readonly record: SelectionRecord;
+  private readonly excludedPaths: readonly PathPattern[];
+  private readonly excludedTables: readonly TablePattern[];
+  private readonly ignoredFields: readonly string[];
+  private readonly matches: Matches = new Matches();
+  /** The ignored fields that name a table's column, or a series, if letter case is set aside. */
+  private readonly looseMatches: Record<'table' | 'tree', Set<string>> = { table: new Set(), tree: new Set() };
+
+  constructor(
+    options: SelectionRecord & Matching,
+    private readonly precision: Precision,
+    private readonly nowMs: number,
+  ) {
+    const { include = [], table = [], database = [], exclude = [], ignoreFields = [], whereTag = [] } = options;
+    const content = options.content ?? 'all';
+    const where = options.where?.trim() ?? '';
+    const paths = [...include, ...database.filter(isTreePath).map((name) => `${name}.**`)];
+    const tables = [...table, ...database.filter((name) => !isTreePath(name))];
+    const isNamed = paths.length + tables.length > 0;
+    if (options.all && isNamed)
+      throw usage('--all cannot go with -i, --table or --database', 'Use --exclude to leave things out.');
+    if (content === 'schema' && options.structure === false)
+      throw usage('--content schema with -se false leaves nothing');
+    this.isEverything = !isNamed;
+    this.allowsUnmatched = options.allowUnmatched ?? false;
+    this.wantsStructure = options.structure !== false && content !== 'data';
+    this.paths = (isNamed ? paths : ['root.**']).map((text) => new PathPattern(text));
+    this.tables = (isNamed ? tables : ['*']).map((text) => new TablePattern(text));
+    this.excludedPaths = exclude.filter(isTreePath).map((text) => new PathPattern(text));
+    this.excludedTables = exclude.filter((text) => !isTreePath(text)).map((text) => new TablePattern(text));
+    this.ignoredFields = ignoreFields;
+    this.tags = whereTag.map((text) => parsePair(text, '--where-tag'));
+    this.shard = options.shard === undefined ? undefined : parseShard(options.shard);
+    const zone = options.timeZone === undefined ? undefined : timeZone(options.timeZone);
+    const times =
+      options.resolved?.times.map(([first, last]) => ({ first: BigInt(first), last: BigInt(last) })) ??
+      (where ? parseTimeCondition(where, { precision, nowMs, zone: zone ?? timeZone() }) : ALL_TIME);
+    this.times = content === 'schema' ? [] : times;
+    const lists = Object.entries({ include, table, database, exclude, ignoreFields, whereTag });
+    this.record = {
+      ...Object.fromEntries(lists.filter(([, list]) => list.length > 0).map(([name, list]) => [name, list.toSorted()])),
+      ...(content !== 'all' && { content }),
+      ...(options.structure === false && { structure: false }),
+      ...(this.shard && { shard: options.shard }),
+      ...(where && { where, timeZone: options.timeZone }),
+      ...(where && { resolved: { nowMs, times: times.map(({ first, last }) => [String(first), String(last)]) } }),
+    };
+  }
+
+  /** Whether a series' alias or tags decide if it is chosen. */
+  get looksAtLabels(): boolean {
+    return this.ignoredFields.length + this.tags.length > 0;
+  }
+
+  /** The entity with only the chosen columns, or undefined if it is not chosen. */
+  entity<T extends Entity>(entity: T): T | undefined {
+    const columns = entity.kind === 'device' ? this.seriesOf(entity) : this.columnsOf(entity);
+    if (!columns || !this.isInShard(entity.name)) return undefined;
+    if (this.wantsStructure) return columns === entity.columns ? entity : { ...entity, columns };
+    const bare = columns.map(({ name, type, role }) => ({ name, type, role }));
+    return { ...entity, columns: bare, ...(entity.kind === 'device' && { template: undefined }) };
+  }
+
+  /** The chosen rows of a batch under `chosen`, which `entity` gave for it; undefined if there are none. */
+  rows(batch: Batch, chosen: Entity): Batch | undefined {
+    const tests = chosen.kind === 'device' ? [] : this.tagTests(batch);
+    if (chosen.kind !== 'roster' && !isAllTime(this.times)) tests.push((row) => contains(this.times, batch.times[row]));
+    let kept = projectBatch(batch, chosen);
+    if (tests.length > 0) {
+      const rows = rowsWhere(batch.times.length, (row) => tests.every((test) => test(row)));
+      if (rows.length === 0) return undefined;
+      if (rows.length < batch.times.length) kept = takeBatchRows(kept, rows);
+    }
+    return chosen.kind === 'device' && chosen.columns.length < batch.columns.length ? withoutEmptyRows(kept) : kept;
+  }
+
+  /** Whether some of a table's rows, at any time, have the chosen tags. */
+  hasTaggedRow(batch: Batch): boolean {
+    const tests = this.tagTests(batch);
+    return rowsWhere(batch.times.length, (row) => tests.every((test) => test(row))).length > 0;
+  }
+
+  /** Whether a device of this path is chosen, whatever its series. */
+  hasDevice(path: string): boolean {
+    const nodes = parsePath(path);
+    return (
+      this.matches.mark(this.paths, (pattern) => pattern.matches(nodes) && isVisible(pattern, nodes)) &&
+      !this.matches.mark(this.excludedPaths, (pattern) => pattern.matches(nodes))
+    );
+  }
+
+  /** Whether the path, such as a database's, and all below it was asked for, though parts may be excluded. */
+  coversPath(path: string): boolean {
+    const nodes = parsePath(path);
+    return (
+      this.matches.mark(this.paths, (pattern) => pattern.covers(nodes) && isVisible(pattern, nodes)) &&
+      !this.matches.mark(this.excludedPaths, (pattern) => pattern.covers(nodes))
+    );
+  }
+
+  hasTable(database: string, table: string): boolean {
+    const matches = (pattern: TablePattern): boolean => pattern.matches(database, table);
+    return (
+      !SYSTEM_DATABASES.has(database) &&
+      this.matches.mark(this.tables, matches) &&
+      !this.matches.mark(this.excludedTables, matches)
+    );
+  }
+
+  /** Whether a table database as a whole was asked for, though some of its tables may be excluded. */
+  coversTableDatabase(database: string): boolean {
+    const covers = (pattern: TablePattern): boolean => pattern.covers(database);
+    return (
+      !SYSTEM_DATABASES.has(database) &&
+      this.matches.mark(this.tables, covers) &&
+      !this.matches.mark(this.excludedTables, covers)
+    );
+  }
+
+  /** Once everything has been offered: refuses an `-i`, `--table` or `--database` that chose nothing. Returns notices. */
+  checkMatched(): string[] {
+    if (this.isEverything) return [];
+    const paths = this.matches.unused(this.paths).map(({ text }) => ({
+      message: `${text} matches no device`,
+      hint: '-i takes devices, not series. End a path with .** for all below it, and quote it for the shell.',
+    }));
+    const tables = this.matches.unused(this.tables).map(({ text }) => ({
+      message: `${text} matches no table or table database`,
+      hint: 'Check its spelling.',
+    }));
+    return judgeUnmatched([...paths, ...tables], this.allowsUnmatched);
+  }
+
+  /** The `--exclude` patterns that have left nothing out so far. */
+  idleExclusions(): string[] {
+    return this.matches.unused([...this.excludedPaths, ...this.excludedTables]).map(({ text }) => text);
+  }
+
+  /** The `--ignore-fields` names that have left nothing out so far, or that miss a series by their letter case alone. */
+  idleFields(): string[] {
+    const { table, tree } = this.looseMatches;
+    return this.matches.unused(this.ignoredFields).filter((field) => !table.has(field) || tree.has(field));
+  }
+
+  /** For a source that drops an ignored field as it reads, so that no entity shows it. */
+  noteIgnored(name: string): void {
+    this.matches.mark(this.ignoredFields, (field) => field === name);
+  }
+
+  /** A selection like this one, with nothing matched yet: asking it does not count as a match here. */
+  copy(changes: SelectionRecord = {}): Selection {
+    return this.other({ ...this.record, ...changes });
+  }
+
+  /** Another selection from the same source. */
+  other(options: SelectionRecord): Selection {
+    return new Selection(options, this.precision, this.nowMs);
+  }
+
+  isInShard(name: string): boolean {
+    if (!this.shard) return true;
+    return createHash('sha256').update(name).digest().readUInt32BE() % this.shard.count === this.shard.index - 1;
+  }
+
+  private tagTests(batch: Batch): ((row: number) => boolean)[] {
+    return this.tags.map(([key, value]) => {
+      const index = batch.entity.columns.findIndex(({ name }) => name === key.toLowerCase());
+      // The blocks that an incremental backup borrows may be older than the column.
+      if (index === -1) return () => false;
+      const wanted = columnOf('STRING', [value]);
+      return (row) => sameCell(wanted, 0, batch.columns[index], row);
+    });
+  }
+
+  private seriesOf(device: Device): readonly ColumnSchema[] | undefined {
+    if (!this.hasDevice(device.name)) return undefined;
+    if (this.excludedPaths.length + this.ignoredFields.length + this.tags.length === 0) return device.columns;
+    const nodes = parsePath(device.name);
+    const kept: ColumnSchema[] = [];
+    for (const column of device.columns) {
+      const { name, details } = column;
+      // Every filter sees every series, so that one does not keep another from matching.
+      const isIgnored = this.matches.mark(this.ignoredFields, (field) => field === name || field === details?.alias);
+      for (const field of this.ignoredFields)
+        if (field.toLowerCase() === name.toLowerCase()) this.looseMatches.tree.add(field);
+      const isExcluded = this.matches.mark(this.excludedPaths, (pattern) => pattern.matches([...nodes, name]));
+      const isTagged = this.tags.every(([key, value]) => details?.tags?.[key] === value);
+      const shown = this.withoutIgnoredLabels(column);
+      if (isTagged && !isIgnored && !isExcluded) kept.push(shown);
+    }
+    if (kept.length === 0) return undefined;
+    const isWhole = device.columns.every((column, index) => column === kept[index]);
+    return isWhole ? device.columns : kept;
+  }
+
+  private withoutIgnoredLabels(column: ColumnSchema): ColumnSchema {
+    const { details } = column;
+    if (!details?.tags && !details?.attributes) return column;
+    const { tags = {}, attributes = {} } = details;
+    const isLabel = (field: string): boolean => Object.hasOwn(tags, field) || Object.hasOwn(attributes, field);
+    if (!this.matches.mark(this.ignoredFields, isLabel)) return column;
+    const rest = (labels: Readonly<Record<string, string>>): Record<string, string> | undefined => {
+      const pairs = Object.entries(labels).filter(([key]) => !this.ignoredFields.includes(key));
+      return pairs.length > 0 ? Object.fromEntries(pairs) : undefined;
+    };
+    return { ...column, details: { ...details, tags: rest(tags), attributes: rest(attributes) } };
+  }
+
+  private columnsOf(table: Table): readonly ColumnSchema[] | undefined {
+    if (!this.hasTable(table.database, table.table)) return undefined;
+    const hasLabel = (key: string): boolean =>
+      table.columns.some(({ name, role }) => role && name === key.toLowerCase());
+    const isTagged = this.tags.every(([key]) => hasLabel(key));
+    const kept = table.columns.filter(({ name, role }) => {
+      const naming = this.ignoredFields.filter((field) => field.toLowerCase() === name);
+      if (naming.length === 0) return true;
+      this.matches.mark(naming, (field) => field === name);
+      for (const field of naming) this.looseMatches.table.add(field);
+      if (role !== 'tag' || !isTagged) return false;
+      throw usage(
+        `--ignore-fields names ${name}, a TAG of ${table.name}, without which its devices would overwrite each other`,
+      );
+    });
+    if (!isTagged) return undefined;
+    return kept.length === table.columns.length ? table.columns : kept;
+  }
+}
+
+function isVisible(pattern: PathPattern, nodes: readonly string[]): boolean {
+  return !SYSTEM_DATABASES.has(nodes[1]) || !nodes[1].startsWith('__') || pattern.prefix.length > 1;
+}
+
+export function parsePair(text: string, flag: string): [key: string, value: string] {
+  const equals = text.indexOf('=');
+  if (equals < 1) throw usage(`${flag} ${text} is not of the form name=value`);
+  return [text.slice(0, equals), text.slice(equals + 1)];
+}
+
+export function parseShard(text: string): Shard {
+  const [, index = 0, count = 0] = /^(\d{1,4})\/(\d{1,4})$/.exec(text)?.map(Number) ?? [];
+  if (index < 1 || index > count)
+    throw usage(`--shard ${text} is not a share`, 'Write 2/8 for the second of eight; the first is 1.');
+  return { index, count };
+}

@@ -1,0 +1,118 @@
+import { type Batch, lowerBound } from '../model/batch.js';
+import { isBytesType } from '../model/data-type.js';
+import type { Entity, Extent } from '../model/entity.js';
+import { earlier, later } from '../model/time-set.js';
+import { uniteTimes } from '../model/join.js';
+import type { RandomAccessFile } from '../formats/format.js';
+import { malformed } from '../formats/tsfile/bytes.js';
+import { Cursor, runsOf } from './cursor.js';
+import type { Deletion } from './deletions.js';
+import { DevicePages } from './device-pages.js';
+import type { Series } from '../formats/tsfile/index-reader.js';
+import type { DeviceId } from '../formats/tsfile/layout.js';
+import { NO_TIMES, type Points } from '../formats/tsfile/points.js';
+import { rowsOfDevice, tagBytes } from '../formats/tsfile/rows.js';
+
+export const BATCH_BYTES = 4 << 20;
+const BATCH_ROWS = 1 << 16;
+/** Of decoded pages, for all the series of a device together. */
+const KEPT_BYTES = 48 << 20;
+
+/** A series whose points are rows of the entity, and what was deleted from it. */
+export interface LiveSeries {
+  readonly series: Series;
+  /** Its column's name. The times of a table's device have none. */
+  readonly column: string | undefined;
+  readonly deletions: readonly Deletion[];
+}
+
+export interface StoredDevice {
+  readonly id: DeviceId;
+  /** If it is aligned. */
+  readonly times: Series | undefined;
+  readonly live: readonly LiveSeries[];
+}
+
+/** By the statistics, which count deleted and overwritten points too. Undefined if there is no row. */
+export function extentOf({ live }: StoredDevice): Extent | undefined {
+  return live.reduce<Extent | undefined>((extent, { series: { type, statistics } }) => {
+    const { first, last, count } = statistics;
+    return count === 0 ? extent : addExtents(extent, { first, last, points: type === 'VECTOR' ? 0 : count });
+  }, undefined);
+}
+
+export function addExtents(one: Extent | undefined, other: Extent): Extent {
+  if (!one) return other;
+  const points = one.points + other.points;
+  return { first: earlier(one.first, other.first), last: later(one.last, other.last), points };
+}
+
+/** Whether the statistics tell what reading will give. */
+export function isExtentExact({ live }: StoredDevice): boolean {
+  return live.every(
+    ({ series, deletions }) => deletions.length === 0 && (series.offsets.length === 1 || runsOf(series).length <= 1),
+  );
+}
+
+/**
+ * The rows of a device, ascending by time. `places` finds the entity's columns by name.
+ * `share` is the part of the usual memory that it may take, where several are read side by side.
+ */
+export async function* readDevice(
+  file: RandomAccessFile,
+  device: StoredDevice,
+  entity: Entity,
+  places: ReadonlyMap<string, number>,
+  share: number = 1,
+): AsyncGenerator<Batch> {
+  const rowBytes = (entity.columns.length + 1) * 8 + tagBytes(entity, device.id);
+  const rows = Math.min(BATCH_ROWS, Math.ceil((BATCH_BYTES * share) / rowBytes));
+  const cursors = cursorsOf(file, device, places, rows, share);
+  for (;;) {
+    const times = await nextTimes(cursors, rows);
+    if (times.length === 0) return;
+    const layers = entity.columns.map((): Points[] => []);
+    for (const { cursor, place } of cursors) {
+      const points = cursor.takeUntil(times[times.length - 1]);
+      if (place !== undefined && points.times.length > 0) layers[place].push(points);
+    }
+    yield rowsOfDevice(entity, device.id, times, layers);
+  }
+}
+
+interface PlacedCursor {
+  readonly cursor: Cursor;
+  readonly place: number | undefined;
+}
+
+function cursorsOf(
+  file: RandomAccessFile,
+  { times, live }: StoredDevice,
+  places: ReadonlyMap<string, number>,
+  rows: number,
+  share: number,
+): PlacedCursor[] {
+  const pages = new DevicePages(file, times, share);
+  const runs = live.flatMap((each) => runsOf(each.series).map((run) => ({ each, run })));
+  const texts = runs.filter(({ each: { series } }) => series.type !== 'VECTOR' && isBytesType(series.type)).length;
+  const keptBytes = (KEPT_BYTES * share) / runs.length;
+  const textBytes = (BATCH_BYTES * share) / texts;
+  const allowance = { rows: Math.min(rows, Math.ceil(keptBytes / 16)), textBytes, keptBytes };
+  return runs.map(({ each: { series, column, deletions }, run }) => {
+    const place = column === undefined ? undefined : places.get(column);
+    if (column !== undefined && place === undefined) throw malformed('it changed while it was read');
+    return { cursor: new Cursor(pages, series, run, deletions, allowance), place };
+  });
+}
+
+/** The earliest times of all the cursors, as far as every one of them can see. */
+async function nextTimes(cursors: readonly PlacedCursor[], most: number): Promise<BigInt64Array> {
+  let united = NO_TIMES;
+  let horizon: bigint | undefined;
+  for (const { cursor } of cursors) {
+    const { times, hasMore } = await cursor.peek();
+    if (hasMore) horizon = earlier(horizon ?? times[times.length - 1], times[times.length - 1]);
+    united = uniteTimes(united, times, most);
+  }
+  return horizon === undefined ? united : united.subarray(0, lowerBound(united, horizon + 1n));
+}
