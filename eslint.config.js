@@ -1,28 +1,45 @@
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
+import { createNodeResolver, importX } from 'eslint-plugin-import-x';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
+const LIBRARY = 'packages/backup-core/src';
+const DATA = ['util', 'model', 'selection', 'catalog'];
+
 /** Each room of the library, and the rooms that it may import. */
 const ROOMS = {
-  model: [],
-  formats: ['model'],
-  stores: ['model'],
-  pipeline: ['model', 'formats', 'stores'],
-  iotdb: ['model', 'formats', 'stores'],
-  archive: ['model', 'formats', 'stores'],
-  jobs: ['model', 'formats', 'stores', 'pipeline', 'iotdb', 'archive'],
+  util: [],
+  model: ['util'],
+  selection: ['util', 'model'],
+  catalog: ['util', 'model', 'selection'],
+  codecs: ['util', 'model'],
+  stores: ['util', 'model'],
+  formats: ['util', 'model', 'codecs', 'stores'],
+  pipeline: [...DATA, 'stores'],
+  tsfiles: [...DATA, 'stores', 'formats'],
+  repository: [...DATA, 'stores', 'formats', 'pipeline', 'tsfiles'],
+  importers: [...DATA, 'codecs', 'stores', 'formats', 'pipeline', 'tsfiles', 'repository'],
+  iotdb: [...DATA, 'stores', 'formats', 'pipeline', 'tsfiles'],
+  jobs: [...DATA, 'stores', 'formats', 'pipeline', 'repository', 'importers', 'iotdb'],
+  queue: [...DATA, 'stores', 'pipeline', 'repository', 'jobs'],
 };
 
 const roomRules = Object.entries(ROOMS).map(([room, allowed]) => ({
-  files: [`packages/backup-core/src/${room}/**`],
+  files: [`${LIBRARY}/${room}/**`],
   rules: {
-    'no-restricted-imports': [
+    'import-x/no-restricted-paths': [
       'error',
       {
-        patterns: Object.keys(ROOMS)
-          .filter((other) => other !== room && !allowed.includes(other))
-          .map((other) => ({ regex: `^(\\.\\./)+${other}/`, message: `${room} may not import ${other}.` })),
+        basePath: `${import.meta.dirname}/${LIBRARY}`,
+        zones: [
+          {
+            target: room,
+            from: '.',
+            except: [room, ...allowed],
+            message: `${room} may import only ${allowed.join(', ') || 'itself'}.`,
+          },
+        ],
       },
     ],
   },
@@ -36,7 +53,14 @@ export default defineConfig(
     files: ['{packages/*,tools}/src/**/*.ts'],
     extends: [typescript.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
+    plugins: { 'import-x': importX },
+    settings: {
+      'import-x/extensions': ['.ts'],
+      'import-x/parsers': { '@typescript-eslint/parser': ['.ts'] },
+      'import-x/resolver-next': [createNodeResolver({ extensionAlias: { '.js': ['.ts', '.js'] } })],
+    },
     rules: {
+      'import-x/no-cycle': ['error', { ignoreExternal: true }],
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true, allowBoolean: true }],
       '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
@@ -46,12 +70,25 @@ export default defineConfig(
     },
   },
   {
-    files: ['packages/backup-core/src/**'],
+    files: [`${LIBRARY}/**`],
     rules: {
       'no-console': 'error',
       'no-restricted-properties': [
         'error',
         ...['env', 'exit', 'stdout', 'stderr'].map((property) => ({ object: 'process', property })),
+      ],
+    },
+  },
+  {
+    files: [`${LIBRARY}/**`],
+    ignores: [`${LIBRARY}/stores/**`],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: "MemberExpression[object.name=/store|folder|whole/i][property.name='encryption']",
+          message: 'Use stores/encryption.ts.',
+        },
       ],
     },
   },

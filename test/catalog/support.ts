@@ -24,7 +24,11 @@ export async function catalogOf(
   notices: string[] = [],
 ) {
   const selection = select(options);
-  return selectCatalog(await readCatalog(server, selection, notices), selection, entities);
+  return selectCatalog(
+    await readCatalog(server, selection, (_, message) => notices.push(message)),
+    selection,
+    entities,
+  );
 }
 
 export function device(name: string, first = T0): Entity {
@@ -56,9 +60,10 @@ export interface Restoring {
 
 export function plan(server: Server, catalog: Catalog, { entities = [], ttl, notices = [] }: Restoring = {}) {
   const origin = { label: 'test', identity: 'test', precision: 'ms' as const, selection: {}, totals: { entities: 0 } };
+  Object.assign(server, { warn: (_: string, message: string) => notices.push(message) });
   return planCatalogRestore(
     server,
-    { ...origin, catalog: JSON.parse(JSON.stringify(catalog)), entities: () => entities, notices },
+    { ...origin, catalog: JSON.parse(JSON.stringify(catalog)), entities: () => entities },
     { ttl },
   );
 }

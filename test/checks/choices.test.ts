@@ -11,7 +11,7 @@ import { outcomeOf, queueWithWorker, TO_TARGET } from './support.js';
 const [from, to] = [await open(source), await open(target)];
 const [backup, loose] = [tempFolder(), tempFolder()];
 const fresh = () => join(tempFolder(), 'new');
-const SHARES = ['1/3', '2/3', '3/3'];
+const SHARDS = ['1/3', '2/3', '3/3'];
 
 beforeAll(async () => {
   await Promise.all([erase(from), erase(to)]);
@@ -59,7 +59,7 @@ describe.each(Object.entries(SOURCES))('from %s', (_, take) => {
     [{ include: 'root.fleet' }, 'root.fleet matches no device'],
     [{ include: 'root.fleet.*', exclude: 'root.fleet.**' }, 'leaves out all that was chosen'],
     [{ rename: 'root.flet=root.x' }, '--rename root.flet=root.x matches nothing'],
-  ])('%j is refused, in a share too, unless it is allowed', async (options, message) => {
+  ])('%j is refused, in a shard too, unless it is allowed', async (options, message) => {
     for (const shard of [undefined, '2/3']) {
       const folder = fresh();
       const refusal = { code: 'USAGE', message: expect.stringContaining(message) };
@@ -68,7 +68,7 @@ describe.each(Object.entries(SOURCES))('from %s', (_, take) => {
     }
     const { code, warnings } = await take({ ...options, allowUnmatched: true });
     expect(code).toBeUndefined();
-    expect(warnings).toContainEqual({ type: 'warning', message: expect.stringContaining(message) });
+    expect(warnings).toContainEqual({ type: 'warning', code: 'NO_EFFECT', message: expect.stringContaining(message) });
   });
 
   test.each<ExportOptions>([
@@ -76,8 +76,8 @@ describe.each(Object.entries(SOURCES))('from %s', (_, take) => {
     { whereTag: 'model=mv', ignoreFields: 'model', where: 'time > 100' },
     { exclude: ['root.fleet.a.driver', 'yard.t'], ignoreFields: 'driver' },
     { rename: ['root.fleet.a=root.fleet.z', 'yard.t=yard.z'] },
-  ])('%j matches in one share, which is enough for all', async (options) => {
-    for (const shard of SHARES) expect(await take({ ...options, shard })).toMatchObject({ code: undefined });
+  ])('%j matches in one shard, which is enough for all', async (options) => {
+    for (const shard of SHARDS) expect(await take({ ...options, shard })).toMatchObject({ code: undefined });
   });
 
   test('rows are chosen by an attribute that is not written', async () => {
@@ -99,8 +99,8 @@ describe.each(Object.entries(SOURCES))('from %s', (_, take) => {
   test.each([
     ...['b', 'c', 'd'].map((name) => `root.fleet.a=root.fleet.${name}`),
     ...['u', 'v'].map((name) => `yard.t=yard.${name}`),
-  ])('every share refuses --rename %s', async (rename) => {
-    for (const shard of SHARES)
+  ])('every shard refuses --rename %s', async (rename) => {
+    for (const shard of SHARDS)
       expect(await take({ rename, shard })).toMatchObject({ code: 'USAGE', message: expect.stringMatching(/both/) });
   });
 });
@@ -146,7 +146,7 @@ test('ignored names leave no series tag or attribute, though one chooses, and th
   await erase(to);
 });
 
-test('workers refuse what matches in no share, and what would empty a backup', async () => {
+test('workers refuse what matches in no shard, and what would empty a backup', async () => {
   const root = tempFolder();
   const queue = await queueWithWorker('-f', root);
   const job = (options: ExportOptions) =>

@@ -48,10 +48,10 @@ beforeAll(async () => {
   writeFileSync(join(tools, 'date'), `#!/bin/sh\nexec ${realDate} -d "$WHEN" "$@"\n`, { mode: 0o755 });
   const faulty = `#!/bin/sh
 case "$1 $FAULT $*" in
-  "export down"* | "export share "*" 3/4") exit 3 ;;
+  "export down"* | "export shard "*" 3/4") exit 3 ;;
   "export killed"*) export NODE_OPTIONS='--import ${new URL('../resilience/crash-at.js', import.meta.url)}' CRASH_AT='create .*STRUCTURE' CRASH_SIGNAL=SIGKILL ;;
   "verify damaged"*) for file in "$3"/*.bin; do echo junk >"$file"; done ;;
-  "verify share"*) exit 0 ;;
+  "verify shard"*) exit 0 ;;
 esac
 exec ${join(BIN, 'iotdb-backup')} "$@"
 `;
@@ -89,5 +89,5 @@ test("the manual's shards succeed together, and fail if one does", () => {
   const script = scriptOf('scale.md', 'Shards');
   expect(runScript(script, { FAULT: '' })).toMatchObject({ status: 0, stdout: expect.stringContaining('Verified') });
   rmSync(join(backups, 'monday'), { recursive: true });
-  expect(runScript(script, { FAULT: 'share' }).status).not.toBe(0);
+  expect(runScript(script, { FAULT: 'shard' }).status).not.toBe(0);
 });

@@ -1,6 +1,5 @@
-import { afterAll, expect, test } from '@jest/globals';
 import { join } from 'node:path';
-import { filter } from 'rxjs';
+import { afterAll, expect, test } from '@jest/globals';
 import {
   exportData,
   filterEntities,
@@ -10,8 +9,8 @@ import {
   toFolder,
   verifyBackup,
 } from '@tool/backup-core';
+import { filter, map } from 'rxjs';
 import { chunksOf } from '../../packages/backup-core/src/util/async.js';
-import { mapReads } from '../../packages/backup-core/src/pipeline/stages.js';
 import { finish } from '../resilience/support.js';
 import { contentsOf, erase, lines, open, run } from '../support/iotdb.js';
 import { source, target, tempFolder } from '../support/servers.js';
@@ -29,13 +28,13 @@ const inserts = (into: string, cells: string) =>
 /** Leaves an export that has written the first blocks of its one device or table, and not the last. */
 async function stopHalfway(choice: object) {
   const folder = join(tempFolder(), 'backup');
-  const failing = mapReads(
-    () =>
-      async function* (slice, request) {
-        yield* slice.read(request);
-        if (slice.entities.some(({ kind }) => kind !== 'roster')) throw new Error('halfway');
-      },
-  );
+  const failing = map((slice: Slice): Slice => ({
+    ...slice,
+    async *read(request) {
+      yield* slice.read(request);
+      if (slice.entities.some(({ kind }) => kind !== 'roster')) throw new Error('halfway');
+    },
+  }));
   const job = fromServer({ ...source, ...choice }).pipe(failing, toFolder({ folder, parallel: 2 }));
   await expect(finish(job)).rejects.toThrow('halfway');
   return folder;

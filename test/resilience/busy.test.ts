@@ -121,7 +121,6 @@ test('rows in no order that are written again do not replace those of a later sl
     catalog: {},
     entities: () => [entity],
     totals: { entities: 1 },
-    notices: [],
   };
   const sliceOf = (times: bigint[], value: number): Slice => ({
     ...{ origin, entities: [entity], ordered: false },

@@ -62,14 +62,14 @@ const copying = (options = {}) =>
     ...{ toHost: proxy.host, toPort: proxy.port, toPassword: 'root', status, resume: true, ...options },
   });
 
-/** Gives the share of an unbroken import's bytes that went to and from the server. */
+/** Gives the part of an unbroken import's bytes that went to and from the server. */
 async function expectFinishes(job: ReturnType<typeof importData>) {
   const before = proxy.bytes.up + proxy.bytes.down;
   expect(await finish(job)).toMatchObject(WHOLE);
-  const share = (proxy.bytes.up + proxy.bytes.down - before) / wholeBytes;
+  const shard = (proxy.bytes.up + proxy.bytes.down - before) / wholeBytes;
   expect(await plantOf(to)).toEqual(expected);
   expect(namesIn(status)).toEqual([]);
-  return share;
+  return shard;
 }
 
 beforeAll(async () => {
@@ -99,7 +99,7 @@ test.each(sample(2, ['copy', ...FORMATS]))(
       else if (left < KILLS) await clearPlant(to);
       for (let runs = 0; runs < 2 && left > 0; runs++, left--) {
         const signal: Signal = random() < 0.6 ? 'SIGKILL' : 'SIGINT';
-        // The schema takes few bytes, so small offsets get more than their share.
+        // The schema takes few bytes, so small offsets get more than their part.
         const afterBytes = Math.floor(random() ** 3 * 0.45 * wholeBytes);
         const { child, ended } = startCommand(
           format === 'copy' ? copyFlags('--resume') : importFlags(format, '--resume'),

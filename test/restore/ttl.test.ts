@@ -86,21 +86,21 @@ test('a TTL is not set unasked over points that a stage made older', async () =>
   expect(await lines(to, 'select s from root.aged.d')).toEqual(['0']);
 });
 
-test('every share asks about a TTL that would hide points of one, and none refuses those of another', async () => {
+test('every shard asks about a TTL that would hide points of one, and none refuses those of another', async () => {
   const devices = ['a', 'b', 'c', 'd', 'e', 'f'].map((name) => `root.aged.${name}`);
   const folder = await expiredBackup(async (soon) => {
     for (const device of devices) await put(device, device === devices[0] ? soon : soon + BigInt(HOUR), 1000);
   });
   while ((await lines(from, 'select count(s) from root.aged.a'))[0] !== '0') await sleep(200);
-  const share = (shard: string, options = {}) => finish(importData({ ...target, folder, shard, ...options }));
-  for (const shard of ['1/2', '2/2']) await expect(share(shard)).rejects.toMatchObject(question);
+  const shard = (shard: string, options = {}) => finish(importData({ ...target, folder, shard, ...options }));
+  for (const shard of ['1/2', '2/2']) await expect(shard(shard)).rejects.toMatchObject(question);
 
   const names: string[] = [];
   await finish(importData({ ...target, folder, shard: '1/2', ttl: 'apply', dryRun: true }), (event) => {
     if (event.type === 'done') names.push(event.name);
   });
   const [slow, quick] = names.includes(devices[0]) ? ['1/2', '2/2'] : ['2/2', '1/2'];
-  await Promise.all([share(slow, { ttl: 'apply', maxRate: 400, parallel: 1 }), share(quick, { ttl: 'apply' })]);
+  await Promise.all([shard(slow, { ttl: 'apply', maxRate: 400, parallel: 1 }), shard(quick, { ttl: 'apply' })]);
   expect(await lines(to, 'show all ttl')).toContain('root.aged.**|3000');
   await run(to, 'unset ttl from root.aged.**');
   expect(await lines(to, 'select count(s) from root.aged.*')).toEqual([devices.map(() => 1000).join('|')]);

@@ -28,9 +28,9 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all([erase(from), erase(to)]));
 
-test('shares form one backup, which is whole only with all of them', async () => {
+test('shards form one backup, which is whole only with all of them', async () => {
   expect(await summaryOf(verifyBackup({ ...source, folder: monday }))).toMatchObject({ ...WHOLE, warnings: 0 });
-  expect((await eventsOf(listBackup({ folder: monday })))[0]).toMatchObject({ ...WHOLE, shares: 3 });
+  expect((await eventsOf(listBackup({ folder: monday })))[0]).toMatchObject({ ...WHOLE, shards: 3 });
   renameSync(join(monday, 'shard-2-of-3'), join(root, 'away'));
   for (const job of [verifyBackup({ folder: monday }), importData({ ...target, folder: monday })])
     await expect(eventsOf(job)).rejects.toMatchObject({ code: 'DAMAGED', message: expect.stringContaining('2/3') });
@@ -41,7 +41,7 @@ test('shares form one backup, which is whole only with all of them', async () =>
   });
 });
 
-test('shares of an import, and of a copy, race to create the schema', async () => {
+test('shards of an import, and of a copy, race to create the schema', async () => {
   await sideBySide(4, (shard) => summaryOf(importData({ ...target, folder: monday, shard })));
   expect(await stateOf(to)).toEqual(await stateOf(from));
   await erase(to);
@@ -50,7 +50,7 @@ test('shares of an import, and of a copy, race to create the schema', async () =
   expect(await stateOf(to)).toEqual(await stateOf(from));
 });
 
-test('a target takes only its own share, whichever way the backup was cut', async () => {
+test('a target takes only its own shard, whichever way the backup was cut', async () => {
   await erase(to);
   const taken = async (shard: string) => {
     const events = await eventsOf(importData({ ...target, folder: monday, include: 'root.plant.*', shard }));
@@ -63,7 +63,7 @@ test('a target takes only its own share, whichever way the backup was cut', asyn
   expect(await contentsOf(to, 'root.plant.d7')).toEqual(await contentsOf(from, 'root.plant.d7'));
 });
 
-test('renamed shares are one backup too', async () => {
+test('renamed shards are one backup too', async () => {
   const [folder, flat] = [join(root, 'renamed'), join(root, 'flat')];
   const job = { ...source, include: 'root.plant.*', rename: 'root.plant=root.moved', folder };
   await sideBySide(2, (shard) => summaryOf(exportData({ ...job, shard })));
@@ -72,7 +72,7 @@ test('renamed shares are one backup too', async () => {
   expect(await summaryOf(verifyBackup({ folder: flat }))).toMatchObject({ devices: DEVICES });
 });
 
-test('each share of an incremental builds on its own', async () => {
+test('each shard of an incremental builds on its own', async () => {
   await run(from, 'insert into root.plant.d3(time, v) values (5, -1)');
   const job = { ...source, all: true, folder: tuesday, since: monday };
   await expect(eventsOf(exportData({ ...job, shard: '1/2' }))).rejects.toMatchObject({ code: 'USAGE' });

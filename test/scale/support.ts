@@ -22,7 +22,7 @@ export function newKey() {
   return { file, recipient: execFileSync(keygen, ['-y', file], { encoding: 'utf8' }).trim() };
 }
 
-/** Devices and tables that fall into different shares, and all that the shares of an import race to create. */
+/** Devices and tables that fall into different shards, and all that the shards of an import race to create. */
 export async function fill(server: Server) {
   await run(
     server,
@@ -81,7 +81,7 @@ export async function until(isSo: () => unknown) {
 
 export const namesIn = (folder: string) => readdirSync(folder, { recursive: true, encoding: 'utf8' }).sort();
 
-/** A worker process for both shared servers. `moving` tells whether it is in the middle of a share. */
+/** A worker process for both shared servers. `moving` tells whether it is in the middle of a shard. */
 export function startWorker(queue: string, flags: string[], env: Record<string, string> = {}) {
   const to = ['--to-host', target.host, '--to-port', String(target.port), '--to-password', target.password];
   const { child, ended } = startCommand(

@@ -12,7 +12,7 @@ import {
   verifyBackup,
   type WorkerOptions,
 } from '../../packages/backup-core/src/index.js';
-import { Board } from '../../packages/backup-core/src/queue/lease-registry.js';
+import { LeaseRegistry } from '../../packages/backup-core/src/queue/lease-registry.js';
 import { checkOrder } from '../../packages/backup-core/src/queue/messages.js';
 import { afterThisFile } from '../support/clean-up.js';
 import { command, startCommand } from '../support/command.js';
@@ -33,7 +33,7 @@ let databases = 0;
 const newQueue = () => `${valkey.url}/${++databases}`;
 
 async function untilWorkers(queue: string, count: number) {
-  const board = await Board.open(queue);
+  const board = await LeaseRegistry.open(queue);
   await until(async () => (await board.countWorkers()) === count);
   board.close();
 }
@@ -65,7 +65,7 @@ describe('with healthy workers', () => {
   const [monday, tuesday] = [join(root, 'monday'), join(root, 'tuesday')];
   beforeAll(() => startWorkers(queue, 3, { errorOutput: root, statusHome: tempFolder() }));
 
-  test('an export is one job to its submitter, with one now() for all shares', async () => {
+  test('an export is one job to its submitter, with one now() for all shards', async () => {
     const events = await eventsOf(exportData({ ...job, folder: monday, shards: 5, where: 'time < now()' }));
     expect(events.filter(({ type }) => type === 'summary')).toEqual([expect.objectContaining(WHOLE)]);
     expect(events.filter(({ type }) => type === 'done')).toHaveLength(WHOLE.devices + WHOLE.tables);
@@ -99,18 +99,18 @@ describe('with healthy workers', () => {
     expect(await stateOf(to)).toEqual(await stateOf(from));
   });
 
-  test('a refusal keeps its code, and rows that are set aside stop no other share', async () => {
+  test('a refusal keeps its code, and rows that are set aside stop no other shard', async () => {
     await run(to, 'insert into root.plant.d3(time, v) values (9, -9)', 'delete from root.plant.d4.v where time > 5');
     const restoring = { queue, ...onTarget, folder: tuesday, include: 'root.plant.*', shards: 3 };
     await expect(eventsOf(importData(restoring))).rejects.toMatchObject({ code: 'REFUSED' });
     const errorOutput = join(root, 'refused');
-    await expect(eventsOf(importData({ ...restoring, errorOutput }))).rejects.toThrow('1 of 3 shares');
+    await expect(eventsOf(importData({ ...restoring, errorOutput }))).rejects.toThrow('1 of 3 shards');
     expect(await lines(to, 'select count(v) from root.plant.d4')).toEqual([String(ROWS)]);
     await summaryOf(importData({ ...target, folder: errorOutput, ifExists: 'overwrite' }));
     expect(await stateOf(to)).toEqual(await stateOf(from));
   });
 
-  test('a TTL that hides points is asked about before any share writes, and fails none once applied', async () => {
+  test('a TTL that hides points is asked about before any shard writes, and fails none once applied', async () => {
     await erase(to);
     const folder = join(root, 'aging');
     await run(from, `set ttl to root.plant.** ${Date.now() + 3000}`);
@@ -180,7 +180,7 @@ describe('with healthy workers', () => {
 
 test('an order can name no file, login or unknown thing', () => {
   const plan = { run: 1, count: 2, nowMs: 1 };
-  const order = { kind: 'export', step: 'share', subject: 'a', token: 'b', options: { all: true }, places: {}, plan };
+  const order = { kind: 'export', step: 'shard', subject: 'a', token: 'b', options: { all: true }, places: {}, plan };
   const sound = { ...order, isCountFixed: false, index: 2 };
   expect(checkOrder(sound)).toEqual(sound);
   const options = ['passwordFile', 'host', 'folder', 'since', 'identity', 'encryptTo', 'shard', 'parallel'];

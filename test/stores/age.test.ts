@@ -1,9 +1,10 @@
-import { expect, test } from '@jest/globals';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { openStore, WRAPPED_KEY_FILE } from '../../packages/backup-core/src/stores/open-store.js';
+import { expect, test } from '@jest/globals';
+import { WRAPPED_KEY_FILE } from '../../packages/backup-core/src/stores/age/markers.js';
+import { openStore } from '../../packages/backup-core/src/stores/open-store.js';
 import { readAll } from '../../packages/backup-core/src/stores/store.js';
 import { ageCommands, tempFolder } from '../support/servers.js';
 import { describeStore, digestOf, noise, textOf, writeFile } from './conformance.js';

@@ -1,9 +1,8 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
-import { isJournalFile } from '../../packages/backup-core/src/repository/journal.js';
-import { UNFINISHED } from '../../packages/backup-core/src/stores/local-store.js';
-import { collect } from '../../packages/backup-core/src/util/async.js';
 import type { Server } from '../../packages/backup-core/src/iotdb/server.js';
-import type { Store } from '../../packages/backup-core/src/stores/store.js';
+import { isJournalFile } from '../../packages/backup-core/src/repository/journal.js';
+import { type Store, UNFINISHED } from '../../packages/backup-core/src/stores/store.js';
+import { collect } from '../../packages/backup-core/src/util/async.js';
 import { newKey, startWorker, until } from '../scale/support.js';
 import { loginFlags, startCommand } from '../support/command.js';
 import { contentsOf, erase, open, run, write } from '../support/iotdb.js';
@@ -109,7 +108,7 @@ export function describeJobs(name: string, { store, url, flags = [], env = {}, i
       await expectSound('huge');
     });
 
-    test('a worker writes shares there', async () => {
+    test('a worker writes shards there', async () => {
       const { url: queue } = await startValkey();
       startWorker(queue, ['-f', url, ...flags, ...lock], env);
       await succeed(

@@ -80,13 +80,13 @@ export function describeVariants(server: S3Server) {
   });
 
   describe('an S3 server that ignores If-None-Match', () => {
-    test('keeps the key of each share that starts with a passphrase', async () => {
+    test('keeps the key of each shard that starts with a passphrase', async () => {
       const open = await variant(ignoring);
       const encrypted = async () => openStore(await open(), { passphrase: 'open sesame' });
-      const shares = ['one', 'two'];
-      await Promise.all(shares.map(async (name) => (await encrypted()).at(name).put('rows', Buffer.from(name))));
+      const shards = ['one', 'two'];
+      await Promise.all(shards.map(async (name) => (await encrypted()).at(name).put('rows', Buffer.from(name))));
       const reader = await encrypted();
-      for (const name of shares) expect(await textOf(reader.at(name), 'rows')).toBe(name);
+      for (const name of shards) expect(await textOf(reader.at(name), 'rows')).toBe(name);
     });
 
     test('is not held up for ever by the claim of a killed job', async () => {

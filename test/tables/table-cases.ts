@@ -1,7 +1,6 @@
 import { beforeAll, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { Server } from '../../packages/backup-core/src/iotdb/server.js';
-import { compareDevices } from '../../packages/backup-core/src/iotdb/tables/device-keys.js';
 import { rangeConditions } from '../../packages/backup-core/src/iotdb/tables/device-ranges.js';
 import { listTables, rosterOf } from '../../packages/backup-core/src/iotdb/tables/list-tables.js';
 import {
@@ -14,12 +13,13 @@ import { selectRows, showDevices } from '../../packages/backup-core/src/iotdb/ta
 import { checkTableName } from '../../packages/backup-core/src/iotdb/tables/tablets.js';
 import { MARKER_TIME } from '../../packages/backup-core/src/iotdb/tables/write-roster.js';
 import { prepareTable, writeTableRows } from '../../packages/backup-core/src/iotdb/tables/write-table.js';
-import { allDone, chunksOf, collect } from '../../packages/backup-core/src/util/async.js';
 import type { Batch } from '../../packages/backup-core/src/model/batch.js';
 import { columnOf, type Value, valueAt } from '../../packages/backup-core/src/model/column.js';
 import type { DataType } from '../../packages/backup-core/src/model/data-type.js';
+import { compareDevices } from '../../packages/backup-core/src/model/device-order.js';
 import { type ColumnSchema, type Table, tableName } from '../../packages/backup-core/src/model/entity.js';
 import { ALL_TIME, between } from '../../packages/backup-core/src/model/time-set.js';
+import { allDone, chunksOf, collect } from '../../packages/backup-core/src/util/async.js';
 import { afterThisFile } from '../support/clean-up.js';
 import { startFaultProxy } from '../support/fault-proxy.js';
 import type { Login } from '../support/servers.js';

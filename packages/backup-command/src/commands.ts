@@ -52,8 +52,8 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
   },
   list: { purpose: 'show what a backup holds', verb: 'Listed', options: LIST_OPTIONS, run: listBackup },
   worker: {
-    purpose: 'do shares of the jobs that are given --queue, until stopped',
-    verb: 'Finished a share of',
+    purpose: 'do shards of the jobs that are given --queue, until stopped',
+    verb: 'Finished a shard of',
     options: WORKER_OPTIONS,
     run: runWorker,
   },

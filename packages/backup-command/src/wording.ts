@@ -96,7 +96,7 @@ export function backupLines(backup: BackupItem): string[] {
   const { server, selection } = backup;
   const chosen = JSON.stringify(selection, (key, value: unknown) => (key === 'resolved' ? undefined : value));
   return [
-    `Backup     ${backup.id}${backup.shares > 1 ? `, in ${backup.shares} shares` : ''}`,
+    `Backup     ${backup.id}${backup.shards > 1 ? `, in ${backup.shards} shards` : ''}`,
     `Taken      ${backup.started} to ${backup.finished}`,
     `From       ${server ? `${server.address}, IoTDB ${server.version}` : 'files'}, times in ${backup.precision}`,
     `Selection  ${chosen === '{}' ? 'everything' : chosen}${backup.onlyVisible ? ', only what its user could see' : ''}`,

@@ -1,5 +1,5 @@
-export { copyData, exportData, importData, runWorker } from './queue/jobs.js';
-export { convertBackup } from './jobs/transfers.js';
+export { copyData, exportData, importData, runWorker } from './here-or-queued.js';
+export { convertBackup } from './jobs/convert.js';
 export { verifyBackup } from './jobs/verify.js';
 export { type BackupItem, type EntityItem, listBackup, type ListItem } from './jobs/list.js';
 
@@ -27,8 +27,6 @@ export {
   type ToServerOptions,
   VERIFY_OPTIONS,
   type VerifyOptions,
-} from './jobs/options/options.js';
-export {
   COPY_OPTIONS,
   type CopyOptions,
   EXPORT_OPTIONS,
@@ -37,7 +35,7 @@ export {
   type ImportOptions,
   WORKER_OPTIONS,
   type WorkerOptions,
-} from './queue/options.js';
+} from './jobs/options/options.js';
 export type { Option, OptionTable } from './jobs/options/define.js';
 
 export { BackupError, type ErrorCode } from './util/errors.js';
@@ -50,6 +48,8 @@ export type { ColumnSchema, Device, Entity, Table } from './model/entity.js';
 export { formatIsoTime } from './model/iso-time.js';
 export type { Precision } from './model/precision.js';
 export type { OpenSink, Outcome, Sink, SinkContext, Tally } from './pipeline/sink.js';
-export type { Origin, ReadRequest, RowKey, Slice, Source, Start } from './pipeline/source.js';
+export type { Origin, ReadRequest, Slice, Source } from './pipeline/source.js';
+export type { RowKey, Start } from './model/row-key.js';
+export type { Warn, WarningCode } from './util/warnings.js';
 export { localStore } from './stores/local-store.js';
 export type { ByteRange, FileWriter, Store } from './stores/store.js';

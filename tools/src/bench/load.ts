@@ -66,7 +66,6 @@ export async function load(
     catalog: isTable ? { tableDatabases: databases } : { databases },
     entities: () => new Set(entities),
     totals: { entities: new Set(entities).size },
-    notices: [],
   };
   const perSlice = isTable ? workload.devices : Math.ceil(POINTS_PER_BATCH / (workload.series * rowCount));
   const slices = chunksOf(range(workload.devices), perSlice).map((devices): Slice => ({

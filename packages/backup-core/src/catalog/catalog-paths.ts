@@ -1,5 +1,6 @@
-import type { Ttl, TtlRule } from './catalog.js';
+import type { Entity } from '../model/entity.js';
 import { formatPath, isWithin, parsePath, sqlPath } from '../model/path.js';
+import type { Ttl, TtlRule } from './catalog.js';
 
 export const FOREVER: Ttl = 'INF';
 export const EVERY_PATH = 'root.**';
@@ -15,7 +16,7 @@ export function* lineage(path: string): Generator<string> {
 }
 
 /** The nearest of `paths` that is `path` or above it. */
-export function holderOf(path: string, paths: { has(path: string): boolean }): string | undefined {
+export function nearestAncestor(path: string, paths: { has(path: string): boolean }): string | undefined {
   for (const each of lineage(path)) if (paths.has(each)) return each;
   return undefined;
 }
@@ -84,4 +85,10 @@ export function pathsIn(sql: string): string[] {
 /** Tree SQL with each quoted name or text cut down to an underscore, so that only its own words are left. */
 export function withoutQuotes(sql: string): string {
   return sql.replace(new RegExp(`${NAME}|${TEXT}`, 'g'), ' _ ');
+}
+
+/** The one of `databases` that holds an entity. */
+export function databaseOf(entity: Entity, databases: { has(name: string): boolean }): string | undefined {
+  if (entity.kind === 'device') return nearestAncestor(entity.name, databases);
+  return databases.has(entity.database) ? entity.database : undefined;
 }

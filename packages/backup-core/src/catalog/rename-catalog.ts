@@ -1,3 +1,8 @@
+import { isWithin, parsePath } from '../model/path.js';
+import type { Renaming } from '../selection/renaming.js';
+import { usage } from '../util/errors.js';
+import type { Warn } from '../util/warnings.js';
+import { EVERY_PATH, lineage, nearestAncestor, overlap, pathsIn, replacePaths, TtlRules } from './catalog-paths.js';
 import {
   type Account,
   type Catalog,
@@ -11,22 +16,19 @@ import {
   type TreeDatabase,
   type TtlRule,
 } from './catalog.js';
-import { EVERY_PATH, holderOf, lineage, overlap, pathsIn, replacePaths, TtlRules } from './catalog-paths.js';
-import { usage } from '../util/errors.js';
-import { isWithin, parsePath } from '../model/path.js';
-import type { Renaming } from '../selection/renaming.js';
 
 type Move = readonly [from: string, to: string];
 
 const HINT = 'Change the --rename rules, or leave one of the two out.';
 
 /** The catalog as it is once things have landed. Devices that leave a database, template or TTL take it along. */
-export function renameCatalog(catalog: Catalog, renaming: Renaming, notices: string[]): Catalog {
+export function renameCatalog(catalog: Catalog, renaming: Renaming, warn: Warn): Catalog {
   const moves = [...renaming.paths].sort(([, left], [, right]) => parsePath(left).length - parsePath(right).length);
-  const tables = landing(catalog.tables, definedName, (table) => renameTable(table, renaming, moves, notices));
+  const tables = landing(catalog.tables, definedName, (table) => renameTable(table, renaming, moves, warn));
   const continuousQueries = catalog.continuousQueries?.filter(({ name, statement }) => {
     const isMoved = pathsIn(statement).some((path) => moves.some(([from]) => overlap(from, path)));
-    if (isMoved) notices.push(`the continuous query ${name} is left out, since it names a renamed path: ${statement}`);
+    if (isMoved)
+      warn('LEFT_OUT', `the continuous query ${name} is left out, since it names a renamed path: ${statement}`);
     return !isMoved;
   });
   return tidyCatalog({
@@ -85,7 +87,7 @@ function renameDatabases(
     return database ? [{ ...database, name: to, implied: true }] : [];
   });
   const implied = [...databases.filter((database) => database.implied).map(rename), ...left];
-  return [...real, ...implied.filter(({ name }) => holderOf(name, names) === undefined)];
+  return [...real, ...implied.filter(({ name }) => nearestAncestor(name, names) === undefined)];
 }
 
 function renameTemplates(templates: readonly Template[], renaming: Renaming, moves: readonly Move[]): Template[] {
@@ -94,7 +96,7 @@ function renameTemplates(templates: readonly Template[], renaming: Renaming, mov
     usage(`${path} would be under two device templates, ${one} and ${other}`, HINT);
   const renamed = templates.map((template) => {
     const own = new Set(template.setOn);
-    const left = moves.filter(([from]) => holderOf(from, own) !== undefined).map(([, to]) => to);
+    const left = moves.filter(([from]) => nearestAncestor(from, own) !== undefined).map(([, to]) => to);
     const paths = new Set([...template.setOn.map((path) => renaming.path(path)), ...left]);
     const setOn = [...paths].filter((path) => ![...lineage(path)].slice(1).some((each) => paths.has(each))).sort();
     for (const path of setOn) {
@@ -133,7 +135,7 @@ function renameTable(
   definition: TableDefinition,
   renaming: Renaming,
   moves: readonly Move[],
-  notices: string[],
+  warn: Warn,
 ): TableDefinition {
   const { columns, view } = definition;
   const [database, name] = renaming.table(definition.database, definition.name);
@@ -141,7 +143,10 @@ function renameTable(
     const path = renaming.path(view.path);
     for (const [from, to] of moves) {
       if (from === view.path || !isWithin(from, view.path) || isWithin(to, path)) continue;
-      notices.push(`the view ${definedName({ database, name })} does not show the devices that move to ${to}`);
+      warn(
+        'TARGET_DIFFERS',
+        `the view ${definedName({ database, name })} does not show the devices that move to ${to}`,
+      );
     }
     return { ...definition, database, name, view: { ...view, path } };
   }

@@ -1,5 +1,5 @@
 import { type Catalog, definedName, type TableDefinition, type Template, tidyCatalog } from './catalog.js';
-import { holderOf, overlap, stemOf, TtlRules } from './catalog-paths.js';
+import { nearestAncestor, overlap, stemOf, TtlRules } from './catalog-paths.js';
 import type { ColumnSchema, Entity } from '../model/entity.js';
 import { splitSeriesPath } from '../model/path.js';
 import type { Selection } from '../selection/selection.js';
@@ -7,7 +7,7 @@ import type { Selection } from '../selection/selection.js';
 const SYSTEM_PATH = /^root\.__(?:system|audit)(?:\.|$)/;
 
 /** What the chosen devices rely on. */
-interface Reliance {
+interface CatalogUse {
   readonly databases: Set<string>;
   readonly ttlPatterns: Set<string>;
   readonly templatePaths: Set<string>;
@@ -55,8 +55,8 @@ export async function selectCatalog(
   });
 }
 
-async function relianceOf(catalog: Catalog, entities: Iterable<Entity> | AsyncIterable<Entity>): Promise<Reliance> {
-  const reliance: Reliance = {
+async function relianceOf(catalog: Catalog, entities: Iterable<Entity> | AsyncIterable<Entity>): Promise<CatalogUse> {
+  const reliance: CatalogUse = {
     databases: new Set(),
     ttlPatterns: new Set(),
     templatePaths: new Set(),
@@ -68,9 +68,9 @@ async function relianceOf(catalog: Catalog, entities: Iterable<Entity> | AsyncIt
   if (databases.size + rules.size + templateAt.size === 0) return reliance;
   for await (const { kind, name, columns } of entities) {
     if (kind !== 'device') continue;
-    reliance.databases.add(holderOf(name, databases) ?? '');
+    reliance.databases.add(nearestAncestor(name, databases) ?? '');
     reliance.ttlPatterns.add(rules.governing(name) ?? '');
-    const path = (templateAt.size > 0 && holderOf(name, templateAt)) || '';
+    const path = (templateAt.size > 0 && nearestAncestor(name, templateAt)) || '';
     const template = templateAt.get(path);
     if (template === undefined) continue;
     reliance.templatePaths.add(path);
@@ -81,7 +81,7 @@ async function relianceOf(catalog: Catalog, entities: Iterable<Entity> | AsyncIt
   return reliance;
 }
 
-function selectTemplate(template: Template, selection: Selection, reliance: Reliance): Template | undefined {
+function selectTemplate(template: Template, selection: Selection, reliance: CatalogUse): Template | undefined {
   const setOn = template.setOn.filter((path) => reliance.templatePaths.has(path) || selection.coversPath(path));
   if (setOn.length === 0 && !selection.isEverything) return undefined;
   const series = reliance.templateSeries.get(template.name);

@@ -1,6 +1,7 @@
 import type { Batch } from '../model/batch.js';
 import type { Entity } from '../model/entity.js';
 import type { Precision } from '../model/precision.js';
+import type { RandomAccessFile } from '../stores/random-access.js';
 
 export interface CsvDialect {
   readonly delimiter?: string;
@@ -29,11 +30,6 @@ export interface FileEncoder {
   readonly escapes: number;
 }
 
-export interface RandomAccessFile {
-  readonly size: number;
-  read(start: number, end: number): Promise<Buffer>;
-}
-
 /** A block, as the index describes it. */
 export interface StoredBlock {
   readonly bytes: Buffer;
@@ -46,13 +42,26 @@ export interface StoredBlock {
   readonly file: RandomAccessFile;
 }
 
+/** What a job may do with a format. No code outside `formats/` goes by a format's name. */
+export interface FormatCapabilities {
+  /** No other program reads its files, so nobody misses the points that a snapshot keeps elsewhere. */
+  readonly isOnlyForRestoring?: boolean;
+  /** A folder with only the changed blocks is of use, as `--since` writes it. */
+  readonly isIncremental?: boolean;
+  readonly holdsManyEntities?: boolean;
+  /** It takes a `CsvDialect`. */
+  readonly hasDialect?: boolean;
+  /** Its files are always cut by `groups` of devices and by time, or may be cut by `days`. */
+  readonly layout?: 'groups' | 'days';
+}
+
 /** Turns batches into bytes and back, exactly, for every kind of entity. */
 export interface Format {
   /** With its dot, such as `.gz.bin`. */
   readonly extension: string;
   /** The file that says which device each numbered file holds. */
   readonly catalogFile?: string;
-  readonly holdsManyEntities?: boolean;
+
   createEncoder(settings: FormatSettings): FileEncoder;
   /** Fails with a DAMAGED error, in bounded time and memory, on bytes that no encoder makes. */
   decode(block: StoredBlock, settings: FormatSettings): Batch | Promise<Batch>;

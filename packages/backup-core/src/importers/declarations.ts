@@ -1,5 +1,5 @@
 import type { DeclaredColumn, DeclaredEntity, EntityName } from './readers/rows.js';
-import type { Schema } from './iotdb-tools/series-list.js';
+import type { DeclaredSchema } from './iotdb-tools/series-list.js';
 import type { TableDefinition } from '../catalog/catalog.js';
 import { entityKey } from '../model/entity.js';
 import { damaged } from '../util/errors.js';
@@ -22,7 +22,7 @@ export class Declarations {
   readonly databases: Set<string> = new Set();
   readonly definitions: TableDefinition[] = [];
 
-  add(schema: Schema): void {
+  add(schema: DeclaredSchema): void {
     for (const database of schema.databases) this.databases.add(database);
     for (const { entity, aligned, columns, definition } of schema.entities) {
       if (definition) this.definitions.push(definition);

@@ -1,14 +1,15 @@
+import { isBytesType } from '../model/data-type.js';
+import { type ColumnSchema, type Entity, entityKey, type Extent } from '../model/entity.js';
+import { seriesPath } from '../model/path.js';
+import { appendTo } from '../util/collections.js';
+import { damaged, usage } from '../util/errors.js';
+import { type Declaration, type Declarations, typeClash } from './declarations.js';
+import type { Notices } from './notices.js';
 import type { ColumnRule } from './readers/cell-conversion.js';
 import { Evidence } from './readers/inference.js';
 import type { DecimalMark } from './readers/number-spellings.js';
 import { checkDensity, checkEntityWidth } from './readers/row-limits.js';
 import type { DeclaredColumn, EntityName } from './readers/rows.js';
-import { isBytesType } from '../model/data-type.js';
-import { type ColumnSchema, type Entity, entityKey, type Extent } from '../model/entity.js';
-import { damaged, usage } from '../util/errors.js';
-import { seriesPath } from '../model/path.js';
-import { type Declaration, type Declarations, typeClash } from './declarations.js';
-import type { Notices } from './notices.js';
 import type { Survey, SurveyedColumn, SurveyedEntity } from './survey.js';
 import type { UserTypes } from './user-types.js';
 
@@ -21,7 +22,7 @@ export interface EntityPlan {
   readonly places: ReadonlyMap<string, number>;
 }
 
-export interface Knowledge {
+export interface TypeSources {
   readonly userTypes: UserTypes;
   readonly declarations: Declarations;
   /** `-se`. */
@@ -33,10 +34,10 @@ export interface Knowledge {
 }
 
 /** Agrees on one type for each column of each entity, over all files. The result is by `entityKey`. */
-export function planEntities(surveys: readonly Survey[], knowledge: Knowledge): Map<string, EntityPlan> {
+export function planEntities(surveys: readonly Survey[], knowledge: TypeSources): Map<string, EntityPlan> {
   const parts = new Map<string, SurveyedEntity[]>();
   for (const { entities } of surveys) {
-    for (const [key, part] of entities) if (!parts.get(key)?.push(part)) parts.set(key, [part]);
+    for (const [key, part] of entities) appendTo(parts, key, part);
   }
   const plans = new Map(Array.from(parts, ([key, own]) => [key, planEntity(own, knowledge)]));
   for (const [key, { entity }] of plans) if (entity.kind === 'device' && entity.columns.length === 0) plans.delete(key);
@@ -77,7 +78,7 @@ function mergeColumns(parts: readonly SurveyedEntity[]): SurveyedColumn[] {
   return [...merged.values()];
 }
 
-function planEntity(parts: readonly SurveyedEntity[], knowledge: Knowledge): EntityPlan {
+function planEntity(parts: readonly SurveyedEntity[], knowledge: TypeSources): EntityPlan {
   const { appliesStructure, declarations, notices } = knowledge;
   const key = entityKey(parts[0].entity);
   const [declaration, target] = [declarations.entities.get(key), knowledge.onTarget.get(key)];
@@ -155,7 +156,7 @@ function decideColumn(
   entity: EntityName,
   column: SurveyedColumn & Pick<ColumnRule, 'marks'>,
   onTarget: ColumnSchema | undefined,
-  { userTypes, declarations, appliesStructure }: Knowledge,
+  { userTypes, declarations, appliesStructure }: TypeSources,
   notify: (notice: string) => void,
 ): [schema: ColumnSchema, isStated: boolean] | undefined {
   const declared = declarations.column(entity, column.name);

@@ -2,7 +2,7 @@ import { containerFormat, openContainer } from './java-tool/container.js';
 import { openCsv } from './readers/csv-reader.js';
 import { openJson } from './readers/json-reader.js';
 import type { InputFile, OpenReader, ReadSettings } from './readers/rows.js';
-import { readSeriesList, type Schema, SERIES_LIST_HEADER } from './iotdb-tools/series-list.js';
+import { readSeriesList, type DeclaredSchema, SERIES_LIST_HEADER } from './iotdb-tools/series-list.js';
 import { openSql, readSqlSchema } from './iotdb-tools/sql-reader.js';
 
 /** One kind of file. To read a new kind, write its `OpenReader` and add it to `KINDS`. */
@@ -14,7 +14,7 @@ export interface FileKind {
   readonly starts?: (start: string) => boolean;
   /** Whether a file that lacks that start is not of this kind, whatever its name. */
   readonly needsStart?: boolean;
-  readonly readSchema?: (file: InputFile, settings: ReadSettings) => Promise<Schema>;
+  readonly readSchema?: (file: InputFile, settings: ReadSettings) => Promise<DeclaredSchema>;
   /** Absent for a schema, and for TsFiles, which are read by columns. */
   readonly open?: OpenReader;
 }

@@ -1,7 +1,7 @@
 import { REQUEST_FILE, STRUCTURE_FILE } from './java-tool/folder-notes.js';
 import type { InputFile, ReadSettings } from './readers/rows.js';
 import { collect } from '../util/async.js';
-import { damaged, someOf, usage, within } from '../util/errors.js';
+import { damaged, someOf, usage, withPlace } from '../util/errors.js';
 import type { Store } from '../stores/store.js';
 import { CAUSES, MANIFEST, MARKER } from '../repository/folder/names.js';
 import { checkDeletionLists } from './deletion-lists.js';
@@ -136,7 +136,7 @@ function lostManifest(evidence: string): Error {
 async function identify(file: InputFile | undefined, name: string, format: string | undefined): Promise<FoundFile> {
   if (!file) throw usage(`there is no file ${name}`, 'Check the path given to -f.');
   const start = await startOf(file).catch((error: unknown) => {
-    throw within(name, error);
+    throw withPlace(name, error);
   });
   if (!hasKnownExtension(name)) return { file, kind: kindByContent(start, format) };
   const kind = kindByName(name, start);

@@ -1,16 +1,15 @@
 import { createHash } from 'node:crypto';
 import { Readable } from 'node:stream';
-import type { ReadSettings } from './readers/rows.js';
-import { TimeReader, type TimeSettings } from './readers/time-reader.js';
-import { chunksOf } from '../util/async.js';
 import { tidyCatalog } from '../catalog/catalog.js';
 import { type Entity, entityKey } from '../model/entity.js';
-import { hasCode, usage, within } from '../util/errors.js';
 import { isWithin } from '../model/path.js';
-import type { Origin, Source } from '../pipeline/source.js';
 import { timeZone } from '../model/time-zone.js';
-import type { Store } from '../stores/store.js';
+import type { Origin, Source } from '../pipeline/source.js';
 import { MARKER } from '../repository/folder/names.js';
+import type { Store } from '../stores/store.js';
+import { chunksOf } from '../util/async.js';
+import { hasCode, usage, withPlace } from '../util/errors.js';
+import { type Warn, warnOfEach } from '../util/warnings.js';
 import { backupNotesOn } from './backup-notes.js';
 import { checkUnitsOfRows, checkUnitsOfTsFiles } from './check-units.js';
 import { Declarations } from './declarations.js';
@@ -19,6 +18,8 @@ import { type FoundFile, TSFILE } from './file-kinds.js';
 import { type Folder, readFolder } from './folder.js';
 import { Notices } from './notices.js';
 import { type ForeignOptions, type ForeignTarget, parseDialect, settingsOf } from './options.js';
+import type { ReadSettings } from './readers/rows.js';
+import { TimeReader, type TimeSettings } from './readers/time-reader.js';
 import { RowSlices, typesOf } from './row-slices.js';
 import type { SliceContent } from './slicing.js';
 import { type Survey, surveyFile, type SurveySettings } from './survey.js';
@@ -37,15 +38,16 @@ export async function openForeign(
   file: string | undefined,
   options: ForeignOptions,
   target: ForeignTarget,
+  warn: Warn,
 ): Promise<Source> {
-  return new Opening(store, file, options, target).open();
+  return new Opening(store, file, options, target, warn).open();
 }
 
 async function inFile<T>(name: string, work: () => T | Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (error) {
-    throw within(name, error);
+    throw withPlace(name, error);
   }
 }
 
@@ -68,8 +70,7 @@ class Opening {
   private readonly declarations: Declarations = new Declarations();
   private readonly onTarget: Map<string, Entity> = new Map();
   private readonly userTypes: UserTypes;
-  /** The origin's notices, to which reading may add. */
-  private readonly warnings: string[] = [];
+
   private times: TimeSettings;
   private hasNamedZone: boolean;
   private readonly appliesStructure: boolean;
@@ -80,6 +81,7 @@ class Opening {
     private readonly only: string | undefined,
     private readonly options: ForeignOptions,
     private readonly target: ForeignTarget,
+    private readonly warn: Warn,
   ) {
     this.settings = settingsOf(options);
     this.userTypes = new UserTypes(options.types);
@@ -108,7 +110,7 @@ class Opening {
     const entities = contents.flatMap((content) => content.entities);
     if (entities.length === 0) {
       const faulty = surveys.find(({ fault }) => fault);
-      if (faulty) throw within(faulty.file.name, faulty.fault);
+      if (faulty) throw withPlace(faulty.file.name, faulty.fault);
       throw usage(
         `there is nothing to import in ${this.label()}: no file has a value`,
         'Check that -f names the right files.',
@@ -132,7 +134,7 @@ class Opening {
     try {
       if (kind.readSchema) this.declarations.add(await kind.readSchema(file, this.settingsFor(found)));
     } catch (error) {
-      if (this.appliesStructure || !hasCode(error, 'DAMAGED')) throw within(file.name, error);
+      if (this.appliesStructure || !hasCode(error, 'DAMAGED')) throw withPlace(file.name, error);
       this.notices.add(file.name, `its types were not used (${error.message})`);
     }
   }
@@ -157,7 +159,10 @@ class Opening {
     if (this.hasNamedZone) return;
     this.hasNamedZone = true;
     const zone = new Intl.DateTimeFormat().resolvedOptions().timeZone;
-    this.warnings.push(`${file}: times without an offset were read in this machine's zone, ${zone}; -tz names another`);
+    this.warn(
+      'INPUT_FILE',
+      `${file}: times without an offset were read in this machine's zone, ${zone}; -tz names another`,
+    );
   };
 
   private surveySettings(): SurveySettings {
@@ -217,6 +222,7 @@ class Opening {
       declarations: this.appliesStructure ? this.declarations : undefined,
       times: format === undefined || format === precision ? undefined : new TimeReader(this.times),
       isChosen: this.options.isChosen,
+      chosenTimes: this.options.chosenTimes,
       signal: this.options.signal,
     });
     if (writtenIn === undefined && format !== precision) checkUnitsOfTsFiles(contents, precision);
@@ -239,14 +245,14 @@ class Opening {
   private origin({ files }: Folder, all: readonly Entity[]): Origin {
     // Other options would read other rows from the same files.
     const identity = createHash('sha256').update(
-      JSON.stringify({ ...this.options, signal: undefined, tolerant: undefined }),
+      JSON.stringify({ ...this.options, signal: undefined, tolerant: undefined, chosenTimes: undefined }),
     );
     for (const { file } of files) identity.update(`${JSON.stringify(file.name)} ${file.size}\n`);
     const databases = [...(this.appliesStructure ? this.declarations.databases : [])]
       .filter((database) => this.only === undefined || all.some(({ name }) => isWithin(name, database)))
       .map((name) => ({ name }));
     const tables = this.appliesStructure ? this.declarations.definitions : [];
-    this.warnings.push(...this.notices.lines());
+    warnOfEach(this.warn, 'INPUT_FILE', this.notices.lines());
     return {
       label: this.label(),
       identity: identity.digest('hex'),
@@ -255,7 +261,6 @@ class Opening {
       catalog: tidyCatalog({ databases, tables, tableDatabases: tables.map(({ database }) => ({ name: database })) }),
       entities: () => all,
       totals: { entities: all.length, points: all.reduce((sum, { extent }) => sum + (extent?.points ?? 0), 0) },
-      notices: this.warnings,
     };
   }
 }

@@ -1,10 +1,11 @@
-import type { QuotedNull, Quoting, ReadSettings } from './readers/rows.js';
+import type { Entity } from '../model/entity.js';
+import type { Precision } from '../model/precision.js';
+import type { TimeSet } from '../model/time-set.js';
+import { usage } from '../util/errors.js';
+import { parseLooseNodes } from './java-tool/legacy-path.js';
 import { parseTableName } from './readers/layout.js';
 import type { DecimalMark } from './readers/number-spellings.js';
-import { parseLooseNodes } from './java-tool/legacy-path.js';
-import type { Entity } from '../model/entity.js';
-import { usage } from '../util/errors.js';
-import type { Precision } from '../model/precision.js';
+import type { QuotedNull, Quoting, ReadSettings } from './readers/rows.js';
 
 export interface ForeignOptions {
   /** `-c`, in capitals. Files of other formats are left out, and it is an error if none remain. */
@@ -32,6 +33,8 @@ export interface ForeignOptions {
   readonly onIgnored?: (name: string) => void;
   /** Whether a device or table will be read. The rows of others in TsFiles are not looked at. */
   readonly isChosen?: (entity: Entity) => boolean;
+  /** The times that the job will read. */
+  readonly chosenTimes?: TimeSet | undefined;
   /** Bad records will be set aside when the files are read, so they do not fail the opening. */
   readonly tolerant?: boolean;
   readonly signal: AbortSignal;
@@ -45,13 +48,13 @@ export interface ForeignTarget {
   describe(entities: readonly Pick<Entity, 'kind' | 'name'>[]): Promise<Entity[]>;
 }
 
-export interface Dialect {
+export interface DialectChoice {
   quoting?: Quoting;
   mark?: DecimalMark;
   quotedNull?: QuotedNull;
 }
 
-const DIALECTS: ReadonlyMap<string, Dialect> = new Map([
+const DIALECTS: ReadonlyMap<string, DialectChoice> = new Map([
   ['iotdb', { quoting: 'iotdb' }],
   ['official', { quoting: 'iotdb' }],
   ['legacy', { quoting: 'iotdb' }],
@@ -63,8 +66,8 @@ const DIALECTS: ReadonlyMap<string, Dialect> = new Map([
   ['null-text', { quotedNull: 'text' }],
 ]);
 
-export function parseDialect(text: string | undefined): Dialect {
-  const dialect: Dialect = {};
+export function parseDialect(text: string | undefined): DialectChoice {
+  const dialect: DialectChoice = {};
   for (const word of text?.split(',') ?? []) {
     const meaning = DIALECTS.get(word.trim().toLowerCase());
     if (!meaning)

@@ -1,27 +1,20 @@
 import { isUtf8 } from 'node:buffer';
-import { cellText, convertCell } from './readers/cell-conversion.js';
-import {
-  asFault,
-  type BadRow,
-  type CellGroup,
-  type EntityName,
-  excerpt,
-  type Row,
-  sizeOf,
-} from './readers/rows.js';
-import type { TimeReader } from './readers/time-reader.js';
 import type { Batch } from '../model/batch.js';
 import { bytesOf, columnOf, type Value } from '../model/column.js';
 import { compareDevices, type DeviceKey } from '../model/device-order.js';
 import { type Entity, entityKey, tagIndexes } from '../model/entity.js';
+import { appendTo } from '../util/collections.js';
 import { type BackupError, damaged } from '../util/errors.js';
 import type { EntityPlan } from './entity-plans.js';
+import { cellText, convertCell } from './readers/cell-conversion.js';
+import { asFault, type BadRow, type CellGroup, type EntityName, excerpt, type Row, sizeOf } from './readers/rows.js';
+import type { TimeReader } from './readers/time-reader.js';
 import { entityFinder } from './survey.js';
 
 const NO_TAGS: DeviceKey = [];
 
 /** A row of a file that cannot be imported. */
-export interface Refusal {
+export interface UnreadableRow {
   readonly file: string;
   readonly row: Row | BadRow;
   readonly fault: BackupError;
@@ -83,7 +76,7 @@ export class RowBatcher {
       return asFault(error);
     }
     for (const [entity, held] of found) {
-      if (!this.held.get(entity)?.push(held)) this.held.set(entity, [held]);
+      appendTo(this.held, entity, held);
       this.weight += rowWeight(entity);
     }
     this.weight += sizeOf(row);
@@ -91,8 +84,8 @@ export class RowBatcher {
   }
 
   /** A batch for each entity and file, and the rows that contradict an earlier one. */
-  drain(): { batches: Batch[]; refusals: Refusal[] } {
-    const refusals = new Map<Row, Refusal>();
+  drain(): { batches: Batch[]; refusals: UnreadableRow[] } {
+    const refusals = new Map<Row, UnreadableRow>();
     const batches = [...this.held].flatMap(([entity, rows]) => batchesOf(entity, distinct(entity, rows, refusals)));
     this.held.clear();
     this.weight = 0;
@@ -127,7 +120,7 @@ function order(left: Held, right: Held): number {
 }
 
 /** Sorts rows, and joins those of one time and device unless one would overwrite a value of the other. */
-function distinct(entity: Entity, rows: Held[], refusals: Map<Row, Refusal>): Held[] {
+function distinct(entity: Entity, rows: Held[], refusals: Map<Row, UnreadableRow>): Held[] {
   const tags = tagIndexes(entity);
   if (tags.length > 0) for (const held of rows) held.device = tags.map((tag) => tagOf(held.values[tag]));
   const kept: Held[] = [];
@@ -157,7 +150,7 @@ function repeatedTime(entity: Entity, column: number, earlier: Held, { file, row
 
 function batchesOf(entity: Entity, all: readonly Held[]): Batch[] {
   const byFile = new Map<string, Held[]>();
-  for (const held of all) if (!byFile.get(held.file)?.push(held)) byFile.set(held.file, [held]);
+  for (const held of all) appendTo(byFile, held.file, held);
   return Array.from(byFile, ([file, rows]) => ({
     entity,
     times: BigInt64Array.from(rows.map((held) => held.time)),

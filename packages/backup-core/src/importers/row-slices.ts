@@ -1,13 +1,13 @@
 import { Readable } from 'node:stream';
+import type { Batch } from '../model/batch.js';
+import { type Entity, entityKey, tagIndexes } from '../model/entity.js';
+import { type Start, startingAt } from '../model/row-key.js';
+import type { BadRecord, ReadRequest } from '../pipeline/source.js';
+import type { EntityPlan } from './entity-plans.js';
 import { cellText } from './readers/cell-conversion.js';
 import { asFault, type Cell, type TypeLookup } from './readers/rows.js';
 import { TimeReader, type TimeSettings } from './readers/time-reader.js';
-import type { Batch } from '../model/batch.js';
-import { type Entity, entityKey, tagIndexes } from '../model/entity.js';
-import { startingAt } from '../model/row-key.js';
-import type { BadRecord, ReadRequest, Start } from '../pipeline/source.js';
-import type { EntityPlan } from './entity-plans.js';
-import { type Refusal, RowBatcher, rowWeight } from './row-batcher.js';
+import { RowBatcher, rowWeight, type UnreadableRow } from './row-batcher.js';
 import { connected, named, packed, SLICE_ENTITIES, type SliceContent } from './slicing.js';
 import { atLine, type Survey } from './survey.js';
 
@@ -98,7 +98,7 @@ export class RowSlices {
   private async *read(group: FileGroup, { signal, setAside }: ReadRequest): AsyncGenerator<Batch, void> {
     const batcher = new RowBatcher(this.plans);
     const limit = group.weight <= HELD_WEIGHT ? Infinity : HELD_WEIGHT;
-    const refuse = async (refusal: Refusal): Promise<void> => {
+    const refuse = async (refusal: UnreadableRow): Promise<void> => {
       if (!setAside) throw atLine(refusal.row, refusal.fault, refusal.file);
       await setAside(badRecordOf(refusal));
     };
@@ -140,7 +140,7 @@ function isOrdered({ surveys, entities, weight, ascends }: FileGroup): boolean {
   return ascends && entities.length === 1 && tagIndexes(entities[0]).length === 0;
 }
 
-function timeOf(cell: Cell, times: TimeReader): bigint | Refusal['fault'] {
+function timeOf(cell: Cell, times: TimeReader): bigint | UnreadableRow['fault'] {
   try {
     return times.rowTime(cell);
   } catch (error) {
@@ -149,7 +149,7 @@ function timeOf(cell: Cell, times: TimeReader): bigint | Refusal['fault'] {
 }
 
 /** A row of a binary file is saved as CSV, which can be mended. */
-function badRecordOf({ file, row, fault }: Refusal): BadRecord {
+function badRecordOf({ file, row, fault }: UnreadableRow): BadRecord {
   const record = (name: string, header: string, text: string): BadRecord => ({
     file: name,
     line: row.line,

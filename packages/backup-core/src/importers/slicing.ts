@@ -1,5 +1,6 @@
-import { within } from '../util/errors.js';
 import type { Slice } from '../pipeline/source.js';
+import { appendTo } from '../util/collections.js';
+import { withPlace } from '../util/errors.js';
 
 export const SLICE_ENTITIES = 256;
 
@@ -26,7 +27,7 @@ export async function* named<T>(file: string, items: AsyncIterable<T>): AsyncGen
   try {
     yield* items;
   } catch (error) {
-    throw within(file, error);
+    throw withPlace(file, error);
   }
 }
 
@@ -47,7 +48,7 @@ export function connected<T extends { entities: ReadonlyMap<string, unknown> }>(
   });
   const sets = new Map<number, T[]>();
   files.forEach((file, index) => {
-    if (!sets.get(leaderOf(index))?.push(file)) sets.set(leaderOf(index), [file]);
+    appendTo(sets, leaderOf(index), file);
   });
   return [...sets.values()];
 }

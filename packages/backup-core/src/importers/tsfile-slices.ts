@@ -1,18 +1,19 @@
 import { createHash } from 'node:crypto';
-import type { InputFile } from './readers/rows.js';
-import type { TimeReader } from './readers/time-reader.js';
+import type { Batch } from '../model/batch.js';
+import { type ColumnSchema, type Entity, entityKey } from '../model/entity.js';
+import { startingAt } from '../model/row-key.js';
+import type { TimeSet } from '../model/time-set.js';
+import { readAll, type Store } from '../stores/store.js';
 import { Deletions } from '../tsfiles/deletions.js';
 import { FileListing, type Holding } from '../tsfiles/file-listing.js';
 import { MergedReader } from '../tsfiles/merged-reader.js';
-import { chunksOf } from '../util/async.js';
-import type { Batch } from '../model/batch.js';
-import { type ColumnSchema, type Entity, entityKey } from '../model/entity.js';
-import { someOf, usage, within } from '../util/errors.js';
-import { startingAt } from '../model/row-key.js';
-import { readAll, type Store } from '../stores/store.js';
-import type { Declarations } from './declarations.js';
-import { packed, SLICE_ENTITIES, type SliceContent } from './slicing.js';
 import { TsFilePaths } from '../tsfiles/tsfile-paths.js';
+import { chunksOf } from '../util/async.js';
+import { someOf, usage, withPlace } from '../util/errors.js';
+import type { Declarations } from './declarations.js';
+import type { InputFile } from './readers/rows.js';
+import type { TimeReader } from './readers/time-reader.js';
+import { packed, SLICE_ENTITIES, type SliceContent } from './slicing.js';
 import { Whole } from './tsfile-wholes.js';
 
 const SLICE_POINTS = 1 << 20;
@@ -25,6 +26,8 @@ export interface TsFileSettings {
   readonly times: TimeReader | undefined;
   /** Whether an entity may be read at all. The rows of others are not looked at. */
   readonly isChosen?: ((entity: Entity) => boolean) | undefined;
+  /** The times that may be read at all. */
+  readonly chosenTimes?: TimeSet | undefined;
   readonly signal: AbortSignal;
 }
 
@@ -54,7 +57,8 @@ export async function tsFileSlices(
   const unmeasured = [...wholes.values()].filter(({ extent, entity }) => !extent && isChosen(entity));
   for (const some of chunksOf(unmeasured, SLICE_ENTITIES)) {
     const reader = readerOf(some, paths, settings.signal);
-    for (const whole of some) whole.extent = await reader.measure(whole.entity, whole.holdings);
+    for (const whole of some)
+      whole.extent = await reader.measure(whole.entity, whole.holdings, times ? undefined : settings.chosenTimes);
   }
   const all = Array.from(wholes.values(), ({ entity, holdings }): Held => ({ entity, holdings }));
   return packed(all, () => true, shareOf).map((own) => {
@@ -62,11 +66,14 @@ export async function tsFileSlices(
     return {
       entities,
       ordered: true,
-      async *read({ signal, starts }) {
-        const reader = readerOf(own, paths, signal);
+      async *read(request) {
+        const reader = readerOf(own, paths, request.signal);
         for (const [at, { holdings }] of own.entries()) {
-          const batches = reader.read(entities[at], holdings);
-          yield* startingAt(times ? retimed(batches, times) : batches, starts?.[at]);
+          const after = request.starts?.[at];
+          if (after === 'skip') continue;
+          // Times in another unit mean nothing to the files.
+          if (times) yield* startingAt(retimed(reader.read(entities[at], holdings), times), after);
+          else yield* reader.read(entities[at], holdings, { times: request.times, after });
         }
       },
     };
@@ -95,7 +102,7 @@ async function listAll(
         else wholes.set(key, new Whole(listed));
       }
     } catch (error) {
-      throw within(file.name, error);
+      throw withPlace(file.name, error);
     }
   }
   return wholes;

@@ -11,7 +11,7 @@ const SERIES_A_QUERY = 500;
 const LANES = 2;
 
 /** The points of each device and table, by name. The server answers from its files' statistics wherever it can. */
-export async function takeCensus(server: Server, entities: readonly Entity[]): Promise<Map<string, number>> {
+export async function countServerPoints(server: Server, entities: readonly Entity[]): Promise<Map<string, number>> {
   const census = new Map(entities.map(({ name }) => [name, 0]));
   await inLanes(queriesOf(entities.filter((entity) => entity.kind === 'device')), LANES, async ({ sql, devices }) => {
     const counts = await server.run((session) => countsOf(session.query(sql)));

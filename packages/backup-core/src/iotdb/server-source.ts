@@ -1,25 +1,24 @@
-import { early } from '../util/async.js';
-import type { Batch } from '../model/batch.js';
 import type { Catalog } from '../catalog/catalog.js';
 import { selectCatalog } from '../catalog/select-catalog.js';
-import type { Device, Entity, Table } from '../model/entity.js';
-import { BackupError, hasCode, someOf, within } from '../util/errors.js';
-import { pause } from '../util/retry.js';
+import type { Entity } from '../model/entity.js';
+import type { TimeRange } from '../model/time-set.js';
+import type { Origin, Source } from '../pipeline/source.js';
+import { type Task, type TaskSource, withSlices } from '../pipeline/tasks.js';
 import type { Selection } from '../selection/selection.js';
-import type { Origin, ReadRequest, Slice, Source } from '../pipeline/source.js';
-import { between, intersect, type TimeRange, timesAfter } from '../model/time-set.js';
+import { awaitedLater } from '../util/async.js';
+import { BackupError, hasCode, someOf } from '../util/errors.js';
+import { pause } from '../util/retry.js';
+import { type Warning, warnOfEach } from '../util/warnings.js';
 import { fitCatalog, isBehind } from './catalog/fit-catalog.js';
 import { readCatalog } from './catalog/read-catalog.js';
 import { missingPrivileges } from './catalog/visibility.js';
+import { EntityReader } from './entity-reader.js';
 import { measureTimes } from './extents.js';
-import { columnName, describeChanges } from './schema-changes.js';
+import { listEntities } from './list-entities.js';
+import { LiveSnapshot } from './pipe/live-snapshot.js';
+import { describeChanges } from './schema-changes.js';
 import type { Server } from './server.js';
 import { ServerError } from './status.js';
-import { listTables, rosterOf } from './tables/list-tables.js';
-import { countTablePoints, readTable } from './tables/read-table.js';
-import { DeviceReader } from './tree/device-reader.js';
-import { listDevices } from './tree/list-devices.js';
-import { planGroups } from './tree/plan-groups.js';
 
 /** A job of few entities is measured in points, once it has run this long. Many entities are measure enough. */
 const COUNT_AFTER_MS = 2000;
@@ -27,33 +26,14 @@ const MOST_ENTITIES_COUNTED = 200;
 /** A listing fails when what it has just named is dropped before it asks about that. */
 const MOST_LISTING_TRIES = 3;
 
+export interface ServerTask extends Task {
+  /** How many queries a single device may use. */
+  readonly lanes: number;
+}
+
 export interface ServerSourceOptions {
   readonly parallel: number;
   readonly onlyVisible?: boolean | undefined;
-}
-
-/** The chosen entities of a server, in natural order: devices, then tables. */
-export async function listEntities(server: Server, selection: Selection): Promise<Entity[]> {
-  const tables = early(
-    selection.tables.length === 0
-      ? Promise.resolve([])
-      : listTables(
-          server,
-          (database, table) => selection.hasTable(database, table),
-          (database) => selection.tables.some((pattern) => pattern.touches(database)),
-        ),
-  );
-  const devices = await listDevices(server, {
-    patterns: selection.paths,
-    wanted: (device) => selection.hasDevice(device),
-    counted: true,
-    labelled: selection.wantsStructure || selection.looksAtLabels,
-  });
-  const chosenTables = (await tables).flatMap((table) => selection.entity(table) ?? []);
-  return [
-    ...devices.flatMap((device) => selection.entity(device) ?? []),
-    ...chosenTables.flatMap((table) => [table, rosterOf(table) ?? []].flat()),
-  ];
 }
 
 /** The source closes `server` when it is closed itself. */
@@ -61,7 +41,7 @@ export async function openServerSource(
   server: Server,
   selection: Selection,
   options: ServerSourceOptions,
-): Promise<Source> {
+): Promise<Source & TaskSource<ServerTask>> {
   const missing = await missingPrivileges(server, selection);
   if (missing.length > 0 && !options.onlyVisible) {
     throw new BackupError(
@@ -72,10 +52,10 @@ export async function openServerSource(
       },
     );
   }
-  const notices =
-    missing.length > 0 ? [`only what ${server.settings.user} can see is taken; it lacks ${someOf(missing)}`] : [];
-  const { entities, catalog } = await readSchema(server, selection, notices);
-  notices.push(...selection.checkMatched());
+  if (missing.length > 0)
+    server.warn('LEFT_OUT', `only what ${server.settings.user} can see is taken; it lacks ${someOf(missing)}`);
+  const { entities, catalog } = await readSchema(server, selection);
+  selection.checkMatched(server.warn);
   const { address, identity, properties } = server;
   let measuring: Promise<ReadonlyMap<string, TimeRange>> | undefined;
   const origin: Origin = {
@@ -96,46 +76,43 @@ export async function openServerSource(
       }
     },
     totals: { entities: entities.length },
-    notices,
   };
   const reader = new EntityReader(server, selection, options.parallel);
   const closed = new AbortController();
-  if (entities.length <= MOST_ENTITIES_COUNTED) void early(countPoints(reader, entities, origin, closed.signal));
-  return {
+  if (entities.length <= MOST_ENTITIES_COUNTED) void awaitedLater(countPoints(reader, entities, origin, closed.signal));
+  const snapshot = new LiveSnapshot(server, selection, origin);
+  return withSlices<ServerTask>({
     origin,
-    *slices(): Generator<Slice> {
+    plan() {
       const groups = reader.plan(entities);
       const lanes = Math.max(1, Math.floor(options.parallel / Math.max(1, groups.length)));
-      for (const group of groups)
-        yield { origin, entities: group, ordered: true, read: (request) => reader.read(group, request, lanes) };
+      return groups.map((group) => ({ entities: group, ordered: true, lanes }));
     },
+    read: (task, request) => reader.read(task.entities, request, task.lanes),
+    shortcut: { files: snapshot, readRest: (task, request) => snapshot.readRest(task.entities, request) },
     async finish(): Promise<void> {
-      notices.push(...(await changesSince(server, selection, entities, reader.dropped)));
+      warnOfEach(server.warn, 'SCHEMA_CHANGED', await changesSince(server, selection, entities, reader.dropped));
     },
     close(): void {
       closed.abort();
       server.close();
     },
-  };
+  });
 }
 
 /** The chosen entities, and a catalog that agrees with them. */
-async function readSchema(
-  server: Server,
-  selection: Selection,
-  notices: string[],
-): Promise<{ entities: Entity[]; catalog: Catalog }> {
-  const listing = early(despiteDrops(() => listEntities(server, selection)));
-  const readChosen = async (): Promise<{ catalog: Catalog; remarks: string[] }> => {
-    const remarks: string[] = [];
-    const whole = await readCatalog(server, selection, remarks);
+async function readSchema(server: Server, selection: Selection): Promise<{ entities: Entity[]; catalog: Catalog }> {
+  const listing = awaitedLater(despiteDrops(() => listEntities(server, selection)));
+  const readChosen = async (): Promise<{ catalog: Catalog; remarks: Warning[] }> => {
+    const remarks: Warning[] = [];
+    const whole = await readCatalog(server, selection, (code, message) => remarks.push({ code, message }));
     return { catalog: await selectCatalog(whole, selection, await listing), remarks };
   };
   const [entities, first] = await Promise.all([listing, despiteDrops(readChosen)]);
   const { wantsStructure } = selection;
   const { catalog, remarks } =
     wantsStructure && isBehind(first.catalog, entities) ? await despiteDrops(readChosen) : first;
-  notices.push(...remarks);
+  for (const { code, message } of remarks) server.warn(code, message);
   return { entities, catalog: wantsStructure ? fitCatalog(catalog, entities) : catalog };
 }
 
@@ -160,66 +137,6 @@ async function despiteDrops<T>(list: () => Promise<T>): Promise<T> {
       return await list();
     } catch (error) {
       if (!(error instanceof ServerError) || error.code !== 'REFUSED' || tries === MOST_LISTING_TRIES) throw error;
-    }
-  }
-}
-
-/** Reads entities of either model. */
-export class EntityReader {
-  /** The tables and columns that were found to be gone. */
-  readonly dropped: Set<string> = new Set();
-  private readonly devices: DeviceReader;
-
-  constructor(
-    private readonly server: Server,
-    private readonly filter: Pick<Selection, 'times' | 'tags'>,
-    private readonly parallel: number,
-  ) {
-    this.devices = new DeviceReader(server, parallel);
-  }
-
-  /** Groups that `read` takes. */
-  plan(entities: readonly Entity[]): Entity[][] {
-    const devices = entities.filter((entity) => entity.kind === 'device');
-    return [
-      ...planGroups(devices, this.parallel),
-      ...entities.filter((entity) => entity.kind !== 'device').map((table) => [table]),
-    ];
-  }
-
-  /** `lanes` is how many queries a single device may use. */
-  async *read(
-    group: readonly Entity[],
-    { starts, onlyNextTime }: Pick<ReadRequest, 'starts' | 'onlyNextTime'>,
-    lanes: number = 1,
-  ): AsyncGenerator<Batch> {
-    const { times, tags } = this.filter;
-    const untouched: Device[] = [];
-    for (const [index, entity] of group.entries()) {
-      const after = starts?.[index];
-      if (after === 'skip') continue;
-      const wanted = after && onlyNextTime ? intersect(times, between(after.time + 1n, after.time + 1n)) : times;
-      if (entity.kind !== 'device') yield* this.table(entity, { times: wanted, tags, after });
-      else if (after || group.length === 1)
-        yield* this.devices.deviceInSlices(entity, timesAfter(wanted, after?.time), lanes);
-      else untouched.push(entity);
-    }
-    yield* this.devices.group(untouched, times);
-  }
-
-  async count(entity: Entity): Promise<number> {
-    if (entity.kind === 'device') return (await this.devices.measure(entity, this.filter.times))?.points ?? 0;
-    return entity.kind === 'table' ? countTablePoints(this.server, entity, this.filter.times) : 0;
-  }
-
-  private async *table(table: Table, request: Parameters<typeof readTable>[2]): AsyncGenerator<Batch> {
-    try {
-      const onDropped = (column?: string): void => {
-        this.dropped.add(column === undefined ? table.name : columnName(table, column));
-      };
-      yield* readTable(this.server, table, { ...request, onDropped });
-    } catch (error) {
-      throw within(table.name, error);
     }
   }
 }

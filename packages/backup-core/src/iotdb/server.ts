@@ -1,15 +1,16 @@
 import { setMaxListeners } from 'node:events';
-import { collect } from '../util/async.js';
 import { type Value, valueAt } from '../model/column.js';
+import { collect } from '../util/async.js';
 import { BackupError } from '../util/errors.js';
-import { Backoff, retrying, WaitNotice, type Warn } from '../util/retry.js';
+import { Backoff, retrying, WaitNotice } from '../util/retry.js';
+import { ignoreWarnings, type Warn } from '../util/warnings.js';
 import {
   type Dialect,
   isAtLeast,
   isOversize,
   type Login,
-  type Page,
   type Paging,
+  type ResultPage,
   type ServerProperties,
   Session,
 } from './session.js';
@@ -34,10 +35,12 @@ export interface ServerSettings extends Login {
 }
 
 /** A row of a listing, by column name. */
-export type Row = Readonly<Record<string, Value | undefined>>;
+export type ListedRow = Readonly<Record<string, Value | undefined>>;
 
 /** An IoTDB cluster: lends sessions, and repeats work that a passing fault broke. Callers bound how many they use. */
 export class Server {
+  /** Passes a warning on to the job that uses this server. */
+  readonly warn: Warn;
   /** Called after a fault which may mean that a node restarted, such as a broken connection. */
   onFault: (() => void) | undefined;
   properties!: ServerProperties;
@@ -55,7 +58,8 @@ export class Server {
     readonly settings: ServerSettings,
     readonly signal: AbortSignal,
   ) {
-    this.notice = new WaitNotice(settings.warn);
+    this.warn = settings.warn ?? ignoreWarnings;
+    this.notice = new WaitNotice(this.warn);
     this.silenceMs = Math.max(2000, Math.min(FIRST_SILENCE_MS, settings.patienceMs / 4));
   }
 
@@ -168,16 +172,16 @@ export class Server {
   }
 
   /** All rows of a short listing. */
-  list(sql: string, dialect: Dialect = 'tree'): Promise<Row[]> {
+  list(sql: string, dialect: Dialect = 'tree'): Promise<ListedRow[]> {
     return this.run(async (session) => {
-      const rows: Row[] = [];
+      const rows: ListedRow[] = [];
       for await (const page of session.query(sql)) for (const row of rowsOfPage(page)) rows.push(row);
       return rows;
     }, dialect);
   }
 
   /** A short tree query that the job can do without. Undefined at once if the server lacks the memory for it. */
-  pagesIfAffordable(sql: string): Promise<Page[] | undefined> {
+  pagesIfAffordable(sql: string): Promise<ResultPage[] | undefined> {
     return this.run(async (session) => {
       try {
         return await collect(session.query(sql));
@@ -271,7 +275,7 @@ async function clusterIdOf(session: Session, dialect: Dialect = 'tree'): Promise
   return undefined;
 }
 
-export function rowsOfPage({ names, columns, times }: Page): Row[] {
+export function rowsOfPage({ names, columns, times }: ResultPage): ListedRow[] {
   return Array.from(times, (_, row) =>
     Object.fromEntries(names.map((name, index) => [name, valueAt(columns[index], row)])),
   );

@@ -1,4 +1,4 @@
-import { early } from '../util/async.js';
+import { awaitedLater } from '../util/async.js';
 import type { Column } from '../model/column.js';
 import { type DataType, isBytesType, isDataType } from '../model/data-type.js';
 import { refused, usage } from '../util/errors.js';
@@ -14,7 +14,7 @@ import {
   type Received,
   type Struct,
   structOf,
-  textOf,
+  thriftTextOf,
   thrift,
 } from './wire/thrift.js';
 import { decodeTsBlocks, rowsOfBlock } from './wire/ts-block.js';
@@ -46,7 +46,7 @@ export interface ServerProperties {
 }
 
 /** Some rows of a result. */
-export interface Page {
+export interface ResultPage {
   /** The same array for all pages of a query. */
   readonly names: readonly string[];
   /** One for each name. */
@@ -121,7 +121,7 @@ export class Session {
   }
 
   /** The pages of a result, none empty. One reply is fetched ahead of the reader, and no more. */
-  async *query(sql: string): AsyncGenerator<Page> {
+  async *query(sql: string): AsyncGenerator<ResultPage> {
     const first = await this.start(sql, this.paging.cautious ? 1 : FIRST_FETCH_ROWS);
     const queryId = typeof first[2] === 'bigint' ? thrift.i64(first[2]) : undefined;
     const { names, places, blockTypes } = describeResult(first);
@@ -132,7 +132,7 @@ export class Session {
     try {
       for (;;) {
         next = more
-          ? early(
+          ? awaitedLater(
               this.fetch(
                 sql,
                 queryId,
@@ -211,14 +211,14 @@ function longField(value: Received | undefined): Field {
 }
 
 function readProperties(properties: Struct, endpoint: Endpoint): ServerProperties {
-  const version = textOf(properties[1]);
+  const version = thriftTextOf(properties[1]);
   if (version.startsWith('0.')) {
     throw usage(
       `${addressOf(endpoint)} is IoTDB ${version}, and this tool needs 1.0 or later`,
       'Export it with the Java backup tool of that release; this tool imports those folders.',
     );
   }
-  const precision = PRECISIONS.find((each) => each === textOf(properties[3]));
+  const precision = PRECISIONS.find((each) => each === thriftTextOf(properties[3]));
   if (!precision) throw new ProtocolError('it names no timestamp precision');
   return { version, precision, frameBytes: Number(properties[5] ?? 0) || DEFAULT_FRAME_BYTES };
 }
@@ -231,13 +231,13 @@ interface ResultShape {
 }
 
 function describeResult(reply: Struct): ResultShape {
-  const names = itemsOf(reply[3]).map(textOf);
+  const names = itemsOf(reply[3]).map(thriftTextOf);
   const listed = itemsOf(reply[17]).map(Number);
-  const byName = new Map(itemsOf(reply[9]).map((pair) => [textOf(itemsOf(pair)[0]), Number(itemsOf(pair)[1])]));
+  const byName = new Map(itemsOf(reply[9]).map((pair) => [thriftTextOf(itemsOf(pair)[0]), Number(itemsOf(pair)[1])]));
   const places = listed.length === names.length ? listed : names.map((name, index) => byName.get(name) ?? index);
   const blockTypes: (DataType | undefined)[] = [];
   itemsOf(reply[6]).forEach((received, index) => {
-    const type = textOf(received);
+    const type = thriftTextOf(received);
     if (type === 'OBJECT') throw refused(`${names[index]} has the type OBJECT, which cannot be read back whole`);
     blockTypes[places[index]] = isDataType(type) ? type : undefined;
   });

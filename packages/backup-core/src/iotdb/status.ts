@@ -1,5 +1,5 @@
 import { BackupError, type ErrorCode, type ErrorDetails } from '../util/errors.js';
-import { itemsOf, type Received, structOf, textOf } from './wire/thrift.js';
+import { itemsOf, type Received, structOf, thriftTextOf } from './wire/thrift.js';
 
 /** The server's status codes that decide something here. */
 export const STATUS = {
@@ -140,5 +140,5 @@ function failuresOf(received: Received | undefined, part: number, isTop: boolean
   const inner = itemsOf(status[3]).flatMap((each, index) => failuresOf(each, isTop ? index : part, false));
   if (inner.length > 0 || code === STATUS.success || code === STATUS.redirect) return inner;
   const asksForRepeat = typeof status[5] === 'boolean' ? status[5] : undefined;
-  return [{ code, message: textOf(status[2]), part, asksForRepeat }];
+  return [{ code, message: thriftTextOf(status[2]), part, asksForRepeat }];
 }

@@ -22,7 +22,7 @@ export function compareWithServer(given: CompareWithServerOptions, copy?: Copy):
       const options = checkOptions(COMPARE, given);
       const parallel = lanesOf(options);
       const onDifference: OnDifference = (message, difference) =>
-        subscriber.next({ type: 'warning', message, difference });
+        subscriber.next({ type: 'warning', code: 'DIFFERENCE', message, difference });
       const open: OpenSink = async (origin, context) => {
         const { openCompareSink } = await import('../iotdb/compare/compare-sink.js');
         return handOver(await connect(options, context.signal, context.warn), (server) =>

@@ -1,12 +1,20 @@
-import { countPoints } from '../model/batch.js';
+import { type Batch, countPoints } from '../model/batch.js';
 import type { Entity } from '../model/entity.js';
+import { refuseUnordered } from '../pipeline/check-order.js';
 import type { Sink, SinkContext } from '../pipeline/sink.js';
 import type { Slice } from '../pipeline/source.js';
 
 /** Names and counts what a job would write to a folder. A live server is spared the reading, and so the count. */
-export function dryRunSink(context: SinkContext, close: () => void): Sink {
-  const naming = namingSink(context, close);
-  return { ...naming, write: (slice) => (slice.origin.timeRanges ? naming.write(slice) : countRows(slice, context)) };
+export function dryRunSink(context: SinkContext, finishedEarlier: string | undefined): Sink {
+  const naming = namingSink(context, () => undefined);
+  return {
+    ...naming,
+    async write(slice) {
+      refuseUnordered(slice);
+      await (slice.origin.timeRanges ? naming.write(slice) : countRows(slice, context));
+    },
+    finish: () => Promise.resolve({ dryRun: true, ...(finishedEarlier !== undefined && { finishedEarlier }) }),
+  };
 }
 
 /** Names a job's entities, with the points that their source gives for them, and reads no row. */
@@ -27,13 +35,18 @@ export function namingSink({ tally }: SinkContext, close: () => void): Sink {
   };
 }
 
-/** An entity's extent counts whole blocks, and knows nothing of filters on rows. */
-async function countRows(slice: Slice, { signal, tally }: SinkContext): Promise<void> {
+/** Reads a slice, to tally its points. An entity's extent counts whole blocks, and knows nothing of filters on rows. */
+export async function countRows(
+  slice: Slice,
+  { signal, tally }: SinkContext,
+  weigh: (batch: Batch) => number = () => 0,
+  knownPoints?: (entity: Entity) => number | undefined,
+): Promise<void> {
   const points = new Map<Entity, number>();
   for await (const batch of slice.read({ signal })) {
     const count = countPoints(batch);
     points.set(batch.entity, (points.get(batch.entity) ?? 0) + count);
-    tally.moved(count, 0);
+    tally.moved(count, weigh(batch));
   }
-  for (const entity of slice.entities) tally.entityDone(entity, points.get(entity) ?? 0);
+  for (const entity of slice.entities) tally.entityDone(entity, knownPoints?.(entity) ?? points.get(entity) ?? 0);
 }

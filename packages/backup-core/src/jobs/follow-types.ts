@@ -1,6 +1,7 @@
-import { catchError, defer, map, type Observable, tap, throwError } from 'rxjs';
+import { catchError, defer, map, type Observable, throwError } from 'rxjs';
 import { TypeChanged } from '../iotdb/listed-type.js';
 import type { JobEvent } from '../pipeline/events.js';
+import { distinctWarnings } from '../pipeline/warnings.js';
 
 const MOST_RESTARTS = 3;
 
@@ -12,23 +13,23 @@ export function followingTypes<Options extends { readonly resume?: boolean | und
 ): Observable<JobEvent> {
   return defer(() => {
     const beganMs = performance.now();
-    let warnings = 0;
+
     return job(options).pipe(
-      tap((event) => (warnings += Number(event.type === 'warning'))),
       catchError((error: unknown) => {
         if (!isTypeChange(error) || restarts === MOST_RESTARTS) return throwError(() => error);
         const seconds = (performance.now() - beganMs) / 1000;
         const rest = followingTypes(job, { ...options, resume: true }, restarts + 1);
-        return rest.pipe(map((event) => withEarlier(event, seconds, warnings)));
+        return rest.pipe(map((event) => withEarlier(event, seconds)));
       }),
+      distinctWarnings,
     );
   });
 }
 
 /** The summary is of the whole job, and not only of its last start. */
-function withEarlier(event: JobEvent, seconds: number, warnings: number): JobEvent {
+function withEarlier(event: JobEvent, seconds: number): JobEvent {
   if (event.type !== 'summary') return event;
-  return { ...event, seconds: event.seconds + seconds, warnings: event.warnings + warnings };
+  return { ...event, seconds: event.seconds + seconds };
 }
 
 function isTypeChange(error: unknown): boolean {

@@ -1,16 +1,16 @@
 import { defer, type Observable } from 'rxjs';
-import { type Header, pointsOfRecord, snapshotExtentOf } from '../repository/manifest.js';
-import { rangeOfBlock, rangeOfBlocks } from '../repository/read/backup-source.js';
-import type { Backup } from '../repository/read/backup.js';
-import { checkPresence } from '../repository/read/check-presence.js';
-import { doubtsAboutShares, withoutShard } from '../repository/folder/shards.js';
-import { histogramOf } from '../repository/blocks/shape.js';
 import type { Entity } from '../model/entity.js';
 import type { Precision } from '../model/precision.js';
+import { Histogram } from '../repository/blocks/histogram.js';
+import { type EntityRecord, type Header, pointsOf, pointsOfRecord, snapshotExtentOf } from '../repository/manifest.js';
+import type { BackupEntry } from '../repository/read/backup-part.js';
+import type { Backup } from '../repository/read/backup.js';
+import { checkPresence } from '../repository/read/check-presence.js';
+import { rangeOfBlock, rangeOfBlocks } from '../repository/read/chosen-entries.js';
+import { sumOf } from '../util/collections.js';
 import { checkOptions } from './options/check.js';
 import { LIST_OPTIONS, type ListOptions } from './options/options.js';
-import { openFolder } from './resources.js';
-import { requireBackup } from './verify.js';
+import { openFolder, requireBackup } from './resources.js';
 
 const HISTOGRAM_STEPS = 32;
 
@@ -22,7 +22,7 @@ export interface BackupItem extends Pick<Header, 'id' | 'started' | 'format' | '
   readonly onlyVisible: boolean;
   /** Where the backup that it builds on should be, relative to it. */
   readonly since: string | undefined;
-  readonly shares: number;
+  readonly shards: number;
   readonly devices: number;
   readonly tables: number;
   readonly points: number;
@@ -43,7 +43,7 @@ export interface EntityItem {
   /** The earliest and the latest time, in decimal. Absent with no rows. */
   readonly first?: string;
   readonly last?: string;
-  /** Roughly how many points lie in each of 32 equal steps from `first` to `last`. Empty in a snapshot. */
+  /** Roughly how many points lie in each of 32 equal steps from `first` to `last`.  */
   readonly histogram: readonly number[];
 }
 
@@ -55,55 +55,72 @@ export function listBackup(given: ListOptions): Observable<ListItem> {
     const options = checkOptions(LIST_OPTIONS, given);
     const store = await openFolder(options, options.signal);
     try {
-      const parts = await requireBackup(store);
-      const warnings = doubtsAboutShares(store.location, parts);
-      yield { ...describeBackup(parts), ...(warnings.length > 0 && { warnings }) };
-      for (const part of parts) yield* entitiesOf(part);
-      await checkPresence(parts);
+      const backup = await requireBackup(store);
+      yield describeBackup(backup);
+      for await (const [{ record }, histogram] of await entriesOf(backup, options.signal))
+        if (record.kind !== 'roster') yield describeRecord(record, record.kind, histogram);
+      await checkPresence(backup.parts);
     } finally {
       store.close?.();
     }
   });
 }
 
-function describeBackup(parts: readonly Backup[]): BackupItem {
-  const { id, format, server, selection, settings, parent, snapshot } = parts[0].header;
-  const sum = (count: (part: Backup) => number): number => parts.reduce((total, part) => total + count(part), 0);
+function describeBackup(backup: Backup): BackupItem {
+  const { started, finished, selection, onlyVisible, parts, totals, warnings } = backup;
+  const { id, format, server, settings, parent, snapshot } = backup.header;
   return {
     type: 'backup',
     id,
-    started: parts.map(({ header }) => header.started).sort()[0],
-    finished: parts.map(({ trailer }) => trailer.finished).sort()[parts.length - 1],
+    started,
+    finished,
     format,
     snapshot,
     server,
     precision: settings.precision,
-    selection: parts.length > 1 ? withoutShard(selection) : selection,
-    onlyVisible: parts.some(({ header }) => header.onlyVisible),
+    selection,
+    onlyVisible,
     since: parent?.path,
-    shares: parts.length,
-    devices: sum(({ trailer }) => trailer.totals.devices),
-    tables: sum(({ trailer }) => trailer.totals.tables),
-    points: sum(({ trailer }) => trailer.totals.points),
-    bytes: sum(({ trailer, manifestBytes }) => trailer.totals.bytes + manifestBytes),
+    shards: parts.length,
+    ...totals,
+    ...(warnings.length > 0 && { warnings }),
   };
 }
 
-async function* entitiesOf(part: Backup): AsyncGenerator<EntityItem> {
-  for await (const record of part.records()) {
-    const { kind, name, columns, files, blocks } = record;
-    if (kind === 'roster') continue;
-    const range = snapshotExtentOf(record) ?? rangeOfBlocks(blocks);
-    const spread = blocks.map((block) => ({ ...block, ...rangeOfBlock(block) }));
-    yield {
-      type: kind,
-      name,
-      series: columns.filter(([, , role]) => !role).length,
-      points: pointsOfRecord(record),
-      bytes: blocks.reduce((sum, { file, length }) => sum + (files[file].backup === undefined ? length : 0), 0),
-      files: files.filter(({ backup }) => backup === undefined).map((file) => file.name),
-      ...(range && { first: String(range.first), last: String(range.last) }),
-      histogram: range && !record.extent ? histogramOf(spread, range, HISTOGRAM_STEPS) : [],
-    };
+/** Each with its histogram. */
+async function entriesOf(
+  backup: Backup,
+  signal: AbortSignal = new AbortController().signal,
+): Promise<AsyncIterable<[BackupEntry, number[]]>> {
+  if (!backup.header.snapshot) return withBlockHistograms(backup);
+  return (await import('../repository/snapshot/snapshot-histograms.js')).withHistograms(
+    backup,
+    HISTOGRAM_STEPS,
+    signal,
+  );
+}
+
+async function* withBlockHistograms(backup: Backup): AsyncGenerator<[BackupEntry, number[]]> {
+  for await (const entry of backup.entries(false)) {
+    const { blocks } = entry.record;
+    const range = rangeOfBlocks(blocks);
+    const histogram = range && new Histogram(range, HISTOGRAM_STEPS);
+    for (const block of blocks) histogram?.add({ ...rangeOfBlock(block), points: block.points }, block.shape);
+    yield [entry, histogram?.scaledTo(pointsOf(blocks)) ?? []];
   }
+}
+
+function describeRecord(record: EntityRecord, type: EntityItem['type'], histogram: number[]): EntityItem {
+  const { name, columns, files, blocks } = record;
+  const range = snapshotExtentOf(record) ?? rangeOfBlocks(blocks);
+  return {
+    type,
+    name,
+    series: columns.filter(([, , role]) => !role).length,
+    points: pointsOfRecord(record),
+    bytes: sumOf(blocks, ({ file, length }) => (files[file].backup === undefined ? length : 0)),
+    files: files.filter(({ backup }) => backup === undefined).map((file) => file.name),
+    ...(range && { first: String(range.first), last: String(range.last) }),
+    histogram,
+  };
 }

@@ -2,11 +2,13 @@ import { readFile } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { Server } from '../iotdb/server.js';
 import type { Endpoint } from '../iotdb/wire/connection.js';
-import { BackupError, systemCodeOf, usage } from '../util/errors.js';
-import type { Warn } from '../util/retry.js';
+import { BackupFolder } from '../repository/folder/backup-folder.js';
+import type { Backup } from '../repository/read/backup.js';
 import type { Keys } from '../stores/age/keyring.js';
 import { openStore } from '../stores/open-store.js';
 import { type Store, withChanges } from '../stores/store.js';
+import { BackupError, damaged, systemCodeOf, usage } from '../util/errors.js';
+import type { Warn } from '../util/warnings.js';
 import type { Checked } from './options/check.js';
 import type { ConnectionOptions, FolderOptions } from './options/options.js';
 
@@ -80,6 +82,20 @@ export async function keysOf({ encryptTo, identity = [], passphrase, passphraseF
     passphrase: await secretOf(passphrase, passphraseFile),
     identities: await Promise.all(identity.map(readText)),
   };
+}
+
+/** The latest backup in a folder. Undefined if the folder is not ours. */
+export async function backupIn(store: Store): Promise<Backup | undefined> {
+  return (await new BackupFolder(store).list()).at(0);
+}
+
+export async function requireBackup(store: Store): Promise<Backup> {
+  const backup = await backupIn(store);
+  if (backup) return backup;
+  throw damaged(
+    `${store.location} holds no backup: its manifest is missing`,
+    "Check -f. The Java tool's folders have none; convert makes backups of them.",
+  );
 }
 
 export async function openFolder(options: KeyOptions, signal: AbortSignal | undefined, warn?: Warn): Promise<Store> {

@@ -1,21 +1,22 @@
 import { defer, type Observable } from 'rxjs';
+import { readClock } from '../iotdb/configuration.js';
+import { serverContents } from '../iotdb/server-contents.js';
+import { openServerSource } from '../iotdb/server-source.js';
+import type { Precision } from '../model/precision.js';
+import { checkChoices, type SourceContents } from '../pipeline/check-choices.js';
+import { fromSource } from '../pipeline/from-source.js';
+import type { JobContext } from '../pipeline/job-context.js';
+import type { Slice, Source } from '../pipeline/source.js';
 import { backupContents } from '../repository/read/backup-contents.js';
 import { openBackupSource } from '../repository/read/backup-source.js';
 import type { Backup } from '../repository/read/backup.js';
-import { openParts } from '../repository/folder/shards.js';
-import { serverContents } from '../iotdb/server-contents.js';
-import { readClock } from '../iotdb/configuration.js';
-import { openServerSource } from '../iotdb/server-source.js';
-import { checkChoices, type Contents } from '../pipeline/check-choices.js';
-import { usage } from '../util/errors.js';
-import { stepsOf } from '../selection/history.js';
-import type { Precision } from '../model/precision.js';
-import type { Warn } from '../util/retry.js';
+import { type History, stepsOf } from '../selection/history.js';
 import { type Matching, parsePair, Selection, type SelectionOptions } from '../selection/selection.js';
-import type { History, Slice, Source } from '../pipeline/source.js';
 import { usesNow } from '../selection/time-condition.js';
-import { fromSource } from '../pipeline/from-source.js';
+import { inTheClear } from '../stores/encryption.js';
 import type { Store } from '../stores/store.js';
+import { usage } from '../util/errors.js';
+import type { Warn } from '../util/warnings.js';
 import { type Checked, checkOptions, only } from './options/check.js';
 import {
   type ConnectionOptions,
@@ -25,15 +26,13 @@ import {
   type FromFolderOptions,
   type FromServerOptions,
 } from './options/options.js';
-import { connect, handOver, lanesOf, openFolder } from './resources.js';
+import { backupIn, connect, handOver, lanesOf, openFolder } from './resources.js';
 
 export interface SourceSettings {
   /** What `now()` means, in epoch milliseconds. A resumed job gives that of its first run. */
   readonly nowMs?: number | undefined;
   /** Takes the warnings that come before the first slice. */
   readonly warn?: Warn | undefined;
-  /** May refuse a choice that has no device and no table in any share. */
-  readonly onEmpty?: (() => Promise<void>) | undefined;
 }
 
 export interface FolderSourceSettings extends SourceSettings {
@@ -43,8 +42,8 @@ export interface FolderSourceSettings extends SourceSettings {
   readonly rename?: readonly string[] | undefined;
   /** Bad records will be set aside, so they do not fail the first look at the files. */
   readonly isTolerant?: boolean;
-  /** A snapshot's points are in no slice, so only a job that loads its files may read one. */
-  readonly openSnapshot?: (backup: Backup, selection: Selection, signal: AbortSignal) => Promise<Source>;
+  /** Also give the points in a snapshot's files that were past their TTL when it was taken. */
+  readonly withExpired?: boolean;
 }
 
 /** The chosen devices and tables of a server. With nothing chosen, all that it has. */
@@ -61,15 +60,15 @@ export function fromServer(given: FromServerOptions, settings: SourceSettings = 
           parallel: lanesOf(options),
           onlyVisible: options.onlyVisible,
         });
-        return checked(source, selection, serverContents(server), settings);
+        return checked(source, selection, serverContents(server), warn);
       });
     return fromSource(open, settings.warn);
   });
 }
 
-function checked(source: Source, selection: Selection, contents: Contents, settings: SourceSettings): Promise<Source> {
+function checked(source: Source, selection: Selection, contents: SourceContents, warn: Warn): Promise<Source> {
   return handOver(source, async () => {
-    await checkChoices(source, selection, contents, settings.onEmpty);
+    await checkChoices(source, selection, contents, warn);
     return source;
   });
 }
@@ -90,10 +89,11 @@ export function fromFolder(given: FromFolderOptions, settings: FolderSourceSetti
     const open = async (signal: AbortSignal, warn: Warn): Promise<Source> =>
       handOver(await openFolder(options, signal, warn), async (store) => {
         const file = await fileNamed(store);
-        const parts = file === undefined ? await openParts(store) : [];
-        const source = await (parts.length > 0
-          ? ofBackup(store, parts, options, settings, signal)
-          : ofOtherFiles(store, file, options, settings, signal));
+        const backup = file === undefined ? await backupIn(store) : undefined;
+        const context = { signal, warn };
+        const source = await (backup
+          ? ofBackup(backup, options, settings, context)
+          : ofOtherFiles(store, file, options, settings, context));
         return { ...source, close: () => store.close?.() };
       });
     return fromSource(open, settings.warn);
@@ -104,17 +104,16 @@ export function fromFolder(given: FromFolderOptions, settings: FolderSourceSetti
 async function fileNamed(store: Store): Promise<string | undefined> {
   const name = /[/\\]([^/\\]+)$/.exec(store.location.replace(/^\w{2,}:\/\/[^/]*/, ''))?.[1];
   if (name === undefined) return undefined;
-  return (await (store.unencrypted ?? store).at('..').size(name)) === undefined ? undefined : name;
+  return (await inTheClear(store).at('..').size(name)) === undefined ? undefined : name;
 }
 
 export async function ofBackup(
-  store: Store,
-  parts: readonly Backup[],
+  backup: Backup,
   options: Checked<FromFolderOptions>,
   settings: FolderSourceSettings,
-  signal: AbortSignal,
+  context: JobContext,
 ): Promise<Source> {
-  const [{ header }] = parts;
+  const { header, store } = backup;
   if (options.format !== undefined && options.format !== header.format) {
     throw usage(
       `${store.location} is a ${header.format} backup, not ${options.format}`,
@@ -134,24 +133,17 @@ export async function ofBackup(
       `${FROM_FOLDER[misplaced].flags[0]} is for loose files, and ${store.location} is a backup`,
       'Use --rename to move things.',
     );
-  const selection = selectionFromBackup(parts[0], options, settings.nowMs);
-  if (!header.snapshot) {
-    const source = await openBackupSource(parts, store.location, selection, signal);
-    return checked(source, selection, backupContents(parts, signal), settings);
-  }
-  if (settings.openSnapshot) return settings.openSnapshot(parts[0], selection, signal);
-  throw usage(
-    `${store.location} is a snapshot, which can only be listed, verified offline and imported`,
-    'An ordinary export, without --snapshot, can be converted and compared with a server.',
-  );
+  const selection = selectionFromBackup(backup, options, settings.nowMs);
+  const source = await openBackupSource(backup, selection, { ...context, withExpired: settings.withExpired });
+  return checked(source, selection, backupContents(backup, context.signal), context.warn);
 }
 
 export function selectionFromBackup(
-  { header }: Backup,
+  { header, selection }: Backup,
   options: SelectionOptions & Matching,
   nowMs?: number,
 ): Selection {
-  const whereTag = options.whereTag?.filter((pair) => !isSpent(pair, header.selection));
+  const whereTag = options.whereTag?.filter((pair) => !isSpent(pair, selection));
   return selectionOf({ ...options, whereTag }, header.settings.precision, nowMs);
 }
 
@@ -166,7 +158,7 @@ async function ofOtherFiles(
   file: string | undefined,
   options: Checked<FromFolderOptions>,
   settings: FolderSourceSettings,
-  signal: AbortSignal,
+  { signal, warn }: JobContext,
 ): Promise<Source> {
   const { openForeign } = await import('../importers/open-files.js');
   const { describeRenamed } = await import('../iotdb/restore/survey.js');
@@ -178,7 +170,7 @@ async function ofOtherFiles(
   const tagKeys = whereTag.map((pair) => parsePair(pair, '--where-tag')[0].toLowerCase());
   const ignoreFields = options.ignoreFields?.filter((name) => !tagKeys.includes(name.toLowerCase()));
   const reading = { ...only(FOLDER_SOURCE, options), structure, timeZone, ignoreFields };
-  const server = settings.target && (await connect(settings.target, signal, settings.warn));
+  const server = settings.target && (await connect(settings.target, signal, warn));
   try {
     const precision = server?.properties.precision ?? options.precision ?? 'ms';
     const selection = selectionOf(options, precision, settings.nowMs);
@@ -191,6 +183,7 @@ async function ofOtherFiles(
         database: sole(options.database),
         tolerant: settings.isTolerant,
         isChosen: (entity) => selection.entity(entity) !== undefined,
+        chosenTimes: selection.times,
         onIgnored: (name) => selection.noteIgnored(name),
         signal,
       },
@@ -199,8 +192,9 @@ async function ofOtherFiles(
         isPrecisionStated: !server && options.precision !== undefined,
         describe: (entities) => (server ? describeRenamed(server, entities, settings.rename) : Promise.resolve([])),
       },
+      warn,
     );
-    return await checked(await selectFrom(source, selection), selection, sourceContents(source, signal), settings);
+    return await checked(await selectFrom(source, selection, warn), selection, sourceContents(source, signal), warn);
   } finally {
     server?.close();
   }

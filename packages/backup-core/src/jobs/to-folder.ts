@@ -1,75 +1,114 @@
 import { catchError, defer, type Observable, type OperatorFunction, throwError } from 'rxjs';
-import { unfinishedHeader } from '../repository/read/backup.js';
-import { nowOf } from '../repository/folder/shards.js';
-import { isLeftUnfinished, OtherNowError } from '../repository/folder/earlier-runs.js';
-import { dailyLayout, type Layout, tsFileLayout, withNumberedFiles } from '../repository/write/layouts.js';
 import { checkCsvDialect } from '../formats/csv/csv-dialect.js';
 import type { CsvDialect } from '../formats/format.js';
-import type { FormatName } from '../formats/registry.js';
-import { usage } from '../util/errors.js';
-import { parseShard } from '../selection/selection.js';
+import { capabilitiesOf, type FormatName, formatsThat } from '../formats/registry.js';
+import type { JobEvent } from '../pipeline/events.js';
 import type { Sink, SinkContext } from '../pipeline/sink.js';
 import type { Origin, Slice } from '../pipeline/source.js';
-import type { JobEvent } from '../pipeline/events.js';
 import { toSink } from '../pipeline/to-sink.js';
+import { BackupFolder } from '../repository/folder/backup-folder.js';
+import { OtherNowError } from '../repository/folder/earlier-runs.js';
+import type { Repository, WorkerAttempt } from '../repository/repository.js';
+import { dailyLayout, type FileLayout, tsFileLayout, withNumberedFiles } from '../repository/write/layouts.js';
+import type { BackupSettings } from '../repository/write/open-sink.js';
+import { parseShard } from '../selection/selection.js';
+import { isSecret } from '../stores/encryption.js';
 import type { Store } from '../stores/store.js';
-import type { Contents } from './folder-sink.js';
+import { usage } from '../util/errors.js';
+import type { Warn } from '../util/warnings.js';
+import { dryRunSink } from './dry-run.js';
 import { type Checked, checkOptions } from './options/check.js';
 import { TO_FOLDER, type ToFolderOptions } from './options/options.js';
 import { handOver, lanesOf, openFolder } from './resources.js';
 
+const DEFAULT_PART_BYTES = 64 << 20;
+
 type Options = Checked<ToFolderOptions>;
 
-/** Writes a backup. A worker names the subfolder of its `attempt` at a share. */
-export function toFolder(given: ToFolderOptions, attempt?: string): OperatorFunction<Slice, JobEvent> {
+/** Writes a backup. A worker names its `attempt` at a shard. */
+export function toFolder(given: ToFolderOptions, attempt?: WorkerAttempt): OperatorFunction<Slice, JobEvent> {
   return (slices) =>
     defer(() => {
       const options = checkOptions(TO_FOLDER, given);
       const format = checkFormat(options);
       const beganMs = Date.now();
-      const open = async (origin: Origin, context: SinkContext): Promise<Sink> => {
-        const { openFolderSink } = await import('./folder-sink.js');
-        return handOver(await openFolder(options, context.signal, context.warn), (store) => {
-          const contents = contentsOf(store, format, options, origin);
-          return openFolderSink(store, { options, contents, origin, context, beganMs, attempt });
+      const open = async (origin: Origin, context: SinkContext): Promise<Sink> =>
+        handOver(await openFolder(options, context.signal, context.warn), async (store) => {
+          const since =
+            options.since === undefined
+              ? undefined
+              : await openFolder({ ...options, folder: options.since }, context.signal);
+          const settings = { ...settingsOf(store, format, options, origin, context.warn), since, beganMs, attempt };
+          const sink = await openSink(new BackupFolder(store), origin, settings, options, context).finally(() =>
+            since?.close?.(),
+          );
+          return {
+            write: (slice) => sink.write(slice),
+            finish: () => sink.finish(),
+            close: () => sink.close().finally(() => store.close?.()),
+          };
         });
-      };
       return slices.pipe(toSink(open, { parallel: lanesOf(options), signal: options.signal }));
     });
 }
 
-/** What `now()` meant to the run that `--resume` would finish, or that a share would join. */
+/** What `now()` meant to the run that `--resume` would finish, or that a shard would join. */
 export async function resumedNowOf(given: ToFolderOptions, shard: string | undefined): Promise<number | undefined> {
   const options = checkOptions(TO_FOLDER, given);
   const { resume, overwrite } = options;
   if (!resume && shard === undefined) return undefined;
   const store = await openFolder(options, options.signal);
   try {
-    if (shard !== undefined) {
-      const { nowOfRun } = await import('../repository/folder/shard-run.js');
-      return await nowOfRun(store, { shard: parseShard(shard), resume, overwrite });
-    }
-    const unfinished = await unfinishedHeader(store);
-    return unfinished && !(overwrite && (await isLeftUnfinished(store))) ? nowOf(unfinished.selection) : undefined;
+    return await new BackupFolder(store).resumedNow(
+      { resume, overwrite },
+      shard === undefined ? undefined : parseShard(shard),
+    );
   } finally {
     store.close?.();
   }
 }
 
-/** Starts a share's job once more if, while it listed its source, another share fixed what `now()` means. */
+/** Starts a shard's job once more if, while it listed its source, another shard fixed what `now()` means. */
 export function againIfNowDiffers(job: Observable<JobEvent>): Observable<JobEvent> {
   return job.pipe(catchError((error: unknown) => (error instanceof OtherNowError ? job : throwError(() => error))));
 }
 
+async function openSink(
+  repository: Repository,
+  origin: Origin,
+  settings: BackupSettings,
+  { dryRun }: Options,
+  context: SinkContext,
+): Promise<Sink> {
+  const { checkBackupSink, openBackupSink } = await import('../repository/write/open-sink.js');
+  if (settings.snapshot) (await import('../iotdb/pipe/addresses.js')).checkAddresses(settings.snapshot);
+  if (!dryRun) return openBackupSink(repository, origin, settings, context);
+  return dryRunSink(context, (await checkBackupSink(repository, origin, settings, context))?.trailer.finished);
+}
+
 function checkFormat(options: Options): FormatName {
-  const format = (options.format ?? 'CSV') as FormatName;
-  if (options.partitionBy && format !== 'PARQUET')
-    throw usage('--partition-by is for -c parquet', 'TsFiles are cut by time with -pi.');
-  if (options.since !== undefined && (format === 'TSFILE' || format === 'PARQUET'))
+  const { snapshot, listen, advertise } = options;
+  const format = (options.format ?? (snapshot ? 'LZ4' : 'CSV')) as FormatName;
+  const { layout, isIncremental, hasDialect, isOnlyForRestoring } = capabilitiesOf(format);
+  if (!snapshot && (listen ?? advertise) !== undefined) throw usage('--listen and --advertise are for --snapshot');
+  if (snapshot && !isOnlyForRestoring) {
+    throw usage(
+      `-c ${format} does not work with a snapshot, whose points are in the server's own files`,
+      'Leave out -c, and convert the snapshot when you need that format.',
+    );
+  }
+  if (options.partitionBy && layout !== 'days')
+    throw usage(
+      `--partition-by is for -c ${formatsThat((can) => can.layout === 'days').toLowerCase()}`,
+      'TsFiles are cut by time with -pi.',
+    );
+  if (options.since !== undefined && !isIncremental)
     throw usage(`--since does not work with ${format}`, 'Use -c gzip, and convert the backup when you need it.');
   const dialect = dialectOf(options);
-  if (dialect && format !== 'CSV')
-    throw usage(`--delimiter, --quote, --escape, --line-end and --time-format are for CSV, not ${format}`);
+  if (dialect && !hasDialect) {
+    const formats = formatsThat((can) => can.hasDialect);
+    throw usage(`--delimiter, --quote, --escape, --line-end and --time-format are for ${formats}, not ${format}`);
+  }
   if (dialect) checkCsvDialect(dialect);
   return format;
 }
@@ -87,22 +126,39 @@ function dialectOf({ delimiter, quote, escape, lineEnd, timeFormat }: Options): 
   return Object.values(dialect).some((value) => value !== undefined) ? dialect : undefined;
 }
 
-function contentsOf(folder: Store, format: FormatName, options: Options, origin: Origin): Contents {
+function settingsOf(
+  folder: Store,
+  format: FormatName,
+  options: Options,
+  origin: Origin,
+  warn: Warn,
+): Omit<BackupSettings, 'beganMs'> {
+  const { resume, overwrite, listen, advertise } = options;
+  const isGrouped = capabilitiesOf(format).layout === 'groups';
   const { groups = 0, partitionSeconds = 0, partitionBy, numbered = true } = options;
   if (options.charset !== undefined && !/^utf-?8$/i.test(options.charset))
-    origin.notices.push('-cs has no effect on what is written, which is always UTF-8');
-  if (format !== 'TSFILE' && groups + partitionSeconds > 0)
-    origin.notices.push('-vn and -pi have no effect without -c tsfile');
-  const hidesNames = folder.unencrypted !== undefined;
+    warn('NO_EFFECT', '-cs has no effect on what is written, which is always UTF-8');
+  if (!isGrouped && groups + partitionSeconds > 0) warn('NO_EFFECT', '-vn and -pi have no effect without -c tsfile');
+  const hidesNames = isSecret(folder);
   if (hidesNames && numbered !== true)
     throw usage('-sy false or file would show names in an encrypted backup', 'Leave out -sy.');
-  let layout: Layout | undefined = partitionBy && dailyLayout(origin.precision);
-  if (format === 'TSFILE') layout = tsFileLayout(groups, partitionSeconds, origin.precision, hidesNames);
+  let layout: FileLayout | undefined = partitionBy && dailyLayout(origin.precision);
+  if (isGrouped) layout = tsFileLayout(groups, partitionSeconds, origin.precision, hidesNames);
   return {
     format,
     csv: dialectOf(options),
     naming: numbered === true ? 'number' : numbered === false ? 'last' : 'path',
     layout: layout && hidesNames ? withNumberedFiles(layout) : layout,
-    variant: [groups, partitionSeconds, partitionBy, options.encryptTo?.toSorted()],
+    variant: [
+      groups,
+      partitionSeconds,
+      partitionBy,
+      options.encryptTo?.toSorted(),
+      ...(options.snapshot ? ['snapshot'] : []),
+    ],
+    partBytes: options.partBytes ?? DEFAULT_PART_BYTES,
+    snapshot: options.snapshot ? { listen, advertise } : undefined,
+    resume,
+    overwrite,
   };
 }

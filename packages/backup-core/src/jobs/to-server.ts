@@ -1,21 +1,22 @@
 import { rmdir } from 'node:fs/promises';
 import path from 'node:path';
 import { defer, type OperatorFunction } from 'rxjs';
-import { openCheckpoint, readCheckpointJob } from './restore/checkpoint.js';
-import { nowOf } from '../repository/folder/shards.js';
 import type { Server } from '../iotdb/server.js';
-import { hasCode } from '../util/errors.js';
-import type { Checkpoint, ErrorOutput, Sink, SinkContext } from '../pipeline/sink.js';
-import { fingerprint, type Origin, type Slice } from '../pipeline/source.js';
 import type { JobEvent } from '../pipeline/events.js';
+import type { Checkpoint, ErrorOutput, Sink, SinkContext } from '../pipeline/sink.js';
+import type { Origin, Slice } from '../pipeline/source.js';
 import { toSink } from '../pipeline/to-sink.js';
+import { REFUSED_PREFIX, shardFolder } from '../repository/folder/names.js';
+import { nowOf } from '../selection/history.js';
+import { parseShard } from '../selection/selection.js';
 import { localStore } from '../stores/local-store.js';
+import { hasCode } from '../util/errors.js';
+import { fingerprint } from '../util/fingerprint.js';
 import { namingSink } from './dry-run.js';
 import { type Checked, checkOptions } from './options/check.js';
 import { TO_SERVER, type ToServerOptions } from './options/options.js';
 import { connect, handOver, lanesOf } from './resources.js';
-import type { SnapshotRestore } from './snapshot/restore-snapshot.js';
-import type { SnapshotOrigin } from './snapshot/snapshot-source.js';
+import { openCheckpoint, readCheckpointJob } from './restore/checkpoint.js';
 
 type Options = Checked<ToServerOptions>;
 
@@ -34,7 +35,7 @@ export function statusFolderOf(
 ): StatusFolder | undefined {
   if (status !== undefined)
     return {
-      path: shard === undefined ? status : path.join(status, `shard-${shard.replace('/', '-of-')}`),
+      path: shard === undefined ? status : path.join(status, shardFolder(parseShard(shard))),
       isAutomatic: false,
     };
   return statusHome === undefined ? undefined : { path: path.join(statusHome, fingerprint(job)), isAutomatic: true };
@@ -48,36 +49,41 @@ export async function checkpointNowOf(
   return resume && status ? (await readCheckpointJob(localStore(status.path)))?.nowMs : undefined;
 }
 
+/** What a job knows beyond the options of its sink. */
+export interface RestoreSettings {
+  readonly status?: StatusFolder | undefined;
+  /** Shards that run side by side must not save refused rows in the same files. */
+  readonly shard?: string | undefined;
+  /** Make the checks that come before the first write, and read no row. */
+  readonly onlyChecks?: boolean | undefined;
+}
+
 /** Restores into a server: schema, then rows, then what must come after them. */
-export function toServer(given: ToServerOptions, status?: StatusFolder): OperatorFunction<Slice, JobEvent> {
-  return withServer(given, (server, options, origin, context) => {
-    const folder = status ?? statusFolderOf(options, [origin.identity, origin.selection, server.identity]);
-    return openSink(server, options, folder, origin, context);
-  });
-}
-
-/** Makes the checks that come before a restore's first write, and reads no row. */
-export function checkAgainstServer(given: ToServerOptions): OperatorFunction<Slice, JobEvent> {
-  return withServer(given, async (server, options, origin, context) => {
-    const { planRestore } = await import('../iotdb/restore/plan.js');
-    await planRestore(server, origin, options);
-    return namingSink(context, () => server.close());
-  });
-}
-
-function withServer(
-  given: ToServerOptions,
-  openOn: (server: Server, options: Options, origin: Origin, context: SinkContext) => Promise<Sink>,
-): OperatorFunction<Slice, JobEvent> {
+export function toServer(given: ToServerOptions, settings?: RestoreSettings): OperatorFunction<Slice, JobEvent> {
   return (slices) =>
     defer(() => {
-      const options = checkOptions(TO_SERVER, given);
+      const options = withOwnErrorOutput(checkOptions(TO_SERVER, given), settings?.shard);
       const open = async (origin: Origin, context: SinkContext): Promise<Sink> =>
-        handOver(await connect(options, context.signal, context.warn), (server) =>
-          openOn(server, options, origin, context),
-        );
+        handOver(await connect(options, context.signal, context.warn), async (server) => {
+          if (settings?.onlyChecks) return checkingSink(server, options, origin, context);
+          const status = settings
+            ? settings.status
+            : statusFolderOf(options, [origin.identity, origin.selection, server.identity]);
+          return openSink(server, options, status, origin, context);
+        });
       return slices.pipe(toSink(open, { parallel: lanesOf(options), signal: options.signal }));
     });
+}
+
+function withOwnErrorOutput(options: Options, shard: string | undefined): Options {
+  if (shard === undefined || options.errorOutput === undefined) return options;
+  return { ...options, errorOutput: path.join(options.errorOutput, REFUSED_PREFIX + shardFolder(parseShard(shard))) };
+}
+
+async function checkingSink(server: Server, options: Options, origin: Origin, context: SinkContext): Promise<Sink> {
+  const { planRestore } = await import('../iotdb/restore/plan.js');
+  await planRestore(server, origin, options);
+  return namingSink(context, () => server.close());
 }
 
 async function openSink(
@@ -89,19 +95,22 @@ async function openSink(
 ): Promise<Sink> {
   const { dryRun, resume = false } = options;
   const hasBegun = resume && status !== undefined && (await readCheckpointJob(localStore(status.path))) !== undefined;
-  const snapshot = 'snapshot' in origin && (await planSnapshot(server, options, origin as SnapshotOrigin, hasBegun));
+
   const { planRestore } = await import('../iotdb/restore/plan.js');
   const { ServerSink } = await import('../iotdb/restore/server-sink.js');
   // The points that a broken run stored after its last mark cannot be told from anyone else's.
   const ifExists = hasBegun && options.ifExists === 'fail' ? 'check' : options.ifExists;
   const plan = await planRestore(server, origin, { ...options, ifExists });
-  if (dryRun && snapshot) return namingSink(context, () => server.close());
+
   const checkpoint = status && !dryRun ? await checkpointIn(status, server, origin, options) : undefined;
   return handOver(checkpoint ?? {}, async () => {
     const errorOutput = await errorOutputOf(options, server, hasBegun || (resume && !status));
     if (!dryRun) await plan.catalog.beforeData();
-    const open = (own: SinkContext): Sink => new ServerSink(plan, own, checkpoint, errorOutput);
-    return snapshot ? snapshot.around(open, context, checkpoint) : open(context);
+    const openRowSink = (own: SinkContext): Sink => new ServerSink(plan, own, checkpoint, errorOutput);
+    const files = context.shortcut?.files;
+    if (files?.kind !== 'stored' || files.databases.length === 0) return openRowSink(context);
+    const { FileLoadingSink } = await import('../iotdb/restore/files/file-loading-sink.js');
+    return new FileLoadingSink({ plan, files, checkpoint, lanes: lanesOf(options), openRowSink }, context);
   });
 }
 
@@ -114,16 +123,6 @@ async function errorOutputOf(
   const { countRefusedRows, openErrorOutput } = await import('./restore/error-output.js');
   if (dryRun) return countRefusedRows(errorOutput, isResumed);
   return openErrorOutput(errorOutput, server.properties.precision, isResumed);
-}
-
-async function planSnapshot(
-  server: Server,
-  options: Options,
-  origin: SnapshotOrigin,
-  hasBegun: boolean,
-): Promise<SnapshotRestore> {
-  const { SnapshotRestore: Restore } = await import('./snapshot/restore-snapshot.js');
-  return Restore.plan(server, origin, lanesOf(options), hasBegun);
 }
 
 async function checkpointIn(
@@ -143,13 +142,14 @@ async function checkpointIn(
       localStore(status.path),
       job,
       resume ? 'resume' : status.isAutomatic ? 'replace' : 'restart',
-      { signal: server.signal, onWait: (message) => origin.notices.push(message) },
+      { signal: server.signal, warn: server.warn },
     );
     const tidy = (): Promise<unknown> => rmdir(status.path).catch(() => undefined);
     return status.isAutomatic ? { ...checkpoint, close: () => checkpoint.close().finally(tidy) } : checkpoint;
   } catch (error) {
     if (!status.isAutomatic || !hasCode(error, 'STORAGE')) throw error;
-    origin.notices.push(
+    server.warn(
+      'UNPROTECTED',
       `no checkpoint is kept, so --resume would begin again (${error.message}); give --status a folder`,
     );
     return undefined;

@@ -14,10 +14,10 @@ function clocksOf(batch: Batch): Int64Column[] {
 }
 
 /** The coarsest precision, no coarser than `bound`, that holds the batch's times and TIMESTAMP values. */
-export function grainOf(batch: Batch, precision: Precision, bound: Precision): Precision {
-  for (const grain of PRECISIONS.slice(PRECISIONS.indexOf(bound), PRECISIONS.indexOf(precision))) {
-    const ticks = Number(NANOS_PER_TICK[grain] / NANOS_PER_TICK[precision]);
-    if (clocksOf(batch).every(({ values }) => areMultiples(values, ticks))) return grain;
+export function coarsestPrecisionOf(batch: Batch, precision: Precision, bound: Precision): Precision {
+  for (const coarser of PRECISIONS.slice(PRECISIONS.indexOf(bound), PRECISIONS.indexOf(precision))) {
+    const ticks = Number(NANOS_PER_TICK[coarser] / NANOS_PER_TICK[precision]);
+    if (clocksOf(batch).every(({ values }) => areMultiples(values, ticks))) return coarser;
   }
   return precision;
 }
@@ -38,10 +38,11 @@ function inexact(name: string, what: string, from: Precision, to: Precision): Ba
 export function convertEntity<T extends Entity>(entity: T, from: Precision, to: Precision): T {
   const { extent } = entity;
   if (!extent || from === to) return entity;
-  if (extent.grain && NANOS_PER_TICK[extent.grain] < NANOS_PER_TICK[to]) throw inexact(entity.name, 'a time', from, to);
+  if (extent.coarsestPrecision && NANOS_PER_TICK[extent.coarsestPrecision] < NANOS_PER_TICK[to])
+    throw inexact(entity.name, 'a time', from, to);
   const [first, last] = [extent.first, extent.last].map((time) => {
     const converted = floorDivide(time * NANOS_PER_TICK[from], NANOS_PER_TICK[to]);
-    if (extent.grain && converted !== BigInt.asIntN(64, converted))
+    if (extent.coarsestPrecision && converted !== BigInt.asIntN(64, converted))
       throw inexact(entity.name, `the time ${time}`, from, to);
     return converted;
   });

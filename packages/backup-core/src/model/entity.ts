@@ -27,7 +27,7 @@ export interface Extent {
   readonly last: bigint;
   readonly points: number;
   /** The coarsest precision that holds all its times and TIMESTAMP values. */
-  readonly grain?: Precision;
+  readonly coarsestPrecision?: Precision;
 }
 
 interface Described {

@@ -1,11 +1,14 @@
+import { damaged } from '../util/errors.js';
+import { SortedQueue } from '../util/sorted-queue.js';
 import { type Batch, lowerBound, sliceBatch } from './batch.js';
 import { concatColumns, NO_ROW, takeRows } from './column-rows.js';
 import { type Column, sameCell, wordsOf } from './column.js';
 import { describePlace, describeValue } from './describe.js';
-import { damaged } from '../util/errors.js';
+import { compareDevices, type DeviceKey } from './device-order.js';
+import { DeviceStream } from './device-stream.js';
 import { uniteTimes } from './join.js';
+import { MIN_TIME } from './precision.js';
 import { compareTimes } from './row-key.js';
-import { SortedQueue } from '../util/sorted-queue.js';
 import { earlier } from './time-set.js';
 
 /** Rows of one device, ascending by time. All the layers of a merge have the same entity. */
@@ -177,4 +180,24 @@ function checkKnown<L extends Layer>(
       );
     }
   });
+}
+
+/** Merges two ordered streams of one entity by tags and time. Where both have a value, that of `newer` is kept. */
+export async function* mergeByKey(older: AsyncIterable<Batch>, newer: AsyncIterable<Batch>): AsyncGenerator<Batch> {
+  const streams: DeviceStream[] = [];
+  try {
+    for (const batches of [older, newer]) streams.push(await DeviceStream.open(batches));
+    for (;;) {
+      const [key] = streams.flatMap(({ next }) => (next ? [next.key] : [])).sort(compareDevices) as (
+        DeviceKey | undefined
+      )[];
+      if (!key) return;
+      const layers = streams
+        .filter(({ next }) => next && compareDevices(next.key, key) === 0)
+        .map((stream): Layer => ({ name: '', first: MIN_TIME, batches: stream.take() }));
+      yield* mergeByTime(layers, { overrides: () => true, hint: '' });
+    }
+  } finally {
+    for (const stream of streams) await stream.close();
+  }
 }

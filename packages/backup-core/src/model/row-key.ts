@@ -1,9 +1,10 @@
+import { refused } from '../util/errors.js';
 import { type Batch, lowerBound, sliceBatch } from './batch.js';
 import { rowsWhere } from './column-rows.js';
-import { type BytesColumn, sameCell, valueAt } from './column.js';
+import { type BytesColumn, sameCell, valueAt, wordsOf } from './column.js';
+import type { DeviceKey } from './device-order.js';
 import { tagIndexes } from './entity.js';
-import { refused } from '../util/errors.js';
-import type { RowKey, Start } from '../pipeline/source.js';
+import type { TimeRange } from './time-set.js';
 
 export function keyAt(batch: Batch, row: number): RowKey {
   const time = batch.times[row];
@@ -26,9 +27,34 @@ export function restoreKey([time, tags]: StoredKey): RowKey {
   return { time: BigInt(time), tags };
 }
 
+/** Names a row: by its time and, in a table, its tags. */
+export interface RowKey {
+  readonly time: bigint;
+  readonly tags?: readonly (string | null)[];
+}
+
+/** Where to begin reading an entity: at its first row (undefined), after a row, or not at all. */
+export type Start = RowKey | 'skip' | undefined;
+
+export function deviceAt(batch: Batch, row: number): DeviceKey {
+  return keyAt(batch, row).tags ?? [];
+}
+
 /** Compares two times, each given as a row of `wordsOf(times)`. */
 export function compareTimes(left: Int32Array, leftRow: number, right: Int32Array, rightRow: number): number {
   return left[2 * leftRow + 1] - right[2 * rightRow + 1] || (left[2 * leftRow] >>> 0) - (right[2 * rightRow] >>> 0);
+}
+
+/** The earliest and latest of times in any order. */
+export function rangeOf(times: BigInt64Array): TimeRange {
+  const words = wordsOf(times);
+  const isBefore = (left: number, right: number): boolean => compareTimes(words, left, words, right) < 0;
+  let [first, last] = [0, 0];
+  for (let row = 1; row < times.length; row++) {
+    if (isBefore(last, row)) last = row;
+    else if (isBefore(row, first)) first = row;
+  }
+  return { first: times[first], last: times[last] };
 }
 
 /** The first row of each run of rows with equal tags, and then the number of rows. */

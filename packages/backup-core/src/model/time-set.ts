@@ -51,3 +51,14 @@ export function overlaps(times: TimeSet, { first, last }: TimeRange): boolean {
 export function contains(times: TimeSet, time: bigint): boolean {
   return times.some((range) => range.first <= time && range.last >= time);
 }
+
+/** All other times. */
+export function complement(times: TimeSet): TimeSet {
+  const firsts = [MIN_TIME, ...times.map(({ last }) => last + 1n)];
+  return firsts.flatMap((first, at) => between(first, (times.at(at)?.first ?? MAX_TIME + 1n) - 1n));
+}
+
+/** Whether all of a range is among the times. */
+export function covers(times: readonly TimeRange[], { first, last }: TimeRange): boolean {
+  return times.some((range) => range.first <= first && range.last >= last);
+}

@@ -1,13 +1,14 @@
 import type { Entity, Table } from '../model/entity.js';
-import { stepsOf } from '../selection/history.js';
-import { judgeUnmatched, type Unmatched } from '../selection/matches.js';
 import { quoteNode, splitPath } from '../model/path.js';
+import { type History, stepsOf } from '../selection/history.js';
+import { judgeUnmatched, type Unmatched } from '../selection/matches.js';
 import { isTreePath, splitTableName } from '../selection/pattern.js';
 import { type Selection, SYSTEM_DATABASES } from '../selection/selection.js';
-import type { History, Origin, Source } from './source.js';
+import type { Warn } from '../util/warnings.js';
+import type { Origin, Source } from './source.js';
 
 /** Looks at all of a source, beyond what one selection takes from it. */
-export interface Contents {
+export interface SourceContents {
   /** What was chosen before, if the source is a backup. */
   readonly history: History;
   entities(selection: Selection): AsyncIterable<Entity>;
@@ -17,41 +18,37 @@ export interface Contents {
   hasTaggedDevice(tables: readonly Table[], selection: Selection): Promise<boolean>;
 }
 
-/**
- * Refuses filters that match nothing in any share, or that leave nothing. `onEmpty` runs if the job is to go on with no
- * device and no table in any share. A source that is one share gains `otherShares`.
- */
+/** Refuses filters that match nothing in any shard, or that leave nothing. A source that is one shard gains `otherShards`. */
 export async function checkChoices(
   source: Source,
   selection: Selection,
-  contents: Contents,
-  onEmpty?: () => Promise<void>,
+  contents: SourceContents,
+  warn: Warn,
 ): Promise<void> {
   const { origin } = source;
-  if (selection.shard) origin.otherShares = () => otherShares(selection, contents);
+  if (selection.shard) origin.otherShards = () => otherShards(selection, contents);
   const unmatched = [
-    ...(await idleExclusions(selection, contents, origin.notices)),
+    ...(await idleExclusions(selection, contents, warn)),
     ...idleFields(selection, contents.history),
     ...(await idleTags(origin, selection, contents)),
   ];
   const { exclude, ignoreFields } = selection.record;
   const isNarrowed = !selection.isEverything && (exclude ?? ignoreFields) !== undefined;
-  const isEmpty = (isNarrowed || onEmpty !== undefined) && !(await hasEntities(origin));
-  if (isEmpty && isNarrowed && unmatched.length === 0 && !origin.catalog.tables && !origin.catalog.logicalViews)
+  const isEmpty = isNarrowed && !(await hasEntities(origin));
+  if (isEmpty && unmatched.length === 0 && !origin.catalog.tables && !origin.catalog.logicalViews)
     unmatched.push({ message: '--exclude or --ignore-fields leaves out all that was chosen', hint: 'Leave out less.' });
-  origin.notices.push(...judgeUnmatched(unmatched, selection.allowsUnmatched));
-  if (isEmpty && !selection.allowsUnmatched) await onEmpty?.();
+  judgeUnmatched(unmatched, selection.allowsUnmatched, warn);
 }
 
-async function* otherShares(selection: Selection, contents: Contents): AsyncGenerator<Entity> {
+async function* otherShards(selection: Selection, contents: SourceContents): AsyncGenerator<Entity> {
   for await (const entity of contents.entities(selection.copy({ shard: undefined })))
     if (!selection.isInShard(entity.name)) yield entity;
 }
 
-/** Whether there is a device or a table in any share. */
+/** Whether there is a device or a table in any shard. */
 export async function hasEntities(origin: Origin): Promise<boolean> {
   for await (const entity of origin.entities()) if (entity.kind !== 'roster') return true;
-  for await (const entity of origin.otherShares?.() ?? []) if (entity.kind !== 'roster') return true;
+  for await (const entity of origin.otherShards?.() ?? []) if (entity.kind !== 'roster') return true;
   return false;
 }
 
@@ -68,12 +65,12 @@ function idleFields(selection: Selection, history: History): Unmatched[] {
   }));
 }
 
-async function idleExclusions(selection: Selection, contents: Contents, notices: string[]): Promise<Unmatched[]> {
+async function idleExclusions(selection: Selection, contents: SourceContents, warn: Warn): Promise<Unmatched[]> {
   const unmatched: Unmatched[] = [];
   for (const pattern of selection.idleExclusions()) {
     if (wasApplied(contents.history, 'exclude', pattern)) continue;
     if (await namesSomething(pattern, selection, contents)) {
-      notices.push(`--exclude ${pattern} has no effect: what it names is not chosen anyway`);
+      warn('NO_EFFECT', `--exclude ${pattern} has no effect: what it names is not chosen anyway`);
       continue;
     }
     unmatched.push({
@@ -85,7 +82,7 @@ async function idleExclusions(selection: Selection, contents: Contents, notices:
 }
 
 /** Whether an exclusion matches anything in the source, chosen or not. */
-async function namesSomething(pattern: string, selection: Selection, contents: Contents): Promise<boolean> {
+async function namesSomething(pattern: string, selection: Selection, contents: SourceContents): Promise<boolean> {
   const database = isTreePath(pattern) ? splitPath(pattern.trim())[1] : splitTableName(pattern)[0];
   if (SYSTEM_DATABASES.has(database.text)) return true;
   // The readers of loose files drop an ignored field before any entity shows it.
@@ -107,10 +104,10 @@ function devicePatternsOf(pattern: string): string[] {
   return nodes.length > 0 && !pattern.trim().endsWith('.**') ? [pattern, ['root', ...parent].join('.')] : [pattern];
 }
 
-async function idleTags(origin: Origin, selection: Selection, contents: Contents): Promise<Unmatched[]> {
+async function idleTags(origin: Origin, selection: Selection, contents: SourceContents): Promise<Unmatched[]> {
   const { whereTag } = selection.record;
   if (!whereTag) return [];
-  for (const entities of [() => origin.entities(), () => origin.otherShares?.() ?? []]) {
+  for (const entities of [() => origin.entities(), () => origin.otherShards?.() ?? []]) {
     const tables: Table[] = [];
     for await (const entity of entities()) {
       // A device is chosen only for its tagged series, but a table for having the columns.

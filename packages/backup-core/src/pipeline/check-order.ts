@@ -1,9 +1,10 @@
 import { type Batch, lowerBound, sliceBatch } from '../model/batch.js';
 import { type BytesColumn, bytesOf, columnOf, wordsOf } from '../model/column.js';
 import { type Entity, tagIndexes } from '../model/entity.js';
-import { compareTimes, deviceStarts, keyAt } from '../model/row-key.js';
-import type { RowKey } from './source.js';
+import { compareTimes, deviceStarts, keyAt, type RowKey } from '../model/row-key.js';
+import { usage } from '../util/errors.js';
 import { badBatch } from './check-batch.js';
+import type { Slice } from './source.js';
 
 /** Bounds the memory for a huge table. Past it, a device is still held against the one before it. */
 const MOST_DEVICES_REMEMBERED = 100_000;
@@ -82,4 +83,13 @@ function disorder(batch: Batch, row: number, before: bigint): Error {
   const device = tags.length > 0 ? ` of the device ${JSON.stringify(tags)}` : '';
   const fault = time === before ? 'is repeated' : `is out of order, after one at ${before}`;
   return badBatch(batch.entity, `the row${device} at time ${time} ${fault}`);
+}
+
+/** For a sink that writes a backup. */
+export function refuseUnordered({ ordered, origin }: Slice): void {
+  if (ordered) return;
+  throw usage(
+    `the rows in ${origin.label} are not in order, device by device`,
+    'Import them into a server, and export from there.',
+  );
 }

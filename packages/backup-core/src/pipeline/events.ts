@@ -1,5 +1,6 @@
 import type { Difference } from '../model/difference.js';
 import type { Entity } from '../model/entity.js';
+import type { Warning } from '../util/warnings.js';
 import type { Outcome } from './sink.js';
 
 /** Sent a few times a second while a job runs. Counts include what an earlier, resumed run did. */
@@ -22,9 +23,8 @@ export interface DoneEvent {
   readonly points: number;
 }
 
-export interface WarningEvent {
+export interface WarningEvent extends Warning {
   readonly type: 'warning';
-  readonly message: string;
   /** What the message says, if it is of a difference that a comparison found. The job then fails with DIFFERENT. */
   readonly difference?: Difference;
 }
@@ -42,3 +42,5 @@ export interface SummaryEvent extends Outcome {
 }
 
 export type JobEvent = ProgressEvent | DoneEvent | WarningEvent | SummaryEvent;
+
+export type Emit = (event: JobEvent) => void;

@@ -1,10 +1,11 @@
 import { concatMap, defer, from, map, type Observable, of } from 'rxjs';
-import type { Batch } from '../model/batch.js';
 import { type Catalog, definedName, tidyCatalog } from '../catalog/catalog.js';
+import type { Batch } from '../model/batch.js';
 import type { Entity } from '../model/entity.js';
 import { splitSeriesPath } from '../model/path.js';
-import type { Origin, ReadRequest, Slice, Start } from './source.js';
+import type { Start } from '../model/row-key.js';
 import type { TimeRange } from '../model/time-set.js';
+import type { Origin, ReadRequest, Slice } from './source.js';
 import type { Stage } from './stages.js';
 
 /** A filter as it came out for one origin. */
@@ -28,7 +29,7 @@ export function filterEntities(keep: (entity: Entity) => boolean): Stage {
         if (filtered) return of(filterSlice(slice, filtered));
         const learning = learn(slice.origin);
         // The source waits meanwhile, so later slices pass without delay.
-        slice.hold?.(learning.catch(() => undefined));
+        slice.control?.hold(learning.catch(() => undefined));
         return from(learning).pipe(map((learnt) => filterSlice(slice, learnt)));
       };
       return slices.pipe(concatMap(narrow));
@@ -59,7 +60,7 @@ async function filterOrigin(origin: Origin, keep: (entity: Entity) => boolean): 
     catalog: catalogWithout(origin.catalog, dropped),
     entities: () => keptOf(origin.entities()),
     ...(origin.timeRanges && { timeRanges }),
-    ...(origin.otherShares && { otherShares: () => keptOf(origin.otherShares?.()) }),
+    ...(origin.otherShards && { otherShards: () => keptOf(origin.otherShards?.()) }),
   };
   return { origin: filtered, isKept };
 }
@@ -74,6 +75,10 @@ function catalogWithout(catalog: Catalog, dropped: ReadonlySet<string>): Catalog
 }
 
 function filterSlice(slice: Slice, { origin, isKept }: Filtered): Slice {
+  return { ...narrowSlice(slice, isKept), origin };
+}
+
+export function narrowSlice(slice: Slice, isKept: (entity: Entity) => boolean): Slice {
   const verdicts = slice.entities.map(isKept);
   const dropped = new Set(slice.entities.filter((_, index) => !verdicts[index]));
   async function* read(request: ReadRequest): AsyncGenerator<Batch> {
@@ -83,5 +88,5 @@ function filterSlice(slice: Slice, { origin, isKept }: Filtered): Slice {
     // A source may give what it was told to skip.
     for await (const batch of slice.read({ ...request, starts })) if (!dropped.has(batch.entity)) yield batch;
   }
-  return { ...slice, origin, entities: slice.entities.filter((entity) => !dropped.has(entity)), read };
+  return { ...slice, entities: slice.entities.filter((entity) => !dropped.has(entity)), read };
 }

@@ -1,6 +1,6 @@
-import { Observable } from 'rxjs';
-import type { Warn } from '../util/retry.js';
-import type { Slice, Source } from './source.js';
+import { Observable, ReplaySubject, type Subject } from 'rxjs';
+import type { Warn, Warning } from '../util/warnings.js';
+import type { Origin, Slice, Source, SourceControl } from './source.js';
 
 /**
  * The slices of a source, opened anew for each subscription. A sink holds each slice that it receives, which keeps the
@@ -11,58 +11,74 @@ export function fromSource(
   warnWhileOpening?: Warn,
 ): Observable<Slice> {
   return new Observable<Slice>((subscriber) => {
-    const stop = new AbortController();
-    let hasEnded = false;
-
-    async function emitAll(source: Source): Promise<void> {
-      const reading = new Set<Promise<unknown>>();
-      let sinkIsReady: Promise<unknown> | undefined;
-      const seen = { holds: 0, isHeldAtOnce: false };
-      let finishing: Promise<void> | undefined;
-      const finishSource = (): Promise<void> => (finishing ??= source.finish?.() ?? Promise.resolve());
-      const hold: Slice['hold'] = (ready, done) => {
-        sinkIsReady = ready;
-        if (!done) return;
-        seen.holds++;
-        reading.add(done);
-        void done.then(() => reading.delete(done));
-      };
-      const emit = (slice: Slice): void => {
-        const before = seen.holds;
-        subscriber.next({ ...slice, hold, finishSource });
-        seen.isHeldAtOnce ||= seen.holds > before;
-      };
-      // An empty slice goes first, so that a sink opens, and gets the catalog, even if no other follows.
-      emit({ origin: source.origin, entities: [], ordered: true, read: noBatches });
-      for await (const slice of source.slices()) {
-        await sinkIsReady;
-        if (stop.signal.aborted) return;
-        emit(slice);
-      }
-      await Promise.all(reading);
-      // Behind an operator that delays slices, some are still to be read, and the sink says when they have been.
-      if (seen.isHeldAtOnce && !stop.signal.aborted) await finishSource();
-    }
-
-    async function run(): Promise<void> {
-      let warn = warnWhileOpening;
-      const source = await open(stop.signal, (message) => warn?.(message));
-      warn = (message) => void source.origin.notices.push(message);
-      try {
-        await emitAll(source);
-      } finally {
-        source.close?.();
-      }
-      // Slices that no sink held yet stay readable.
-      hasEnded = true;
-      subscriber.complete();
-    }
-
-    run().catch((error: unknown) => subscriber.error(error));
-    return () => {
-      if (!hasEnded) stop.abort();
-    };
+    const emitter = new SliceEmitter((slice) => subscriber.next(slice));
+    emitter.run(open, warnWhileOpening).then(
+      () => subscriber.complete(),
+      (error: unknown) => subscriber.error(error),
+    );
+    return () => emitter.stopUnlessEnded();
   });
+}
+
+/** One subscription to a source. */
+class SliceEmitter {
+  private readonly controller: AbortController = new AbortController();
+  private readonly warnings: Subject<Warning> = new ReplaySubject();
+  private sinkIsReady: Promise<unknown> | undefined;
+  /** The emitter itself, and each sink that keeps the source open. */
+  private users: number = 1;
+  private hasEnded: boolean = false;
+
+  constructor(private readonly emit: (slice: Slice) => void) {}
+
+  async run(open: Parameters<typeof fromSource>[0], warnWhileOpening: Warn | undefined): Promise<void> {
+    const warnInTurn: Warn = (code, message) => this.warnings.next({ code, message });
+    let warn = warnWhileOpening ?? warnInTurn;
+    const source = await open(this.controller.signal, (code, message) => warn(code, message));
+    warn = warnInTurn;
+    try {
+      await this.emitAll(source);
+    } finally {
+      this.release(source);
+    }
+    // Slices that no sink has yet, as behind an operator that delays them, stay readable.
+    this.hasEnded = true;
+  }
+
+  stopUnlessEnded(): void {
+    if (!this.hasEnded) this.controller.abort();
+  }
+
+  private async emitAll(source: Source): Promise<void> {
+    const { files } = source;
+    const control = this.controlOf(source);
+    const origin: Origin = { ...source.origin, warnings: this.warnings };
+    const shortcut = files && { standsFor: noBatches, files, readRest: noBatches };
+    // An empty slice goes first, so that a sink opens, and gets the catalog, even if no other follows.
+    this.emit({ origin, entities: [], ordered: true, read: noBatches, control, shortcut });
+    for await (const slice of source.slices()) {
+      await this.sinkIsReady;
+      if (this.controller.signal.aborted) return;
+      this.emit({ ...slice, origin: slice.origin === source.origin ? origin : slice.origin, control });
+    }
+  }
+
+  private controlOf(source: Source): SourceControl {
+    let finishing: Promise<void> | undefined;
+    return {
+      hold: (ready) => void (this.sinkIsReady = ready),
+      keepOpen: (signal) => {
+        this.users++;
+        signal.addEventListener('abort', () => this.controller.abort());
+        return () => this.release(source);
+      },
+      finish: () => (finishing ??= source.finish?.() ?? Promise.resolve()),
+    };
+  }
+
+  private release(source: Source): void {
+    if (--this.users === 0) source.close?.();
+  }
 }
 
 async function* noBatches(): AsyncGenerator<never> {}

@@ -1,14 +1,14 @@
-import type { Batch } from '../model/batch.js';
 import { renameCatalog } from '../catalog/rename-catalog.js';
+import type { Batch } from '../model/batch.js';
 import { type Entity, entityKey, tagIndexes } from '../model/entity.js';
-import { usage } from '../util/errors.js';
-import { stepsOf } from '../selection/history.js';
+import { deviceStarts, keyAt } from '../model/row-key.js';
+import { stepsOf, withStep } from '../selection/history.js';
 import { judgeUnmatched, type Unmatched } from '../selection/matches.js';
 import { type RenameOptions, Renaming } from '../selection/renaming.js';
-import { deviceStarts, keyAt, startingAt } from '../model/row-key.js';
 import type { Matching } from '../selection/selection.js';
-import { type Origin, type ReadRequest, type Slice, withStep } from './source.js';
-import { mapSlices, type Stage } from './stages.js';
+import { usage } from '../util/errors.js';
+import { type Origin, type ReadRequest, type Slice, warnThrough } from './source.js';
+import { mapSlices, readReplaying, type Stage } from './stages.js';
 
 /** Moves devices, databases and tables, and sets tags. Two sources that would land on one target fail before any is written. */
 export function rename({ rename: rules, setTag, allowUnmatched = false }: RenameOptions & Matching): Stage {
@@ -24,14 +24,14 @@ export function rename({ rename: rules, setTag, allowUnmatched = false }: Rename
     (origin) => ({
       ...origin,
       selection: withStep(origin.selection, step),
-      catalog: renameCatalog(origin.catalog, renaming, origin.notices),
+      catalog: renameCatalog(origin.catalog, renaming, warnThrough(origin)),
       async *entities() {
         await check(origin);
         for await (const entity of origin.entities()) yield renaming.entity(entity);
       },
-      ...(origin.otherShares && {
-        async *otherShares() {
-          for await (const entity of origin.otherShares?.() ?? []) yield renaming.entity(entity);
+      ...(origin.otherShards && {
+        async *otherShards() {
+          for await (const entity of origin.otherShards?.() ?? []) yield renaming.entity(entity);
         },
       }),
       ...(origin.timeRanges && {
@@ -59,22 +59,13 @@ async function* readRenamed(
   request: ReadRequest,
 ): AsyncGenerator<Batch> {
   const renamed = new Map(slice.entities.map((entity, index) => [entityKey(entity), entities[index]]));
-  const convert = async function* (batches: AsyncIterable<Batch>): AsyncGenerator<Batch> {
-    for await (const batch of batches)
+  const read = async function* (own: ReadRequest): AsyncGenerator<Batch> {
+    for await (const batch of slice.read(own))
       yield renaming.batch(batch, renamed.get(entityKey(batch.entity)) ?? batch.entity);
   };
-  const starts = slice.entities.map((_, index) => request.starts?.[index]);
   await checkDevicesStayApart(slice, renaming, request);
-  // A key with a tag that was set means nothing to the source, so such a table is read from its beginning.
-  const replayed = starts.flatMap((start, index) =>
-    renaming.tags.size > 0 && typeof start === 'object' && start.tags ? [index] : [],
-  );
-  for (const index of replayed) {
-    const alone = starts.map((_, other) => (other === index ? undefined : 'skip'));
-    yield* startingAt(convert(slice.read({ ...request, starts: alone })), starts[index]);
-    starts[index] = 'skip';
-  }
-  yield* convert(slice.read({ ...request, starts }));
+  // A key with a tag that was set means nothing to the source.
+  yield* readReplaying(slice, request, read, ({ tags }) => renaming.tags.size > 0 && tags !== undefined);
 }
 
 /** Setting a tag that a table has can give two of its devices the same tags. Only its rows can tell. */
@@ -106,11 +97,11 @@ async function checkDevicesStayApart(slice: Slice, renaming: Renaming, request: 
   }
 }
 
-/** Looks at all the shares of a job, so that each gives the same verdict. */
+/** Looks at all the shards of a job, so that each gives the same verdict. */
 async function checkLandings(origin: Origin, renaming: Renaming, allowsUnmatched: boolean): Promise<void> {
   const sources = new Map<string, string>();
   let hasTables = false;
-  for (const entities of [origin.entities(), origin.otherShares?.() ?? []]) {
+  for (const entities of [origin.entities(), origin.otherShards?.() ?? []]) {
     for await (const entity of entities) {
       const landed = renaming.entity(entity);
       const rival = sources.get(entityKey(landed)) ?? entity.name;
@@ -123,15 +114,13 @@ async function checkLandings(origin: Origin, renaming: Renaming, allowsUnmatched
       hasTables ||= entity.kind !== 'device';
     }
   }
-  const unmatched = renaming
-    .unusedRules()
-    .map((rule): Unmatched => ({
-      message: `--rename ${rule} matches nothing`,
-      hint: 'Its left side is a name in the source.',
-    }));
+  const unmatched = renaming.unusedRules().map((rule): Unmatched => ({
+    message: `--rename ${rule} matches nothing`,
+    hint: 'Its left side is a name in the source.',
+  }));
   if (renaming.tags.size > 0 && !hasTables)
     unmatched.push({ message: '--set-tag applies to tables, and the source has none', hint: 'Leave it out.' });
-  // The folder of a single share cannot tell what the others hold.
-  const isLoneShare = !origin.otherShares && stepsOf(origin.selection).some(({ shard }) => shard !== undefined);
-  origin.notices.push(...judgeUnmatched(unmatched, allowsUnmatched || isLoneShare));
+  // The folder of a single shard cannot tell what the others hold.
+  const isLoneShard = !origin.otherShards && stepsOf(origin.selection).some(({ shard }) => shard !== undefined);
+  judgeUnmatched(unmatched, allowsUnmatched || isLoneShard, warnThrough(origin));
 }

@@ -1,13 +1,15 @@
-import type { Batch } from '../model/batch.js';
 import { selectCatalog } from '../catalog/select-catalog.js';
-import type { Contents } from './check-choices.js';
+import type { Batch } from '../model/batch.js';
 import { type Entity, entityKey } from '../model/entity.js';
-import type { Selection } from '../selection/selection.js';
-import { type Origin, type ReadRequest, type Slice, type Source, withStep } from './source.js';
 import { intersect } from '../model/time-set.js';
+import { withStep } from '../selection/history.js';
+import type { Selection } from '../selection/selection.js';
+import type { Warn } from '../util/warnings.js';
+import type { SourceContents } from './check-choices.js';
+import type { Origin, ReadRequest, Slice, Source } from './source.js';
 
 /** Applies a selection to a source that cannot do so itself. Entities that are not chosen are still never read. */
-export async function selectFrom(source: Source, selection: Selection): Promise<Source> {
+export async function selectFrom(source: Source, selection: Selection, warn: Warn): Promise<Source> {
   const choose = (entity: Entity): Entity | undefined => {
     const chosen = selection.entity(entity);
     if (!chosen?.extent) return chosen;
@@ -24,7 +26,7 @@ export async function selectFrom(source: Source, selection: Selection): Promise<
     if (chosen) entities.push(chosen);
   }
   const catalog = await selectCatalog(source.origin.catalog, selection, entities);
-  source.origin.notices.push(...selection.checkMatched());
+  selection.checkMatched(warn);
   const origin: Origin = {
     ...source.origin,
     selection: withStep(source.origin.selection, selection.record),
@@ -40,7 +42,9 @@ export async function selectFrom(source: Source, selection: Selection): Promise<
     const read = async function* (request: ReadRequest): AsyncGenerator<Batch> {
       let place = 0;
       const starts = [...chosen.values()].map((entity) => (entity ? request.starts?.[place++] : 'skip'));
-      for await (const batch of selection.times.length > 0 ? slice.read({ ...request, starts }) : []) {
+      for await (const batch of selection.times.length > 0
+        ? slice.read({ ...request, starts, times: selection.times })
+        : []) {
         const entity = chosen.get(batch.entity);
         const rows = entity && selection.rows(batch, entity);
         if (rows) yield rows;
@@ -59,7 +63,7 @@ export async function selectFrom(source: Source, selection: Selection): Promise<
 }
 
 /** The contents of a source from which nothing has been chosen yet. */
-export function sourceContents(source: Source, signal: AbortSignal): Contents {
+export function sourceContents(source: Source, signal: AbortSignal): SourceContents {
   const { origin } = source;
   // A bad record is for the real reading to refuse, or set aside.
   const setAside = (): Promise<void> => Promise.resolve();

@@ -1,26 +1,18 @@
 import type { Batch } from '../model/batch.js';
-import type { Entity } from '../model/entity.js';
-import type { Warn } from '../util/retry.js';
 import type { StoredKey } from '../model/row-key.js';
-import type { BadRecord, Origin, Slice } from './source.js';
+import type { JobContext, Tally } from './job-context.js';
+import type { BadRecord, FileShortcut, Origin, Slice } from './source.js';
 
-/** Where a sink counts its work. */
-export interface Tally {
-  moved(points: number, bytes: number): void;
-  /** Work that an earlier run did. */
-  resumed(entity: Entity, points: number, isDone: boolean): void;
-  entityDone(entity: Entity, points: number): void;
-}
-
-export interface SinkContext {
-  readonly signal: AbortSignal;
+export interface SinkContext extends JobContext {
   readonly tally: Tally;
-  /** Passes a message on as a warning. */
-  readonly warn: Warn;
+  /** That of the first slice. A sink that takes it must make sure that every other slice has it too. */
+  readonly shortcut?: FileShortcut | undefined;
 }
 
 /** What only the sink knows of a finished job. */
 export interface Outcome {
+  /** Where the files of a snapshot were tallied with their deleted and overwritten points. */
+  readonly points?: number;
   /** The size of the backup's files, where that differs from the bytes tallied. */
   readonly bytes?: number;
   /** What the server sent for a snapshot. */
@@ -87,6 +79,8 @@ export interface Checkpoint {
   readonly isResumed: boolean;
   get(key: string): Mark | undefined;
   set(key: string, mark: Mark): void;
+  /** Makes the marks so far last. */
+  save(): Promise<void>;
   /** The job is whole, so the marks go. */
   finish(): Promise<void>;
   close(): Promise<void>;

@@ -1,27 +1,13 @@
-import { createHash } from 'node:crypto';
-import type { Batch } from '../model/batch.js';
+import type { Subject } from 'rxjs';
 import type { Catalog } from '../catalog/catalog.js';
+import type { Batch } from '../model/batch.js';
 import type { Entity } from '../model/entity.js';
 import type { Precision } from '../model/precision.js';
-import type { RenameOptions } from '../selection/renaming.js';
-import type { SelectionRecord } from '../selection/selection.js';
-import type { TimeRange } from '../model/time-set.js';
-
-/** What was chosen from the first source, and done to it since: the last step, and those before it. Plain JSON. */
-export interface History extends SelectionRecord, RenameOptions {
-  readonly before?: History;
-}
-
-export function withStep(history: History, step: History): History {
-  if (Object.keys(step).length === 0) return history;
-  return Object.keys(history).length === 0 ? step : { ...step, before: history };
-}
-
-/** Equal for two runs of one job, whatever `now()` was in each. */
-export function fingerprint(job: unknown): string {
-  const text = JSON.stringify(job, (key, value: unknown) => (key === 'resolved' ? undefined : value));
-  return createHash('sha256').update(text).digest('hex').slice(0, 32);
-}
+import type { Start } from '../model/row-key.js';
+import type { TimeRange, TimeSet } from '../model/time-set.js';
+import type { History } from '../selection/history.js';
+import type { Warn, Warning } from '../util/warnings.js';
+import type { FileThrottle, LiveFiles, StoredFiles } from './whole-files.js';
 
 /** What all the slices of one source share. */
 export interface Origin {
@@ -42,24 +28,15 @@ export interface Origin {
   readonly catalog: Catalog;
   /** Every entity that the slices will hold, so that a sink can check them all before it writes. */
   readonly entities: () => AsyncIterable<Entity> | Iterable<Entity>;
-  /** Only if the source is one share: the entities that the same choice gives to the other shares. */
-  otherShares?(): AsyncIterable<Entity> | Iterable<Entity>;
+  /** Only if the source is one shard: the entities that the same choice gives to the other shards. */
+  otherShards?(): AsyncIterable<Entity> | Iterable<Entity>;
   /** For a source whose entities have no `extent`: asks it for the times of each one that has rows. */
   timeRanges?(): AsyncIterable<readonly [Entity, TimeRange]>;
   /** For progress. A source may learn `points` while the job runs. */
   readonly totals: { entities: number; points?: number };
-  /** Things that the user should know. Anyone adds to it; the sink passes them on as warnings. */
-  readonly notices: string[];
+  /** Set by `fromSource`. What the source and the stages put in, the sink passes on as events. */
+  readonly warnings?: Subject<Warning>;
 }
-
-/** Names a row: by its time and, in a table, its tags. */
-export interface RowKey {
-  readonly time: bigint;
-  readonly tags?: readonly (string | null)[];
-}
-
-/** Where to begin reading an entity: at its first row (undefined), after a row, or not at all. */
-export type Start = RowKey | 'skip' | undefined;
 
 /** A record of a user's file that cannot be read. */
 export interface BadRecord {
@@ -78,8 +55,33 @@ export interface ReadRequest {
   readonly starts?: readonly Start[];
   /** Of an entity that starts after a row, only the very next instant is needed. A source may still give more. */
   readonly onlyNextTime?: boolean;
+  /** Only these times are needed. A source may still give others. */
+  readonly times?: TimeSet;
   /** Takes a bad record, so that reading can go on. Without it, the first one fails the read. */
   readonly setAside?: (record: BadRecord) => Promise<void>;
+}
+
+/** How a sink steers the source of its slices. */
+export interface SourceControl {
+  /** Keeps the next slice from coming until `ready` settles. Call it on receipt of a slice. */
+  hold(ready: Promise<unknown>): void;
+  /** Keeps the source open until the function that it gives is called. `signal` stops the source's requests. */
+  keepOpen(signal: AbortSignal): () => void;
+  /** Call it once every slice has been read. */
+  finish(): Promise<void>;
+}
+
+export type Read = (request: ReadRequest) => AsyncIterable<Batch>;
+
+/** Whole files of a server, which a sink may take in place of a slice's rows. */
+export interface FileShortcut {
+  /** The `read` whose rows the files hold. A stage that puts another in its place thereby drops the short cut. */
+  readonly standsFor: Read;
+  /** One object for all the slices of a source. A file has rows of many slices. */
+  readonly files: StoredFiles | LiveFiles;
+  /** What the files do not carry, such as the attributes of a table's devices. */
+  readonly readRest: Read;
+  readonly throttle?: FileThrottle | undefined;
 }
 
 /** The unit of parallel work: a description of some entities, whose rows are fetched only as they are pulled. */
@@ -89,10 +91,10 @@ export interface Slice {
   readonly entities: readonly Entity[];
   /** Whether each entity is in this slice alone, with its batches together, its rows in order and no row twice. */
   readonly ordered: boolean;
-  /** Set by a source that can wait. A sink calls it on receipt: the next slice follows `ready`, and the end `done`. */
-  readonly hold?: (ready: Promise<unknown>, done?: Promise<unknown>) => void;
-  /** Finishes the source, if it has not done so itself. A sink calls it once every slice is written. */
-  readonly finishSource?: () => Promise<void>;
+  /** Set by `fromSource`. */
+  readonly control?: SourceControl;
+  /** Ask `shortcutOf` for it, which knows whether it still holds. */
+  readonly shortcut?: FileShortcut;
   /** Each batch has one or more rows, and one of `entities` (the same object) as its entity. Can be called again. */
   read(request: ReadRequest): AsyncIterable<Batch>;
 }
@@ -101,7 +103,14 @@ export interface Slice {
 export interface Source {
   readonly origin: Origin;
   slices(): AsyncIterable<Slice> | Iterable<Slice>;
+  /** The files of the short cut that its slices offer, if they offer one. */
+  readonly files?: FileShortcut['files'] | undefined;
   /** Runs once every slice has been read. */
   finish?(): Promise<void>;
   close?(): void;
+}
+
+/** How a stage warns. */
+export function warnThrough(origin: Origin): Warn {
+  return (code, message) => origin.warnings?.next({ code, message });
 }

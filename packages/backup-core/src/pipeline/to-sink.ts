@@ -1,12 +1,15 @@
 import { setMaxListeners } from 'node:events';
 import { Observable, type OperatorFunction, type Subscription } from 'rxjs';
 import { Gate } from '../util/async.js';
-import { BackupError, usage } from '../util/errors.js';
-import type { OpenSink, Outcome, Sink } from './sink.js';
-import type { Slice } from './source.js';
-import { Admission } from './admission.js';
+import { interrupted, usage } from '../util/errors.js';
+import type { Warn } from '../util/warnings.js';
 import type { JobEvent } from './events.js';
-import { Meter } from './meter.js';
+import { JobCounter } from './job-counter.js';
+import { shortcutOf } from './shortcut.js';
+import { SinkInputCheck } from './sink-input-check.js';
+import type { OpenSink, Outcome, Sink } from './sink.js';
+import type { Origin, Slice, SourceControl } from './source.js';
+import { distinctWarnings } from './warnings.js';
 
 const PROGRESS_EVERY_MS = 250;
 
@@ -21,13 +24,8 @@ export interface RunOptions {
 export function toSink(open: OpenSink, options: RunOptions): OperatorFunction<Slice, JobEvent> {
   return (slices) =>
     new Observable<JobEvent>((subscriber) => {
-      const run = new Run(open, options.parallel, new Meter((event) => subscriber.next(event)));
-      const interrupt = (): void =>
-        run.stop(
-          new BackupError('INTERRUPTED', 'the job was interrupted', {
-            hint: 'The same command with --resume finishes it.',
-          }),
-        );
+      const run = new Run(open, options.parallel, new JobCounter((event) => subscriber.next(event)));
+      const interrupt = (): void => run.stop(interrupted());
       options.signal?.addEventListener('abort', interrupt);
       if (options.signal?.aborted) interrupt();
       run.drain(slices).then(
@@ -38,7 +36,7 @@ export function toSink(open: OpenSink, options: RunOptions): OperatorFunction<Sl
         options.signal?.removeEventListener('abort', interrupt);
         interrupt();
       };
-    });
+    }).pipe(distinctWarnings);
 }
 
 class Run {
@@ -46,13 +44,15 @@ class Run {
   private readonly lanes: Gate;
   private readonly writing: Set<Promise<void>> = new Set();
   private sink: Promise<Sink> | undefined;
-  private admission: Admission | undefined;
-  private finishSource: Slice['finishSource'];
+  private inputCheck: SinkInputCheck | undefined;
+  private source: SourceControl | undefined;
+  private closeSource: (() => void) | undefined;
+  private warnings: Subscription | undefined;
 
   constructor(
     private readonly open: OpenSink,
     parallel: number,
-    private readonly meter: Meter,
+    private readonly counter: JobCounter,
   ) {
     this.lanes = new Gate(parallel);
     setMaxListeners(0, this.controller.signal);
@@ -66,14 +66,14 @@ class Run {
   async drain(slices: Observable<Slice>): Promise<void> {
     const { signal } = this.controller;
     signal.throwIfAborted();
-    const ticker = setInterval(() => this.meter.progress(), PROGRESS_EVERY_MS);
+    const ticker = setInterval(() => this.counter.progress(), PROGRESS_EVERY_MS);
     let outcome: Outcome;
     try {
       await this.receive(slices);
       await Promise.all(this.writing);
       signal.throwIfAborted();
       if (!this.sink) throw usage('no slice reached the sink', 'A filter must let at least one through.');
-      await this.finishSource?.();
+      await this.source?.finish();
       outcome = await (await this.sink).finish();
     } catch (error) {
       this.stop(error);
@@ -81,9 +81,10 @@ class Run {
     } finally {
       clearInterval(ticker);
       await this.sink?.then((sink) => sink.close(), ignore).catch(ignore);
-      this.meter.warn();
+      this.closeSource?.();
+      this.warnings?.unsubscribe();
     }
-    this.meter.summarise(outcome);
+    this.counter.summarise(outcome);
   }
 
   private receive(slices: Observable<Slice>): Promise<void> {
@@ -100,32 +101,36 @@ class Run {
 
   private accept(slice: Slice): void {
     const { signal } = this.controller;
-    const admission = (this.admission ??= new Admission(slice.origin));
+    const inputCheck = (this.inputCheck ??= new SinkInputCheck(slice.origin));
     try {
-      admission.checkOrigin(slice.origin);
+      inputCheck.checkOrigin(slice.origin);
     } catch (error) {
       this.stop(error);
       return;
     }
-    this.meter.origin ??= admission.origin;
-    this.finishSource ??= slice.finishSource;
-    const opening = (this.sink ??= this.open(admission.origin, {
-      signal,
-      tally: this.meter,
-      warn: (message) => void admission.origin.notices.push(message),
-    }));
+    const opening = (this.sink ??= this.openSink(inputCheck.origin, slice));
     let begin: () => void;
     const begun = new Promise<void>((resolve) => (begin = resolve));
     const done: Promise<void> = this.lanes
       .pass(async () => {
         const sink = await opening.finally(() => begin());
         signal.throwIfAborted();
-        await sink.write(admission.admit(slice));
+        await sink.write(inputCheck.admit(slice));
       })
       .catch((error: unknown) => this.stop(error))
       .finally(() => this.writing.delete(done));
     this.writing.add(done);
-    slice.hold?.(begun, done);
+    slice.control?.hold(begun);
+  }
+
+  private openSink(origin: Origin, first: Slice): Promise<Sink> {
+    const { signal } = this.controller;
+    const warn: Warn = (code, message) => this.counter.warn(code, message);
+    this.counter.origin = origin;
+    this.source = first.control;
+    this.closeSource = first.control?.keepOpen(signal);
+    this.warnings = origin.warnings?.subscribe(({ code, message }) => warn(code, message));
+    return this.open(origin, { signal, tally: this.counter, warn, shortcut: shortcutOf(first) });
   }
 }
 

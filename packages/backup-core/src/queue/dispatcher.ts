@@ -2,8 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { Queue, QueueEvents } from 'bullmq';
 import { BackupError, usage } from '../util/errors.js';
-import { BEAT_MS, type Board, QUEUE_NAME, SUBMITTER_LEASE_MS, within } from './lease-registry.js';
-import type { Order, Reply, Report } from './messages.js';
+import type { Warning } from '../util/warnings.js';
+import { BEAT_MS, type LeaseRegistry, QUEUE_NAME, SUBMITTER_LEASE_MS, unlessSlowerThan } from './lease-registry.js';
+import type { Order, Reply, WorkerReport } from './messages.js';
 
 /** How many workers may put one order back, as each does when it is stopped. */
 const MOST_ATTEMPTS = 10;
@@ -12,9 +13,9 @@ const WARN_OF_NO_WORKER_MS = 3000;
 const WIND_DOWN_MS = 10_000;
 const FAREWELL_MS = 2000;
 
-export interface Listener {
-  report(order: Order, report: Report): void;
-  warn(message: string): void;
+export interface DispatchListener {
+  report(order: Order, report: WorkerReport): void;
+  warn(warning: Warning): void;
 }
 
 interface Pending {
@@ -36,26 +37,27 @@ export class Dispatcher {
   private staffedMs: number = Date.now();
 
   constructor(
-    private readonly board: Board,
+    private readonly registry: LeaseRegistry,
     private readonly subject: string,
     private readonly patienceMs: number,
-    private readonly listener: Listener,
+    private readonly listener: DispatchListener,
   ) {
     const { signal } = this.controller;
     setMaxListeners(0, signal);
     this.stopped = new Promise((_, reject) => signal.addEventListener('abort', () => reject(signal.reason as Error)));
     this.stopped.catch(ignore);
-    const settings = { connection: board.redis, skipVersionCheck: true };
+    const settings = { connection: registry.redis, skipVersionCheck: true };
     this.queue = new Queue(QUEUE_NAME, settings).on('error', ignore);
     // From the oldest event kept, so that none is missed while the connection is being made.
     this.events = new QueueEvents(QUEUE_NAME, { ...settings, lastEventId: '0' }).on('error', ignore);
     this.events.on('progress', ({ jobId, data }) => {
       const order = this.pending.get(jobId)?.order;
-      if (order) listener.report(order, data as Report);
+      if (order) listener.report(order, data as WorkerReport);
     });
     this.events.on('stalled', ({ jobId }) => {
       const order = this.pending.get(jobId)?.order;
-      if (order) listener.warn(`a worker fell silent, so another does ${nameOf(order)} again`);
+      if (order)
+        listener.warn({ code: 'REPEATED', message: `a worker fell silent, so another does ${nameOf(order)} again` });
     });
     this.events.on('completed', ({ jobId, returnvalue }) => this.pending.get(jobId)?.settle(returnvalue as Reply));
     this.events.on('failed', ({ jobId }) => {
@@ -64,7 +66,7 @@ export class Dispatcher {
         failure: {
           code: 'CONNECTION',
           message: `every worker that took ${nameOf(found.order)} was lost`,
-          hint: 'Look at their logs and memory. More --shards make smaller shares.',
+          hint: 'Look at their logs and memory. More --shards make smaller shards.',
         },
       });
     });
@@ -72,7 +74,7 @@ export class Dispatcher {
 
   async begin(): Promise<void> {
     this.ticker = setInterval(() => this.watchQueue(), BEAT_MS);
-    const leasing = this.board.lease(this.subject, this.token, this.controller.signal);
+    const leasing = this.registry.lease(this.subject, this.token, this.controller.signal);
     this.renewedMs = Date.now() + SUBMITTER_LEASE_MS;
     if (!(await this.unlessStopped(leasing)))
       throw usage('another job on this queue is writing to the same place', 'Wait for it.');
@@ -108,37 +110,40 @@ export class Dispatcher {
     clearInterval(this.ticker);
     this.stop(undefined);
     const withdraw = async (): Promise<void> => {
-      const released = this.board.release(this.subject, this.token);
+      const released = this.registry.release(this.subject, this.token);
       await Promise.all([
         released,
         ...Array.from(this.pending, async ([jobId, { settled }]) => (await this.queue.remove(jobId)) || settled),
       ]);
     };
-    if (this.board.redis.status === 'ready') await within(WIND_DOWN_MS, withdraw().catch(ignore));
-    await within(FAREWELL_MS, Promise.allSettled([this.events.close(), this.queue.close()]));
+    if (this.registry.redis.status === 'ready') await unlessSlowerThan(WIND_DOWN_MS, withdraw().catch(ignore));
+    await unlessSlowerThan(FAREWELL_MS, Promise.allSettled([this.events.close(), this.queue.close()]));
   }
 
   private watchQueue(): void {
     if (Date.now() - this.renewedMs > SUBMITTER_LEASE_MS)
-      this.lose(`the queue at ${this.board.address} stopped answering`);
+      this.lose(`the queue at ${this.registry.address} stopped answering`);
   }
 
   private async beat(): Promise<void> {
-    const { board, listener } = this;
+    const { registry, listener } = this;
     this.watchQueue();
-    const [isHeld, workers] = await Promise.all([board.renew(this.subject, this.token), board.countWorkers()]);
-    if (!isHeld) this.lose(`the queue at ${board.address} has lost the job`);
+    const [isHeld, workers] = await Promise.all([registry.renew(this.subject, this.token), registry.countWorkers()]);
+    if (!isHeld) this.lose(`the queue at ${registry.address} has lost the job`);
     this.renewedMs = Date.now();
     if (workers > 0) this.staffedMs = this.renewedMs;
     const idleMs = this.renewedMs - this.staffedMs;
     if (idleMs > this.patienceMs)
       this.stop(
-        new BackupError('CONNECTION', `no worker takes work from the queue at ${board.address}`, {
+        new BackupError('CONNECTION', `no worker takes work from the queue at ${registry.address}`, {
           hint: 'Start one with "iotdb-backup worker --queue", and add --resume here if the job had begun.',
         }),
       );
     else if (idleMs > WARN_OF_NO_WORKER_MS)
-      listener.warn(`no worker is on the queue at ${board.address}; waiting up to ${this.patienceMs / 1000} s for one`);
+      listener.warn({
+        code: 'WAITING',
+        message: `no worker is on the queue at ${registry.address}; waiting up to ${this.patienceMs / 1000} s for one`,
+      });
   }
 
   private lose(message: string): void {
@@ -147,7 +152,7 @@ export class Dispatcher {
 }
 
 function nameOf({ step, index, plan }: Order): string {
-  return step === 'plan' || step === 'finish' ? `the job's ${step}` : `share ${index}/${plan.count}`;
+  return step === 'plan' || step === 'finish' ? `the job's ${step}` : `shard ${index}/${plan.count}`;
 }
 
 /** Faults of the connection show as a lease that is not renewed. */

@@ -1,6 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { Redis } from 'ioredis';
 import { BackupError, messageOf, systemCodeOf, usage } from '../util/errors.js';
+import type { Plan } from './messages.js';
 
 export const QUEUE_NAME = 'iotdb-backup';
 export const BEAT_MS = 500;
@@ -11,8 +12,10 @@ const RUN_KEPT_SECONDS = 30 * 86_400;
 const WORKERS = `${QUEUE_NAME}:workers`;
 const IF_HELD = "if redis.call('get', KEYS[1]) ~= ARGV[1] then return 0 end";
 
+type JobStart = Pick<Plan, 'run' | 'nowMs'>;
+
 /** What BullMQ does not keep: which workers live, and which jobs are still wanted. */
-export class Board {
+export class LeaseRegistry {
   private constructor(
     readonly redis: Redis,
     private readonly closing: AbortController,
@@ -20,7 +23,7 @@ export class Board {
     readonly address: string,
   ) {}
 
-  static async open(url: string): Promise<Board> {
+  static async open(url: string): Promise<LeaseRegistry> {
     const parsed = URL.parse(url);
     if (!parsed?.host || !/^rediss?:$/.test(parsed.protocol) || !/^(?:\/\d*)?$/.test(parsed.pathname) || parsed.hash)
       throw usage('--queue is not a Redis URL', 'Write redis://host:6379, with any password percent-encoded.');
@@ -32,11 +35,11 @@ export class Board {
     // The client's own errors hold the command that failed, and so the password.
     let cause: string | undefined;
     redis.on('error', (error: unknown) => (cause ??= systemCodeOf(error) ?? messageOf(error)));
-    const answer = await within(
+    const answer = await unlessSlowerThan(
       CONNECT_MS,
       redis.connect().then(() => redis.ping()),
     ).catch((error: unknown) => (cause ??= messageOf(error)));
-    if (answer !== undefined && cause === undefined) return new Board(redis, closing, parsed.host);
+    if (answer !== undefined && cause === undefined) return new LeaseRegistry(redis, closing, parsed.host);
     redis.disconnect();
     if (/NOAUTH|WRONGPASS|NOPERM/.test(cause ?? ''))
       throw new BackupError('ACCESS', `the queue at ${parsed.host} refused the login`, {
@@ -82,11 +85,14 @@ export class Board {
     return (await this.redis.get(leaseKey(subject))) === token;
   }
 
-  /** When the job began: now, or at the first of the runs that this one resumes. */
-  async startOf(subject: string, resumes: boolean): Promise<number> {
-    const startMs = (resumes && Number(await this.redis.get(startKey(subject)))) || Date.now();
-    await this.redis.set(startKey(subject), startMs, 'EX', RUN_KEPT_SECONDS);
-    return startMs;
+  /** Keeps what a job must agree on with a run that resumes it. */
+  async remember(subject: string, { run, nowMs }: JobStart): Promise<void> {
+    await this.redis.set(startKey(subject), JSON.stringify({ run, nowMs }), 'EX', RUN_KEPT_SECONDS);
+  }
+
+  async recall(subject: string): Promise<JobStart | undefined> {
+    const kept = await this.redis.get(startKey(subject));
+    return kept === null ? undefined : (JSON.parse(kept) as JobStart);
   }
 
   async forget(subject: string): Promise<void> {
@@ -106,7 +112,7 @@ export class Board {
 }
 
 /** Undefined if `work` takes longer. Commands to a Redis that is away wait for ever. */
-export async function within<T>(ms: number, work: Promise<T>): Promise<T | undefined> {
+export async function unlessSlowerThan<T>(ms: number, work: Promise<T>): Promise<T | undefined> {
   const settled = new AbortController();
   try {
     return await Promise.race([work, setTimeout(ms, undefined, { signal: settled.signal })]);

@@ -1,11 +1,11 @@
 import { Ajv } from 'ajv';
-import { type ErrorCode, usage } from '../util/errors.js';
-import { fingerprint } from '../pipeline/source.js';
-import type { DoneEvent, ProgressEvent, SummaryEvent, WarningEvent } from '../pipeline/events.js';
 import { type Checked, checkOptions } from '../jobs/options/check.js';
 import type { OptionTable } from '../jobs/options/define.js';
-import { SNAPSHOT } from '../jobs/options/options.js';
-import { type AnyJobOptions, JOB_TABLES, type JobKind, MOST_SHARDS, WORKER_OPTIONS } from './options.js';
+import { MOST_SHARDS } from '../jobs/options/options.js';
+import { type AnyJobOptions, type JobKind, SHARDABLE_JOBS } from '../jobs/shardable.js';
+import type { DoneEvent, ProgressEvent, SummaryEvent, WarningEvent } from '../pipeline/events.js';
+import { type ErrorCode, usage } from '../util/errors.js';
+import { fingerprint } from '../util/fingerprint.js';
 
 /** All that passes through the queue. */
 
@@ -22,22 +22,24 @@ export interface Places {
   readonly s3Endpoint?: string;
 }
 
-/** What all the shares of a job must agree on. */
+/** What all the shards of a job must agree on. */
 export interface Plan {
   readonly run: number;
   readonly count: number;
   readonly nowMs: number;
+  /** As in a `WorkerRun`. */
+  readonly isBegunByHand?: boolean | undefined;
   /** What `encryptionOf` must give for the worker's keys. */
   readonly encryption?: string;
 }
 
 /**
- * One queue job. A whole job is one `plan`, a `check` of each share if it writes to a server, each `share`, and one
+ * One queue job. A whole job is one `plan`, a `check` of each shard if it writes to a server, each `shard`, and one
  * `finish` if it writes a backup.
  */
 export interface Order {
   readonly kind: JobKind;
-  readonly step: 'plan' | 'check' | 'share' | 'finish';
+  readonly step: 'plan' | 'check' | 'shard' | 'finish';
   /** The work is wanted for as long as this subject is leased to this token. */
   readonly subject: string;
   readonly token: string;
@@ -46,10 +48,12 @@ export interface Order {
   readonly plan: Plan;
   /** Whether the user chose the plan's count. */
   readonly isCountFixed: boolean;
+  /** Whether the plan's `nowMs` is that of an earlier run. */
+  readonly isNowFixed: boolean;
   readonly index: number;
 }
 
-export interface Report {
+export interface WorkerReport {
   readonly progress?: ProgressEvent | undefined;
   readonly events: readonly (DoneEvent | WarningEvent)[];
 }
@@ -63,19 +67,8 @@ export interface Reply {
 
 /** The options that travel: those that say what to do, and not where, as whom or with which key. */
 export function travellingOptions(kind: JobKind): OptionTable {
-  const table: OptionTable = JOB_TABLES[kind];
-  return Object.fromEntries(
-    Object.entries(table).filter(
-      ([key, { isSecret, placeholder = '' }]) =>
-        !(
-          key in WORKER_OPTIONS ||
-          key in SNAPSHOT ||
-          isSecret ||
-          ['FILE', 'DIR'].includes(placeholder) ||
-          key.startsWith('shard')
-        ),
-    ),
-  );
+  const table: OptionTable = SHARDABLE_JOBS[kind].options;
+  return Object.fromEntries(Object.entries(table).filter(([, { isLocal }]) => !isLocal));
 }
 
 /** Tells one way of encrypting from another, and gives no key away. */
@@ -94,12 +87,12 @@ const text = { type: 'string', maxLength: 4096 };
 const nodes = { type: 'array', items: text, minItems: 1 };
 const id = { type: 'string', pattern: '^[\\da-f-]{1,64}$' };
 const instant = { type: 'integer', minimum: 0, maximum: 1e14 };
-const share = { type: 'integer', minimum: 1, maximum: MOST_SHARDS };
+const shard = { type: 'integer', minimum: 1, maximum: MOST_SHARDS };
 
 const isOrder = new Ajv().compile<Order>(
   closed({
-    kind: { enum: Object.keys(JOB_TABLES) },
-    step: { enum: ['plan', 'check', 'share', 'finish'] },
+    kind: { enum: Object.keys(SHARDABLE_JOBS) },
+    step: { enum: ['plan', 'check', 'shard', 'finish'] },
     subject: id,
     token: id,
     options: { type: 'object' },
@@ -107,9 +100,14 @@ const isOrder = new Ajv().compile<Order>(
       { server: nodes, target: nodes, folder: text, since: text, status: text, errorOutput: text, s3Endpoint: id },
       [],
     ),
-    plan: closed({ run: instant, count: share, nowMs: instant, encryption: id }, ['run', 'count', 'nowMs']),
+    plan: closed({ run: instant, count: shard, nowMs: instant, isBegunByHand: { type: 'boolean' }, encryption: id }, [
+      'run',
+      'count',
+      'nowMs',
+    ]),
     isCountFixed: { type: 'boolean' },
-    index: share,
+    isNowFixed: { type: 'boolean' },
+    index: shard,
   }),
 );
 

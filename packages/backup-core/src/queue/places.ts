@@ -1,18 +1,18 @@
 import path from 'node:path';
-import { realLocationOf } from '../stores/locations.js';
-import { usage } from '../util/errors.js';
-import { fingerprint } from '../pipeline/source.js';
-import type { Store } from '../stores/store.js';
 import type { ConnectionOptions } from '../jobs/options/options.js';
 import { endpointsOf } from '../jobs/resources.js';
+import type { AnyJobOptions } from '../jobs/shardable.js';
+import { realLocationOf } from '../stores/locations.js';
+import type { Store } from '../stores/store.js';
+import { usage } from '../util/errors.js';
+import { fingerprint } from '../util/fingerprint.js';
 import type { Places } from './messages.js';
-import type { AnyJobOptions } from './options.js';
 
 /** Names servers and folders so that two machines can compare them. */
 
 const URL_PARTS = /^([a-z][a-z\d+.-]+:\/\/)([^/]*)(.*)$/is;
 
-export function nodesOf(connection: ConnectionOptions): string[] {
+export function serverNodesOf(connection: ConnectionOptions): string[] {
   return endpointsOf(connection).map(({ host, port }) => `${host.toLowerCase()}:${port}`);
 }
 
@@ -32,7 +32,7 @@ export function endpointPrint(url: string | undefined): string {
 export function placesOf(options: AnyJobOptions): Places {
   const { host, port, toHost, toPort, folder, since, status, errorOutput, s3Endpoint } = options;
   const nodes = (server: ConnectionOptions): string[] | undefined =>
-    (server.host ?? server.port) === undefined ? undefined : nodesOf(server);
+    (server.host ?? server.port) === undefined ? undefined : serverNodesOf(server);
   const located = (place: string | Store | undefined): string | undefined =>
     place === undefined ? undefined : locationOf(place);
   return {

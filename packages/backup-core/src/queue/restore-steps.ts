@@ -1,77 +1,78 @@
 import path from 'node:path';
 import { identity } from 'rxjs';
-import { attemptFolder, isAttemptAt, isLitter, parseQueuedShare, REFUSED_PREFIX } from '../repository/folder/names.js';
-import { collect } from '../util/async.js';
-import { hasCode, usage } from '../util/errors.js';
+import type { AnyJobOptions } from '../jobs/shardable.js';
 import type { SummaryEvent } from '../pipeline/events.js';
 import { mapSlices, type Stage } from '../pipeline/stages.js';
+import {
+  attemptFolder,
+  isAttemptAt,
+  isBookkeeping,
+  parseQueuedShard,
+  REFUSED_PREFIX,
+} from '../repository/folder/names.js';
+import { deleteOwn } from '../repository/folder/remove.js';
 import { localStore } from '../stores/local-store.js';
 import { readAll, type Store } from '../stores/store.js';
-import { checkedCopy } from '../jobs/checked-copy.js';
-import { only } from '../jobs/options/check.js';
-import { TO_SERVER } from '../jobs/options/options.js';
-import { checkAgainstServer, toServer } from '../jobs/to-server.js';
-import { type Attempt, checkRenaming, deleteAll, slicesOf } from './attempt.js';
+import { collect } from '../util/async.js';
+import { appendTo } from '../util/collections.js';
+import { unlessCode, usage } from '../util/errors.js';
+import { type Attempt, nowOfJob, runShard, shardOfOrder } from './attempt.js';
 import type { Reply } from './messages.js';
 
-/** A step of an import or a copy. Two attempts at a share write the same values, so either order gives one result. */
+/** A step of an import or a copy. Two attempts at a shard write the same values, so either order gives one result. */
 export async function restoreStep(attempt: Attempt): Promise<Reply> {
-  const { order, grant, signal, run } = attempt;
-  if (order.step === 'share') return { summary: await restoreShare(attempt) };
-  if (order.step === 'check') {
-    const sink = { ...only(TO_SERVER, order.options), ...grant.target, signal };
-    const checking = sink.dryRun ? toServer({ ...sink, errorOutput: grant.errorOutput }) : checkAgainstServer(sink);
-    return { summary: await run(slicesOf(attempt).pipe(checking)) };
-  }
-  await checkRenaming(attempt);
-  const saved = grant.errorOutput === undefined ? [] : await collect(localStore(grant.errorOutput).list());
-  if (
-    saved.some(
-      (name) => !order.options.resume || parseQueuedShare(name.slice(REFUSED_PREFIX.length))?.run !== order.plan.run,
-    )
-  )
-    throw usage(`--error-output ${String(grant.errorOutput)} is not empty`, 'Choose a new or empty folder.');
-  return { plan: order.plan };
+  const { order, access } = attempt;
+  const { errorOutput } = access;
+  if (order.step === 'shard') return { summary: await restoreShard(attempt) };
+  if (order.step === 'check')
+    return { summary: await runShard(attempt, { errorOutput }, { onlyChecks: !order.options.dryRun }) };
+
+  const saved = errorOutput === undefined ? [] : await collect(localStore(errorOutput).list());
+  const isOfThisRun = (name: string): boolean =>
+    parseQueuedShard(name.slice(REFUSED_PREFIX.length))?.run === order.plan.run;
+  if (saved.some((name) => !order.options.resume || !isOfThisRun(name)))
+    throw usage(`--error-output ${String(errorOutput)} is not empty`, 'Choose a new or empty folder.');
+  return { plan: { ...order.plan, nowMs: await nowOfJob(attempt) } };
 }
 
-async function restoreShare(attempt: Attempt): Promise<SummaryEvent> {
-  const { order, grant, share, signal, run, isRepeat } = attempt;
-  const { options } = order;
-  const own = attemptFolder(share, attempt.id);
+async function restoreShard(attempt: Attempt): Promise<SummaryEvent> {
+  const { order, access, isRepeat } = attempt;
+  const { ifExists } = order.options;
+  const shard = shardOfOrder(order);
+  const own = attemptFolder(shard, attempt.id);
   const filesIn = async (store: Store, prefix: string = ''): Promise<string[]> =>
     (await collect(store.list())).filter(
-      (name) => name.startsWith(prefix) && isAttemptAt(share, name.slice(prefix.length)),
+      (name) => name.startsWith(prefix) && isAttemptAt(shard, name.slice(prefix.length)),
     );
-  // A share that sets rows aside begins again, so that one folder has them all, once.
-  const rows = grant.errorOutput === undefined ? undefined : localStore(grant.errorOutput);
-  if (rows) await deleteAll(rows, await filesIn(rows, REFUSED_PREFIX));
-  const checkpoints = rows || grant.status === undefined ? undefined : localStore(grant.status);
+
+  // A shard that sets rows aside begins again, so that one folder has them all, once.
+  const rows = access.errorOutput === undefined ? undefined : localStore(access.errorOutput);
+  if (rows) await deleteOwn(rows, await filesIn(rows, REFUSED_PREFIX));
+  const checkpoints = rows || access.status === undefined ? undefined : localStore(access.status);
+  // A checkpoint only saves time, so one that cannot be read or tidied away fails nothing.
+  const unlessStorage = unlessCode('STORAGE', 'DAMAGED');
   if (checkpoints && isRepeat)
     await inheritCheckpoint(checkpoints, await filesIn(checkpoints), own).catch(unlessStorage);
-  const sink = toServer(
-    {
-      ...only(TO_SERVER, options),
-      ...grant.target,
-      // The points that an earlier attempt stored cannot be told from anyone else's.
-      ifExists: isRepeat && options.ifExists === 'fail' ? 'check' : options.ifExists,
-      errorOutput: rows && path.join(rows.location, REFUSED_PREFIX + own),
-      resume: true,
-      signal,
-    },
-    checkpoints && { path: path.join(checkpoints.location, own), isAutomatic: true },
-  );
-  const slices = slicesOf(attempt).pipe(share.index === 1 ? identity : withoutAccounts());
-  const target = { ...grant.target, parallel: options.parallel, signal };
-  const settings = { startedMs: order.plan.nowMs, ifExists: options.ifExists, isResumed: isRepeat };
-  const summary = await run(options.verify ? checkedCopy(slices, sink, target, settings) : slices.pipe(sink));
+
+  const options: AnyJobOptions = {
+    // The points that an earlier attempt stored cannot be told from anyone else's.
+    ifExists: isRepeat && ifExists === 'fail' ? 'check' : ifExists,
+    errorOutput: rows && path.join(rows.location, REFUSED_PREFIX + own),
+    resume: true,
+  };
+  const summary = await runShard(attempt, options, {
+    isRepeat,
+    status: checkpoints && { path: path.join(checkpoints.location, own), isAutomatic: true },
+    stage: shard.index === 1 ? identity : withoutAccounts(),
+  });
   if (checkpoints)
     await filesIn(checkpoints)
-      .then((names) => deleteAll(checkpoints, names))
+      .then((names) => deleteOwn(checkpoints, names))
       .catch(unlessStorage);
   return summary;
 }
 
-/** One share restores these, or the others would warn that they exist already. */
+/** One shard restores these, or the others would warn that they exist already. */
 function withoutAccounts(): Stage {
   return mapSlices(
     (origin) => ({
@@ -87,13 +88,10 @@ async function inheritCheckpoint(store: Store, names: readonly string[], own: st
   const byAttempt = new Map<string, string[]>();
   for (const name of names) {
     const [folder, ...rest] = name.split('/');
-    if (!isLitter(rest[0])) byAttempt.set(folder, [...(byAttempt.get(folder) ?? []), rest.join('/')]);
+    if (!isBookkeeping(rest[0])) appendTo(byAttempt, folder, rest.join('/'));
   }
-  for (const [folder, files] of [...byAttempt].sort((left, right) => right[1].length - left[1].length).slice(0, 1))
-    for (const file of files) await store.put(`${own}/${file}`, await readAll(store, `${folder}/${file}`));
-}
-
-/** A checkpoint only saves time, so one that cannot be read or tidied away fails nothing. */
-function unlessStorage(error: unknown): void {
-  if (!hasCode(error, 'STORAGE') && !hasCode(error, 'DAMAGED')) throw error;
+  const longest = [...byAttempt].sort((left, right) => right[1].length - left[1].length).at(0);
+  if (!longest) return;
+  const [folder, files] = longest;
+  for (const file of files) await store.put(`${own}/${file}`, await readAll(store, `${folder}/${file}`));
 }

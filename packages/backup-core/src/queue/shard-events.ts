@@ -1,8 +1,7 @@
-import type { Difference } from '../model/difference.js';
-import type { ProgressEvent, SummaryEvent } from '../pipeline/events.js';
-import type { Listener } from './dispatcher.js';
-import type { Emit } from './jobs.js';
-import type { Order, Report } from './messages.js';
+import type { Emit, ProgressEvent, SummaryEvent, WarningEvent } from '../pipeline/events.js';
+import { addIfNew } from '../util/collections.js';
+import type { DispatchListener } from './dispatcher.js';
+import type { Order, WorkerReport } from './messages.js';
 
 const OUTCOMES = [
   'escapes',
@@ -14,31 +13,30 @@ const OUTCOMES = [
   'expiredPoints',
 ] as const;
 
-/** Makes the events of many shares those of one job. */
-export class Totals implements Listener {
+/** Makes the events of many shards those of one job. */
+export class ShardEvents implements DispatchListener {
   private readonly startedMs: number = performance.now();
   private readonly warned: Set<string> = new Set();
   private readonly latest: Map<number, Pick<ProgressEvent, 'points' | 'bytes' | 'fraction'>> = new Map();
-  /** By unfinished share. An attempt repeats some of what the last one did. */
+  /** By unfinished shard. An attempt repeats some of what the last one did. */
   private readonly announced: Map<number, Set<string>> = new Map();
   private readonly summaries: SummaryEvent[] = [];
 
   constructor(private readonly emit: Emit) {}
 
-  /** Every share says what holds for the whole job, and once is enough. */
-  warn(message: string, difference?: Difference): void {
-    if (this.warned.size < this.warned.add(message).size)
-      this.emit({ type: 'warning', message, ...(difference && { difference }) });
+  /** Every shard says what holds for the whole job, and once is enough. */
+  warn(warning: Omit<WarningEvent, 'type'>): void {
+    if (addIfNew(this.warned, warning.message)) this.emit({ type: 'warning', ...warning });
   }
 
-  report({ step, index, options }: Order, { progress, events }: Report): void {
-    if (step !== (options.dryRun ? 'check' : 'share')) return;
+  report({ step, index, options }: Order, { progress, events }: WorkerReport): void {
+    if (step !== (options.dryRun ? 'check' : 'shard')) return;
     if (progress) this.latest.set(index, progress);
     const names = this.announced.get(index) ?? new Set();
     this.announced.set(index, names);
     for (const event of events) {
-      if (event.type === 'warning') this.warn(event.message, event.difference);
-      else if (names.size < names.add(`${event.kind} ${event.name}`).size) this.emit(event);
+      if (event.type === 'warning') this.warn(event);
+      else if (addIfNew(names, `${event.kind} ${event.name}`)) this.emit(event);
     }
   }
 
@@ -50,8 +48,8 @@ export class Totals implements Listener {
 
   progress(count: number): void {
     const { seconds } = this;
-    const shares = [...this.latest.values()];
-    const [points, bytes, fraction] = [sum(shares, 'points'), sum(shares, 'bytes'), sum(shares, 'fraction') / count];
+    const shards = [...this.latest.values()];
+    const [points, bytes, fraction] = [sum(shards, 'points'), sum(shards, 'bytes'), sum(shards, 'fraction') / count];
     const estimate = fraction > 0 && { fraction, secondsLeft: (seconds * (1 - fraction)) / fraction };
     this.emit({ type: 'progress', points, bytes, seconds, pointsPerSecond: points / seconds, ...estimate });
   }

@@ -1,18 +1,18 @@
-import { sharesOf } from '../repository/folder/shards.js';
-import { inLanes } from '../util/async.js';
-import { BackupError, hasCode, refused, usage } from '../util/errors.js';
-import { parseRate } from '../util/rate.js';
-import { fingerprint } from '../pipeline/source.js';
+import { choiceOf, requireChoice } from '../jobs/job.js';
 import { type Checked, checkOptions, only } from '../jobs/options/check.js';
-import { RENAMING, SELECTION, SNAPSHOT } from '../jobs/options/options.js';
-import { requireChoice } from '../jobs/transfers.js';
-import { Board } from './lease-registry.js';
+import { MOST_SHARDS } from '../jobs/options/options.js';
+import { type AnyJobOptions, type JobKind, SHARDABLE_JOBS } from '../jobs/shardable.js';
+import type { Emit } from '../pipeline/events.js';
+import { shardsOf } from '../selection/selection.js';
+import { inLanes } from '../util/async.js';
+import { BackupError, hasCode, interrupted, refused, usage } from '../util/errors.js';
+import { fingerprint } from '../util/fingerprint.js';
+import { parseRate } from '../util/rate.js';
 import { Dispatcher } from './dispatcher.js';
-import type { Emit } from './jobs.js';
+import { LeaseRegistry } from './lease-registry.js';
 import { encryptionOf, type Order, travellingOptions } from './messages.js';
-import { type AnyJobOptions, JOB_TABLES, type JobKind, MOST_SHARDS } from './options.js';
 import { placesOf } from './places.js';
-import { Totals } from './shard-events.js';
+import { ShardEvents } from './shard-events.js';
 
 const LEAST_SHARDS = 8;
 const SHARDS_A_WORKER = 2;
@@ -25,40 +25,35 @@ type Request = Pick<Order, 'kind' | 'subject' | 'options' | 'places'>;
 
 /** Hands a job to workers and follows it. It opens nothing but the queue, so it needs no login and no key. */
 export async function submit(kind: JobKind, given: AnyJobOptions, emit: Emit, signal: AbortSignal): Promise<void> {
-  const options = checkOptions(JOB_TABLES[kind], given);
+  const options = checkOptions(SHARDABLE_JOBS[kind].options, given);
   const request = requestOf(kind, options);
-  const board = await Board.open(options.queue ?? '');
-  const totals = new Totals(emit);
+  const registry = await LeaseRegistry.open(options.queue ?? '');
+  const events = new ShardEvents(emit);
   const dispatcher = new Dispatcher(
-    board,
+    registry,
     request.subject,
     (options.retryFor ?? DEFAULT_PATIENCE_SECONDS) * 1000,
-    totals,
+    events,
   );
-  const interrupt = (): void =>
-    dispatcher.stop(
-      new BackupError('INTERRUPTED', 'the job was interrupted', {
-        hint: 'The same command with --resume finishes it.',
-      }),
-    );
+  const interrupt = (): void => dispatcher.stop(interrupted());
   signal.addEventListener('abort', interrupt);
   if (signal.aborted) interrupt();
   try {
     await dispatcher.begin();
-    await dispatcher.unlessStopped(runSteps(request, options, board, dispatcher, totals));
+    await dispatcher.unlessStopped(runSteps(request, options, registry, dispatcher, events));
   } finally {
     signal.removeEventListener('abort', interrupt);
     await dispatcher.close();
-    board.close();
+    registry.close();
   }
-  totals.summarise();
+  events.summarise();
 }
 
 function requestOf(kind: JobKind, given: Options): Request {
   const { where, timeZone } = given;
-  if (given.shard !== undefined) throw usage('--shard does not go with --queue', 'Say how many shares with --shards.');
-  if (Object.values(only(SNAPSHOT, given)).some(Boolean))
-    throw usage('a snapshot cannot be shared out among workers', 'Leave out --snapshot or --queue.');
+  if (given.shard !== undefined) throw usage('--shard does not go with --queue', 'Say how many shards with --shards.');
+  if ((given.listen ?? given.advertise) !== undefined)
+    throw usage('--listen and --advertise do not go with --queue', 'Give them to each worker.');
   if (kind !== 'copy' && !given.folder) throw usage('no folder was given', 'Give -f the folder of the backup.');
   if (kind !== 'import') requireChoice(given);
   if (given.maxRate !== undefined) parseRate(given.maxRate);
@@ -68,32 +63,33 @@ function requestOf(kind: JobKind, given: Options): Request {
     timeZone: timeZone ?? Intl.DateTimeFormat().resolvedOptions().timeZone,
   };
   const places = placesOf(given);
-  const choice = Object.entries(only({ ...SELECTION, ...RENAMING }, options)).sort();
-  const subject = kind === 'export' ? places.folder : [places.folder, places.server, places.target, choice];
+
+  const subject = kind === 'export' ? places.folder : [places.folder, places.server, places.target, choiceOf(options)];
   return { kind, subject: fingerprint([kind, subject]), options: { ...options, ...zone }, places };
 }
 
 async function runSteps(
   request: Request,
   options: Options,
-  board: Board,
+  registry: LeaseRegistry,
   dispatcher: Dispatcher,
-  totals: Totals,
+  events: ShardEvents,
 ): Promise<void> {
   const { dryRun, maxRate, errorOutput } = options;
-  const first = await planOrder(request, options, board, dispatcher.token);
+  const first = await planOrder(request, options, registry, dispatcher.token);
   const { plan = first.plan } = await dispatcher.send(first);
-  const indexes = sharesOf(plan).map(({ index }) => index);
-  // A rate is shared out, so no more shares may run at once than it was divided by.
-  const lanes = maxRate === undefined ? plan.count : Math.max(1, Math.min(plan.count, await board.countWorkers()));
+  if (!dryRun && request.kind !== 'export') await registry.remember(request.subject, plan);
+  const indexes = shardsOf(plan).map(({ index }) => index);
+  // A rate is shared out, so no more shards may run at once than it was divided by.
+  const lanes = maxRate === undefined ? plan.count : Math.max(1, Math.min(plan.count, await registry.countWorkers()));
   const order = { ...first, plan, options: { ...first.options, maxRate: maxRate && divideRate(maxRate, lanes) } };
-  /** Gives the shares that were refused, if that is not to stop the others. */
+  /** Gives the shards that were refused, if that is not to stop the others. */
   const runAll = async (step: Order['step'], atOnce: number, goesOn: boolean): Promise<Refusals> => {
     const refusals: Refusals = new Map();
     await inLanes(indexes, atOnce, async (index) => {
       try {
         const { summary } = await dispatcher.send({ ...order, step, index });
-        if (summary && (step === 'share' || dryRun)) totals.finished(index, summary);
+        if (summary && (step === 'shard' || dryRun)) events.finished(index, summary);
       } catch (error) {
         if (goesOn && hasCode(error, 'REFUSED')) return void refusals.set(index, error);
         dispatcher.stop(error);
@@ -102,33 +98,42 @@ async function runSteps(
     });
     return refusals;
   };
-  const ticker = setInterval(() => totals.progress(plan.count), PROGRESS_EVERY_MS);
+  const ticker = setInterval(() => events.progress(plan.count), PROGRESS_EVERY_MS);
   try {
     if (dryRun || request.kind !== 'export') await runAll('check', plan.count, false);
     if (dryRun) return;
-    const refusals = await runAll('share', lanes, errorOutput !== undefined);
+    const refusals = await runAll('shard', lanes, errorOutput !== undefined);
     if (request.kind === 'export') await dispatcher.send({ ...order, step: 'finish' });
     for (const { message } of refusals.values())
       throw refused(
-        `${refusals.size} of ${plan.count} shares were not stored whole; in one, ${message}`,
+        `${refusals.size} of ${plan.count} shards were not stored whole; in one, ${message}`,
         `The rows that were set aside are in ${String(request.places.errorOutput)}. Mend them and import that folder.`,
       );
   } finally {
     clearInterval(ticker);
   }
-  await board.forget(request.subject);
+  await registry.forget(request.subject);
 }
 
-async function planOrder(request: Request, options: Options, board: Board, token: string): Promise<Order> {
+async function planOrder(request: Request, options: Options, registry: LeaseRegistry, token: string): Promise<Order> {
   const { encryptTo = [], passphrase, passphraseFile, identity = [], shards, resume = false, dryRun } = options;
   const hasPassphrase = (passphrase ?? passphraseFile) !== undefined;
   const hasKeys = hasPassphrase || encryptTo.length + identity.length > 0;
   const encryption = hasKeys ? encryptionOf(encryptTo, hasPassphrase, identity.length > 0) : undefined;
   // An export finds its earlier run in the folder.
-  const nowMs = dryRun || request.kind === 'export' ? Date.now() : await board.startOf(request.subject, resume);
-  const count = shards ?? Math.min(MOST_SHARDS, Math.max(LEAST_SHARDS, SHARDS_A_WORKER * (await board.countWorkers())));
-  const plan = { run: nowMs, count, nowMs, encryption };
-  return { ...request, step: 'plan', token, plan, isCountFixed: shards !== undefined, index: 1 };
+  const earlier = resume && !dryRun && request.kind !== 'export' ? await registry.recall(request.subject) : undefined;
+  const count =
+    shards ?? Math.min(MOST_SHARDS, Math.max(LEAST_SHARDS, SHARDS_A_WORKER * (await registry.countWorkers())));
+  const plan = { run: Date.now(), nowMs: Date.now(), ...earlier, count, encryption };
+  return {
+    ...request,
+    step: 'plan',
+    token,
+    plan,
+    isCountFixed: shards !== undefined,
+    isNowFixed: earlier !== undefined,
+    index: 1,
+  };
 }
 
 function divideRate(rate: string | number, parts: number): string {

@@ -1,33 +1,31 @@
 import path from 'node:path';
-import { BackupError } from '../util/errors.js';
+import { targetOf, targetOptionsOf } from '../jobs/copy.js';
+import { type Checked, only } from '../jobs/options/check.js';
+import { CONNECTION, type ConnectionOptions, type WorkerOptions } from '../jobs/options/options.js';
+import { connect, handOver, keysOf, openFolder, secretOf } from '../jobs/resources.js';
+import type { AnyJobOptions } from '../jobs/shardable.js';
 import type { Keys } from '../stores/age/keyring.js';
 import { openStore } from '../stores/open-store.js';
 import type { Store } from '../stores/store.js';
-import { type Checked, only } from '../jobs/options/check.js';
-import { CONNECTION, type ConnectionOptions } from '../jobs/options/options.js';
-import { connect, handOver, keysOf, openFolder, secretOf } from '../jobs/resources.js';
-import { targetOf } from '../jobs/transfers.js';
+import { BackupError } from '../util/errors.js';
 import { encryptionOf, type Order } from './messages.js';
-import type { WorkerOptions } from './options.js';
-import { endpointPrint, locationOf, nodesOf, pathInside } from './places.js';
+import { endpointPrint, locationOf, pathInside, serverNodesOf } from './places.js';
 
 /** What a worker lets one job use. */
-export interface Grant {
-  readonly server: ConnectionOptions;
-  /** Where an import or a copy writes. */
-  readonly target: ConnectionOptions;
+export interface JobAccess {
+  /** The job's servers and folders, as this worker reaches them. */
+  readonly options: AnyJobOptions;
   readonly folder: Store | undefined;
   readonly since: Store | undefined;
   readonly status: string | undefined;
   readonly errorOutput: string | undefined;
   readonly encryption: string;
-  /** Whether a passphrase opens what it writes. */
-  readonly wrapsKey: boolean;
+
   close(): void;
 }
 
 /** The servers, folders and keys that a worker was started for. Secrets are read once, so no job can fail naming one. */
-export class Scope {
+export class WorkerAccess {
   private constructor(
     private readonly options: Checked<WorkerOptions>,
     private readonly servers: readonly ConnectionOptions[],
@@ -35,17 +33,17 @@ export class Scope {
   ) {}
 
   /** A worker that could do no job should say so now, not fail the first that it takes. */
-  static async open(options: Checked<WorkerOptions>, signal: AbortSignal): Promise<Scope> {
+  static async open(options: Checked<WorkerOptions>, signal: AbortSignal): Promise<WorkerAccess> {
     const given = [only(CONNECTION, options), ...((options.toHost ?? options.toPort) ? [targetOf(options)] : [])];
     const servers: ConnectionOptions[] = [];
     for (const { passwordFile, ...server } of given)
       servers.push({ ...server, password: await secretOf(server.password, passwordFile) });
     for (const server of servers) (await connect(server, signal)).close();
     if (options.folder !== undefined) (await openFolder(options, signal)).close?.();
-    return new Scope(options, servers, await keysOf(options));
+    return new WorkerAccess(options, servers, await keysOf(options));
   }
 
-  async grant({ kind, places, plan }: Order, signal: AbortSignal): Promise<Grant> {
+  async grant({ kind, places, plan, options: { snapshot } }: Order, signal: AbortSignal): Promise<JobAccess> {
     const { options, keys } = this;
     const { encryptTo = [], passphrase, identities = [] } = keys;
     const server = this.serverOf('-h', places.server, 0);
@@ -58,30 +56,31 @@ export class Scope {
       throw outside('that --s3-endpoint');
     const local = (flag: string, root: string | undefined, place: string | undefined): string | undefined =>
       place === undefined ? undefined : path.resolve(root ?? '', inside(flag, root, place));
+    const target = kind === 'copy' ? targetOptionsOf(this.serverOf('--to-host', places.target, 1)) : {};
+    const listening = snapshot ? { listen: options.listen, advertise: options.advertise } : {};
     const granted = {
-      server,
-      target: kind === 'copy' ? this.serverOf('--to-host', places.target, 1) : server,
+      options: { ...server, ...target, ...listening },
       status: local('--status', options.status, places.status) ?? options.status ?? options.statusHome,
       errorOutput: local('--error-output', options.errorOutput, places.errorOutput),
       encryption,
-      wrapsKey: passphrase !== undefined || encryptTo.length === 0,
     };
     if (kind === 'copy') return { ...granted, folder: undefined, since: undefined, close: () => undefined };
     const folder = inside('-f', options.folder, places.folder ?? '');
     const since = places.since === undefined ? undefined : inside('--since', options.folder, places.since);
     const { folder: prefix, s3Endpoint } = options;
-    return handOver(await openFolder({ folder: prefix, s3Endpoint }, signal), async (root) => ({
-      ...granted,
-      folder: await openStore(root.at(folder), keys),
-      since: since === undefined ? undefined : root.at(since),
-      close: () => root.close?.(),
-    }));
+    return handOver(await openFolder({ folder: prefix, s3Endpoint }, signal), async (root) => {
+      const stores = {
+        folder: await openStore(root.at(folder), keys),
+        since: since === undefined ? undefined : await openStore(root.at(since), keys),
+      };
+      return { ...granted, ...stores, options: { ...granted.options, ...stores }, close: () => root.close?.() };
+    });
   }
 
   /** The worker's own settings are used either way: a job only says which of its servers it means. */
   private serverOf(flag: string, nodes: readonly string[] | undefined, usual: number): ConnectionOptions {
     const found = nodes
-      ? this.servers.find((server) => nodes.every((node) => nodesOf(server).includes(node)))
+      ? this.servers.find((server) => nodes.every((node) => serverNodesOf(server).includes(node)))
       : this.servers.at(usual);
     if (found) return found;
     throw outside(nodes ? `${flag} ${nodes.join()}` : `any ${flag}`);

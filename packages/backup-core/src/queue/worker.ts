@@ -2,27 +2,26 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { type Job, Worker } from 'bullmq';
 import { lastValueFrom, type Observable, tap } from 'rxjs';
-import { BackupError, messageOf, usage } from '../util/errors.js';
-import type { JobEvent, SummaryEvent } from '../pipeline/events.js';
 import { checkOptions } from '../jobs/options/check.js';
+import { WORKER_OPTIONS, type WorkerOptions } from '../jobs/options/options.js';
+import type { Emit, JobEvent, SummaryEvent } from '../pipeline/events.js';
+import { BackupError, messageOf, usage } from '../util/errors.js';
 import type { Attempt } from './attempt.js';
-import { BEAT_MS, Board, QUEUE_NAME, within } from './lease-registry.js';
 import { exportStep } from './export-steps.js';
-import type { Emit } from './jobs.js';
-import { checkOrder, type Order, type Reply, type Report } from './messages.js';
-import { WORKER_OPTIONS, type WorkerOptions } from './options.js';
+import { BEAT_MS, LeaseRegistry, QUEUE_NAME, unlessSlowerThan } from './lease-registry.js';
+import { checkOrder, type Order, type Reply, type WorkerReport } from './messages.js';
 import { restoreStep } from './restore-steps.js';
-import { Scope } from './worker-access.js';
+import { WorkerAccess } from './worker-access.js';
 
 const DEFAULT_LEASE_SECONDS = 15;
 const STALLED_CHECK_MS = 1000;
-/** How many workers one share may outlive. */
+/** How many workers one shard may outlive. */
 const MOST_STALLS = 5;
 const FAREWELL_MS = 3000;
 
-interface Shift {
-  readonly board: Board;
-  readonly scope: Scope;
+interface WorkerContext {
+  readonly registry: LeaseRegistry;
+  readonly access: WorkerAccess;
   readonly leaseMs: number;
   readonly emit: Emit;
   readonly signal: AbortSignal;
@@ -31,25 +30,25 @@ interface Shift {
 export async function work(given: WorkerOptions, emit: Emit, signal: AbortSignal): Promise<void> {
   const options = checkOptions(WORKER_OPTIONS, given);
   if (options.queue === undefined) throw usage('no queue was given', 'Give --queue redis://host:6379.');
-  const board = await Board.open(options.queue);
+  const registry = await LeaseRegistry.open(options.queue);
   try {
-    const scope = await Scope.open(options, signal);
-    await serve({ board, scope, leaseMs: (options.lease ?? DEFAULT_LEASE_SECONDS) * 1000, emit, signal });
+    const access = await WorkerAccess.open(options, signal);
+    await serve({ registry, access, leaseMs: (options.lease ?? DEFAULT_LEASE_SECONDS) * 1000, emit, signal });
   } finally {
-    board.close();
+    registry.close();
   }
 }
 
-async function serve(shift: Shift): Promise<void> {
-  const { board, leaseMs, emit, signal } = shift;
+async function serve(context: WorkerContext): Promise<void> {
+  const { registry, leaseMs, emit, signal } = context;
   let current: Promise<unknown> = Promise.resolve();
   const worker = new Worker<unknown, Reply>(
     QUEUE_NAME,
-    (job, token) => (current = new Turn(shift, job, token ?? '').take()),
+    (job, token) => (current = new HeldOrder(context, job, token ?? '').take()),
     {
-      connection: board.redis,
+      connection: registry.redis,
       lockDuration: leaseMs,
-      // A turn renews its own lock, since it must know for how long it is sure of it.
+      // A held order renews its own lock, since it must know for how long it is sure of it.
       skipLockRenewal: true,
       stalledInterval: STALLED_CHECK_MS,
       maxStalledCount: MOST_STALLS,
@@ -59,41 +58,41 @@ async function serve(shift: Shift): Promise<void> {
   );
   worker.on('error', ignore);
   const warnOfLoss = (): unknown =>
-    board.redis.once('reconnecting', () =>
-      emit({ type: 'warning', message: `the queue at ${board.address} is away; waiting for it` }),
+    registry.redis.once('reconnecting', () =>
+      emit({ type: 'warning', code: 'WAITING', message: `the queue at ${registry.address} is away; waiting for it` }),
     );
   warnOfLoss();
-  board.redis.on('ready', warnOfLoss);
+  registry.redis.on('ready', warnOfLoss);
   const name = randomUUID();
-  const announce = (): unknown => board.redis.status === 'ready' && board.announce(name, leaseMs).catch(ignore);
+  const announce = (): unknown => registry.redis.status === 'ready' && registry.announce(name, leaseMs).catch(ignore);
   const ticker = setInterval(announce, BEAT_MS);
   announce();
   if (!signal.aborted) await once(signal, 'abort');
   clearInterval(ticker);
-  const closed = Promise.allSettled([worker.close(), board.announce(name, 0)]);
+  const closed = Promise.allSettled([worker.close(), registry.announce(name, 0)]);
   await current.catch(ignore);
-  await within(FAREWELL_MS, closed);
+  await unlessSlowerThan(FAREWELL_MS, closed);
 }
 
 /** A worker's hold on one queue job. */
-class Turn {
+class HeldOrder {
   private readonly controller: AbortController = new AbortController();
   private sureUntilMs: number;
   private isWithdrawn: boolean = false;
-  private progress: Report['progress'];
-  private readonly events: Report['events'][number][] = [];
+  private progress: WorkerReport['progress'];
+  private readonly events: WorkerReport['events'][number][] = [];
 
   constructor(
-    private readonly shift: Shift,
+    private readonly context: WorkerContext,
     private readonly job: Job<unknown, Reply>,
     private readonly token: string,
   ) {
-    this.sureUntilMs = Date.now() + shift.leaseMs;
+    this.sureUntilMs = Date.now() + context.leaseMs;
   }
 
   /** The job's own failure is its reply. What is thrown sends the order to another worker. */
   async take(): Promise<Reply> {
-    const { emit, signal } = this.shift;
+    const { emit, signal } = this.context;
     const leave = (): void => this.stop('its worker was stopped');
     signal.addEventListener('abort', leave);
     try {
@@ -103,7 +102,7 @@ class Turn {
       return reply;
     } catch (error) {
       const cause: unknown = this.controller.signal.reason ?? error;
-      emit({ type: 'warning', message: `a share was given up: ${messageOf(cause)}` });
+      emit({ type: 'warning', code: 'REPEATED', message: `a shard was given up: ${messageOf(cause)}` });
       if (signal.aborted || (this.controller.signal.aborted && !this.isWithdrawn)) throw cause;
       const known = cause instanceof BackupError ? cause : undefined;
       return { failure: { code: known?.code, message: messageOf(cause), hint: known?.hint } };
@@ -116,24 +115,24 @@ class Turn {
     const { signal } = this.controller;
     const ticker = setInterval(() => void this.beat(order), BEAT_MS);
     try {
-      await within(this.shift.leaseMs, this.beat(order));
-      this.fence();
-      const grant = await this.shift.scope.grant(order, signal);
+      await unlessSlowerThan(this.context.leaseMs, this.beat(order));
+      this.confirm();
+      const access = await this.context.access.grant(order, signal);
       const attempt: Attempt = {
         order,
-        share: { index: order.index, count: order.plan.count, run: order.plan.run },
-        grant,
+
+        access,
         id: randomBytes(6).toString('hex'),
         isRepeat: order.options.resume === true || this.job.attemptsStarted > 1,
         signal,
-        fence: () => this.fence(),
+        confirm: () => this.confirm(),
         run: (events) => this.run(events),
       };
-      const step = order.kind === 'export' && grant.folder ? exportStep(attempt, grant.folder) : restoreStep(attempt);
-      return await step.finally(() => grant.close());
+      const step = order.kind === 'export' && access.folder ? exportStep(attempt, access.folder) : restoreStep(attempt);
+      return await step.finally(() => access.close());
     } finally {
       clearInterval(ticker);
-      await within(FAREWELL_MS, this.report().catch(ignore));
+      await unlessSlowerThan(FAREWELL_MS, this.report().catch(ignore));
     }
   }
 
@@ -143,18 +142,18 @@ class Turn {
       if (event.type === 'summary') return;
       if (event.type === 'progress') this.progress = event;
       else this.events.push(event);
-      this.shift.emit(event);
+      this.context.emit(event);
     });
     return lastValueFrom(events.pipe(noting)) as Promise<SummaryEvent>;
   }
 
   private async beat({ subject, token }: Order): Promise<void> {
-    const { board, leaseMs } = this.shift;
+    const { registry, leaseMs } = this.context;
     try {
-      this.fence();
+      this.confirm();
       const askedMs = Date.now();
       const [isWanted, isHeld] = await Promise.all([
-        board.isLeased(subject, token),
+        registry.isLeased(subject, token),
         this.job.extendLock(this.token, leaseMs),
       ]);
       this.isWithdrawn = !isWanted;
@@ -169,10 +168,10 @@ class Turn {
 
   private async report(): Promise<void> {
     if (this.controller.signal.aborted || (!this.progress && this.events.length === 0)) return;
-    await this.job.updateProgress({ progress: this.progress, events: this.events.splice(0) } satisfies Report);
+    await this.job.updateProgress({ progress: this.progress, events: this.events.splice(0) } satisfies WorkerReport);
   }
 
-  private fence(): void {
+  private confirm(): void {
     if (Date.now() > this.sureUntilMs) this.stop('its worker was silent for longer than its --lease');
     this.controller.signal.throwIfAborted();
   }

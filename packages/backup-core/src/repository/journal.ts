@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
-import { hasCode } from '../util/errors.js';
+import { readingBack } from '../stores/encryption.js';
 import { readAll, type Store } from '../stores/store.js';
+import { hasCode } from '../util/errors.js';
 import { WORK } from './folder/names.js';
 
 const PREFIX = `${WORK}/journal-`;
@@ -22,7 +23,7 @@ export class Journal {
 
   /** `names` is the folder's listing. */
   constructor(folder: Store, names: readonly string[]) {
-    this.store = folder.readingBack?.() ?? folder;
+    this.store = readingBack(folder);
     this.pages = names
       .filter(isJournalFile)
       .map((name) => Number(name.slice(PREFIX.length)))

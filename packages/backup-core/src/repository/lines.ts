@@ -1,10 +1,8 @@
-import { createHash, type Hash } from 'node:crypto';
-import { damaged } from '../util/errors.js';
+import { readAll, type Store } from '../stores/store.js';
+import { damaged, unlessCode } from '../util/errors.js';
 import { LIMITS } from '../util/limits.js';
-import type { FileWriter, Store } from '../stores/store.js';
 
 const NEWLINE = 10;
-const BUFFER_CHARACTERS = 256 * 1024;
 
 /** The lines of a file, some at a time, without their ends. */
 export async function* linesOf(
@@ -48,56 +46,14 @@ export function parseObject(line: Buffer, place: string): object {
   throw damaged(`${place} has a line that is not a JSON object`);
 }
 
-export interface FileRecord {
-  readonly name: string;
-  readonly size: number;
-  readonly sha256: string;
-}
-
-/** Writes a file while taking its size and SHA-256. */
-export class HashingWriter {
-  private text: string = '';
-
-  constructor(
-    readonly name: string,
-    private readonly writer: FileWriter,
-    public size: number = 0,
-    private readonly hash: Hash = createHash('sha256'),
-  ) {}
-
-  static async create(store: Store, name: string): Promise<HashingWriter> {
-    return new HashingWriter(name, await store.create(name));
-  }
-
-  /** Of what `write` has finished with. */
-  get record(): FileRecord {
-    return { name: this.name, size: this.size, sha256: this.hash.copy().digest('hex') };
-  }
-
-  async write(bytes: Uint8Array): Promise<void> {
-    await this.writer.write(bytes);
-    this.hash.update(bytes);
-    this.size += bytes.length;
-  }
-
-  /** Buffered. */
-  async print(text: string): Promise<void> {
-    this.text += text;
-    if (this.text.length >= BUFFER_CHARACTERS) await this.flush();
-  }
-
-  async flush(): Promise<void> {
-    if (this.text) await this.write(Buffer.from(this.text));
-    this.text = '';
-  }
-
-  async close(): Promise<FileRecord> {
-    await this.flush();
-    await this.writer.close();
-    return { name: this.name, size: this.size, sha256: this.hash.digest('hex') };
-  }
-
-  abort(): Promise<void> {
-    return this.writer.abort();
-  }
+/** A small JSON file that a job can do without. Undefined if it is missing, damaged or longer than `mostBytes`. */
+export async function readOptionalJson<T extends object>(
+  store: Store,
+  name: string,
+  mostBytes?: number,
+): Promise<T | undefined> {
+  const range = mostBytes === undefined ? undefined : { start: 0, end: mostBytes };
+  return readAll(store, name, range)
+    .then((bytes) => parseObject(bytes, name) as T)
+    .catch(unlessCode('DAMAGED'));
 }

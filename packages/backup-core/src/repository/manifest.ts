@@ -1,12 +1,13 @@
-import { FORMAT_NAMES, type FormatName } from '../formats/registry.js';
 import type { FormatSettings } from '../formats/format.js';
+import { FORMAT_NAMES, type FormatName } from '../formats/registry.js';
 import { type DataType, isDataType } from '../model/data-type.js';
 import type { ColumnSchema, Device, Entity, Extent, Table } from '../model/entity.js';
+import { type Precision, PRECISIONS } from '../model/precision.js';
+import type { BackupFile, FileRecord, ServerFile, SnapshotExtent } from '../model/server-file.js';
+import type { Origin } from '../pipeline/source.js';
+import type { History } from '../selection/history.js';
 import { damaged } from '../util/errors.js';
 import { LIMITS } from '../util/limits.js';
-import { type Precision, PRECISIONS } from '../model/precision.js';
-import type { History, Origin } from '../pipeline/source.js';
-import type { FileRecord } from './lines.js';
 import { isSafeName } from './folder/names.js';
 
 /** The records of a manifest, as `docs/format.md` describes them. */
@@ -39,9 +40,9 @@ export interface Header {
   readonly parent?: ParentLink;
   /** Its points are in the server's own files. Its blocks hold only what those cannot carry. */
   readonly snapshot?: true;
-  /** Of a share: the number of the run that it belongs to. */
+  /** Of a shard: the number of the run that it belongs to. */
   readonly run?: number;
-  /** Of a share: fingerprints of its machine's name and of the whole backup's path. */
+  /** Of a shard: fingerprints of its machine's name and of the whole backup's path. */
   readonly writtenAt?: { readonly machine: string; readonly folder: string };
   /** Its children are expected to leave notes in it. Without this, some may have left none. */
   readonly childrenLeaveNotes?: true;
@@ -49,33 +50,12 @@ export interface Header {
 
 export type ColumnRecord = readonly [name: string, type: DataType, role?: ColumnSchema['role']];
 
-export interface DataFile extends FileRecord {
+export interface DataFile extends BackupFile {
   /** Where it is not that of the backup which holds the file. */
   readonly format?: FormatName;
-  /** The id of the earlier backup that holds the file. */
-  readonly backup?: string;
+
   /** Where they are not the entity's. */
   readonly columns?: readonly ColumnRecord[];
-}
-
-/** A TsFile of a snapshot. Each has a line of its own, as `serverFile`. */
-export interface ServerFile extends Omit<DataFile, 'format' | 'columns'> {
-  /** Always in this backup. */
-  readonly deletions?: FileRecord | undefined;
-  /** The server's name for it, which is never used as a path. */
-  readonly sentAs: string;
-  readonly database: string;
-  readonly region: number;
-  /** The DataNode that sent it. */
-  readonly node: number;
-  /** In decimal. */
-  readonly partition: string;
-  readonly isSequence: boolean;
-  readonly version: number;
-  /** A hash of its first bytes. */
-  readonly head: string;
-  /** Deleted and overwritten ones too. */
-  readonly points: number;
 }
 
 export interface BlockRecord {
@@ -103,8 +83,9 @@ export type EntityRecord = Identity & {
   readonly blocks: readonly BlockRecord[];
   /** In a snapshot: of all its points, whether in blocks or in the server's files. */
   readonly extent?: Pick<BlockRecord, 'first' | 'last' | 'points'> & {
-    /** What a restore must come to. `points` was counted just before the files were taken. */
+    /** These two are those of a `SnapshotExtent`. */
     readonly least: number;
+    readonly expiredBefore?: string | undefined;
   };
 };
 
@@ -152,6 +133,10 @@ export function pointsOfRecord({ extent, blocks }: Pick<EntityRecord, 'extent' |
 
 export function snapshotExtentOf({ extent }: EntityRecord): Extent | undefined {
   return extent && { first: BigInt(extent.first), last: BigInt(extent.last), points: extent.points };
+}
+
+export function recordOfExtent({ first, last, points, least, expiredBefore }: SnapshotExtent): EntityRecord['extent'] {
+  return { first: String(first), last: String(last), points, least, expiredBefore: expiredBefore?.toString() };
 }
 
 /** A record's line and, for a long entity, further lines with the rest of its blocks. */
@@ -235,6 +220,8 @@ export function checkServerFile(file: ServerFile, place: string): ServerFile {
   const isSound =
     isListOf(parts, isFile) &&
     [file.sentAs, file.database, file.partition, file.head].every(isText) &&
+    [file.first ?? '0', file.last ?? '0'].every(isTime) &&
+    isText(file.pieces ?? '') &&
     [file.region, file.version, file.points].every((count) => isCount(count)) &&
     (!file.deletions || /\.mods2?$/.test(file.deletions.name));
   if (!parts || !isSound) throw damaged(`${place} has a malformed record of a server's file`);
@@ -264,7 +251,10 @@ export function checkRecord(record: EntityRecord, place: string): EntityRecord {
     isListOf(columns, isColumn) &&
     isListOf(files, isDataFile) &&
     isListOf(record.blocks, isBlock) &&
-    (!extent || (isCount(extent.points) && isCount(extent.least) && [extent.first, extent.last].every(isTime)));
+    (!extent ||
+      (isCount(extent.points) &&
+        isCount(extent.least) &&
+        [extent.first, extent.last, extent.expiredBefore ?? '0'].every(isTime)));
   if (!isSound)
     throw damaged(`${place} has a record that is malformed or past a limit, for ${JSON.stringify(record.name)}`);
   checkNames(files, place);

@@ -1,6 +1,41 @@
-import type { History } from '../pipeline/source.js';
+import type { RenameOptions } from './renaming.js';
+import { parseShard, type SelectionRecord, type Shard } from './selection.js';
+
+/** What was chosen from the first source, and done to it since: the last step, and those before it. Plain JSON. */
+export interface History extends SelectionRecord, RenameOptions {
+  readonly before?: History;
+}
+
+export function withStep(history: History, step: History): History {
+  if (Object.keys(step).length === 0) return history;
+  return Object.keys(history).length === 0 ? step : { ...step, before: history };
+}
 
 /** The steps of a history, the earliest first. */
 export function stepsOf(history: History): History[] {
   return history.before ? [...stepsOf(history.before), history] : [history];
+}
+
+export function shardOf(history: History | undefined): Shard | undefined {
+  return history && (history.shard === undefined ? shardOf(history.before) : parseShard(history.shard));
+}
+
+export function nowOf(history: History | undefined): number | undefined {
+  return history && (history.resolved?.nowMs ?? nowOf(history.before));
+}
+
+/** What `-w` came to at each step. */
+export function timesOf(history: History | undefined): unknown[] {
+  return history ? [history.resolved?.times, ...timesOf(history.before)] : [];
+}
+
+/** The history that all the shards of one job have in common. */
+export function withoutShard(history: History): History {
+  const own: History = Object.fromEntries(Object.entries(history).filter(([key]) => key !== 'shard'));
+  return history.before ? { ...own, before: withoutShard(history.before) } : own;
+}
+
+/** Whether declarations and the catalog have come through every step. */
+export function hasStructure(history: History): boolean {
+  return stepsOf(history).every(({ structure, content }) => structure !== false && content !== 'data');
 }

@@ -1,4 +1,5 @@
 import { type BackupError, usage } from '../util/errors.js';
+import { type Warn, warnOfEach } from '../util/warnings.js';
 
 /** A choice that matched nothing. */
 export interface Unmatched {
@@ -10,10 +11,10 @@ export function unmatchedError({ message, hint }: Unmatched): BackupError {
   return usage(message, `${hint} --allow-unmatched accepts it.`);
 }
 
-/** Refuses choices that matched nothing or, if the user allows those, returns a notice of each. */
-export function judgeUnmatched(unmatched: readonly Unmatched[], isAllowed: boolean): string[] {
+/** Refuses choices that matched nothing or, if the user allows those, warns of each. */
+export function judgeUnmatched(unmatched: readonly Unmatched[], isAllowed: boolean, warn: Warn): void {
   const messages = unmatched.map(({ message }) => message);
-  if (isAllowed || unmatched.length === 0) return messages;
+  if (isAllowed || unmatched.length === 0) return warnOfEach(warn, 'NO_EFFECT', messages);
   throw unmatchedError({ message: messages.join('; '), hint: unmatched[0].hint });
 }
 

@@ -3,14 +3,15 @@ import { type Batch, projectBatch, takeBatchRows, withoutEmptyRows } from '../mo
 import { rowsWhere } from '../model/column-rows.js';
 import { columnOf, sameCell } from '../model/column.js';
 import type { ColumnSchema, Device, Entity, Table } from '../model/entity.js';
-import { usage } from '../util/errors.js';
-import { judgeUnmatched, Matches } from './matches.js';
 import { parsePath } from '../model/path.js';
-import { isTreePath, PathPattern, TablePattern } from './pattern.js';
 import type { Precision } from '../model/precision.js';
-import { parseTimeCondition } from './time-condition.js';
 import { ALL_TIME, contains, isAllTime, type TimeSet } from '../model/time-set.js';
 import { timeZone } from '../model/time-zone.js';
+import { usage } from '../util/errors.js';
+import type { Warn } from '../util/warnings.js';
+import { judgeUnmatched, Matches } from './matches.js';
+import { isTreePath, PathPattern, TablePattern } from './pattern.js';
+import { parseTimeCondition } from './time-condition.js';
 
 /** Databases that the server keeps for itself. They are chosen only by name. */
 export const SYSTEM_DATABASES: ReadonlySet<string> = new Set(['__system', '__audit', 'information_schema']);
@@ -183,9 +184,9 @@ export class Selection {
     );
   }
 
-  /** Once everything has been offered: refuses an `-i`, `--table` or `--database` that chose nothing. Returns notices. */
-  checkMatched(): string[] {
-    if (this.isEverything) return [];
+  /** Once everything has been offered: refuses an `-i`, `--table` or `--database` that chose nothing.  */
+  checkMatched(warn: Warn): void {
+    if (this.isEverything) return;
     const paths = this.matches.unused(this.paths).map(({ text }) => ({
       message: `${text} matches no device`,
       hint: '-i takes devices, not series. End a path with .** for all below it, and quote it for the shell.',
@@ -194,7 +195,7 @@ export class Selection {
       message: `${text} matches no table or table database`,
       hint: 'Check its spelling.',
     }));
-    return judgeUnmatched([...paths, ...tables], this.allowsUnmatched);
+    judgeUnmatched([...paths, ...tables], this.allowsUnmatched, warn);
   }
 
   /** The `--exclude` patterns that have left nothing out so far. */
@@ -305,6 +306,10 @@ export function parsePair(text: string, flag: string): [key: string, value: stri
 export function parseShard(text: string): Shard {
   const [, index = 0, count = 0] = /^(\d{1,4})\/(\d{1,4})$/.exec(text)?.map(Number) ?? [];
   if (index < 1 || index > count)
-    throw usage(`--shard ${text} is not a share`, 'Write 2/8 for the second of eight; the first is 1.');
+    throw usage(`--shard ${text} is not a shard`, 'Write 2/8 for the second of eight; the first is 1.');
   return { index, count };
+}
+
+export function shardsOf<T extends Pick<Shard, 'count'>>(job: T): (T & Shard)[] {
+  return Array.from({ length: job.count }, (_, at) => ({ ...job, index: at + 1 }));
 }

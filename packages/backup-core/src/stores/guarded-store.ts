@@ -15,7 +15,7 @@ export function guardedStore(store: Store, guard: Guard): Store {
     abort: () => (store.reopen ? writer.abort() : after(() => writer.abort()).catch(() => undefined)),
   });
   const reopen = store.reopen?.bind(store);
-  const readingBack = store.readingBack?.bind(store);
+  const { encryption } = store;
   return withChanges(store, {
     create: async (name) => guardedWriter(await after(() => store.create(name))),
     reopen: reopen && (async (name, length) => guardedWriter(await after(() => reopen(name, length)))),
@@ -24,7 +24,10 @@ export function guardedStore(store: Store, guard: Guard): Store {
     move: (from, to) => after(() => store.move(from, to)),
     delete: (name) => after(() => store.delete(name)),
     at: (relativePath) => guardedStore(store.at(relativePath), guard),
-    readingBack: readingBack && (() => guardedStore(readingBack(), guard)),
-    unencrypted: store.unencrypted && guardedStore(store.unencrypted, guard),
+    encryption: encryption && {
+      ...encryption,
+      beneath: guardedStore(encryption.beneath, guard),
+      readingBack: () => guardedStore(encryption.readingBack(), guard),
+    },
   });
 }

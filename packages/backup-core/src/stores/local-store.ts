@@ -5,7 +5,7 @@ import { promisify } from 'node:util';
 import { inLanes } from '../util/async.js';
 import { BackupError, damaged, messageOf, systemCodeOf } from '../util/errors.js';
 import { renameIfAbsent } from './rename-if-absent.js';
-import type { ByteRange, FileWriter, Store } from './store.js';
+import { type ByteRange, type FileWriter, type Store, UNFINISHED } from './store.js';
 
 const CHUNK_BYTES = 1 << 20;
 const PRIVATE_FILE = 0o600;
@@ -15,8 +15,6 @@ const SYNCS_AT_ONCE = 16;
 const DIRECT_BYTES = 64 * 1024;
 /** How network shares say that they have no way to sync a folder. */
 const NO_FOLDER_SYNC = ['EINVAL', 'ENOTSUP', 'ENOSYS'];
-/** The ending of a file that `put` has not yet given its name. */
-export const UNFINISHED = '.unfinished';
 
 const fsync = promisify(fs.fsync);
 const read = promisify(fs.read);

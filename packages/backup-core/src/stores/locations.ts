@@ -44,7 +44,7 @@ export function pathBetween(from: string, to: string): string | undefined {
 }
 
 /** Whether `inner` is the folder `outer`, or lies in it. */
-export function isWithin(outer: string, inner: string): boolean {
+export function isInFolder(outer: string, inner: string): boolean {
   const way = pathBetween(outer, inner);
   return way !== undefined && way.split('/')[0] !== '..';
 }

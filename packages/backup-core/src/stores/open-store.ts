@@ -1,10 +1,8 @@
 import { usage } from '../util/errors.js';
-import type { Warn } from '../util/retry.js';
+import type { Warn } from '../util/warnings.js';
 import type { Keys } from './age/keyring.js';
 import { localStore } from './local-store.js';
 import type { Store } from './store.js';
-
-export { isEncrypted, WRAPPED_KEY_FILE } from './age/markers.js';
 
 export interface StoreOptions extends Keys {
   /** The URL of an S3-compatible server. */

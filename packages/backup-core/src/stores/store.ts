@@ -43,13 +43,23 @@ export interface Store {
   at(relativePath: string): Store;
   /** Cuts a file to `length` and goes on writing it. Without this, a large device is written in parts. */
   reopen?(name: string, length: number): Promise<FileWriter>;
-  /** Of a store that encrypts: the one beneath it, for files that hold nothing secret and need no key. */
-  readonly unencrypted?: Store;
-  /** Of a store that may lack the key to what it writes: the same folder, for files that this process reads back. */
-  readingBack?(): Store;
+  /** Only of a store that encrypts. Other rooms use the functions of `encryption.ts`. */
+  readonly encryption?: Encryption;
   /** Frees connections, also those of the stores that `at` gave. */
   close?(): void;
 }
+
+export interface Encryption {
+  /** The store that holds the encrypted files. */
+  readonly beneath: Store;
+  readingBack(): Store;
+  readonly hasIdentity: boolean;
+  /** Whether the files that it writes need a key that is kept in the folder. */
+  readonly keepsKeyInFolder: boolean;
+}
+
+/** Ends the name of a file that `put` has not yet given its own. */
+export const UNFINISHED = '.unfinished';
 
 export async function readAll(store: Store, name: string, range?: ByteRange): Promise<Buffer> {
   const chunks: Buffer[] = [];

@@ -1,11 +1,20 @@
+import { malformed } from '../formats/tsfile/bytes.js';
+import type { Series } from '../formats/tsfile/index-reader.js';
+import {
+  concatPoints,
+  NO_TIMES,
+  type Points,
+  pointsBytes,
+  slicePoints,
+  takePoints,
+  withoutNulls,
+} from '../formats/tsfile/points.js';
 import { lowerBound } from '../model/batch.js';
 import { rowsWhere, takeRows } from '../model/column-rows.js';
 import { columnBytes } from '../model/column.js';
-import { malformed } from '../formats/tsfile/bytes.js';
+import { covers } from '../model/time-set.js';
 import { type Deletion, withoutDeleted } from './deletions.js';
 import type { DevicePages, PageLoader } from './device-pages.js';
-import type { Series } from '../formats/tsfile/index-reader.js';
-import { concatPoints, NO_TIMES, type Points, pointsBytes, slicePoints, takePoints, withoutNulls } from '../formats/tsfile/points.js';
 
 export interface Allowance {
   /** What one batch may take of a series. */
@@ -86,10 +95,15 @@ export class Cursor {
   private async load(): Promise<Points | undefined> {
     if (this.loaders.length === 0) {
       const place = this.run[this.nextChunk++];
-      this.loaders = (await this.pages.loaders(this.series, place)).reverse();
-      this.deletions = this.allDeletions.filter(({ before }) => this.series.offsets[place] < before);
+      const deletions = this.allDeletions.filter(({ before }) => this.series.offsets[place] < before);
+      // What is deleted or unwanted as a whole is never read.
+      const loaders = covers(deletions, this.series.statisticsAt(place))
+        ? []
+        : await this.pages.loaders(this.series, place);
+      this.loaders = loaders.filter(({ span }) => !span || !covers(deletions, span)).reverse();
+      this.deletions = deletions;
     }
-    const page = await this.loaders.at(-1)?.();
+    const page = await this.loaders.at(-1)?.load();
     const piece = page && withoutDeleted(this.keptOf(withoutNulls(page)), this.deletions);
     if (!piece?.times.length) return undefined;
     if (this.reached !== undefined && piece.times[0] <= this.reached)

@@ -1,10 +1,10 @@
-import type { RandomAccessFile } from '../formats/format.js';
 import { Input } from '../formats/tsfile/bytes.js';
 import { listPages, readChunkHeader } from '../formats/tsfile/chunk-reader.js';
 import { inflatePage } from '../formats/tsfile/compression.js';
 import { readScaling } from '../formats/tsfile/encodings/floats.js';
 import type { Series } from '../formats/tsfile/index-reader.js';
 import { KIND } from '../formats/tsfile/layout.js';
+import type { RandomAccessFile } from '../stores/random-access.js';
 
 /** More than a chunk's header takes besides its name. */
 const HEADER_ROOM = 32;

@@ -1,14 +1,15 @@
-import { lowerBound } from '../model/batch.js';
-import { rowsWhere } from '../model/column-rows.js';
-import { damaged, hasCode } from '../util/errors.js';
-import { LIMITS } from '../util/limits.js';
-import { splitPath } from '../model/path.js';
-import { PathPattern } from '../selection/pattern.js';
-import { MIN_TIME } from '../model/precision.js';
-import type { TimeRange } from '../model/time-set.js';
 import { Input, malformed } from '../formats/tsfile/bytes.js';
 import { type DeviceId, deviceKey, readDeviceId, unquoteNode } from '../formats/tsfile/layout.js';
 import { type Points, takePoints } from '../formats/tsfile/points.js';
+import { lowerBound } from '../model/batch.js';
+import { rowsWhere } from '../model/column-rows.js';
+import { splitPath } from '../model/path.js';
+import { MIN_TIME } from '../model/precision.js';
+import type { TimeRange } from '../model/time-set.js';
+import { PathPattern } from '../selection/pattern.js';
+import { appendTo } from '../util/collections.js';
+import { damaged, hasCode } from '../util/errors.js';
+import { LIMITS } from '../util/limits.js';
 
 export interface Deletion extends TimeRange {
   /** It concerns only chunks that start before this place in the file. */
@@ -33,7 +34,7 @@ export class Deletions {
   constructor(files: readonly Uint8Array[]) {
     for (const rule of files.flatMap((bytes) => readRules(Buffer.from(bytes)))) {
       if (!rule.keys) this.general.push(rule);
-      for (const key of rule.keys ?? []) if (!this.byDevice.get(key)?.push(rule)) this.byDevice.set(key, [rule]);
+      for (const key of rule.keys ?? []) appendTo(this.byDevice, key, rule);
     }
   }
 

@@ -1,17 +1,22 @@
-import type { RandomAccessFile } from '../formats/format.js';
 import { Input, malformed } from '../formats/tsfile/bytes.js';
 import { decodePage, listPages, type Page, readChunkHeader } from '../formats/tsfile/chunk-reader.js';
 import type { Series } from '../formats/tsfile/index-reader.js';
 import { KIND } from '../formats/tsfile/layout.js';
 import type { Points } from '../formats/tsfile/points.js';
+import type { TimeRange } from '../model/time-set.js';
+import type { RandomAccessFile } from '../stores/random-access.js';
 
 /** All of a chunk's header but its name, at the most. */
 const HEADER_BYTES = 14;
 const KEPT_TIME_BYTES = 8 << 20;
 const MANY_SERIES = 32;
 
-/** Decodes one page, as often as it is called. */
-export type PageLoader = () => Promise<Points>;
+export interface PageLoader {
+  /** Its earliest and latest time, where the file says. */
+  readonly span: TimeRange | undefined;
+  /** Decodes the page, as often as it is called. */
+  load(): Promise<Points>;
+}
 
 /** Finds the pages of one device's chunks. If it is aligned, its series share the pages of its times. */
 export class DevicePages {
@@ -29,13 +34,17 @@ export class DevicePages {
 
   /** For the chunk at `place` in the series' list, which has one or more points. */
   async loaders(series: Series, place: number): Promise<PageLoader[]> {
-    if (series.type === 'VECTOR') return (await this.timePages(place)).map((page) => () => this.timesOf(page));
+    if (series.type === 'VECTOR')
+      return (await this.timePages(place)).map((page) => ({ span: page.span, load: () => this.timesOf(page) }));
     const pages = await this.list(series, place);
-    if (pages[0].chunk.kind === KIND.alone) return pages.map((page) => () => this.decode(page));
+    if (pages[0].chunk.kind === KIND.alone)
+      return pages.map((page) => ({ span: page.span, load: () => this.decode(page) }));
     const timePages = await this.timePages(this.timePlaceOf(series, place));
     if (timePages.length < pages.length) throw malformed('a chunk has more pages than its times');
     return pages.flatMap((page, at) =>
-      page.size === 0 ? [] : async () => this.decode(page, (await this.timesOf(timePages[at])).times),
+      page.size === 0
+        ? []
+        : { span: page.span, load: async () => this.decode(page, (await this.timesOf(timePages[at])).times) },
     );
   }
 

@@ -1,16 +1,17 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type ColumnSchema, type Entity, type Extent, type Table, tableName } from '../model/entity.js';
-import { usage } from '../util/errors.js';
-import { formatPath } from '../model/path.js';
-import { isAllTime } from '../model/time-set.js';
-import type { RandomAccessFile } from '../formats/format.js';
 import { BufferedFile } from '../formats/tsfile/buffered-file.js';
 import { malformed, unsupported } from '../formats/tsfile/bytes.js';
-import type { Deletions } from './deletions.js';
 import { type DeviceTree, FileIndex, type Place, type TableSchema } from '../formats/tsfile/index-reader.js';
+import type { DeviceId } from '../formats/tsfile/layout.js';
+import { type ColumnSchema, type Entity, type Extent, type Table, tableName } from '../model/entity.js';
+import { formatPath } from '../model/path.js';
+import { isAllTime } from '../model/time-set.js';
+import type { RandomAccessFile } from '../stores/random-access.js';
+import { usage } from '../util/errors.js';
+import type { Deletions } from './deletions.js';
 import { nodesOf, storedDevice } from './live-series.js';
 import { addExtents, extentOf, isExtentExact, type StoredDevice } from './stored-device.js';
-import { TableLayout } from './table-devices.js';
+import { addToLayout, emptyLayout, type TableLayout } from './table-devices.js';
 
 /** What is remembered of a TsFile between listing and reading it. */
 export interface ListedFile {
@@ -88,21 +89,20 @@ export class FileListing {
       );
     }
     const name = tableName(database, table);
-    const deletionsOf = this.file.deletions.of({ id: [table] });
-    const isErased = (series: string): boolean => deletionsOf(series).some((deletion) => isAllTime([deletion]));
-    // A server that drops a column deletes it for all time and leaves the rows.
-    const kept = schema.columns.filter((column) => !isErased(column.name) || isErased(''));
+    const kept = keptColumns(table, schema, this.file.deletions);
     const found = new Map(kept.map((column) => [column.name, column]));
-    const layout = new TableLayout([...found.values()].flatMap((column) => (column.role ? column.name : [])));
+    const layout = emptyLayout([...found.values()].flatMap((column) => (column.role ? column.name : [])));
     let extent: Extent | undefined;
     let isExact = true;
+    let previous: DeviceId | undefined;
     for await (const entry of this.index.devicesOf(tree)) {
       if (entry.key.length > layout.tags.length + 1)
         throw malformed(`a device of ${name} has more tags than the table`);
       this.file.devices++;
       const device = await storedDevice(this.index, this.file.deletions, entry, true);
       addColumns(found, device, name);
-      layout.add(device);
+      addToLayout(layout, previous, device);
+      previous = device.id;
       const own = extentOf(device);
       if (own) extent = addExtents(extent, own);
       isExact &&= isExtentExact(device);
@@ -111,6 +111,13 @@ export class FileListing {
     const entity: Table = { kind: 'table', ...described, extent: isExact ? extent : undefined };
     return { entity, holding: { file: this.file, ...(this.index.treePlaces.get(table) as Place), table: layout } };
   }
+}
+
+/** A server that drops a column deletes it for all time and leaves the rows. */
+function keptColumns(table: string, { columns }: TableSchema, deletions: Deletions): ColumnSchema[] {
+  const deletionsOf = deletions.of({ id: [table] });
+  const isErased = (series: string): boolean => deletionsOf(series).some((deletion) => isAllTime([deletion]));
+  return columns.filter((column) => !isErased(column.name) || isErased(''));
 }
 
 /** Undefined for devices of the tree model, for which some writers make up a schema with a tag for each level. */

@@ -1,28 +1,18 @@
 import { BufferedFile } from '../formats/tsfile/buffered-file.js';
-import { decimalPlacesOf } from './decimal-places.js';
 import { FileIndex } from '../formats/tsfile/index-reader.js';
 import { MAGIC, storedNodes, unquoteNode } from '../formats/tsfile/layout.js';
-import { addExtents } from './stored-device.js';
-import {
-  openTsFile,
-  summariseTsFile,
-  type TsFileContents,
-  type TsFileOptions,
-} from './tsfile-reader.js';
-import { collect } from '../util/async.js';
 import { type ColumnSchema, type Entity, type Extent, tableName } from '../model/entity.js';
-import { hasCode, within } from '../util/errors.js';
 import { formatPath } from '../model/path.js';
-import { readAll, type Store } from '../stores/store.js';
-import type { FileRecord } from '../repository/lines.js';
-import type { ServerFile } from '../repository/manifest.js';
-import type { Backup } from '../repository/read/backup.js';
-import { storeOf } from '../repository/read/server-files.js';
+import type { RandomAccessFile } from '../stores/random-access.js';
+import { hasCode, withPlace } from '../util/errors.js';
+import { decimalPlacesOf } from './decimal-places.js';
+import { addExtents } from './stored-device.js';
+import { openTsFile, summariseTsFile, type TsFileContents, type TsFileOptions } from './tsfile-reader.js';
 
 const HEAD_BYTES = MAGIC.length + 1;
 const TAIL_BYTES = MAGIC.length + 4;
 /** The server's default `float_precision`. */
-export const STOCK_PLACES = 2;
+const STOCK_PLACES = 2;
 
 /** What a TsFile says of itself. Deleted and overwritten points count too. */
 export interface Footer {
@@ -40,16 +30,16 @@ export interface Footer {
 }
 
 /** The devices and tables that a server has now, by name. */
-export type Schema = ReadonlyMap<string, Entity>;
+export type EntitiesByName = ReadonlyMap<string, Entity>;
 
 export async function readFooter(
-  store: Store,
-  { name, size }: FileRecord,
+  bytes: RandomAccessFile,
   options: TsFileOptions & { readonly database: string },
-  schema: Schema,
+  schema: EntitiesByName,
 ): Promise<Footer> {
   const { database } = options;
-  const file = openFile(store, { name, size });
+  const { size } = bytes;
+  const file = new BufferedFile(bytes);
   try {
     const extents = new Map<string, Extent>();
     for await (const { name: own, tags, first, last, points } of summariseTsFile(file)) {
@@ -68,38 +58,27 @@ export async function readFooter(
       intact: await intactPoints(index, options, schema),
     };
   } catch (error) {
-    throw within(`a file of ${database}`, error);
+    throw withPlace(`a file of ${database}`, error);
   }
 }
 
-/** The devices and tables of a file in a snapshot. With `withDeleted`, also those that were dropped since. */
-export async function entitiesOfFile(
-  backup: Backup,
-  file: ServerFile,
-  withDeleted: boolean = false,
-): Promise<Entity[]> {
-  const deletions = file.deletions && !withDeleted ? [await readAll(backup.store, file.deletions.name)] : [];
-  const stored = openFile(await storeOf(backup, file), file);
-  return collect((await openTsFile(stored, { database: file.database, deletions })).entities());
-}
-
-/** Whether a file in a snapshot has floats that a server which keeps so many decimal places would round. */
+/** Whether a file has floats that a server which keeps so many decimal places would round. */
 export async function wouldBeRounded(
-  backup: Backup,
-  file: ServerFile,
-  schema: Schema,
+  bytes: RandomAccessFile,
+  database: string,
+  schema: EntitiesByName,
   places: number,
 ): Promise<boolean> {
-  const index = await FileIndex.open(openFile(await storeOf(backup, file), file));
-  return hasFinerFloats(index, file.database, schema, places);
-}
-
-function openFile(store: Store, { name, size }: Pick<FileRecord, 'name' | 'size'>): BufferedFile {
-  return new BufferedFile({ size, read: (start, end) => readAll(store, name, { start, end }) });
+  return hasFinerFloats(await FileIndex.open(new BufferedFile(bytes)), database, schema, places);
 }
 
 /** When a server compacts, it rounds RLE and TS_2DIFF floats to its own places, however many they were written with. */
-async function hasFinerFloats(index: FileIndex, database: string, schema: Schema, places: number): Promise<boolean> {
+async function hasFinerFloats(
+  index: FileIndex,
+  database: string,
+  schema: EntitiesByName,
+  places: number,
+): Promise<boolean> {
   for (const [table, tree] of index.trees) {
     const isTable = schema.has(tableName(database, table));
     // All devices of a table have one encoding for a column.
@@ -122,7 +101,7 @@ async function hasFinerFloats(index: FileIndex, database: string, schema: Schema
 }
 
 /** A table does not say how its columns are encoded. */
-function mayRound({ type, details }: ColumnSchema): boolean {
+export function mayRound({ type, details }: ColumnSchema): boolean {
   const encoding = details?.encoding ?? 'RLE';
   return (type === 'FLOAT' || type === 'DOUBLE') && (encoding === 'RLE' || encoding === 'TS_2DIFF');
 }
@@ -141,7 +120,7 @@ async function hasRows(contents: TsFileContents, entity: Entity): Promise<boolea
 async function intactPoints(
   index: FileIndex,
   options: TsFileOptions & { readonly database: string },
-  schema: Schema,
+  schema: EntitiesByName,
 ): Promise<Footer['intact']> {
   const intact = new Map<string, number>();
   try {

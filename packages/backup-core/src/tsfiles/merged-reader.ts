@@ -1,16 +1,21 @@
-import { allDone, chunksOf } from '../util/async.js';
-import { type Batch, batchBytes, concatBatches, countPoints } from '../model/batch.js';
-import { type Entity, type Extent, tagIndexes } from '../model/entity.js';
-import { within } from '../util/errors.js';
-import { mergeByTime } from '../model/merge.js';
-import { deepestOverlap, overlappingGroups } from '../model/overlaps.js';
 import { BufferedFile, LEAST_READ, ReadBudget } from '../formats/tsfile/buffered-file.js';
-import type { Holding, ListedFile } from './file-listing.js';
+import { unsupported } from '../formats/tsfile/bytes.js';
 import { type DeviceEntry, IndexReader } from '../formats/tsfile/index-reader.js';
 import { type DeviceId, tableDeviceId, treeDeviceId } from '../formats/tsfile/layout.js';
+import { type Batch, countPoints } from '../model/batch.js';
+import { compareDevices, type DeviceKey } from '../model/device-order.js';
+import { type Entity, type Extent, tagIndexes } from '../model/entity.js';
+import { gathered } from '../model/gather.js';
+import { mergeByTime } from '../model/merge.js';
+import { deepestOverlap, overlappingGroups } from '../model/overlaps.js';
+import type { RowKey } from '../model/row-key.js';
+import { ALL_TIME, complement, covers, timesAfter, type TimeSet } from '../model/time-set.js';
+import { allDone, chunksOf } from '../util/async.js';
+import { withPlace } from '../util/errors.js';
+import type { Holding, ListedFile } from './file-listing.js';
 import { storedDevice } from './live-series.js';
-import { addExtents, BATCH_BYTES, extentOf, isExtentExact, readDevice, type StoredDevice } from './stored-device.js';
-import { type TableLayout, type TaggedEntry, uniteDevices } from './table-devices.js';
+import { addExtents, extentOf, isExtentExact, readDevice, type StoredDevice } from './stored-device.js';
+import { inRowOrder, type TableLayout, type TaggedEntry, uniteDevices } from './table-devices.js';
 
 /** Of the bytes read from all the files together. */
 const KEPT_BYTES = 8 << 20;
@@ -19,8 +24,6 @@ const PLACES_PER_FILE = 3;
 const FILES_AT_ONCE = 16;
 /** Of one device in all its files. The index of any more is read again when its turn comes. */
 const KEPT_SERIES = 10_000;
-/** A device's batches have a cost of their own, which counts when many small ones are gathered. */
-const COLUMN_OVERHEAD_BYTES = 256;
 
 const UNKNOWN_ORDER_HINT =
   "Import one DataNode's files, in the sequence and unsequence folders that it keeps them in. " +
@@ -28,6 +31,16 @@ const UNKNOWN_ORDER_HINT =
 
 /** Whether the points of one file are known to be newer than those of another. */
 export type Overrides = (later: ListedFile, before: ListedFile) => boolean;
+
+/** Which rows to read. The chunks and pages of others are not touched. */
+export interface RowChoice {
+  readonly times?: TimeSet | undefined;
+  readonly after?: RowKey | undefined;
+  /** Is asked about a table's devices in their order. */
+  readonly hasDevice?: ((tags: DeviceKey) => Promise<boolean>) | undefined;
+  /** Only some first rows of each device, to show that it has any. */
+  readonly onlyFirstRows?: boolean | undefined;
+}
 
 interface Buffers {
   readonly index: IndexReader;
@@ -46,6 +59,8 @@ interface SpreadDevice {
   /** With the tags of the entity, which may be more than a file's. */
   readonly id: DeviceId;
   readonly locations: readonly Location[];
+  /** The times that are not to be read. */
+  readonly unwanted: TimeSet;
 }
 
 /** A device's rows in one file. */
@@ -84,83 +99,106 @@ export class MergedReader {
     }
   }
 
-  /** `holdings` are listed oldest first. `entity` has the columns of them all. */
-  async *read(entity: Entity, holdings: readonly Holding[]): AsyncGenerator<Batch> {
+  /** `holdings` are listed oldest first. Series that `entity` lacks are left out, as are devices with a tag that it lacks. */
+  read(entity: Entity, holdings: readonly Holding[], choice: RowChoice = {}): AsyncGenerator<Batch> {
+    return gathered(this.readDevices(shapeOf(entity), holdings, choice));
+  }
+
+  /** The times and points of each chunk, from the indexes alone. Overwritten points count too, and most deleted ones. */
+  async *chunkExtents(entity: Entity, holdings: readonly Holding[]): AsyncGenerator<Extent> {
     const shape = shapeOf(entity);
-    let gathered: Batch[] = [];
-    let bytes = 0;
-    for await (const device of this.devicesOf(entity, holdings)) {
-      const parts = await this.partsOf(entity, device);
-      await this.fetchAhead(parts);
-      for (const group of overlappingGroups(parts)) {
-        for await (const batch of this.readGroup(shape, device.id, group)) {
-          gathered.push(batch);
-          bytes += batchBytes(batch) + (batch.columns.length + 1) * COLUMN_OVERHEAD_BYTES;
-          if (bytes < BATCH_BYTES / 16) continue;
-          yield concatBatches(gathered);
-          this.signal.throwIfAborted();
-          [gathered, bytes] = [[], 0];
+    for await (const { locations, unwanted } of this.devicesOf(entity, holdings, {})) {
+      for (const location of locations) {
+        for (const { series, column, deletions } of (await this.load(shape, location, unwanted)).live) {
+          for (const place of column === undefined ? [] : series.offsets.keys()) {
+            const { first, last, count } = series.statisticsAt(place);
+            if (count > 0 && !covers(deletions, { first, last })) yield { first, last, points: count };
+          }
         }
       }
     }
-    if (gathered.length > 0) yield concatBatches(gathered);
   }
 
   /** What `read` will give. Rows are read for this only where points may have been overwritten or deleted. */
-  async measure(entity: Entity, holdings: readonly Holding[]): Promise<Extent | undefined> {
+  async measure(entity: Entity, holdings: readonly Holding[], times?: TimeSet): Promise<Extent | undefined> {
     const shape = shapeOf(entity);
     let extent: Extent | undefined;
-    for await (const device of this.devicesOf(entity, holdings)) {
-      for (const group of overlappingGroups(await this.partsOf(entity, device))) {
+    for await (const device of this.devicesOf(entity, holdings, { times })) {
+      for (const group of overlappingGroups(await this.partsOf(shape, device))) {
         const [{ first, last, points, isExact }] = group;
         if (group.length === 1 && isExact) {
           extent = addExtents(extent, { first, last, points });
           continue;
         }
-        for await (const batch of this.readGroup(shape, device.id, group)) {
+        for await (const batch of this.readGroup(shape, device, group)) {
           this.signal.throwIfAborted();
-          const { times } = batch;
-          extent = addExtents(extent, { first: times[0], last: times[times.length - 1], points: countPoints(batch) });
+          const [first, last] = [batch.times[0], batch.times[batch.times.length - 1]];
+          extent = addExtents(extent, { first, last, points: countPoints(batch) });
         }
       }
     }
     return extent;
   }
 
+  private async *readDevices(shape: Shape, holdings: readonly Holding[], choice: RowChoice): AsyncGenerator<Batch> {
+    for await (const device of this.devicesOf(shape.entity, holdings, choice)) {
+      for await (const batch of this.readDevice(shape, device)) {
+        this.signal.throwIfAborted();
+        yield batch;
+        if (choice.onlyFirstRows) break;
+      }
+    }
+  }
+
+  private async *readDevice(shape: Shape, device: SpreadDevice): AsyncGenerator<Batch> {
+    const parts = await this.partsOf(shape, device);
+    await this.fetchAhead(parts);
+    for (const group of overlappingGroups(parts)) yield* this.readGroup(shape, device, group);
+  }
+
   private buffersOf(file: ListedFile): Buffers {
     return this.buffers.get(file) as Buffers;
   }
 
-  private async *devicesOf(entity: Entity, holdings: readonly Holding[]): AsyncGenerator<SpreadDevice> {
+  private async *devicesOf(
+    entity: Entity,
+    holdings: readonly Holding[],
+    choice: RowChoice,
+  ): AsyncGenerator<SpreadDevice> {
+    const { times = ALL_TIME, after, hasDevice } = choice;
+    const [unwanted, unwantedAtStart] = [complement(times), complement(timesAfter(times, after?.time))];
     if (entity.kind === 'device') {
       const key = treeDeviceId(entity.name);
-      yield { id: key, locations: holdings.map(({ file, start, end }) => ({ file, entry: { key, start, end } })) };
+      const locations = holdings.map(({ file, start, end }) => ({ file, entry: { key, start, end } }));
+      yield { id: key, locations, unwanted: unwantedAtStart };
       return;
     }
     const names = tagIndexes(entity).map((index) => entity.columns[index].name);
     const lists = holdings.map((holding) => this.entriesOf(holding, names));
     for await (const { tags, entries } of uniteDevices(lists, FILES_AT_ONCE)) {
+      const order = after ? compareDevices(tags, after.tags ?? []) : 1;
+      if (order < 0 || (hasDevice && !(await hasDevice(tags)))) continue;
       const locations = entries.map(({ list, entry }) => ({ file: holdings[list].file, entry }));
-      yield { id: tableDeviceId(entity.table, tags), locations };
+      yield { id: tableDeviceId(entity.table, tags), locations, unwanted: order === 0 ? unwantedAtStart : unwanted };
     }
   }
 
   private async *entriesOf(holding: Holding, tags: readonly string[]): AsyncGenerator<TaggedEntry> {
     const { index } = this.buffersOf(holding.file);
     try {
-      yield* (holding.table as TableLayout).inOrder(index.devicesOf(await index.treeAt(holding)), tags);
+      yield* inRowOrder(holding.table as TableLayout, index.devicesOf(await index.treeAt(holding)), tags);
     } catch (error) {
-      throw within(holding.file.name, error);
+      throw withPlace(holding.file.name, error);
     }
   }
 
-  private async partsOf(entity: Entity, { locations }: SpreadDevice): Promise<Part[]> {
+  private async partsOf(shape: Shape, { locations, unwanted }: SpreadDevice): Promise<Part[]> {
     const parts: Part[] = [];
-    const isNarrow = locations.length === 1 || locations.length * entity.columns.length <= KEPT_SERIES;
+    const isNarrow = locations.length === 1 || locations.length * shape.entity.columns.length <= KEPT_SERIES;
     // A remote store answers several reads in the time of one.
     for (const some of chunksOf(locations, isNarrow ? FILES_AT_ONCE : 1)) {
       this.signal.throwIfAborted();
-      const devices = await allDone(some.map((location) => this.load(entity, location)));
+      const devices = await allDone(some.map((location) => this.load(shape, location, unwanted)));
       devices.forEach((device, at) => {
         const extent = extentOf(device);
         if (!extent) return;
@@ -188,21 +226,29 @@ export class MergedReader {
     }
   }
 
-  private async load({ kind }: Entity, { file, entry }: Location): Promise<StoredDevice> {
+  private async load({ entity, places }: Shape, { file, entry }: Location, unwanted: TimeSet): Promise<StoredDevice> {
     try {
-      return await storedDevice(this.buffersOf(file).index, file.deletions, entry, kind === 'table');
+      const isTable = entity.kind !== 'device';
+      const device = await storedDevice(this.buffersOf(file).index, file.deletions, entry, isTable, unwanted);
+      const live = device.live.filter(({ column }) => column === undefined || places.has(column));
+      for (const { series, column } of live) {
+        const type = column === undefined ? series.type : entity.columns[places.get(column) as number].type;
+        if (type !== series.type)
+          throw unsupported(`both ${type} and ${series.type} values in ${series.name} of ${entity.name}`);
+      }
+      return { ...device, live };
     } catch (error) {
-      throw within(file.name, error);
+      throw withPlace(file.name, error);
     }
   }
 
-  private readGroup(shape: Shape, id: DeviceId, group: readonly Part[]): AsyncGenerator<Batch> {
-    if (group.length === 1) return this.readPart(shape, id, group[0], 1);
+  private readGroup(shape: Shape, device: SpreadDevice, group: readonly Part[]): AsyncGenerator<Batch> {
+    if (group.length === 1) return this.readPart(shape, device, group[0], 1);
     // However many files overlap, they take the memory of two.
     const share = 2 / deepestOverlap(group);
     const layers = group.map((part) => {
       const { file } = part.location;
-      return { name: file.name, file, first: part.first, batches: this.readPart(shape, id, part, share) };
+      return { name: file.name, file, first: part.first, batches: this.readPart(shape, device, part, share) };
     });
     return mergeByTime(layers, {
       overrides: (later, before) => this.overrides(later.file, before.file),
@@ -210,13 +256,18 @@ export class MergedReader {
     });
   }
 
-  private async *readPart({ entity, places }: Shape, id: DeviceId, part: Part, share: number): AsyncGenerator<Batch> {
+  private async *readPart(
+    shape: Shape,
+    { id, unwanted }: SpreadDevice,
+    part: Part,
+    share: number,
+  ): AsyncGenerator<Batch> {
     const { file } = part.location;
-    const { times, live } = part.stored ?? (await this.load(entity, part.location));
+    const { times, live } = part.stored ?? (await this.load(shape, part.location, unwanted));
     try {
-      yield* readDevice(this.buffersOf(file).chunks, { id, times, live }, entity, places, share);
+      yield* readDevice(this.buffersOf(file).chunks, { id, times, live }, shape.entity, shape.places, share);
     } catch (error) {
-      throw within(file.name, error);
+      throw withPlace(file.name, error);
     }
   }
 }

@@ -1,17 +1,16 @@
-import { type Batch, lowerBound } from '../model/batch.js';
-import { isBytesType } from '../model/data-type.js';
-import type { Entity, Extent } from '../model/entity.js';
-import { earlier, later } from '../model/time-set.js';
-import { uniteTimes } from '../model/join.js';
-import type { RandomAccessFile } from '../formats/format.js';
-import { malformed } from '../formats/tsfile/bytes.js';
-import { Cursor, runsOf } from './cursor.js';
-import type { Deletion } from './deletions.js';
-import { DevicePages } from './device-pages.js';
 import type { Series } from '../formats/tsfile/index-reader.js';
 import type { DeviceId } from '../formats/tsfile/layout.js';
 import { NO_TIMES, type Points } from '../formats/tsfile/points.js';
 import { rowsOfDevice, tagBytes } from '../formats/tsfile/rows.js';
+import { type Batch, lowerBound } from '../model/batch.js';
+import { isBytesType } from '../model/data-type.js';
+import type { Entity, Extent } from '../model/entity.js';
+import { uniteTimes } from '../model/join.js';
+import { earlier, later } from '../model/time-set.js';
+import type { RandomAccessFile } from '../stores/random-access.js';
+import { Cursor, runsOf } from './cursor.js';
+import type { Deletion } from './deletions.js';
+import { DevicePages } from './device-pages.js';
 
 export const BATCH_BYTES = 4 << 20;
 const BATCH_ROWS = 1 << 16;
@@ -55,7 +54,7 @@ export function isExtentExact({ live }: StoredDevice): boolean {
 }
 
 /**
- * The rows of a device, ascending by time. `places` finds the entity's columns by name.
+ * The rows of a device, ascending by time. `places` finds each live series among the entity's columns.
  * `share` is the part of the usual memory that it may take, where several are read side by side.
  */
 export async function* readDevice(
@@ -100,7 +99,7 @@ function cursorsOf(
   const allowance = { rows: Math.min(rows, Math.ceil(keptBytes / 16)), textBytes, keptBytes };
   return runs.map(({ each: { series, column, deletions }, run }) => {
     const place = column === undefined ? undefined : places.get(column);
-    if (column !== undefined && place === undefined) throw malformed('it changed while it was read');
+
     return { cursor: new Cursor(pages, series, run, deletions, allowance), place };
   });
 }

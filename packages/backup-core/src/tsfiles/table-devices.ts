@@ -11,48 +11,65 @@ export interface TaggedEntry {
 }
 
 /** How one file lists a table's devices. A server sorts them with null first, where our rows have null last. */
-export class TableLayout {
+export interface TableLayout {
+  /** The names of the file's tag columns. */
+  readonly tags: readonly string[];
   /** False if the table was dropped or emptied. */
-  hasRows: boolean = false;
-  private isSorted: boolean = true;
-  /** The tags at which a device with null comes before one with a value. */
-  private readonly nullsFirst: Set<number> = new Set();
-  private previous: DeviceId | undefined;
+  hasRows: boolean;
+  isSorted: boolean;
+  /** The tags at which a device with null may come before one with a value. */
+  readonly nullsFirst: number[];
+}
 
-  /** `tags` names the file's tag columns. */
-  constructor(readonly tags: readonly string[]) {}
+/** Before any device is known. */
+export function emptyLayout(tags: readonly string[]): TableLayout {
+  return { tags, hasRows: false, isSorted: true, nullsFirst: [] };
+}
 
-  /** Takes note of the next device of the index. */
-  add({ id, live }: StoredDevice): void {
-    const { previous } = this;
-    this.previous = id;
-    this.hasRows ||= live.length > 0;
-    if (!previous) return;
-    const level = this.tags.findIndex((_, at) => tagOf(previous, at) !== tagOf(id, at));
-    if (level === -1) return;
-    const [before, after] = [tagOf(previous, level), tagOf(id, level)];
-    if (before === null) this.nullsFirst.add(level);
-    else if (after === null || after < before) this.isSorted = false;
-  }
+/** Of a file that a server wrote. */
+export function serverLayout(tags: readonly string[]): TableLayout {
+  return { tags, hasRows: true, isSorted: true, nullsFirst: [...tags.keys()] };
+}
 
-  /** Puts the index's entries in the order of rows, for a table that has the tag columns `wanted`. */
-  async *inOrder(entries: AsyncIterable<DeviceEntry>, wanted: readonly string[]): AsyncGenerator<TaggedEntry> {
-    const levels = wanted.map((name) => this.tags.indexOf(name));
-    let tagged = withTags(entries, levels);
-    if (this.isSorted && this.tags.every((name, at) => wanted[at] === name)) {
-      for (const level of this.nullsFirst) tagged = withNullLast(tagged, level);
-      yield* tagged;
-    } else yield* (await collect(tagged)).sort((left, right) => compareDevices(left.tags, right.tags));
-  }
+/** Takes note of the device that follows `previous` in the index. */
+export function addToLayout(layout: TableLayout, previous: DeviceId | undefined, { id, live }: StoredDevice): void {
+  layout.hasRows ||= live.length > 0;
+  const level = previous ? layout.tags.findIndex((_, at) => tagOf(previous, at) !== tagOf(id, at)) : -1;
+  if (!previous || level === -1) return;
+  const [before, after] = [tagOf(previous, level), tagOf(id, level)];
+  if (before !== null) layout.isSorted &&= after !== null && after > before;
+  else if (!layout.nullsFirst.includes(level)) layout.nullsFirst.push(level);
+}
+
+/** Puts an index's entries in the order of rows, for a table that has the tag columns `wanted`. */
+export async function* inRowOrder(
+  { tags, isSorted, nullsFirst }: TableLayout,
+  entries: AsyncIterable<DeviceEntry>,
+  wanted: readonly string[],
+): AsyncGenerator<TaggedEntry> {
+  let tagged = withTags(entries, tags, wanted);
+  if (isSorted && tags.slice(0, wanted.length).every((name, at) => wanted[at] === name)) {
+    for (const level of nullsFirst) tagged = withNullLast(tagged, level);
+    yield* tagged;
+  } else yield* (await collect(tagged)).sort((left, right) => compareDevices(left.tags, right.tags));
 }
 
 function tagOf(id: DeviceId, level: number): string | null {
   return id[level + 1] ?? null;
 }
 
-async function* withTags(entries: AsyncIterable<DeviceEntry>, levels: readonly number[]): AsyncGenerator<TaggedEntry> {
-  for await (const entry of entries)
+/** A device with a value in a tag that is not wanted could not be told from another, and is left out. */
+async function* withTags(
+  entries: AsyncIterable<DeviceEntry>,
+  own: readonly string[],
+  wanted: readonly string[],
+): AsyncGenerator<TaggedEntry> {
+  const levels = wanted.map((name) => own.indexOf(name));
+  const others = [...own.keys()].filter((level) => !levels.includes(level));
+  for await (const entry of entries) {
+    if (others.some((level) => tagOf(entry.key, level) !== null)) continue;
     yield { tags: levels.map((level) => (level === -1 ? null : tagOf(entry.key, level))), entry };
+  }
 }
 
 /** Holds back the devices that lack a tag, until those that agree with them in all the tags before it have passed. */

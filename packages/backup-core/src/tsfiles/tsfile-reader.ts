@@ -1,11 +1,11 @@
+import { BufferedFile } from '../formats/tsfile/buffered-file.js';
+import { FileIndex } from '../formats/tsfile/index-reader.js';
 import type { Batch } from '../model/batch.js';
 import type { Entity, Extent } from '../model/entity.js';
 import { formatPath } from '../model/path.js';
-import type { RandomAccessFile } from '../formats/format.js';
-import { BufferedFile } from '../formats/tsfile/buffered-file.js';
+import type { RandomAccessFile } from '../stores/random-access.js';
 import { Deletions } from './deletions.js';
 import { FileListing, type Holding, schemaOf } from './file-listing.js';
-import { FileIndex } from '../formats/tsfile/index-reader.js';
 import { nodesOf, storedDevice } from './live-series.js';
 import { MergedReader } from './merged-reader.js';
 import { extentOf } from './stored-device.js';

@@ -1,5 +1,5 @@
 /** Marks a promise as looked after, for work that starts early and is awaited later, or never. */
-export function early<T>(promise: Promise<T>): Promise<T> {
+export function awaitedLater<T>(promise: Promise<T>): Promise<T> {
   promise.catch(() => undefined);
   return promise;
 }
@@ -33,6 +33,12 @@ export async function collect<T>(items: AsyncIterable<T> | Iterable<T>): Promise
   const all: T[] = [];
   for await (const item of items) all.push(item);
   return all;
+}
+
+/** Pulls every item, for the checks that reading makes. */
+export async function drain(items: AsyncIterator<unknown>): Promise<void> {
+  let next = await items.next();
+  while (!next.done) next = await items.next();
 }
 
 export function chunksOf<T>(items: readonly T[], size: number): T[][] {
@@ -71,7 +77,7 @@ export class ReadAhead<T> implements AsyncIterable<T> {
     private readonly budget: number,
     private readonly weigh: (item: T) => number,
   ) {
-    this.pumping = early(this.pump(items));
+    this.pumping = awaitedLater(this.pump(items));
   }
 
   async *[Symbol.asyncIterator](): AsyncGenerator<T> {

@@ -48,7 +48,7 @@ export function refused(message: string, hint?: string): BackupError {
 }
 
 /** Says where a failure happened (a device, a file), keeping its code and hint. */
-export function within(place: string, error: unknown): unknown {
+export function withPlace(place: string, error: unknown): unknown {
   if (!(error instanceof BackupError) || error.code === 'INTERRUPTED' || error.message.includes(place)) return error;
   return new BackupError(error.code, `${place}: ${error.message}`, { hint: error.hint, cause: error });
 }
@@ -70,4 +70,17 @@ export function systemCodeOf(error: unknown): string | undefined {
 export function someOf(names: readonly string[], most: number = 5): string {
   const rest = names.length - most;
   return names.slice(0, most).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
+}
+
+/** For a `catch`: gives undefined in place of an error with one of these codes. */
+export function unlessCode(...codes: readonly ErrorCode[]): (error: unknown) => undefined {
+  return (error) => {
+    if (!codes.some((code) => hasCode(error, code))) throw error;
+  };
+}
+
+export function interrupted(): BackupError {
+  return new BackupError('INTERRUPTED', 'the job was interrupted', {
+    hint: 'The same command with --resume finishes it.',
+  });
 }

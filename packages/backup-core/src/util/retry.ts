@@ -1,14 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from './errors.js';
+import type { Warn } from './warnings.js';
 
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 5_000;
 /** A shorter fault is not worth a word. */
 const TELL_AFTER_MS = 2000;
 const TELL_EVERY_MS = 30_000;
-
-/** Takes a message for the user. */
-export type Warn = (message: string) => void;
 
 /** Tells the user that a job is waiting, once for all the requests that one fault holds up. */
 export class WaitNotice {
@@ -20,7 +18,7 @@ export class WaitNotice {
   waiting(error: unknown, waitedMs: number, patienceMs: number): void {
     if (waitedMs < TELL_AFTER_MS || performance.now() - this.toldMs < TELL_EVERY_MS) return;
     this.toldMs = performance.now();
-    this.warn?.(`${messageOf(error)}; waiting up to ${Math.ceil(patienceMs / 1000)} s for that to pass`);
+    this.warn?.('WAITING', `${messageOf(error)}; waiting up to ${Math.ceil(patienceMs / 1000)} s for that to pass`);
   }
 }
 

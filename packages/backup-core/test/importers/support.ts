@@ -36,15 +36,26 @@ export function fileOf(name: string, bytes: Buffer): InputFile {
   return { name, size: bytes.length, read, chunks: () => Readable.from([bytes]) };
 }
 
-export function open(files: Files, { only, precision = 'ms', onTarget = [], ...options }: Options = {}) {
+export function open(
+  files: Files,
+  { only, precision = 'ms', onTarget = [], ...options }: Options = {},
+  notices: string[] = [],
+) {
   const describe = async (wanted: readonly { name: string }[]) =>
     onTarget.filter((entity) => wanted.some(({ name }) => name === entity.name));
-  return openForeign(localStore(folderOf(files)), only, { timeZone: 'Z', ...options, signal }, { precision, describe });
+  return openForeign(
+    localStore(folderOf(files)),
+    only,
+    { timeZone: 'Z', ...options, signal },
+    { precision, describe },
+    (_, message) => notices.push(message),
+  );
 }
 
 /** Reads everything. `series` maps `entity.column TYPE` to the points, as `[time, value]`. */
 export async function load(files: Files, options: Options = {}) {
-  const source = await open(files, options);
+  const notices: string[] = [];
+  const source = await open(files, options, notices);
   const [entities, slices] = [await collect(source.origin.entities()), await collect(source.slices())];
   const bad: BadRecord[] = [];
   const setAside = options.tolerant ? async (record: BadRecord) => void bad.push(record) : undefined;
@@ -63,7 +74,7 @@ export async function load(files: Files, options: Options = {}) {
       });
     });
   }
-  return { series, batches, bad, entities, slices, origin: source.origin, notices: source.origin.notices.join('\n') };
+  return { series, batches, bad, entities, slices, origin: source.origin, notices: notices.join('\n') };
 }
 
 export async function seriesOf(files: Files, options: Options = {}) {

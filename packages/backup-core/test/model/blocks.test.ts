@@ -5,7 +5,7 @@ import { type Batch, concatBatches, sliceBatch } from '../../src/model/batch.js'
 import { BlockCutter, type CutterOptions } from '../../src/repository/blocks/cutter.js';
 import { digestOf } from '../../src/repository/blocks/digest.js';
 import { columnOf, nullColumn, valueAt } from '../../src/model/column.js';
-import { convertBatch, grainOf } from '../../src/model/convert-precision.js';
+import { convertBatch, coarsestPrecisionOf } from '../../src/model/convert-precision.js';
 import type { Entity } from '../../src/model/entity.js';
 import { joinByTime } from '../../src/model/join.js';
 import { lastKey } from '../../src/model/row-key.js';
@@ -171,7 +171,7 @@ test('times and TIMESTAMP values change precision only when that is exact', () =
   expect(() => convertBatch(batch(1_000_000n, 1n), 'ns', 'ms')).toThrow(/cannot be held exactly/);
   expect(() => convertBatch(batch(2n ** 53n, 0n), 'ms', 'ns')).toThrow(/cannot be held exactly/);
   const grains = [batch(-1_700_000_000_001_000_000n, 0n), batch(0n, 1_700_000_000_000_001_000n), batch(-1n, 0n)].map(
-    (each) => grainOf(each, 'ns', 'ms'),
+    (each) => coarsestPrecisionOf(each, 'ns', 'ms'),
   );
   expect(grains).toEqual(['ms', 'us', 'ns']);
 });

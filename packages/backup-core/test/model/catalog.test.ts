@@ -1,15 +1,16 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { creationOf } from '../../src/iotdb/catalog/restore-queries.js';
+import { TtlRules } from '../../src/catalog/catalog-paths.js';
 import { type Catalog, mergeCatalogs, tidyCatalog } from '../../src/catalog/catalog.js';
 import { checkCatalog } from '../../src/catalog/check-catalog.js';
-import { TtlRules } from '../../src/catalog/catalog-paths.js';
 import { renameCatalog } from '../../src/catalog/rename-catalog.js';
 import { selectCatalog } from '../../src/catalog/select-catalog.js';
+import { creationOf } from '../../src/iotdb/catalog/restore-queries.js';
 import type { Device } from '../../src/model/entity.js';
-import { BackupError } from '../../src/util/errors.js';
 import { type RenameOptions, Renaming } from '../../src/selection/renaming.js';
 import { Selection, type SelectionOptions } from '../../src/selection/selection.js';
+import { BackupError } from '../../src/util/errors.js';
+import { ignoreWarnings } from '../../src/util/warnings.js';
 
 const series = (...names: string[]) => names.map((name) => ({ name, type: 'INT32' as const }));
 const device = (name: string, ...columns: string[]): Device => ({
@@ -61,7 +62,7 @@ const CATALOG: Catalog = tidyCatalog({
 const choose = (options: SelectionOptions, ...devices: Device[]) =>
   selectCatalog(CATALOG, new Selection(options, 'ms', 0), devices);
 const rename = (options: RenameOptions, notices: string[] = []) =>
-  renameCatalog(CATALOG, new Renaming(options), notices);
+  renameCatalog(CATALOG, new Renaming(options), (_, message) => notices.push(message));
 
 describe('selecting', () => {
   test('everything leaves out only the system databases', async () => {
@@ -83,7 +84,7 @@ describe('selecting', () => {
       databases: [{ name: 'root.hollow' }],
       tableDatabases: [{ name: 'empty' }],
     });
-    expect(selection.checkMatched()).toEqual([]);
+    expect(() => selection.checkMatched(ignoreWarnings)).not.toThrow();
   });
 
   test('what is excluded or ignored stays out', async () => {
@@ -95,13 +96,13 @@ describe('selecting', () => {
     expect(chosen.tables).toEqual([{ database: 'db', name: 't', columns: [TIME] }]);
   });
 
-  test('the shares of shards merge into the whole', async () => {
+  test('the shards of shards merge into the whole', async () => {
     const devices = [device('root.a.line.p', 'flow'), device('root.b.line.p', 'secret')];
     const include = devices.map(({ name }) => name);
-    const shares = await Promise.all(
+    const shards = await Promise.all(
       devices.map((each, index) => choose({ include, table: ['db.t'], shard: `${index + 1}/2` }, each)),
     );
-    expect(JSON.stringify(mergeCatalogs(shares.toReversed()))).toBe(
+    expect(JSON.stringify(mergeCatalogs(shards.toReversed()))).toBe(
       JSON.stringify(await choose({ include, table: ['db.t'] }, ...devices)),
     );
   });

@@ -114,13 +114,13 @@ describe('a selection', () => {
     expect(selection.idleFields()).toEqual(['B']);
   });
 
-  test('puts each device in exactly one share', () => {
+  test('puts each device in exactly one shard', () => {
     const names = Array.from({ length: 300 }, (_, index) => `root.x.d${index}`);
-    const shares = [1, 2, 3].map((index) =>
+    const shards = [1, 2, 3].map((index) =>
       names.filter((name) => select({ shard: `${index}/3` }).entity(device(name))),
     );
-    expect(shares.flat().sort()).toEqual(names.toSorted());
-    expect(Math.min(...shares.map((share) => share.length))).toBeGreaterThan(70);
+    expect(shards.flat().sort()).toEqual(names.toSorted());
+    expect(Math.min(...shards.map((shard) => shard.length))).toBeGreaterThan(70);
   });
 });
 

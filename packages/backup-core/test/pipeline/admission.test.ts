@@ -229,10 +229,10 @@ test('behind an operator that delays slices, a source is finished after its rows
     reads++;
     yield pump;
   };
-  const source = fromSource(async () => ({
+  const source = fromSource(async (_, warn) => ({
     origin,
     slices: () => [{ origin, entities: [pump.entity], ordered: true, read }],
-    finish: async () => void origin.notices.push(`finished after ${reads} read`),
+    finish: async () => warn('SCHEMA_CHANGED', `finished after ${reads} read`),
   }));
   const { warnings } = await finish(
     source.pipe(

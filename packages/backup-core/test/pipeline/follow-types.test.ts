@@ -7,7 +7,7 @@ import type { JobEvent, SummaryEvent } from '../../src/pipeline/events.js';
 test('the summary of an export that began again covers its first start too', async () => {
   const summary: JobEvent = { type: 'summary', devices: 1, tables: 0, points: 1, bytes: 1, seconds: 0, warnings: 0 };
   const first = concat(
-    of<JobEvent>({ type: 'warning', message: 'early' }),
+    of<JobEvent>({ type: 'warning', code: 'NO_EFFECT', message: 'early' }),
     throwError(() => new TypeChanged('root.a.d.v', 'INT32', 'FLOAT')),
   );
   const job = followingTypes(({ resume }) => (resume ? of(summary) : first), { resume: false });

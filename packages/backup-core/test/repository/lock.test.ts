@@ -26,7 +26,7 @@ afterEach(async () => {
 async function take(store: Store, options: LockOptions = {}) {
   const waits: string[] = [];
   const names = await collect(store.list());
-  const all = { lapseMs, onWait: (message: string) => waits.push(message), ...options };
+  const all = { lapseMs, warn: (_: string, message: string) => waits.push(message), ...options };
   await Lock.refuseIfHeld(store, names, all);
   const lock = await Lock.take(store, names, all);
   cleanUps.push(() => lock.release());
@@ -37,7 +37,7 @@ async function take(store: Store, options: LockOptions = {}) {
 function holderScript(folder: string, prelude = '') {
   return `(async () => {
     ${prelude}
-    const { Lock } = await import('${DIST}/archive/lock.js');
+    const { Lock } = await import('${DIST}/repository/lock/lock.js');
     const store = (await import('${DIST}/stores/local-store.js')).localStore(${JSON.stringify(folder)});
     const lock = await Lock.take(store, [], { lapseMs: ${lapseMs} });
     const writer = await lock.guard(store).create('rows');

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
-import type { ServerFile } from '../../src/repository/manifest.js';
-import { loadingStages } from '../../src/repository/read/server-files.js';
 import { isExact, missingBytes, missingPoints } from '../../src/iotdb/pipe/confirm.js';
+import { loadingOrder } from '../../src/iotdb/restore/files/file-loader.js';
+import type { ServerFile } from '../../src/model/server-file.js';
 
 const file = (name: string, more: Partial<ServerFile> = {}) =>
   ({ name, size: 1, database: 'root.a', region: 1, partition: '0', isSequence: false, ...more }) as ServerFile;
@@ -26,12 +26,14 @@ test('a missing file shows in the bytes of its partition, unless compaction expl
 });
 
 test('sequence files load first, and the others by version within their partition', () => {
-  const stages = loadingStages([
+  const files = [
     file('late 10', { version: 10 }),
     file('sequence', { version: 11, isSequence: true }),
     file('elsewhere', { version: 1, partition: '1' }),
     file('late 9', { version: 9 }),
-  ]);
+  ];
+  const { sequence, chains } = loadingOrder(files.map((record) => ({ record })));
+  const stages = [[sequence], chains].map((stage) => stage.map((chain) => chain.map(({ record }) => record)));
   expect(stages.map((chains) => chains.map((chain) => chain.map(({ name }) => name)))).toEqual([
     [['sequence']],
     [['elsewhere'], ['late 9', 'late 10']],

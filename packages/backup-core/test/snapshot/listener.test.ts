@@ -1,10 +1,10 @@
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
-import { Listener } from '../../src/iotdb/pipe/listener.js';
+import { PipeListener } from '../../src/iotdb/pipe/listener.js';
 import { handshakeRequest, pieceRequest, sealRequest } from '../../src/iotdb/pipe/pipe-protocol.js';
 import { Connection } from '../../src/iotdb/wire/connection.js';
 import { type Field, structOf, thrift } from '../../src/iotdb/wire/thrift.js';
 
-let listener: Listener;
+let listener: PipeListener;
 let seen: unknown[];
 
 async function peer() {
@@ -18,7 +18,7 @@ async function peer() {
 
 beforeEach(async () => {
   seen = [];
-  listener = await Listener.open({ host: '127.0.0.1', port: 0 }, () => ({
+  listener = await PipeListener.open({ host: '127.0.0.1', port: 0 }, () => ({
     piece: async (name, offset, bytes) => (seen.push([name, offset, bytes.length]), name === 'held' ? 99 : undefined),
     seal: async (files) => void seen.push(files),
     abandon: async () => undefined,

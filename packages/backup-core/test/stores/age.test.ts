@@ -1,14 +1,16 @@
-import { afterAll, describe, expect, test } from '@jest/globals';
-import fc from 'fast-check';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { collect } from '../../src/util/async.js';
+import { afterAll, describe, expect, test } from '@jest/globals';
+import fc from 'fast-check';
 import { encodeKey } from '../../src/stores/age/bech32.js';
+import { isEncrypted, WRAPPED_KEY_FILE } from '../../src/stores/age/markers.js';
 import { newIdentityFile } from '../../src/stores/age/x25519.js';
+import { inTheClear } from '../../src/stores/encryption.js';
 import { localStore } from '../../src/stores/local-store.js';
-import { isEncrypted, openStore, WRAPPED_KEY_FILE, type StoreOptions } from '../../src/stores/open-store.js';
+import { openStore, type StoreOptions } from '../../src/stores/open-store.js';
 import { readAll, type Store } from '../../src/stores/store.js';
+import { collect } from '../../src/util/async.js';
 
 const root = mkdtempSync(join(tmpdir(), 'age-test-'));
 afterAll(() => rmSync(root, { recursive: true }));
@@ -109,7 +111,7 @@ describe('keys', () => {
   test('a public key writes, and neither it nor a wrong identity reads', async () => {
     const store = await newStore({ encryptTo: [strangersKey] });
     for (const name of ['a', 'b']) await store.put(name, Buffer.from('root.secret.device'));
-    const stored = await readAll(store.unencrypted!, 'a');
+    const stored = await readAll(inTheClear(store), 'a');
     expect([isEncrypted(stored), stored.includes('secret'), store.reopen]).toEqual([true, false, undefined]);
     expect(await store.size('a')).toBe(18);
     for (const keys of [{ encryptTo: [strangersKey] }, { identities: [identity] }, { passphrase: 'any' }]) {
@@ -154,7 +156,7 @@ describe('a passphrase', () => {
     await store.at('../sibling').put('d', Buffer.from('4'));
     expect((await collect(store.list())).sort()).toEqual(['a', 'b', 'c']);
     expect(
-      (await collect(store.unencrypted!.at('..').list())).filter((name) => name.includes(WRAPPED_KEY_FILE)).sort(),
+      (await collect(inTheClear(store).at('..').list())).filter((name) => name.includes(WRAPPED_KEY_FILE)).sort(),
     ).toEqual([`backup/${WRAPPED_KEY_FILE}`, `sibling/${WRAPPED_KEY_FILE}`]);
     const texts = [
       textOf(rival, 'a'),
@@ -183,5 +185,5 @@ describe('a passphrase', () => {
 
 test('openStore refuses a scheme that it does not know, and wraps nothing without a key', async () => {
   expect(await codeOf(openStore('ftp://host/backup'))).toBe('USAGE');
-  expect((await newStore({ encryptTo: [], identities: [] })).unencrypted).toBeUndefined();
+  expect((await newStore({ encryptTo: [], identities: [] })).encryption).toBeUndefined();
 });

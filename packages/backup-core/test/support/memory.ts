@@ -26,7 +26,7 @@ export function originOf(entities: Entity[], changes: Partial<Origin> = {}): Ori
     catalog: {},
     entities: () => entities,
     totals,
-    notices: [],
+
     ...changes,
   };
 }

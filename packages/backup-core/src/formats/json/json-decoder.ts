@@ -14,8 +14,8 @@ import {
 } from '../text/column-builder.js';
 import { parseInt32 } from '../text/integers.js';
 import { checkTextBlock, damagedBlock, damagedCell, finishBatch } from '../text/text-block.js';
-import { cellPrefixes, NULL, ROW_END } from './json-layout.js';
-import { endOfString, parseBase64, parseString, QUOTE } from './json-strings.js';
+import { cellPrefixes, JSON_NULL, ROW_END } from './json-layout.js';
+import { endOfJsonString, parseBase64, parseJsonString, QUOTE } from './json-strings.js';
 import { isoTimeParser } from './json-times.js';
 
 function fixedParser(column: FixedColumn, precision: Precision): CellParser {
@@ -39,7 +39,7 @@ function fixedParser(column: FixedColumn, precision: Precision): CellParser {
 }
 
 function builderFor(type: DataType, rows: number, precision: Precision): ColumnBuilder {
-  if (isBytesType(type)) return bytesBuilder(type, rows, type === 'BLOB' ? parseBase64 : parseString);
+  if (isBytesType(type)) return bytesBuilder(type, rows, type === 'BLOB' ? parseBase64 : parseJsonString);
   return fixedBuilder(type, rows, (column) => fixedParser(column, precision));
 }
 
@@ -57,9 +57,9 @@ export function decodeJson(block: StoredBlock, { precision }: FormatSettings): B
     for (let cell = 0; cell < builders.length; cell++) {
       if (!hasAt(bytes, at, prefixes[cell])) throw damagedCell(block, row, cell);
       const start = (at += prefixes[cell].length);
-      if (bytes[at] === QUOTE) at = endOfString(bytes, at);
+      if (bytes[at] === QUOTE) at = endOfJsonString(bytes, at);
       else while (at < size && bytes[at] !== COMMA && bytes[at] !== closingBrace) at++;
-      if (cell > 0 && at - start === NULL.length && hasAt(bytes, start, NULL)) builders[cell].setNull(row);
+      if (cell > 0 && at - start === JSON_NULL.length && hasAt(bytes, start, JSON_NULL)) builders[cell].setNull(row);
       else if (at >= size || !builders[cell].parse(bytes, start, at, row)) throw damagedCell(block, row, cell);
     }
     if (!hasAt(bytes, at, ROW_END)) throw damagedBlock(block, `has no end to its row ${row + 1}`);

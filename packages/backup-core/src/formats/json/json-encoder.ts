@@ -16,8 +16,8 @@ import { ByteWriter } from '../text/byte-writer.js';
 import { type CellWriter, plainWriter } from '../text/cell-writer.js';
 import { isCalendarDate, writeDate } from '../text/dates.js';
 import { writeInteger } from '../text/integers.js';
-import { cellPrefixes, columnKeys, NULL, ROW_END } from './json-layout.js';
-import { QUOTE, writeBase64, writeString } from './json-strings.js';
+import { cellPrefixes, columnKeys, JSON_NULL, ROW_END } from './json-layout.js';
+import { QUOTE, writeBase64, writeJsonString } from './json-strings.js';
 import { isoTimeWriter } from './json-times.js';
 
 /** What a time in quotes takes beyond its 8 bytes, at most. */
@@ -44,7 +44,7 @@ export class JsonEncoder extends Escaper implements FileEncoder {
     for (let row = 0; row < rows; row++) {
       for (let cell = 0; cell < writers.length; cell++) {
         out.copy(prefixes[cell]);
-        if (nulls[cell]?.[row]) out.copy(NULL);
+        if (nulls[cell]?.[row]) out.copy(JSON_NULL);
         else writers[cell](out, row);
       }
       out.copy(ROW_END);
@@ -71,7 +71,7 @@ export class JsonEncoder extends Escaper implements FileEncoder {
 
   private bytesWriter(column: BytesColumn): CellWriter {
     const { offsets, bytes } = column.type === 'BLOB' ? column : this.text(column);
-    const write = column.type === 'BLOB' ? writeBase64 : writeString;
+    const write = column.type === 'BLOB' ? writeBase64 : writeJsonString;
     return (out, row) => write(out, bytes, offsets[row], offsets[row + 1]);
   }
 

@@ -1,7 +1,7 @@
 import type { Entity } from '../../model/entity.js';
 import { fieldNames, timeField } from '../interchange/field-names.js';
 
-export const NULL = Buffer.from('null');
+export const JSON_NULL = Buffer.from('null');
 export const ROW_END = Buffer.from('}\n');
 
 /** JSON Lines has no header, so each row says what it belongs to, under this key. */

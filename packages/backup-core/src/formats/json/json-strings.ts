@@ -19,7 +19,7 @@ function isQuoted(bytes: Uint8Array, start: number, end: number): boolean {
 }
 
 /** Writes UTF-8 as a JSON string. */
-export function writeString(out: ByteWriter, bytes: Uint8Array, start: number, end: number): void {
+export function writeJsonString(out: ByteWriter, bytes: Uint8Array, start: number, end: number): void {
   if (!isVerbatim(bytes, start, end)) {
     out.utf8(JSON.stringify(bytesOf(bytes).toString('utf8', start, end)));
     return;
@@ -29,7 +29,7 @@ export function writeString(out: ByteWriter, bytes: Uint8Array, start: number, e
   out.byte(QUOTE);
 }
 
-export function parseString(out: ByteWriter, bytes: Buffer, start: number, end: number): boolean {
+export function parseJsonString(out: ByteWriter, bytes: Buffer, start: number, end: number): boolean {
   if (!isQuoted(bytes, start, end)) return false;
   if (isVerbatim(bytes, start + 1, end - 1)) {
     out.copy(bytes, start + 1, end - 1);
@@ -58,7 +58,7 @@ export function parseBase64(out: ByteWriter, bytes: Buffer, start: number, end: 
 }
 
 /** Just past the string that opens at `at`, or past the end of `bytes` if it never closes. */
-export function endOfString(bytes: Uint8Array, at: number): number {
+export function endOfJsonString(bytes: Uint8Array, at: number): number {
   for (at++; at < bytes.length && bytes[at] !== QUOTE; at++) if (bytes[at] === BACKSLASH) at++;
   return at + 1;
 }

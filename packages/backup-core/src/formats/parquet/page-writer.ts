@@ -7,7 +7,7 @@ import type { Pack } from '../../codecs/codecs.js';
 import { dictionaryOf } from '../compressed/dictionary.js';
 import { releaseScratch } from '../compressed/scratch.js';
 import type { Chunk } from './parquet-footer.js';
-import type { Field } from './parquet-schema.js';
+import type { ParquetField } from './parquet-schema.js';
 import { plainBytes } from './plain-values.js';
 
 type PageHeader = Parameters<typeof writePageHeader>[1];
@@ -31,7 +31,7 @@ export class PageWriter {
     return this.out.getBytes();
   }
 
-  column(field: Field, column: Column): Chunk {
+  column(field: ParquetField, column: Column): Chunk {
     const { nulls } = column;
     const levels = field.nullable ? this.levels(nulls) : NO_LEVELS;
     const values = nulls
@@ -49,11 +49,11 @@ export class PageWriter {
   }
 
   /** A column that has the one value of `value` in every row. */
-  constant(field: Field, value: Column): Chunk {
+  constant(field: ParquetField, value: Column): Chunk {
     return this.coded(field, NO_LEVELS, value, new Int32Array(this.rows));
   }
 
-  private coded(field: Field, levels: Uint8Array, entries: Column, codes: Int32Array): Chunk {
+  private coded(field: ParquetField, levels: Uint8Array, entries: Column, codes: Int32Array): Chunk {
     const start = this.begin();
     const dictionary_page_header = { num_values: rowsOf(entries), encoding: 'PLAIN' } as const;
     this.page({ type: 'DICTIONARY_PAGE', dictionary_page_header }, plainBytes(entries));
@@ -99,7 +99,7 @@ export class PageWriter {
     return this.offset + this.out.offset;
   }
 
-  private chunk(field: Field, start: number, dataStart: number): Chunk {
+  private chunk(field: ParquetField, start: number, dataStart: number): Chunk {
     return { field, start, dataStart, end: this.offset + this.out.offset, plainBytes: this.plainBytes };
   }
 }

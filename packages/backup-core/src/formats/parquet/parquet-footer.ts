@@ -6,12 +6,12 @@ import { bytesOf } from '../../model/column.js';
 import type { Entity } from '../../model/entity.js';
 import { describeFile } from '../file-description.js';
 import type { FormatSettings } from '../format.js';
-import { annotationsOf, type Field, fieldsOf, PHYSICAL_TYPES } from './parquet-schema.js';
+import { annotationsOf, type ParquetField, parquetFieldsOf, PHYSICAL_TYPES } from './parquet-schema.js';
 
 // The library's own footer keeps a kilobyte of objects for each column of each row group until the file ends. Here
 // each row group is serialized at once, to a few dozen bytes a column. Field numbers are those of parquet.thrift.
 
-export const MAGIC = Buffer.from('PAR1');
+export const PARQUET_MAGIC = Buffer.from('PAR1');
 
 /** In Thrift's compact protocol: the next field is a list, of structs, whose count follows. */
 const NEXT_FIELD_IS_LONG_LIST = Uint8Array.of(0x19, 0xfc);
@@ -20,7 +20,7 @@ const DICTIONARY_ENCODINGS = [...PLAIN_ENCODINGS, Encodings.indexOf('RLE_DICTION
 
 /** Where the pages of one column of one row group lie in the file. */
 export interface Chunk {
-  readonly field: Field;
+  readonly field: ParquetField;
   readonly start: number;
   /** Past `start` if a dictionary comes first. */
   readonly dataStart: number;
@@ -56,7 +56,7 @@ export function describeRowGroup(chunks: readonly Chunk[], rows: number): Uint8A
   return thrift({ field_1: columns, field_2: BigInt(plainBytes), field_3: BigInt(rows) });
 }
 
-function describeField({ name, type, nullable }: Field, { precision }: FormatSettings): object {
+function describeField({ name, type, nullable }: ParquetField, { precision }: FormatSettings): object {
   const { logical, converted } = annotationsOf(type, precision);
   return {
     field_1: ParquetTypes.indexOf(PHYSICAL_TYPES[type]),
@@ -73,7 +73,7 @@ export function footerOf(
   rowGroups: readonly Uint8Array[],
   rows: number,
 ): Uint8Array[] {
-  const fields = fieldsOf(entity);
+  const fields = parquetFieldsOf(entity);
   const schema = [{ field_4: 'row', field_5: fields.length }, ...fields.map((field) => describeField(field, settings))];
   const head = new ByteWriter();
   head.appendBytes(thrift({ field_1: 1, field_2: schema, field_3: BigInt(rows) }).subarray(0, -1));
@@ -87,5 +87,5 @@ export function footerOf(
   });
   const pieces = [head.getBytes(), ...rowGroups, tail];
   const length = pieces.reduce((sum, piece) => sum + piece.length, 0);
-  return [...pieces, Buffer.concat([bytesOf(Uint32Array.of(length)), MAGIC])];
+  return [...pieces, Buffer.concat([bytesOf(Uint32Array.of(length)), PARQUET_MAGIC])];
 }

@@ -8,8 +8,8 @@ import { Escaper, unescapeColumn } from '../interchange/escapes.js';
 import { countRenamed } from '../interchange/field-names.js';
 import { PageReader } from './page-reader.js';
 import { PageWriter } from './page-writer.js';
-import { type Chunk, describeRowGroup, footerOf, MAGIC } from './parquet-footer.js';
-import { fieldsOf, parquetColumnNames } from './parquet-schema.js';
+import { type Chunk, describeRowGroup, footerOf, PARQUET_MAGIC } from './parquet-footer.js';
+import { parquetFieldsOf, parquetColumnNames } from './parquet-schema.js';
 import { malformed } from './plain-values.js';
 
 /** The earliest and the latest time, as bytes. A table's rows are not in the order of time. */
@@ -30,7 +30,7 @@ class ParquetEncoder extends Escaper implements FileEncoder {
   private entity: Entity | undefined;
   private readonly rowGroups: Uint8Array[] = [];
   private rows: number = 0;
-  private offset: number = MAGIC.length;
+  private offset: number = PARQUET_MAGIC.length;
 
   constructor(private readonly settings: FormatSettings) {
     super();
@@ -39,14 +39,14 @@ class ParquetEncoder extends Escaper implements FileEncoder {
   header(entity: Entity): Uint8Array {
     this.entity = entity;
     this.escapes += countRenamed(entity, parquetColumnNames(entity));
-    return Buffer.from(MAGIC);
+    return Buffer.from(PARQUET_MAGIC);
   }
 
   async block(batch: Batch): Promise<Uint8Array> {
     checkBlockFits(batch);
     const { entity, times, columns } = batch;
     const pages = new PageWriter(this.offset, times.length, await snappyCodec.loadPack());
-    const fields = fieldsOf(entity);
+    const fields = parquetFieldsOf(entity);
     const chunks: Chunk[] = [];
     if (entity.kind === 'device') {
       const path = Buffer.from(entity.name);

@@ -24,7 +24,7 @@ export const PHYSICAL_TYPES: Readonly<Record<DataType, ParquetType>> = {
   BLOB: 'BYTE_ARRAY',
 };
 
-export interface Field {
+export interface ParquetField {
   readonly name: string;
   readonly type: DataType;
   readonly nullable: boolean;
@@ -35,8 +35,9 @@ export function parquetColumnNames(entity: Entity): string[] {
 }
 
 /** For a device its path, so that a folder of files reads as one table; then the time, and the columns. */
-export function fieldsOf(entity: Entity): Field[] {
-  const device: Field[] = entity.kind === 'device' ? [{ name: DEVICE_FIELD, type: 'STRING', nullable: false }] : [];
+export function parquetFieldsOf(entity: Entity): ParquetField[] {
+  const device: ParquetField[] =
+    entity.kind === 'device' ? [{ name: DEVICE_FIELD, type: 'STRING', nullable: false }] : [];
   const columns = parquetColumnNames(entity).map((name, index) => ({
     name,
     type: entity.columns[index].type,

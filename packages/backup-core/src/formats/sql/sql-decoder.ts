@@ -14,13 +14,13 @@ import {
 } from '../text/column-builder.js';
 import { parseInt32 } from '../text/integers.js';
 import { checkTextBlock, damagedBlock, damagedCell, finishBatch } from '../text/text-block.js';
-import { NULL, rowStatements, STATEMENT_END } from './sql-statements.js';
-import { endOfString, parseBinary, parseEscapedString, parseString, parseUnicodeString } from './sql-text.js';
+import { SQL_NULL, rowStatements, STATEMENT_END } from './sql-statements.js';
+import { endOfSqlString, parseBinary, parseEscapedString, parseSqlString, parseUnicodeString } from './sql-text.js';
 
 const QUOTED_NAN = Buffer.from("'NaN'");
 
 const parseTableText: BytesParser = (out, bytes, start, end) =>
-  parseString(out, bytes, start, end) ||
+  parseSqlString(out, bytes, start, end) ||
   parseBinary(out, bytes, start, end) ||
   parseUnicodeString(out, bytes, start, end);
 
@@ -48,7 +48,7 @@ function endOfLiteral(bytes: Buffer, start: number): number {
   for (let at = start; at < size; at++) {
     const byte = bytes[at];
     if (byte === COMMA || byte === CLOSE_BRACKET) return at;
-    if (byte === APOSTROPHE) return endOfString(bytes, at);
+    if (byte === APOSTROPHE) return endOfSqlString(bytes, at);
   }
   return -1;
 }
@@ -87,10 +87,10 @@ class BlockParser {
 
   private parseCarrier(start: number, insert: Buffer): number {
     const { bytes } = this.block;
-    const end = endOfString(bytes, start);
+    const end = endOfSqlString(bytes, start);
     if (end < 0) throw this.strangeStatement();
     const exact = new ByteWriter(end - start);
-    parseString(exact, bytes, start, end);
+    parseSqlString(exact, bytes, start, end);
     if (this.parseRow(exact.written(), 0) !== exact.length) throw this.strangeStatement();
     // An insert on the same line is for the CLI, and holds no more than the carrier did.
     const hasInsert = bytes[end] === SEMICOLON && hasAt(bytes, end + 1, insert);
@@ -106,7 +106,7 @@ class BlockParser {
       if (bytes[at] !== (cell === 0 ? OPEN_BRACKET : COMMA)) throw damagedCell(block, row, cell);
       const start = at + 1;
       at = endOfLiteral(bytes, start);
-      if (cell > 0 && at - start === NULL.length && hasAt(bytes, start, NULL)) builders[cell].setNull(row);
+      if (cell > 0 && at - start === SQL_NULL.length && hasAt(bytes, start, SQL_NULL)) builders[cell].setNull(row);
       else if (at < 0 || !builders[cell].parse(bytes, start, at, row)) throw damagedCell(block, row, cell);
     }
     if (bytes[at] !== CLOSE_BRACKET) throw damagedCell(block, row, builders.length - 1);

@@ -9,13 +9,13 @@ import { type CellWriter, plainWriter, writerFor } from '../text/cell-writer.js'
 import { writeDate } from '../text/dates.js';
 import { utf8Test } from '../text/utf8.js';
 import { canInsertDate, canInsertRow, refusedRows } from './sql-limits.js';
-import { countEscapedNames, headerStatements, NULL, rowStatements, STATEMENT_END } from './sql-statements.js';
+import { countEscapedNames, headerStatements, SQL_NULL, rowStatements, STATEMENT_END } from './sql-statements.js';
 import {
   breaksCli,
   looksPercentEscaped,
   percentEscape,
   writeBinary,
-  writeString,
+  writeSqlString,
   writeUnicodeString,
 } from './sql-text.js';
 
@@ -27,7 +27,7 @@ type Nulls = readonly (Uint8Array | undefined)[];
 function writeRow(out: ByteWriter, writers: readonly CellWriter[], nulls: Nulls, row: number): void {
   for (let cell = 0; cell < writers.length; cell++) {
     out.byte(cell === 0 ? OPEN_BRACKET : COMMA);
-    if (nulls[cell]?.[row]) out.copy(NULL);
+    if (nulls[cell]?.[row]) out.copy(SQL_NULL);
     else writers[cell](out, row);
   }
   out.byte(CLOSE_BRACKET);
@@ -80,7 +80,7 @@ export class SqlEncoder implements FileEncoder {
         exact.length = 0;
         writeRow(exact, writers, nulls, row);
         out.copy(carrier);
-        writeString(out, exact.written());
+        writeSqlString(out, exact.written());
         if (canInsertRow(batch, row, this.precision)) {
           out.byte(SEMICOLON);
           out.copy(insert);
@@ -137,11 +137,11 @@ export class SqlEncoder implements FileEncoder {
       const start = offsets[row];
       const end = offsets[row + 1];
       if (isUtf8(row) && !breaksCli(bytes, start, end) && !looksPercentEscaped(bytes, start, end)) {
-        writeString(out, bytes, start, end);
+        writeSqlString(out, bytes, start, end);
         return;
       }
       this.escapes++;
-      writeString(out, percentEscape(bytes.subarray(start, end)));
+      writeSqlString(out, percentEscape(bytes.subarray(start, end)));
     };
   }
 }
@@ -155,6 +155,6 @@ function tableTextWriter(column: BytesColumn): CellWriter {
     const end = offsets[row + 1];
     if (!isUtf8(row)) writeBinary(out, bytes, start, end);
     else if (breaksCli(bytes, start, end)) writeUnicodeString(out, bytes, start, end);
-    else writeString(out, bytes, start, end);
+    else writeSqlString(out, bytes, start, end);
   };
 }

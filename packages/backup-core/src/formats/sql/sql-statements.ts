@@ -1,10 +1,10 @@
 import { type ColumnSchema, type Device, type Entity, quoteIdentifier, type Table } from '../../model/entity.js';
 import { parsePath, quoteNode } from '../../model/path.js';
-import { escapeName } from './sql-text.js';
+import { escapeSqlName } from './sql-text.js';
 
 /** Ends each line. */
 export const STATEMENT_END: Buffer = Buffer.from(';\n');
-export const NULL: Buffer = Buffer.from('null');
+export const SQL_NULL: Buffer = Buffer.from('null');
 
 /** How the two statements that hold an entity's rows begin. */
 export interface RowStatements {
@@ -14,8 +14,8 @@ export interface RowStatements {
   readonly carrier: Buffer;
 }
 
-const node = (name: string): string => quoteNode(escapeName(name));
-const identifier = (name: string): string => quoteIdentifier(escapeName(name));
+const node = (name: string): string => quoteNode(escapeSqlName(name));
+const identifier = (name: string): string => quoteIdentifier(escapeSqlName(name));
 
 function devicePath({ name }: Device): string {
   return ['root', ...parsePath(name).slice(1).map(node)].join('.');
@@ -67,5 +67,5 @@ export function headerStatements(entity: Entity): string[] {
 
 export function countEscapedNames(entity: Entity): number {
   const place = entity.kind === 'device' ? parsePath(entity.name) : [entity.database, entity.table, entity.timeColumn];
-  return [...place, ...entity.columns.map(({ name }) => name)].filter((name) => escapeName(name) !== name).length;
+  return [...place, ...entity.columns.map(({ name }) => name)].filter((name) => escapeSqlName(name) !== name).length;
 }

@@ -37,13 +37,18 @@ export function percentEscape(text: Uint8Array): Buffer {
 }
 
 /** A name as a statement has it. Neither dialect has escapes in names. */
-export function escapeName(name: string): string {
+export function escapeSqlName(name: string): string {
   const bytes = Buffer.from(name);
   const needed = breaksCli(bytes, 0, bytes.length) || looksPercentEscaped(bytes, 0, bytes.length);
   return needed ? percentEscape(bytes).toString() : name;
 }
 
-export function writeString(out: ByteWriter, bytes: Uint8Array, start: number = 0, end: number = bytes.length): void {
+export function writeSqlString(
+  out: ByteWriter,
+  bytes: Uint8Array,
+  start: number = 0,
+  end: number = bytes.length,
+): void {
   writeQuoted(out, bytes, start, end, APOSTROPHE, APOSTROPHE);
 }
 
@@ -66,12 +71,12 @@ export function writeUnicodeString(out: ByteWriter, bytes: Uint8Array, start: nu
 }
 
 /** Where the string that opens at `start` ends, after its closing quote; or -1. */
-export function endOfString(bytes: Uint8Array, start: number): number {
+export function endOfSqlString(bytes: Uint8Array, start: number): number {
   return bytes[start] === APOSTROPHE ? endOfQuoted(bytes, start, APOSTROPHE, APOSTROPHE) : -1;
 }
 
 /** Each parser takes one whole literal, and appends its value. */
-export function parseString(out: ByteWriter, bytes: Uint8Array, start: number, end: number): boolean {
+export function parseSqlString(out: ByteWriter, bytes: Uint8Array, start: number, end: number): boolean {
   if (bytes[start] !== APOSTROPHE) return false;
   writeUnquoted(out, bytes, start, end, APOSTROPHE);
   return true;
@@ -89,7 +94,7 @@ export function parseUnicodeString(out: ByteWriter, bytes: Uint8Array, start: nu
 /** A string that may hold a `percentEscape`. */
 export function parseEscapedString(out: ByteWriter, bytes: Uint8Array, start: number, end: number): boolean {
   const first = out.length;
-  if (!parseString(out, bytes, start, end)) return false;
+  if (!parseSqlString(out, bytes, start, end)) return false;
   if (!looksPercentEscaped(out.bytes, first, out.length)) return true;
   const escaped = Buffer.from(out.bytes.subarray(first + PERCENT_MARK.length, out.length));
   out.length = first;

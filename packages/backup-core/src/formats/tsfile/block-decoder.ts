@@ -4,12 +4,12 @@ import { uniteTimes } from '../../model/join.js';
 import type { StoredBlock } from '../format.js';
 import { Input, malformed } from './bytes.js';
 import { decodePage, listPages, readChunkHeader } from './chunk-reader.js';
-import { type DeviceId, KIND, MARKER, readDeviceId, storedName } from './layout.js';
+import { type DeviceId, KIND, PART_MARKER, readDeviceId, storedName } from './layout.js';
 import { concatPoints, isAscending, NO_TIMES, type Points, pointsBytes } from './points.js';
 import { rowsOfDevice, tagBytes } from './rows.js';
 
 /** The batch that one of our own blocks was made from. */
-export function decodeBlock(block: StoredBlock): Promise<Batch> {
+export function decodeTsFileBlock(block: StoredBlock): Promise<Batch> {
   return new BlockDecoder(block).decode();
 }
 
@@ -38,13 +38,13 @@ class BlockDecoder {
   private async readGroup(): Promise<Batch> {
     const { input } = this;
     const { entity } = this.block;
-    const id: DeviceId = this.takes(MARKER.chunkGroup) ? readDeviceId(input) : [''];
+    const id: DeviceId = this.takes(PART_MARKER.chunkGroup) ? readDeviceId(input) : [''];
     const layers = entity.columns.map((): Points[] => []);
     let timePages: Points[] = [];
     let times = NO_TIMES;
-    while (input.left > 0 && input.bytes[input.at] !== MARKER.chunkGroup) {
+    while (input.left > 0 && input.bytes[input.at] !== PART_MARKER.chunkGroup) {
       let points: Points;
-      if (input.bytes[input.at] === MARKER.operationRange) points = this.readEmptyRows();
+      if (input.bytes[input.at] === PART_MARKER.operationRange) points = this.readEmptyRows();
       else {
         const { place, pages } = await this.readChunk(timePages);
         if (pages.length === 0) continue;
@@ -63,7 +63,7 @@ class BlockDecoder {
 
   private readEmptyRows(): Points {
     const times: bigint[] = [];
-    while (this.takes(MARKER.operationRange)) {
+    while (this.takes(PART_MARKER.operationRange)) {
       times.push(this.input.long());
       this.input.long();
     }

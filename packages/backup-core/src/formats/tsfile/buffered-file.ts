@@ -1,5 +1,5 @@
+import type { RandomAccessFile } from '../../stores/random-access.js';
 import { LIMITS } from '../../util/limits.js';
-import type { RandomAccessFile } from '../format.js';
 import { malformed } from './bytes.js';
 
 export const LEAST_READ = 256 << 10;

@@ -1,3 +1,4 @@
+import { appendTo } from '../../util/collections.js';
 import { Input, Output } from './bytes.js';
 import {
   type DeviceId,
@@ -73,7 +74,7 @@ export class ChunkLog {
       for (let left = input.varint(); left > 0; left--) {
         const place = sheetStart + input.at;
         const { name } = readChunk(input);
-        if (!chunkPlaces.get(name)?.push(place)) chunkPlaces.set(name, [place]);
+        appendTo(chunkPlaces, name, place);
       }
       if (keys[order[at + 1]] === keys[group]) continue;
       const series = new Map<string, () => LoggedChunk[]>();

@@ -6,7 +6,7 @@ import { Input, malformed } from './bytes.js';
 import { inflatePage } from './compression.js';
 import { countLongDeltas } from './encodings/delta.js';
 import { decodeValues, type Encoding, isLossless, readEncoding } from './encodings/values.js';
-import { KIND, KIND_MASK, MARKER, readType, type SeriesType } from './layout.js';
+import { KIND, KIND_MASK, PART_MARKER, readType, type SeriesType } from './layout.js';
 import { isAscending, type Points } from './points.js';
 import { agreesWith, readStatistics, type Span, type Statistics } from './statistics.js';
 
@@ -36,12 +36,12 @@ export interface Page {
 export function readChunkHeader(input: Input): ChunkHeader {
   const marker = input.byte();
   const [kind, shape] = [marker & KIND_MASK, marker & ~KIND_MASK];
-  if (kind === KIND_MASK || (shape !== MARKER.chunk && shape !== MARKER.onePageChunk)) {
+  if (kind === KIND_MASK || (shape !== PART_MARKER.chunk && shape !== PART_MARKER.onePageChunk)) {
     throw malformed('a chunk is not where it should be');
   }
   const [name, size, type] = [input.name(), input.varint(), readType(input)];
   if ((kind === KIND.times) !== (type === 'VECTOR')) throw malformed('a chunk has a wrong type');
-  const isOnePage = shape === MARKER.onePageChunk;
+  const isOnePage = shape === PART_MARKER.onePageChunk;
   return { kind, isOnePage, name, size, type, compressor: input.byte(), encoding: readEncoding(input) };
 }
 

@@ -4,7 +4,7 @@ import { Output } from './bytes.js';
 import { OUR_COMPRESSOR } from './compression.js';
 import { encodeLongDeltas } from './encodings/delta.js';
 import { encodeValues, ENCODINGS, usualEncoding } from './encodings/values.js';
-import { KIND, MARKER, type SeriesType, typeCode } from './layout.js';
+import { KIND, PART_MARKER, type SeriesType, typeCode } from './layout.js';
 import { type Points, slicePoints, withoutNulls } from './points.js';
 import { mergeStatistics, NO_POINTS, spanOf, type Statistics, statisticsOf, writeStatistics } from './statistics.js';
 
@@ -33,7 +33,7 @@ export function writeChunk(output: Output, pack: Pack, kind: number, name: strin
     total = mergeStatistics(total, statistics);
   }
   if (total.count === 0) pages.clear();
-  output.byte(kind | (rows > PAGE_ROWS && total.count > 0 ? MARKER.chunk : MARKER.onePageChunk));
+  output.byte(kind | (rows > PAGE_ROWS && total.count > 0 ? PART_MARKER.chunk : PART_MARKER.onePageChunk));
   output.text(name);
   output.varint(pages.length);
   output.byte(typeCode(type));

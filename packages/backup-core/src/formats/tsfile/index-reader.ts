@@ -1,9 +1,19 @@
 import type { ColumnSchema } from '../../model/entity.js';
+import type { RandomAccessFile } from '../../stores/random-access.js';
 import { damaged } from '../../util/errors.js';
 import { LIMITS } from '../../util/limits.js';
-import type { RandomAccessFile } from '../format.js';
 import { Input, malformed, unsupported } from './bytes.js';
-import { CATEGORY, type DeviceId, KIND_MASK, MAGIC, NODE, readDeviceId, readType, type SeriesType } from './layout.js';
+import {
+  CATEGORY,
+  type DeviceId,
+  deviceKey,
+  KIND_MASK,
+  MAGIC,
+  NODE,
+  readDeviceId,
+  readType,
+  type SeriesType,
+} from './layout.js';
 import { readStatistics, type Statistics } from './statistics.js';
 
 /** Where a part of the index lies in its file. */
@@ -13,16 +23,16 @@ export interface Place {
 }
 
 /** A child of an index node: its first name or device, and where it lies. */
-export interface Entry<Key> extends Place {
+export interface IndexEntry<Key> extends Place {
   readonly key: Key;
 }
 
 interface Node<Key> {
-  readonly entries: readonly Entry<Key>[];
+  readonly entries: readonly IndexEntry<Key>[];
   readonly isLeaf: boolean;
 }
 
-export type DeviceEntry = Entry<DeviceId>;
+export type DeviceEntry = IndexEntry<DeviceId>;
 export type DeviceTree = Node<DeviceId>;
 
 export interface TableSchema {
@@ -64,6 +74,26 @@ export class IndexReader {
     return this.leafEntries(tree, this.readDevice, NODE.innerDevice);
   }
 
+  /** The entries of some devices, by `deviceKey`. `keys` ascend. Only the nodes that lead to them are read. */
+  async *findDevices(
+    tree: DeviceTree,
+    keys: readonly string[],
+    depth: number = 0,
+  ): AsyncGenerator<[string, DeviceEntry]> {
+    if (depth === LIMITS.nesting) throw malformed('its index leads nowhere');
+    const firsts = tree.entries.map(({ key }) => deviceKey(key));
+    if (firsts.some((key, at) => at > 0 && key <= firsts[at - 1])) throw malformed('its devices are out of order');
+    let from = 0;
+    for (const [at, entry] of tree.entries.entries()) {
+      let to = from;
+      while (to < keys.length && (at + 1 === firsts.length || keys[to] < firsts[at + 1])) to++;
+      const own = keys.slice(from, to);
+      from = to;
+      if (tree.isLeaf && own.includes(firsts[at])) yield [firsts[at], entry];
+      else if (!tree.isLeaf && own.length > 0) yield* this.findDevices(await this.treeAt(entry), own, depth + 1);
+    }
+  }
+
   async seriesOf(device: Place): Promise<Series[]> {
     const readName = (input: Input): string => input.name();
     const root = await this.nodeAt(device, readName, NODE.innerSeries);
@@ -82,7 +112,7 @@ export class IndexReader {
     root: Node<Key>,
     readKey: (input: Input) => Key,
     innerType: number,
-  ): AsyncGenerator<Entry<Key>> {
+  ): AsyncGenerator<IndexEntry<Key>> {
     const path = [{ node: root, next: 0 }];
     let reached = 0;
     for (let level = path.at(-1); level; level = path.at(-1)) {

@@ -5,7 +5,7 @@ import { Input, Output } from './bytes.js';
 import type { ChunkLog, LoggedChunk, LoggedDevice } from './chunk-log.js';
 import { OUR_COMPRESSOR } from './compression.js';
 import { ENCODINGS, usualEncoding } from './encodings/values.js';
-import { CATEGORY, MAGIC, MARKER, NODE, SEVERAL_CHUNKS, typeCode, writeDeviceId } from './layout.js';
+import { CATEGORY, MAGIC, PART_MARKER, NODE, SEVERAL_CHUNKS, typeCode, writeDeviceId } from './layout.js';
 import { mergeStatistics, writeStatistics } from './statistics.js';
 
 /** The most children of a node, and series under one entry of a leaf. */
@@ -43,7 +43,7 @@ export class IndexWriter {
 
   *pieces(): Generator<Uint8Array> {
     const { output } = this;
-    output.byte(MARKER.index);
+    output.byte(PART_MARKER.index);
     const deviceNodes = new Output();
     const deviceCounts = new Map<string, number>();
     for (const device of this.log.devices()) {

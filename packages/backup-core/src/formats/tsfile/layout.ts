@@ -6,7 +6,7 @@ import { type Input, malformed, type Output, unsupported } from './bytes.js';
 export const MAGIC: Buffer = Buffer.from('TsFile');
 
 /** The byte that starts each part of a file's body. */
-export const MARKER = { chunkGroup: 0, chunk: 1, index: 2, operationRange: 4, onePageChunk: 5 } as const;
+export const PART_MARKER = { chunkGroup: 0, chunk: 1, index: 2, operationRange: 4, onePageChunk: 5 } as const;
 
 /** A series has its own times, or is the times or the values of an aligned device. Added to markers and flags. */
 export const KIND = { alone: 0, values: 0x40, times: 0x80 } as const;

@@ -7,7 +7,7 @@ import { deviceStarts } from '../../model/row-key.js';
 import { emptyRows } from '../../model/column-rows.js';
 import type { Pack } from '../../codecs/codecs.js';
 import type { FileEncoder, Format } from '../format.js';
-import { decodeBlock } from './block-decoder.js';
+import { decodeTsFileBlock } from './block-decoder.js';
 import { Output } from './bytes.js';
 import { ChunkLog, type LoggedChunk } from './chunk-log.js';
 import { writeChunk } from './chunk-writer.js';
@@ -17,7 +17,7 @@ import {
   type DeviceId,
   KIND,
   MAGIC,
-  MARKER,
+  PART_MARKER,
   storedName,
   tableDeviceId,
   treeDeviceId,
@@ -82,14 +82,14 @@ class TsFileEncoder implements FileEncoder {
     const empty = emptyRows(columns, times.length);
     if (empty.length < times.length) this.writeGroup(pack, treeDeviceId(entity.name), batch, false);
     for (const row of empty) {
-      output.byte(MARKER.operationRange);
+      output.byte(PART_MARKER.operationRange);
       output.long(times[row]);
       output.long(times[row]);
     }
   }
 
   private writeGroup(pack: Pack, id: DeviceId, { entity, times, columns }: Batch, aligned: boolean): void {
-    output.byte(MARKER.chunkGroup);
+    output.byte(PART_MARKER.chunkGroup);
     writeDeviceId(output, id);
     const chunks: LoggedChunk[] = [];
     const add = (kind: number, name: string, points: Points): void => {
@@ -135,10 +135,10 @@ function tagAt(table: Table, column: BytesColumn, row: number): string | null {
 /** Version 4 of Apache TsFile. A file takes devices or the tables of one database. */
 export const tsFileFormat: Format = {
   extension: '.tsfile',
-  holdsManyEntities: true,
+
   createEncoder: () => new TsFileEncoder(),
   decode: async (block) => ({
-    ...(await decodeBlock({ ...block, entity: withoutAttributes(block.entity) })),
+    ...(await decodeTsFileBlock({ ...block, entity: withoutAttributes(block.entity) })),
     entity: block.entity,
   }),
 };

@@ -29,7 +29,7 @@ function hasOtherEscape(text: string): boolean {
 }
 
 /** Counts what the official tools never write: other escapes, and text without quotes. */
-class Oddities {
+class UnofficialQuoting {
   private escapes: number = 0;
   /** By column. A word among numbers is a bad value in either dialect, so such a column counts none. */
   private readonly bareTexts: Map<number, number> = new Map();
@@ -102,7 +102,7 @@ class Reading {
  * If they are level and some text differs, the bytes cannot say. Doubled quotes decide for RFC 4180 only if `leansStandard`.
  */
 export async function detectQuoting(pieces: AsyncIterable<string>, leansStandard: boolean): Promise<Quoting> {
-  const oddities = new Oddities();
+  const oddities = new UnofficialQuoting();
   const official = new Reading(backslashCsv, oddities.add);
   const standard = new Reading(quotedCsv({ delimiter: ',', quote: '"', escape: '"' }));
   const found = { difference: '', hasBlobs: false, provesStandard: false };

@@ -10,10 +10,10 @@ const MOST_STEPS = 1 << 24;
 export type IsText = (index: number) => boolean | undefined;
 
 /** A way to read the first values of a list. */
-interface Way {
+interface Reading {
   /** Where the next value starts. */
   readonly next: number;
-  readonly before?: Way;
+  readonly before?: Reading;
   /** Whether other ways lead to the same place. */
   readonly isShared: boolean;
 }
@@ -68,7 +68,7 @@ function search(list: string, count: number, quote: string, isText: IsText): Cel
     if (at + 1 === list.length || list[at + 1] === ',') textEnds.push(at + 1);
     if (textEnds.length * count > MOST_STEPS || textEnds.length > LIMITS.columns) return 'ambiguous';
   }
-  let ways: Way[] = [{ next: 0, isShared: false }];
+  let ways: Reading[] = [{ next: 0, isShared: false }];
   for (let index = 0; index < count; index++) ways = advance(list, ways, textEnds, quote, isText(index));
   const whole = ways.find((way) => way.next === list.length + 1);
   if (whole?.isShared) return 'ambiguous';
@@ -79,9 +79,15 @@ function search(list: string, count: number, quote: string, isText: IsText): Cel
 }
 
 /** The ways to read one more value, in order of where they end. */
-function advance(list: string, ways: Way[], textEnds: number[], quote: string, isText: boolean | undefined): Way[] {
-  const further: Way[] = [];
-  const openers: Way[] = [];
+function advance(
+  list: string,
+  ways: Reading[],
+  textEnds: number[],
+  quote: string,
+  isText: boolean | undefined,
+): Reading[] {
+  const further: Reading[] = [];
+  const openers: Reading[] = [];
   for (const way of ways) {
     if (list[way.next] === quote) {
       if (isText !== false && openers.length < 2) openers.push(way);

@@ -3,24 +3,30 @@ import type { SeriesDetails } from '../../model/entity.js';
 import { damaged } from '../../util/errors.js';
 import { formatPath, isWithin } from '../../model/path.js';
 import { parseLooseNodes } from '../java-tool/legacy-path.js';
-import { type DeclaredColumn, type DeclaredEntity, excerpt, type InputFile, type ReadSettings } from '../readers/rows.js';
-import { recordsOf, textOf } from '../readers/text-input.js';
+import {
+  type DeclaredColumn,
+  type DeclaredEntity,
+  excerpt,
+  type InputFile,
+  type ReadSettings,
+} from '../readers/rows.js';
+import { textRecordsOf, textOf } from '../readers/text-input.js';
 import { backslashCsv } from './backslash-csv.js';
 
 /** How both the official schema CSV and the Java tool's structure file begin. */
 export const SERIES_LIST_HEADER = /^\uFEFF?timeseries,(?:[\w ]+,)*datatype\b/i;
 
-export interface Schema {
+export interface DeclaredSchema {
   readonly entities: readonly DeclaredEntity[];
   readonly databases: readonly string[];
 }
 
 /** Reads a list of series with their types. */
-export async function readSeriesList(file: InputFile, { charset }: ReadSettings): Promise<Schema> {
+export async function readSeriesList(file: InputFile, { charset }: ReadSettings): Promise<DeclaredSchema> {
   const devices = new Map<string, DeclaredEntity & { columns: DeclaredColumn[] }>();
   const databases = new Set<string>();
   let header: string[] | undefined;
-  for await (const records of recordsOf(textOf(file, charset), backslashCsv)) {
+  for await (const records of textRecordsOf(textOf(file, charset), backslashCsv)) {
     for (const { line, text, record } of records) {
       if (text.trim() === '') continue;
       const { cells } = record;

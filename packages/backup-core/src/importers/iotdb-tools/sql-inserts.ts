@@ -1,17 +1,17 @@
 import { damaged } from '../../util/errors.js';
 import { findTime, isIgnored, noTimeColumn } from '../readers/layout.js';
-import { type EntityName, excerpt, type Layout, type ReadSettings } from '../readers/rows.js';
+import { type EntityName, excerpt, type RowLayout, type ReadSettings } from '../readers/rows.js';
 import { listAt, SQL_HINT, type SqlScript } from './sql-tokens.js';
 
 /** The part of an insert that stands before its rows. */
 export interface InsertHead {
   readonly entity: EntityName;
-  readonly layout: Layout;
+  readonly layout: RowLayout;
   /** The index of the token after VALUES. */
   readonly next: number;
 }
 
-export function insertLayout(entity: EntityName, names: string[], aligned: boolean, settings: ReadSettings): Layout {
+export function insertLayout(entity: EntityName, names: string[], aligned: boolean, settings: ReadSettings): RowLayout {
   const declared = settings.tables?.find((table) => table.entity.name === entity.name)?.entity ?? entity;
   const timeColumn = settings.timeColumn ?? (declared.kind === 'device' ? undefined : declared.timeColumn);
   const timeCell =

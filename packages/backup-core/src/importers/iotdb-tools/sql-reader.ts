@@ -1,12 +1,12 @@
-import { within } from '../../util/errors.js';
+import { withPlace } from '../../util/errors.js';
 import { formatPath } from '../../model/path.js';
 import { LimitError } from '../readers/row-limits.js';
 import type { BadRow, DeclaredEntity, InputFile, ReadSettings, Row, RowReader } from '../readers/rows.js';
-import { headOf, LONGEST_HEAD, recordsOf, textOf } from '../readers/text-input.js';
+import { headOf, LONGEST_HEAD, textRecordsOf, textOf } from '../readers/text-input.js';
 import { ambiguousQuoting } from './csv-quoting.js';
 import { QuotedNulls, withoutQuotedNulls } from './quoted-nulls.js';
 import { JAVA_TOOL_SQL, RAW_STYLES, RawInserts, rawSql, type RawStyle } from './raw-sql.js';
-import type { Schema } from './series-list.js';
+import type { DeclaredSchema } from './series-list.js';
 import { SqlCutter } from './sql-cutter.js';
 import { declaredBy, verbsOf } from './sql-schema.js';
 import { SqlScript } from './sql-tokens.js';
@@ -76,7 +76,7 @@ function rawReader(file: InputFile, settings: ReadSettings, style: RawStyle): Ro
     isExport: style === JAVA_TOOL_SQL,
     async *runs(typeOf) {
       const inserts = new RawInserts(style, new SqlScript(settings, false), settings);
-      for await (const statements of recordsOf(textOf(file, settings.charset), rawSql(style))) {
+      for await (const statements of textRecordsOf(textOf(file, settings.charset), rawSql(style))) {
         yield { rows: statements.map((statement) => inserts.row(statement, typeOf)) };
       }
     },
@@ -88,7 +88,7 @@ function standardReader(file: InputFile, settings: ReadSettings, isOurs: boolean
     isExport: isOurs,
     async *runs() {
       const inserts = new StandardInserts(new SqlScript(settings, isOurs), settings);
-      for await (const statements of recordsOf(textOf(file, settings.charset), new SqlCutter().cut)) {
+      for await (const statements of textRecordsOf(textOf(file, settings.charset), new SqlCutter().cut)) {
         yield { rows: statements.flatMap((statement): (Row | BadRow)[] => inserts.rows(statement)) };
       }
     },
@@ -96,12 +96,12 @@ function standardReader(file: InputFile, settings: ReadSettings, isOurs: boolean
 }
 
 /** What a script declares. The user is told of every other statement, since none is run. */
-export async function readSqlSchema(file: InputFile, settings: ReadSettings): Promise<Schema> {
+export async function readSqlSchema(file: InputFile, settings: ReadSettings): Promise<DeclaredSchema> {
   const [entities, databases] = [[] as DeclaredEntity[], [] as string[]];
   const head = await headOf(file, settings.charset, LONGEST_HEAD);
   if (rawStyleOf(head, settings)) return { entities, databases };
   const script = new SqlScript(settings, OUR_SCRIPT.test(head));
-  for await (const statements of recordsOf(textOf(file, settings.charset), new SqlCutter().cut)) {
+  for await (const statements of textRecordsOf(textOf(file, settings.charset), new SqlCutter().cut)) {
     for (const { line, record } of statements) {
       const { tokens } = record;
       const verbs = verbsOf(tokens);
@@ -120,7 +120,7 @@ export async function readSqlSchema(file: InputFile, settings: ReadSettings): Pr
           );
         }
       } catch (error) {
-        throw within(`line ${line}`, error);
+        throw withPlace(`line ${line}`, error);
       }
     }
   }

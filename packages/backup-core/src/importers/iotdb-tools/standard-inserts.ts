@@ -4,7 +4,7 @@ import {
   type BadRow,
   type DeclaredEntity,
   excerpt,
-  type Layout,
+  type RowLayout,
   type ReadSettings,
   type Row,
 } from '../readers/rows.js';
@@ -82,7 +82,7 @@ export class StandardInserts {
     return this.row(line, `${text}\n`, layout, listAt(tokensOf(row), 0)[0]);
   }
 
-  private row(line: number, text: string, layout: Layout, items: readonly string[][]): Row | BadRow {
+  private row(line: number, text: string, layout: RowLayout, items: readonly string[][]): Row | BadRow {
     const [{ entity }] = layout.groups;
     const isTree = typeof entity !== 'number' && entity.kind === 'device';
     try {

@@ -7,7 +7,7 @@ import { checkColumnCount } from '../readers/row-limits.js';
 import {
   type Cell,
   type InputFile,
-  type Layout,
+  type RowLayout,
   type ReadSettings,
   type Row,
   type RowReader,
@@ -113,7 +113,7 @@ function textAt({ offsets }: BytesColumn, bytes: Buffer, row: number): string {
   return bytes.toString('utf8', offsets[row], offsets[row + 1]);
 }
 
-function* rowsIn(columns: readonly BytesColumn[], layout: Layout, firstLine: number): Generator<Row[]> {
+function* rowsIn(columns: readonly BytesColumn[], layout: RowLayout, firstLine: number): Generator<Row[]> {
   const [count, step] = [rowsOf(columns[0]), Math.ceil(RUN_CELLS / columns.length)];
   for (let start = 0; start < count; start += step) {
     const end = Math.min(start + step, count);

@@ -35,6 +35,6 @@ export async function readRequest(file: InputFile): Promise<Request | undefined>
 }
 
 /** The numbers of the data files that a catalog lists. */
-export async function readCatalog(file: InputFile): Promise<Set<string>> {
+export async function readCatalogFile(file: InputFile): Promise<Set<string>> {
   return new Set((await asciiOf(file)).match(/^\d+(?=,)/gm));
 }

@@ -1,6 +1,6 @@
 import {
   catalogFileFor,
-  readCatalog,
+  readCatalogFile,
   readRequest,
   type Request,
   REQUEST_FILE,
@@ -43,7 +43,7 @@ export async function asCatalogued(
   const isNumbered = request?.isNumbered ?? true;
   if (isNumbered && !catalog) return files;
   if (catalog && isNumbered) await checkLastLine(catalog);
-  const listed = catalog && isNumbered ? await readCatalog(catalog) : undefined;
+  const listed = catalog && isNumbered ? await readCatalogFile(catalog) : undefined;
   const present = new Set(files.map(numberOf));
   const missing = [...(listed ?? [])].filter((number) => !present.has(number));
   if (missing.length > 0) {

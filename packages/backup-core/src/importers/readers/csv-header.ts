@@ -26,7 +26,7 @@ export function findHeader(head: string, settings: ReadSettings): CsvHeader {
     for (const { entity } of settings.tables ?? []) if (entity.kind !== 'device') timeColumns.push(entity.timeColumn);
   }
   const timeIn = ({ cells }: CsvRecord): number => {
-    const names = headerNames(cells).map((name) => fieldOfHeader(name).nodes[0]);
+    const names = namesInHeader(cells).map((name) => fieldOfHeader(name).nodes[0]);
     return timeColumns.map((name) => findTime(names, name)).find((cell) => cell >= 0) ?? -1;
   };
   let widest: readonly string[] = [];
@@ -47,7 +47,7 @@ export function findHeader(head: string, settings: ReadSettings): CsvHeader {
 }
 
 /** Trimmed, without the empty cells at the end. A column without a name is called after its place. */
-export function headerNames(cells: readonly string[]): string[] {
+export function namesInHeader(cells: readonly string[]): string[] {
   const names = cells.map((cell) => cell.trim());
   while (names.at(-1) === '') names.pop();
   return names.map((name, index) => name || `column${index + 1}`);

@@ -3,14 +3,14 @@ import { damaged } from '../../util/errors.js';
 import { unescapeCsvText } from '../../formats/csv/csv-escapes.js';
 import { backslashCsv } from '../iotdb-tools/backslash-csv.js';
 import { detectQuoting } from '../iotdb-tools/csv-quoting.js';
-import { type CsvHeader, findHeader, headerNames, isBlank } from './csv-header.js';
+import { type CsvHeader, findHeader, namesInHeader, isBlank } from './csv-header.js';
 import { fieldOfHeader, layoutOf } from './layout.js';
 import { type CsvRecord, quotedCsv } from './quoted-csv.js';
 import {
   type BadRow,
   type Cell,
   type InputFile,
-  type Layout,
+  type RowLayout,
   type Quoting,
   type ReadSettings,
   type Row,
@@ -18,7 +18,7 @@ import {
   type Spelling,
   textCell,
 } from './rows.js';
-import { type CutRecord, headOf, type Located, LONGEST_HEAD, recordsIn, recordsOf, textOf } from './text-input.js';
+import { type CutRecord, headOf, type Located, LONGEST_HEAD, recordsIn, textRecordsOf, textOf } from './text-input.js';
 
 const SERIES_HEADER = /^Time,(?:root\.|Device,)/;
 const MEND_HINT = 'Mend the line, or go on without such lines with --error-output.';
@@ -26,7 +26,7 @@ const MEND_HINT = 'Mend the line, or go on without such lines with --error-outpu
 interface CsvPlan {
   readonly cut: CutRecord<CsvRecord>;
   readonly header: Located<CsvRecord>;
-  readonly layout: Layout;
+  readonly layout: RowLayout;
   readonly cellsOf: (record: CsvRecord) => Cell[];
 }
 
@@ -49,7 +49,7 @@ export async function openCsv(file: InputFile, settings: ReadSettings): Promise<
     isExport: !isStandard || SERIES_HEADER.test(plan.header.text),
     async *runs() {
       yield { announces: plan.layout, rows: [] };
-      for await (const records of recordsOf(textOf(file, settings.charset), plan.cut)) {
+      for await (const records of textRecordsOf(textOf(file, settings.charset), plan.cut)) {
         const rows: (Row | BadRow)[] = [];
         for (const located of records) if (isData(located, plan, settings)) rows.push(rowOf(located, plan, settings));
         yield { rows };
@@ -71,7 +71,13 @@ async function quotingOf(file: InputFile, header: CsvHeader, settings: ReadSetti
   return detectQuoting(textOf(file, settings.charset), !text.endsWith('\r\n') || isTyped(header));
 }
 
-function layoutFor(names: string[], header: string, file: string, settings: ReadSettings, spelling: Spelling): Layout {
+function layoutFor(
+  names: string[],
+  header: string,
+  file: string,
+  settings: ReadSettings,
+  spelling: Spelling,
+): RowLayout {
   return { ...layoutOf(names.map(fieldOfHeader), file, settings, spelling), header };
 }
 
@@ -102,7 +108,7 @@ function standardPlan(header: CsvHeader, file: string, settings: ReadSettings): 
     cut: quotedCsv(marks),
     header,
     layout: layoutFor(
-      headerNames(record.cells).map((name) => (mayBeOurs ? unescapeCsvText(Buffer.from(name)).toString() : name)),
+      namesInHeader(record.cells).map((name) => (mayBeOurs ? unescapeCsvText(Buffer.from(name)).toString() : name)),
       text,
       file,
       settings,

@@ -7,7 +7,7 @@ import { NestedRows, type Tree } from './nested-rows.js';
 import { unescapedCell } from './our-files.js';
 import { checkColumnCount, LimitError } from './row-limits.js';
 import { asFault, type BadRow, type InputFile, type ReadSettings, type Row, type RowReader } from './rows.js';
-import { type CutRecord, headOf, type Located, recordsOf, textOf } from './text-input.js';
+import { type CutRecord, headOf, type Located, textRecordsOf, textOf } from './text-input.js';
 
 /** How the rows of our own JSON format begin. */
 const OUR_ROW = /^\{"(?:device":"root\.|(table|table_name)":("(?:[^"\\]|\\.)*"),")/;
@@ -94,7 +94,7 @@ export async function openJson(file: InputFile, settings: ReadSettings): Promise
           return { line, text, fault: asFault(error) };
         }
       };
-      for await (const located of recordsOf(textOf(file, settings.charset), records.cut))
+      for await (const located of textRecordsOf(textOf(file, settings.charset), records.cut))
         yield { rows: located.map(rowOf) };
       if (records.isInArray)
         throw damaged('the array is never closed', 'The file may have been cut short; fetch it again.');

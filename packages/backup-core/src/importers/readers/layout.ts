@@ -4,14 +4,14 @@ import { damaged, someOf, usage } from '../../util/errors.js';
 import { formatPath } from '../../model/path.js';
 import { parseLooseNodes } from '../java-tool/legacy-path.js';
 import { checkColumnCount } from './row-limits.js';
-import type { CellGroup, DeclaredColumn, EntityName, Layout, ReadSettings, Spelling } from './rows.js';
+import type { CellGroup, DeclaredColumn, EntityName, RowLayout, ReadSettings, Spelling } from './rows.js';
 
 /** The likeliest first. */
 const TIME_NAMES = ['time', 'timestamp', 'datetime', 'ts', '时间', '时间戳', 'date', '日期'];
 const DECLARATION = /^(.*?)\s*\((\w+)(?: (TAG|ATTRIBUTE|FIELD))?\)$/is;
 
 /** A column of a file. */
-export interface Field extends Pick<DeclaredColumn, 'type' | 'role'> {
+export interface InputField extends Pick<DeclaredColumn, 'type' | 'role'> {
   /** Its name, after those of the objects that it is nested in. */
   readonly nodes: readonly string[];
   /** Whether the file's schema says that it holds instants. */
@@ -24,7 +24,7 @@ export function roleNamed(word: string | undefined): DeclaredColumn['role'] {
 }
 
 /** Reads a header cell, which may end in a declaration: `speed(INT32)`, `id(STRING TAG)`. */
-export function fieldOfHeader(cell: string): Field {
+export function fieldOfHeader(cell: string): InputField {
   const match = cell.endsWith(')') ? DECLARATION.exec(cell) : null;
   const type = match?.[2].toUpperCase() ?? '';
   return match && isDataType(type) ? { nodes: [match[1]], type, role: roleNamed(match[3]) } : { nodes: [cell] };
@@ -72,7 +72,12 @@ export function parseTableName(text: string): Pick<Table, 'database' | 'table'> 
 }
 
 /** Decides which entity and column each field of a file goes to. */
-export function layoutOf(fields: readonly Field[], file: string, settings: ReadSettings, spelling: Spelling): Layout {
+export function layoutOf(
+  fields: readonly InputField[],
+  file: string,
+  settings: ReadSettings,
+  spelling: Spelling,
+): RowLayout {
   checkColumnCount(fields.length);
   const names = fields.map((field) => field.nodes.join('.'));
   const timeCell = timeCellOf(fields, names, settings);
@@ -100,7 +105,7 @@ export function layoutOf(fields: readonly Field[], file: string, settings: ReadS
   return { names, timeCell, groups: [...groups.values()], spelling };
 }
 
-function timeCellOf(fields: readonly Field[], names: readonly string[], settings: ReadSettings): number {
+function timeCellOf(fields: readonly InputField[], names: readonly string[], settings: ReadSettings): number {
   const named = findTime(names, settings.timeColumn);
   const instants = [...fields.keys()].filter((cell) => fields[cell].isInstant);
   // Beside the one column of instants, a date is likely the day that it falls on.
@@ -130,7 +135,7 @@ export function isIgnored(
 
 /** The entity of the columns that do not name their own. */
 function ownerOf(
-  fields: readonly Field[],
+  fields: readonly InputField[],
   names: readonly string[],
   file: string,
   { device, table, tables = [] }: ReadSettings,

@@ -1,9 +1,9 @@
 import { damaged } from '../../util/errors.js';
 import { LIMITS } from '../../util/limits.js';
 import { cellText } from './cell-conversion.js';
-import { type Field, layoutOf } from './layout.js';
+import { type InputField, layoutOf } from './layout.js';
 import { checkColumnCount } from './row-limits.js';
-import { type Cell, type Layout, type ReadSettings, type Row, textCell } from './rows.js';
+import { type Cell, type RowLayout, type ReadSettings, type Row, textCell } from './rows.js';
 
 const MOST_LAYOUTS = 1000;
 const JSON_WORD = /^(?:-?\d+(?:\.\d+)?(?:e[+-]?\d+)?|true|false)$/i;
@@ -28,9 +28,9 @@ function jsonOf(tree: Tree): string {
 
 /** Turns records with nested fields into rows. Each record may have other fields than the last. */
 export class NestedRows {
-  private readonly layouts: Map<string, Layout> = new Map();
+  private readonly layouts: Map<string, RowLayout> = new Map();
   private keptKeys: number = 0;
-  private last: { readonly keys: readonly string[]; readonly layout: Layout } | undefined;
+  private last: { readonly keys: readonly string[]; readonly layout: RowLayout } | undefined;
 
   constructor(
     private readonly file: string,
@@ -54,13 +54,13 @@ export class NestedRows {
     return { line, text, layout: this.layoutFor(keys, cells), cells };
   }
 
-  private layoutFor(keys: readonly string[], cells: readonly Cell[]): Layout {
+  private layoutFor(keys: readonly string[], cells: readonly Cell[]): RowLayout {
     const { last } = this;
     if (last?.keys.length === keys.length && last.keys.every((key, at) => key === keys[at])) return last.layout;
     const shape = JSON.stringify(keys);
     let layout = this.layouts.get(shape);
     if (!layout) {
-      const fields = keys.map((key, at): Field => {
+      const fields = keys.map((key, at): InputField => {
         const cell = cells[at];
         return { nodes: key.split('\0'), isInstant: typeof cell === 'object' && cell?.type === 'INSTANT' };
       });

@@ -4,7 +4,7 @@ import { damaged } from '../../util/errors.js';
 import { unescapeText } from '../../formats/interchange/escapes.js';
 import { deviceNamed, isIgnored, parseTableName, roleNamed, tableNamed } from './layout.js';
 import type { Tree } from './nested-rows.js';
-import type { Layout, ReadSettings } from './rows.js';
+import type { RowLayout, ReadSettings } from './rows.js';
 
 /** The key under which our Avro and Parquet files keep what `describeFile` says. */
 export const DESCRIPTION_KEY = 'iotdb.backup';
@@ -45,7 +45,7 @@ function parseDescription(json: string): Description {
 }
 
 /** The layout of a file out of one of our backups, whose rows are the time and then each column. */
-export function describedLayout(json: string, settings: ReadSettings): Layout {
+export function describedLayout(json: string, settings: ReadSettings): RowLayout {
   const { kind, name, aligned, timeColumn = 'time', columns } = parseDescription(json);
   const device = settings.device ?? (kind === 'device' && !settings.table ? name : undefined);
   const table = settings.table ?? parseTableName(name);

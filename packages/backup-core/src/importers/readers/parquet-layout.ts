@@ -15,7 +15,7 @@ export function columnsOf(group: RowGroup): ColumnMetaData[] {
 }
 
 /** Where a column's pages lie in the file. */
-export function rangeOf(column: ColumnMetaData): [start: number, end: number] {
+export function byteRangeOf(column: ColumnMetaData): [start: number, end: number] {
   const start = Number(column.dictionary_page_offset ?? 0) || Number(column.data_page_offset);
   return [start, start + Number(column.total_compressed_size)];
 }
@@ -35,7 +35,7 @@ export function checkLayout(metadata: FileMetaData, paths: readonly SchemaTree[]
   // Some early writers left the total at zero.
   if (rows !== Number(metadata.num_rows) && metadata.num_rows !== 0n) throw new Error('its row groups do not add up');
   for (const group of groups) checkColumns(columnsOf(group), paths);
-  const ranges = groups.flatMap(columnsOf).map(rangeOf);
+  const ranges = groups.flatMap(columnsOf).map(byteRangeOf);
   let reached = 0;
   for (const [start, end] of ranges.sort((left, right) => left[0] - right[0])) {
     if (end === start) continue;

@@ -15,7 +15,7 @@ import { lz4Codec, snappyCodec } from '../../codecs/codecs.js';
 import { loadZstd } from '../../codecs/zstd.js';
 import type { Tree } from './nested-rows.js';
 import { DESCRIPTION_KEY } from './our-files.js';
-import { checkLayout, columnsOf, pathsOf, rangeOf } from './parquet-layout.js';
+import { checkLayout, columnsOf, pathsOf, byteRangeOf } from './parquet-layout.js';
 import { PageChecker } from './parquet-pages.js';
 import { orNull, type ReadValue, takeOver } from './parquet-values.js';
 import type { InputFile, ReadSettings, RowReader, RowRun } from './rows.js';
@@ -109,12 +109,12 @@ async function fetchGroup(
   compressors: Compressors,
 ): Promise<AsyncBuffer> {
   const columns = columnsOf(group);
-  const ends = columns.flatMap(rangeOf).sort((left, right) => left - right);
+  const ends = columns.flatMap(byteRangeOf).sort((left, right) => left - right);
   const [first, last] = [ends[0], ends[ends.length - 1]];
   const held = await readPart(file, first, last);
   const part = (start: number, end: number = last): Uint8Array => held.subarray(start - first, end - first);
   for (const [at, column] of columns.entries()) {
-    new PageChecker(column, paths[at], compressors).check(part(...rangeOf(column)), Number(group.num_rows));
+    new PageChecker(column, paths[at], compressors).check(part(...byteRangeOf(column)), Number(group.num_rows));
   }
   return { byteLength: file.size, slice: (start, end) => new Uint8Array(part(start, end)).buffer };
 }

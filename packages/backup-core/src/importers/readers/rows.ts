@@ -2,8 +2,8 @@ import type { TableDefinition } from '../../catalog/catalog.js';
 import type { Value } from '../../model/column.js';
 import type { DataType } from '../../model/data-type.js';
 import type { ColumnSchema, Device, Table } from '../../model/entity.js';
+import type { RandomAccessFile } from '../../stores/random-access.js';
 import { BackupError } from '../../util/errors.js';
-import type { RandomAccessFile } from '../../formats/format.js';
 import { LimitError } from './row-limits.js';
 
 /** A value whose file says what it is: quoted text, or a Parquet double. */
@@ -51,7 +51,7 @@ export interface CellGroup {
 export type Spelling = 'exact' | 'casual' | 'casual-comma';
 
 /** What the cells of a row mean. Rows of one shape share one object. */
-export interface Layout {
+export interface RowLayout {
   readonly names: readonly string[];
   readonly timeCell: number;
   readonly groups: readonly CellGroup[];
@@ -65,7 +65,7 @@ export interface Row {
   readonly line: number;
   /** As it stands in a text file, with its line end. */
   readonly text?: string;
-  readonly layout: Layout;
+  readonly layout: RowLayout;
   readonly cells: readonly Cell[];
   /** Why the cells are not known. They may be, once the types of the columns are. */
   readonly doubt?: BackupError;
@@ -80,7 +80,7 @@ export interface BadRow {
 
 export interface RowRun {
   /** Columns that the file has, even if no row follows. */
-  readonly announces?: Layout;
+  readonly announces?: RowLayout;
   readonly rows: readonly (Row | BadRow)[];
 }
 

@@ -120,7 +120,10 @@ export function countLineEnds(text: string): number {
   return text.endsWith('\r') ? count + 1 : count;
 }
 
-export async function* recordsOf<T>(pieces: AsyncIterable<string>, cut: CutRecord<T>): AsyncGenerator<Located<T>[]> {
+export async function* textRecordsOf<T>(
+  pieces: AsyncIterable<string>,
+  cut: CutRecord<T>,
+): AsyncGenerator<Located<T>[]> {
   const cutter = new RecordCutter(cut);
   for await (const piece of pieces) yield* cutter.push(piece);
   yield* cutter.push('', true);

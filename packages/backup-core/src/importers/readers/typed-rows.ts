@@ -5,7 +5,7 @@ import { BackupError, damaged, messageOf } from '../../util/errors.js';
 import { fromEpochDays } from '../../formats/interchange/epoch-days.js';
 import { NestedRows, type Tree } from './nested-rows.js';
 import { describedLayout, unescapedCell } from './our-files.js';
-import { type Cell, type Layout, type ReadSettings, type Row, type RowRun, sizeOf, textCell } from './rows.js';
+import { type Cell, type RowLayout, type ReadSettings, type Row, type RowRun, sizeOf, textCell } from './rows.js';
 
 const NO_PARTITION = '__HIVE_DEFAULT_PARTITION__';
 const RUN_CELLS = 1 << 15;
@@ -15,7 +15,7 @@ const RUN_BYTES = 8 << 20;
 /** Turns the records of an Avro or Parquet file into rows. */
 export class TypedRows {
   /** Of a file out of one of our backups. */
-  readonly described: Layout | undefined;
+  readonly described: RowLayout | undefined;
   private readonly nested: NestedRows;
   private readonly partitions: readonly (readonly [string, Cell])[];
   private count: number = 0;

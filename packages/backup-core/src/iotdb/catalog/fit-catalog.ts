@@ -7,7 +7,7 @@ import {
   type Template,
   tidyCatalog,
 } from '../../catalog/catalog.js';
-import { holderOf } from '../../catalog/catalog-paths.js';
+import { nearestAncestor } from '../../catalog/catalog-paths.js';
 import type { Device, Entity, Table } from '../../model/entity.js';
 
 /** A catalog and the entities are read at different moments, and a restore needs them to agree. */
@@ -22,8 +22,11 @@ export function isBehind(catalog: Catalog, entities: readonly Entity[]): boolean
   return entities.some((entity) => {
     if (entity.kind === 'roster') return false;
     if (entity.kind === 'device') {
-      if (holderOf(entity.name, databases) === undefined) return true;
-      return entity.template !== undefined && !comesFrom(entity, templates.get(holderOf(entity.name, templates) ?? ''));
+      if (nearestAncestor(entity.name, databases) === undefined) return true;
+      return (
+        entity.template !== undefined &&
+        !comesFrom(entity, templates.get(nearestAncestor(entity.name, templates) ?? ''))
+      );
     }
     const definition = tables.get(entity.name);
     return !definition || !isDeepStrictEqual(definition, fitTable(definition, entity));
@@ -39,7 +42,7 @@ export function fitCatalog(catalog: Catalog, entities: readonly Entity[]): Catal
   const clashing = new Set<string>();
   for (const entity of entities) {
     if (entity.kind === 'device') {
-      const path = templateAt.size > 0 ? holderOf(entity.name, templateAt) : undefined;
+      const path = templateAt.size > 0 ? nearestAncestor(entity.name, templateAt) : undefined;
       if (path !== undefined && !comesFrom(entity, templateAt.get(path))) clashing.add(path);
     } else if (entity.kind === 'table') {
       tables.push(fitTable(defined.get(entity.name), entity));

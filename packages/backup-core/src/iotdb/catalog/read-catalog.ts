@@ -1,10 +1,11 @@
-import { allDone, early } from '../../util/async.js';
-import { type Catalog, type TableDatabase, tidyCatalog, type TreeDatabase } from '../../catalog/catalog.js';
 import { overlap, type TtlRules } from '../../catalog/catalog-paths.js';
-import { someOf } from '../../util/errors.js';
+import { type Catalog, type TableDatabase, tidyCatalog, type TreeDatabase } from '../../catalog/catalog.js';
 import { formatPath } from '../../model/path.js';
 import type { Selection } from '../../selection/selection.js';
-import type { Row, Server } from '../server.js';
+import { allDone, awaitedLater } from '../../util/async.js';
+import { someOf } from '../../util/errors.js';
+import { type Warn, warnOfEach } from '../../util/warnings.js';
+import type { ListedRow, Server } from '../server.js';
 import type { Dialect } from '../session.js';
 import { ServerError } from '../status.js';
 import { cellsOf, listIfAllowed, mapInLanes } from './listing.js';
@@ -22,20 +23,20 @@ const NOT_CARRIED = {
 };
 
 /** All that this selection could need of a server's catalog. `selectCatalog` narrows it to what it does need. */
-export async function readCatalog(server: Server, selection: Selection, notices: string[]): Promise<Catalog> {
+export async function readCatalog(server: Server, selection: Selection, warn: Warn): Promise<Catalog> {
   let listing: Promise<TableDatabase[]> | undefined;
-  const tableDatabases = (): Promise<TableDatabase[]> => (listing ??= early(readTableDatabases(server)));
+  const tableDatabases = (): Promise<TableDatabase[]> => (listing ??= awaitedLater(readTableDatabases(server)));
   const hasTree = selection.paths.length > 0;
   const parts = await allDone<Catalog>([
-    ...(hasTree ? [readDatabasesAndTtl(server, selection, tableDatabases, notices)] : []),
+    ...(hasTree ? [readDatabasesAndTtl(server, selection, tableDatabases, warn)] : []),
     ...(hasTree && selection.wantsStructure ? [readTemplatesAndViews(server, selection)] : []),
-    readTableModel(server, selection, tableDatabases, notices),
+    readTableModel(server, selection, tableDatabases, warn),
     ...(selection.isEverything && selection.wantsStructure
       ? [readAccounts(server), readContinuousQueries(server), readNotCarried(server)]
       : []),
   ]);
   const catalog = tidyCatalog(...parts);
-  notices.push(...notCarriedNotices(catalog));
+  warnOfEach(warn, 'LEFT_OUT', notCarriedNotices(catalog));
   return catalog;
 }
 
@@ -48,7 +49,7 @@ async function readDatabasesAndTtl(
   server: Server,
   selection: Selection,
   tableDatabases: () => Promise<TableDatabase[]>,
-  notices: string[],
+  warn: Warn,
 ): Promise<Catalog> {
   const databases = await readDatabases(server);
   if (!selection.wantsStructure) return { databases };
@@ -57,7 +58,10 @@ async function readDatabasesAndTtl(
   if ([...rules.keys()].some((pattern) => rules.has(`${pattern}.**`))) {
     const shared = dropTableDatabaseRules(rules, await tableDatabases(), databases);
     for (const path of shared.filter((each) => isTouched(selection, each)))
-      notices.push(`the TTL on ${path} is that of the table database of the same name, so it is not carried as a rule`);
+      warn(
+        'LEFT_OUT',
+        `the TTL on ${path} is that of the table database of the same name, so it is not carried as a rule`,
+      );
   }
   return { databases, ttlRules: rules.toList() };
 }
@@ -100,12 +104,12 @@ async function readTableModel(
   server: Server,
   selection: Selection,
   listDatabases: () => Promise<TableDatabase[]>,
-  notices: string[],
+  warn: Warn,
 ): Promise<Catalog> {
   if (selection.tables.length === 0) {
     const left = selection.paths.some((pattern) => pattern.covers(['root'])) ? await listDatabases() : [];
     const names = someOf(left.map(({ name }) => name).sort(), 20);
-    if (names) notices.push(`table databases are left out (--all or --database takes them): ${names}`);
+    if (names) warn('LEFT_OUT', `table databases are left out (--all or --database takes them): ${names}`);
     return {};
   }
   const tableDatabases = (await listDatabases()).filter(({ name }) =>
@@ -135,7 +139,7 @@ async function readNotCarried(server: Server): Promise<Catalog> {
 }
 
 /** A server may lack one of these features, have it turned off, or keep it from this user. */
-async function listIfThere(server: Server, sql: string, dialect: Dialect): Promise<Row[]> {
+async function listIfThere(server: Server, sql: string, dialect: Dialect): Promise<ListedRow[]> {
   try {
     return await server.list(sql, dialect);
   } catch (error) {

@@ -10,7 +10,7 @@ import { quoteIdentifier, quoteText } from '../../model/entity.js';
 import { refused } from '../../util/errors.js';
 import { formatPath, parsePath } from '../../model/path.js';
 import { SYSTEM_DATABASES } from '../../selection/selection.js';
-import type { Row, Server } from '../server.js';
+import type { ListedRow, Server } from '../server.js';
 import { cellsOf, lastCacheOf, listIfAllowed, mapInLanes, present, propertiesOf } from './listing.js';
 
 const IDENTIFIER = '"(?:[^"]|"")*"';
@@ -55,7 +55,7 @@ export async function readTables(
   });
 }
 
-function ttlOf(row: Row): { ttl?: Ttl } {
+function ttlOf(row: ListedRow): { ttl?: Ttl } {
   return row['TTL(ms)'] === FOREVER ? {} : present('ttl', row['TTL(ms)']);
 }
 

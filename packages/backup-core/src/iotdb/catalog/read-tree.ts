@@ -5,7 +5,7 @@ import type { ColumnSchema } from '../../model/entity.js';
 import { refused } from '../../util/errors.js';
 import { formatPath, isWithin, parsePath, quoteNode, sqlPath } from '../../model/path.js';
 import type { PathPattern } from '../../selection/pattern.js';
-import type { Row, Server } from '../server.js';
+import type { ListedRow, Server } from '../server.js';
 import { cellsOf, eachRow, listIfAllowed, mapInLanes, namesIn, propertiesOf } from './listing.js';
 import { supports } from './versions.js';
 
@@ -72,7 +72,7 @@ export async function readTemplatePaths(server: Server, name: string): Promise<s
   return namesIn(await server.list(`show paths set schema template ${quoteNode(name)}`));
 }
 
-function seriesOf(template: string, row: Row): ColumnSchema {
+function seriesOf(template: string, row: ListedRow): ColumnSchema {
   const [node, type, encoding, compressor] = cellsOf(row);
   if (!isDataType(type)) throw refused(`${node} of the device template ${template} has the type ${type}`);
   return { name: parsePath(node)[0], type, details: { encoding, compressor } };

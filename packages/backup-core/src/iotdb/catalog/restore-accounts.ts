@@ -22,15 +22,16 @@ const SINCE_1_3: Readonly<Record<string, readonly string[]>> = {
   WRITE_SCHEMA: ['READ_TIMESERIES', 'CREATE_TIMESERIES', 'ALTER_TIMESERIES', 'DELETE_TIMESERIES'],
 };
 
-export function planAccounts(server: Server, { catalog, notices }: Origin): Step {
+export function planAccounts(server: Server, { catalog }: Origin): Step {
   const { roles = [], users = [] } = catalog;
   if (roles.length + users.length === 0) return {};
   return {
     async afterData(): Promise<void> {
-      await restoreAccounts(server, 'role', roles, notices);
-      const created = await restoreAccounts(server, 'user', users, notices);
+      await restoreAccounts(server, 'role', roles);
+      const created = await restoreAccounts(server, 'user', users);
       if (created.length === 0) return;
-      notices.push(
+      server.warn(
+        'NEW_PASSWORDS',
         `these users have random passwords; set each with ALTER USER name SET PASSWORD: ${created.join(', ')}`,
       );
     },
@@ -41,12 +42,7 @@ export function planAccounts(server: Server, { catalog, notices }: Origin): Step
  * An account that exists is left alone, unless a restore made it and did not finish. A role of no other use marks that:
  * it is made before the account and dropped after the last grant. Returns the accounts that it restored.
  */
-async function restoreAccounts(
-  server: Server,
-  kind: AccountKind,
-  accounts: readonly Account[],
-  notices: string[],
-): Promise<string[]> {
+async function restoreAccounts(server: Server, kind: AccountKind, accounts: readonly Account[]): Promise<string[]> {
   const existing = new Set(namesIn(await server.list(`list ${kind}`)));
   const roles = new Set(namesIn(await server.list('list role')));
   const [restored, kept]: string[][] = [[], []];
@@ -59,7 +55,7 @@ async function restoreAccounts(
     }
     await createRole(server, marker);
     await (kind === 'user' ? createUser(server, name) : createRole(server, name));
-    for (const grant of grantable(server, kind, account, notices)) await give(server, kind, name, grant);
+    for (const grant of grantable(server, kind, account)) await give(server, kind, name, grant);
     for (const role of account.roles?.filter((each) => roles.has(each)) ?? []) {
       const sql = `grant ${supports(server, 'privilegesByKind') ? 'role ' : ''}${quoteNode(role)} to ${quoteNode(name)}`;
       await change(server, sql, 'tree', CATALOG_STATUS.userHasRole);
@@ -68,7 +64,7 @@ async function restoreAccounts(
     restored.push(name);
   }
   if (kept.length > 0)
-    notices.push(`these ${kind}s exist on the target, and are left as they are: ${someOf(kept, 20)}`);
+    server.warn('TARGET_DIFFERS', `these ${kind}s exist on the target, and are left as they are: ${someOf(kept, 20)}`);
   return restored;
 }
 
@@ -94,7 +90,7 @@ async function createUser(server: Server, name: string): Promise<void> {
 }
 
 /** An account's grants as this server takes them. A newer privilege is given only to one who held all that it allows. */
-export function grantable(server: Server, kind: AccountKind, { name, grants }: Account, notices: string[]): Grant[] {
+export function grantable(server: Server, kind: AccountKind, { name, grants }: Account): Grant[] {
   if (!supports(server, 'privilegesByKind')) return [...grants];
   const hasSuccessors = supports(server, 'systemPrivilege');
   const known = [...PATH_PRIVILEGES, ...(hasSuccessors ? Object.keys(SUCCESSORS) : Object.values(SUCCESSORS).flat())];
@@ -111,7 +107,8 @@ export function grantable(server: Server, kind: AccountKind, { name, grants }: A
   }
   const names = Array.from(lost, ({ privilege, path }) => `${privilege} on ${String(path)}`).join(', ');
   if (names)
-    notices.push(
+    server.warn(
+      'LEFT_OUT',
       `the ${kind} ${name} had ${names}, which this server has only within a wider privilege; that is not granted`,
     );
   return given;

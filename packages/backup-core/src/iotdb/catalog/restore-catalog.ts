@@ -1,7 +1,8 @@
 import type { Catalog } from '../../catalog/catalog.js';
 import { checkCatalog } from '../../catalog/check-catalog.js';
-import { BackupError } from '../../util/errors.js';
 import type { Origin } from '../../pipeline/source.js';
+import { BackupError } from '../../util/errors.js';
+import { warnOfEach } from '../../util/warnings.js';
 import type { Server } from '../server.js';
 import { Privileges } from './privileges.js';
 import { notCarriedNotices } from './read-catalog.js';
@@ -59,8 +60,8 @@ export async function planCatalogRestore(
     planAccounts(server, origin),
   ];
 
-  if (!withTtl && hasTtl(catalog)) origin.notices.push('as --ttl skip asks, no TTL is restored');
-  origin.notices.push(...notCarriedNotices(catalog).filter((notice) => !origin.notices.includes(notice)));
+  if (!withTtl && hasTtl(catalog)) server.warn('TTL', 'as --ttl skip asks, no TTL is restored');
+  warnOfEach(server.warn, 'LEFT_OUT', notCarriedNotices(catalog));
   return {
     async beforeData(): Promise<void> {
       for (const step of steps) await step.beforeData?.();

@@ -1,8 +1,9 @@
+import { lineage, nearestAncestor } from '../../catalog/catalog-paths.js';
 import type { TreeDatabase } from '../../catalog/catalog.js';
-import { holderOf, lineage } from '../../catalog/catalog-paths.js';
-import { BackupError, refused, someOf } from '../../util/errors.js';
 import { isWithin, sqlPath } from '../../model/path.js';
 import type { Origin } from '../../pipeline/source.js';
+import { BackupError, refused, someOf } from '../../util/errors.js';
+import { warnOfEach } from '../../util/warnings.js';
 import type { Server } from '../server.js';
 import { STATUS } from '../status.js';
 import type { Privileges } from './privileges.js';
@@ -10,7 +11,7 @@ import { readDatabases } from './read-tree.js';
 import { CATALOG_STATUS, change, propertyNotices, settableProperties, type Step } from './step.js';
 
 export async function planDatabases(server: Server, origin: Origin, held: Privileges): Promise<Step> {
-  const { catalog, notices } = origin;
+  const { catalog } = origin;
   const wanted = catalog.databases ?? [];
   // The server sets a template only where a database is.
   const templatePaths = (catalog.templates ?? []).flatMap(({ setOn }) => setOn.map((name) => ({ name })));
@@ -22,13 +23,14 @@ export async function planDatabases(server: Server, origin: Origin, held: Privil
   const split = new Set<string>();
   for (const database of wanted.filter(({ implied }) => !implied)) {
     const { name } = database;
-    const [same, outer] = [existing.get(name), holderOf(name, existing)];
-    if (same) notices.push(...propertyNotices(name, database, same));
-    else if (outer) notices.push(`${name} is not a database on the target, since it lies in the database ${outer}`);
+    const [same, outer] = [existing.get(name), nearestAncestor(name, existing)];
+    if (same) warnOfEach(server.warn, 'TARGET_DIFFERS', propertyNotices(name, database, same));
+    else if (outer)
+      server.warn('TARGET_DIFFERS', `${name} is not a database on the target, since it lies in the database ${outer}`);
     else if (layout.isAboveDatabase(name)) split.add(name);
     else missing.push(layout.add(database));
   }
-  await checkSplit(origin, split, existing);
+  await checkSplit(server, origin, split, existing);
   for (const database of [...wanted.filter(({ implied }) => implied), ...templatePaths]) {
     const name = layout.placeFor(database.name);
     if (name) missing.push(layout.add({ ...database, name }));
@@ -39,7 +41,7 @@ export async function planDatabases(server: Server, origin: Origin, held: Privil
       hint: 'Grant that privilege, or have the database created first.',
     });
   }
-  return { beforeData: () => createDatabases(server, missing, notices) };
+  return { beforeData: () => createDatabases(server, missing) };
 }
 
 /** Where databases are, or will be. They cannot nest. */
@@ -64,13 +66,14 @@ class Layout {
 
   /** The shallowest new database that can hold a path; undefined if it has one, or can have none. */
   placeFor(path: string): string | undefined {
-    if (holderOf(path, this.names)) return undefined;
+    if (nearestAncestor(path, this.names)) return undefined;
     return [...lineage(path)].findLast((each) => !this.isAboveDatabase(each));
   }
 }
 
 /** The target has databases inside each of `split`. That matters only to a device that is in none of them. */
 async function checkSplit(
+  server: Server,
   origin: Origin,
   split: ReadonlySet<string>,
   existing: ReadonlyMap<string, unknown>,
@@ -79,18 +82,18 @@ async function checkSplit(
   const inside = (database: string): string =>
     someOf([...existing.keys()].filter((name) => isWithin(name, database)).sort());
   for await (const { kind, name } of origin.entities()) {
-    const database = kind === 'device' ? holderOf(name, split) : undefined;
-    if (database === undefined || holderOf(name, existing)) continue;
+    const database = kind === 'device' ? nearestAncestor(name, split) : undefined;
+    if (database === undefined || nearestAncestor(name, existing)) continue;
     throw refused(
       `the database ${database} of ${name} cannot be created, since the target has ${inside(database)} inside it`,
       'Restore it elsewhere with --rename, or create a database on the target for each device.',
     );
   }
   for (const name of split)
-    origin.notices.push(`${name} is not a database on the target, which has ${inside(name)} inside it`);
+    server.warn('TARGET_DIFFERS', `${name} is not a database on the target, which has ${inside(name)} inside it`);
 }
 
-async function createDatabases(server: Server, databases: readonly TreeDatabase[], notices: string[]): Promise<void> {
+async function createDatabases(server: Server, databases: readonly TreeDatabase[]): Promise<void> {
   for (const database of databases) {
     const properties = settableProperties(database);
     const sql = `create database ${sqlPath(database.name)}${properties && ` with ${properties}`}`;
@@ -98,5 +101,9 @@ async function createDatabases(server: Server, databases: readonly TreeDatabase[
   }
   const created = new Map((await readDatabases(server)).map((database) => [database.name, database]));
   for (const database of databases)
-    notices.push(...propertyNotices(database.name, database, created.get(database.name) ?? database));
+    warnOfEach(
+      server.warn,
+      'TARGET_DIFFERS',
+      propertyNotices(database.name, database, created.get(database.name) ?? database),
+    );
 }

@@ -8,13 +8,13 @@ import { readContinuousQueries } from './read-catalog.js';
 import { CATALOG_STATUS, change, type Step } from './step.js';
 
 /** Logical views and continuous queries, which read the restored series. */
-export async function planQueries(server: Server, { catalog, notices }: Origin): Promise<Step> {
+export async function planQueries(server: Server, { catalog }: Origin): Promise<Step> {
   const { logicalViews = [], continuousQueries = [] } = catalog;
   const listed = continuousQueries.length > 0 ? (await readContinuousQueries(server)).continuousQueries : [];
   const existing = new Map(listed?.map(({ name, statement }) => [name, statement]));
   for (const { name, statement } of continuousQueries) {
     if ((existing.get(name) ?? statement) !== statement)
-      notices.push(`the target has another continuous query called ${name}, which is kept`);
+      server.warn('TARGET_DIFFERS', `the target has another continuous query called ${name}, which is kept`);
   }
   return {
     async afterData(): Promise<void> {

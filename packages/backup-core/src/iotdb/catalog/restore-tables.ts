@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
-import { definedName, type TableColumn, type TableDatabase, type TableDefinition } from '../../catalog/catalog.js';
 import { FOREVER } from '../../catalog/catalog-paths.js';
+import { definedName, type TableColumn, type TableDatabase, type TableDefinition } from '../../catalog/catalog.js';
 import { quoteIdentifier, quoteText } from '../../model/entity.js';
-import { refused } from '../../util/errors.js';
 import { formatNode, parsePath } from '../../model/path.js';
 import type { Origin } from '../../pipeline/source.js';
+import { refused } from '../../util/errors.js';
+import { warnOfEach } from '../../util/warnings.js';
 import type { Server } from '../server.js';
 import { STATUS } from '../status.js';
 import { readTableDatabases, readTables, sqlTable } from './read-tables.js';
@@ -42,17 +43,17 @@ export async function planTables(
   target: TargetTables,
   withTtl: boolean,
 ): Promise<Step> {
-  const { catalog, notices } = origin;
+  const { catalog } = origin;
   const databases: TableDatabase[] = [];
   for (const database of catalog.tableDatabases ?? []) {
     const found = target.databases.get(database.name);
-    if (found) notices.push(...propertyNotices(database.name, database, found));
+    if (found) warnOfEach(server.warn, 'TARGET_DIFFERS', propertyNotices(database.name, database, found));
     else databases.push(database);
   }
   const missing: TableDefinition[] = [];
   for (const table of catalog.tables ?? []) {
     const found = await target.find(table.database, table.name);
-    if (found) checkExisting(table, found, notices);
+    if (found) checkExisting(server, table, found);
     else missing.push(table);
   }
   // A view made without fields would take on those of the series that it finds, so it is made before they are.
@@ -64,14 +65,14 @@ export async function planTables(
   };
   return {
     async beforeData(): Promise<void> {
-      if (databases.length > 0) await createDatabases(server, databases, notices);
+      if (databases.length > 0) await createDatabases(server, databases);
       await create(missing.filter((table) => !late.has(table)));
     },
     afterData: () => create(late),
   };
 }
 
-function checkExisting(wanted: TableDefinition, found: TableDefinition, notices: string[]): void {
+function checkExisting(server: Server, wanted: TableDefinition, found: TableDefinition): void {
   const name = definedName(wanted);
   if (Boolean(wanted.view) !== Boolean(found.view)) {
     const [was, is] = wanted.view ? ['view', 'table'] : ['table', 'view'];
@@ -80,12 +81,15 @@ function checkExisting(wanted: TableDefinition, found: TableDefinition, notices:
   const { columns, comment, view } = wanted;
   if (!isDeepStrictEqual([columns, comment, view], [found.columns, found.comment, found.view])) {
     const kept = view ? 'is kept as it is' : 'keeps its column order and comments';
-    notices.push(`the ${view ? 'view' : 'table'} ${name} is defined differently on the target, and ${kept}`);
+    server.warn(
+      'TARGET_DIFFERS',
+      `the ${view ? 'view' : 'table'} ${name} is defined differently on the target, and ${kept}`,
+    );
   }
 }
 
 /** Creating one with its TTL would also put that TTL on the tree paths of the same name. Altering it does not. */
-async function createDatabases(server: Server, databases: readonly TableDatabase[], notices: string[]): Promise<void> {
+async function createDatabases(server: Server, databases: readonly TableDatabase[]): Promise<void> {
   for (const database of databases) {
     const properties = settableProperties(database);
     const sql = `create database if not exists ${quoteIdentifier(database.name)}${properties && ` with (${properties})`}`;
@@ -93,7 +97,11 @@ async function createDatabases(server: Server, databases: readonly TableDatabase
   }
   const created = new Map((await readTableDatabases(server)).map((database) => [database.name, database]));
   for (const database of databases)
-    notices.push(...propertyNotices(database.name, database, created.get(database.name) ?? database));
+    warnOfEach(
+      server.warn,
+      'TARGET_DIFFERS',
+      propertyNotices(database.name, database, created.get(database.name) ?? database),
+    );
 }
 
 /** Whether a table has the time column that it gets when none is declared. */

@@ -1,5 +1,5 @@
 import type { Template } from '../../catalog/catalog.js';
-import { holderOf, lineage } from '../../catalog/catalog-paths.js';
+import { nearestAncestor, lineage } from '../../catalog/catalog-paths.js';
 import type { ColumnSchema } from '../../model/entity.js';
 import { BackupError, refused, someOf } from '../../util/errors.js';
 import { quoteNode, sqlPath } from '../../model/path.js';
@@ -23,7 +23,7 @@ export interface TemplateStep extends Step {
   templateOf(devicePath: string): SetTemplate | undefined;
 }
 
-export async function planTemplates(server: Server, { catalog, notices }: Origin): Promise<TemplateStep> {
+export async function planTemplates(server: Server, { catalog }: Origin): Promise<TemplateStep> {
   const wanted = catalog.templates ?? [];
   const listed = await readTemplates(server, () => true);
   if (!listed && wanted.length > 0) {
@@ -46,9 +46,9 @@ export async function planTemplates(server: Server, { catalog, notices }: Origin
   const settings: [path: string, template: SetTemplate][] = [];
   for (const template of wanted) {
     const found = existing.get(template.name);
-    if (found) checkSame(template, found, notices);
+    if (found) checkSame(server, template, found);
     for (const path of template.setOn) {
-      const holder = holderOf(path, setAt) ?? '';
+      const holder = nearestAncestor(path, setAt) ?? '';
       const other = setAt.has(holder) ? { path: holder, name: setAt.get(holder)?.name } : above.get(path);
       if (other && other.name !== template.name) {
         throw refused(
@@ -57,7 +57,8 @@ export async function planTemplates(server: Server, { catalog, notices }: Origin
         );
       }
       if (!other) settings.push([path, asSet(found ?? template)]);
-      else if (!holder) notices.push(notSet(template.name, path, `the target has it on ${other.path}`));
+      else if (!holder)
+        server.warn('TARGET_DIFFERS', notSet(template.name, path, `the target has it on ${other.path}`));
     }
   }
   for (const [path, template] of settings) if (!(await hasSeries(server, path))) setAt.set(path, template);
@@ -66,12 +67,13 @@ export async function planTemplates(server: Server, { catalog, notices }: Origin
     .filter(({ aligned, columns }) => aligned === undefined && columns.length > 0)
     .map(({ name }) => name);
   if (unsure.length > 0)
-    notices.push(
+    server.warn(
+      'TARGET_DIFFERS',
       `only a device shows whether its template is aligned, so these are restored as not aligned: ${someOf(unsure)}`,
     );
 
   return {
-    templateOf: (device) => (setAt.size > 0 ? setAt.get(holderOf(device, setAt) ?? '') : undefined),
+    templateOf: (device) => (setAt.size > 0 ? setAt.get(nearestAncestor(device, setAt) ?? '') : undefined),
     async beforeData(): Promise<void> {
       for (const template of missing) await createTemplate(server, template);
       for (const [path, template] of settings) {
@@ -79,7 +81,7 @@ export async function planTemplates(server: Server, { catalog, notices }: Origin
           setAt.set(path, template);
         } else {
           setAt.delete(path);
-          notices.push(notSet(template.name, path, 'the target has series there'));
+          server.warn('TARGET_DIFFERS', notSet(template.name, path, 'the target has series there'));
         }
       }
     },
@@ -91,7 +93,7 @@ function notSet(template: string, path: string, cause: string): string {
 }
 
 /** The target's may have more series, since writing a new measurement adds it to a template. */
-function checkSame(wanted: Template, found: Template, notices: string[]): void {
+function checkSame(server: Server, wanted: Template, found: Template): void {
   const declared = new Map(found.columns.map((column) => [column.name, declarationOf(column)]));
   const differences = wanted.columns.flatMap((column) => {
     const [own, other] = [declarationOf(column), declared.get(column.name)];
@@ -106,7 +108,10 @@ function checkSame(wanted: Template, found: Template, notices: string[]): void {
     );
   }
   if (found.columns.length > wanted.columns.length)
-    notices.push(`the target's device template ${wanted.name} is kept, and has more series than the one restored`);
+    server.warn(
+      'TARGET_DIFFERS',
+      `the target's device template ${wanted.name} is kept, and has more series than the one restored`,
+    );
 }
 
 function declarationOf({ name, type, details = {} }: ColumnSchema): string {

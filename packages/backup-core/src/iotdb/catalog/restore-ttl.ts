@@ -1,10 +1,11 @@
-import type { Ttl } from '../../catalog/catalog.js';
 import { FOREVER, isShorter } from '../../catalog/catalog-paths.js';
-import { entityTimes } from '../../pipeline/entity-times.js';
+import type { Ttl } from '../../catalog/catalog.js';
+import { oldestKept } from '../../catalog/entity-ttls.js';
 import type { Entity } from '../../model/entity.js';
-import { BackupError, refused, someOf, usage } from '../../util/errors.js';
-import { MIN_TIME, ticksPerSecond } from '../../model/precision.js';
+import { MIN_TIME } from '../../model/precision.js';
+import { entityTimes } from '../../pipeline/entity-times.js';
 import type { Origin } from '../../pipeline/source.js';
+import { BackupError, refused, someOf, usage } from '../../util/errors.js';
 import { readClock } from '../configuration.js';
 import type { Server } from '../server.js';
 import type { Step } from './step.js';
@@ -40,7 +41,7 @@ export interface TtlModel {
 
 /** Sets TTL rules around the data, and answers for them when the server refuses rows as too old. */
 export interface TtlStep extends Step {
-  /** Under `--ttl apply`, takes the backup's TTL off an entity until the end, as when another share has set it. */
+  /** Under `--ttl apply`, takes the backup's TTL off an entity until the end, as when another shard has set it. */
   lift(entity: Entity): Promise<boolean>;
   /** The time before which the backup's own TTL now hides an entity's points. Undefined if it has none. */
   expiredBefore(entity: Entity): Promise<bigint | undefined>;
@@ -57,8 +58,7 @@ class Expiry {
   ) {}
 
   oldestKept(ttl: Ttl): bigint {
-    if (ttl === FOREVER) return MIN_TIME;
-    return ((BigInt(this.nowMs) - BigInt(ttl)) * ticksPerSecond(this.server.properties.precision)) / 1000n;
+    return oldestKept(ttl, this.nowMs, this.server.properties.precision);
   }
 }
 
@@ -111,7 +111,7 @@ class TtlPlan implements TtlStep {
     for (const setting of this.first.keys()) this.last.add(setting);
     checkAllowed([...this.last]);
     for (const [{ label, ttl }, doubt] of doubts)
-      origin.notices.push(`as --ttl apply asks, the ${describe(ttl)} on ${label} is set, though it ${doubt}`);
+      this.server.warn('TTL', `as --ttl apply asks, the ${describe(ttl)} on ${label} is set, though it ${doubt}`);
   }
 
   beforeData(): Promise<void> {
@@ -149,7 +149,7 @@ class TtlPlan implements TtlStep {
   /** Only then are the source's times worth asking for. */
   private async meetsAny(origin: Origin): Promise<boolean> {
     if (this.models.every(({ mayDrop, settings }) => !mayDrop && settings.length === 0)) return false;
-    for (const entities of [origin.entities(), origin.otherShares?.() ?? []]) {
+    for (const entities of [origin.entities(), origin.otherShards?.() ?? []]) {
       for await (const entity of entities) {
         const { now, setting } = await this.over(entity);
         if (now !== FOREVER || (setting && setting.ttl !== FOREVER)) return true;
@@ -172,8 +172,8 @@ class TtlPlan implements TtlStep {
       if (isHidden) this.doubt(setting, `would hide restored points of ${entity.name}`);
       else if (isDropped) this.doubt(setting, `would override the target's ${describe(now)}`);
     }
-    // Every share sets every rule, so each must ask if the points of any would be hidden.
-    const others: Origin = { ...origin, timeRanges: undefined, entities: () => origin.otherShares?.() ?? [] };
+    // Every shard sets every rule, so each must ask if the points of any would be hidden.
+    const others: Origin = { ...origin, timeRanges: undefined, entities: () => origin.otherShards?.() ?? [] };
     for await (const { entity, first } of entityTimes(others, precision)) {
       const { setting } = await this.over(entity);
       if (setting && first < own.oldestKept(setting.ttl))

@@ -1,6 +1,7 @@
+import { nearestAncestor, overlap } from '../../catalog/catalog-paths.js';
 import { type Catalog, definedName, type TableDefinition, type Template } from '../../catalog/catalog.js';
-import { holderOf, overlap } from '../../catalog/catalog-paths.js';
 import { sqlPath } from '../../model/path.js';
+import { warnOfEach } from '../../util/warnings.js';
 import { Privileges } from '../catalog/privileges.js';
 import { readContinuousQueries } from '../catalog/read-catalog.js';
 import { readDatabases, readLogicalViews, readTemplates } from '../catalog/read-tree.js';
@@ -8,7 +9,7 @@ import { propertyNotices } from '../catalog/step.js';
 import type { Server } from '../server.js';
 import { compareAccounts } from './compare-accounts.js';
 import { storageDifferences } from './declarations.js';
-import type { Report } from './report.js';
+import type { DifferenceReport } from './report.js';
 import { NOT_ON_SERVER, quoted, unlike } from './wording.js';
 
 /** All of a catalog but its TTL. `found` is what `readCounterpart` gave. What only the server has was made since. */
@@ -16,12 +17,11 @@ export async function compareCatalog(
   server: Server,
   wanted: Catalog,
   found: Catalog,
-  report: Report,
-  notices: string[],
+  report: DifferenceReport,
 ): Promise<void> {
-  await compareDatabases(server, wanted, report, notices);
-  await compareTemplates(server, wanted, report, notices);
-  compareTableDatabases(wanted, found, report, notices);
+  await compareDatabases(server, wanted, report);
+  await compareTemplates(server, wanted, report);
+  compareTableDatabases(server, wanted, found, report);
   compareTables(wanted, found, report);
   await compareLogicalViews(server, wanted, report);
   if (!wanted.continuousQueries && !wanted.users && !wanted.roles) return;
@@ -29,35 +29,38 @@ export async function compareCatalog(
   const mayCompare = (what: string, ...privileges: string[]): boolean => {
     const lacking = held.lacking(...privileges);
     if (lacking.length > 0)
-      notices.push(`${what} are not compared, since ${server.settings.user} lacks ${lacking.join(' and ')}`);
+      server.warn(
+        'NOT_COMPARED',
+        `${what} are not compared, since ${server.settings.user} lacks ${lacking.join(' and ')}`,
+      );
     return lacking.length === 0;
   };
   if (wanted.continuousQueries && mayCompare('continuous queries', 'USE_CQ'))
     await compareQueries(server, wanted, report);
   if ((wanted.users ?? wanted.roles) && mayCompare('users and roles', 'MANAGE_USER', 'MANAGE_ROLE'))
-    await compareAccounts(server, wanted, report, notices);
+    await compareAccounts(server, wanted, report);
 }
 
 /** Import keeps the databases that it finds, so only one that is wholly absent is a difference. */
-async function compareDatabases(server: Server, wanted: Catalog, report: Report, notices: string[]): Promise<void> {
+async function compareDatabases(server: Server, wanted: Catalog, report: DifferenceReport): Promise<void> {
   const databases = wanted.databases?.filter(({ implied }) => !implied) ?? [];
   if (databases.length === 0) return;
   const held = new Map((await readDatabases(server)).map((database) => [database.name, database]));
   for (const database of databases) {
     const { name } = database;
     const same = held.get(name);
-    if (same) notices.push(...propertyNotices(name, database, same));
+    if (same) warnOfEach(server.warn, 'TARGET_DIFFERS', propertyNotices(name, database, same));
     else if ([...held.keys()].some((other) => overlap(other, name)))
       report.remark('the server has other databases around or inside these', name);
     else report.addToCatalog(`the database ${name}`, [NOT_ON_SERVER]);
   }
 }
 
-async function compareTemplates(server: Server, wanted: Catalog, report: Report, notices: string[]): Promise<void> {
+async function compareTemplates(server: Server, wanted: Catalog, report: DifferenceReport): Promise<void> {
   if (!wanted.templates) return;
   const listed = await readTemplates(server, () => true);
   if (!listed) {
-    notices.push(`device templates are not compared, since ${server.settings.user} may not list them`);
+    server.warn('NOT_COMPARED', `device templates are not compared, since ${server.settings.user} may not list them`);
     return;
   }
   const held = new Map(listed.map((template) => [template.name, template]));
@@ -78,21 +81,21 @@ function templateDifferences({ columns, setOn }: Template, found: Template | und
     ];
   });
   const paths = new Set(found.setOn);
-  const unset = setOn.filter((path) => holderOf(path, paths) === undefined);
+  const unset = setOn.filter((path) => nearestAncestor(path, paths) === undefined);
   return [...ofSeries, ...unset.map((path) => `the server has not set it on ${path}`)];
 }
 
-function compareTableDatabases(wanted: Catalog, found: Catalog, report: Report, notices: string[]): void {
+function compareTableDatabases(server: Server, wanted: Catalog, found: Catalog, report: DifferenceReport): void {
   const held = new Map(found.tableDatabases?.map((database) => [database.name, database]));
   for (const database of wanted.tableDatabases ?? []) {
     const same = held.get(database.name);
-    if (same) notices.push(...propertyNotices(database.name, database, same));
+    if (same) warnOfEach(server.warn, 'TARGET_DIFFERS', propertyNotices(database.name, database, same));
     else report.addToCatalog(`the database ${database.name}`, [NOT_ON_SERVER]);
   }
 }
 
 /** A table that is missing, and the types of a table's columns, are reported with its rows. */
-function compareTables(wanted: Catalog, found: Catalog, report: Report): void {
+function compareTables(wanted: Catalog, found: Catalog, report: DifferenceReport): void {
   const held = new Map(found.tables?.map((table) => [definedName(table), table]));
   for (const table of wanted.tables ?? []) {
     const [name, other] = [definedName(table), held.get(definedName(table))];
@@ -133,7 +136,11 @@ function viewDifferences(view: TableDefinition, other: TableDefinition | undefin
   return [...unlike('its path', pathOf(view), pathOf(other)), ...ofColumns, ...definitionDifferences(view, other)];
 }
 
-async function compareLogicalViews(server: Server, { logicalViews = [] }: Catalog, report: Report): Promise<void> {
+async function compareLogicalViews(
+  server: Server,
+  { logicalViews = [] }: Catalog,
+  report: DifferenceReport,
+): Promise<void> {
   const paths = logicalViews.map(({ path }) => sqlPath(path));
   const held = new Map((await readLogicalViews(server, paths)).map(({ path, source }) => [path, source]));
   for (const { path, source } of logicalViews)
@@ -143,7 +150,7 @@ async function compareLogicalViews(server: Server, { logicalViews = [] }: Catalo
     );
 }
 
-async function compareQueries(server: Server, wanted: Catalog, report: Report): Promise<void> {
+async function compareQueries(server: Server, wanted: Catalog, report: DifferenceReport): Promise<void> {
   const { continuousQueries } = await readContinuousQueries(server);
   const held = new Map(continuousQueries?.map(({ name, statement }) => [name, statement]));
   for (const { name, statement } of wanted.continuousQueries ?? []) {

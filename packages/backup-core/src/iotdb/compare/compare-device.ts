@@ -7,7 +7,7 @@ import { isUnflushedForm } from '../tree/lossy-encodings.js';
 import { countEqual, countEqualBits } from './equal-cells.js';
 import { OneSided } from './one-sided.js';
 import type { Pair } from './pair.js';
-import { PointTally, type Stretch } from './point-tally.js';
+import { PointTally, type PointRun } from './point-tally.js';
 
 /** The rows of one device in time order, under the joint entity of their pair. */
 export type Rows = AsyncIterable<Batch> | Iterable<Batch>;
@@ -206,7 +206,7 @@ export class DeviceComparison {
       this.addPoints('source', partOf(ours, 0, rows), index);
       this.only.server.overtake(index);
     } else {
-      this.changed.add(stretchOf(partOf(ours, 0, rows), undefined) as Stretch);
+      this.changed.add(stretchOf(partOf(ours, 0, rows), undefined) as PointRun);
       this.overtakeBoth(index);
       this.example ??= {
         column: ours.batch.entity.columns[index].name,
@@ -269,7 +269,7 @@ function hasValue({ nulls }: Column, start: number, rows: number): boolean {
 }
 
 /** The rows of a run that are not null; undefined if there are none. */
-function stretchOf({ batch, start, end, place, isInSource }: Run, nulls: Uint8Array | undefined): Stretch | undefined {
+function stretchOf({ batch, start, end, place, isInSource }: Run, nulls: Uint8Array | undefined): PointRun | undefined {
   let [first, last, points] = [start, end - 1, end - start];
   if (nulls) {
     for (let row = start; row < end; row++) points -= nulls[row];

@@ -1,13 +1,15 @@
-import type { Batch } from '../../model/batch.js';
 import type { Catalog } from '../../catalog/catalog.js';
+import { EntityTtls, oldestKept } from '../../catalog/entity-ttls.js';
+import type { Batch } from '../../model/batch.js';
 import type { Entity } from '../../model/entity.js';
-import { BackupError } from '../../util/errors.js';
 import type { Outcome, Sink, SinkContext } from '../../pipeline/sink.js';
 import type { Origin, Slice } from '../../pipeline/source.js';
+import { BackupError } from '../../util/errors.js';
+import { warnOfEach } from '../../util/warnings.js';
 import { readClock } from '../configuration.js';
+import { EntityReader } from '../entity-reader.js';
 import { targetKey } from '../restore/survey.js';
 import { TargetEncodings } from '../restore/target-encodings.js';
-import { EntityReader } from '../server-source.js';
 import type { Server } from '../server.js';
 import { compareCatalog } from './compare-catalog.js';
 import { TableComparison } from './compare-table.js';
@@ -17,9 +19,9 @@ import { type Copy, EntityComparison, type Setting } from './entity-comparison.j
 import { orderedRows } from './ordered-rows.js';
 import { readCounterpart } from './read-counterpart.js';
 import { checkReadPrivileges } from './read-privileges.js';
-import { type OnDifference, Report } from './report.js';
-import { Scope } from './scope.js';
-import { compareTtl, Lifetimes, oldestKept } from './ttl.js';
+import { DifferenceReport, type OnDifference } from './report.js';
+import { ComparedRange } from './scope.js';
+import { compareTtl } from './ttl.js';
 import { countedPoints } from './wording.js';
 
 export interface CompareOptions {
@@ -38,7 +40,7 @@ export async function openCompareSink(
   { signal, tally }: SinkContext,
 ): Promise<Sink> {
   const { precision } = server.properties;
-  const scope = new Scope(origin, precision);
+  const scope = new ComparedRange(origin, precision);
   await checkReadPrivileges(server, origin.entities(), scope.times.length > 0);
   const own = new Set<string>();
   for await (const entity of origin.entities()) own.add(targetKey(entity));
@@ -51,11 +53,11 @@ export async function openCompareSink(
     server,
     origin,
     scope,
-    lifetimes: { source: new Lifetimes(origin.catalog), server: new Lifetimes(catalog) },
+    lifetimes: { source: new EntityTtls(origin.catalog), server: new EntityTtls(catalog) },
     floatRules: (await TargetEncodings.read(server)).floatRules,
     nowMs: () => Date.now() + clockLeadMs,
     copy: options.copy,
-    report: new Report(precision, options.onDifference),
+    report: new DifferenceReport(precision, options.onDifference),
     tally,
   };
   return new CompareSink(setting, held, catalog, options, signal);
@@ -109,9 +111,9 @@ class CompareSink implements Sink {
     const { server, origin, scope, report, copy } = this.setting;
     const unmetPoints = await countUnmet(server, scope, this.unmet, this.options.parallel);
     report.morePoints += unmetPoints;
-    if (!copy) await compareCatalog(server, origin.catalog, this.catalog, report, origin.notices);
+    if (!copy) await compareCatalog(server, origin.catalog, this.catalog, report);
     if (!copy && this.options.ttl !== 'skip') compareTtl(origin.catalog, this.catalog, this.ttlHidesPoints, report);
-    origin.notices.push(...report.notices());
+    warnOfEach(server.warn, 'NOT_COMPARED', report.notices());
     if (report.first !== undefined) {
       const others = report.differences > 1 ? ` (the first of ${report.differences} differences)` : '';
       const newer =

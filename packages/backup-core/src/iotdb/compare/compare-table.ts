@@ -1,13 +1,14 @@
 import { type Batch, countPoints } from '../../model/batch.js';
 import { compareDevices, type DeviceKey } from '../../model/device-order.js';
+import { DeviceStream } from '../../model/device-stream.js';
 import type { Table } from '../../model/entity.js';
-import { within } from '../../util/errors.js';
 import type { TimeSet } from '../../model/time-set.js';
+import { withPlace } from '../../util/errors.js';
 import type { Server } from '../server.js';
 import { idOf } from '../tables/device-keys.js';
 import { readTable } from '../tables/read-table.js';
 import { compareDevice, type DeviceComparison } from './compare-device.js';
-import { DeviceStream, type DeviceWithRows } from './device-stream.js';
+import { type DeviceWithRows, takeSeveral } from './held-devices.js';
 import { type Pair, underJoint } from './pair.js';
 
 /**
@@ -33,7 +34,7 @@ export class TableComparison {
       if (!ours.next && this.isRoster) return;
       await DeviceStream.over(this.read(), (theirs) => this.compareInOrder(ours, theirs));
       while (ours.next) {
-        const { whole, open } = await ours.takeSeveral();
+        const { whole, open } = await takeSeveral(ours);
         if (whole.length > 0) await this.compareByName(whole);
         if (open) await this.compareByName([open]);
       }
@@ -90,7 +91,7 @@ export class TableComparison {
     try {
       yield* underJoint(pair, readTable(server, pair.held as Table, request));
     } catch (error) {
-      throw within(pair.source.name, error);
+      throw withPlace(pair.source.name, error);
     }
   }
 }

@@ -1,9 +1,10 @@
 import type { Batch } from '../../model/batch.js';
+import { DeviceStream } from '../../model/device-stream.js';
 import type { Device, Entity } from '../../model/entity.js';
-import type { EntityReader } from '../server-source.js';
+import type { EntityReader } from '../entity-reader.js';
 import { planGroups } from '../tree/plan-groups.js';
 import { compareDevice, type DeviceComparison, type Rows } from './compare-device.js';
-import { DeviceStream, type DeviceWithRows } from './device-stream.js';
+import { type DeviceWithRows, takeSeveral } from './held-devices.js';
 import { type Pair, underJoint } from './pair.js';
 
 type Found = (pair: Pair, comparison: DeviceComparison) => void;
@@ -23,7 +24,7 @@ export async function compareTree(
   };
   await DeviceStream.over(source, async (ours) => {
     while (ours.next) {
-      const { whole, open } = await ours.takeSeveral();
+      const { whole, open } = await takeSeveral(ours);
       await compareGroups(reader, meet(whole), found);
       if (open) await compareGroups(reader, meet([open]), found);
     }

@@ -1,18 +1,18 @@
-import { inLanes } from '../../util/async.js';
 import { countPoints } from '../../model/batch.js';
 import type { Device, Entity, Table } from '../../model/entity.js';
 import { sqlPath } from '../../model/path.js';
-import { EntityReader } from '../server-source.js';
+import { inLanes } from '../../util/async.js';
+import { EntityReader } from '../entity-reader.js';
 import { rowsOfPage, type Server } from '../server.js';
 import { readTable } from '../tables/read-table.js';
 import { treeTimeCondition, whereClause } from '../time-filter.js';
 import { planGroups } from '../tree/plan-groups.js';
-import type { Scope } from './scope.js';
+import type { ComparedRange } from './scope.js';
 
 /** The points, within the scope, of devices and tables that only the server has. It counts them where it can. */
 export async function countUnmet(
   server: Server,
-  scope: Scope,
+  scope: ComparedRange,
   unmet: Iterable<Entity>,
   lanes: number,
 ): Promise<number> {
@@ -39,7 +39,11 @@ export async function countUnmet(
 }
 
 /** Undefined if the server lacks the memory. */
-async function countGroup(server: Server, { times }: Scope, devices: readonly Device[]): Promise<number | undefined> {
+async function countGroup(
+  server: Server,
+  { times }: ComparedRange,
+  devices: readonly Device[],
+): Promise<number | undefined> {
   const from = devices.map(({ name }) => sqlPath(name)).join();
   const where = whereClause(treeTimeCondition(times, server.properties.precision));
   const pages = await server.pagesIfAffordable(`select count(*) from ${from}${where} align by device`);
@@ -50,7 +54,7 @@ async function countGroup(server: Server, { times }: Scope, devices: readonly De
   return points;
 }
 
-async function countTagged(server: Server, { times, tags }: Scope, table: Table): Promise<number> {
+async function countTagged(server: Server, { times, tags }: ComparedRange, table: Table): Promise<number> {
   if (!tags.every(([key]) => table.columns.some(({ name, role }) => role && name === key))) return 0;
   let points = 0;
   for await (const batch of readTable(server, table, { times, tags })) points += countPoints(batch);

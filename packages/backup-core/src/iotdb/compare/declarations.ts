@@ -6,7 +6,7 @@ import type { Server } from '../server.js';
 import { exactEncoding } from '../tree/create-series.js';
 import { declareSeries } from '../tree/declare-series.js';
 import { EncodingProbe, type FloatRules, mayBeLossy } from '../tree/lossy-encodings.js';
-import type { Report } from './report.js';
+import type { DifferenceReport } from './report.js';
 import { NOT_ON_SERVER, quoted, unlike } from './wording.js';
 
 /** The series and columns that the server lacks, or has with another type or role. */
@@ -21,7 +21,7 @@ export function columnDifferences(entity: Entity, other: Entity | undefined): st
 }
 
 /** Compares how the series of a device are declared. Whether import would have changed one depends on its values. */
-export class Declarations {
+export class DeclarationComparison {
   private readonly pairs: (readonly [own: ColumnSchema, other: ColumnSchema])[] = [];
   private readonly probes: Map<string, EncodingProbe> = new Map();
 
@@ -49,7 +49,7 @@ export class Declarations {
   }
 
   /** Once all the values have been watched. */
-  differences(report: Report): string[] {
+  differences(report: DifferenceReport): string[] {
     const { device, other } = this;
     if (this.pairs.length === 0) return [];
     const alignment = ({ aligned }: Device): string => (aligned ? 'aligned' : 'not aligned');
@@ -62,7 +62,7 @@ export class Declarations {
     ];
   }
 
-  private ofStorage(own: ColumnSchema, found: ColumnSchema, report: Report): string[] {
+  private ofStorage(own: ColumnSchema, found: ColumnSchema, report: DifferenceReport): string[] {
     const differences = storageDifferences(own, own.details ?? {}, found);
     if (differences.length === 0) return [];
     const isRestored = (details: SeriesDetails): boolean => storageDifferences(own, details, found).length === 0;

@@ -1,19 +1,19 @@
-import { type Batch, batchBytes, countPoints, projectBatch } from '../../model/batch.js';
 import { FOREVER } from '../../catalog/catalog-paths.js';
+import { type EntityTtls, longerOf, oldestKept } from '../../catalog/entity-ttls.js';
+import { type Batch, batchBytes, countPoints, projectBatch } from '../../model/batch.js';
 import { convertBatch } from '../../model/convert-precision.js';
 import { type Entity, entityKey } from '../../model/entity.js';
 import { MAX_TIME, ticksPerSecond } from '../../model/precision.js';
-import type { Tally } from '../../pipeline/sink.js';
-import type { Origin } from '../../pipeline/source.js';
 import { isAllTime } from '../../model/time-set.js';
+import type { Tally } from '../../pipeline/job-context.js';
+import type { Origin } from '../../pipeline/source.js';
 import type { Server } from '../server.js';
 import type { FloatRules } from '../tree/lossy-encodings.js';
-import { columnDifferences, Declarations } from './declarations.js';
-import { Judge } from './judge.js';
+import { columnDifferences, DeclarationComparison } from './declarations.js';
+import { DifferenceClassifier } from './judge.js';
 import { type Limits, type Pair, pairOf } from './pair.js';
-import type { Report } from './report.js';
-import type { Scope } from './scope.js';
-import { type Lifetimes, longerOf, oldestKept } from './ttl.js';
+import type { DifferenceReport } from './report.js';
+import type { ComparedRange } from './scope.js';
 
 /** How long after its time a writer may bring a point, while later ones are there already. */
 const LATENESS_MS = 60_000;
@@ -33,21 +33,21 @@ export interface Copy {
 export interface Setting {
   readonly server: Server;
   readonly origin: Origin;
-  readonly scope: Scope;
-  readonly lifetimes: Readonly<Record<'source' | 'server', Lifetimes>>;
+  readonly scope: ComparedRange;
+  readonly lifetimes: Readonly<Record<'source' | 'server', EntityTtls>>;
   readonly floatRules: FloatRules;
   /** By the server's clock, in epoch milliseconds. */
   readonly nowMs: () => number;
   readonly copy: Copy | undefined;
-  readonly report: Report;
+  readonly report: DifferenceReport;
   readonly tally: Tally;
 }
 
 /** One entity of the source, while it is compared with `other`, which the server has by that name. */
 export class EntityComparison {
   readonly pair: Pair;
-  readonly judge: Judge;
-  private readonly declarations: Declarations | undefined;
+  readonly judge: DifferenceClassifier;
+  private readonly declarations: DeclarationComparison | undefined;
   /** False for one that the source has gained since a copy listed it. */
   private readonly isExpected: boolean;
   private points: number = 0;
@@ -69,9 +69,9 @@ export class EntityComparison {
       mayExpire: lifetimes.source.of(entity) !== FOREVER,
       keeps: copy.mostKept !== undefined,
     };
-    this.judge = new Judge(this.pair, report, copied);
+    this.judge = new DifferenceClassifier(this.pair, report, copied);
     if (!copy && entity.kind === 'device' && other?.kind === 'device')
-      this.declarations = new Declarations(server, entity, other, setting.floatRules, isAllTime(scope.times));
+      this.declarations = new DeclarationComparison(server, entity, other, setting.floatRules, isAllTime(scope.times));
   }
 
   /** Counts some of the source's rows, and gives them in the server's precision and under the joint entity. */

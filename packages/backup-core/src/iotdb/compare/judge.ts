@@ -4,7 +4,7 @@ import { tagIndexes } from '../../model/entity.js';
 import type { DeviceComparison } from './compare-device.js';
 import type { Pair } from './pair.js';
 import { PointTally } from './point-tally.js';
-import type { Report } from './report.js';
+import type { DifferenceReport } from './report.js';
 
 /** What a copy did with one entity. */
 export interface Copied {
@@ -25,7 +25,7 @@ interface Doubt {
 }
 
 /** Decides, for the devices of one entity, what is a difference and what a writer has added. */
-export class Judge {
+export class DifferenceClassifier {
   private readonly doubts: Doubt[] = [];
   private absentPoints: number = 0;
   /** What is said of the entity as a whole: all of a tree device, or of a table that the server lacks. */
@@ -34,7 +34,7 @@ export class Judge {
 
   constructor(
     private readonly pair: Pair,
-    private readonly report: Report,
+    private readonly report: DifferenceReport,
     private readonly copied: Copied | undefined,
   ) {
     this.whole = { kind: pair.source.kind === 'device' ? 'device' : 'table', name: pair.source.name };

@@ -1,4 +1,4 @@
-import { PointTally, type Stretch } from './point-tally.js';
+import { PointTally, type PointRun } from './point-tally.js';
 
 /**
  * The points of one device that only one side has. Those after the other side's last point are what a writer appends.
@@ -15,7 +15,7 @@ export class OneSided {
     return this.within.points + this.recent.points + this.waiting.size === 0;
   }
 
-  addWaiting(track: number, stretch: Stretch): void {
+  addWaiting(track: number, stretch: PointRun): void {
     const tally = this.waiting.get(track) ?? new PointTally();
     this.waiting.set(track, tally);
     tally.add(stretch);

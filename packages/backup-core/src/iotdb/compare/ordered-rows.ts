@@ -1,10 +1,11 @@
 import { type Batch, batchBytes, concatBatches } from '../../model/batch.js';
 import type { Entity } from '../../model/entity.js';
-import { usage } from '../../util/errors.js';
-import { deviceStarts } from '../../model/row-key.js';
+import { deviceAt, deviceStarts } from '../../model/row-key.js';
 import type { Slice } from '../../pipeline/source.js';
+import { appendTo } from '../../util/collections.js';
+import { usage } from '../../util/errors.js';
 import { sortAndMerge } from '../restore/conflicts.js';
-import { deviceAt, idOf, timesAscend } from '../tables/device-keys.js';
+import { idOf, timesAscend } from '../tables/device-keys.js';
 
 const MOST_SORTED_BYTES = 64 << 20;
 
@@ -36,7 +37,7 @@ async function holdAll(batches: AsyncIterable<Batch>): Promise<Map<Entity, Batch
   for await (const batch of batches) {
     bytes += batchBytes(batch);
     if (bytes > MOST_SORTED_BYTES) return undefined;
-    if (!held.get(batch.entity)?.push(batch)) held.set(batch.entity, [batch]);
+    appendTo(held, batch.entity, batch);
   }
   return held;
 }

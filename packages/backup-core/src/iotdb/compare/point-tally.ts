@@ -4,7 +4,7 @@ import { later, type TimeRange } from '../../model/time-set.js';
 const MOST_RANGES = 4;
 
 /** Points with no sound row between them. */
-export interface Stretch extends TimeRange {
+export interface PointRun extends TimeRange {
   readonly points: number;
   /** Where it lies among the source's rows of the device, which tells whether two stretches touch. */
   readonly start: number;
@@ -14,9 +14,9 @@ export interface Stretch extends TimeRange {
 /** Counts points of one device, and keeps a few ranges of time that hold them all. */
 export class PointTally {
   points: number = 0;
-  private stretches: Stretch[] = [];
+  private stretches: PointRun[] = [];
 
-  add(stretch: Stretch): void {
+  add(stretch: PointRun): void {
     this.points += stretch.points;
     const sorted = [...this.stretches, stretch].sort((left, right) => Number(left.first - right.first));
     this.stretches = [];
@@ -48,7 +48,7 @@ export class PointTally {
   }
 }
 
-function join(one: Stretch, next: Stretch): Stretch {
+function join(one: PointRun, next: PointRun): PointRun {
   return {
     points: one.points + next.points,
     first: one.first,

@@ -6,7 +6,7 @@ import { describeDifference } from './wording.js';
 export type OnDifference = (message: string, difference: Difference) => void;
 
 /** Passes on each difference as it is found, and keeps only the sums. */
-export class Report {
+export class DifferenceReport {
   differences: number = 0;
   first: string | undefined;
   /** Points that only the server has, and that are no difference. */

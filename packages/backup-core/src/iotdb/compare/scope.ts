@@ -1,13 +1,13 @@
 import { type Entity, type Table, tableName } from '../../model/entity.js';
-import { hasCode } from '../../util/errors.js';
-import { stepsOf } from '../../selection/history.js';
 import { parsePath, sqlPath } from '../../model/path.js';
-import { PathPattern } from '../../selection/pattern.js';
 import { floorDivide, NANOS_PER_TICK, type Precision } from '../../model/precision.js';
+import { ALL_TIME, between, intersect, type TimeSet } from '../../model/time-set.js';
+import type { Origin } from '../../pipeline/source.js';
+import { type History, stepsOf } from '../../selection/history.js';
+import { PathPattern } from '../../selection/pattern.js';
 import { Renaming } from '../../selection/renaming.js';
 import { Selection } from '../../selection/selection.js';
-import type { History, Origin } from '../../pipeline/source.js';
-import { ALL_TIME, between, intersect, type TimeSet } from '../../model/time-set.js';
+import { hasCode } from '../../util/errors.js';
 import { targetKey } from '../restore/survey.js';
 import type { Server } from '../server.js';
 import { listTables } from '../tables/list-tables.js';
@@ -22,7 +22,7 @@ interface Step {
 }
 
 /** The part of a server that a source stands for, by all that was chosen and renamed on the way. */
-export class Scope {
+export class ComparedRange {
   /** In the server's precision. */
   readonly times: TimeSet;
   readonly tags: TagFilter;
@@ -63,7 +63,7 @@ export class Scope {
       // Someone else's series or table may be of a kind that cannot be read.
       if (!hasCode(error, 'REFUSED')) throw error;
       const entities = await this.listWhere(server, (entity) => own.has(targetKey(entity)));
-      this.origin.notices.push(`devices and tables that only the server has are not counted (${error.message})`);
+      server.warn('NOT_COMPARED', `devices and tables that only the server has are not counted (${error.message})`);
       return entities;
     }
   }

@@ -1,39 +1,13 @@
-import { type Catalog, definedName, type Ttl } from '../../catalog/catalog.js';
 import { FOREVER, isShorter, overlap, stemOf, TtlRules } from '../../catalog/catalog-paths.js';
-import type { Entity } from '../../model/entity.js';
-import { MIN_TIME, type Precision, ticksPerSecond } from '../../model/precision.js';
-import type { Report } from './report.js';
+import { type Catalog, definedName, type Ttl } from '../../catalog/catalog.js';
+import type { DifferenceReport } from './report.js';
 import { unlike } from './wording.js';
-
-/** The TTL of each device and table under a catalog. */
-export class Lifetimes {
-  readonly rules: TtlRules;
-  private readonly tables: ReadonlyMap<string, Ttl | undefined>;
-
-  constructor({ ttlRules, tables = [] }: Catalog) {
-    this.rules = TtlRules.of(ttlRules);
-    this.tables = new Map(tables.map((table) => [definedName(table), table.ttl]));
-  }
-
-  of({ kind, name }: Entity): Ttl {
-    return kind === 'device' ? this.rules.inForce(name) : (this.tables.get(name) ?? FOREVER);
-  }
-}
-
-export function longerOf(ttl: Ttl, other: Ttl): Ttl {
-  return isShorter(ttl, other) ? other : ttl;
-}
-
-/** The earliest time that a TTL does not hide. */
-export function oldestKept(ttl: Ttl, nowMs: number, precision: Precision): bigint {
-  return ttl === FOREVER ? MIN_TIME : ((BigInt(Math.ceil(nowMs)) - BigInt(ttl)) * ticksPerSecond(precision)) / 1000n;
-}
 
 /**
  * Where the source's TTL hides its own points, import asks whether to skip it. So if `hidesPoints`, a server that has no
  * TTL in place of one is taken to have been restored so.
  */
-export function compareTtl(wanted: Catalog, found: Catalog, hidesPoints: boolean, report: Report): void {
+export function compareTtl(wanted: Catalog, found: Catalog, hidesPoints: boolean, report: DifferenceReport): void {
   const compare = (name: string, own: Ttl = FOREVER, other: Ttl = FOREVER): void => {
     if (own !== other && other === FOREVER && hidesPoints)
       report.remark('the server has no TTL, as after --ttl skip, where the backup has one', name);

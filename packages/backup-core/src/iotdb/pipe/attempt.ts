@@ -1,16 +1,15 @@
 import { setMaxListeners } from 'node:events';
-import type { Shelf } from '../../repository/write/server-file-store.js';
-import type { Server } from '../server.js';
-import { Listener } from './listener.js';
-import { existsAny, type Pipe, type Pipes } from './pipes.js';
-import { flush, measurePartitions, readRegions, type Region, type Regions } from './regions.js';
-import type { Scope } from './scope.js';
-import { addressOf, type Endpoint } from '../wire/connection.js';
 import { BackupError } from '../../util/errors.js';
 import { pause, retrying } from '../../util/retry.js';
+import type { Server } from '../server.js';
+import { addressOf } from '../wire/connection.js';
+import type { PipeAddresses } from './addresses.js';
 import { type Figures, isExact, missingBytes, missingPoints } from './confirm.js';
-import { Intake } from './file-receiver.js';
-import type { Pace } from '../../jobs/snapshot/pace.js';
+import { FileReceiver, type ReceiverContext } from './file-receiver.js';
+import { PipeListener } from './listener.js';
+import { existsAny, type Pipe, type Pipes } from './pipes.js';
+import { flush, measurePartitions, readRegions, type Region, type Regions } from './regions.js';
+import type { PipeScope } from './scope.js';
 
 const LOOK_EVERY_MS = 20;
 const ASK_EVERY_MS = 500;
@@ -19,19 +18,13 @@ const LEAST_STALL_MS = 60_000;
 const OLD_SERVER_STALL_MS = 240_000;
 
 /** What the attempts of one job share. */
-export interface Rig {
+export interface SnapshotContext extends PipeAddresses, ReceiverContext {
   readonly server: Server;
   readonly pipes: Pipes;
-  readonly shelf: Shelf;
-  readonly pace: Pace;
-  /** Port 0 is any free one. */
-  readonly listen: Endpoint;
-  /** Port 0 is the one that is listened on. */
-  readonly advertise: Endpoint;
 }
 
 /** What arrived is not to be trusted, and another attempt may do better. */
-export class Doubt extends BackupError {
+export class IncompleteSnapshotError extends BackupError {
   constructor(
     message: string,
     /** Replicas changed, so what is missing is not explained by a deletion. */
@@ -42,47 +35,51 @@ export class Doubt extends BackupError {
 }
 
 /** Has the server send all files of some databases, once. Leaves no pipe, and no file unless it succeeds. */
-export async function receiveFiles(rig: Rig, chosen: readonly Scope[], census: Figures): Promise<Intake> {
-  const { server, shelf } = rig;
+export async function receiveFiles(
+  context: SnapshotContext,
+  chosen: readonly PipeScope[],
+  counts: Figures,
+): Promise<FileReceiver> {
+  const { server, store } = context;
   const leaders = new Leaders(server, chosen, await ledRegions(server, chosen));
   const scopes = withRegions(chosen, leaders.regions);
   const ended = new AbortController();
   setMaxListeners(0, ended.signal);
-  const intake = new Intake(shelf, rig.pace, (id) => leaders.regionOf(id), ended.signal);
-  if (leaders.regions.size === 0) return intake;
+  const receiver = new FileReceiver(context, (id) => leaders.regionOf(id), ended.signal);
+  if (leaders.regions.size === 0) return receiver;
   for (const scope of scopes) await flush(server, scope, leaders.regions);
   const sizes = await measurePartitions(server, scopes, leaders.regions);
-  const listener = await Listener.open(rig.listen, () => intake.openTransfer());
+  const listener = await PipeListener.open(context.listen, () => receiver.openTransfer());
   const isWhole = (): boolean =>
-    sizes !== undefined && intake.unsealed.size === 0 && isExact(intake, sizes) && !missingPoints(intake, census);
+    sizes !== undefined && receiver.unsealed.size === 0 && isExact(receiver, sizes) && !missingPoints(receiver, counts);
   const stallMs = Math.max(sizes ? LEAST_STALL_MS : OLD_SERVER_STALL_MS, server.settings.patienceMs);
   let isConfirmed = false;
   try {
-    const pipes = await startPipes(rig, scopes, listener);
+    const pipes = await startPipes(context, scopes, listener);
     const atStart = sizes && (await measurePartitions(server, scopes, leaders.regions));
     const wasWhole = await watch(server, listener, leaders, pipes, isWhole, stallMs);
     await leaders.check();
-    if (intake.doubt) throw new Doubt(intake.doubt);
+    if (receiver.fault) throw new IncompleteSnapshotError(receiver.fault);
     if (!wasWhole) {
-      if (intake.unsealed.size > 0) throw droppedPipe();
+      if (receiver.unsealed.size > 0) throw droppedPipe();
       const atEnd = sizes && (await measurePartitions(server, scopes, leaders.regions));
       const shortfall =
-        missingPoints(intake, census) ?? (sizes && atStart && atEnd && missingBytes(intake, sizes, atStart, atEnd));
-      if (shortfall) throw new Doubt(shortfall);
+        missingPoints(receiver, counts) ?? (sizes && atStart && atEnd && missingBytes(receiver, sizes, atStart, atEnd));
+      if (shortfall) throw new IncompleteSnapshotError(shortfall);
     }
     isConfirmed = true;
-    return intake;
+    return receiver;
   } finally {
-    await rig.pipes.dropAll();
+    await context.pipes.dropAll();
     ended.abort();
     await listener.close();
     if (!isConfirmed)
-      await shelf.discard(intake.files.flatMap((file) => [file, file.deletions])).catch(() => undefined);
+      await store.discard(receiver.files.flatMap((file) => [file, file.deletions])).catch(() => undefined);
   }
 }
 
 /** A database that was dropped since it was listed has no region, and cannot be flushed. */
-function withRegions(scopes: readonly Scope[], regions: Regions): Scope[] {
+function withRegions(scopes: readonly PipeScope[], regions: Regions): PipeScope[] {
   const filled = new Set([...regions.values()].map(({ database }) => database));
   return scopes
     .map((scope) => ({ ...scope, databases: scope.databases.filter((name) => filled.has(name)) }))
@@ -90,9 +87,9 @@ function withRegions(scopes: readonly Scope[], regions: Regions): Scope[] {
 }
 
 async function startPipes(
-  { pipes, advertise }: Rig,
-  scopes: readonly Scope[],
-  { id, token, port }: Listener,
+  { pipes, advertise }: SnapshotContext,
+  scopes: readonly PipeScope[],
+  { id, token, port }: PipeListener,
 ): Promise<Pipe[]> {
   const address = addressOf({ host: advertise.host, port: advertise.port || port });
   const made: Pipe[] = [];
@@ -103,7 +100,7 @@ async function startPipes(
 /** True as soon as all is known to be there; false once the pipes have gone, for whatever reason. */
 async function watch(
   server: Server,
-  listener: Listener,
+  listener: PipeListener,
   leaders: Leaders,
   pipes: readonly Pipe[],
   isWhole: () => boolean,
@@ -139,7 +136,7 @@ function droppedPipe(): BackupError {
 class Leaderless extends BackupError {}
 
 /** A pipe on a region that nobody leads waits for ever, without a word. */
-function ledRegions(server: Server, scopes: readonly Scope[]): Promise<Regions> {
+function ledRegions(server: Server, scopes: readonly PipeScope[]): Promise<Regions> {
   const { settings, signal } = server;
   return retrying(
     { patienceMs: settings.patienceMs, signal, isPassing: (error) => error instanceof Leaderless },
@@ -163,7 +160,7 @@ class Leaders {
 
   constructor(
     private readonly server: Server,
-    private readonly scopes: readonly Scope[],
+    private readonly scopes: readonly PipeScope[],
     regions: Regions,
   ) {
     this.regions = new Map(regions);
@@ -182,8 +179,9 @@ class Leaders {
     const known = [...this.regions];
     const now = await readRegions(this.server, this.scopes);
     for (const [id, { database, leader }] of known) {
-      if (!now.has(id)) throw new Doubt(`region ${id} of ${database} was dropped`);
-      if (now.get(id)?.leader !== leader) throw new Doubt(`region ${id} of ${database} changed its leader`, true);
+      if (!now.has(id)) throw new IncompleteSnapshotError(`region ${id} of ${database} was dropped`);
+      if (now.get(id)?.leader !== leader)
+        throw new IncompleteSnapshotError(`region ${id} of ${database} changed its leader`, true);
     }
   }
 }

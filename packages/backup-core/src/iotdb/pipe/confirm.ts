@@ -1,10 +1,10 @@
 import { dialectOf } from './scope.js';
-import type { Intake, Partition } from './file-receiver.js';
+import type { FileReceiver, Partition } from './file-receiver.js';
 
 /** Holds what arrived against what the server said, by query, that it had. */
 
 export type Figures = ReadonlyMap<string, number>;
-type Arrived = Pick<Intake, 'partitions' | 'extents'>;
+type Arrived = Pick<FileReceiver, 'partitions' | 'extents'>;
 
 /** Files keep deleted and overwritten points, and gain those of a writer, so they may hold more. */
 export function missingPoints({ extents }: Arrived, census: Figures): string | undefined {

@@ -1,14 +1,13 @@
-import type { FileRecord, HashingWriter } from '../../repository/lines.js';
-import type { ServerFile } from '../../repository/manifest.js';
-import type { Footer } from '../../tsfiles/footer.js';
-import { headOf, type Shelf } from '../../repository/write/server-file-store.js';
+import type { Extent } from '../../model/entity.js';
+import { type BackupFile, type FileRecord, hashOfHead, type ServerFile } from '../../model/server-file.js';
+import type { FileThrottle, ServerFileStore } from '../../pipeline/whole-files.js';
+import type { HashingWriter } from '../../stores/hashing-writer.js';
+import { type EntitiesByName, type Footer, readFooter } from '../../tsfiles/footer.js';
 import { addExtents } from '../../tsfiles/stored-device.js';
+import { refused } from '../../util/errors.js';
 import type { Transfer } from './listener.js';
 import type { SealedFile } from './pipe-protocol.js';
 import { partitionKey, type Region } from './regions.js';
-import type { Extent } from '../../model/entity.js';
-import { refused } from '../../util/errors.js';
-import type { Pace } from '../../jobs/snapshot/pace.js';
 
 /** Past the end of any file: a sender that is told to go on there has nothing left to send. */
 const BEYOND = 2 ** 40;
@@ -33,8 +32,24 @@ interface Arrival {
   held?: ServerFile;
 }
 
+export interface ReceiverContext {
+  readonly store: ServerFileStore;
+  readonly schema: EntitiesByName;
+  /** Counts, and throttles, what arrives. */
+  readonly onArrival: FileThrottle;
+}
+
+export async function readFooterOf(
+  { store, schema }: ReceiverContext,
+  file: BackupFile & Pick<ServerFile, 'database' | 'deletions'>,
+): Promise<Footer> {
+  const list = file.deletions && (await store.open(file.deletions));
+  const deletions = list ? [await list.read(0, list.size)] : [];
+  return readFooter(await store.open(file), { database: file.database, deletions }, schema);
+}
+
 /** The files of one attempt: what has come whole, and what has only begun. */
-export class Intake {
+export class FileReceiver {
   readonly partitions: Map<string, Partition> = new Map();
   /** By the name of the device or table. */
   readonly extents: Map<string, Extent> = new Map();
@@ -42,14 +57,13 @@ export class Intake {
   readonly contents: Map<ServerFile, { readonly extent: Extent; readonly fitsSchema: boolean }> = new Map();
   readonly unsealed: Set<string> = new Set();
   /** Why these files cannot be trusted, if they cannot. */
-  doubt: string | undefined;
+  fault: string | undefined;
   private readonly intact: Map<string, readonly [inSequence: number, inOneFile: number]> = new Map();
   private readonly sealed: Set<string> = new Set();
 
   /** `regionOf` gives nothing for a region that was not asked for. `signal` ends the throttle's waits. */
   constructor(
-    private readonly shelf: Shelf,
-    private readonly pace: Pace,
+    private readonly context: ReceiverContext,
     private readonly regionOf: (id: number) => Promise<Region | undefined>,
     private readonly signal: AbortSignal,
   ) {}
@@ -70,7 +84,7 @@ export class Intake {
       const writers = [arrival?.deletions, arrival?.writer];
       arrival = undefined;
       for (const writer of writers) await writer?.abort();
-      await this.shelf.discard(writers);
+      await this.context.store.discard(writers);
     };
     return {
       abandon,
@@ -81,7 +95,7 @@ export class Intake {
         if (arrival?.identity.sentAs !== identity.sentAs || isAgain) await abandon();
         this.unsealed.add(identity.sentAs);
         const reset = await this.takePiece((arrival ??= { identity }), ending, offset, bytes);
-        await this.pace.bytes(bytes.length, this.signal);
+        await this.context.onArrival({ points: 0, bytes: bytes.length }, this.signal);
         return reset;
       },
       seal: async (files) => {
@@ -120,17 +134,17 @@ export class Intake {
   ): Promise<number | undefined> {
     const { sentAs, node } = arrival.identity;
     if (ending === undefined && offset === 0) {
-      arrival.head = headOf(bytes);
-      arrival.held = await this.shelf.findHeld(sentAs, node, bytes);
+      arrival.head = hashOfHead(bytes);
+      arrival.held = await this.context.store.findHeld(sentAs, node, bytes);
       if (arrival.held) return arrival.held.size;
     } else if (ending === undefined && arrival.held) {
-      this.shelf.distrust(sentAs);
+      this.context.store.distrust(sentAs);
       return 0;
     }
     const writer =
       ending === undefined
-        ? (arrival.writer ??= await this.shelf.create('.tsfile'))
-        : (arrival.deletions ??= await this.shelf.create(ending));
+        ? (arrival.writer ??= await this.context.store.create('.tsfile'))
+        : (arrival.deletions ??= await this.context.store.create(ending));
     if (offset !== writer.size) return writer.size;
     await writer.write(bytes);
     return undefined;
@@ -144,16 +158,26 @@ export class Intake {
     const body = held ?? writer;
     const sizes = [...(files.length > 1 ? [deletions?.size ?? 0] : []), body?.size];
     if (!body || head === undefined || sizes.join() !== files.map(({ size }) => size).join()) {
-      this.shelf.distrust(identity.sentAs);
-      this.doubt ??= `${identity.sentAs} did not arrive at the length that the server gives for it`;
+      this.context.store.distrust(identity.sentAs);
+      this.fault ??= `${identity.sentAs} did not arrive at the length that the server gives for it`;
       return false;
     }
-    const { name, size, sha256 }: FileRecord = 'close' in body ? await body.close() : body;
-    const stored = { name, size, sha256, backup: held?.backup, ...identity, head, deletions: await deletions?.close() };
-    const footer = await this.shelf.footerOf(stored);
-    const points = [...footer.extents.values()].reduce((sum, extent) => sum + extent.points, 0);
-    await this.pace.points(points, !held, this.signal);
-    this.add({ ...stored, points }, footer);
+    const { name, size, sha256, pieces }: FileRecord = 'close' in body ? await body.close() : body;
+    const stored = {
+      name,
+      size,
+      sha256,
+      pieces,
+      backup: held?.backup,
+      ...identity,
+      head,
+      deletions: await deletions?.close(),
+    };
+    const footer = await readFooterOf(this.context, stored);
+    const whole = [...footer.extents.values()].reduce<Extent | undefined>(addExtents, undefined);
+    const points = whole?.points ?? 0;
+    if (!held) await this.context.onArrival({ points, bytes: 0 }, this.signal);
+    this.add({ ...stored, points, first: whole?.first.toString(), last: whole?.last.toString() }, footer);
     return true;
   }
 

@@ -1,32 +1,30 @@
-import type { ServerFile } from '../../repository/manifest.js';
-import { oldestKept } from '../compare/ttl.js';
-import { definedName } from '../../catalog/catalog.js';
-import { FOREVER, TtlRules } from '../../catalog/catalog-paths.js';
-import type { Extent } from '../../model/entity.js';
-import { someOf } from '../../util/errors.js';
+import { EntityTtls, oldestKept } from '../../catalog/entity-ttls.js';
+import type { ServerFile, SnapshotExtent } from '../../model/server-file.js';
 import type { Origin } from '../../pipeline/source.js';
+import { isTreePath } from '../../selection/pattern.js';
+import { someOf } from '../../util/errors.js';
+import type { Warn } from '../../util/warnings.js';
 
-const ADVICE = 'Anyone who can read the backup can recover them; an export without --snapshot leaves them out';
+const ADVICE = 'Anyone who can read the backup can recover them; convert makes a backup without them';
 
-/** Says what a snapshot's files hold that no query of the server shows. */
-export function hiddenValueNotices(
+/** Notes in the extents, and tells the user, what a snapshot's files hold that no query of the server shows. */
+export function markHiddenValues(
   { catalog, precision }: Origin,
-  files: readonly ServerFile[],
-  extents: ReadonlyMap<string, Extent>,
+  { files, extents }: { readonly files: readonly ServerFile[]; readonly extents: Map<string, SnapshotExtent> },
   nowMs: number,
-): string[] {
+  warn: Warn,
+): void {
   const withDeletions = new Set(files.filter(({ deletions }) => deletions?.size).map(({ database }) => database));
-  const rules = TtlRules.of(catalog.ttlRules);
-  const ofTables = new Map(catalog.tables?.map((table) => [definedName(table), table.ttl ?? FOREVER]));
+  const ttls = new EntityTtls(catalog);
   const expired: string[] = [];
-  for (const [name, { first }] of extents) {
-    const ttl = ofTables.get(name) ?? rules.inForce(name);
-    if (first < oldestKept(ttl, nowMs, precision)) expired.push(name);
+  for (const [name, extent] of extents) {
+    const expiredBefore = oldestKept(ttls.of({ kind: isTreePath(name) ? 'device' : 'table', name }), nowMs, precision);
+    if (extent.first >= expiredBefore) continue;
+    extents.set(name, { ...extent, expiredBefore });
+    expired.push(name);
   }
-  const notices: string[] = [];
   if (withDeletions.size > 0)
-    notices.push(`the files of ${someOf([...withDeletions].sort())} still hold deleted values. ${ADVICE}`);
+    warn('HIDDEN_VALUES', `the files of ${someOf([...withDeletions].sort())} still hold deleted values. ${ADVICE}`);
   if (expired.length > 0)
-    notices.push(`the files of ${someOf(expired.sort())} still hold values past their TTL. ${ADVICE}`);
-  return notices;
+    warn('HIDDEN_VALUES', `the files of ${someOf(expired.sort())} still hold values past their TTL. ${ADVICE}`);
 }

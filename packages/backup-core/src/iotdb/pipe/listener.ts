@@ -43,7 +43,7 @@ export interface Transfer {
 }
 
 /** Stands in for the server that a pipe sends to. */
-export class Listener {
+export class PipeListener {
   /** No secret. A handshake with it succeeds and allows nothing, which shows others that this job lives. */
   readonly id: string = randomBytes(6).toString('hex');
   readonly token: string = randomBytes(24).toString('hex');
@@ -56,8 +56,8 @@ export class Listener {
 
   private constructor(private readonly openTransfer: () => Transfer) {}
 
-  static async open(at: Endpoint, openTransfer: () => Transfer): Promise<Listener> {
-    const listener = new Listener(openTransfer);
+  static async open(at: Endpoint, openTransfer: () => Transfer): Promise<PipeListener> {
+    const listener = new PipeListener(openTransfer);
     try {
       await once(listener.server.listen(at), 'listening');
     } catch (error) {

@@ -6,7 +6,7 @@ import { Server } from '../server.js';
 import type { Dialect } from '../session.js';
 import { isStatus, ServerError } from '../status.js';
 import { PIPE_STATUS } from './pipe-protocol.js';
-import type { Scope } from './scope.js';
+import type { PipeScope } from './scope.js';
 
 const PREFIX = 'iotdb_backup';
 const OUR_NAME = new RegExp(`^${PREFIX}_([\\da-f]{12})_[\\da-f]{8}$`);
@@ -16,7 +16,7 @@ const MOST_PATIENCE_MS = 15_000;
 const ANSWER_MS = 120_000;
 
 /** A listener, as a pipe is told of it. */
-export interface Destination {
+export interface ListenerAddress {
   readonly id: string;
   readonly token: string;
   readonly address: string;
@@ -31,17 +31,14 @@ export interface Pipe {
 export class Pipes {
   private readonly made: Set<Pipe> = new Set();
 
-  private constructor(
-    private readonly server: Server,
-    private readonly notices: string[],
-  ) {}
+  private constructor(private readonly server: Server) {}
 
-  static async open({ settings }: Server, notices: string[]): Promise<Pipes> {
+  static async open({ settings }: Server): Promise<Pipes> {
     const patienceMs = Math.min(settings.patienceMs, MOST_PATIENCE_MS);
-    return new Pipes(await Server.connect({ ...settings, patienceMs }, new AbortController().signal), notices);
+    return new Pipes(await Server.connect({ ...settings, patienceMs }, new AbortController().signal));
   }
 
-  async create(scope: Scope, destination: Destination): Promise<Pipe> {
+  async create(scope: PipeScope, destination: ListenerAddress): Promise<Pipe> {
     try {
       return await this.make(scope.dialect, patternOf(scope), destination);
     } catch (error) {
@@ -64,7 +61,8 @@ export class Pipes {
     for (const pipe of this.made) {
       this.made.delete(pipe);
       await this.drop(pipe).catch((error: unknown) =>
-        this.notices.push(
+        this.server.warn(
+          'LEFTOVER_PIPE',
           `the pipe ${pipe.name} may be left on the server, until the next snapshot drops it: ${messageOf(error)}`,
         ),
       );
@@ -80,7 +78,7 @@ export class Pipes {
         const address = /sink\.node-urls=([^,}\s]+)/.exec(String(row.PipeSink))?.[1];
         if (id === undefined || address === undefined || (await this.answers({ id, token: id, address }))) continue;
         await this.drop({ name, dialect });
-        this.notices.push(`dropped the pipe ${name}, which a killed job had left on the server`);
+        this.server.warn('LEFTOVER_PIPE', `dropped the pipe ${name}, which a killed job had left on the server`);
       }
     }
   }
@@ -89,7 +87,7 @@ export class Pipes {
     this.server.close();
   }
 
-  private async answers(destination: Destination): Promise<boolean> {
+  private async answers(destination: ListenerAddress): Promise<boolean> {
     try {
       await this.make('tree', { 'source.path': `root.${PREFIX}_${destination.id}.**` }, destination);
       return true;
@@ -101,7 +99,7 @@ export class Pipes {
     }
   }
 
-  private async make(dialect: Dialect, pattern: Attributes, { id, token, address }: Destination): Promise<Pipe> {
+  private async make(dialect: Dialect, pattern: Attributes, { id, token, address }: ListenerAddress): Promise<Pipe> {
     const pipe = { name: `${PREFIX}_${id}_${randomBytes(4).toString('hex')}`, dialect };
     const source = { ...pattern, 'source.mode': 'snapshot', 'source.mods.enable': 'true' };
     const sink = {
@@ -152,7 +150,7 @@ function spell(attributes: Attributes): string {
     .join(', ');
 }
 
-function patternOf({ dialect, databases: [database], isAll }: Scope): Attributes {
+function patternOf({ dialect, databases: [database], isAll }: PipeScope): Attributes {
   if (dialect === 'tree') return { 'source.path': `${isAll ? 'root' : sqlPath(database)}.**` };
   return { 'source.database-name': isAll ? '.*' : database.replace(/[^\p{L}\p{N}_]/gu, '\\$&') };
 }

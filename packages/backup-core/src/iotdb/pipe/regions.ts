@@ -2,7 +2,7 @@ import { quoteIdentifier, quoteText } from '../../model/entity.js';
 import { sqlPath } from '../../model/path.js';
 import type { Server } from '../server.js';
 import { isStatus, ServerError, STATUS } from '../status.js';
-import type { Scope } from './scope.js';
+import type { PipeScope } from './scope.js';
 
 export interface Region {
   readonly database: string;
@@ -15,7 +15,7 @@ export type Regions = ReadonlyMap<number, Region>;
 
 const SERVING = /^(?:Running|ReadOnly)/;
 
-export async function readRegions(server: Server, scopes: readonly Scope[]): Promise<Regions> {
+export async function readRegions(server: Server, scopes: readonly PipeScope[]): Promise<Regions> {
   const databases = new Set(scopes.flatMap((scope) => scope.databases));
   const regions = new Map<number, Region>();
   for (const dialect of new Set(scopes.map((scope) => scope.dialect))) {
@@ -30,7 +30,7 @@ export async function readRegions(server: Server, scopes: readonly Scope[]): Pro
 }
 
 /** Closes the files that are being written, so that they last and the server measures them. Only the leaders must succeed. */
-export function flush(server: Server, { dialect, databases }: Scope, regions: Regions): Promise<void> {
+export function flush(server: Server, { dialect, databases }: PipeScope, regions: Regions): Promise<void> {
   const leaders = new Set([...regions.values()].map(({ leader }) => leader));
   return server.run(async (session) => {
     try {
@@ -50,7 +50,7 @@ export function partitionKey(region: number, partition: string): string {
 /** By `partitionKey`, the bytes that each leader holds in closed files. Undefined if the server is too old to say. */
 export async function measurePartitions(
   server: Server,
-  scopes: readonly Scope[],
+  scopes: readonly PipeScope[],
   regions: Regions,
 ): Promise<Map<string, number> | undefined> {
   const sizes = new Map<string, number>();
@@ -70,7 +70,7 @@ export async function measurePartitions(
   }
 }
 
-function usageQuery({ dialect, databases: [database], isAll }: Scope): string {
+function usageQuery({ dialect, databases: [database], isAll }: PipeScope): string {
   if (dialect === 'tree') return `show disk_usage from ${isAll ? 'root' : sqlPath(database)}.**`;
   const where = isAll ? '' : ` where database = ${quoteText(database)}`;
   return `select datanode_id, region_id, time_partition, size_in_bytes from information_schema.table_disk_usage${where}`;

@@ -1,9 +1,9 @@
-import { holderOf } from '../../catalog/catalog-paths.js';
+import { databaseOf } from '../../catalog/catalog-paths.js';
 import type { Entity } from '../../model/entity.js';
-import { BackupError, someOf, usage } from '../../util/errors.js';
 import { parsePath } from '../../model/path.js';
 import { isTreePath } from '../../selection/pattern.js';
 import { type Selection, SYSTEM_DATABASES } from '../../selection/selection.js';
+import { BackupError, someOf, usage } from '../../util/errors.js';
 import { Privileges } from '../catalog/privileges.js';
 import { readTableDatabases } from '../catalog/read-tables.js';
 import { readDatabases } from '../catalog/read-tree.js';
@@ -11,10 +11,8 @@ import { missingForReading } from '../catalog/visibility.js';
 import type { Server } from '../server.js';
 import type { Dialect } from '../session.js';
 
-export const ORDINARY_HINT = 'An ordinary export, without --snapshot, can be filtered, renamed and converted.';
-
 /** What one pipe sends. */
-export interface Scope {
+export interface PipeScope {
   readonly dialect: Dialect;
   readonly databases: readonly string[];
   /** They are all that the server has in this model, its own aside. Otherwise there is one. */
@@ -26,13 +24,8 @@ export function dialectOf(database: string): Dialect {
   return isTreePath(database) ? 'tree' : 'table';
 }
 
-export function databaseOf(entity: Entity, databases: ReadonlySet<string>): string | undefined {
-  if (entity.kind === 'device') return holderOf(entity.name, databases);
-  return databases.has(entity.database) ? entity.database : undefined;
-}
-
 /** Those of `databases` that a selection takes whole. Refuses it if it chose entities of any other. */
-export async function wholeDatabases(
+async function wholeDatabases(
   databases: readonly string[],
   selection: Selection,
   chosen: AsyncIterable<Entity> | Iterable<Entity>,
@@ -47,23 +40,29 @@ export async function wholeDatabases(
     const database = databaseOf(entity, new Set(databases)) ?? entity.name;
     throw usage(
       `a snapshot holds whole databases, and this takes only a part of ${database}`,
-      `Choose it with --database ${database}. ${ORDINARY_HINT}`,
+      `Choose it with --database ${database}. `,
     );
   }
   return whole;
 }
 
 /** The pipes that together send a selection. */
-export async function planScopes(server: Server, selection: Selection, chosen: readonly Entity[]): Promise<Scope[]> {
+export async function planScopes(
+  server: Server,
+  selection: Selection,
+  chosen: readonly Entity[],
+): Promise<PipeScope[]> {
   const listed = [
     ...(selection.paths.length > 0 ? await readDatabases(server) : []),
     ...(selection.tables.length > 0 ? await readTableDatabases(server) : []),
   ].map(({ name }) => name);
+  const { where, exclude, ignoreFields, whereTag, content, shard } = selection.record;
+  if (where ?? exclude ?? ignoreFields ?? whereTag ?? content ?? shard) throw usage('a snapshot holds whole databases');
   const whole = await wholeDatabases(listed, selection, chosen);
   await checkPrivileges(server, [...whole]);
   const isSystem = (name: string): boolean => SYSTEM_DATABASES.has(isTreePath(name) ? parsePath(name)[1] : name);
   const used = new Set(chosen.map((entity) => databaseOf(entity, whole)));
-  return (['tree', 'table'] as const).flatMap((dialect): Scope[] => {
+  return (['tree', 'table'] as const).flatMap((dialect): PipeScope[] => {
     const own = listed.filter((name) => dialectOf(name) === dialect);
     const databases = own.filter((name) => used.has(name));
     const isAll = databases.length > 1 && own.every((name) => whole.has(name) !== isSystem(name));

@@ -1,4 +1,5 @@
 import { type Batch, batchBytes, concatBatches, sliceBatch } from '../../model/batch.js';
+import { appendTo } from '../../util/collections.js';
 
 const BUNDLE_BYTES = 1 << 20;
 /** One batch may be this large before it is cut: cutting a wide device's rows thin costs the server dearly. */
@@ -20,7 +21,7 @@ export async function* bundlesOf(batches: AsyncIterable<Batch>): AsyncGenerator<
   };
   for await (const whole of batches) {
     for (const batch of cutToSize(whole)) {
-      if (!pieces.get(batch.entity)?.push(batch)) pieces.set(batch.entity, [batch]);
+      appendTo(pieces, batch.entity, batch);
       bytes += batchBytes(batch);
       if (bytes < BUNDLE_BYTES && pieces.size < BUNDLE_ENTITIES && performance.now() - begunMs < BUNDLE_MS) continue;
       yield take();

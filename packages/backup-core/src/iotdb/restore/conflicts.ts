@@ -23,12 +23,12 @@ export interface Refusal {
   readonly cause: string;
 }
 
-export interface Sifted {
+export interface AcceptedAndRefused {
   readonly toWrite: Batch | undefined;
   readonly refusal?: Refusal | undefined;
 }
 
-export interface Reconciled extends Sifted {
+export interface Reconciled extends AcceptedAndRefused {
   readonly existingPoints: number;
   readonly keptPoints: number;
 }
@@ -40,7 +40,7 @@ function subset(batch: Batch, keep: (row: number) => boolean): Batch | undefined
 }
 
 /** Collects the rows to refuse. */
-export class Objections {
+export class RefusedRows {
   readonly flags: Uint8Array;
   private first: { readonly row: number; readonly cause: string } | undefined;
 
@@ -75,7 +75,7 @@ function holds(stored: Column, incoming: Column, row: number, isRounding: boolea
 export function reconcile(batch: Batch, stored: Stored, rule: IfExists): Reconciled {
   const rows = batch.times.length;
   const isNew = stored.exists?.map((exists) => exists ^ 1) ?? new Uint8Array(rows);
-  const objections = new Objections(batch);
+  const objections = new RefusedRows(batch);
   let [existingPoints, keptPoints] = [0, 0];
   const columns = batch.columns.map((incoming, index) => {
     const { name, role } = batch.entity.columns[index];
@@ -114,7 +114,7 @@ export function reconcile(batch: Batch, stored: Stored, rule: IfExists): Reconci
 
 /** After a write: the rows that the target does not hold as they were sent. */
 export function findUnstored(batch: Batch, stored: Stored, why: string): Refusal | undefined {
-  const objections = new Objections(batch);
+  const objections = new RefusedRows(batch);
   batch.columns.forEach((sent, index) => {
     const { name, role } = batch.entity.columns[index];
     const held = stored.columns[index];
@@ -134,7 +134,7 @@ export function findUnstored(batch: Batch, stored: Stored, why: string): Refusal
 }
 
 /** Sorts rows as a user's file gave them, and makes one of several that have the same key. */
-export function sortAndMerge(batch: Batch, rule: IfExists): Sifted {
+export function sortAndMerge(batch: Batch, rule: IfExists): AcceptedAndRefused {
   const { times } = batch;
   const devices = numberDevices(batch);
   const compare = (left: number, right: number): number =>
@@ -142,7 +142,7 @@ export function sortAndMerge(batch: Batch, rule: IfExists): Sifted {
   if (devices.every((_, row) => row === 0 || compare(row - 1, row) < 0)) return { toWrite: batch };
   const order = devices.map((_, row) => row).sort((left, right) => compare(left, right) || left - right);
   const starts = rowsWhere(order.length, (at) => at === 0 || compare(order[at - 1], order[at]) !== 0);
-  const objections = new Objections(batch);
+  const objections = new RefusedRows(batch);
   const pick = (column: Column, index: number, group: number): number => {
     let chosen = NO_ROW;
     for (let at = starts[group]; at < (starts.at(group + 1) ?? order.length); at++) {

@@ -8,17 +8,17 @@ import { MAX_TIME, MIN_TIME } from '../../model/precision.js';
 import { between } from '../../model/time-set.js';
 import type { DeviceReader } from '../tree/device-reader.js';
 import { changedValues, EncodingProbe, type FloatRules } from '../tree/lossy-encodings.js';
-import { Objections, type Sifted } from './conflicts.js';
+import { RefusedRows, type AcceptedAndRefused } from './conflicts.js';
 import type { Load } from './load.js';
 import type { LossyColumn } from './target-schema.js';
 
 /** Parts a load into the rows that the target's declarations will keep as they are, and those that they would change. */
-export async function siftByEncoding(
+export async function splitByEncoding(
   { batch, target }: Load,
   rules: FloatRules,
   reader: DeviceReader,
-): Promise<Sifted> {
-  const objections = new Objections(batch);
+): Promise<AcceptedAndRefused> {
+  const objections = new RefusedRows(batch);
   for (const lossy of target.lossy) {
     const index = batch.entity.columns.findIndex(({ name }) => name === lossy.schema.name);
     if (index === -1) continue;

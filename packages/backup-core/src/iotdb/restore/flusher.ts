@@ -1,10 +1,10 @@
 import { chunksOf } from '../../util/async.js';
-import { holderOf } from '../../catalog/catalog-paths.js';
+import { nearestAncestor } from '../../catalog/catalog-paths.js';
 import type { Entity } from '../../model/entity.js';
 import { readDatabases } from '../catalog/read-tree.js';
 import type { Server } from '../server.js';
 import { flush, readRegions } from '../pipe/regions.js';
-import type { Scope } from '../pipe/scope.js';
+import type { PipeScope } from '../pipe/scope.js';
 import { isStatus, STATUS } from '../status.js';
 
 const DATABASES_A_STATEMENT = 200;
@@ -29,7 +29,7 @@ export class Flusher {
     return this.isAllowed;
   }
 
-  private async scopesOf(entities: readonly Entity[]): Promise<Scope[]> {
+  private async scopesOf(entities: readonly Entity[]): Promise<PipeScope[]> {
     const hasDevices = entities.some(({ kind }) => kind === 'device');
     const listed = new Set(hasDevices ? (await readDatabases(this.server)).map(({ name }) => name) : []);
     const databases = { tree: new Set<string>(), table: new Set<string>() };
@@ -38,7 +38,7 @@ export class Flusher {
         databases.table.add(entity.database);
         continue;
       }
-      const database = holderOf(entity.name, listed);
+      const database = nearestAncestor(entity.name, listed);
       if (database !== undefined) databases.tree.add(database);
       // A user who is not shown a database that it writes to may not flush either.
       else this.isAllowed = false;

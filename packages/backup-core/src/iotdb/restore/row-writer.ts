@@ -3,7 +3,7 @@ import { refused } from '../../util/errors.js';
 import { seriesPath } from '../../model/path.js';
 import type { FloatRules } from '../tree/lossy-encodings.js';
 import { reconcile } from './conflicts.js';
-import { siftByEncoding } from './encoding-guard.js';
+import { splitByEncoding } from './encoding-guard.js';
 import { withFlushedValues } from './flushed-values.js';
 import type { Load, Loader, Refuse, StoredValues } from './load.js';
 import type { RestorePlan } from './plan.js';
@@ -78,7 +78,7 @@ export class RowWriter {
     else await this.trial.run(loads, encodings.floatRules);
     const kept: Load[] = [];
     for (const load of loads) {
-      const { toWrite, refusal } = await siftByEncoding(load, encodings.floatRules, this.stored.reader);
+      const { toWrite, refusal } = await splitByEncoding(load, encodings.floatRules, this.stored.reader);
       if (refusal) await refuse(refusal, this.lossyHint(load));
       if (toWrite) kept.push({ ...load, batch: toWrite });
     }

@@ -1,7 +1,8 @@
 import { entityKey } from '../../model/entity.js';
-import { BackupError } from '../../util/errors.js';
 import type { Checkpoint, ErrorOutput, Outcome, Sink, SinkContext } from '../../pipeline/sink.js';
 import type { Slice } from '../../pipeline/source.js';
+import { BackupError } from '../../util/errors.js';
+import { warnOfEach } from '../../util/warnings.js';
 import { type Loader, StoredValues } from './load.js';
 import { Marks } from './marks.js';
 import type { RestorePlan } from './plan.js';
@@ -60,13 +61,13 @@ export class ServerSink implements Sink {
   }
 
   async finish(): Promise<Outcome> {
-    const { origin, catalog, schema, isDryRun, rule } = this.plan;
+    const { catalog, schema, isDryRun, rule } = this.plan;
     const { unordered, errorOutput, tally } = this.restore;
     if (isDryRun)
       await unordered.checkHeld(rule, errorOutput ? ({ rows, cause }) => errorOutput.rows(rows, cause) : stopAtRefusal);
     else await this.flushAll();
     for (const { entity, points } of unordered.totals) tally.entityDone(entity, points);
-    origin.notices.push(...schema.notices());
+    warnOfEach(this.restore.warn, 'TARGET_DIFFERS', schema.notices());
     if (!isDryRun) await catalog.afterData();
     await this.checkpoint?.finish();
     await errorOutput?.finish();
@@ -91,7 +92,7 @@ export class ServerSink implements Sink {
   }
 
   private async flushAll(): Promise<void> {
-    const { server, origin, flusher } = this.plan;
+    const { server, flusher } = this.plan;
     const { unflushed } = this.restore;
     for (let round = 0; !unflushed.isEmpty; round++) {
       if (round > MOST_LAST_REPAIRS) {
@@ -103,7 +104,8 @@ export class ServerSink implements Sink {
       await this.writeAgain(unflushed.takeSuspect());
     }
     if (flusher.isAllowed) return;
-    origin.notices.push(
+    this.restore.warn(
+      'UNPROTECTED',
       `${server.settings.user} may not flush, so the job waited for the server's log instead, which other writers ` +
         'can hold up; grant SYSTEM to be sure that the rows outlast a crash',
     );

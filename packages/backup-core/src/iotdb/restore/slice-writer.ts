@@ -1,11 +1,11 @@
-import { early } from '../../util/async.js';
 import { type Batch, batchBytes, countPoints, sliceBatch } from '../../model/batch.js';
 import { convertBatch } from '../../model/convert-precision.js';
 import type { Entity } from '../../model/entity.js';
 import { convertTime } from '../../model/precision.js';
-import { lastKey, restoreKey, storeKey } from '../../model/row-key.js';
+import { lastKey, restoreKey, type RowKey, type Start, storeKey } from '../../model/row-key.js';
 import type { ErrorOutput, Mark, SinkContext, ValueTotals } from '../../pipeline/sink.js';
-import type { RowKey, Slice, Start } from '../../pipeline/source.js';
+import type { Slice } from '../../pipeline/source.js';
+import { awaitedLater } from '../../util/async.js';
 import { bundlesOf } from './bundles.js';
 import type { IfExists } from './conflicts.js';
 import type { Load, Refuse } from './load.js';
@@ -128,7 +128,7 @@ export class SliceWriter {
     try {
       for await (const bundle of bundlesOf(batches)) {
         await storing;
-        storing = early(store(bundle));
+        storing = awaitedLater(store(bundle));
       }
     } finally {
       await storing;

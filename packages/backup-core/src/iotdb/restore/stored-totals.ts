@@ -1,11 +1,11 @@
-import { chunksOf } from '../../util/async.js';
+import { compareDevices } from '../../model/device-order.js';
 import { type ColumnSchema, type Device, type Entity, quoteIdentifier, type Table } from '../../model/entity.js';
 import { quoteNode, sqlPath } from '../../model/path.js';
-import type { RowKey } from '../../pipeline/source.js';
+import type { RowKey } from '../../model/row-key.js';
 import { between, earlier, type TimeRange } from '../../model/time-set.js';
+import { chunksOf } from '../../util/async.js';
 import type { Server } from '../server.js';
 import type { Dialect } from '../session.js';
-import { compareDevices } from '../tables/device-keys.js';
 import { deviceRanges, rangeConditions } from '../tables/device-ranges.js';
 import { FIELDS_AT_ONCE } from '../tables/table-queries.js';
 import { type Conditions, duringTimes, hasValue, sqlName, tagNames } from '../tables/table-sql.js';

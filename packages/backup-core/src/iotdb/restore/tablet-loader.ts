@@ -2,7 +2,7 @@ import { allDone } from '../../util/async.js';
 import { takeBatchRows } from '../../model/batch.js';
 import { rowsWhere } from '../../model/column-rows.js';
 import { describePlace } from '../../model/describe.js';
-import { hasCode, within } from '../../util/errors.js';
+import { hasCode, withPlace } from '../../util/errors.js';
 import { ServerError, STATUS } from '../status.js';
 import { writeTableRows } from '../tables/write-table.js';
 import { writeTablets } from '../tree/write-tablets.js';
@@ -12,7 +12,7 @@ import type { RestorePlan } from './plan.js';
 import { CONFLICT_HINT } from './row-writer.js';
 
 const SERVER_HINT = 'Other rows may be stored. With --error-output the job carries on and saves the refused ones.';
-/** Each other share sets the TTL once, as it ends, and only so many end during one write. */
+/** Each other shard sets the TTL once, as it ends, and only so many end during one write. */
 const MOST_LIFTS = 20;
 
 /** Writes rows as tablets, and finds out which are missing when the server refuses one. */
@@ -42,7 +42,7 @@ export class TabletLoader implements Loader {
       if (entity.kind === 'device') await writeTablets(server, batches, entity.aligned);
       else for (const batch of batches) await writeTableRows(server, batch);
     } catch (error) {
-      if (!(error instanceof ServerError) || error.code !== 'REFUSED') throw within(entity.name, error);
+      if (!(error instanceof ServerError) || error.code !== 'REFUSED') throw withPlace(entity.name, error);
       if (loads.some(({ target }) => target.pending?.isPending)) {
         // The server may be set to create nothing by itself.
         for (const { target } of loads) await target.pending?.create(true);

@@ -1,8 +1,8 @@
 import type { Batch } from '../../model/batch.js';
 import type { ColumnSchema, Device, Entity, Table } from '../../model/entity.js';
-import { refused, someOf, within } from '../../util/errors.js';
 import { seriesPath } from '../../model/path.js';
-import type { Start } from '../../pipeline/source.js';
+import type { Start } from '../../model/row-key.js';
+import { refused, someOf, withPlace } from '../../util/errors.js';
 import type { CatalogRestore } from '../catalog/restore-catalog.js';
 import type { Server } from '../server.js';
 import { isTableEmpty } from '../tables/stored-rows.js';
@@ -224,7 +224,7 @@ export class TargetSchema {
         created: NONE,
       };
     } catch (error) {
-      throw within(table.name, error);
+      throw withPlace(table.name, error);
     }
   }
 }

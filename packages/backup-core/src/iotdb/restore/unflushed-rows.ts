@@ -1,6 +1,7 @@
 import type { Entity } from '../../model/entity.js';
+import type { Start } from '../../model/row-key.js';
+import type { Slice } from '../../pipeline/source.js';
 import { pause } from '../../util/retry.js';
-import type { Slice, Start } from '../../pipeline/source.js';
 import type { RestorePlan } from './plan.js';
 
 /** By default the server writes its log to disk once a second has passed without a write. */

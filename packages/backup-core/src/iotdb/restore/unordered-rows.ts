@@ -1,6 +1,6 @@
 import { type Batch, batchBytes, concatBatches, projectBatch } from '../../model/batch.js';
-import { rangeOf } from '../../repository/blocks/shape.js';
 import { type ColumnSchema, type Entity, entityKey } from '../../model/entity.js';
+import { rangeOf } from '../../model/row-key.js';
 import { earlier, later, type TimeRange } from '../../model/time-set.js';
 import { type IfExists, sortAndMerge } from './conflicts.js';
 import type { Load, Refuse } from './load.js';

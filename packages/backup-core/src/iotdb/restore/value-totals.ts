@@ -1,9 +1,9 @@
 import { type Batch, countPoints } from '../../model/batch.js';
-import { rangeOf } from '../../repository/blocks/shape.js';
 import { type Column, wordsOf } from '../../model/column.js';
 import type { ColumnSchema, Entity } from '../../model/entity.js';
-import type { ValueTotals } from '../../pipeline/sink.js';
+import { rangeOf } from '../../model/row-key.js';
 import { earlier, later } from '../../model/time-set.js';
+import type { ValueTotals } from '../../pipeline/sink.js';
 
 /** Sums that are taken in another order differ by far less than this share of the values' magnitude. */
 const SUM_TOLERANCE = 1e-10;

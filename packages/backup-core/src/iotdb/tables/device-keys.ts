@@ -1,13 +1,7 @@
 import { type Batch, takeBatchRows } from '../../model/batch.js';
 import { wordsOf } from '../../model/column.js';
 import type { DeviceKey } from '../../model/device-order.js';
-import { compareTimes, deviceStarts, keyAt } from '../../model/row-key.js';
-
-export { compareDevices, type DeviceKey } from '../../model/device-order.js';
-
-export function deviceAt(batch: Batch, row: number): DeviceKey {
-  return keyAt(batch, row).tags ?? [];
-}
+import { compareTimes, deviceAt, deviceStarts } from '../../model/row-key.js';
 
 /** A key as a `Map` or `Set` can hold it. */
 export function idOf(key: DeviceKey): string {

@@ -1,8 +1,9 @@
 import type { BytesColumn } from '../../model/column.js';
+import { compareDevices, type DeviceKey } from '../../model/device-order.js';
 import { quoteText, type Table } from '../../model/entity.js';
+import { deviceAt } from '../../model/row-key.js';
 import type { Server } from '../server.js';
 import type { Session } from '../session.js';
-import { compareDevices, deviceAt, type DeviceKey } from './device-keys.js';
 import { showDevices } from './table-queries.js';
 import { type Conditions, hasValue, tagNames } from './table-sql.js';
 

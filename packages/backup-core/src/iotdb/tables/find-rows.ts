@@ -1,13 +1,14 @@
-import { chunksOf } from '../../util/async.js';
 import { type Batch, lowerBound, takeBatchRows } from '../../model/batch.js';
 import { concatColumns, NO_ROW, takeRows } from '../../model/column-rows.js';
 import { type Column, nullColumn, wordsOf } from '../../model/column.js';
+import type { DeviceKey } from '../../model/device-order.js';
 import { type ColumnSchema, quoteIdentifier, quoteText, type Table } from '../../model/entity.js';
+import { compareTimes, deviceAt, deviceStarts } from '../../model/row-key.js';
 import { between, earlier, later } from '../../model/time-set.js';
-import { compareTimes, deviceStarts } from '../../model/row-key.js';
+import { chunksOf } from '../../util/async.js';
 import type { Server } from '../server.js';
 import type { Session } from '../session.js';
-import { deviceAt, type DeviceKey, type DeviceRows, idOf } from './device-keys.js';
+import { type DeviceRows, idOf } from './device-keys.js';
 import { byFieldGroups, fieldsOf, labelsOf, selectRows, showDevices } from './table-queries.js';
 import { type Conditions, duringTimes, hasValue, liesBetween, tagNames } from './table-sql.js';
 
@@ -27,7 +28,7 @@ export interface StoredRows {
 }
 
 /** Gathers the rows that were found, in any order, and then lines them up with those sought. */
-class Findings {
+class FoundRows {
   /** For each row sought, its place among those found. */
   private readonly places: Int32Array;
   private readonly pieces: Batch[] = [];
@@ -67,7 +68,7 @@ class Findings {
 export function findDevices(server: Server, table: Table, rows: DeviceRows, filters: Conditions): Promise<StoredRows> {
   const labels: Table = { ...table, columns: labelsOf(table) };
   return server.run(async (session) => {
-    const findings = new Findings(rows.keys.length);
+    const findings = new FoundRows(rows.keys.length);
     for (const keys of chunksOf(rows.keys, DEVICES_PER_QUERY)) {
       for await (const batch of showDevices(session, labels, [...filters, ...amongDevices(table, keys)])) {
         findings.add(batch, (found) => {
@@ -108,7 +109,7 @@ export async function findFields(
 }
 
 class RowSearch {
-  readonly findings: Findings;
+  readonly findings: FoundRows;
   private readonly words: Int32Array;
 
   constructor(
@@ -117,7 +118,7 @@ class RowSearch {
     private readonly rows: DeviceRows,
     private readonly filters: Conditions,
   ) {
-    this.findings = new Findings(rows.batch.times.length);
+    this.findings = new FoundRows(rows.batch.times.length);
     this.words = wordsOf(rows.batch.times);
   }
 

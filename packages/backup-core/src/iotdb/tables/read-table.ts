@@ -1,19 +1,19 @@
 import { type Batch, batchBytes, projectBatch, sliceBatch, takeBatchRows } from '../../model/batch.js';
 import { rowsWhere } from '../../model/column-rows.js';
 import { isBytesType } from '../../model/data-type.js';
+import { compareDevices, type DeviceKey } from '../../model/device-order.js';
 import { quoteIdentifier, quoteText, type Table } from '../../model/entity.js';
-import { refused } from '../../util/errors.js';
-import { deviceStarts, lastKey } from '../../model/row-key.js';
-import type { RowKey } from '../../pipeline/source.js';
+import { deviceAt, deviceStarts, lastKey, type RowKey } from '../../model/row-key.js';
 import { timesAfter, type TimeSet } from '../../model/time-set.js';
+import { refused } from '../../util/errors.js';
 import type { Server } from '../server.js';
 import type { Session } from '../session.js';
 import { ChangingTable } from './changing-table.js';
-import { compareDevices, deviceAt, type DeviceKey, groupByDevice, timesAscend } from './device-keys.js';
+import { groupByDevice, timesAscend } from './device-keys.js';
 import { type DeviceRange, orderedRanges, rangeConditions } from './device-ranges.js';
 import { amongDevices, findFields } from './find-rows.js';
 import { readRoster } from './read-roster.js';
-import { FIELDS_AT_ONCE, fieldsOf, gathered, isTooWide, labelsOf, selectRows } from './table-queries.js';
+import { FIELDS_AT_ONCE, fieldsOf, inFullBatches, isTooWide, labelsOf, selectRows } from './table-queries.js';
 import { type Conditions, duringTimes, hasValue, tagNames } from './table-sql.js';
 
 export { countTablePoints } from './count-points.js';
@@ -161,7 +161,7 @@ async function* withFields(server: Server, table: Table, bare: AsyncIterable<Bat
   const fields = fieldsOf(table);
   const hasText = fields.some(({ type }) => isBytesType(type));
   let windowRows = hasText ? FIRST_TEXT_WINDOW_ROWS : Math.ceil(WINDOW_BYTES / (8 * fields.length));
-  for await (const batch of gathered(bare, WINDOW_ROWS)) {
+  for await (const batch of inFullBatches(bare, WINDOW_ROWS)) {
     for (let start = 0, end; start < batch.times.length; start = end) {
       end = Math.min(start + windowRows, batch.times.length);
       const window = sliceBatch(batch, start, end);

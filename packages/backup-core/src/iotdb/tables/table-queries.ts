@@ -50,11 +50,11 @@ export function selectRows(
     }
   }
   // The server sends each device as a page of its own, however small.
-  return gathered(pages(), FULL_BATCH_ROWS);
+  return inFullBatches(pages(), FULL_BATCH_ROWS);
 }
 
 /** Joins neighbouring batches until they have so many rows, or are large. */
-export async function* gathered(batches: AsyncIterable<Batch>, fullRows: number): AsyncGenerator<Batch> {
+export async function* inFullBatches(batches: AsyncIterable<Batch>, fullRows: number): AsyncGenerator<Batch> {
   const held: Batch[] = [];
   let [rows, bytes] = [0, 0];
   for await (const batch of batches) {

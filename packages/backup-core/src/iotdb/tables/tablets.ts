@@ -1,18 +1,19 @@
 import { isAscii, isUtf8 } from 'node:buffer';
-import { chunksOf } from '../../util/async.js';
 import { type Batch, sliceBatch, takeBatchRows } from '../../model/batch.js';
 import { NO_ROW, takeRows } from '../../model/column-rows.js';
 import { bytesAt, type BytesColumn, type Column, nullColumn } from '../../model/column.js';
 import { TYPE_CODES } from '../../model/data-type.js';
 import { type ColumnSchema, quoteIdentifier, type Table, tagIndexes } from '../../model/entity.js';
-import { refused } from '../../util/errors.js';
 import { MAX_TIME, MIN_TIME } from '../../model/precision.js';
+import { deviceAt } from '../../model/row-key.js';
 import type { TimeRange } from '../../model/time-set.js';
+import { chunksOf } from '../../util/async.js';
+import { refused } from '../../util/errors.js';
 import type { Server } from '../server.js';
 import { isStatus, STATUS } from '../status.js';
-import { encodeTimes, encodeValues } from '../wire/tablet.js';
+import { encodeTabletValues, encodeTimes } from '../wire/tablet.js';
 import { type Fields, thrift } from '../wire/thrift.js';
-import { deviceAt, type DeviceRows, rowsOfDevices } from './device-keys.js';
+import { type DeviceRows, rowsOfDevices } from './device-keys.js';
 
 const CATEGORY_CODES = { tag: 0, field: 1, attribute: 2 } as const;
 const DEVICES_PER_TABLET = 2000;
@@ -133,7 +134,7 @@ function tabletFields({ entity, times, columns }: Batch): Fields {
   return {
     2: thrift.bytes((entity as Table).table),
     3: thrift.bytesList(entity.columns.map(({ name }) => name)),
-    4: thrift.bytes(encodeValues(columns, times.length)),
+    4: thrift.bytes(encodeTabletValues(columns, times.length)),
     5: thrift.bytes(encodeTimes(times)),
     6: thrift.i32List(entity.columns.map(({ type }) => TYPE_CODES[type])),
     7: thrift.i32(times.length),

@@ -1,6 +1,6 @@
 import type { Batch } from '../../model/batch.js';
 import { type ColumnSchema, quoteIdentifier, type Table } from '../../model/entity.js';
-import { rangeOf } from '../../repository/blocks/shape.js';
+import { rangeOf } from '../../model/row-key.js';
 import type { Server } from '../server.js';
 import { isStatus, STATUS, tolerating } from '../status.js';
 import { groupByDevice } from './device-keys.js';

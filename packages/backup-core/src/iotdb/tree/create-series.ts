@@ -1,7 +1,7 @@
 import { chunksOf, inLanes } from '../../util/async.js';
 import { type DataType, TYPE_CODES } from '../../model/data-type.js';
 import type { ColumnSchema } from '../../model/entity.js';
-import { within } from '../../util/errors.js';
+import { withPlace } from '../../util/errors.js';
 import { quoteNode, sqlPath } from '../../model/path.js';
 import type { Server } from '../server.js';
 import { isStatus, ServerError, STATUS } from '../status.js';
@@ -68,7 +68,7 @@ export async function createSeries(server: Server, devices: readonly NewDevice[]
     } catch (error) {
       if (isStatus(error, STATUS.seriesExists, STATUS.aliasExists)) for (const { name } of group) raced.add(name);
       else if (group.length === 1 || !(error instanceof ServerError) || error.isPassing)
-        throw within(group[0].name, error);
+        throw withPlace(group[0].name, error);
       else for (const device of group) await create([device]);
     }
   };
@@ -109,7 +109,7 @@ export async function activateTemplates(server: Server, devices: readonly string
     const paths = thrift.bytesList(devices.map(sqlPath));
     await server.run((session) => session.request('createTimeseriesUsingSchemaTemplate', { 1: session.id, 2: paths }));
   } catch (error) {
-    if (!isStatus(error, STATUS.templateInUse)) throw within(devices[0], error);
+    if (!isStatus(error, STATUS.templateInUse)) throw withPlace(devices[0], error);
   }
 }
 

@@ -19,7 +19,7 @@ const FIRST_RELEASE: Readonly<Partial<Record<string, readonly number[]>>> = {
   CAMEL: [2, 0, 6],
 };
 
-export interface Declaration {
+export interface DeclaredSeries {
   readonly series: NewSeries;
   /** How and why it differs from the source's, if it does. */
   readonly change?: string;
@@ -31,7 +31,7 @@ export function declareSeries(
   column: ColumnSchema,
   aligned: boolean,
   probe: EncodingProbe | undefined,
-): Declaration {
+): DeclaredSeries {
   const exact = exactEncoding(column.type);
   const { encoding = exact, compressor = DEFAULT_COMPRESSOR, deadband } = column.details ?? {};
   const has = (name: string, codes: typeof ENCODING_CODES): boolean =>

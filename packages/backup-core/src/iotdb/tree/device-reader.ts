@@ -3,14 +3,14 @@ import { type Batch, batchBytes, concatBatches, takeBatchRows, withoutEmptyRows 
 import { rowsWhere, sliceColumn } from '../../model/column-rows.js';
 import { type Column, nullColumn, sameCell, valueAt } from '../../model/column.js';
 import type { Device } from '../../model/entity.js';
-import { hasCode, refused, within } from '../../util/errors.js';
+import { hasCode, refused, withPlace } from '../../util/errors.js';
 import { joinByTime } from '../../model/join.js';
 import { formatPath, parsePath, quoteNode, seriesPath, splitSeriesPath, sqlPath } from '../../model/path.js';
 import { MAX_TIME, MIN_TIME } from '../../model/precision.js';
 import { between, contains, earlier, intersect, later, type TimeSet, timesAfter } from '../../model/time-set.js';
 import { asListed } from '../listed-type.js';
 import type { Server } from '../server.js';
-import type { Page, Session } from '../session.js';
+import type { ResultPage, Session } from '../session.js';
 import { ServerError } from '../status.js';
 import { treeTimeCondition, whereClause } from '../time-filter.js';
 
@@ -21,7 +21,7 @@ const WIDE_BYTES = 40 << 20;
 const WINDOW_BYTES = 16 << 20;
 const BYTES_A_CELL = 8;
 
-export interface Span {
+export interface DeviceExtent {
   readonly rows: number;
   readonly points: number;
   readonly first: bigint;
@@ -70,7 +70,7 @@ export class DeviceReader {
         yield current;
       return;
     } catch (error) {
-      if (!goesOnInParts(error)) throw within(`${devices[0].name} and its neighbours`, error);
+      if (!goesOnInParts(error)) throw withPlace(`${devices[0].name} and its neighbours`, error);
     }
     if (current) yield* this.device(current.entity as Device, timesAfter(times, current.times.at(-1)));
     for (const half of chunksOf([...unread.values()], Math.ceil(devices.length / 2))) yield* this.group(half, times);
@@ -95,7 +95,7 @@ export class DeviceReader {
         }
       }
     } catch (error) {
-      throw within(device.name, error);
+      throw withPlace(device.name, error);
     }
   }
 
@@ -125,8 +125,8 @@ export class DeviceReader {
   }
 
   /** An estimate, from the server's statistics. Undefined if there is none, or no point in these times. */
-  async measure(device: Device, times: TimeSet): Promise<Span | undefined> {
-    let span: Span | undefined;
+  async measure(device: Device, times: TimeSet): Promise<DeviceExtent | undefined> {
+    let span: DeviceExtent | undefined;
     for (const columns of times.length > 0 ? chunksOf(device.columns, this.seriesAQuery) : []) {
       const calls = columns.flatMap(({ name }) =>
         ['count', 'min_time', 'max_time'].map((call) => `${call}(${quoteNode(name)})`),
@@ -230,7 +230,7 @@ function wantedRows(batch: Batch, times: TimeSet): Batch | undefined {
 /** A series that the result lacks was dropped since it was listed. */
 function batchOf(
   device: Device,
-  page: Page,
+  page: ResultPage,
   places: ReadonlyMap<string, number>,
   start: number = 0,
   end: number = page.times.length,
@@ -245,7 +245,7 @@ function batchOf(
 
 /** Takes each device out of `unread` as its first row is given. */
 async function* splitByDevice(
-  pages: AsyncIterable<Page>,
+  pages: AsyncIterable<ResultPage>,
   unread: Map<string, Device>,
   times: TimeSet,
 ): AsyncGenerator<Batch> {

@@ -1,5 +1,6 @@
 import { quoteText } from '../../model/entity.js';
 import { formatPath, parsePath, sqlPath } from '../../model/path.js';
+import { appendTo } from '../../util/collections.js';
 import type { Server } from '../server.js';
 
 /** The server lists tags and attributes as `{"k":"v","j":"w"}` with nothing escaped, so a value may look like more pairs. */
@@ -61,7 +62,7 @@ export async function settleTags(server: Server, pattern: string, tagged: readon
   const holders = new Map<string, TaggedSeries[]>();
   for (const series of tagged) {
     for (const key of Object.keys(series.details.tags ?? {})) {
-      if (!holders.get(key)?.push(series)) holders.set(key, [series]);
+      appendTo(holders, key, series);
     }
   }
   const misread = new Set<TaggedSeries>();

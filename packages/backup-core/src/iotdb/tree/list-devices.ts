@@ -1,13 +1,14 @@
-import { early } from '../../util/async.js';
 import { type BytesColumn, bytesOf } from '../../model/column.js';
 import { isDataType } from '../../model/data-type.js';
 import type { ColumnSchema, Device, SeriesDetails } from '../../model/entity.js';
-import { refused } from '../../util/errors.js';
-import { inNaturalOrder } from '../../util/natural-order.js';
 import { formatPath, parsePath, splitSeriesPath, sqlPath } from '../../model/path.js';
 import type { PathPattern } from '../../selection/pattern.js';
+import { awaitedLater } from '../../util/async.js';
+import { appendTo } from '../../util/collections.js';
+import { refused } from '../../util/errors.js';
+import { inNaturalOrder } from '../../util/natural-order.js';
 import type { Server } from '../server.js';
-import type { Page } from '../session.js';
+import type { ResultPage } from '../session.js';
 import { isStatus, STATUS } from '../status.js';
 import { guessTags, parseAttributes, settleTags, type TaggedSeries } from './labels.js';
 
@@ -28,7 +29,7 @@ export async function listDevices(server: Server, query: DeviceQuery): Promise<D
   const devices = new Map<string, Device>();
   const shared = new Declarations();
   for (const pattern of query.patterns) {
-    const listing = early(listKinds(server, pattern.toSql()).catch(unlessIllegalPath));
+    const listing = awaitedLater(listKinds(server, pattern.toSql()).catch(unlessIllegalPath));
     const series = await listAllSeries(server, pattern, query, shared);
     const kinds = await listing;
     for (const [name, columns] of series) {
@@ -58,7 +59,7 @@ function seriesPattern(pattern: PathPattern): string {
 }
 
 /** Reads a listing's text column, without an object for each row. */
-function textReader(page: Page, name: string): (row: number) => string | undefined {
+function textReader(page: ResultPage, name: string): (row: number) => string | undefined {
   const column = page.columns[page.names.indexOf(name)] as BytesColumn | undefined;
   if (!column) return () => undefined;
   const bytes = bytesOf(column.bytes);
@@ -198,7 +199,7 @@ async function listSeries(
           column = { ...column, details };
           if (tags) withTags.push({ path: formatPath(parsePath(path)), listed: tags, details });
         }
-        if (!found.get(device)?.push(column)) found.set(device, [column]);
+        appendTo(found, device, column);
       }
     }
     return [found, withTags, listed] as const;

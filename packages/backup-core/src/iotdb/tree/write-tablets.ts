@@ -4,7 +4,7 @@ import { quoteNode, sqlPath } from '../../model/path.js';
 import { LOADABLE_TIMES } from '../../model/precision.js';
 import type { Server } from '../server.js';
 import { ServerError } from '../status.js';
-import { encodeTimes, encodeValues } from '../wire/tablet.js';
+import { encodeTimes, encodeTabletValues } from '../wire/tablet.js';
 import { type Field, thrift } from '../wire/thrift.js';
 
 interface Tablet {
@@ -21,7 +21,7 @@ function tabletOf({ entity, times, columns }: Batch): Tablet {
   return {
     path: sqlPath(entity.name),
     names: thrift.bytesList(filled.map((index) => quoteNode(entity.columns[index].name))),
-    values: encodeValues(
+    values: encodeTabletValues(
       filled.map((index) => columns[index]),
       times.length,
     ),

@@ -10,7 +10,7 @@ import {
   type Message,
   ProtocolError,
   type Received,
-  textOf,
+  thriftTextOf,
 } from './thrift.js';
 
 const CONNECT_TIMEOUT_MS = 10_000;
@@ -101,7 +101,7 @@ export class Connection {
     });
     this.slowestAnswerMs = Math.max(this.slowestAnswerMs, performance.now() - askedMs);
     if (reply.kind === MESSAGE.reply) return reply.body[0];
-    throw new BackupError('REFUSED', `the server cannot run ${name}: ${textOf(reply.body[1])}`);
+    throw new BackupError('REFUSED', `the server cannot run ${name}: ${thriftTextOf(reply.body[1])}`);
   }
 
   close(error: unknown = new LinkError(`the connection to ${addressOf(this.endpoint)} was closed`)): void {

@@ -6,7 +6,7 @@ export function encodeTimes(times: BigInt64Array): Buffer {
 }
 
 /** The values of a tablet: each column big-endian with a slot for every row, then each column's null bitmap. */
-export function encodeValues(columns: readonly Column[], rows: number): Buffer {
+export function encodeTabletValues(columns: readonly Column[], rows: number): Buffer {
   const bitmapBytes = (rows >> 3) + 1;
   const hasNulls = columns.some((column) => column.nulls);
   let size = 0;

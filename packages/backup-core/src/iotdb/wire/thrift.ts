@@ -234,7 +234,7 @@ export function decodeMessage(frame: Buffer): Message {
 }
 
 /** A received string; empty if it was left out. */
-export function textOf(value: Received | undefined): string {
+export function thriftTextOf(value: Received | undefined): string {
   return Buffer.isBuffer(value) ? value.toString() : '';
 }
 

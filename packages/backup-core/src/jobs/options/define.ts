@@ -11,6 +11,8 @@ export interface Option<T = unknown> {
   /** Turns the flag's text into the value. */
   readonly parse?: (text: string) => unknown;
   readonly isSecret?: boolean;
+  /** It says where, as whom or with which key. Each machine of a queue has its own, so it is never sent to a worker. */
+  readonly isLocal?: boolean;
   /** Never set: it carries the value's type. */
   readonly type?: T;
 }
@@ -31,6 +33,11 @@ function define<T>(usage: string, help: string, schema: SchemaObject, parse?: Op
     flags: words.filter((word) => word.startsWith('-')),
     placeholder: words.find((word) => !word.startsWith('-')),
   };
+}
+
+/** Marks options as `isLocal`. */
+export function local<Table extends OptionTable>(table: Table): Table {
+  return Object.fromEntries(Object.entries(table).map(([key, option]) => [key, { ...option, isLocal: true }])) as Table;
 }
 
 export function text(usage: string, help: string): Option<string> {

@@ -1,7 +1,7 @@
 import { FORMAT_NAMES } from '../../formats/registry.js';
 import { PRECISIONS } from '../../model/precision.js';
 import type { Store } from '../../stores/store.js';
-import { choice, loose, secret, text, texts, toggle, type Values, whole } from './define.js';
+import { choice, local, loose, secret, text, texts, toggle, type Values, whole } from './define.js';
 
 /** Every option, in groups from which the sources, sinks and jobs make up their own tables. */
 
@@ -12,7 +12,7 @@ export const RUN = {
     1,
     64,
   ),
-  signal: loose<AbortSignal>('', 'stops the job when aborted', ['object']),
+  ...local({ signal: loose<AbortSignal>('', 'stops the job when aborted', ['object']) }),
 };
 
 export const JOB = {
@@ -28,7 +28,7 @@ export const WRITING = {
   dryRun: toggle('--dry-run', 'check everything and say what would be done, writing nothing'),
 };
 
-export const CONNECTION = {
+export const CONNECTION = local({
   host: text('-h --host HOST', 'the server, or nodes to fail over between, as a:6667,b:6667 (default 127.0.0.1)'),
   port: whole('-p --port PORT', 'its RPC port (default 6667)', 1, 65_535),
   user: text('-u --user --username USER', 'the user (default root)'),
@@ -42,9 +42,9 @@ export const CONNECTION = {
     0,
     86_400,
   ),
-};
+});
 
-export const TARGET_CONNECTION = {
+export const TARGET_CONNECTION = local({
   toHost: text('--to-host HOST', 'the server to copy to, as for -h'),
   toPort: whole('--to-port PORT', 'its RPC port (default 6667)', 1, 65_535),
   toUser: text('--to-user USER', 'its user (default root)'),
@@ -52,12 +52,12 @@ export const TARGET_CONNECTION = {
   toPasswordFile: text('--to-password-file FILE', 'a file whose first line is that password'),
   toTls: toggle('--to-tls', 'connect to it with TLS'),
   toTlsCa: text('--to-tls-ca FILE', 'PEM certificates to trust for it; implies --to-tls'),
-};
+});
 
 const place = (usage: string, help: string): ReturnType<typeof loose<string | Store>> =>
   loose(usage, help, ['string', 'object']);
 
-export const FOLDER = {
+export const FOLDER = local({
   folder: place('-f --folder DIR', 'the backup folder: a path, s3://bucket/prefix or webhdfs://host:port/path'),
   s3Endpoint: text('--s3-endpoint URL', 'the address of an S3-compatible server'),
   identity: texts('--identity FILE', 'an age identity file that opens the backup; repeatable'),
@@ -66,7 +66,7 @@ export const FOLDER = {
     'a file whose first line is the passphrase that encrypts or opens the backup',
   ),
   passphrase: secret('', 'the passphrase itself'),
-};
+});
 
 export const SELECTION = {
   include: texts('-i --include --iotPath PATTERN', "devices to take, such as 'root.plant.**'; repeatable"),
@@ -101,7 +101,7 @@ export const SELECTION = {
     'true (default): write, or apply, encodings, aliases, tags, databases and the rest',
     [true, false],
   ),
-  shard: text('--shard I/N', 'take only this share of the devices and tables, such as 2/8'),
+  ...local({ shard: text('--shard I/N', 'take only this shard of the devices and tables, such as 2/8') }),
 };
 
 /** Apart from the selection, since it does not tell one job from another. */
@@ -165,11 +165,11 @@ export const FOLDER_SINK = {
     [true, false, 'file'],
   ),
   overwrite: toggle('--overwrite', 'replace the backup in the folder, once the new one is whole'),
-  since: place('--since DIR', 'store only what differs from this earlier backup'),
+  ...local({ since: place('--since DIR', 'store only what differs from this earlier backup') }),
   groups: whole('-vn --groups N', 'TsFile: spread devices over this many groups', 0, 100_000),
   partitionSeconds: whole('-pi --partition-seconds SECONDS', 'TsFile: cut files by time', 0, Number.MAX_SAFE_INTEGER),
   partitionBy: choice('--partition-by day', "Parquet: lay the folder out by UTC day, in Hive's way", ['day']),
-  encryptTo: texts('--encrypt-to KEY', 'encrypt to this age public key; repeatable'),
+  ...local({ encryptTo: texts('--encrypt-to KEY', 'encrypt to this age public key; repeatable') }),
   partBytes: whole(
     '--part-bytes N',
     'in S3, HDFS or an encrypted folder, the size at which a device goes on in a new file (default 64 MiB)',
@@ -185,23 +185,42 @@ export const SERVER_SINK = {
     ['check', 'overwrite', 'keep', 'fail'],
   ),
   ttl: choice('--ttl WHAT', 'apply or skip TTL rules that would hide points or change a rule', ['apply', 'skip']),
-  status: text('--status DIR', 'where to keep the checkpoint for --resume'),
-  statusHome: text('', 'without status: a folder in which each job keeps a checkpoint folder of its own'),
-  errorOutput: text('--error-output DIR', 'carry on past bad rows, and save them here'),
+  ...local({
+    status: text('--status DIR', 'where to keep the checkpoint for --resume'),
+    statusHome: text('', 'without status: a folder in which each job keeps a checkpoint folder of its own'),
+    errorOutput: text('--error-output DIR', 'carry on past bad rows, and save them here'),
+  }),
 };
 
-export const SNAPSHOT = {
-  snapshot: toggle('--snapshot', 'have the server send its own files, of whole databases: fast, and light on it'),
+const LISTENING = local({
   listen: text(
     '--listen HOST:PORT',
     'where a snapshot is received (default: a free port on the address that reaches the server)',
   ),
   advertise: text('--advertise HOST:PORT', 'that address as the server sees it, if NAT or a container lies between'),
+});
+
+export const SNAPSHOT = {
+  snapshot: toggle('--snapshot', 'have the server send its own files: fast, and light on it'),
+  ...LISTENING,
 };
+
+export const MOST_SHARDS = 9999;
+
+const QUEUE = local({
+  queue: secret('--queue URL', 'hand the job to the workers of this Redis or Valkey: redis://host:6379'),
+  shards: whole(
+    '--shards N',
+    'with --queue: how many shards (default: two for each worker, at least 8)',
+    1,
+    MOST_SHARDS,
+  ),
+});
 
 export const FROM_SERVER = { ...CONNECTION, ...SELECTION, ...MATCHING, ...SERVER_SOURCE, parallel: RUN.parallel };
 export const FROM_FOLDER = { ...FOLDER, ...SELECTION, ...MATCHING, ...FOLDER_SOURCE, ...OFFLINE };
-export const TO_FOLDER = { ...FOLDER, ...FOLDER_SINK, ...WRITING, ...RUN };
+const TO_ROWS = { ...FOLDER, ...FOLDER_SINK, ...WRITING, ...RUN };
+export const TO_FOLDER = { ...TO_ROWS, ...SNAPSHOT };
 export const TO_SERVER = { ...CONNECTION, ...SERVER_SINK, ...WRITING, ...RUN };
 export const COMPARE = {
   ...CONNECTION,
@@ -218,8 +237,8 @@ export const EXPORT_OPTIONS = {
   ...FROM_SERVER,
   ...RENAMING,
   ...TO_FOLDER,
-  ...SNAPSHOT,
   ...JOB,
+  ...QUEUE,
 };
 export const IMPORT_OPTIONS = {
   ...CONNECTION,
@@ -230,6 +249,7 @@ export const IMPORT_OPTIONS = {
   ...FOLDER_SOURCE,
   ...TO_SERVER,
   ...JOB,
+  ...QUEUE,
 };
 export const COPY_OPTIONS = {
   ...CONNECTION,
@@ -239,18 +259,35 @@ export const COPY_OPTIONS = {
   ...TO_SERVER,
   ...JOB,
   verify: toggle('--verify', 'check afterwards that the target has every value of the source'),
+  ...QUEUE,
 };
 export const CONVERT_OPTIONS = {
   ...FOLDER,
   to: place('--to DIR', 'the folder of the new backup'),
   ...FROM_FOLDER,
   ...RENAMING,
-  ...TO_FOLDER,
+  ...TO_ROWS,
   ...JOB,
 };
 export const VERIFY_OPTIONS = { ...FOLDER, ...CONNECTION, ...SELECTION, ...MATCHING, ...RENAMING, ...COMPARE, ...JOB };
 export const LIST_OPTIONS = { ...FOLDER, signal: RUN.signal };
 
+export const WORKER_OPTIONS = {
+  queue: secret('--queue URL', 'the Redis or Valkey to take work from: redis://host:6379'),
+  ...CONNECTION,
+  ...TARGET_CONNECTION,
+  ...FOLDER,
+  folder: { ...FOLDER.folder, help: 'the folder or store prefix in which jobs may write and read backups' },
+  encryptTo: FOLDER_SINK.encryptTo,
+  ...LISTENING,
+  status: text('--status DIR', 'the folder in which imports and copies keep their checkpoints'),
+  statusHome: SERVER_SINK.statusHome,
+  errorOutput: text('--error-output DIR', 'the folder in which jobs may save bad rows'),
+  lease: whole('--lease SECONDS', 'after how long a silence another worker takes its shard (default 15)', 2, 3600),
+  signal: RUN.signal,
+};
+
+export type WorkerOptions = Values<typeof WORKER_OPTIONS>;
 export type ConnectionOptions = Values<typeof CONNECTION>;
 export type FolderOptions = Values<typeof FOLDER>;
 export type FromServerOptions = Values<typeof FROM_SERVER>;

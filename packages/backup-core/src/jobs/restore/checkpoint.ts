@@ -1,13 +1,12 @@
 import { createCipheriv, createDecipheriv, createHmac, randomBytes } from 'node:crypto';
-import { collect } from '../../util/async.js';
-import { usage } from '../../util/errors.js';
 import type { Checkpoint, Mark } from '../../pipeline/sink.js';
-import { UNFINISHED } from '../../stores/local-store.js';
-import { readAll, type Store } from '../../stores/store.js';
+import { WORK } from '../../repository/folder/names.js';
 import { Journal, Saver } from '../../repository/journal.js';
 import { objectsOf, parseObject } from '../../repository/lines.js';
 import { Lock, type LockOptions } from '../../repository/lock/lock.js';
-import { WORK } from '../../repository/folder/names.js';
+import { readAll, type Store, UNFINISHED } from '../../stores/store.js';
+import { collect } from '../../util/async.js';
+import { usage } from '../../util/errors.js';
 
 const JOB_FILE = 'checkpoint.json';
 const CIPHER = 'aes-256-ctr';
@@ -85,6 +84,7 @@ export async function openCheckpoint(
       saver.check();
       unsaved.set(key, mark);
     },
+    save: () => saver.now(),
     async finish() {
       isFinished = true;
       await saver.stop();

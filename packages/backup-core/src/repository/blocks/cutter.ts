@@ -2,9 +2,8 @@ import { crc32 } from 'node:zlib';
 import type { Batch } from '../../model/batch.js';
 import type { Entity } from '../../model/entity.js';
 import { MAX_TIME, MIN_TIME } from '../../model/precision.js';
-import { deviceStarts, keyAt, sameDevice } from '../../model/row-key.js';
+import { deviceStarts, keyAt, type RowKey, sameDevice } from '../../model/row-key.js';
 import { RowQueue } from '../../model/row-queue.js';
-import type { RowKey } from '../../pipeline/source.js';
 import { earlier, type TimeRange } from '../../model/time-set.js';
 
 const MOST_ROWS = 16_384;

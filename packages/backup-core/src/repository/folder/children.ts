@@ -1,13 +1,14 @@
+import { inTheClear, isSecret } from '../../stores/encryption.js';
+import { folderAt, isInFolder, pathBetween, withoutLinks } from '../../stores/locations.js';
+import type { Store } from '../../stores/store.js';
 import { collect } from '../../util/async.js';
 import { BackupError, hasCode, usage } from '../../util/errors.js';
-import { fingerprint } from '../../pipeline/source.js';
-import { readAll, type Store } from '../../stores/store.js';
-import { parseObject } from '../lines.js';
-import { folderAt, isWithin, pathBetween, withoutLinks } from '../../stores/locations.js';
+import { fingerprint } from '../../util/fingerprint.js';
+import { readOptionalJson } from '../lines.js';
 import type { Header, ParentLink } from '../manifest.js';
+import { folderOfParent, peekHeader } from '../read/backup-part.js';
 import { CHILD_PREFIX, MANIFEST, MARKER, REPLACEMENT } from './names.js';
-import { folderOfParent, peekHeader } from '../read/backup.js';
-import { neighboursOf, partsIn } from './neighbours.js';
+import { isClosedToUs, neighboursOf, partsIn } from './neighbours.js';
 
 /** Keeps a backup from being replaced while another, its child, builds on it. */
 
@@ -36,7 +37,7 @@ interface Links {
 export async function leaveNote(parent: Store, id: string, child: Store): Promise<boolean> {
   const note: Note = { parent: fingerprint(id), path: pathBetween(parent.location, child.location) ?? '' };
   try {
-    await (parent.unencrypted ?? parent).put(noteName(note.path), Buffer.from(JSON.stringify(note)));
+    await inTheClear(parent).put(noteName(note.path), Buffer.from(JSON.stringify(note)));
     return true;
   } catch (error) {
     if (hasCode(error, 'STORAGE') || hasCode(error, 'ACCESS')) return false;
@@ -81,7 +82,7 @@ export async function refuseIfBuiltOn(whole: Store, parts: readonly Store[], sou
     const { parents, failure } = await linksOf(part);
     await checkLinks(part, parents, whole, old);
     // Only an encrypted backup can have an encrypted child.
-    if (isSibling && !expectsNotes && whole.unencrypted && failure?.code === 'ACCESS') {
+    if (isSibling && !expectsNotes && isSecret(whole) && failure?.code === 'ACCESS') {
       throw usage(
         `${part.location} may build on the backup in ${whole.location}, and no key given opens it to tell`,
         'Give its key too, or choose another folder.',
@@ -97,7 +98,7 @@ export async function refuseIfNoted(whole: Store, parts: readonly Store[]): Prom
     const header = notes.length > 0 ? await peekHeader(store, MANIFEST) : undefined;
     if (!header) continue;
     for (const name of notes) {
-      const note = await readNote(store, name);
+      const note = await readOptionalJson<Partial<Note>>(inTheClear(store), name, LONGEST_NOTE);
       if (note?.parent !== fingerprint(header.id) || typeof note.path !== 'string') continue;
       const child = withoutLinks(store).at(note.path);
       const { parents, failure } = await linksOf(child);
@@ -128,15 +129,6 @@ async function headersOf(parts: readonly Store[]): Promise<Header[]> {
   return headers;
 }
 
-async function readNote(store: Store, name: string): Promise<Partial<Note> | undefined> {
-  try {
-    return parseObject(await readAll(store.unencrypted ?? store, name, { start: 0, end: LONGEST_NOTE }), name);
-  } catch (error) {
-    if (hasCode(error, 'DAMAGED')) return undefined;
-    throw error;
-  }
-}
-
 async function checkChainOf(source: Store, whole: Store, old: readonly Header[]): Promise<void> {
   const subfolders = await source.folders().catch(() => []);
   const chain = new Map((await partsIn(source, subfolders)).map((part) => [part.location, part]));
@@ -160,7 +152,7 @@ async function linksOf(folder: Store): Promise<Links> {
       const header = await peekHeader(folder, name);
       if (header?.parent) parents.push(header.parent);
     } catch (error) {
-      if (!(error instanceof BackupError) || ['CONNECTION', 'INTERRUPTED'].includes(error.code)) throw error;
+      if (!isClosedToUs(error)) throw error;
       failure = error;
     }
   }
@@ -177,7 +169,7 @@ async function checkLinks(
     if (!old.some((header) => header.id === link.id)) continue;
     const found = await folderOfParent(child, link);
     const header = await peekHeader(found, MANIFEST).catch(() => undefined);
-    const usesAnotherCopy = header?.id === link.id && !isWithin(whole.location, found.location);
+    const usesAnotherCopy = header?.id === link.id && !isInFolder(whole.location, found.location);
     if (usesAnotherCopy) continue;
     throw usage(
       `${child.location} builds on the backup in ${whole.location}`,

@@ -1,31 +1,42 @@
-import { collect, inLanes } from '../../util/async.js';
-import { someOf, usage } from '../../util/errors.js';
 import type { Store } from '../../stores/store.js';
+import { collect } from '../../util/async.js';
+import { usage } from '../../util/errors.js';
 import { Lock, type LockOptions } from '../lock/lock.js';
 import type { Header } from '../manifest.js';
-import { isLitter, MANIFEST, MARKER, namesInside, REPLACEMENT, WORK } from './names.js';
-import { Backup, has, hasWholeReplacement, unfinishedHeader } from '../read/backup.js';
+import { BackupPart, hasWholeReplacement, unfinishedHeader } from '../read/backup-part.js';
 import { checkPresence } from '../read/check-presence.js';
-import { deleteNotes, refuseIfBuiltOn, refuseIfNoted, withdrawNote } from './children.js';
-import { finishedLongAgo, isLeftUnfinished, isRetry } from './earlier-runs.js';
-import { deleteOwn, filesOf, leftoversOf, refuseTakenNames, type Reservation } from './own-files.js';
+import type { WriteFlags } from '../repository.js';
+import { deleteNotes, refuseIfBuiltOn, refuseIfNoted } from './children.js';
+import { decide, finishedByAnotherJob } from './decide.js';
+import { isLeftUnfinished, isRetry, refuseUnlessRetry } from './earlier-runs.js';
+import {
+  isBookkeeping,
+  MANIFEST,
+  MARKER,
+  namesInside,
+  REPLACEMENT,
+  shardFoldersAmong,
+  shardOfFolder,
+  WORK,
+} from './names.js';
+import { leftoversOf, refuseTakenNames, type Reservation } from './own-files.js';
+import { deleteOwn } from './remove.js';
+import { moveIntoPlace, refuseClobbering } from './swap.js';
 
-export interface ClaimOptions {
-  readonly resume?: boolean | undefined;
-  readonly overwrite?: boolean | undefined;
-  /** The folder that the user named: the job's own, or the one around its share. */
+export interface ClaimOptions extends WriteFlags {
+  /** The folder that the user named: the job's own, or the one around its shard. */
   readonly whole: Store;
   /** Where the rows come from, which may be a backup that builds on the one to be replaced. */
   readonly source: string;
-  /** A share's age is judged with those of the others, before its folder is. */
-  readonly isShare: boolean;
+  /** A shard's age is judged with those of the others, before its folder is. */
+  readonly isShard: boolean;
 }
 
 /** What a job will do with a folder. */
 type Verdict =
-  | { readonly action: 'done'; readonly backup: Backup }
+  | { readonly action: 'done'; readonly backup: BackupPart }
   | {
-      readonly action: 'start' | 'restart' | 'resume';
+      readonly action: 'start' | 'resume';
       readonly replaces: boolean;
       readonly unfinished?: Header | undefined;
     };
@@ -36,15 +47,15 @@ export async function checkFolder(
   job: string,
   options: ClaimOptions,
   names: readonly string[],
-): Promise<Backup | undefined> {
+): Promise<BackupPart | undefined> {
   const verdict = await judgeFolder(folder, job, options, names);
   if (verdict.action !== 'done') {
-    if (verdict.replaces) await refuseIfBuiltOn(options.whole, [folder], options.source);
+    const shards = shardFoldersAmong(names).map((name) => folder.at(name));
+    if (verdict.replaces) await refuseIfBuiltOn(options.whole, [folder, ...shards], options.source);
     return undefined;
   }
   const finishedMs = Date.parse(verdict.backup.trailer.finished);
-  if (!options.isShare && !isRetry(finishedMs) && !(await hasWholeReplacement(folder)))
-    throw finishedLongAgo(folder, finishedMs);
+  if (!options.isShard && !(await hasWholeReplacement(folder))) refuseUnlessRetry(folder, finishedMs);
   await checkPresence([verdict.backup]);
   return verdict.backup;
 }
@@ -55,44 +66,27 @@ async function judgeFolder(
   options: ClaimOptions,
   names: readonly string[],
 ): Promise<Verdict> {
-  const { resume, overwrite } = options;
-  const replaces = !names.includes(MARKER) && (names.includes(MANIFEST) || (await hasWholeReplacement(folder)));
-  const isUnfinished = names.includes(MARKER) || (replaces && names.includes(`${REPLACEMENT}/${MARKER}`));
-  if (!resume && !overwrite && (replaces || isUnfinished)) {
-    throw replaces
-      ? usage(`${folder.location} already holds a backup`, 'Choose another folder, or replace it with --overwrite.')
-      : usage(
-          `${folder.location} holds an unfinished backup`,
-          'Finish it with --resume, or start again with --overwrite.',
-        );
-  }
-  if (!replaces && !isUnfinished) {
-    const used = names.filter((name) => !isLitter(name));
-    if (used.length === 0) return { action: 'start', replaces };
-    throw usage(
-      `${folder.location} is not empty, and holds no backup to replace: ${someOf(used, 3)}`,
-      'Choose a new or empty folder.',
-    );
-  }
-  const unfinished = isUnfinished ? await unfinishedHeader(folder) : undefined;
-  // Given both, a job must not pass off what an earlier night left as its own.
-  const startsAfresh = !resume || (overwrite && unfinished && (await isLeftUnfinished(folder)));
-  if (!startsAfresh && unfinished && unfinished.job !== job) {
+  const holdsShards = shardFoldersAmong(names).length > 0;
+  const replaces =
+    !names.includes(MARKER) && (names.includes(MANIFEST) || holdsShards || (await hasWholeReplacement(folder)));
+  const hasUnfinished = names.includes(MARKER) || (replaces && names.includes(`${REPLACEMENT}/${MARKER}`));
+  const isAbandoned = (): Promise<boolean> => isLeftUnfinished(folder);
+  const action = await decide(
+    { location: folder.location, hasBackup: replaces, hasUnfinished, names, isAbandoned },
+    options,
+  );
+  const unfinished = hasUnfinished ? await unfinishedHeader(folder) : undefined;
+  if (action === 'resume' && unfinished?.job !== job) {
     throw usage(
       `${folder.location} holds the unfinished backup of another job or source`,
       'Repeat that command as it was, or use --overwrite without --resume.',
     );
   }
-  const backup = replaces ? await Backup.open(folder) : undefined;
-  if (backup && !overwrite && !unfinished) {
-    if (backup.header.job === job) return { action: 'done', backup };
-    throw usage(
-      `${folder.location} holds the finished backup of another job`,
-      'Choose another folder, or replace it with --overwrite.',
-    );
-  }
-  if (!unfinished) return { action: 'start', replaces };
-  return { action: startsAfresh ? 'restart' : 'resume', replaces, unfinished };
+  // Opening it also shows that the old manifest, which says what may be deleted, can be read.
+  const backup = replaces ? await BackupPart.open(folder) : undefined;
+  if (action !== 'keep') return { action, replaces, unfinished };
+  if (backup?.header.job !== job) throw finishedByAnotherJob(folder);
+  return { action: 'done', backup };
 }
 
 /** The sole right to write a backup into a folder, and the steps that make the backup appear there whole. */
@@ -107,7 +101,7 @@ export class Claim {
     readonly names: readonly string[],
     readonly header: Header,
     /** The backup, if an earlier run left nothing to write. */
-    readonly finished: Backup | undefined,
+    readonly finished: BackupPart | undefined,
   ) {}
 
   /** `reservation` has the names that the job means to give its files. */
@@ -120,13 +114,15 @@ export class Claim {
     const { whole } = options;
     let names = await collect(unguarded.list());
     await Lock.refuseIfHeld(unguarded, names, options);
+    for (const name of options.overwrite ? shardFoldersAmong(names) : [])
+      await Lock.refuseIfHeld(unguarded.at(name), namesInside(name, names), options);
     await checkFolder(unguarded, fresh.job, options, names);
     const lock = await Lock.take(unguarded, names, options);
     const folder = lock.guard(unguarded);
     try {
       const swapped = (await hasWholeReplacement(folder)) ? await moveIntoPlace(folder) : undefined;
       names = await collect(folder.list());
-      for (const name of names) if (isLitter(name) && name.startsWith(MARKER)) await folder.delete(name);
+      for (const name of names) if (isBookkeeping(name) && name.startsWith(MARKER)) await folder.delete(name);
       // The swap was all that was left of this job, so there is nothing more to overwrite.
       const isDone =
         options.resume && swapped?.header.job === fresh.job && isRetry(Date.parse(swapped.trailer.finished));
@@ -137,7 +133,7 @@ export class Claim {
       const inside = verdict.replaces ? namesInside(REPLACEMENT, names) : names;
       const { unfinished } = verdict;
       if (unfinished && verdict.action === 'resume') {
-        const finished = inside.includes(MANIFEST) ? await Backup.read(store).catch(() => undefined) : undefined;
+        const finished = inside.includes(MANIFEST) ? await BackupPart.read(store).catch(() => undefined) : undefined;
         return new Claim(
           folder,
           whole,
@@ -168,7 +164,8 @@ export class Claim {
     for (const name of await collect(store.list())) if (name.startsWith(`${WORK}/`)) await store.delete(name);
     if (store !== folder) {
       await refuseClobbering(folder);
-      await refuseIfNoted(this.whole, [folder]);
+      const shards = (await folder.folders()).filter(shardOfFolder).map((name) => folder.at(name));
+      await refuseIfNoted(this.whole, [folder, ...shards]);
       await deleteNotes(folder);
     }
     await store.sync();
@@ -176,42 +173,4 @@ export class Claim {
     await store.sync();
     if (store !== folder) await moveIntoPlace(folder);
   }
-}
-
-async function refuseClobbering(folder: Store): Promise<void> {
-  const [old, next] = [
-    await filesOf(await Backup.read(folder)),
-    await filesOf(await Backup.read(folder.at(REPLACEMENT))),
-  ];
-  for await (const name of folder.list()) {
-    if (!next.has(name) || old.has(name)) continue;
-    throw usage(
-      `${folder.location}/${name} is not part of the old backup, and the new one needs its name`,
-      'Move it away, then add --resume.',
-    );
-  }
-}
-
-/** Safe to repeat: the old manifest, which says what may be deleted, is the last thing replaced. */
-async function moveIntoPlace(folder: Store): Promise<Backup> {
-  // A store that cannot replace a file at once may have been stopped between deleting the manifest and moving the new one.
-  const oldBackup = (await has(folder, MANIFEST)) ? await Backup.read(folder) : undefined;
-  const nextBackup = await Backup.read(folder.at(REPLACEMENT));
-  const [old, next] = [oldBackup ? await filesOf(oldBackup) : [], await filesOf(nextBackup)];
-  const names = await collect(folder.list());
-  await inLanes(
-    [...old].filter((name) => !next.has(name)),
-    8,
-    (name) => folder.delete(name),
-  );
-  await inLanes(namesInside(REPLACEMENT, names), 8, async (name) => {
-    if (isLitter(name)) await folder.delete(`${REPLACEMENT}/${name}`);
-    else if (next.has(name) && name !== MANIFEST) await folder.move(`${REPLACEMENT}/${name}`, name);
-  });
-  await folder.sync();
-  await folder.move(`${REPLACEMENT}/${MANIFEST}`, MANIFEST);
-  await folder.sync();
-  const parent = oldBackup?.header.parent;
-  if (parent && parent.path !== nextBackup.header.parent?.path) await withdrawNote(folder, parent);
-  return nextBackup;
 }

@@ -1,5 +1,5 @@
 import type { Shard } from '../../selection/selection.js';
-import { UNFINISHED } from '../../stores/local-store.js';
+import { UNFINISHED } from '../../stores/store.js';
 
 /** The files of a backup folder that hold no rows. */
 
@@ -12,7 +12,7 @@ export const LOCK_PREFIX = 'BACKUP_LOCK.';
 export const WORK = 'in-progress';
 /** Beside the rows that `--error-output` saves. */
 export const CAUSES = 'CAUSES.log';
-/** Before a share's name, for its folder of such rows, which must not be taken for a share of a backup. */
+/** Before a shard's name, for its folder of such rows, which must not be taken for a shard of a backup. */
 export const REFUSED_PREFIX = 'from-';
 /** The folder of the lists of a table's devices that have no rows. */
 export const ROSTERS = 'table-devices';
@@ -20,18 +20,18 @@ export const ROSTERS = 'table-devices';
 export const REPLACEMENT = 'replacement';
 /** Starts the name of the note that an incremental leaves in the backup that it builds on. */
 export const CHILD_PREFIX = 'BACKUP_CHILD.';
-/** The folder in which shares that are started one by one agree on the run that they belong to. */
+/** The folder in which shards that are started one by one agree on the run that they belong to. */
 export const RUNS = 'BACKUP_RUNS';
 
 const CHOICE = /^shard-\d+-of-\d+\.\d+\.chosen/;
 
-/** A share of a job that workers do, or that replaces other shares. Of two runs into one folder, the later has the higher number. */
-export interface QueuedShare extends Shard {
+/** A shard of a job that workers do, or that replaces other shards. Of two runs into one folder, the later has the higher number. */
+export interface QueuedShard extends Shard {
   readonly run: number;
 }
 
-/** A lock, a note, a share's choice of attempt, or what a kill left of a marker. None makes a folder used. */
-export function isLitter(name: string): boolean {
+/** A lock, a note, a shard's choice of attempt, or what a kill left of a marker. None makes a folder used. */
+export function isBookkeeping(name: string): boolean {
   return (
     [LOCK_PREFIX, CHILD_PREFIX, `${RUNS}/`].some((prefix) => name.startsWith(prefix)) ||
     CHOICE.test(name) ||
@@ -49,38 +49,43 @@ export function namesInside(subfolder: string, names: readonly string[]): string
   return names.filter((name) => name.startsWith(`${subfolder}/`)).map((name) => name.slice(subfolder.length + 1));
 }
 
-export function shareFolder({ index, count }: Shard): string {
+export function shardFolder({ index, count }: Shard): string {
   return `shard-${index}-of-${count}`;
 }
 
-export function parseShareFolder(name: string): Shard | undefined {
+export function parseShardFolder(name: string): Shard | undefined {
   const match = /^shard-(\d+)-of-(\d+)$/.exec(name);
   return match ? { index: Number(match[1]), count: Number(match[2]) } : undefined;
 }
 
-/** The folder of one worker's attempt at a share. `id` is in hexadecimal. */
-export function attemptFolder(share: QueuedShare, id: string): string {
-  return `${shareFolder(share)}.${share.run}.${id}`;
+/** The folder of one worker's attempt at a shard. `id` is in hexadecimal. */
+export function attemptFolder(shard: QueuedShard, id: string): string {
+  return `${shardFolder(shard)}.${shard.run}.${id}`;
 }
 
-/** The file that names the attempt which became the share. It is created once, and never changed. */
-export function choiceFile(share: QueuedShare): string {
-  return `${shareFolder(share)}.${share.run}.chosen`;
+/** The file that names the attempt which became the shard. It is created once, and never changed. */
+export function choiceFile(shard: QueuedShard): string {
+  return `${shardFolder(shard)}.${shard.run}.chosen`;
 }
 
-/** The share of an attempt's folder, of a file inside it, or of a choice. */
-export function parseQueuedShare(name: string): QueuedShare | undefined {
+/** The shard of an attempt's folder, of a file inside it, or of a choice. */
+export function parseQueuedShard(name: string): QueuedShard | undefined {
   const match = /^shard-(\d{1,4})-of-(\d{1,4})\.(\d{1,15})\.(?:[\da-f]+(?:$|\/)|chosen)/.exec(name);
   return match ? { index: Number(match[1]), count: Number(match[2]), run: Number(match[3]) } : undefined;
 }
 
-/** The share that a folder of this name holds, in either layout. */
-export function shareOfFolder(name: string): Shard | undefined {
-  return CHOICE.test(name) ? undefined : (parseShareFolder(name) ?? parseQueuedShare(name));
+/** The shard that a folder of this name holds, in either layout. */
+export function shardOfFolder(name: string): Shard | undefined {
+  return CHOICE.test(name) ? undefined : (parseShardFolder(name) ?? parseQueuedShard(name));
 }
 
-export function isAttemptAt(share: QueuedShare, name: string): boolean {
-  return name.startsWith(attemptFolder(share, '')) && parseQueuedShare(name) !== undefined && !CHOICE.test(name);
+/** `names` is a folder's listing. */
+export function shardFoldersAmong(names: readonly string[]): string[] {
+  return [...new Set(names.map(topOf))].filter(shardOfFolder);
+}
+
+export function isAttemptAt(shard: QueuedShard, name: string): boolean {
+  return name.startsWith(attemptFolder(shard, '')) && parseQueuedShard(name) !== undefined && !CHOICE.test(name);
 }
 
 /** Whether a name from a manifest stays inside its folder, on any system. */

@@ -1,16 +1,16 @@
+import { hasFile } from '../../stores/encryption.js';
+import { depthOf, isUrl, withoutLinks } from '../../stores/locations.js';
+import type { Store } from '../../stores/store.js';
 import { inLanes } from '../../util/async.js';
 import { BackupError } from '../../util/errors.js';
-import type { Store } from '../../stores/store.js';
-import { depthOf, isUrl, withoutLinks } from '../../stores/locations.js';
-import { MANIFEST, MARKER, shareOfFolder } from './names.js';
-import { has } from '../read/backup.js';
+import { MANIFEST, MARKER, shardOfFolder } from './names.js';
 
 /** Far enough to get from 2026/12/31 to 2027/01/01. */
 const MOST_STEPS_UP = 3;
 const MOST_STEPS_DOWN = 4;
 const LOOKS_AT_ONCE = 8;
 
-/** The backup in a folder near another, or one share of it. */
+/** The backup in a folder near another, or one shard of it. */
 export interface Neighbour {
   readonly part: Store;
   readonly isSibling: boolean;
@@ -67,14 +67,18 @@ function startsAround(home: Store): Place[] {
   return starts;
 }
 
-/** The folder itself if a backup is there, finished or not, and the shares among its `subfolders`. */
+/** The folder itself if a backup is there, finished or not, and the shards among its `subfolders`. */
 export async function partsIn(folder: Store, subfolders: readonly string[]): Promise<Store[]> {
-  const shares = subfolders.filter(shareOfFolder).map((name) => folder.at(name));
-  for (const name of [MANIFEST, MARKER]) if (await has(folder, name).catch(passOver)) return [folder, ...shares];
-  return shares;
+  const shards = subfolders.filter(shardOfFolder).map((name) => folder.at(name));
+  for (const name of [MANIFEST, MARKER]) if (await hasFile(folder, name).catch(passOver)) return [folder, ...shards];
+  return shards;
 }
 
 /** Other people's folders may be closed to this user. */
+export function isClosedToUs(error: unknown): error is BackupError {
+  return error instanceof BackupError && !['CONNECTION', 'INTERRUPTED'].includes(error.code);
+}
+
 function passOver(error: unknown): undefined {
-  if (!(error instanceof BackupError) || ['CONNECTION', 'INTERRUPTED'].includes(error.code)) throw error;
+  if (!isClosedToUs(error)) throw error;
 }

@@ -1,20 +1,17 @@
 import { loadFormat } from '../../formats/registry.js';
-import { collect, inLanes } from '../../util/async.js';
-import { hasCode, someOf, usage } from '../../util/errors.js';
-import { readAll, type Store, withChanges } from '../../stores/store.js';
+import type { Store } from '../../stores/store.js';
+import { someOf, usage } from '../../util/errors.js';
 import { Journal } from '../journal.js';
-import { objectsOf, parseObject } from '../lines.js';
+import { objectsOf, readOptionalJson } from '../lines.js';
 import { type Header, recordsOf, SERVER_FILES } from '../manifest.js';
-import { isLitter, MANIFEST, MARKER, REPLACEMENT, STRUCTURE, WORK } from './names.js';
-import { Backup, has, peekHeader } from '../read/backup.js';
-import { withdrawNote } from './children.js';
+import type { BackupPart } from '../read/backup-part.js';
 import { type Stems, stemTest } from '../write/file-names.js';
+import { MANIFEST, STRUCTURE, WORK } from './names.js';
 
 /** Which files of a folder a backup wrote. No others are ever deleted. */
 
 const RESERVATION = new RegExp(`^${WORK}/names-(\\d+)$`);
 const SERVER_FILE = new RegExp(`^${SERVER_FILES}/\\d+\\.(?:tsfile|mods2?)$`);
-const DELETES_AT_ONCE = 8;
 
 /** The names that a job may give its files. It is recorded before they are made, since the journal lags behind. */
 export interface Reservation {
@@ -77,11 +74,8 @@ export async function leftoversOf(
 async function readReservations(store: Store, names: readonly string[]): Promise<Reservation[]> {
   const reservations: Reservation[] = [];
   for (const name of names.filter(isReservation)) {
-    try {
-      reservations.push(parseObject(await readAll(store, name), name));
-    } catch (error) {
-      if (!hasCode(error, 'DAMAGED')) throw error;
-    }
+    const reservation = await readOptionalJson<Reservation>(store, name);
+    if (reservation) reservations.push(reservation);
   }
   return reservations;
 }
@@ -97,47 +91,9 @@ export function refuseTakenNames(store: Store, others: readonly string[], reserv
 }
 
 /** The files of a finished backup. */
-export async function filesOf(backup: Backup): Promise<Set<string>> {
+export async function filesOf(backup: BackupPart): Promise<Set<string>> {
   const names = new Set([MANIFEST, ...backup.trailer.files.map(({ name }) => name)]);
   for await (const { files } of backup.records())
     for (const file of files) if (file.backup === undefined) names.add(file.name);
   return names;
-}
-
-/** Deletes data before the files that say which data is ours, so that a job that is killed here can do it again. */
-export async function deleteOwn(store: Store, own: Iterable<string>): Promise<void> {
-  const names = [...own];
-  const rankOf = (name: string): number =>
-    name === MARKER ? 2 : Number(name === MANIFEST || name.startsWith(`${WORK}/`));
-  for (const rank of [0, 1, 2]) {
-    await inLanes(
-      names.filter((name) => rankOf(name) === rank),
-      DELETES_AT_ONCE,
-      (name) => store.delete(name),
-    );
-  }
-}
-
-/** As `at`, but deletes through the outer store, which also removes a local subfolder once it is empty. */
-export function subfolderOf(outer: Store, subfolder: string): Store {
-  return withChanges(outer.at(subfolder), { delete: (name) => outer.delete(`${subfolder}/${name}`) });
-}
-
-/** Deletes the share in a folder, finished or not. If it cannot be read, all in the folder is taken for its own. */
-export async function deleteShare(folder: Store): Promise<void> {
-  if ((await folder.folders()).includes(REPLACEMENT)) await deleteShare(subfolderOf(folder, REPLACEMENT));
-  const names = await collect(folder.list());
-  let own: Iterable<string> = [];
-  try {
-    const unfinished = await peekHeader(folder, MARKER);
-    const header = unfinished ?? (await peekHeader(folder, MANIFEST));
-    if (unfinished) own = [...(await leftoversOf(folder, names, unfinished, {})), MARKER];
-    else if (header) own = await filesOf(await Backup.read(folder));
-    if (header?.parent) await withdrawNote(folder, header.parent);
-  } catch (error) {
-    if (!hasCode(error, 'ACCESS') && !hasCode(error, 'DAMAGED')) throw error;
-    // Another job may be deleting it too, and be ahead.
-    if ((await has(folder, MANIFEST)) || (await has(folder, MARKER))) own = names;
-  }
-  await deleteOwn(folder, [...names.filter(isLitter), ...own]);
 }

@@ -1,35 +1,37 @@
+import { inTheClear } from '../../stores/encryption.js';
+import type { Store } from '../../stores/store.js';
 import { collect } from '../../util/async.js';
-import { hasCode } from '../../util/errors.js';
-import { readAll, type Store } from '../../stores/store.js';
-import { parseObject } from '../lines.js';
+import { readOptionalJson } from '../lines.js';
 import { RUNS } from './names.js';
 
 const LONGEST_RECORD = 4096;
 
-/** One export of all the shares of a backup. */
+/** One export of all the shards of a backup. */
 export interface Run {
-  /** Its place among the runs of this folder, from 1. Of two shares that begin the next at once, one gets it. */
+  /** Its place among the runs of this folder, from 1. Of two shards that begin the next at once, one gets it. */
   readonly sequence: number;
-  /** When it began, in epoch milliseconds, which tells it from the runs of other folders. Old shares may have none. */
+  /** When it began, in epoch milliseconds, which tells it from the runs of other folders. Old shards may have none. */
   readonly number: number | undefined;
   readonly count: number;
-  /** Whether the folder held other shares already. Its own are then laid out as workers lay out theirs. */
+  /** Whether the folder held other shards already. Its own are then laid out as workers lay out theirs. */
   readonly replaces: boolean;
-  /** A fingerprint of the source and the selection. Absent for shares that came with no record of their run. */
+  /** A fingerprint of the source and the selection. Absent for shards that came with no record of their run. */
   readonly job: string | undefined;
-  /** What `now()` means to all its shares. */
+  /** What `now()` means to all its shards. */
   readonly nowMs?: number | undefined;
-  /** In the run before, a share with a lower index began only after the one that began this run had ended. */
+  /** Workers began it. They are told their run, and so leave no record of it. */
+  readonly isOfWorkers?: boolean | undefined;
+  /** In the run before, a shard with a lower index began only after the one that began this run had ended. */
   readonly isOutOfOrder?: boolean | undefined;
 }
 
-/** A share's part in a run. */
-export interface Turn {
+/** When a shard worked on a run. */
+export interface ShardTimes {
   readonly beganMs: number;
   readonly endedMs?: number | undefined;
 }
 
-/** What the shares in one folder know of each other. It is never encrypted, since a share may have only a public key. */
+/** What the shards in one folder know of each other. It is never encrypted, since a shard may have only a public key. */
 export class RunRecords {
   private constructor(
     private readonly store: Store,
@@ -37,7 +39,7 @@ export class RunRecords {
   ) {}
 
   static async open(whole: Store): Promise<RunRecords> {
-    const store = whole.unencrypted ?? whole;
+    const store = inTheClear(whole);
     return new RunRecords(store, new Set(await collect(store.at(RUNS).list())));
   }
 
@@ -52,21 +54,21 @@ export class RunRecords {
     return Number.isSafeInteger(run?.count) && Number.isSafeInteger(run?.number) ? run : undefined;
   }
 
-  /** False if another share has begun a run of this sequence. */
+  /** False if another shard has begun a run of this sequence. */
   create(run: Run): Promise<boolean> {
     return this.store.putIfAbsent(`${RUNS}/${run.sequence}`, Buffer.from(JSON.stringify(run)));
   }
 
-  hasTurn({ sequence }: Run, index: number): boolean {
+  hasTimes({ sequence }: Run, index: number): boolean {
     return this.names.has(`${sequence}.${index}`);
   }
 
-  async turn(run: Run, index: number): Promise<Turn | undefined> {
-    return this.hasTurn(run, index) ? this.read<Turn>(`${run.sequence}.${index}`) : undefined;
+  async times(run: Run, index: number): Promise<ShardTimes | undefined> {
+    return this.hasTimes(run, index) ? this.read<ShardTimes>(`${run.sequence}.${index}`) : undefined;
   }
 
-  saveTurn({ sequence }: Run, index: number, turn: Turn): Promise<void> {
-    return this.store.put(`${RUNS}/${sequence}.${index}`, Buffer.from(JSON.stringify(turn)));
+  saveTimes({ sequence }: Run, index: number, times: ShardTimes): Promise<void> {
+    return this.store.put(`${RUNS}/${sequence}.${index}`, Buffer.from(JSON.stringify(times)));
   }
 
   async deleteBefore(sequence: number): Promise<void> {
@@ -74,12 +76,7 @@ export class RunRecords {
   }
 
   /** Undefined if it is damaged, or has just been deleted. */
-  private async read<T extends object>(name: string): Promise<T | undefined> {
-    try {
-      return parseObject(await readAll(this.store, `${RUNS}/${name}`, { start: 0, end: LONGEST_RECORD }), name) as T;
-    } catch (error) {
-      if (hasCode(error, 'DAMAGED')) return undefined;
-      throw error;
-    }
+  private read<T extends object>(name: string): Promise<T | undefined> {
+    return readOptionalJson<T>(this.store, `${RUNS}/${name}`, LONGEST_RECORD);
   }
 }

@@ -1,7 +1,8 @@
-import { hasCode } from '../../util/errors.js';
+import type { Store } from '../../stores/store.js';
 import { pause } from '../../util/retry.js';
-import { readAll, type Store } from '../../stores/store.js';
+import type { Warn } from '../../util/warnings.js';
 import { LOCK_PREFIX } from '../folder/names.js';
+import { readOptionalJson } from '../lines.js';
 import { type ProcessName, stateOf } from './processes.js';
 
 /** A holder that cannot be looked at is taken for dead once it has been watched this long without a beat. */
@@ -13,7 +14,7 @@ export interface LockOptions {
   /** Ends the wait for a silent holder. */
   readonly signal?: AbortSignal | undefined;
   /** Told once, if the job has to wait. */
-  readonly onWait?: ((message: string) => void) | undefined;
+  readonly warn?: Warn | undefined;
   /** All who share a folder must agree on it. */
   readonly lapseMs?: number;
 }
@@ -55,13 +56,16 @@ export function lockNumbersIn(names: readonly string[]): number[] {
 }
 
 /** Undefined if the lock is gone, or a power cut left it unreadable. */
-export async function holderOf(store: Store, number: number): Promise<Holder | undefined> {
-  const holder = await readJson<Holder>(store, lockName(number));
-  return typeof holder?.token === 'string' ? holder : undefined;
+export async function readLockHolder(store: Store, number: number): Promise<Holder | undefined> {
+  const holder = await readOptionalJson<Partial<Holder>>(store, lockName(number), MOST_BYTES);
+  return typeof holder?.token === 'string' ? (holder as Holder) : undefined;
 }
 
 export async function sight(store: Store, number: number): Promise<Sighting> {
-  return { holder: await holderOf(store, number), beat: await readJson<Beat>(store, beatName(number)) };
+  return {
+    holder: await readLockHolder(store, number),
+    beat: await readOptionalJson<Beat>(store, beatName(number), MOST_BYTES),
+  };
 }
 
 export function isUnchanged(before: Sighting | undefined, now: Sighting): boolean {
@@ -71,7 +75,7 @@ export function isUnchanged(before: Sighting | undefined, now: Sighting): boolea
 /** Whether the holder of a lock is at work: by the state of its process or, if that does not tell, by its beat. */
 export async function isAtWork(store: Store, number: number, first: Sighting, options: LockOptions): Promise<boolean> {
   const { holder, beat } = first;
-  const { signal, onWait, lapseMs = LAPSE_MS } = options;
+  const { signal, warn, lapseMs = LAPSE_MS } = options;
   if (holder === undefined) return false;
   if (ownTokens.has(holder.token)) return ownTokens.get(holder.token) === 'held';
   const state = stateOf(holder);
@@ -82,7 +86,8 @@ export async function isAtWork(store: Store, number: number, first: Sighting, op
   if (isNeighbour && Date.now() - (beat ?? holder).beatMs < lapseMs) return true;
   if (isUnchanged(lapsed.get(store.location), first)) return false;
 
-  onWait?.(
+  warn?.(
+    'WAITING',
     `${store.location} is locked by ${describe(holder)}; ` +
       `waiting up to ${lapseMs / 1000} s to see whether that job still runs`,
   );
@@ -97,15 +102,4 @@ export async function isAtWork(store: Store, number: number, first: Sighting, op
 
 export function describe({ pid, host }: Holder): string {
   return `process ${pid} on ${host}`;
-}
-
-async function readJson<T>(store: Store, name: string): Promise<T | undefined> {
-  try {
-    return (
-      (JSON.parse((await readAll(store, name, { start: 0, end: MOST_BYTES })).toString()) as T | null) ?? undefined
-    );
-  } catch (error) {
-    if (error instanceof SyntaxError || hasCode(error, 'DAMAGED')) return undefined;
-    throw error;
-  }
 }

@@ -1,13 +1,14 @@
 import { randomUUID } from 'node:crypto';
-import { type BackupError, usage } from '../../util/errors.js';
+import { inTheClear } from '../../stores/encryption.js';
 import { guardedStore } from '../../stores/guarded-store.js';
 import type { Store } from '../../stores/store.js';
+import { type BackupError, usage } from '../../util/errors.js';
+import { LOCK_PREFIX } from '../folder/names.js';
 import {
   type Beat,
   beatName,
   describe,
   type Holder,
-  holderOf,
   isAtWork,
   isUnchanged,
   LAPSE_MS,
@@ -15,15 +16,15 @@ import {
   lockNumbersIn,
   type LockOptions,
   ownTokens,
+  readLockHolder,
   sight,
   type Sighting,
 } from './lock-holder.js';
-import { LOCK_PREFIX } from '../folder/names.js';
 import { ownProcess } from './processes.js';
 
 export type { LockOptions };
 
-/** As shares of the time in which a lock lapses. The beat starts fast, so that a short job is seen to live too. */
+/** As parts of the time in which a lock lapses. The beat starts fast, so that a short job is seen to live too. */
 const FIRST_BEAT = 1 / 30;
 const SLOWEST_BEAT = 1 / 6;
 const TRUSTED = 2 / 3;
@@ -53,11 +54,11 @@ export class Lock {
 
   /** `names` is the folder's listing. Waits for a holder of which only the beat can tell whether it lives. */
   static async refuseIfHeld(folder: Store, names: readonly string[], options: LockOptions = {}): Promise<void> {
-    await deadLock(folder.unencrypted ?? folder, newestOf(names), options);
+    await deadLock(inTheClear(folder), newestOf(names), options);
   }
 
   static async take(folder: Store, names: readonly string[], options: LockOptions = {}): Promise<Lock> {
-    const store = folder.unencrypted ?? folder;
+    const store = inTheClear(folder);
     const newest = newestOf(names);
     const dead = await deadLock(store, newest, options);
     const lock = new Lock(store, newest + 1, options.lapseMs ?? LAPSE_MS);
@@ -112,7 +113,7 @@ export class Lock {
   }
 
   private async isOwn(): Promise<boolean> {
-    return (await holderOf(this.store, this.number))?.token === this.token;
+    return (await readLockHolder(this.store, this.number))?.token === this.token;
   }
 
   private isTrusted(): boolean {
@@ -120,11 +121,11 @@ export class Lock {
     return Math.max(steadyMs - this.confirmed.steadyMs, wallMs - this.confirmed.wallMs) < TRUSTED * this.lapseMs;
   }
 
-  private beatAfter(share: number): void {
+  private beatAfter(part: number): void {
     if (this.isReleased || this.isLost) return;
-    const next = (): void => this.beatAfter(Math.min(2 * share, SLOWEST_BEAT));
+    const next = (): void => this.beatAfter(Math.min(2 * part, SLOWEST_BEAT));
     // A beat that fails is not fatal by itself: the guard asks for another before it is too late.
-    this.timer = setTimeout(() => void this.beat().then(next, next), share * this.lapseMs).unref();
+    this.timer = setTimeout(() => void this.beat().then(next, next), part * this.lapseMs).unref();
   }
 
   private beat(): Promise<void> {

@@ -1,13 +1,12 @@
 import { crc32 } from 'node:zlib';
-import type { RandomAccessFile } from '../../formats/format.js';
 import { loadFormat } from '../../formats/registry.js';
-import { early } from '../../util/async.js';
 import type { Batch } from '../../model/batch.js';
 import type { Entity } from '../../model/entity.js';
-import { damaged, within } from '../../util/errors.js';
-import { readAll } from '../../stores/store.js';
+import { fileIn, type RandomAccessFile } from '../../stores/random-access.js';
+import { awaitedLater } from '../../util/async.js';
+import { damaged, withPlace } from '../../util/errors.js';
 import { type BlockRecord, type DataFile, entityOf } from '../manifest.js';
-import type { Backup, Entry } from './backup.js';
+import type { BackupEntry, BackupPart } from './backup-part.js';
 import { DAMAGE_HINT } from './integrity.js';
 
 const RUN_BYTES = 2 << 20;
@@ -15,12 +14,12 @@ const RUN_BYTES = 2 << 20;
 const RUNS_AHEAD = 8;
 
 /** Some blocks of an entity, in order. */
-export interface Wanted<T extends Entry = Entry> {
+export interface Wanted<T extends BackupEntry = BackupEntry> {
   readonly entry: T;
   readonly blocks: readonly BlockRecord[];
 }
 
-export interface RawBlock<T extends Entry = Entry> {
+export interface RawBlock<T extends BackupEntry = BackupEntry> {
   readonly entry: T;
   readonly block: BlockRecord;
   readonly bytes: Buffer;
@@ -28,33 +27,24 @@ export interface RawBlock<T extends Entry = Entry> {
 }
 
 interface SourceFile extends RandomAccessFile {
-  readonly holder: Backup;
+  readonly holder: BackupPart;
   readonly record: DataFile;
   /** With the columns that the file was written from. */
   readonly entity: Entity;
 }
 
-/** The backup of the chain that holds a file. */
-export async function holderOf(backup: Backup, file: DataFile): Promise<Backup> {
-  const holder = file.backup === undefined ? backup : (await backup.chain()).get(file.backup);
-  if (!holder) throw damaged(`${backup.store.location} needs ${file.name} of a backup that is not in its chain`);
-  return holder;
-}
-
-async function sourceFile({ backup, record, entity }: Entry, file: DataFile): Promise<SourceFile> {
-  const holder = await holderOf(backup, file);
-  const read = (start: number, end: number): Promise<Buffer> => readAll(holder.store, file.name, { start, end });
+async function sourceFile({ part, record, entity }: BackupEntry, file: DataFile): Promise<SourceFile> {
+  const holder = await part.holderOf(file);
   return {
+    ...fileIn(holder.store, file),
     holder,
     record: file,
     entity: file.columns ? entityOf(record, file.columns) : entity,
-    size: file.size,
-    read,
   };
 }
 
 /** Reads neighbouring blocks together, and gives only those whose checksum is right. */
-export async function* readBlocks<T extends Entry>(wanted: Iterable<Wanted<T>>): AsyncGenerator<RawBlock<T>> {
+export async function* readBlocks<T extends BackupEntry>(wanted: Iterable<Wanted<T>>): AsyncGenerator<RawBlock<T>> {
   const started: { readonly length: number; readonly blocks: Promise<RawBlock<T>[]> }[] = [];
   let bytesAhead = 0;
   try {
@@ -63,7 +53,7 @@ export async function* readBlocks<T extends Entry>(wanted: Iterable<Wanted<T>>):
       for (const run of runsOf(blocks)) {
         const source = (sources[run[0].file] ??= await sourceFile(entry, entry.record.files[run[0].file]));
         const length = run.reduce((sum, block) => sum + block.length, 0);
-        started.push({ length, blocks: early(readRun(entry, source, run, length)) });
+        started.push({ length, blocks: awaitedLater(readRun(entry, source, run, length)) });
         for (
           bytesAhead += length;
           started.length > RUNS_AHEAD || (started.length > 1 && bytesAhead > 2 * RUN_BYTES);
@@ -96,7 +86,7 @@ function placeOf({ holder, record }: SourceFile, block: BlockRecord): string {
   return `${holder.store.location}/${record.name}, the block at byte ${block.offset}`;
 }
 
-async function readRun<T extends Entry>(
+async function readRun<T extends BackupEntry>(
   entry: T,
   source: SourceFile,
   run: readonly BlockRecord[],
@@ -124,6 +114,6 @@ export async function decodeBlock({ block, bytes, source }: RawBlock): Promise<B
       holder.header.settings,
     );
   } catch (error) {
-    throw within(placeOf(source, block), error);
+    throw withPlace(placeOf(source, block), error);
   }
 }

@@ -1,21 +1,20 @@
 import { inLanes } from '../../util/async.js';
 import { damaged, hasCode } from '../../util/errors.js';
 import type { DataFile } from '../manifest.js';
-import type { Backup } from './backup.js';
-import { holderOf } from './block-reader.js';
+import type { BackupPart } from './backup-part.js';
 import { checkSize, DAMAGE_HINT } from './integrity.js';
 
 const CHECKS_AT_ONCE = 16;
 
 /** Fails unless the chain of each part is there, and each file that it needs is there at its size. Reads no rows. */
-export async function checkPresence(parts: readonly Backup[]): Promise<void> {
+export async function checkPresence(parts: readonly BackupPart[]): Promise<void> {
   let firstFault: string | undefined;
   let faults = 0;
   for (const part of parts) {
     await part.chain();
     await inLanes(filesNeededBy(part), CHECKS_AT_ONCE, async (file) => {
       try {
-        const { store } = await holderOf(part, file);
+        const { store } = await part.holderOf(file);
         checkSize(store, file, await store.size(file.name));
       } catch (error) {
         if (!hasCode(error, 'DAMAGED')) throw error;
@@ -28,19 +27,18 @@ export async function checkPresence(parts: readonly Backup[]): Promise<void> {
   throw damaged(faults > 1 ? `${firstFault} (the first of ${faults} faults)` : firstFault, DAMAGE_HINT);
 }
 
-async function* filesNeededBy(part: Backup): AsyncGenerator<DataFile> {
+async function* filesNeededBy(part: BackupPart): AsyncGenerator<DataFile> {
   yield* part.trailer.files;
   const sharedFiles = new Set<string>();
   for await (const record of part.records()) {
     for (const file of record.files) {
       const key = `${file.backup ?? ''} ${file.name}`;
       if (sharedFiles.has(key)) continue;
-      if (file.name.endsWith('.tsfile')) sharedFiles.add(key);
+      if (part.sharesFile(file)) sharedFiles.add(key);
       yield file;
     }
   }
-  if (!part.header.snapshot) return;
-  const { serverFilesOf } = await import('./server-files.js');
+
   // Its own are among the trailer's.
-  yield* (await serverFilesOf(part)).filter(({ backup }) => backup !== undefined);
+  yield* (await part.serverFiles()).filter(({ backup }) => backup !== undefined);
 }

@@ -1,26 +1,16 @@
 import { createHash, type Hash } from 'node:crypto';
-import { damaged, hasCode } from '../../util/errors.js';
+import type { FileRecord } from '../../model/server-file.js';
 import type { Store } from '../../stores/store.js';
-import type { FileRecord } from '../lines.js';
+import { drain } from '../../util/async.js';
+import { damaged, hasCode, unlessCode } from '../../util/errors.js';
 
 export const DAMAGE_HINT = 'Use another copy of the backup. "iotdb-backup verify" names all that is damaged.';
 
-/** Hashes a file, or its first `length` bytes. Reading stops one chunk past that, whatever the file's size. */
-export async function hashFile(
-  store: Store,
-  name: string,
-  length: number,
-  isPrefix: boolean,
-  signal?: AbortSignal,
-): Promise<{ hash: Hash; size: number }> {
+/** Hashes as much of a file as its record speaks of, so that writing can go on from there. */
+export async function hashStart(store: Store, { name, size }: FileRecord): Promise<Hash> {
   const hash = createHash('sha256');
-  let size = 0;
-  for await (const chunk of store.read(name, isPrefix ? { start: 0, end: length } : undefined)) {
-    signal?.throwIfAborted();
-    hash.update(chunk);
-    if ((size += chunk.length) > length) break;
-  }
-  return { hash, size };
+  for await (const chunk of store.read(name, { start: 0, end: size })) hash.update(chunk);
+  return hash;
 }
 
 export function checkSize(store: Store, file: FileRecord, size: number | undefined): void {
@@ -34,13 +24,33 @@ export function checkSize(store: Store, file: FileRecord, size: number | undefin
   throw damaged(`${store.location}/${file.name} ${fault}`, DAMAGE_HINT);
 }
 
-/** Fails with DAMAGED unless the file is, to the bit, what its record says. */
-export async function checkFile(store: Store, file: FileRecord, signal?: AbortSignal): Promise<void> {
+/** A file's bytes. Fails with DAMAGED, at the latest after the last, unless they are to the bit what its record says. */
+export async function* readChecked(store: Store, file: FileRecord, signal?: AbortSignal): AsyncGenerator<Buffer> {
+  const hash = createHash('sha256');
+  let size = 0;
   signal?.throwIfAborted();
-  const { hash, size } = await hashFile(store, file.name, file.size, false, signal).catch((error: unknown) => {
+  try {
+    for await (const chunk of store.read(file.name)) {
+      signal?.throwIfAborted();
+      hash.update(chunk);
+      size += chunk.length;
+      if (size > file.size) break;
+      yield chunk;
+    }
+  } catch (error) {
     throw hasCode(error, 'DAMAGED') && error.hint === undefined ? damaged(error.message, DAMAGE_HINT) : error;
-  });
+  }
   checkSize(store, file, size);
   if (hash.digest('hex') !== file.sha256)
     throw damaged(`${store.location}/${file.name} is damaged: its SHA-256 is not the manifest's`, DAMAGE_HINT);
+}
+
+export function checkFile(store: Store, file: FileRecord, signal?: AbortSignal): Promise<void> {
+  return drain(readChecked(store, file, signal));
+}
+
+export function isIntact(store: Store, file: FileRecord): Promise<boolean> {
+  return checkFile(store, file)
+    .then(() => true, unlessCode('DAMAGED'))
+    .then(Boolean);
 }

@@ -1,62 +1,62 @@
-import { basename } from 'node:path';
 import { type Batch, countPoints, projectBatch } from '../../model/batch.js';
-import { digestOf } from '../blocks/digest.js';
-import { damaged, hasCode } from '../../util/errors.js';
-import type { Origin, ReadRequest, Source } from '../../pipeline/source.js';
+import type { FileRecord } from '../../model/server-file.js';
+import type { Origin, Read, ReadRequest, Source } from '../../pipeline/source.js';
+import { hasFile } from '../../stores/encryption.js';
 import type { Store } from '../../stores/store.js';
+import { damaged, hasCode } from '../../util/errors.js';
+import { type Warn, warnOfEach } from '../../util/warnings.js';
+import { digestOf } from '../blocks/digest.js';
+import { MANIFEST } from '../folder/names.js';
+import { warnOfStrays } from '../folder/strays.js';
 import { snapshotExtentOf } from '../manifest.js';
-import { isLitter, MANIFEST, parseQueuedShare, REPLACEMENT } from '../folder/names.js';
-import type { Backup, Entry } from './backup.js';
-import { decodeBlock, holderOf, readBlocks } from './block-reader.js';
+import type { BackupEntry } from './backup-part.js';
+import type { Backup } from './backup.js';
+import { decodeBlock, readBlocks } from './block-reader.js';
 import { checkFile } from './integrity.js';
-import { doubtsAboutShares } from '../folder/shards.js';
 
-/** Past this many, faults and strays are counted but not named. */
+/** Past this many, faults are counted but not named. */
 const MOST_NAMED = 1000;
 
 /** Reads all of a backup, going on past damage so as to name all of it. Fails at the end if there was any. */
-export async function openVerifySource(folder: Store, parts: readonly Backup[]): Promise<Source> {
-  const [{ header }] = parts;
-  const sum = (count: (totals: Backup['trailer']['totals']) => number): number =>
-    parts.reduce((total, { trailer }) => total + count(trailer.totals), 0);
+export async function openVerifySource(backup: Backup, warn: Warn, looksForStrays: boolean): Promise<Source> {
+  const { store: folder, parts, header, totals } = backup;
   const origin: Origin = {
     label: folder.location,
     identity: header.id,
     precision: header.settings.precision,
-    selection: header.selection,
+    selection: backup.selection,
     catalog: {},
     entities: () => [],
-    totals: { entities: sum(({ devices, tables }) => devices + tables), points: sum(({ points }) => points) },
-    notices: doubtsAboutShares(folder.location, parts),
+    totals: { entities: totals.devices + totals.tables, points: totals.points },
   };
-  const faults: string[] = [];
+  warnOfEach(warn, 'OLDER_PARTS', backup.warnings);
+  let firstFault: string | undefined;
   let faultCount = 0;
   const noting = async <T>(check: () => Promise<T>): Promise<T | undefined> => {
     try {
       return await check();
     } catch (error) {
       if (!hasCode(error, 'DAMAGED')) throw error;
-      if (++faultCount <= MOST_NAMED) origin.notices.push(faults[faults.push(error.message) - 1]);
+      firstFault ??= error.message;
+      if (++faultCount <= MOST_NAMED) warn('DAMAGED_FILE', error.message);
       return undefined;
     }
   };
   /** Of the files that have been looked at: whether each is there. */
   const seen = new Map<string, Promise<boolean>>();
   const locationOf = (store: Store, name: string): string => `${store.location}/${name}`;
-  const look = (store: Store, file: Parameters<typeof checkFile>[1]): Promise<boolean> => {
+  const look = (store: Store, file: FileRecord): Promise<boolean> => {
     const isThere =
       seen.get(locationOf(store, file.name)) ??
-      noting(() => checkFile(store, file)).then(
-        async () => (await (store.unencrypted ?? store).size(file.name)) !== undefined,
-      );
+      noting(() => checkFile(store, file)).then(() => hasFile(store, file.name));
     seen.set(locationOf(store, file.name), isThere);
     return isThere;
   };
 
-  async function* read(entry: Entry, { signal }: ReadRequest): AsyncGenerator<Batch> {
-    const { backup, record, entity } = entry;
+  async function* read(entry: BackupEntry, { signal }: ReadRequest): AsyncGenerator<Batch> {
+    const { part, record, entity } = entry;
     const present: boolean[] = [];
-    for (const file of record.files) present.push(await look((await holderOf(backup, file)).store, file));
+    for (const file of record.files) present.push(await look((await part.holderOf(file)).store, file));
     for (const block of record.blocks.filter(({ file }) => present[file])) {
       signal.throwIfAborted();
       const batch = await noting(async () => {
@@ -77,45 +77,24 @@ export async function openVerifySource(folder: Store, parts: readonly Backup[]):
     await part.chain();
     seen.set(locationOf(part.store, MANIFEST), Promise.resolve(true));
     for (const file of part.trailer.files) await look(part.store, file);
-    if (!part.header.snapshot) continue;
-    const { serverFilesOf, storeOf } = await import('./server-files.js');
-    for (const file of await serverFilesOf(part)) await look(await storeOf(part, file), file);
+    for (const file of await part.serverFiles()) await look((await part.holderOf(file)).store, file);
   }
   return {
     origin,
     async *slices() {
-      for (const part of parts) {
-        for await (const entry of part.entries(false)) {
-          const entity = { ...entry.entity, extent: snapshotExtentOf(entry.record) };
-          yield { origin, entities: [entity], ordered: true, read: (request) => read({ ...entry, entity }, request) };
-        }
+      for await (const entry of backup.entries(false)) {
+        const entity = { ...entry.entity, extent: snapshotExtentOf(entry.record) };
+        const readOwn: Read = (request) => read({ ...entry, entity }, request);
+        yield { origin, entities: [entity], ordered: true, read: readOwn };
       }
     },
     async finish() {
-      let strays = 0;
-      let isBeingReplaced = false;
-      const runs = parts.map(({ store }) => parseQueuedShare(basename(store.location))?.run ?? 0);
-      const ownRun = Math.max(...runs);
-      for await (const name of folder.list()) {
-        const isKnown = [name, name.replace(`${REPLACEMENT}/`, '')].some((each) => seen.has(locationOf(folder, each)));
-        if (isKnown || isLitter(name) || isLitter(name.slice(name.lastIndexOf('/') + 1))) continue;
-        if ((parseQueuedShare(name)?.run ?? 0) > ownRun) isBeingReplaced = true;
-        else if (++strays <= MOST_NAMED) {
-          origin.notices.push(
-            `${locationOf(folder, name)} is stray: it is no part of the backup, and import ignores it`,
-          );
-        }
-      }
-      if (isBeingReplaced)
-        origin.notices.push(
-          `${folder.location} also holds shares of a later export, which count once they are all there`,
-        );
-      if (faultCount > 0)
+      if (looksForStrays) await warnOfStrays(backup, (name) => seen.has(locationOf(folder, name)), warn);
+      if (firstFault !== undefined)
         throw damaged(
-          faults[0] + (faultCount > 1 ? ` (the first of ${faultCount} faults)` : ''),
+          firstFault + (faultCount > 1 ? ` (the first of ${faultCount} faults)` : ''),
           'Use another copy of the backup.',
         );
     },
-    close: () => folder.close?.(),
   };
 }

@@ -1,10 +1,9 @@
-import { hasCode } from '../../util/errors.js';
-import { fingerprint } from '../../pipeline/source.js';
-import { readAll, type Store } from '../../stores/store.js';
-import { parseObject } from '../lines.js';
-import type { BlockRecord, DataFile } from '../manifest.js';
+import type { Store } from '../../stores/store.js';
+import { fingerprint } from '../../util/fingerprint.js';
 import { WORK } from '../folder/names.js';
-import { checkFile } from '../read/integrity.js';
+import { readOptionalJson } from '../lines.js';
+import type { DataFile } from '../manifest.js';
+import type { BlockLocation } from './placement.js';
 
 const PREFIX = `${WORK}/assembled-`;
 /** A smaller file is made again sooner than it is noted. */
@@ -15,7 +14,7 @@ export interface Assembled {
   /** A fingerprint of the blocks that went in. */
   readonly inputs: string;
   readonly file: DataFile;
-  readonly blocks: readonly Pick<BlockRecord, 'offset' | 'length' | 'crc32'>[];
+  readonly blocks: readonly BlockLocation[];
   readonly escapes: number;
 }
 
@@ -32,21 +31,8 @@ export async function noteAssembled(store: Store, assembled: Assembled): Promise
 export async function readAssembled(store: Store, names: readonly string[]): Promise<Map<string, Assembled>> {
   const notes = new Map<string, Assembled>();
   for (const name of names.filter((each) => each.startsWith(PREFIX))) {
-    const note = await unlessDamaged(async () => parseObject(await readAll(store, name), name) as Assembled);
+    const note = await readOptionalJson<Assembled>(store, name);
     if (note) notes.set(note.file.name, note);
   }
   return notes;
-}
-
-export async function isIntact(store: Store, { file }: Assembled): Promise<boolean> {
-  return (await unlessDamaged(() => checkFile(store, file).then(() => true))) ?? false;
-}
-
-async function unlessDamaged<T>(read: () => Promise<T>): Promise<T | undefined> {
-  try {
-    return await read();
-  } catch (error) {
-    if (hasCode(error, 'DAMAGED')) return undefined;
-    throw error;
-  }
 }

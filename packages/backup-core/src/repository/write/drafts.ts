@@ -1,13 +1,15 @@
-import { collect, inLanes } from '../../util/async.js';
 import { entityKey } from '../../model/entity.js';
-import { damaged, hasCode } from '../../util/errors.js';
+import { readingBack } from '../../stores/encryption.js';
 import type { Store } from '../../stores/store.js';
+import { collect, inLanes } from '../../util/async.js';
+import { damaged, hasCode } from '../../util/errors.js';
 import { Journal, timeLine } from '../journal.js';
 import { objectsOf } from '../lines.js';
 import { type DataFile, linesOfRecord, pointsOf, recordsOf } from '../manifest.js';
-import { hashFile } from '../read/integrity.js';
+import { hashStart, isIntact } from '../read/integrity.js';
 import { noteNameOf, readAssembled } from './assembled.js';
-import type { Draft } from './entity-writer.js';
+import { type Draft, isPack, ownFilesOf } from './draft.js';
+import type { Placement } from './placement.js';
 
 /** Finished drafts stay in memory too while there are no more than this, which saves reading them back. */
 const REMEMBERED_DRAFTS = 12_000;
@@ -40,6 +42,8 @@ export class Drafts {
   readonly retiredNumbers: Set<number> = new Set();
   private readonly journal: Journal;
   private readonly pages: Page[] = [];
+  /** By name, whether each pack of an earlier run is sound. */
+  private readonly packs: Map<string, Promise<boolean>> = new Map();
   private unsaved: Draft[] = [];
   private count: number = 0;
 
@@ -104,8 +108,8 @@ export class Drafts {
 
   /** Deletes the files of entities that an earlier run began, and that the source no longer has. */
   async dropUnfinished(): Promise<void> {
-    for (const { files } of this.unfinished.values())
-      for (const file of files) if (file.backup === undefined) await this.store.delete(file.name);
+    for (const draft of this.unfinished.values())
+      for (const { name } of ownFilesOf(draft)) await this.store.delete(name);
   }
 
   get hasJournal(): boolean {
@@ -117,10 +121,11 @@ export class Drafts {
   }
 
   /** Records the finished drafts, and these unfinished ones, once the files that they describe are safe. */
-  async save(progress: readonly Draft[]): Promise<void> {
+  async save(progress: readonly Draft[], placement: Pick<Placement, 'flush'>): Promise<void> {
     const drafts = this.unsaved;
     this.unsaved = [];
     if (drafts.length + progress.length === 0) return;
+    await placement.flush();
     await this.store.sync();
     const page = await this.journal.append([timeLine(), ...[...progress, ...drafts].flatMap(linesOfRecord)]);
     this.addPage(drafts, page, (this.count += drafts.length) <= REMEMBERED_DRAFTS);
@@ -168,16 +173,21 @@ export class Drafts {
   private async isOnDisk({ files, partial }: Draft, { canBorrow }: DraftCheck): Promise<boolean> {
     try {
       for (const file of files) if (file.backup !== undefined && !(await canBorrow(file))) return false;
-      for (const [index, { name, size, sha256, backup }] of files.entries()) {
-        if (backup !== undefined) continue;
-        const { hash } = await hashFile(this.store, name, size, index === partial?.openFile);
-        if (hash.digest('hex') !== sha256) return false;
-      }
+      for (const [index, file] of files.entries())
+        if (file.backup === undefined && !(await this.isSound(file, index === partial?.openFile))) return false;
       return true;
     } catch (error) {
       if (hasCode(error, 'DAMAGED')) return false;
       throw error;
     }
+  }
+
+  private async isSound(file: DataFile, isOpen: boolean): Promise<boolean> {
+    if (isOpen) return (await hashStart(this.store, file)).digest('hex') === file.sha256;
+    if (!isPack(file)) return isIntact(this.store, file);
+    const verdict = this.packs.get(file.name) ?? isIntact(readingBack(this.store), file);
+    this.packs.set(file.name, verdict);
+    return verdict;
   }
 }
 

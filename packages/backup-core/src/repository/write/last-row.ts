@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { sliceBatch } from '../../model/batch.js';
-import { digestOf } from '../blocks/digest.js';
 import type { Entity } from '../../model/entity.js';
+import { keyAt, restoreKey, type Start, storeKey } from '../../model/row-key.js';
+import type { Slice } from '../../pipeline/source.js';
 import { hasCode } from '../../util/errors.js';
-import { keyAt, restoreKey, storeKey } from '../../model/row-key.js';
-import type { Slice, Start } from '../../pipeline/source.js';
-import type { Draft } from './entity-writer.js';
+import { digestOf } from '../blocks/digest.js';
+import type { Draft } from './draft.js';
 
 /**
  * Whether the source still has the row at which an earlier run stopped. A server gives a table or device no identity, so

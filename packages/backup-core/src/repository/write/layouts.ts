@@ -6,7 +6,7 @@ import { earlier, later, type TimeRange } from '../../model/time-set.js';
 import { escapeName } from './file-names.js';
 
 /** Puts blocks into files by something other than their entity alone. */
-export interface Layout {
+export interface FileLayout {
   /** The times around this one that go to the same file. */
   readonly partitionAt: (time: bigint) => TimeRange;
   /** Without the extension. `stem` is the name that the entity's own file would have. */
@@ -14,7 +14,7 @@ export interface Layout {
 }
 
 /** `<group>-<partition>`. A table's files lie in a folder named for its database, since loading takes one at a time. */
-export function tsFileLayout(groups: number, seconds: number, precision: Precision, hidesNames: boolean): Layout {
+export function tsFileLayout(groups: number, seconds: number, precision: Precision, hidesNames: boolean): FileLayout {
   const databases = new Map<string, string>();
   // The server refuses to load a file with one time outside these, so such times get files of their own.
   const loadable = LOADABLE_TIMES[precision];
@@ -37,7 +37,7 @@ export function tsFileLayout(groups: number, seconds: number, precision: Precisi
 }
 
 /** Hive's layout, by UTC day. Devices make one table, and each table of the server another. */
-export function dailyLayout(precision: Precision): Layout {
+export function dailyLayout(precision: Precision): FileLayout {
   const day = 86_400n * ticksPerSecond(precision);
   return {
     partitionAt: (time) => ({ first: floorDivide(time, day) * day, last: (floorDivide(time, day) + 1n) * day - 1n }),
@@ -49,7 +49,7 @@ export function dailyLayout(precision: Precision): Layout {
 }
 
 /** The same files in the same folders of tables, but numbered, so that no name shows a time or a group. */
-export function withNumberedFiles({ partitionAt, fileOf }: Layout): Layout {
+export function withNumberedFiles({ partitionAt, fileOf }: FileLayout): FileLayout {
   const numbers = new Map<string, number>();
   return {
     partitionAt,

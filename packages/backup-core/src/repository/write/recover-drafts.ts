@@ -1,23 +1,24 @@
 import { type Entity, entityKey } from '../../model/entity.js';
+import type { JobContext } from '../../pipeline/job-context.js';
 import { someOf } from '../../util/errors.js';
+import { isAbandoned } from '../folder/earlier-runs.js';
+import { isReservation, leftoversOf, refuseTakenNames, reserve } from '../folder/own-files.js';
+import { deleteOwn } from '../folder/remove.js';
 import { isJournalFile } from '../journal.js';
 import { describeEntity } from '../manifest.js';
+import type { BackupJob, BackupWriter } from '../repository.js';
 import { structureOf } from '../structure.js';
-import type { BackupPlan } from './backup-sink.js';
-import type { Claim } from '../folder/claim.js';
+import type { Draft } from './draft.js';
 import { Drafts } from './drafts.js';
-import { isAbandoned } from '../folder/earlier-runs.js';
-import type { Draft } from './entity-writer.js';
-import { deleteOwn, isReservation, leftoversOf, refuseTakenNames, type Reservation, reserve } from '../folder/own-files.js';
+import type { Schemas } from './schemas.js';
 
 /** Keeps what an earlier run wrote as far as it is sound and the source is still declared so, and deletes the rest. */
 export async function recoverDrafts(
-  plan: BackupPlan,
-  { store, names, header }: Claim,
-  reservation: Reservation,
-  signal: AbortSignal,
+  { store, names, header, parent }: BackupWriter,
+  { origin, reservation }: BackupJob,
+  schemas: Schemas,
+  { signal, warn }: JobContext,
 ): Promise<Drafts> {
-  const { origin, parent } = plan;
   const drafts = new Drafts(store, names);
   const leftovers = await leftoversOf(store, names, header, reservation);
   const entities = new Map<string, Entity>();
@@ -28,7 +29,7 @@ export async function recoverDrafts(
       // A snapshot's rows complement the server's files, and those are all fetched again.
       if (header.snapshot) return false;
       const entity = entities.get(entityKey(draft));
-      if (entity && isDeclaredAs(draft, entity, plan)) return true;
+      if (entity && isDeclaredAs(draft, entity, schemas)) return true;
       if (!entity) drafts.retiredNumbers.add(draft.number);
       if (draft.kind !== 'roster') outdated.set(entityKey(draft), draft.name);
       return false;
@@ -48,15 +49,15 @@ export async function recoverDrafts(
   const changed = lost.filter(([key]) => entities.has(key)).map(([, name]) => name);
   const dropped = lost.filter(([key]) => !entities.has(key)).map(([, name]) => name);
   if (changed.length > 0)
-    origin.notices.push(`declared otherwise since the earlier run, and so read again: ${someOf(changed)}`);
+    warn('SCHEMA_CHANGED', `declared otherwise since the earlier run, and so read again: ${someOf(changed)}`);
   if (dropped.length > 0)
-    origin.notices.push(`gone from the source since the earlier run, and so left out: ${someOf(dropped)}`);
+    warn('SCHEMA_CHANGED', `gone from the source since the earlier run, and so left out: ${someOf(dropped)}`);
   if (kept.size > 0 && isAbandoned(Date.parse(header.started)))
-    origin.notices.push(`this export began at ${header.started}, and what it had read by then is not read again`);
+    warn('OLDER_PARTS', `this export began at ${header.started}, and what it had read by then is not read again`);
   return drafts;
 }
 
-function isDeclaredAs(draft: Draft, entity: Entity, { schemas }: BackupPlan): boolean {
+function isDeclaredAs(draft: Draft, entity: Entity, schemas: Schemas): boolean {
   if (draft.schema !== undefined) return draft.schema === schemas.fingerprintOf(entity);
   // A draft need not have a fingerprint. Then nothing ties a roster to the table that it was read with.
   if (draft.kind === 'roster') return false;

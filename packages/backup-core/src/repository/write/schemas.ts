@@ -1,5 +1,6 @@
 import type { Entity, Table } from '../../model/entity.js';
-import { fingerprint, type Origin } from '../../pipeline/source.js';
+import type { Origin } from '../../pipeline/source.js';
+import { fingerprint } from '../../util/fingerprint.js';
 import { describeEntity } from '../manifest.js';
 import { structureOf } from '../structure.js';
 

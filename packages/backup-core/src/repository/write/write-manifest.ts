@@ -1,45 +1,42 @@
 import type { Catalog } from '../../catalog/catalog.js';
-import type { Extent } from '../../model/entity.js';
+import { capabilitiesOf } from '../../formats/registry.js';
+import type { FileRecord } from '../../model/server-file.js';
+import type { FetchedFiles } from '../../pipeline/whole-files.js';
+import { HashingWriter } from '../../stores/hashing-writer.js';
 import type { Store } from '../../stores/store.js';
-import { type FileRecord, HashingWriter } from '../lines.js';
+import { addIfNew } from '../../util/collections.js';
+import { MANIFEST, STRUCTURE } from '../folder/names.js';
 import {
   type Header,
   linesOfRecord,
   pointsOf,
   pointsOfRecord,
-  type ServerFile,
+  recordOfExtent,
   type Totals,
   type Trailer,
 } from '../manifest.js';
-import { MANIFEST, STRUCTURE } from '../folder/names.js';
-import type { Draft } from './entity-writer.js';
+import type { Draft } from './draft.js';
 
-export interface SnapshotContents {
-  readonly files: readonly ServerFile[];
-  /** By the name of the device or table. */
-  readonly extents: ReadonlyMap<string, Extent & { readonly least: number }>;
-}
-
-export interface Contents {
-  readonly snapshot?: SnapshotContents | undefined;
+export interface ManifestContents {
+  readonly snapshot?: FetchedFiles | undefined;
   readonly header: Header;
   readonly drafts: AsyncIterable<Draft>;
   /** Absent for a backup with no structure file. */
   readonly catalog: Catalog | undefined;
   /** The name of the file that says which device each number stands for, if there is to be one. */
   readonly catalogFile: string | undefined;
-  /** Whether entities share files. */
-  readonly sharesFiles: boolean;
 }
 
-export interface Written {
+export interface ManifestTotals {
+  readonly totals: Totals;
+  /** With the manifest. */
   readonly bytes: number;
   readonly escapes: number;
   readonly unchangedPoints: number;
 }
 
 /** Writes the structure file, the catalog file and, once all else is synced, the end of the manifest. */
-export async function writeManifest(store: Store, contents: Contents): Promise<Written> {
+export async function writeManifest(store: Store, contents: ManifestContents): Promise<ManifestTotals> {
   const writers: HashingWriter[] = [];
   const create = async (name: string, firstLine: string): Promise<HashingWriter> => {
     const writer = await HashingWriter.create(store, name);
@@ -49,6 +46,7 @@ export async function writeManifest(store: Store, contents: Contents): Promise<W
   };
   const totals: Totals = { devices: 0, tables: 0, points: 0, bytes: 0 };
   let [escapes, unchangedPoints] = [0, 0];
+  const { holdsManyEntities } = capabilitiesOf(contents.header.format);
   const counted = new Set<string>();
   try {
     const manifest = await create(MANIFEST, line(contents.header));
@@ -58,16 +56,13 @@ export async function writeManifest(store: Store, contents: Contents): Promise<W
     for await (const { number, stem, structure, escapes: own, ...rest } of contents.drafts) {
       const drafted = { ...rest, schema: undefined };
       const extent = drafted.kind === 'roster' ? undefined : contents.snapshot?.extents.get(drafted.name);
-      const record = extent
-        ? { ...drafted, extent: { ...extent, first: String(extent.first), last: String(extent.last) } }
-        : drafted;
+      const record = extent ? { ...drafted, extent: recordOfExtent(extent) } : drafted;
       for (const text of linesOfRecord(record)) await manifest.print(text);
       await structures?.print(line(structure));
       const files = record.files.filter(({ backup }) => backup === undefined);
       if (files.length > 0 && record.kind !== 'roster' && stem === String(number))
         await numbers?.print(`${stem},${csvCell(record.name)}\r\n`);
-      for (const { name, size } of files)
-        if (!contents.sharesFiles || counted.size < counted.add(name).size) totals.bytes += size;
+      for (const { name, size } of files) if (!holdsManyEntities || addIfNew(counted, name)) totals.bytes += size;
       if (record.kind !== 'roster') totals[record.kind === 'device' ? 'devices' : 'tables']++;
       totals.points += pointsOfRecord(record);
       unchangedPoints += pointsOf(record.blocks.filter((block) => record.files[block.file].backup !== undefined));
@@ -89,7 +84,7 @@ export async function writeManifest(store: Store, contents: Contents): Promise<W
     await manifest.print(line({ sha256: manifest.record.sha256 }));
     const { size } = await manifest.close();
     await store.sync();
-    return { bytes: totals.bytes + size, escapes, unchangedPoints };
+    return { totals, bytes: totals.bytes + size, escapes, unchangedPoints };
   } catch (error) {
     for (const writer of writers) await writer.abort();
     throw error;

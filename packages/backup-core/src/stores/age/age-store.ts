@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import { BackupError, damaged, hasCode } from '../../util/errors.js';
-import { readAll, type ByteRange, type FileWriter, type Store } from '../store.js';
-import { changed, MOST_HEADER_BYTES, parseHeader, type Header } from './header.js';
+import { type ByteRange, type Encryption, type FileWriter, readAll, type Store } from '../store.js';
+import { type AgeHeader, changed, MOST_HEADER_BYTES, parseHeader } from './header.js';
 import { Keyring, type Keys } from './keyring.js';
-import { CHUNK_BYTES, Decryptor, encrypt, Encryptor, plainLength, SEALED_CHUNK_BYTES } from './payload.js';
 import { WRAPPED_KEY_FILE } from './markers.js';
+import { CHUNK_BYTES, Decryptor, encrypt, Encryptor, plainLength, SEALED_CHUNK_BYTES } from './payload.js';
 
 /** Holds the header of a file with up to nine recipients. */
 const USUAL_HEADER_BYTES = 1024;
@@ -24,18 +24,25 @@ export function ageStore(store: Store, keys: Keys): Store {
 
 class AgeStore implements Store {
   readonly location: string;
+  readonly encryption: Encryption;
   /** Spares the ranged reads of one file a request each for its header. */
   private readonly payloads: Map<string, Payload> = new Map();
 
   constructor(
-    readonly unencrypted: Store,
+    private readonly unencrypted: Store,
     private readonly keyring: Keyring,
     private readonly folder: string,
   ) {
     this.location = unencrypted.location;
+    this.encryption = {
+      beneath: unencrypted,
+      readingBack: () => new AgeStore(unencrypted, keyring.readingBack(), folder),
+      hasIdentity: keyring.hasIdentity,
+      keepsKeyInFolder: keyring.keepsKeyInFolder,
+    };
   }
 
-  /** Without the wrapped key, also on its way in, as when shares start together. */
+  /** Without the wrapped key, also on its way in, as when shards start together. */
   async *list(): AsyncGenerator<string> {
     for await (const name of this.unencrypted.list())
       if (!posix.basename(name).startsWith(WRAPPED_KEY_FILE)) yield name;
@@ -93,10 +100,6 @@ class AgeStore implements Store {
   at(relativePath: string): Store {
     const folder = posix.join(this.folder, relativePath).replace(/\/$/, '');
     return new AgeStore(this.unencrypted.at(relativePath), this.keyring, folder);
-  }
-
-  readingBack(): Store {
-    return new AgeStore(this.unencrypted, this.keyring.readingBack(), this.folder);
   }
 
   close(): void {
@@ -180,7 +183,7 @@ class AgeStore implements Store {
     new Decryptor(key, this.placeOf(name), last).final(sealed);
   }
 
-  private async headerOf(name: string): Promise<Header> {
+  private async headerOf(name: string): Promise<AgeHeader> {
     for (const end of [USUAL_HEADER_BYTES, MOST_HEADER_BYTES]) {
       const header = parseHeader(await readAll(this.unencrypted, name, { start: 0, end }), this.placeOf(name));
       if (header) return header;
@@ -188,7 +191,7 @@ class AgeStore implements Store {
     throw changed(this.placeOf(name));
   }
 
-  private async payloadKeyOf(name: string, header: Header): Promise<Buffer> {
+  private async payloadKeyOf(name: string, header: AgeHeader): Promise<Buffer> {
     const fileKey = await this.keyring.fileKeyAt(this.folder, header.stanzas);
     if (fileKey) return header.payloadKey(fileKey);
     const place = this.placeOf(name);

@@ -22,7 +22,7 @@ export interface Stanza {
 
 export type Recipient = (fileKey: Buffer) => Stanza;
 
-export interface Header {
+export interface AgeHeader {
   readonly stanzas: readonly Stanza[];
   /** Where the first chunk starts. */
   readonly length: number;
@@ -43,7 +43,7 @@ export function newHeader(recipients: readonly Recipient[]): { bytes: Buffer; pa
 }
 
 /** Reads the header at the start of a file. Undefined if it goes on past `start`. */
-export function parseHeader(start: Buffer, place: string): Header | undefined {
+export function parseHeader(start: Buffer, place: string): AgeHeader | undefined {
   if (start.length >= AGE_MAGIC.length && !isEncrypted(start)) {
     throw damaged(
       `${place} is not an age file`,

@@ -21,6 +21,8 @@ export interface Keys {
 export class Keyring {
   private recipients: readonly Recipient[];
   private identities: readonly Identity[];
+  /** A job that was given only an identity may have been given the one that a passphrase wraps there. */
+  keepsKeyInFolder: boolean;
   private widened: Keyring | undefined;
   private readonly passphrase: string | undefined;
   /** By folder. scrypt is slow on purpose, so each wrapped key is made or opened once. */
@@ -32,6 +34,7 @@ export class Keyring {
   ) {
     if (passphrase === '') throw usage('the passphrase is empty', 'Choose one, or encrypt to a public key.');
     this.passphrase = passphrase;
+    this.keepsKeyInFolder = passphrase !== undefined || encryptTo.length === 0;
     this.identities = identities.flatMap((file, index) => parseIdentities(file, `identity file ${index + 1}`));
     this.recipients =
       encryptTo.length > 0 || passphrase !== undefined
@@ -45,15 +48,20 @@ export class Keyring {
     if (this.passphrase !== undefined) return this;
     if (!this.widened) {
       this.widened = new Keyring(this.origin, { identities: [newIdentityFile()] });
+      this.widened.keepsKeyInFolder = this.keepsKeyInFolder;
       this.widened.recipients = [...this.recipients, ...this.widened.recipients];
       this.widened.identities = [...this.widened.identities, ...this.identities];
     }
     return this.widened;
   }
 
+  get hasIdentity(): boolean {
+    return this.identities.length > 0;
+  }
+
   /** Why nothing in a folder opens. */
   get complaint(): string {
-    if (this.identities.length > 0) return 'none of the identities given opens it';
+    if (this.hasIdentity) return 'none of the identities given opens it';
     if (this.passphrase === undefined) return 'a public key cannot open it';
     return `the passphrase opens no ${WRAPPED_KEY_FILE} that belongs to it`;
   }

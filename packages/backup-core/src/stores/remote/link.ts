@@ -1,5 +1,6 @@
 import { BackupError, hasCode, messageOf, systemCodeOf } from '../../util/errors.js';
-import { Backoff, retrying, type RetryPolicy, WaitNotice, type Warn } from '../../util/retry.js';
+import { Backoff, retrying, type RetryPolicy, WaitNotice } from '../../util/retry.js';
+import type { Warn } from '../../util/warnings.js';
 
 const PATIENCE_MS = 120_000;
 /** A server that has never answered is more likely mistyped than restarting. */

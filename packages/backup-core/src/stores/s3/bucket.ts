@@ -1,7 +1,7 @@
 import { S3, type HeadObjectOutput, type S3ClientConfig } from '@aws-sdk/client-s3';
 import { createHash, randomUUID } from 'node:crypto';
 import { Link, type LinkOptions } from '../remote/link.js';
-import { explained, statusOf } from './s3-errors.js';
+import { explainS3Error, statusOf } from './s3-errors.js';
 
 /** Serves compatible servers, which ignore it, and AWS, which redirects to the bucket's own region. */
 const DEFAULT_REGION = 'us-east-1';
@@ -72,7 +72,7 @@ export class Bucket {
         return await request(this.s3, { abortSignal });
       } catch (error) {
         const answer = answers[statusOf(error) ?? 0];
-        if (answer === undefined) throw explained(this.urlOf(key), error);
+        if (answer === undefined) throw explainS3Error(this.urlOf(key), error);
         return answer.result;
       }
     });
@@ -98,7 +98,7 @@ export class Bucket {
   }
 
   /** Whether the object is the one written with this mark: how to tell that only the answer to a write was lost. */
-  async bears(key: string, mark: Mark): Promise<boolean> {
+  async bears(key: string, mark: WriterMetadata): Promise<boolean> {
     return (await this.head(key))?.Metadata?.writer === mark.writer;
   }
 
@@ -124,9 +124,9 @@ function repeatAfterClockCorrection(s3: S3): void {
   );
 }
 
-export type Mark = Record<'writer', string>;
+export type WriterMetadata = Record<'writer', string>;
 
-export function newMark(): Mark {
+export function newWriterMetadata(): WriterMetadata {
   return { writer: randomUUID() };
 }
 

@@ -1,6 +1,6 @@
 import type { CompletedPart, ListMultipartUploadsOutput } from '@aws-sdk/client-s3';
 import { BackupError } from '../../util/errors.js';
-import { md5Of, newMark, type Bucket, type Mark } from './bucket.js';
+import { md5Of, newWriterMetadata, type Bucket, type WriterMetadata } from './bucket.js';
 
 interface UploadName {
   readonly Bucket: string;
@@ -15,12 +15,12 @@ export class MultipartUpload {
   private constructor(
     private readonly bucket: Bucket,
     private readonly upload: UploadName,
-    private readonly mark: Mark,
+    private readonly mark: WriterMetadata,
   ) {}
 
   /** Also removes the uploads of this key that a killed run left. */
   static async start(bucket: Bucket, Key: string): Promise<MultipartUpload> {
-    const Metadata = newMark();
+    const Metadata = newWriterMetadata();
     const { UploadId } = await bucket.call(Key, async (s3, options) => {
       // Within the attempt, since one whose answer is lost leaves an upload too.
       await abortUploadsOf(bucket, Key);

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { BackupError } from '../../util/errors.js';
 import { pause } from '../../util/retry.js';
-import { UNFINISHED } from '../local-store.js';
-import { type Bucket, md5Of, newMark } from './bucket.js';
+import { UNFINISHED } from '../store.js';
+import { type Bucket, md5Of, newWriterMetadata } from './bucket.js';
 
 const CLAIM = '.claim-';
 const FIRST_PAUSE_MS = 200;
@@ -33,7 +33,7 @@ async function tryConditions(bucket: Bucket, key: string): Promise<boolean> {
 }
 
 async function putConditionally(bucket: Bucket, Key: string, Body: Uint8Array): Promise<Outcome> {
-  const Metadata = newMark();
+  const Metadata = newWriterMetadata();
   const input = { Bucket: bucket.name, Key, Body, ContentMD5: md5Of(Body), IfNoneMatch: '*', Metadata };
   const outcome = await bucket.call<Outcome>(Key, (s3, options) => s3.putObject(input, options).then(() => 'stored'), {
     412: { result: 'exists' },
@@ -89,7 +89,7 @@ async function claimsAt(bucket: Bucket, Prefix: string, own: string): Promise<st
 
 /** False if it is too late, as after a freeze or an outage: by then others may have taken the claim for dead. */
 async function putInTime(bucket: Bucket, Key: string, Body: Uint8Array, deadlineMs: number): Promise<boolean> {
-  const Metadata = newMark();
+  const Metadata = newWriterMetadata();
   const input = { Bucket: bucket.name, Key, Body, ContentMD5: md5Of(Body), Metadata };
   const isStored = await bucket.call(Key, async (s3, options) => {
     if (Date.now() > deadlineMs) return false;

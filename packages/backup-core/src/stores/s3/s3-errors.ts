@@ -23,7 +23,7 @@ export function statusOf(error: unknown): number | undefined {
   return error instanceof S3ServiceException ? error.$metadata.httpStatusCode : undefined;
 }
 
-export function explained(place: string, error: unknown): BackupError {
+export function explainS3Error(place: string, error: unknown): BackupError {
   if (error instanceof BackupError) return error;
   const failure = (code: ErrorCode, message: string, hint?: string): BackupError =>
     new BackupError(code, message, { hint, cause: error });

@@ -7,7 +7,7 @@ import type { ByteRange, FileWriter, Store } from '../store.js';
 import { Bucket, type S3Options } from './bucket.js';
 import { abortUploadsOf, MultipartUpload, unfinishedUploads } from './multipart.js';
 import { putIfAbsent } from './put-if-absent.js';
-import { explained, statusOf } from './s3-errors.js';
+import { explainS3Error, statusOf } from './s3-errors.js';
 import { S3Writer } from './s3-writer.js';
 
 /** Small enough that a server copies one well within the stall time-out. */
@@ -84,7 +84,7 @@ class S3Store implements Store {
         yield* Body as AsyncIterable<Buffer>;
       } catch (error) {
         if (statusOf(error) === 416) return;
-        if (statusOf(error) !== 412) throw explained(bucket.urlOf(Key), error);
+        if (statusOf(error) !== 412) throw explainS3Error(bucket.urlOf(Key), error);
         throw new BackupError('STORAGE', `${bucket.urlOf(Key)} was replaced while it was being read`, {
           hint: 'Wait for the job that writes it, then try again.',
         });

@@ -1,4 +1,4 @@
-import { early } from '../../util/async.js';
+import { awaitedLater } from '../../util/async.js';
 import { PartBuffer } from '../part-buffer.js';
 import type { FileWriter } from '../store.js';
 import type { Bucket } from './bucket.js';
@@ -52,7 +52,7 @@ export class S3Writer implements FileWriter {
   private async sendPart(length: number): Promise<void> {
     this.upload ??= await MultipartUpload.start(this.bucket, this.key);
     if (this.inFlight.length === PARTS_IN_FLIGHT) await this.inFlight.shift();
-    this.inFlight.push(early(this.upload.sendPart(this.partCount++, this.waiting.take(length))));
+    this.inFlight.push(awaitedLater(this.upload.sendPart(this.partCount++, this.waiting.take(length))));
   }
 
   private async abortingOnFailure(work: () => Promise<void>): Promise<void> {

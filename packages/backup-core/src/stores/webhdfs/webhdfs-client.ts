@@ -4,13 +4,13 @@ import { BackupError } from '../../util/errors.js';
 import { LIMITS } from '../../util/limits.js';
 import { Link, unreachable, type LinkOptions } from '../remote/link.js';
 import {
-  explained,
+  explainWebHdfsError,
   isMissing,
   notDone,
   notWebHdfs,
   otherProtocol,
-  parseObject,
-  Refusal,
+  parseAnswer,
+  WebHdfsFailure,
   refusalOf,
   unanswered,
 } from './webhdfs-errors.js';
@@ -42,7 +42,7 @@ export interface Operation {
 }
 
 /** The answer to an operation on names. */
-export interface Done {
+export interface BooleanAnswer {
   readonly boolean: boolean;
 }
 
@@ -89,20 +89,20 @@ export class WebHdfsClient {
     const place = this.urlOf(operation.path);
     const text = await textOf(bodyOf(await this.answerTo(operation, signal), place), place);
     const field = OPERATIONS[operation.op].at(1);
-    const answer = parseObject(text || '{}');
+    const answer = parseAnswer(text || '{}');
     if (answer === undefined || (field !== undefined && !(field in answer))) throw notWebHdfs(place, 'something else');
     return answer as T;
   }
 
   /** Some servers say with a 200 that they have not made the folder. */
   async makeFolder(path: string, signal: AbortSignal): Promise<void> {
-    const answer = await this.ask<Done>({ op: 'MKDIRS', path, query: { permission: PRIVATE_FOLDER } }, signal);
+    const answer = await this.ask<BooleanAnswer>({ op: 'MKDIRS', path, query: { permission: PRIVATE_FOLDER } }, signal);
     if (!answer.boolean) throw notDone(`make the folder ${this.urlOf(path)}`);
   }
 
   /** Succeeds if there is no such file, for which the answer is the same as for a failure. */
   async delete(path: string, signal: AbortSignal): Promise<void> {
-    const answer = await this.ask<Done>({ op: 'DELETE', path }, signal);
+    const answer = await this.ask<BooleanAnswer>({ op: 'DELETE', path }, signal);
     if (!answer.boolean && (await this.askStatus(path, signal))) throw notDone(`delete ${this.urlOf(path)}`);
   }
 
@@ -156,7 +156,7 @@ export class WebHdfsClient {
         throw notWebHdfs(place, 'a write without asking for its data');
       }
       if (!isSuccess(response))
-        throw explained(place, new Refusal(response.statusCode ?? 0, await textOf(response, place)));
+        throw explainWebHdfsError(place, new WebHdfsFailure(response.statusCode ?? 0, await textOf(response, place)));
       return response;
     } catch (error) {
       throw error instanceof BackupError ? error : unanswered(place, error);

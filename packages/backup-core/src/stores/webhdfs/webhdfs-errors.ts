@@ -10,7 +10,7 @@ const LASTING =
 const USER_HINT = 'Name a user with access, as in webhdfs://user@host:port/path. Kerberos is not supported.';
 
 /** What the server answered in place of a success. It is the `cause` of the error that `explained` gives. */
-export class Refusal {
+export class WebHdfsFailure {
   /** The Java exception's name; empty if the answer is not one of WebHDFS's. */
   readonly exception: string;
   readonly message: string;
@@ -19,14 +19,14 @@ export class Refusal {
     readonly status: number,
     body: string,
   ) {
-    const answer: { RemoteException?: { exception?: string; message?: string } } | undefined = parseObject(body);
+    const answer: { RemoteException?: { exception?: string; message?: string } } | undefined = parseAnswer(body);
     this.exception = answer?.RemoteException?.exception ?? '';
     this.message = firstLine(answer?.RemoteException?.message ?? `status ${status}`);
   }
 }
 
 /** Undefined for anything but a JSON object, such as a gateway's page. */
-export function parseObject(text: string): object | undefined {
+export function parseAnswer(text: string): object | undefined {
   try {
     const value: unknown = JSON.parse(text);
     return typeof value === 'object' && value !== null ? value : undefined;
@@ -35,15 +35,15 @@ export function parseObject(text: string): object | undefined {
   }
 }
 
-export function refusalOf(error: unknown): Refusal | undefined {
-  return error instanceof BackupError && error.cause instanceof Refusal ? error.cause : undefined;
+export function refusalOf(error: unknown): WebHdfsFailure | undefined {
+  return error instanceof BackupError && error.cause instanceof WebHdfsFailure ? error.cause : undefined;
 }
 
 export function isMissing(error: unknown): boolean {
   return refusalOf(error)?.exception === 'FileNotFoundException';
 }
 
-export function explained(place: string, refusal: Refusal): BackupError {
+export function explainWebHdfsError(place: string, refusal: WebHdfsFailure): BackupError {
   const { status, exception, message } = refusal;
   const failure = (code: ErrorCode, text: string, hint?: string): BackupError =>
     new BackupError(code, text, { hint, cause: refusal });

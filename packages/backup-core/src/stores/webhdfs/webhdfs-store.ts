@@ -2,11 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { posix } from 'node:path';
 import { unescape } from 'node:querystring';
 import { damaged, usage } from '../../util/errors.js';
-import { UNFINISHED } from '../local-store.js';
 import type { LinkOptions } from '../remote/link.js';
 import { checkedName, standInFor } from '../remote/paths.js';
-import { type ByteRange, type FileWriter, readAll, type Store } from '../store.js';
-import { type Done, type Scheme, unlessMissing, WebHdfsClient } from './webhdfs-client.js';
+import { type ByteRange, type FileWriter, readAll, type Store, UNFINISHED } from '../store.js';
+import { type BooleanAnswer, type Scheme, unlessMissing, WebHdfsClient } from './webhdfs-client.js';
 import { notDone, refusalOf } from './webhdfs-errors.js';
 import { listFolder } from './webhdfs-listing.js';
 import { WebHdfsWriter } from './webhdfs-writer.js';
@@ -77,11 +76,16 @@ class WebHdfsStore implements Store {
     const { client } = this;
     return this.withDraft(name, bytes, async (draft, destination) => {
       if (
-        (await client.call<Done>({ op: 'RENAME', path: draft, query: { destination: untrimmable(destination) } }))
-          .boolean
+        (
+          await client.call<BooleanAnswer>({
+            op: 'RENAME',
+            path: draft,
+            query: { destination: untrimmable(destination) },
+          })
+        ).boolean
       )
         return true;
-      const hadDraft = (await client.call<Done>({ op: 'DELETE', path: draft })).boolean;
+      const hadDraft = (await client.call<BooleanAnswer>({ op: 'DELETE', path: draft })).boolean;
       const found = await client.status(destination);
       if (found === undefined) throw notDone(`create ${client.urlOf(destination)}`);
       // If the draft is gone, an attempt whose answer was lost has renamed it, or the winner has cleared it away.
@@ -181,7 +185,7 @@ class WebHdfsStore implements Store {
   /** The NameNode answers a success with nothing, and HttpFS, which does not know the option, with a boolean. */
   private async renameOver(path: string, destination: string, signal: AbortSignal): Promise<boolean> {
     const query = { destination: untrimmable(destination), renameoptions: 'OVERWRITE' };
-    const answer = await unlessMissing(this.client.ask<Partial<Done>>({ op: 'RENAME', path, query }, signal));
+    const answer = await unlessMissing(this.client.ask<Partial<BooleanAnswer>>({ op: 'RENAME', path, query }, signal));
     return answer !== undefined && answer.boolean !== false;
   }
 

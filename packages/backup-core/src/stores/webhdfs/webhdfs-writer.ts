@@ -1,4 +1,4 @@
-import { early } from '../../util/async.js';
+import { awaitedLater } from '../../util/async.js';
 import { BackupError } from '../../util/errors.js';
 import { PartBuffer } from '../part-buffer.js';
 import type { FileWriter } from '../store.js';
@@ -41,7 +41,7 @@ export class WebHdfsWriter implements FileWriter {
   private async startSending(length: number): Promise<void> {
     await this.sending;
     const part = this.waiting.take(length);
-    this.sending = early(this.offset === 0 ? this.create(part) : this.append(part, this.offset));
+    this.sending = awaitedLater(this.offset === 0 ? this.create(part) : this.append(part, this.offset));
     this.offset += length;
   }
 

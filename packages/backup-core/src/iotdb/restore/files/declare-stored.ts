@@ -1,5 +1,5 @@
 import type { Catalog } from '../../../catalog/catalog.js';
-import { holderOf } from '../../../catalog/catalog-paths.js';
+import { nearestAncestor } from '../../../catalog/catalog-paths.js';
 import type { Entity } from '../../../model/entity.js';
 import { quoteNode } from '../../../model/path.js';
 import type { Server } from '../../server.js';
@@ -31,7 +31,7 @@ export async function declareStored(
     new Map((await entitiesIn(server, [database])).map((entity) => [entity.name, entity]));
   let held = await declared();
   const inactive = stored.filter(
-    ({ kind, name }) => kind === 'device' && !held.has(name) && holderOf(name, templateAt),
+    ({ kind, name }) => kind === 'device' && !held.has(name) && nearestAncestor(name, templateAt),
   );
   if (inactive.length > 0) {
     await activateTemplates(
@@ -51,7 +51,7 @@ export async function declareStored(
     const series = entity.columns
       .filter(({ name }) => !names.has(name))
       .map((column) => ({ ...column, encoding: exactEncoding(column.type), compressor: DEFAULT_COMPRESSOR }));
-    const template = templateAt.get(holderOf(entity.name, templateAt) ?? '');
+    const template = templateAt.get(nearestAncestor(entity.name, templateAt) ?? '');
     if (!template) {
       devices.push({ name: entity.name, aligned: entity.aligned, series });
       continue;

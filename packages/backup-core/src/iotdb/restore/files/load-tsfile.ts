@@ -4,7 +4,14 @@ import type { Server } from '../../server.js';
 import type { Session } from '../../session.js';
 import { checkStatus, isStatus, ServerError } from '../../status.js';
 import { type Field, structOf } from '../../wire/thrift.js';
-import { handshakeRequest, PIPE_ARGUMENT, PIPE_CALL, PIPE_STATUS, pieceRequest, sealRequest } from '../../pipe/pipe-protocol.js';
+import {
+  handshakeRequest,
+  PIPE_ARGUMENT,
+  PIPE_CALL,
+  PIPE_STATUS,
+  pieceRequest,
+  sealRequest,
+} from '../../pipe/pipe-protocol.js';
 import { dialectOf } from '../../pipe/scope.js';
 
 const PIECE_BYTES = 4 << 20;
@@ -17,7 +24,7 @@ export interface Upload {
   /** A list of deletions has the name of its TsFile, and an ending. */
   readonly name: string;
   readonly size: number;
-  read(): AsyncIterable<Buffer>;
+  read(): AsyncIterable<Buffer> | Iterable<Buffer>;
 }
 
 /** Sends a TsFile, after its deletions if it has any, and waits until the server has taken it in. */

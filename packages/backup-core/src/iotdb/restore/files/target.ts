@@ -1,17 +1,18 @@
-import { chunksOf } from '../../../util/async.js';
 import { type Entity, quoteIdentifier, type Table } from '../../../model/entity.js';
-import { refused } from '../../../util/errors.js';
 import { seriesPath, sqlPath } from '../../../model/path.js';
-import { Selection } from '../../../selection/selection.js';
 import { ALL_TIME } from '../../../model/time-set.js';
+import { Selection } from '../../../selection/selection.js';
+import { chunksOf } from '../../../util/async.js';
+import { refused } from '../../../util/errors.js';
 import { CATALOG_STATUS } from '../../catalog/step.js';
-import { EntityReader, listEntities } from '../../server-source.js';
+import { countServerPoints } from '../../count-points.js';
+import { EntityReader } from '../../entity-reader.js';
+import { listEntities } from '../../list-entities.js';
+import { dialectOf } from '../../pipe/scope.js';
 import type { Server } from '../../server.js';
 import { tolerating } from '../../status.js';
 import { sqlName } from '../../tables/table-sql.js';
 import { countSeries } from '../../tree/list-devices.js';
-import { takeCensus } from '../../count-points.js';
-import { dialectOf } from '../../pipe/scope.js';
 
 const SERIES_A_STATEMENT = 200;
 
@@ -55,7 +56,7 @@ export async function dropRevived(
     const columns = entity.columns.filter(({ name, role }) => role !== undefined || !kept?.has(name));
     return kept && columns.every(({ role }) => role) ? [] : [{ ...entity, columns }];
   });
-  const census = await takeCensus(server, extras);
+  const census = await countServerPoints(server, extras);
   const series: string[] = [];
   for (const entity of extras.filter(({ name }) => census.get(name) === 0)) {
     const fields = entity.columns.filter(({ role }) => !role).map(({ name }) => name);
@@ -81,7 +82,7 @@ export async function confirmLoaded(
   least: ReadonlyMap<string, number>,
 ): Promise<void> {
   const filled = entities.filter(({ name }) => least.get(name));
-  const census = await takeCensus(server, filled);
+  const census = await countServerPoints(server, filled);
   for (const { name } of filled) {
     const [stored = 0, expected = 0] = [census.get(name), least.get(name)];
     if (stored >= expected) continue;

@@ -1,0 +1,30 @@
+import type { Entity } from '../model/entity.js';
+import type { Selection } from '../selection/selection.js';
+import { awaitedLater } from '../util/async.js';
+import type { Server } from './server.js';
+import { listTables, rosterOf } from './tables/list-tables.js';
+import { listDevices } from './tree/list-devices.js';
+
+/** The chosen entities of a server, in natural order: devices, then tables. */
+export async function listEntities(server: Server, selection: Selection): Promise<Entity[]> {
+  const tables = awaitedLater(
+    selection.tables.length === 0
+      ? Promise.resolve([])
+      : listTables(
+          server,
+          (database, table) => selection.hasTable(database, table),
+          (database) => selection.tables.some((pattern) => pattern.touches(database)),
+        ),
+  );
+  const devices = await listDevices(server, {
+    patterns: selection.paths,
+    wanted: (device) => selection.hasDevice(device),
+    counted: true,
+    labelled: selection.wantsStructure || selection.looksAtLabels,
+  });
+  const chosenTables = (await tables).flatMap((table) => selection.entity(table) ?? []);
+  return [
+    ...devices.flatMap((device) => selection.entity(device) ?? []),
+    ...chosenTables.flatMap((table) => [table, rosterOf(table) ?? []].flat()),
+  ];
+}

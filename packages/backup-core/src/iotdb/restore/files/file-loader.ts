@@ -1,0 +1,133 @@
+import path from 'node:path';
+import type { Entity } from '../../../model/entity.js';
+import { compareWriteOrder } from '../../../model/server-file.js';
+import type { Checkpoint, SinkContext } from '../../../pipeline/sink.js';
+import type { StoredFile } from '../../../pipeline/whole-files.js';
+import { Gate, inLanes } from '../../../util/async.js';
+import { appendTo, sumOf } from '../../../util/collections.js';
+import { withPlace } from '../../../util/errors.js';
+import type { RestorePlan } from '../plan.js';
+import { declareStored, isUndeclared } from './declare-stored.js';
+import { loadTsFile, type Upload } from './load-tsfile.js';
+import { entitiesOfFile, filesStillLoaded } from './loaded-files.js';
+import type { DatabaseLoad } from './plan-load.js';
+import { confirmLoaded, dropRevived } from './target.js';
+
+/**
+ * An order of loading in which the last write to a point wins: the sequence files in any order, since they never
+ * overlap, and then each chain of the others from first to last.
+ */
+export function loadingOrder<T extends Pick<StoredFile, 'record'>>(
+  files: readonly T[],
+): { sequence: T[]; chains: T[][] } {
+  const sequence: T[] = [];
+  const chains = new Map<string, T[]>();
+  for (const file of files.toSorted((one, other) => compareWriteOrder(one.record, other.record))) {
+    const { isSequence, region, partition } = file.record;
+    if (isSequence) sequence.push(file);
+    else appendTo(chains, `${region} ${partition}`, file);
+  }
+  return { sequence: sequence.sort((one, other) => other.record.size - one.record.size), chains: [...chains.values()] };
+}
+
+/** Loads the files of some databases, whose schema and other rows the server has. */
+export class FileLoader {
+  private readonly declaring: Gate = new Gate(1);
+  private readonly files: readonly StoredFile[];
+  private readonly entities: readonly Entity[];
+
+  constructor(
+    private readonly plan: RestorePlan,
+    private readonly loads: readonly DatabaseLoad[],
+    private readonly checkpoint: Checkpoint | undefined,
+    private readonly context: SinkContext,
+  ) {
+    this.files = loads.flatMap(({ files }) => files);
+    this.entities = loads.flatMap(({ entities }) => entities);
+  }
+
+  /** `points` are what the files add to the tally. Their own statistics count overwritten points too. */
+  async loadAll(points: number, lanes: number): Promise<void> {
+    const { plan, loads, entities, context } = this;
+    const pointsPerByte = points / sumOf(this.files, ({ record }) => record.size);
+    let uncounted = points;
+    await this.loadFiles(lanes, ({ record }) => {
+      const own = Math.floor(record.size * pointsPerByte);
+      uncounted -= own;
+      context.tally.moved(own, 0);
+    });
+    context.tally.moved(uncounted, 0);
+    const names = loads.map(({ name }) => name);
+    await dropRevived(plan.server, names, [...loads.flatMap(({ declared }) => declared), ...entities]);
+    await confirmLoaded(plan.server, entities, new Map(loads.flatMap(({ leastPoints }) => [...leastPoints])));
+  }
+
+  /** Loading a file twice does no harm if all that beat it follow, so only a sequence file is ever passed over. */
+  private async loadFiles(lanes: number, onDone: (file: StoredFile) => void): Promise<void> {
+    const { checkpoint, files } = this;
+    const keyOf = ({ record }: StoredFile): string => `file ${record.sha256}`;
+    const { sequence, chains } = loadingOrder(files);
+    const marked = new Set(sequence.filter((file) => checkpoint?.get(keyOf(file))?.done));
+    const unmarked = sequence.filter((file) => !marked.has(file));
+    await inLanes(unmarked, lanes, async (file) => {
+      await this.load(file);
+      checkpoint?.set(keyOf(file), { points: file.record.points, done: true });
+      onDone(file);
+    });
+    // The checkpoint is saved from time to time, so others may have been loaded though it lacks the last marks.
+    const present = await filesStillLoaded(this.plan.server, this.entities, files, marked);
+    await inLanes(marked, lanes, async (file) => {
+      if (!present.has(file)) await this.load(file);
+      onDone(file);
+    });
+    await inLanes(chains, lanes, async (chain) => {
+      for (const file of chain) {
+        await this.load(file);
+        onDone(file);
+      }
+    });
+  }
+
+  private async load(file: StoredFile): Promise<void> {
+    const { signal, tally, shortcut } = this.context;
+    const { record } = file;
+    const name = `${record.sha256.replace(/\W/g, '')}.tsfile`;
+    const ending = path.extname(record.deletions?.name ?? '');
+    const lists = await file.readDeletions();
+    const uploads = lists.map((list): Upload => ({ name: name + ending, size: list.length, read: () => [list] }));
+    uploads.push({
+      name,
+      size: record.size,
+      async *read() {
+        for await (const chunk of file.read()) {
+          await shortcut?.throttle?.(
+            { bytes: chunk.length, points: (record.points * chunk.length) / record.size },
+            signal,
+          );
+          tally.moved(0, chunk.length);
+          yield chunk;
+        }
+      },
+    });
+    await this.loadDeclaring(file, uploads).catch((error: unknown) => {
+      throw withPlace(`${record.name} of ${record.database}`, error);
+    });
+  }
+
+  /** A file may hold what the snapshot's schema lacks: made while it was taken, or dropped, which older servers mind. */
+  private async loadDeclaring(file: StoredFile, uploads: readonly Upload[]): Promise<void> {
+    const { server, origin } = this.plan;
+    const { database } = file.record;
+    for (const withDeleted of [false, true]) {
+      try {
+        await loadTsFile(server, database, uploads);
+        return;
+      } catch (error) {
+        if (!isUndeclared(error)) throw error;
+      }
+      const stored = await entitiesOfFile(file, withDeleted);
+      await this.declaring.pass(() => declareStored(server, database, stored, origin.catalog));
+    }
+    await loadTsFile(server, database, uploads);
+  }
+}

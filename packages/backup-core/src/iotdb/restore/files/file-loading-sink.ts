@@ -1,0 +1,124 @@
+import { databaseOf } from '../../../catalog/catalog-paths.js';
+import type { Entity } from '../../../model/entity.js';
+import { narrowSlice } from '../../../pipeline/filter-entities.js';
+import type { Tally } from '../../../pipeline/job-context.js';
+import { shortcutOf } from '../../../pipeline/shortcut.js';
+import type { Checkpoint, Outcome, Sink, SinkContext } from '../../../pipeline/sink.js';
+import type { Slice } from '../../../pipeline/source.js';
+import type { StoredDatabase, StoredFiles } from '../../../pipeline/whole-files.js';
+import { inLanes } from '../../../util/async.js';
+import { appendTo, sumOf } from '../../../util/collections.js';
+import type { RestorePlan } from '../plan.js';
+import { FileLoader } from './file-loader.js';
+import { type DatabaseLoad, planLoad } from './plan-load.js';
+
+export interface FileLoading {
+  readonly plan: RestorePlan;
+  readonly files: StoredFiles;
+  readonly checkpoint: Checkpoint | undefined;
+  readonly lanes: number;
+  /** Makes the sink of the schema and the rows, whose last step sets TTL. */
+  readonly openRowSink: (context: SinkContext) => Sink;
+}
+
+/**
+ * Restores a database by loading its files if it comes whole and unchanged, and the target can take them. All else goes
+ * as rows. Only the last slice shows which is which, so the slices wait until then: they hold no rows.
+ */
+export class FileLoadingSink implements Sink {
+  private readonly rows: Sink;
+  private readonly waiting: Slice[] = [];
+  /** By name. */
+  private readonly offered: ReadonlyMap<string, StoredDatabase>;
+  private readonly loaded: Map<string, DatabaseLoad> = new Map();
+  /** Of the databases that are loaded: the points that went as rows. */
+  private pointsAsRows: number = 0;
+
+  constructor(
+    private readonly loading: FileLoading,
+    private readonly context: SinkContext,
+  ) {
+    this.offered = new Map(loading.files.databases.map((database) => [database.name, database]));
+    this.rows = loading.openRowSink({ ...context, tally: this.tallyOfRows() });
+  }
+
+  write(slice: Slice): Promise<void> {
+    if (shortcutOf(slice)?.files !== this.loading.files) return this.rows.write(slice);
+    this.waiting.push(slice);
+    return Promise.resolve();
+  }
+
+  async finish(): Promise<Outcome> {
+    const { plan, checkpoint, lanes } = this.loading;
+    const { tally } = this.context;
+    await this.chooseDatabases();
+    await inLanes(
+      this.waiting.flatMap((slice) => this.split(slice)),
+      lanes,
+      (slice) => this.rows.write(slice),
+    );
+
+    const loads = [...this.loaded.values()];
+    const entities = loads.flatMap((load) => load.entities);
+    const points = sumOf(entities, ({ extent }) => extent?.points ?? 0) - this.pointsAsRows;
+    if (plan.isDryRun) tally.moved(points, 0);
+    else if (loads.length > 0) await new FileLoader(plan, loads, checkpoint, this.context).loadAll(points, lanes);
+    for (const entity of entities) tally.entityDone(entity, entity.extent?.points ?? 0);
+    return this.rows.finish();
+  }
+
+  close(): Promise<void> {
+    return this.rows.close();
+  }
+
+  private async chooseDatabases(): Promise<void> {
+    const { plan, checkpoint } = this.loading;
+    const arrived = new Map<string, Entity[]>();
+    for (const entity of this.waiting.flatMap(({ entities }) => entities)) {
+      const name = databaseOf(entity, this.offered);
+      if (name !== undefined && entity.kind !== 'roster') appendTo(arrived, name, entity);
+    }
+    for (const [name, entities] of arrived) {
+      const database = this.offered.get(name) as StoredDatabase;
+      if (entities.length < database.entities) continue;
+      const key = `files of ${name}`;
+      const load = await planLoad(plan, database, entities, checkpoint?.get(key) !== undefined);
+      if (!load) continue;
+      this.loaded.set(name, load);
+      checkpoint?.set(key, { points: 0 });
+    }
+    // A database that is half loaded holds values that later files replace. A resumed job must know to go on with files.
+    await checkpoint?.save();
+  }
+
+  /** Into what goes as rows, and what the files lack. */
+  private split(slice: Slice): Slice[] {
+    const rest: Slice = { ...slice, read: shortcutOf(slice)?.readRest ?? slice.read };
+    const halves = [
+      narrowSlice(slice, (entity) => !this.isLoaded(entity)),
+      narrowSlice(rest, (entity) => this.isLoaded(entity)),
+    ];
+    return halves.filter(({ entities }) => entities.length > 0);
+  }
+
+  private isLoaded(entity: Entity): boolean {
+    return databaseOf(entity, this.loaded) !== undefined;
+  }
+
+  /** A device or table whose files are still to come is not done. */
+  private tallyOfRows(): Tally {
+    const { tally } = this.context;
+    const awaitsFiles = (entity: Entity): boolean => entity.kind !== 'roster' && this.isLoaded(entity);
+    return {
+      moved: (points, bytes) => tally.moved(points, bytes),
+      resumed: (entity, points, isDone) => {
+        if (isDone && awaitsFiles(entity)) this.pointsAsRows += points;
+        tally.resumed(entity, points, isDone && !awaitsFiles(entity));
+      },
+      entityDone: (entity, points) => {
+        if (awaitsFiles(entity)) this.pointsAsRows += points;
+        else tally.entityDone(entity, points);
+      },
+    };
+  }
+}

@@ -1,0 +1,43 @@
+import type { Entity } from '../../../model/entity.js';
+import type { StoredDatabase } from '../../../pipeline/whole-files.js';
+import { mayRound, wouldBeRounded } from '../../../tsfiles/footer.js';
+import type { RestorePlan } from '../plan.js';
+import { entitiesIn, holdsData } from './target.js';
+
+/** A database whose files are to be loaded. */
+export interface DatabaseLoad extends Omit<StoredDatabase, 'entities'> {
+  /** Its devices and tables. */
+  readonly entities: readonly Entity[];
+  /** What the server had declared in it before. */
+  readonly declared: readonly Entity[];
+}
+
+/**
+ * Undefined if the database must go as rows. A loaded file overwrites without asking, so the database must have no
+ * data but what an earlier run of this job has loaded.
+ */
+export async function planLoad(
+  plan: RestorePlan,
+  database: StoredDatabase,
+  entities: readonly Entity[],
+  isBegun: boolean,
+): Promise<DatabaseLoad | undefined> {
+  const { server, origin } = plan;
+  if (!server.isAtLeast(2) || server.properties.precision !== origin.precision) return undefined;
+  const declared = await entitiesIn(server, [database.name]);
+  if (!isBegun && ((await holdsData(server, declared)) || (await wouldRoundFloats(plan, database, entities))))
+    return undefined;
+  return { ...database, entities, declared };
+}
+
+async function wouldRoundFloats(
+  { schema }: RestorePlan,
+  { name, files }: StoredDatabase,
+  entities: readonly Entity[],
+): Promise<boolean> {
+  if (!entities.some(({ columns }) => columns.some(mayRound))) return false;
+  const { places } = (await schema.encodings()).floatRules;
+  const byName = new Map(entities.map((entity) => [entity.name, entity]));
+  for (const file of files) if (await wouldBeRounded(file.bytes, name, byName, places)) return true;
+  return false;
+}

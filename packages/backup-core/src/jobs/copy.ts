@@ -1,0 +1,55 @@
+import type { Observable } from 'rxjs';
+import type { JobEvent } from '../pipeline/events.js';
+import { usage } from '../util/errors.js';
+import { checkedCopy } from './checked-copy.js';
+import { choiceOf, jobOf, requireChoice, serverNowOf, stagesOf, type WorkerSettings } from './job.js';
+import { checkOptions, only } from './options/check.js';
+import { type ConnectionOptions, COPY_OPTIONS, type CopyOptions, FROM_SERVER, TO_SERVER } from './options/options.js';
+import { fromServer } from './sources.js';
+import { checkpointNowOf, statusFolderOf, toServer } from './to-server.js';
+
+/** Server to server. */
+export function copyJob(given: CopyOptions, worker?: WorkerSettings): Observable<JobEvent> {
+  return jobOf(async (warn) => {
+    const options = checkOptions(COPY_OPTIONS, given);
+    requireChoice(options);
+    if (options.toHost === undefined && options.toPort === undefined)
+      throw usage('no target was given', 'Give --to-host and --to-port.');
+    const { host, port, toHost, toPort, shard, parallel, signal, ifExists } = options;
+    const job = [host, port, toHost, toPort, choiceOf(options)];
+    const settings = worker ?? { status: statusFolderOf(options, job, shard), shard };
+    // One `now()` for the copy and its check.
+    const nowMs =
+      worker?.nowMs ?? (await checkpointNowOf(options, settings.status)) ?? (await serverNowOf(options, warn));
+    const source = fromServer(only(FROM_SERVER, options), { nowMs, warn }).pipe(stagesOf(options, worker));
+    const target = targetOf(options);
+    const sink = toServer({ ...only(TO_SERVER, options), ...target }, settings);
+    if (!options.verify || options.dryRun || worker?.onlyChecks) return source.pipe(sink);
+    const isResumed = worker?.isRepeat ?? options.resume ?? false;
+    return checkedCopy(source, sink, { ...target, parallel, signal }, { startedMs: nowMs, ifExists, isResumed });
+  });
+}
+
+export function targetOf(options: CopyOptions): ConnectionOptions {
+  const {
+    toHost: host,
+    toPort: port,
+    toUser: user,
+    toPassword: password,
+    toPasswordFile: passwordFile,
+    toTls: tls,
+    toTlsCa: tlsCa,
+    retryFor,
+  } = options;
+  if (password === undefined && passwordFile === undefined)
+    throw usage(
+      'no password was given for the target',
+      'Give --to-password or --to-password-file, or set IOTDB_TO_PASSWORD.',
+    );
+  return { host, port, user, password, passwordFile, tls, tlsCa, retryFor };
+}
+
+/** The reverse of `targetOf`. */
+export function targetOptionsOf({ host, port, user, password, tls, tlsCa }: ConnectionOptions): CopyOptions {
+  return { toHost: host ?? '127.0.0.1', toPort: port, toUser: user, toPassword: password, toTls: tls, toTlsCa: tlsCa };
+}

@@ -1,0 +1,61 @@
+import { createHash } from 'node:crypto';
+import type { Extent } from './entity.js';
+
+export interface FileRecord {
+  readonly name: string;
+  readonly size: number;
+  readonly sha256: string;
+  /** Of a file that is read in parts and has no checksums of its own: the CRC-32 of each piece, in base64. */
+  readonly pieces?: string | undefined;
+}
+
+export interface BackupFile extends FileRecord {
+  /** The id of the earlier backup that holds the file. */
+  readonly backup?: string | undefined;
+}
+
+/** A TsFile of a snapshot. */
+export interface ServerFile extends BackupFile {
+  /** Always in this backup. */
+  readonly deletions?: FileRecord | undefined;
+  /** The server's name for it, which is never used as a path. */
+  readonly sentAs: string;
+  readonly database: string;
+  readonly region: number;
+  /** The DataNode that sent it. */
+  readonly node: number;
+  /** In decimal. */
+  readonly partition: string;
+  readonly isSequence: boolean;
+  readonly version: number;
+  /** A hash of its first bytes. */
+  readonly head: string;
+  /** Deleted and overwritten ones too. */
+  readonly points: number;
+  /** Its earliest and latest time, in decimal, where those were recorded. */
+  readonly first?: string | undefined;
+  readonly last?: string | undefined;
+}
+
+/** What a snapshot has of a device or table. Its points were counted just before the files were taken. */
+export interface SnapshotExtent extends Extent {
+  /** What a restore must come to. */
+  readonly least: number;
+  /** If its files hold points that its TTL hid: the earliest time that the server still showed. */
+  readonly expiredBefore?: bigint | undefined;
+}
+
+/** The order in which a server lets its files overwrite each other: sequence files first, and then by version. */
+export function compareWriteOrder(
+  one: { readonly isSequence: boolean; readonly version: number },
+  other: typeof one,
+): number {
+  return Number(other.isSequence) - Number(one.isSequence) || one.version - other.version;
+}
+
+const HEAD_BYTES = 64 << 10;
+
+/** A file's `head`. */
+export function hashOfHead(firstPiece: Buffer): string {
+  return createHash('sha256').update(firstPiece.subarray(0, HEAD_BYTES)).digest('hex').slice(0, 32);
+}

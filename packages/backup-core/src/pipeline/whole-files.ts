@@ -1,0 +1,75 @@
+import type { BackupFile, ServerFile, SnapshotExtent } from '../model/server-file.js';
+import type { HashingWriter } from '../stores/hashing-writer.js';
+import type { RandomAccessFile } from '../stores/random-access.js';
+import type { JobContext, Tally } from './job-context.js';
+
+/** Waits until a job's rate allows so much more. */
+export type FileThrottle = (
+  moved: { readonly points: number; readonly bytes: number },
+  signal: AbortSignal,
+) => Promise<void>;
+
+/** The files of a snapshot, for a sink that can load them. */
+export interface StoredFiles {
+  readonly kind: 'stored';
+  /** The databases of which every point is chosen. */
+  readonly databases: readonly StoredDatabase[];
+}
+
+export interface StoredDatabase {
+  readonly name: string;
+  /** How many devices and tables it has. */
+  readonly entities: number;
+  /** By name, the fewest points that a device or table can have once the files are loaded. */
+  readonly leastPoints: ReadonlyMap<string, number>;
+  readonly files: readonly StoredFile[];
+}
+
+export interface StoredFile {
+  readonly record: ServerFile;
+  readonly bytes: RandomAccessFile;
+  /** Fails after the last byte unless the file is still what its record says. */
+  read(): AsyncIterable<Buffer>;
+  /** One list, or none. */
+  readDeletions(): Promise<Buffer[]>;
+}
+
+/** The files that a server can be made to send, for a sink that can store them. */
+export interface LiveFiles {
+  readonly kind: 'live';
+  /** Makes every check that needs no file, and gives the function that fetches them. */
+  prepare(addresses: ListenOptions): Promise<FetchFiles>;
+}
+
+export interface ListenOptions {
+  readonly listen?: string | undefined;
+  readonly advertise?: string | undefined;
+}
+
+export type FetchFiles = (store: ServerFileStore, context: FetchContext) => Promise<FetchedFiles>;
+
+export interface FetchContext extends JobContext {
+  readonly tally: Tally;
+  readonly throttle?: FileThrottle | undefined;
+}
+
+export interface FetchedFiles {
+  readonly files: readonly ServerFile[];
+  /** By the name of each device and table that has rows. */
+  readonly extents: ReadonlyMap<string, SnapshotExtent>;
+  /** What the server sent. */
+  readonly receivedBytes: number;
+}
+
+/** Where a snapshot keeps the server's files, under names of its own. */
+export interface ServerFileStore {
+  /** `ending` is `.tsfile`, or that of a list of deletions. */
+  create(ending: string): Promise<HashingWriter>;
+  /** The copy that is held already of a file that is arriving. */
+  findHeld(sentAs: string, node: number, firstPiece: Buffer): Promise<ServerFile | undefined>;
+  /** The held file of this name has turned out to be another. */
+  distrust(sentAs: string): void;
+  open(file: BackupFile): Promise<RandomAccessFile>;
+  /** Deletes those that are not an earlier backup's. */
+  discard(files: readonly (Pick<BackupFile, 'name' | 'backup'> | undefined)[]): Promise<void>;
+}

@@ -1,0 +1,71 @@
+import type { Batch } from '../../model/batch.js';
+import { startingAt } from '../../model/row-key.js';
+import type { JobContext } from '../../pipeline/job-context.js';
+import type { ReadRequest } from '../../pipeline/source.js';
+import type { Task } from '../../pipeline/tasks.js';
+import type { Selection } from '../../selection/selection.js';
+import type { Backup } from './backup.js';
+import { decodeBlock, readBlocks, type Wanted } from './block-reader.js';
+import type { ChosenEntry } from './chosen-entries.js';
+
+const TASK = { entities: 200, series: 2000, points: 1_000_000 };
+
+export interface BackupReading extends JobContext {
+  /** Also give the points in a snapshot's files that were past their TTL when it was taken. */
+  readonly withExpired?: boolean | undefined;
+}
+
+export interface BackupTask extends Task {
+  /** For each of `entities`, what the manifest has of it. `part` is a place in the backup's parts. */
+  readonly stored: readonly (Omit<ChosenEntry, 'part' | 'chosen'> & { readonly part: number })[];
+}
+
+/** Neighbours go together, and a table's roster always goes with the table. */
+export async function* planBackupTasks(
+  { parts }: Backup,
+  entries: AsyncIterable<ChosenEntry> | Iterable<ChosenEntry>,
+): AsyncGenerator<BackupTask> {
+  const taskOf = (group: readonly ChosenEntry[]): BackupTask => ({
+    entities: group.map(({ chosen }) => chosen),
+    ordered: true,
+    stored: group.map(({ part, record, entity, blocks }) => ({ part: parts.indexOf(part), record, entity, blocks })),
+  });
+  let [group, series, points] = [[] as ChosenEntry[], 0, 0];
+  for await (const entry of entries) {
+    const isFull = group.length >= TASK.entities || series >= TASK.series || points >= TASK.points;
+    if (isFull && entry.chosen.kind !== 'roster') {
+      yield taskOf(group);
+      [group, series, points] = [[], 0, 0];
+    }
+    group.push(entry);
+    series += entry.chosen.columns.length;
+    points += entry.chosen.extent?.points ?? 0;
+  }
+  if (group.length > 0) yield taskOf(group);
+}
+
+export function entriesOfTask({ parts }: Backup, { entities, stored }: BackupTask): ChosenEntry[] {
+  return stored.map((own, index) => ({ ...own, part: parts[own.part], chosen: entities[index] }));
+}
+
+/** The chosen rows in the blocks of some entries. */
+export async function* readEntries(
+  entries: readonly ChosenEntry[],
+  selection: Selection,
+  { starts, signal }: ReadRequest,
+): AsyncGenerator<Batch> {
+  async function* decodeAll(wanted: readonly Wanted<ChosenEntry>[]): AsyncGenerator<Batch> {
+    for await (const raw of readBlocks(wanted)) {
+      signal.throwIfAborted();
+      const batch = selection.rows(await decodeBlock(raw), raw.entry.chosen);
+      if (batch) yield batch;
+    }
+  }
+  for (const [index, entry] of entries.entries()) {
+    const after = starts?.[index];
+    if (typeof after !== 'object') continue;
+    const blocks = entry.blocks.filter((block) => after.tags !== undefined || BigInt(block.last) >= after.time);
+    yield* startingAt(decodeAll([{ entry, blocks }]), after);
+  }
+  yield* decodeAll(entries.flatMap((entry, index) => (starts?.[index] ? [] : [{ entry, blocks: entry.blocks }])));
+}

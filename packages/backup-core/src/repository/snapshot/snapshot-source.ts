@@ -1,0 +1,102 @@
+import { databaseOf } from '../../catalog/catalog-paths.js';
+import type { Entity } from '../../model/entity.js';
+import { MAX_TIME, MIN_TIME } from '../../model/precision.js';
+import { covers } from '../../model/time-set.js';
+import type { TaskSource } from '../../pipeline/tasks.js';
+import type { StoredDatabase } from '../../pipeline/whole-files.js';
+import type { Selection } from '../../selection/selection.js';
+import { mayHoldTimes } from '../../tsfiles/server-file-set.js';
+import { inLanes } from '../../util/async.js';
+import { sumOf } from '../../util/collections.js';
+import { type BackupReading, type BackupTask, entriesOfTask } from '../read/backup-tasks.js';
+import type { Backup } from '../read/backup.js';
+import type { ChosenEntry } from '../read/chosen-entries.js';
+import { fileSetOf, SnapshotFile } from './snapshot-files.js';
+import { SnapshotRows } from './snapshot-rows.js';
+
+const CHECKS_AT_ONCE = 4;
+
+type Entries = AsyncIterable<ChosenEntry> | Iterable<ChosenEntry>;
+
+/** What a snapshot has of one database, and how much of that is chosen. */
+interface DatabaseSurvey {
+  /** Devices and tables. */
+  entities: number;
+  /** With those of its tables. */
+  devices: number;
+  isChosen: boolean;
+  /** Entities that are chosen with all their columns and rows, their times aside. */
+  wholeEntities: number;
+  readonly leastPoints: Map<string, number>;
+}
+
+/** Adds a snapshot's TsFiles to the source of its blocks: merged into its rows, and as a short cut. */
+export async function withServerFiles(
+  blocks: TaskSource<BackupTask>,
+  backup: Backup,
+  selection: Selection,
+  chosen: () => Entries,
+  { signal, withExpired = false }: BackupReading,
+): Promise<TaskSource<BackupTask>> {
+  const all = await SnapshotFile.allOf(backup);
+  const surveys = await surveyDatabases(backup, all, chosen(), selection, withExpired);
+  const surveyOf = ({ record }: SnapshotFile): DatabaseSurvey => surveys.get(record.database) as DatabaseSurvey;
+  const isReadWhole = (file: SnapshotFile): boolean => {
+    const { first = MIN_TIME, last = MAX_TIME } = file.record;
+    const { entities, wholeEntities } = surveyOf(file);
+    return wholeEntities === entities && covers(selection.times, { first: BigInt(first), last: BigInt(last) });
+  };
+  const needed = all.filter((file) => surveyOf(file).isChosen && mayHoldTimes(file.record, selection.times));
+  await inLanes(needed, CHECKS_AT_ONCE, (file) => file.check(isReadWhole(file), signal));
+
+  const devices = new Map([...surveys].map(([name, survey]) => [name, survey.devices]));
+  const rows = new SnapshotRows(fileSetOf(needed, devices, isReadWhole), selection, withExpired);
+  const databases = [...surveys].flatMap(([name, { entities, leastPoints }]): StoredDatabase[] => {
+    const files = all.filter(({ record }) => record.database === name);
+    return entities > 0 && files.every(isReadWhole) ? [{ name, entities, leastPoints, files }] : [];
+  });
+  return {
+    ...blocks,
+    read: (task, request) => rows.read(entriesOfTask(backup, task), request),
+    shortcut: { files: { kind: 'stored', databases }, readRest: (task, request) => blocks.read(task, request) },
+  };
+}
+
+async function surveyDatabases(
+  backup: Backup,
+  files: readonly SnapshotFile[],
+  chosen: Entries,
+  selection: Selection,
+  withExpired: boolean,
+): Promise<Map<string, DatabaseSurvey>> {
+  const surveys = new Map<string, DatabaseSurvey>();
+  for (const { record } of files)
+    surveys.set(record.database, {
+      entities: 0,
+      devices: 0,
+      isChosen: false,
+      wholeEntities: 0,
+      leastPoints: new Map(),
+    });
+  const surveyOf = (entity: Entity): DatabaseSurvey | undefined => surveys.get(databaseOf(entity, surveys) ?? '');
+
+  for await (const { entity, record } of backup.entries(false)) {
+    const survey = surveyOf(entity);
+    if (!survey) continue;
+    if (entity.kind !== 'roster') survey.entities++;
+    survey.devices += entity.kind === 'roster' ? sumOf(record.blocks, ({ rows }) => rows) : 1;
+  }
+  // Loaded files bring their expired points along, and only the TTL that comes with the structure hides them again.
+  const hidesExpired = withExpired || selection.wantsStructure;
+  for await (const { entity, record, chosen: narrowed } of chosen) {
+    const survey = surveyOf(entity);
+    if (!survey || entity.kind === 'roster') continue;
+    survey.isChosen = true;
+    const hasAllRows = entity.kind === 'device' || selection.tags.length === 0;
+    const hasAllColumns = narrowed.columns.length === entity.columns.length;
+    if (hasAllRows && hasAllColumns && (hidesExpired || record.extent?.expiredBefore === undefined))
+      survey.wholeEntities++;
+    if (record.extent?.least) survey.leastPoints.set(entity.name, record.extent.least);
+  }
+  return surveys;
+}

@@ -1,0 +1,53 @@
+import { crc32 } from 'node:zlib';
+import type { RandomAccessFile } from './random-access.js';
+
+/** Checksums that let a part of a file be trusted without reading the rest. */
+
+const PIECE_BYTES = 256 << 10;
+
+/** Takes the CRC-32 of each piece of a file as it is written. */
+export class PieceChecksums {
+  private readonly sums: number[] = [];
+  private size: number = 0;
+
+  add(bytes: Uint8Array): void {
+    for (let at = 0; at < bytes.length;) {
+      const piece = Math.floor(this.size / PIECE_BYTES);
+      const part = bytes.subarray(at, at + (piece + 1) * PIECE_BYTES - this.size);
+      this.sums[piece] = crc32(part, this.sums.at(piece) ?? 0);
+      at += part.length;
+      this.size += part.length;
+    }
+  }
+
+  /** As a record's `pieces`. */
+  toString(): string {
+    const bytes = Buffer.alloc(4 * this.sums.length);
+    this.sums.forEach((sum, piece) => bytes.writeUInt32BE(sum, 4 * piece));
+    return bytes.toString('base64');
+  }
+}
+
+/** Reads whole pieces, and gives only bytes whose checksum is right. */
+export function withCheckedPieces(
+  file: RandomAccessFile,
+  pieces: string,
+  fault: (at: number) => Error,
+): RandomAccessFile {
+  const sums = Buffer.from(pieces, 'base64');
+  return {
+    size: file.size,
+    async read(start, end) {
+      const from = start - (start % PIECE_BYTES);
+      const to = Math.min(file.size, Math.ceil(end / PIECE_BYTES) * PIECE_BYTES);
+      const bytes = await file.read(from, to);
+      for (let at = from; at < to; at += PIECE_BYTES) {
+        const place = (4 * at) / PIECE_BYTES;
+        const sum = crc32(bytes.subarray(at - from, at - from + PIECE_BYTES));
+        if (place + 4 > sums.length || sum !== sums.readUInt32BE(place)) throw fault(at);
+      }
+      // A copy, so that a reader that keeps a few bytes does not keep the pieces around them.
+      return Buffer.from(bytes.subarray(start - from, end - from));
+    },
+  };
+}

@@ -1,0 +1,19 @@
+/** Adds an item to the list under a key. */
+export function appendTo<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
+  const list = lists.get(key);
+  if (list) list.push(item);
+  else lists.set(key, [item]);
+}
+
+/** Adds an item to a set. False if it was there already. */
+export function addIfNew<Item>(set: Set<Item>, item: Item): boolean {
+  if (set.has(item)) return false;
+  set.add(item);
+  return true;
+}
+
+export function sumOf<Item>(items: Iterable<Item>, count: (item: Item) => number): number {
+  let sum = 0;
+  for (const item of items) sum += count(item);
+  return sum;
+}
