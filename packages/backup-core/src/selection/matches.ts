@@ -14,8 +14,9 @@ export function unmatchedError({ message, hint }: Unmatched): BackupError {
 /** Refuses choices that matched nothing or, if the user allows those, warns of each. */
 export function judgeUnmatched(unmatched: readonly Unmatched[], isAllowed: boolean, warn: Warn): void {
   const messages = unmatched.map(({ message }) => message);
-  if (isAllowed || unmatched.length === 0) return warnOfEach(warn, 'NO_EFFECT', messages);
-  throw unmatchedError({ message: messages.join('; '), hint: unmatched[0].hint });
+  if (!isAllowed && unmatched.length > 0)
+    throw unmatchedError({ message: messages.join('; '), hint: unmatched[0].hint });
+  warnOfEach(warn, 'NO_EFFECT', messages);
 }
 
 /** Remembers which patterns and names have matched something. */

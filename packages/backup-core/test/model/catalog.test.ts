@@ -206,7 +206,7 @@ describe('checking', () => {
       const old = holder[key];
       holder[key] = value;
       try {
-        renameCatalog(checkCatalog(copy), new Renaming({ rename: ['root.a.line=root.c'] }), []);
+        renameCatalog(checkCatalog(copy), new Renaming({ rename: ['root.a.line=root.c'] }), ignoreWarnings);
       } catch (error) {
         expect(error).toBeInstanceOf(BackupError);
       } finally {

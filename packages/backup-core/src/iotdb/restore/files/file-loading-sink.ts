@@ -4,7 +4,7 @@ import { narrowSlice } from '../../../pipeline/filter-entities.js';
 import type { Tally } from '../../../pipeline/job-context.js';
 import { shortcutOf } from '../../../pipeline/shortcut.js';
 import type { Checkpoint, Outcome, Sink, SinkContext } from '../../../pipeline/sink.js';
-import type { Slice } from '../../../pipeline/source.js';
+import type { FileShortcut, Slice } from '../../../pipeline/source.js';
 import type { StoredDatabase, StoredFiles } from '../../../pipeline/whole-files.js';
 import { inLanes } from '../../../util/async.js';
 import { appendTo, sumOf } from '../../../util/collections.js';
@@ -93,7 +93,7 @@ export class FileLoadingSink implements Sink {
 
   /** Into what goes as rows, and what the files lack. */
   private split(slice: Slice): Slice[] {
-    const rest: Slice = { ...slice, read: shortcutOf(slice)?.readRest ?? slice.read };
+    const rest: Slice = { ...slice, read: (shortcutOf(slice) as FileShortcut).readRest };
     const halves = [
       narrowSlice(slice, (entity) => !this.isLoaded(entity)),
       narrowSlice(rest, (entity) => this.isLoaded(entity)),
