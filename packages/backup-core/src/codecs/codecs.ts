@@ -2,16 +2,20 @@ import { bytesOf } from '../model/column.js';
 import { type BackupError, damaged } from '../util/errors.js';
 import { LIMITS } from '../util/limits.js';
 import { measureLz4, measureSnappy } from './lz-streams.js';
+import { loadZstd } from './zstd.js';
 
 export type Pack = (plain: Uint8Array) => Uint8Array;
 
 /** Gives exactly `plainLength` bytes or fails with a DAMAGED error, and never inflates further than that. */
 export type Unpack = (packed: Uint8Array, plainLength: number) => Buffer;
 
-/** A general-purpose compressor. Each direction loads its library on first use. */
-export interface Codec {
-  loadPack(): Promise<Pack>;
+/** A compressor that we only read. Its library is loaded on first use. */
+export interface ReadOnlyCodec {
   loadUnpack(): Promise<Unpack>;
+}
+
+export interface Codec extends ReadOnlyCodec {
+  loadPack(): Promise<Pack>;
 }
 
 const GZIP_LEVEL = 4;
@@ -84,6 +88,51 @@ export const lz4Codec: Codec = {
     };
   }),
 };
+
+export const zstdCodec: ReadOnlyCodec = {
+  loadUnpack: once(async () => toExactLength('zstd', await loadZstd())),
+};
+
+export const brotliCodec: ReadOnlyCodec = {
+  loadUnpack: once(async () => {
+    const { brotliDecompressSync } = await import('node:zlib');
+    return toExactLength('Brotli', (packed, most) => brotliDecompressSync(packed, { maxOutputLength: most }));
+  }),
+};
+
+/** As an `Unpack`, for a whole XZ stream. Its library has no synchronous call. */
+export async function unpackXz(packed: Uint8Array, plainLength: number): Promise<Buffer> {
+  checkLimit(plainLength);
+  const { XzReadableStream } = (await import('xz-decompress')).default;
+  const pieces: Uint8Array[] = [];
+  let length = 0;
+  try {
+    for await (const piece of new XzReadableStream(new Blob([packed]).stream())) {
+      length += piece.length;
+      if (length > plainLength) break;
+      pieces.push(Buffer.from(piece));
+    }
+  } catch {
+    throw broken('XZ', plainLength);
+  }
+  if (length !== plainLength) throw broken('XZ', plainLength);
+  return Buffer.concat(pieces);
+}
+
+/** `unpackAtMost` throws an error of its own kind on bad input, and rather than pass `most` bytes. */
+function toExactLength(codec: string, unpackAtMost: (packed: Uint8Array, most: number) => Buffer): Unpack {
+  return (packed, plainLength) => {
+    checkLimit(plainLength);
+    let plain: Buffer;
+    try {
+      plain = unpackAtMost(packed, plainLength);
+    } catch {
+      throw broken(codec, plainLength);
+    }
+    if (plain.length !== plainLength) throw broken(codec, plainLength);
+    return plain;
+  };
+}
 
 function endWithLiterals(packed: Buffer, at: number, literals: Uint8Array): Uint8Array {
   packed[at++] = Math.min(literals.length, 15) << 4;

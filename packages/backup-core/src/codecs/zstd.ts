@@ -20,7 +20,7 @@ interface Frame {
 }
 
 /** Unpacks Zstandard frames that need not state their size. Throws a plain error rather than pass `most` bytes. */
-export async function loadZstd(): Promise<(packed: Uint8Array, most: number) => Uint8Array> {
+export async function loadZstd(): Promise<(packed: Uint8Array, most: number) => Buffer> {
   const { Decompress } = await import('fzstd');
   return (packed, most) => {
     const pieces: Uint8Array[] = [];

@@ -1,11 +1,12 @@
+import { copyBytes } from '../util/bytes.js';
 import {
   bytesAt,
-  nullColumn,
   type BytesColumn,
   type Column,
   type FixedColumn,
   fixedColumn,
   isBytesColumn,
+  nullColumn,
   rowsOf,
   widthOf,
   wordsOf,
@@ -100,12 +101,6 @@ export function repeatCell(column: Column, rows: number): Column {
   const offsets = new Uint32Array(rows + 1);
   for (let row = 1; row <= rows; row++) offsets[row] = row * cell.length;
   return { type: column.type, offsets, bytes: Buffer.alloc(offsets[rows], cell) };
-}
-
-/** Copies short runs in a loop, which beats making a view of each. */
-export function copyBytes(from: Uint8Array, start: number, to: Uint8Array, at: number, length: number): void {
-  if (length > 48) to.set(from.subarray(start, start + length), at);
-  else for (let index = 0; index < length; index++) to[at + index] = from[start + index];
 }
 
 /** The rows from 0 up to `rows` that pass a test. */

@@ -1,12 +1,12 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { ByteWriter } from '../../src/formats/text/byte-writer.js';
 import { plainWriter } from '../../src/formats/text/cell-writer.js';
 import { bytesBuilder, fixedBuilder } from '../../src/formats/text/column-builder.js';
 import { parseHex } from '../../src/formats/text/hex.js';
 import { utf8Test } from '../../src/formats/text/utf8.js';
 import { type BytesColumn, columnOf, type FixedColumn, type Value, valueAt } from '../../src/model/column.js';
 import type { FixedType } from '../../src/model/data-type.js';
+import { ByteWriter } from '../../src/util/bytes.js';
 import { anyInt64, plainColumn } from '../support/arbitraries.js';
 
 const RUNS = { seed: 1, numRuns: 3000 };

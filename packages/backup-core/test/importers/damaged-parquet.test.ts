@@ -99,9 +99,9 @@ test('an index outside the dictionary is refused, and is no null', async () => {
 });
 
 test.each([
-  ['PLAIN', 'INT32', 2, [1, 0, 0, 0], /past the end/],
+  ['PLAIN', 'INT32', 2, [1, 0, 0, 0], /too few bytes/],
   ['PLAIN', 'INT32', 1, [1, 0, 0, 0, 2, 0, 0, 0], /left over/],
-  ['PLAIN', 'BYTE_ARRAY', 1, [9, 0, 0, 0, 65], /past the end/],
+  ['PLAIN', 'BYTE_ARRAY', 1, [9, 0, 0, 0, 65], /too few bytes/],
   ['RLE_DICTIONARY', 'INT32', 3, [1, 8, 1], /longer than its page/],
   ['RLE_DICTIONARY', 'INT32', 3, [1, 6, 1, 2, 0], /more runs than values/],
   ['RLE_DICTIONARY', 'INT32', 1, [32, 3, 1, 0, 0, 0], /more than 24 bits/],

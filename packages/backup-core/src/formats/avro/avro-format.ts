@@ -10,7 +10,7 @@ import { describeFile } from '../file-description.js';
 import type { FileEncoder, Format, FormatSettings, StoredBlock } from '../format.js';
 import { Escaper, unescapeColumn } from '../interchange/escapes.js';
 import { countRenamed } from '../interchange/field-names.js';
-import { malformed, readRows, writeRows } from './avro-rows.js';
+import { malformedAvro, readRows, writeRows } from './avro-rows.js';
 import { avroColumnNames, rowSchema } from './avro-schema.js';
 
 const MAGIC = Buffer.from('Obj\x01');
@@ -70,15 +70,15 @@ function openBlock(bytes: Buffer): { rows: number; plain: Buffer; sync: Buffer }
     const { rows, deflated, sync } = BLOCK.fromBuffer(bytes) as { rows: number; deflated: Buffer; sync: Buffer };
     return { rows, plain: inflateRawSync(deflated, { maxOutputLength: LIMITS.blockBytes }), sync };
   } catch (error) {
-    throw malformed(`a broken frame (${messageOf(error)})`);
+    throw malformedAvro(`a broken frame (${messageOf(error)})`);
   }
 }
 
 function decodeAvro(block: StoredBlock): Batch {
   checkBlockShape(block);
   const { rows, plain, sync } = openBlock(block.bytes);
-  if (rows !== block.rows) throw malformed(`other than the ${block.rows} rows expected`);
-  if (!sync.equals(syncMarker(block.entity))) throw malformed('the wrong sync marker');
+  if (rows !== block.rows) throw malformedAvro(`other than the ${block.rows} rows expected`);
+  if (!sync.equals(syncMarker(block.entity))) throw malformedAvro('the wrong sync marker');
   const batch = readRows(plain, block.entity, rows);
   return { ...batch, columns: batch.columns.map(unescapeColumn) };
 }

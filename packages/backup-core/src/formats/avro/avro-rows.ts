@@ -1,10 +1,9 @@
 import { type Batch, batchBytes } from '../../model/batch.js';
-import { copyBytes } from '../../model/column-rows.js';
 import { type Column, type FixedColumn, fixedColumn, isBytesColumn, wordsOf } from '../../model/column.js';
 import { type BytesType, isBytesType } from '../../model/data-type.js';
 import type { Entity } from '../../model/entity.js';
+import { ByteReader, ByteWriter, copyBytes } from '../../util/bytes.js';
 import { type BackupError, damaged } from '../../util/errors.js';
-import { ByteWriter } from '../text/byte-writer.js';
 
 // avsc would want an object for each row and a bigint for each long, so rows go between columns and bytes here.
 
@@ -14,7 +13,7 @@ const VALUE_BRANCH = 2;
 /** A branch, and what a varint can add to its value. */
 const MOST_EXTRA_BYTES = 3;
 
-export function malformed(what: string): BackupError {
+export function malformedAvro(what: string): BackupError {
   return damaged(`an Avro block has ${what}`, 'The file is damaged; use another copy of it.');
 }
 
@@ -92,36 +91,21 @@ export function writeRows(batch: Batch): Uint8Array {
   return out.subarray(0, at);
 }
 
-class RowReader {
-  at: number = 0;
+class AvroReader extends ByteReader {
   /** The high word of the long last read. */
   high: number = 0;
 
-  constructor(readonly bytes: Buffer) {}
-
-  /** Returns where they start. */
-  skip(count: number): number {
-    if (count < 0 || count > this.bytes.length - this.at) throw malformed('too few bytes');
-    return (this.at += count) - count;
-  }
-
-  byte(): number {
-    return this.bytes[this.skip(1)];
-  }
-
   word(): number {
-    const { bytes } = this;
-    const at = this.skip(4);
-    return bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24);
+    return this.view.getInt32(this.skip(4), true);
   }
 
   /** Returns the low word. */
-  long(): number {
+  avroLong(): number {
     let low = 0;
     let high = 0;
     for (let shift = 0, byte = 128; byte > 127; shift += 7) {
       byte = this.byte();
-      if (shift === 63 && byte > 1) throw malformed('a number out of range');
+      if (shift === 63 && byte > 1) throw malformedAvro('a number out of range');
       if (shift < 32) low |= (byte & 127) << shift;
       if (shift >= 28) high |= shift === 28 ? (byte & 127) >> 4 : (byte & 127) << (shift - 32);
     }
@@ -130,14 +114,14 @@ class RowReader {
     return ((low >>> 1) | (high << 31)) ^ sign;
   }
 
-  int(): number {
-    const value = this.long();
-    if (this.high !== value >> 31) throw malformed('a number out of range');
+  avroInt(): number {
+    const value = this.avroLong();
+    if (this.high !== value >> 31) throw malformedAvro('a number out of range');
     return value;
   }
 }
 
-type ValueReader = (input: RowReader, row: number) => void;
+type ValueReader = (input: AvroReader, row: number) => void;
 
 interface ColumnReader {
   readonly read: ValueReader;
@@ -149,20 +133,20 @@ function fixedReader(column: FixedColumn): ValueReader {
     const { values } = column;
     return (input, row) => {
       values[row] = input.byte();
-      if (values[row] > 1) throw malformed('a boolean that is neither 0 nor 1');
+      if (values[row] > 1) throw malformedAvro('a boolean that is neither 0 nor 1');
     };
   }
   const words = wordsOf(column.values);
   switch (column.type) {
     case 'INT32':
     case 'DATE':
-      return (input, row) => (words[row] = input.int());
+      return (input, row) => (words[row] = input.avroInt());
     case 'FLOAT':
       return (input, row) => (words[row] = input.word());
     case 'INT64':
     case 'TIMESTAMP':
       return (input, row) => {
-        words[2 * row] = input.long();
+        words[2 * row] = input.avroLong();
         words[2 * row + 1] = input.high;
       };
     case 'DOUBLE':
@@ -178,7 +162,7 @@ function bytesReader(type: BytesType, rows: number): ColumnReader {
   const out = new ByteWriter();
   return {
     read: (input, row) => {
-      out.copy(input.bytes, input.skip(input.int()), input.at);
+      out.copy(input.bytes, input.skip(input.avroInt()), input.at);
       offsets[row + 1] = out.length;
     },
     finish: (nulls) => {
@@ -189,7 +173,7 @@ function bytesReader(type: BytesType, rows: number): ColumnReader {
 }
 
 export function readRows(bytes: Buffer, entity: Entity, rows: number): Batch {
-  const input = new RowReader(bytes);
+  const input = new AvroReader(bytes, malformedAvro);
   const times = new BigInt64Array(rows);
   const readTime = fixedReader({ type: 'TIMESTAMP', values: times });
   const readers = entity.columns.map(({ type }): ColumnReader => {
@@ -204,9 +188,9 @@ export function readRows(bytes: Buffer, entity: Entity, rows: number): Batch {
       const branch = input.byte();
       if (branch === VALUE_BRANCH) readers[index].read(input, row);
       else if (branch === NULL_BRANCH) (nulls[index] ??= new Uint8Array(rows))[row] = 1;
-      else throw malformed('a value that is not of its type');
+      else throw malformedAvro('a value that is not of its type');
     }
   }
-  if (input.at !== bytes.length) throw malformed('bytes left over');
+  if (input.at !== bytes.length) throw malformedAvro('bytes left over');
   return { entity, times, columns: readers.map((reader, index) => reader.finish(nulls[index])) };
 }

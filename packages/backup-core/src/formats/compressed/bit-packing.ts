@@ -1,4 +1,4 @@
-import { type BlockReader, type BlockWriter, malformed } from './streams.js';
+import { type BlockReader, type BlockWriter, malformedBlock } from './streams.js';
 
 /** Numbers that share one Rice parameter. */
 const GROUP = 64;
@@ -30,7 +30,8 @@ function getBits(view: DataView, bit: number, width: number): number {
 
 /** Each value less `least`, in `width` bits. */
 export function writeFixed({ bits }: BlockWriter, values: Int32Array, least: number, width: number): void {
-  const view = bits.reserveView(4 * values.length + 8);
+  bits.reserve(4 * values.length + 8);
+  const { view } = bits;
   let bit = 8 * bits.length;
   for (let at = 0; at < values.length; at++) bit = putBits(view, bit, (values[at] - least) | 0, width);
   bits.length = (bit + 7) >>> 3;
@@ -45,7 +46,8 @@ export function readFixed(input: BlockReader, values: Int32Array, least: number,
 
 /** Rice codes of unsigned numbers. Within a few percent of the entropy of sensor noise, at one pass and no table. */
 export function writeRice({ outline, bits }: BlockWriter, numbers: Int32Array): void {
-  const view = bits.reserveView(MOST_BYTES_A_NUMBER * numbers.length + 8);
+  bits.reserve(MOST_BYTES_A_NUMBER * numbers.length + 8);
+  const { view } = bits;
   let bit = 8 * bits.length;
   for (let start = 0; start < numbers.length; start += GROUP) {
     const end = Math.min(start + GROUP, numbers.length);
@@ -104,7 +106,7 @@ export function readRice(input: BlockReader, numbers: Int32Array): void {
   for (let start = 0; start < numbers.length; start += GROUP) {
     const end = Math.min(start + GROUP, numbers.length);
     const width = input.outline.byte();
-    if (width > ALL_ZERO) throw malformed('a bad bit width');
+    if (width > ALL_ZERO) throw malformedBlock('a bad bit width');
     if (width === ALL_ZERO) numbers.fill(0, start, end);
     else bit = readRiceGroup(input.bits, bit, numbers, start, end, width);
     input.skipBitsTo((bit + 7) >>> 3);

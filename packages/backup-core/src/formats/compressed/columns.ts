@@ -5,14 +5,14 @@ import { readFloats, writeFloats } from './floats.js';
 import { readIntegers, writeIntegers } from './integers.js';
 import { readLongs, writeLongs } from './longs.js';
 import { releaseScratch, scratch } from './scratch.js';
-import { type BlockReader, type BlockWriter, malformed } from './streams.js';
+import { type BlockReader, type BlockWriter, malformedBlock } from './streams.js';
 import { readTexts, writeTexts } from './texts.js';
 
 /** How many rows are null, which ones if only some are, and then the values of the others. */
 export function writeColumn(output: BlockWriter, column: Column): void {
   releaseScratch();
   const nulls = nullCount(column);
-  output.outline.unsigned(nulls);
+  output.outline.varint(nulls);
   if (!column.nulls || nulls === 0) {
     writeValues(output, column);
   } else if (nulls < rowsOf(column)) {
@@ -23,13 +23,13 @@ export function writeColumn(output: BlockWriter, column: Column): void {
 
 export function readColumn(input: BlockReader, type: DataType, rows: number): Column {
   releaseScratch();
-  const nulls = input.outline.unsigned(rows);
+  const nulls = input.outline.varint(rows);
   if (nulls === 0) return readValues(input, type, rows);
   if (nulls === rows) return nullColumn(type, rows);
   const sources = readFlags(input, rows);
   let count = 0;
   for (let row = 0; row < rows; row++) sources[row] = sources[row] ? NO_ROW : count++;
-  if (count !== rows - nulls) throw malformed('a null mask that does not match its count');
+  if (count !== rows - nulls) throw malformedBlock('a null mask that does not match its count');
   return takeRows(readValues(input, type, count), sources);
 }
 
@@ -91,6 +91,6 @@ function writeFlags(output: BlockWriter, flags: Uint8Array): void {
 
 function readFlags(input: BlockReader, count: number): Int32Array {
   const flags = readIntegers(input, scratch(count));
-  for (let at = 0; at < count; at++) if (flags[at] >>> 1 !== 0) throw malformed('a flag that is neither 0 nor 1');
+  for (let at = 0; at < count; at++) if (flags[at] >>> 1 !== 0) throw malformedBlock('a flag that is neither 0 nor 1');
   return flags;
 }

@@ -1,20 +1,21 @@
+import { type Codec, gzipCodec, lz4Codec, type Pack, snappyCodec } from '../../codecs/codecs.js';
 import { type Batch, timeColumn } from '../../model/batch.js';
 import type { Int64Column } from '../../model/column.js';
 import type { Entity } from '../../model/entity.js';
+import { ByteReader, ByteWriter } from '../../util/bytes.js';
 import { checkBlockFits, checkBlockShape, checkPlainBytes } from '../block-limits.js';
 import { describeFile } from '../file-description.js';
 import type { Format, FormatSettings, StoredBlock } from '../format.js';
-import { type Codec, gzipCodec, lz4Codec, type Pack, snappyCodec } from '../../codecs/codecs.js';
 import { readColumn, writeColumn } from './columns.js';
 import { readSection, seemsRepetitive, writeSection } from './sections.js';
-import { BlockReader, BlockWriter, ByteReader, malformed, SectionWriter } from './streams.js';
+import { BlockReader, BlockWriter, malformedBlock } from './streams.js';
 
 const MAGIC = Buffer.from('IOTB');
 const VERSION = 1;
 
 // Shared by all files: a header or block is made from start to end without a pause.
 const sections = new BlockWriter();
-const output = new SectionWriter();
+const output = new ByteWriter();
 
 export const gzipFormat = compressedFormat('.gz.bin', 1, gzipCodec);
 export const snappyFormat = compressedFormat('.snappy.bin', 2, snappyCodec);
@@ -39,7 +40,7 @@ function encodeHeader(entity: Entity, settings: FormatSettings, codecNumber: num
   output.copy(MAGIC);
   output.byte(VERSION);
   output.byte(codecNumber);
-  output.unsigned(description.length);
+  output.varint(description.length);
   output.copy(description);
   return Buffer.from(output.take());
 }
@@ -51,7 +52,7 @@ function encodeBlock(batch: Batch, pack: Pack): Uint8Array {
   const outline = sections.outline.take();
   const bits = sections.bits.take();
   checkPlainBytes(batch, outline.length + bits.length);
-  output.unsigned(batch.times.length);
+  output.varint(batch.times.length);
   writeSection(output, outline, pack);
   writeSection(output, bits, seemsRepetitive(bits) ? pack : undefined);
   return Buffer.from(output.take());
@@ -60,12 +61,12 @@ function encodeBlock(batch: Batch, pack: Pack): Uint8Array {
 async function decodeBlock(block: StoredBlock, codec: Codec): Promise<Batch> {
   checkBlockShape(block);
   const { entity, rows } = block;
-  const stored = new ByteReader(block.bytes);
-  if (stored.unsigned() !== rows) throw malformed(`other than the ${rows} rows expected`);
+  const stored = new ByteReader(block.bytes, malformedBlock);
+  if (stored.varint() !== rows) throw malformedBlock(`other than the ${rows} rows expected`);
   const input = new BlockReader(await readSection(stored, codec), await readSection(stored, codec));
   const times = readColumn(input, 'INT64', rows) as Int64Column;
-  if (times.nulls) throw malformed('a row without a time');
+  if (times.nulls) throw malformedBlock('a row without a time');
   const columns = entity.columns.map(({ type }) => readColumn(input, type, rows));
-  if (!stored.ended || !input.ended) throw malformed('bytes left over');
+  if (stored.left > 0 || !input.ended) throw malformedBlock('bytes left over');
   return { entity, times: times.values, columns };
 }

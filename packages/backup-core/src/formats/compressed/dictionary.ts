@@ -1,6 +1,6 @@
 import { readIntegers } from './integers.js';
 import { scratch } from './scratch.js';
-import { type BlockReader, malformed } from './streams.js';
+import { type BlockReader, malformedBlock } from './streams.js';
 
 /** Values that collide more than this get no dictionary, which keeps the time linear. */
 const MOST_PROBES = 48;
@@ -26,7 +26,8 @@ export function dictionaryOf(bytes: Uint8Array, offsets: Uint32Array): Dictionar
 
 export function readCodes(input: BlockReader, count: number, entries: number): Int32Array {
   const codes = readIntegers(input, scratch(count));
-  for (let at = 0; at < count; at++) if (codes[at] >>> 0 >= entries) throw malformed('a code outside its dictionary');
+  for (let at = 0; at < count; at++)
+    if (codes[at] >>> 0 >= entries) throw malformedBlock('a code outside its dictionary');
   return codes;
 }
 

@@ -2,7 +2,7 @@ import { wordsOf } from '../../model/column.js';
 import { POWERS_OF_TEN } from '../text/parse-floats.js';
 import { readIntegers, writeIntegers } from './integers.js';
 import { scratch } from './scratch.js';
-import { type BlockReader, type BlockWriter, malformed } from './streams.js';
+import { type BlockReader, type BlockWriter, malformedBlock } from './streams.js';
 import { gather, readWords, writeWords } from './words.js';
 
 type Floats = Float32Array | Float64Array;
@@ -40,7 +40,7 @@ export function readFloats(input: BlockReader, values: Floats): void {
   if (mode === DECIMALS) readDecimals(input, values);
   else if (mode === WORDS) readWords(input, wordsOf(values), values.BYTES_PER_ELEMENT / 4);
   else if (mode === WIDENED && values.BYTES_PER_ELEMENT === 8) readWidened(input, values);
-  else throw malformed('an unknown encoding of floats');
+  else throw malformedBlock('an unknown encoding of floats');
 }
 
 function readWidened(input: BlockReader, values: Floats): void {
@@ -64,10 +64,10 @@ function writeDecimals(output: BlockWriter, values: Floats): boolean {
   if (2 * count > values.length) return false;
   const { outline } = output;
   outline.byte(DECIMALS);
-  outline.unsigned(scaling.places);
-  outline.signed(scaling.base);
+  outline.varint(scaling.places);
+  outline.signedVarint(scaling.base);
   writeIntegers(output, digits);
-  outline.unsigned(count);
+  outline.varint(count);
   if (count > 0) {
     const rows = exceptions.subarray(0, count);
     const stride = values.BYTES_PER_ELEMENT / 4;
@@ -79,10 +79,10 @@ function writeDecimals(output: BlockWriter, values: Floats): boolean {
 
 function readDecimals(input: BlockReader, values: Floats): void {
   const { outline } = input;
-  const scale = POWERS_OF_TEN[outline.unsigned(POWERS_OF_TEN.length - 1)];
-  const base = outline.signed();
+  const scale = POWERS_OF_TEN[outline.varint(POWERS_OF_TEN.length - 1)];
+  const base = outline.signedVarint();
   fromDigits(readIntegers(input, scratch(values.length)), scale, base, values);
-  const count = outline.unsigned(values.length);
+  const count = outline.varint(values.length);
   if (count === 0) return;
   const rows = readIntegers(input, scratch(count));
   const stride = values.BYTES_PER_ELEMENT / 4;
@@ -90,7 +90,7 @@ function readDecimals(input: BlockReader, values: Floats): void {
   readWords(input, exceptions, stride);
   const words = wordsOf(values);
   for (let at = 0; at < count; at++) {
-    if (rows[at] >>> 0 >= values.length) throw malformed('an exception outside its rows');
+    if (rows[at] >>> 0 >= values.length) throw malformedBlock('an exception outside its rows');
     for (let word = 0; word < stride; word++) words[rows[at] * stride + word] = exceptions[at * stride + word];
   }
 }

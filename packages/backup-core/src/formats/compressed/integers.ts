@@ -1,7 +1,7 @@
 import { readFixed, readRice, writeFixed, writeRice } from './bit-packing.js';
 import { choosePredictor, curvatureWidth, missesOf, MOST_SMOOTHING, sampleOf, undoMisses } from './prediction.js';
 import { scratch } from './scratch.js';
-import { type BlockReader, type BlockWriter, malformed } from './streams.js';
+import { type BlockReader, type BlockWriter, malformedBlock } from './streams.js';
 
 // Every column comes down to sequences of 32-bit integers, each stored in one of these ways.
 const LINE = 0;
@@ -52,12 +52,12 @@ export function readIntegers(input: BlockReader, values: Int32Array, depth: numb
   if (values.length === 0) return values;
   const { outline } = input;
   const mode = outline.byte();
-  if (mode === LINE) fillLine(values, outline.signed() | 0, outline.signed() | 0);
-  else if (mode === FRAME) readFixed(input, values, outline.signed() | 0, outline.unsigned(32));
+  if (mode === LINE) fillLine(values, outline.signedVarint() | 0, outline.signedVarint() | 0);
+  else if (mode === FRAME) readFixed(input, values, outline.signedVarint() | 0, outline.varint(32));
   else if (mode === PREDICTED) readPredicted(input, values);
   else if (mode === RUNS && depth < DEEPEST) readRuns(input, values, depth);
   else if (mode === DIFFERENCES && depth < DEEPEST) readDifferences(input, values, depth);
-  else throw malformed('an unknown encoding of integers');
+  else throw malformedBlock('an unknown encoding of integers');
   return values;
 }
 
@@ -88,8 +88,8 @@ function isNonZero(value: number): number {
 
 function writeLine({ outline }: BlockWriter, values: Int32Array): void {
   outline.byte(LINE);
-  outline.signed(values[0]);
-  outline.signed(values.length > 1 ? (values[1] - values[0]) | 0 : 0);
+  outline.signedVarint(values[0]);
+  outline.signedVarint(values.length > 1 ? (values[1] - values[0]) | 0 : 0);
 }
 
 function fillLine(values: Int32Array, value: number, step: number): void {
@@ -98,26 +98,26 @@ function fillLine(values: Int32Array, value: number, step: number): void {
 
 function writeFrame(output: BlockWriter, values: Int32Array, least: number, width: number): void {
   output.outline.byte(FRAME);
-  output.outline.signed(least);
-  output.outline.unsigned(width);
+  output.outline.signedVarint(least);
+  output.outline.varint(width);
   writeFixed(output, values, least, width);
 }
 
 function writePredicted(output: BlockWriter, values: Int32Array, step: number, smoothing: number): void {
   const { outline } = output;
   outline.byte(PREDICTED);
-  outline.signed(values[0]);
-  outline.signed(step);
-  outline.unsigned(smoothing);
+  outline.signedVarint(values[0]);
+  outline.signedVarint(step);
+  outline.varint(smoothing);
   const misses = scratch(values.length);
   missesOf(values, step, smoothing, misses);
   writeRice(output, misses);
 }
 
 function readPredicted(input: BlockReader, values: Int32Array): void {
-  const first = input.outline.signed() | 0;
-  const step = input.outline.signed() | 0;
-  const smoothing = input.outline.unsigned(MOST_SMOOTHING);
+  const first = input.outline.signedVarint() | 0;
+  const step = input.outline.signedVarint() | 0;
+  const smoothing = input.outline.varint(MOST_SMOOTHING);
   readRice(input, values);
   undoMisses(values, first, step, smoothing);
 }
@@ -127,7 +127,7 @@ function writeRuns(output: BlockWriter, values: Int32Array, runs: number, depth:
   const lengths = scratch(runs);
   findRuns(values, heads, lengths);
   output.outline.byte(RUNS);
-  output.outline.unsigned(runs);
+  output.outline.varint(runs);
   writeIntegers(output, heads, depth + 1);
   writeIntegers(output, lengths, depth + 1);
 }
@@ -143,27 +143,27 @@ function findRuns(values: Int32Array, heads: Int32Array, lengths: Int32Array): v
 }
 
 function readRuns(input: BlockReader, values: Int32Array, depth: number): void {
-  const runs = input.outline.unsigned(values.length);
+  const runs = input.outline.varint(values.length);
   const heads = readIntegers(input, scratch(runs), depth + 1);
   const lengths = readIntegers(input, scratch(runs), depth + 1);
   let at = 0;
   for (let run = 0; run < runs; run++) {
-    if (lengths[run] < 1) throw malformed('an empty run');
+    if (lengths[run] < 1) throw malformedBlock('an empty run');
     values.fill(heads[run], at, (at += lengths[run]));
   }
-  if (at !== values.length) throw malformed('runs that do not add up to its rows');
+  if (at !== values.length) throw malformedBlock('runs that do not add up to its rows');
 }
 
 function writeDifferences(output: BlockWriter, values: Int32Array, depth: number): void {
   const differences = scratch(values.length - 1);
   for (let at = 0; at < differences.length; at++) differences[at] = values[at + 1] - values[at];
   output.outline.byte(DIFFERENCES);
-  output.outline.signed(values[0]);
+  output.outline.signedVarint(values[0]);
   writeIntegers(output, differences, depth + 1);
 }
 
 function readDifferences(input: BlockReader, values: Int32Array, depth: number): void {
-  values[0] = input.outline.signed();
+  values[0] = input.outline.signedVarint();
   readIntegers(input, values.subarray(1), depth + 1);
   for (let at = 1; at < values.length; at++) values[at] += values[at - 1];
 }

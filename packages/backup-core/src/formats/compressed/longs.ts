@@ -17,24 +17,24 @@ export function writeLongs(output: BlockWriter, words: Int32Array): void {
   const counts = scratch(words.length >> 1);
   const ifFitting = (unit: number): number => (unit > 0 && countUnits(words, unit, counts) ? unit : 0);
   const unit = ifFitting(commonUnit(words.subarray(0, 2 * UNIT_SAMPLE))) || ifFitting(commonUnit(words));
-  output.outline.unsigned(unit);
+  output.outline.varint(unit);
   if (unit === 0) {
     writeWords(output, words, 2);
     return;
   }
-  output.outline.signed(words[0]);
-  output.outline.signed(words[1]);
+  output.outline.signedVarint(words[0]);
+  output.outline.signedVarint(words[1]);
   writeIntegers(output, counts);
 }
 
 export function readLongs(input: BlockReader, words: Int32Array): void {
-  const unit = input.outline.unsigned(LARGEST_DIFFERENCE);
+  const unit = input.outline.varint(LARGEST_DIFFERENCE);
   if (unit === 0) {
     readWords(input, words, 2);
     return;
   }
-  words[0] = input.outline.signed();
-  words[1] = input.outline.signed();
+  words[0] = input.outline.signedVarint();
+  words[1] = input.outline.signedVarint();
   addUnits(words, unit, readIntegers(input, scratch(words.length >> 1)));
 }
 

@@ -1,6 +1,6 @@
-import { LIMITS } from '../../util/limits.js';
 import type { Codec, Pack } from '../../codecs/codecs.js';
-import type { ByteReader, SectionWriter } from './streams.js';
+import type { ByteReader, ByteWriter } from '../../util/bytes.js';
+import { LIMITS } from '../../util/limits.js';
 
 /** On fewer bytes, starting a codec costs more than it saves. */
 const FEWEST_PACKED_BYTES = 256;
@@ -10,17 +10,17 @@ const PROBE_SLOTS = 1 << 12;
 const probed = new Int32Array(PROBE_SLOTS);
 
 /** Stores the bytes under `pack`, if one is given and it shrinks them. */
-export function writeSection(output: SectionWriter, plain: Uint8Array, pack: Pack | undefined): void {
+export function writeSection(output: ByteWriter, plain: Uint8Array, pack: Pack | undefined): void {
   const packed = pack && plain.length >= FEWEST_PACKED_BYTES ? pack(plain) : plain;
   const stored = packed.length < plain.length ? packed : plain;
-  output.unsigned(plain.length);
-  output.unsigned(stored.length);
+  output.varint(plain.length);
+  output.varint(stored.length);
   output.copy(stored);
 }
 
-export async function readSection(input: ByteReader, codec: Codec): Promise<Uint8Array> {
-  const plainLength = input.unsigned(LIMITS.blockBytes);
-  const stored = input.slice(input.unsigned(plainLength));
+export async function readSection(input: ByteReader, codec: Codec): Promise<Buffer> {
+  const plainLength = input.varint(LIMITS.blockBytes);
+  const stored = input.take(input.varint(plainLength));
   return stored.length === plainLength ? stored : (await codec.loadUnpack())(stored, plainLength);
 }
 

@@ -1,10 +1,10 @@
-import { copyBytes } from '../../model/column-rows.js';
 import type { BytesColumn } from '../../model/column.js';
+import { copyBytes } from '../../util/bytes.js';
 import { LIMITS } from '../../util/limits.js';
 import { dictionaryOf, readCodes } from './dictionary.js';
 import { readIntegers, writeIntegers } from './integers.js';
 import { scratch } from './scratch.js';
-import { type BlockReader, type BlockWriter, malformed } from './streams.js';
+import { type BlockReader, type BlockWriter, malformedBlock } from './streams.js';
 
 type Texts = Pick<BytesColumn, 'offsets' | 'bytes'>;
 
@@ -15,7 +15,7 @@ const SHORTEST_FILL = 128;
 export function writeTexts(output: BlockWriter, { offsets, bytes }: Texts): void {
   const { outline } = output;
   const dictionary = dictionaryOf(bytes, offsets);
-  outline.unsigned(dictionary?.rows.length ?? 0);
+  outline.varint(dictionary?.rows.length ?? 0);
   if (dictionary) {
     writeIntegers(output, dictionary.codes);
     writeIntegers(
@@ -32,11 +32,11 @@ export function writeTexts(output: BlockWriter, { offsets, bytes }: Texts): void
 }
 
 export function readTexts(input: BlockReader, count: number): Texts {
-  const entries = input.outline.unsigned(count);
+  const entries = input.outline.varint(count);
   const codes = entries > 0 ? readCodes(input, count, entries) : undefined;
   const lengths = readIntegers(input, scratch(codes ? entries : count));
   const starts = offsetsOf(lengths);
-  const stored = input.outline.slice(starts[lengths.length]);
+  const stored = input.outline.take(starts[lengths.length]);
   const offsets = codes ? offsetsOf(lengthsOf(codes, lengths)) : starts;
   const bytes = input.allocate(offsets[count]);
   if (codes) expand(codes, { offsets: starts, bytes: stored }, offsets, bytes);
@@ -54,7 +54,7 @@ function offsetsOf(lengths: Int32Array): Uint32Array {
   const offsets = new Uint32Array(lengths.length + 1);
   for (let row = 0, end = 0; row < lengths.length; row++) {
     end += lengths[row];
-    if (lengths[row] < 0 || end > LIMITS.blockBytes) throw malformed('a text length out of range');
+    if (lengths[row] < 0 || end > LIMITS.blockBytes) throw malformedBlock('a text length out of range');
     offsets[row + 1] = end;
   }
   return offsets;

@@ -10,14 +10,14 @@ export function writeWords(output: BlockWriter, words: Int32Array, stride: numbe
   const offsets = new Uint32Array(count + 1);
   for (let at = 0; at <= count; at++) offsets[at] = 4 * stride * at;
   const dictionary = dictionaryOf(bytesOf(words), offsets);
-  output.outline.unsigned(dictionary?.rows.length ?? 0);
+  output.outline.varint(dictionary?.rows.length ?? 0);
   if (dictionary) writeIntegers(output, dictionary.codes);
   writePlanes(output, dictionary ? gather(words, stride, dictionary.rows) : words, stride);
 }
 
 export function readWords(input: BlockReader, words: Int32Array, stride: number): void {
   const count = words.length / stride;
-  const entries = input.outline.unsigned(count);
+  const entries = input.outline.varint(count);
   if (entries === 0) {
     readPlanes(input, words, stride);
     return;

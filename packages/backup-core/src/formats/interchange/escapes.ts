@@ -1,7 +1,7 @@
 import type { BytesColumn, Column, Int32Column } from '../../model/column.js';
+import { ByteWriter } from '../../util/bytes.js';
 import { damaged } from '../../util/errors.js';
 import { hasAt } from '../text/ascii.js';
-import { ByteWriter } from '../text/byte-writer.js';
 import { isCalendarDate } from '../text/dates.js';
 import { parseHex, writeHex } from '../text/hex.js';
 import { utf8Test } from '../text/utf8.js';

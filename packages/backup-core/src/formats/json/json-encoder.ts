@@ -8,11 +8,11 @@ import {
 } from '../../model/column.js';
 import type { Entity } from '../../model/entity.js';
 import type { Precision } from '../../model/precision.js';
+import { ByteWriter } from '../../util/bytes.js';
 import { checkBlockFits } from '../block-limits.js';
 import type { FileEncoder } from '../format.js';
 import { Escaper } from '../interchange/escapes.js';
 import { countRenamed } from '../interchange/field-names.js';
-import { ByteWriter } from '../text/byte-writer.js';
 import { type CellWriter, plainWriter } from '../text/cell-writer.js';
 import { isCalendarDate, writeDate } from '../text/dates.js';
 import { writeInteger } from '../text/integers.js';

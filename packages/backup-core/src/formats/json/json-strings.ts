@@ -1,6 +1,6 @@
 import { bytesOf } from '../../model/column.js';
+import type { ByteWriter } from '../../util/bytes.js';
 import { BACKSLASH } from '../text/ascii.js';
-import type { ByteWriter } from '../text/byte-writer.js';
 
 export const QUOTE = 0x22;
 export const COLON = 0x3a;

@@ -1,8 +1,8 @@
 import { type Int64Column, wordsOf } from '../../model/column.js';
 import { type Precision, ticksPerSecond } from '../../model/precision.js';
+import { ByteWriter } from '../../util/bytes.js';
 import { dateOfDays, daysOfDate } from '../interchange/epoch-days.js';
 import { DOT, hasAt } from '../text/ascii.js';
-import { ByteWriter } from '../text/byte-writer.js';
 import type { CellParser } from '../text/column-builder.js';
 import { writeDate } from '../text/dates.js';
 import { parseDigits, writeDigits } from '../text/integers.js';

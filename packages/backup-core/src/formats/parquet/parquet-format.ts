@@ -1,29 +1,22 @@
-import { type Batch, timeColumn } from '../../model/batch.js';
-import { bytesOf, columnOf, type Int64Column, wordsOf } from '../../model/column.js';
-import type { Entity } from '../../model/entity.js';
-import { checkBlockFits, checkBlockShape, checkPlainBytes } from '../block-limits.js';
 import { snappyCodec } from '../../codecs/codecs.js';
+import { type Batch, timeColumn } from '../../model/batch.js';
+import { bytesOf, columnOf, type Int64Column } from '../../model/column.js';
+import type { Entity } from '../../model/entity.js';
+import { rangeOf } from '../../model/row-key.js';
+import { checkBlockFits, checkBlockShape, checkPlainBytes } from '../block-limits.js';
 import type { FileEncoder, Format, FormatSettings, StoredBlock } from '../format.js';
 import { Escaper, unescapeColumn } from '../interchange/escapes.js';
 import { countRenamed } from '../interchange/field-names.js';
 import { PageReader } from './page-reader.js';
 import { PageWriter } from './page-writer.js';
 import { type Chunk, describeRowGroup, footerOf, PARQUET_MAGIC } from './parquet-footer.js';
-import { parquetFieldsOf, parquetColumnNames } from './parquet-schema.js';
-import { malformed } from './plain-values.js';
+import { parquetColumnNames, parquetFieldsOf } from './parquet-schema.js';
+import { malformedRowGroup } from './plain-values.js';
 
-/** The earliest and the latest time, as bytes. A table's rows are not in the order of time. */
+/** The earliest and the latest time, as bytes. */
 function boundsOf(times: BigInt64Array): [Uint8Array, Uint8Array] {
-  const words = wordsOf(times);
-  const isBefore = (left: number, right: number): boolean =>
-    words[left + 1] === words[right + 1] ? words[left] >>> 0 < words[right] >>> 0 : words[left + 1] < words[right + 1];
-  let earliest = 0;
-  let latest = 0;
-  for (let at = 2; at < words.length; at += 2) {
-    if (isBefore(at, earliest)) earliest = at;
-    if (isBefore(latest, at)) latest = at;
-  }
-  return [bytesOf(words.subarray(earliest, earliest + 2)), bytesOf(words.subarray(latest, latest + 2))];
+  const { first, last } = rangeOf(times);
+  return [bytesOf(BigInt64Array.of(first)), bytesOf(BigInt64Array.of(last))];
 }
 
 class ParquetEncoder extends Escaper implements FileEncoder {
@@ -77,7 +70,7 @@ async function decodeParquet(block: StoredBlock): Promise<Batch> {
   if (entity.kind === 'device') pages.skipConstant();
   const times = pages.column('TIMESTAMP', false) as Int64Column;
   const columns = entity.columns.map(({ type }) => unescapeColumn(pages.column(type, true)));
-  if (!pages.ended) throw malformed('bytes left over');
+  if (!pages.ended) throw malformedRowGroup('bytes left over');
   return { entity, times: times.values, columns };
 }
 

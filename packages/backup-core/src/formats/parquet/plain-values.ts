@@ -1,4 +1,3 @@
-import { copyBytes } from '../../model/column-rows.js';
 import {
   type BytesColumn,
   bytesOf,
@@ -9,13 +8,14 @@ import {
   widthOf,
 } from '../../model/column.js';
 import { type BytesType, type DataType, isBytesType } from '../../model/data-type.js';
+import { copyBytes } from '../../util/bytes.js';
 import { type BackupError, damaged } from '../../util/errors.js';
 
 // Parquet's PLAIN encoding, which for numbers is the memory that a column already has.
 
 const LENGTH_BYTES = 4;
 
-export function malformed(what: string): BackupError {
+export function malformedRowGroup(what: string): BackupError {
   return damaged(`a Parquet row group has ${what}`, 'The file is damaged; use another copy of it.');
 }
 
@@ -31,7 +31,7 @@ export function plainBytes(column: Column): Uint8Array {
 export function plainColumn(plain: Buffer, type: DataType, count: number): Column {
   if (isBytesType(type)) return withoutLengths(plain, type, count);
   const length = type === 'BOOLEAN' ? Math.ceil(count / 8) : count * widthOf(type);
-  if (plain.length !== length) throw malformed('a page of the wrong size');
+  if (plain.length !== length) throw malformedRowGroup('a page of the wrong size');
   const column = fixedColumn(type, count);
   if (column.type !== 'BOOLEAN') bytesOf(column.values).set(plain);
   else for (let row = 0; row < count; row++) column.values[row] = (plain[row >> 3] >> (row & 7)) & 1;
@@ -51,16 +51,16 @@ function withLengths(column: BytesColumn): Uint8Array {
 }
 
 function withoutLengths(plain: Buffer, type: BytesType, count: number): BytesColumn {
-  if (plain.length < LENGTH_BYTES * count) throw malformed('a page of the wrong size');
+  if (plain.length < LENGTH_BYTES * count) throw malformedRowGroup('a page of the wrong size');
   const offsets = new Uint32Array(count + 1);
   const bytes = new Uint8Array(plain.length - LENGTH_BYTES * count);
   for (let row = 0, at = 0; row < count; row++) {
     const length = plain.readUInt32LE(at);
-    if (length > bytes.length - offsets[row]) throw malformed('a value longer than its page');
+    if (length > bytes.length - offsets[row]) throw malformedRowGroup('a value longer than its page');
     copyBytes(plain, at + LENGTH_BYTES, bytes, offsets[row], length);
     offsets[row + 1] = offsets[row] + length;
     at += LENGTH_BYTES + length;
   }
-  if (offsets[count] !== bytes.length) throw malformed('a page of the wrong size');
+  if (offsets[count] !== bytes.length) throw malformedRowGroup('a page of the wrong size');
   return { type, offsets, bytes };
 }

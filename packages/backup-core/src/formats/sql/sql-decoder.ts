@@ -1,9 +1,9 @@
 import type { Batch } from '../../model/batch.js';
 import type { FixedColumn } from '../../model/column.js';
 import { type DataType, isBytesType } from '../../model/data-type.js';
+import { ByteWriter } from '../../util/bytes.js';
 import type { StoredBlock } from '../format.js';
 import { APOSTROPHE, CLOSE_BRACKET, COMMA, hasAt, LINE_FEED, OPEN_BRACKET, SEMICOLON } from '../text/ascii.js';
-import { ByteWriter } from '../text/byte-writer.js';
 import {
   bytesBuilder,
   type BytesParser,
@@ -14,7 +14,7 @@ import {
 } from '../text/column-builder.js';
 import { parseInt32 } from '../text/integers.js';
 import { checkTextBlock, damagedBlock, damagedCell, finishBatch } from '../text/text-block.js';
-import { SQL_NULL, rowStatements, STATEMENT_END } from './sql-statements.js';
+import { rowStatements, SQL_NULL, STATEMENT_END } from './sql-statements.js';
 import { endOfSqlString, parseBinary, parseEscapedString, parseSqlString, parseUnicodeString } from './sql-text.js';
 
 const QUOTED_NAN = Buffer.from("'NaN'");

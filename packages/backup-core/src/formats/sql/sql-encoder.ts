@@ -2,14 +2,14 @@ import { type Batch, timeColumn } from '../../model/batch.js';
 import { type BytesColumn, type Column, type FixedColumn, isBytesColumn } from '../../model/column.js';
 import type { Entity } from '../../model/entity.js';
 import type { Precision } from '../../model/precision.js';
+import { ByteWriter } from '../../util/bytes.js';
 import type { FileEncoder } from '../format.js';
 import { APOSTROPHE, CLOSE_BRACKET, COMMA, OPEN_BRACKET, SEMICOLON } from '../text/ascii.js';
-import { ByteWriter } from '../text/byte-writer.js';
 import { type CellWriter, plainWriter, writerFor } from '../text/cell-writer.js';
 import { writeDate } from '../text/dates.js';
 import { utf8Test } from '../text/utf8.js';
 import { canInsertDate, canInsertRow, refusedRows } from './sql-limits.js';
-import { countEscapedNames, headerStatements, SQL_NULL, rowStatements, STATEMENT_END } from './sql-statements.js';
+import { countEscapedNames, headerStatements, rowStatements, SQL_NULL, STATEMENT_END } from './sql-statements.js';
 import {
   breaksCli,
   looksPercentEscaped,

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
+import { ByteWriter } from '../../util/bytes.js';
 import { APOSTROPHE, BACKSLASH, byteSet, hasAt } from '../text/ascii.js';
-import { ByteWriter } from '../text/byte-writer.js';
 import { parseHex, writeHex } from '../text/hex.js';
 import { endOfQuoted, writeQuoted, writeUnquoted } from '../text/quoted.js';
 

@@ -1,6 +1,6 @@
 import { type Batch, batchBytes } from '../../model/batch.js';
 import { type FixedColumn, wordsOf } from '../../model/column.js';
-import { ByteWriter } from './byte-writer.js';
+import { ByteWriter } from '../../util/bytes.js';
 import { writeInt64, writeInteger } from './integers.js';
 import { writeDouble, writeFloat32 } from './write-floats.js';
 

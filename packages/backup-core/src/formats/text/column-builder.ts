@@ -1,7 +1,7 @@
 import { type Column, type FixedColumn, fixedColumn, wordsOf } from '../../model/column.js';
 import type { BytesType, FixedType } from '../../model/data-type.js';
+import { ByteWriter } from '../../util/bytes.js';
 import { hasAt } from './ascii.js';
-import { ByteWriter } from './byte-writer.js';
 import { parseDate } from './dates.js';
 import { parseInt32, parseInt64 } from './integers.js';
 import { parseDouble, parseFloat32 } from './parse-floats.js';

@@ -1,5 +1,5 @@
+import type { ByteWriter } from '../../util/bytes.js';
 import { MINUS } from './ascii.js';
-import type { ByteWriter } from './byte-writer.js';
 import { parseDigits, writeDigits } from './integers.js';
 
 const MONTH_DAYS = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];

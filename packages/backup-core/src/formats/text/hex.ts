@@ -1,4 +1,4 @@
-import type { ByteWriter } from './byte-writer.js';
+import type { ByteWriter } from '../../util/bytes.js';
 
 const DIGITS = Buffer.from('0123456789ABCDEF');
 const DIGIT_VALUES = Int8Array.from({ length: 256 }, (_, byte) => {

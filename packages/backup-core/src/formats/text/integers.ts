@@ -1,5 +1,5 @@
+import type { ByteWriter } from '../../util/bytes.js';
 import { MINUS, PLUS, ZERO } from './ascii.js';
-import type { ByteWriter } from './byte-writer.js';
 
 const WORD = 2 ** 32;
 const MILLION = 1_000_000;

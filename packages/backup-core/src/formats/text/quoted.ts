@@ -1,4 +1,4 @@
-import type { ByteWriter } from './byte-writer.js';
+import type { ByteWriter } from '../../util/bytes.js';
 
 /** Writes text between quotes, with `escape` before each quote or escape in it. The two may be the same byte. */
 export function writeQuoted(

@@ -1,5 +1,5 @@
+import type { ByteWriter } from '../../util/bytes.js';
 import { DOT, MINUS } from './ascii.js';
-import type { ByteWriter } from './byte-writer.js';
 import { writeDigits, writeInteger } from './integers.js';
 import { INFINITY, nearestFloat32, POWERS_OF_TEN } from './parse-floats.js';
 

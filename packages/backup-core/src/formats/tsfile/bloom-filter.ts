@@ -25,7 +25,7 @@ export class BloomFilter {
 
   write(output: Output): void {
     output.varint(this.bits.length);
-    output.raw(this.bits);
+    output.copy(this.bits);
     output.varint(this.bits.length * 8);
     output.varint(SEEDS.length);
   }

@@ -40,7 +40,7 @@ export class ChunkLog {
 
   addGroup(id: DeviceId, chunks: readonly LoggedChunk[]): void {
     const { sheet } = this;
-    if (sheet.length >= SHEET_BYTES) this.sheets.push(sheet.drain());
+    if (sheet.length >= SHEET_BYTES) this.sheets.push(Buffer.from(sheet.take()));
     this.keys.push(deviceKey(id));
     this.places.push(this.sheets.length * SHEET_SPAN + sheet.length);
     this.chunks += chunks.length;

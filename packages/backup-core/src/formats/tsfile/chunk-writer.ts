@@ -29,7 +29,7 @@ export function writeChunk(output: Output, pack: Pack, kind: number, name: strin
     const compressed = pack(page.written());
     pages.varint(compressed.length);
     if (rows > PAGE_ROWS) writeStatistics(pages, type, statistics);
-    pages.raw(compressed);
+    pages.copy(compressed);
     total = mergeStatistics(total, statistics);
   }
   if (total.count === 0) pages.clear();
@@ -39,7 +39,7 @@ export function writeChunk(output: Output, pack: Pack, kind: number, name: strin
   output.byte(typeCode(type));
   output.byte(OUR_COMPRESSOR);
   output.byte(ENCODINGS.indexOf(encoding));
-  output.raw(pages.written());
+  output.copy(pages.written());
   return total;
 }
 
@@ -56,7 +56,7 @@ function fillPage(kind: number, points: Points): Statistics {
   else {
     encodeLongDeltas(pageTimes.clear(), wordsOf(times));
     page.varint(pageTimes.length);
-    page.raw(pageTimes.written());
+    page.copy(pageTimes.written());
   }
   encodeValues(page, column);
   return statisticsOf(times, column);

@@ -1,6 +1,12 @@
-import { bytesOf } from '../../model/column.js';
-import { type Codec, gzipCodec, lz4Codec, type Pack, snappyCodec } from '../../codecs/codecs.js';
-import { loadZstd } from '../../codecs/zstd.js';
+import {
+  gzipCodec,
+  lz4Codec,
+  type Pack,
+  type ReadOnlyCodec,
+  snappyCodec,
+  unpackXz,
+  zstdCodec,
+} from '../../codecs/codecs.js';
 import { malformed, unsupported } from './bytes.js';
 
 const COMPRESSOR = { none: 0, snappy: 1, gzip: 2, lz4: 7, zstd: 8, lzma2: 9 } as const;
@@ -27,46 +33,19 @@ function asLz4Literals(plain: Uint8Array): Buffer {
   return packed;
 }
 
-const CODECS: Readonly<Partial<Record<number, Codec>>> = {
+const CODECS: Readonly<Partial<Record<number, ReadOnlyCodec>>> = {
   [COMPRESSOR.snappy]: snappyCodec,
   [COMPRESSOR.gzip]: gzipCodec,
   [COMPRESSOR.lz4]: lz4Codec,
+  [COMPRESSOR.zstd]: zstdCodec,
 };
 
 export async function inflatePage(compressor: number, stored: Buffer, size: number): Promise<Buffer> {
   const codec = CODECS[compressor];
   if (codec) return (await codec.loadUnpack())(stored, size);
-  let plain: Uint8Array | undefined;
-  if (compressor === COMPRESSOR.none) plain = stored;
-  else if (compressor === COMPRESSOR.zstd) plain = await unpackZstd(stored, size);
-  else if (compressor === COMPRESSOR.lzma2) plain = await unpackXz(stored, size);
-  else throw unsupported(`the compressor ${OTHER_NAMES[compressor] ?? compressor}`);
-  if (plain?.length !== size) throw malformed('a page does not unpack to its size');
-  return bytesOf(plain);
-}
-
-async function unpackZstd(stored: Buffer, size: number): Promise<Uint8Array | undefined> {
-  const unpack = await loadZstd();
-  try {
-    return unpack(stored, size);
-  } catch {
-    return undefined;
-  }
-}
-
-/** What TsFile calls LZMA2 is a whole XZ stream. */
-async function unpackXz(stored: Buffer, size: number): Promise<Uint8Array | undefined> {
-  const { XzReadableStream } = (await import('xz-decompress')).default;
-  const pieces: Uint8Array[] = [];
-  let length = 0;
-  try {
-    for await (const piece of new XzReadableStream(new Blob([stored]).stream())) {
-      length += piece.length;
-      if (length > size) return undefined;
-      pieces.push(Buffer.from(piece));
-    }
-  } catch {
-    return undefined;
-  }
-  return Buffer.concat(pieces);
+  // What TsFile calls LZMA2 is a whole XZ stream.
+  if (compressor === COMPRESSOR.lzma2) return unpackXz(stored, size);
+  if (compressor !== COMPRESSOR.none) throw unsupported(`the compressor ${OTHER_NAMES[compressor] ?? compressor}`);
+  if (stored.length !== size) throw malformed('a page is not of its size');
+  return stored;
 }

@@ -49,9 +49,9 @@ export class IndexWriter {
     for (const device of this.log.devices()) {
       const root = this.writeDevice(device);
       writeDeviceId(this.scratch, device.id);
-      for (const part of [this.scratch.drain(), root.bytes]) {
+      for (const part of [Buffer.from(this.scratch.take()), root.bytes]) {
         deviceNodes.varint(part.length);
-        deviceNodes.raw(part);
+        deviceNodes.copy(part);
       }
       deviceCounts.set(device.id[0], (deviceCounts.get(device.id[0]) ?? 0) + 1);
       if (output.length >= PIECE_BYTES) yield this.piece();
@@ -77,7 +77,7 @@ export class IndexWriter {
 
   private piece(): Buffer {
     this.handedOut = this.position;
-    return this.output.drain();
+    return Buffer.from(this.output.take());
   }
 
   private writeDevice({ id, series }: LoggedDevice): Node {
@@ -98,7 +98,7 @@ export class IndexWriter {
           this.writeSeries(own);
         }
         this.scratch.text(group[0][0]);
-        return { key: this.scratch.drain(), offset };
+        return { key: Buffer.from(this.scratch.take()), offset };
       });
       return this.nodeOf(entries, NODE.leafSeries);
     });
@@ -117,7 +117,7 @@ export class IndexWriter {
     output.byte(typeCode(type));
     output.varint(scratch.length);
     writeStatistics(output, type, chunks.map(({ statistics }) => statistics).reduce(mergeStatistics));
-    output.raw(scratch.written());
+    output.copy(scratch.written());
     scratch.clear();
   }
 
@@ -131,7 +131,7 @@ export class IndexWriter {
   private writeChildren(children: readonly Node[], type: number): Node {
     const entries = children.map(({ key, bytes }): Entry => {
       const offset = this.position;
-      this.output.raw(bytes);
+      this.output.copy(bytes);
       return { key, offset };
     });
     return this.nodeOf(entries, type);
@@ -142,12 +142,12 @@ export class IndexWriter {
     const { scratch } = this;
     scratch.varint(entries.length);
     for (const { key, offset } of entries) {
-      scratch.raw(key);
+      scratch.copy(key);
       scratch.offset(offset);
     }
     scratch.offset(this.position);
     scratch.byte(type);
-    return { key: entries[0].key, bytes: scratch.drain() };
+    return { key: entries[0].key, bytes: Buffer.from(scratch.take()) };
   }
 
   private writeFileMetadata(roots: ReadonlyMap<string, Node>): void {
@@ -156,7 +156,7 @@ export class IndexWriter {
     output.varint(roots.size);
     for (const [table, root] of roots) {
       output.text(table);
-      output.raw(root.bytes);
+      output.copy(root.bytes);
     }
     output.varint(this.tables.length);
     for (const table of this.tables) writeTableSchema(output, table);
@@ -165,7 +165,7 @@ export class IndexWriter {
     output.signedVarint(Object.keys(PROPERTIES).length);
     for (const text of Object.entries(PROPERTIES).flat()) output.text(text);
     output.int(this.position - start);
-    output.raw(MAGIC);
+    output.copy(MAGIC);
   }
 }
 
@@ -177,7 +177,7 @@ function writeTableSchema(output: Output, { table, timeColumn, columns }: Table)
   for (const { name, type, role } of [...listed, ...columns]) {
     const nameBytes = Buffer.from(name);
     output.int(nameBytes.length);
-    output.raw(nameBytes);
+    output.copy(nameBytes);
     output.byte(typeCode(type));
     output.byte(ENCODINGS.indexOf(usualEncoding(type)));
     output.byte(OUR_COMPRESSOR);

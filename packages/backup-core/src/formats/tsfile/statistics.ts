@@ -51,7 +51,7 @@ export function writeStatistics(output: Output, type: SeriesType, statistics: St
     const figure = statistics[field];
     if (storage === 'bytes') {
       output.int((figure as Buffer | undefined)?.length ?? 0);
-      if (figure) output.raw(figure as Buffer);
+      if (figure) output.copy(figure as Buffer);
     } else if (storage === 'long') output.long((figure ?? 0n) as bigint);
     else output[storage]((figure ?? 0) as number);
   }

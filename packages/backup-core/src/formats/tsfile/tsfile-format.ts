@@ -49,7 +49,7 @@ class TsFileEncoder implements FileEncoder {
     else if (entity.aligned) this.writeGroup(pack, treeDeviceId(entity.name), batch, true);
     else this.writeUnalignedRows(pack, batch);
     this.size += output.length;
-    return output.drain();
+    return Buffer.from(output.take());
   }
 
   footer(): Iterable<Uint8Array> {

@@ -1,12 +1,12 @@
+import { parseBinary, parseEscapedString, parseUnicodeString } from '../../formats/sql/sql-text.js';
 import { quoteText } from '../../model/entity.js';
-import { damaged, usage } from '../../util/errors.js';
 import { formatPath } from '../../model/path.js';
+import { ByteWriter } from '../../util/bytes.js';
+import { damaged, usage } from '../../util/errors.js';
 import { parseLooseNodes } from '../java-tool/legacy-path.js';
 import { deviceNamed, tableNamed } from '../readers/layout.js';
 import { replaceEach } from '../readers/long-text.js';
 import { type Cell, type EntityName, excerpt, type ReadSettings, textCell } from '../readers/rows.js';
-import { parseBinary, parseEscapedString, parseUnicodeString } from '../../formats/sql/sql-text.js';
-import { ByteWriter } from '../../formats/text/byte-writer.js';
 
 export const SQL_HINT = 'Mend the statement, or go on without such statements with --error-output.';
 

@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import type { BytesColumn } from '../../model/column.js';
+import { ByteReader, ByteWriter } from '../../util/bytes.js';
 import { type BackupError, damaged } from '../../util/errors.js';
 import { LIMITS } from '../../util/limits.js';
-import { ByteWriter } from '../../formats/text/byte-writer.js';
 
 /** How Java's serialization introduces a `String[]`. */
 const PREAMBLE = Buffer.from(
@@ -18,25 +18,22 @@ export function damagedContainer(cause: string): BackupError {
 
 /** Reads an array of strings as Java serializes it, and nothing else of that format. The text comes out as UTF-8. */
 export function readStringArray(bytes: Buffer): BytesColumn {
-  let at = PREAMBLE.length;
-  const take = (length: number): number => {
-    if (length > bytes.length - at) throw damagedContainer('a list of strings is cut short');
-    return (at += length) - length;
-  };
-  if (!bytes.subarray(0, at).equals(PREAMBLE)) throw damagedContainer('a column is not a list of strings');
-  const count = bytes.readUInt32BE(take(4));
-  if (count > Math.min(bytes.length - at, LIMITS.blockRows)) throw damagedContainer(`a column claims ${count} rows`);
+  const input = new ByteReader(bytes, (fault) => damagedContainer(`a list of strings has ${fault}`));
+  if (!bytes.subarray(0, PREAMBLE.length).equals(PREAMBLE)) throw damagedContainer('a column is not a list of strings');
+  input.skip(PREAMBLE.length);
+  const count = input.int() >>> 0;
+  if (count > Math.min(input.left, LIMITS.blockRows)) throw damagedContainer(`a column claims ${count} rows`);
   const [offsets, nulls] = [new Uint32Array(count + 1), new Uint8Array(count)];
   const out = new ByteWriter(bytes.length);
   const rowOfHandle: number[] = [];
   for (let row = 0; row < count; row++) {
-    const tag = bytes[take(1)];
+    const tag = input.byte();
     if (tag === STRING || tag === LONG_STRING) {
-      const length = tag === STRING ? bytes.readUInt16BE(take(2)) : Number(bytes.readBigUInt64BE(take(8)));
-      copyString(out, bytes, take(length), at);
+      const length = tag === STRING ? input.short() & 0xffff : Number(input.long());
+      copyString(out, bytes, input.skip(length), input.at);
       rowOfHandle.push(row);
     } else if (tag === REFERENCE) {
-      const earlier = rowOfHandle[bytes.readInt32BE(take(4)) - FIRST_HANDLE] as number | undefined;
+      const earlier = rowOfHandle[input.int() - FIRST_HANDLE] as number | undefined;
       if (earlier === undefined) throw damagedContainer('a string refers to one that is not there');
       copyString(out, out.bytes, offsets[earlier], offsets[earlier + 1]);
       if (out.length > LIMITS.blockBytes) throw damagedContainer('a column is larger than a block may be');
@@ -44,7 +41,7 @@ export function readStringArray(bytes: Buffer): BytesColumn {
     else throw damagedContainer('a column holds something other than a string');
     offsets[row + 1] = out.length;
   }
-  if (at !== bytes.length) throw damagedContainer('bytes follow a list of strings');
+  if (input.left > 0) throw damagedContainer('bytes follow a list of strings');
   return { type: 'TEXT', offsets, bytes: out.written(), nulls };
 }
 

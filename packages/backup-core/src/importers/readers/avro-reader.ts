@@ -1,10 +1,9 @@
 import { crc32, inflateRawSync } from 'node:zlib';
-import { bytesOf } from '../../model/column.js';
-import { damaged } from '../../util/errors.js';
-import { LIMITS } from '../../util/limits.js';
 import { snappyCodec } from '../../codecs/codecs.js';
 import { measureSnappy } from '../../codecs/lz-streams.js';
 import { loadZstd } from '../../codecs/zstd.js';
+import { damaged } from '../../util/errors.js';
+import { LIMITS } from '../../util/limits.js';
 import { AvroValues } from './avro-values.js';
 import { ByteStream } from './byte-stream.js';
 import { DESCRIPTION_KEY } from './our-files.js';
@@ -68,7 +67,7 @@ async function unpackerFor(codec: string): Promise<(block: Buffer) => Buffer> {
       return (block) => inflateRawSync(block, { maxOutputLength: LIMITS.blockBytes });
     case 'zstandard': {
       const unpack = await loadZstd();
-      return (block) => bytesOf(unpack(block, LIMITS.blockBytes));
+      return (block) => unpack(block, LIMITS.blockBytes);
     }
     case 'snappy': {
       const unpack = await snappyCodec.loadUnpack();

@@ -1,55 +1,19 @@
+import { bytesOf } from '../../model/column.js';
+import { ByteReader } from '../../util/bytes.js';
+
 /** The library unpacks wider numbers wrongly. No dictionary of a page's size needs them. */
 const WIDEST_PACKED = 24;
 /** Writers fill their last packed run up to a block of their own size. */
 const MOST_PACKED_PADDING = 1024;
 
-/** Reads a part of a Parquet page. Throws a plain error rather than pass its end. */
-export class PageInput {
-  offset: number = 0;
-  readonly view: DataView;
+/** A reader of a part of a Parquet page. Its errors are plain. */
+export function pageReader(bytes: Uint8Array): ByteReader {
+  return new ByteReader(bytesOf(bytes), (fault) => new Error(`a page has ${fault}`));
+}
 
-  constructor(readonly bytes: Uint8Array) {
-    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  }
-
-  get left(): number {
-    return this.bytes.length - this.offset;
-  }
-
-  /** Gives the position before the skip. */
-  skip(length: number): number {
-    if (!(length >= 0 && length <= this.left)) throw new Error('a length leads past the end of its page');
-    this.offset += length;
-    return this.offset - length;
-  }
-
-  take(length: number): Uint8Array {
-    return this.bytes.subarray(this.skip(length), this.offset);
-  }
-
-  /** A little-endian number without a sign, of up to four bytes. */
-  unsigned(length: number): number {
-    const start = this.skip(length);
-    let value = 0;
-    for (let at = length - 1; at >= 0; at--) value = value * 256 + this.bytes[start + at];
-    return value;
-  }
-
-  /** Rounded if it is above 2^53, which no valid count is. */
-  varint(): number {
-    let value = 0;
-    for (let shift = 0; shift < 70; shift += 7) {
-      const byte = this.unsigned(1);
-      value += (byte & 127) * 2 ** shift;
-      if (byte < 128) return value;
-    }
-    throw new Error('a number is too long');
-  }
-
-  /** Some writers pad a page with zeros. */
-  expectEnd(): void {
-    if (this.take(this.left).some((byte) => byte !== 0)) throw new Error('a page has bytes left over');
-  }
+/** Some writers pad a page with zeros. */
+export function expectEnd(input: ByteReader): void {
+  if (input.take(input.left).some((byte) => byte !== 0)) throw new Error('a page has bytes left over');
 }
 
 export interface Runs {
@@ -69,7 +33,7 @@ export function walkRuns(
   visit: (value: number, repeats: number) => void,
 ): void {
   if (width > 32) throw new Error('a bit width is out of range');
-  const input = new PageInput(bytes);
+  const input = pageReader(bytes);
   const add = (value: number, repeats: number): void => {
     if (value >= bound) throw new Error('a level or a dictionary index is out of range');
     visit(value, repeats);
@@ -82,7 +46,7 @@ export function walkRuns(
     const used = Math.min(length, left);
     left -= used;
     if (!isPacked) {
-      const value = input.unsigned(Math.ceil(width / 8));
+      const value = input.littleEndian(Math.ceil(width / 8));
       if (used > 0) add(value, used);
       continue;
     }
@@ -91,7 +55,7 @@ export function walkRuns(
     if (left > 0 && length === 0) throw new Error('a packed run is empty');
     const lacksPadding = (length * width) / 8 > input.left;
     const packed = input.take(Math.ceil(((lacksPadding ? used : length) * width) / 8));
-    if (lacksPadding) input.expectEnd();
+    if (lacksPadding) expectEnd(input);
     for (let index = 0; index < used; index++) add(bitsAt(packed, index * width, width), 1);
   }
   // DuckDB may end with a run of no numbers.

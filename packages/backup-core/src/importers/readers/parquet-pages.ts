@@ -1,11 +1,11 @@
 import { crc32 } from 'node:zlib';
 import type { ColumnMetaData, Compressors, PageHeader, SchemaElement, SchemaTree } from 'hyparquet';
-import { parquetHeader } from 'hyparquet/src/column.js';
 import { decompressPage } from 'hyparquet/src/datapage.js';
+import { readPageHeader } from '../../formats/parquet/page-reader.js';
 import { LIMITS } from '../../util/limits.js';
 import { checkValues } from './parquet-encodings.js';
 import { LevelChecker } from './parquet-levels.js';
-import { PageInput } from './parquet-page-input.js';
+import { pageReader } from './parquet-page-input.js';
 
 /** A data page: the two lists that say which of its values are repeated and which are null, and the values. */
 interface PageParts {
@@ -44,9 +44,9 @@ export class PageChecker {
   }
 
   check(bytes: Uint8Array, rows: number): void {
-    const input = new PageInput(bytes);
+    const input = pageReader(bytes);
     for (let isFirst = true; input.left > 1; isFirst = false) {
-      const header = parquetHeader(input);
+      const header = readPageHeader(input);
       const page = input.take(checkCount(header.compressed_page_size, input.left));
       if (header.crc !== undefined && (crc32(page) | 0) !== header.crc) throw new Error('a page fails its checksum');
       if (header.type === 'DICTIONARY_PAGE' && isFirst) this.checkDictionary(page, header);
@@ -85,8 +85,8 @@ export class PageChecker {
   }
 
   private partsOfFirstVersion(page: Uint8Array, header: PageHeader): PageParts {
-    const input = new PageInput(this.unpack(page, header.uncompressed_page_size));
-    const levels = (deepest: number): Uint8Array => input.take(deepest > 0 ? input.unsigned(4) : 0);
+    const input = pageReader(this.unpack(page, header.uncompressed_page_size));
+    const levels = (deepest: number): Uint8Array => input.take(deepest > 0 ? input.littleEndian(4) : 0);
     const repetitions = levels(this.levels.deepestRepetition);
     const definitions = levels(this.levels.deepestDefinition);
     return { repetitions, definitions, values: input.take(input.left) };
@@ -94,12 +94,12 @@ export class PageChecker {
 
   private partsOfSecondVersion(page: Uint8Array, header: PageHeader): PageParts {
     const data = header.data_page_header_v2;
-    const input = new PageInput(page);
+    const input = pageReader(page);
     const repetitions = input.take(checkCount(data?.repetition_levels_byte_length, input.left));
     const definitions = input.take(checkCount(data?.definition_levels_byte_length, input.left));
     // The library would take such levels for values.
     if (this.levels.deepestDefinition === 0 && definitions.length > 0) throw new Error('a required column has nulls');
-    const length = header.uncompressed_page_size - input.offset;
+    const length = header.uncompressed_page_size - input.at;
     const packed = input.take(input.left);
     return {
       repetitions,

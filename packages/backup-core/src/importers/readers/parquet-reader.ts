@@ -1,4 +1,3 @@
-import { brotliDecompressSync, gunzipSync } from 'node:zlib';
 import {
   type AsyncBuffer,
   type Compressors,
@@ -9,13 +8,12 @@ import {
   type RowGroup,
   type SchemaTree,
 } from 'hyparquet';
+import { brotliCodec, gzipCodec, lz4Codec, type ReadOnlyCodec, snappyCodec, zstdCodec } from '../../codecs/codecs.js';
 import { damaged } from '../../util/errors.js';
 import { LIMITS } from '../../util/limits.js';
-import { lz4Codec, snappyCodec } from '../../codecs/codecs.js';
-import { loadZstd } from '../../codecs/zstd.js';
 import type { Tree } from './nested-rows.js';
 import { DESCRIPTION_KEY } from './our-files.js';
-import { checkLayout, columnsOf, pathsOf, byteRangeOf } from './parquet-layout.js';
+import { byteRangeOf, checkLayout, columnsOf, pathsOf } from './parquet-layout.js';
 import { PageChecker } from './parquet-pages.js';
 import { orNull, type ReadValue, takeOver } from './parquet-values.js';
 import type { InputFile, ReadSettings, RowReader, RowRun } from './rows.js';
@@ -42,20 +40,20 @@ function tooLarge(): Error {
 }
 
 async function loadCompressors(): Promise<Compressors> {
-  const [snappy, lz4, zstd] = [await snappyCodec.loadUnpack(), await lz4Codec.loadUnpack(), await loadZstd()];
-  const bounded =
-    (unpack: (packed: Uint8Array, length: number) => Uint8Array) =>
-    (packed: Uint8Array, length: number): Uint8Array => {
+  const load = async (codec: ReadOnlyCodec): Promise<Compressors['GZIP']> => {
+    const unpack = await codec.loadUnpack();
+    return (packed, length) => {
       if (length > LIMITS.blockBytes) throw tooLarge();
       // A copy of its own, since the library lays typed arrays over a page.
       return length === 0 ? new Uint8Array(0) : new Uint8Array(unpack(packed, length));
     };
+  };
   return {
-    SNAPPY: bounded(snappy),
-    LZ4_RAW: bounded(lz4),
-    ZSTD: bounded(zstd),
-    GZIP: bounded((packed, length) => gunzipSync(packed, { maxOutputLength: length })),
-    BROTLI: bounded((packed, length) => brotliDecompressSync(packed, { maxOutputLength: length })),
+    SNAPPY: await load(snappyCodec),
+    LZ4_RAW: await load(lz4Codec),
+    ZSTD: await load(zstdCodec),
+    GZIP: await load(gzipCodec),
+    BROTLI: await load(brotliCodec),
   };
 }
 

@@ -1,6 +1,7 @@
 import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import net from 'node:net';
+import type { ByteReader } from '../../util/bytes.js';
 import { messageOf, refused, systemCodeOf, usage } from '../../util/errors.js';
 import { STATUS } from '../status.js';
 import { addressOf, type Endpoint } from '../wire/connection.js';
@@ -9,12 +10,12 @@ import {
   decodeMessage,
   encodeMessage,
   type Fields,
-  Input,
   MESSAGE,
   type Message,
   ProtocolError,
   structOf,
   thrift,
+  wireReader,
 } from '../wire/thrift.js';
 import {
   long,
@@ -139,7 +140,7 @@ export class PipeListener {
     return given.length === token.length && timingSafeEqual(given, token);
   }
 
-  private async work(transfer: Transfer, type: number, body: Input): Promise<Fields> {
+  private async work(transfer: Transfer, type: number, body: ByteReader): Promise<Fields> {
     this.working++;
     try {
       if (type === PIPE_REQUEST.piece || type === PIPE_REQUEST.pieceOfSeveral) {
@@ -164,10 +165,10 @@ export class PipeListener {
   }
 }
 
-function requestOf({ name, body }: Message): { type: number; body: Input } {
+function requestOf({ name, body }: Message): { type: number; body: ByteReader } {
   const { 2: type, 3: bytes } = structOf(body[PIPE_ARGUMENT]);
   if (name !== PIPE_CALL || !Buffer.isBuffer(bytes)) throw new ProtocolError('it is not a request of a pipe');
-  return { type: Number(type), body: new Input(bytes) };
+  return { type: Number(type), body: wireReader(bytes) };
 }
 
 function answer(code: number): Fields {

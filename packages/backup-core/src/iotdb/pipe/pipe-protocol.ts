@@ -1,4 +1,5 @@
-import { type Field, type Input, thrift } from '../wire/thrift.js';
+import type { ByteReader } from '../../util/bytes.js';
+import { type Field, thrift } from '../wire/thrift.js';
 
 /** The bodies of `pipeTransfer`, by which one server sends its files to another. */
 
@@ -58,25 +59,25 @@ export function sealRequest(files: readonly SealedFile[], settings: Readonly<Rec
 }
 
 /** A null text has the length -1, and reads as empty. */
-function readText(input: Input): string {
-  return input.take(Math.max(0, input.integer(4))).toString();
+function readText(input: ByteReader): string {
+  return input.take(Math.max(0, input.int())).toString();
 }
 
-function readList<T>(input: Input, readItem: () => T): T[] {
+function readList<T>(input: ByteReader, readItem: () => T): T[] {
   const items: T[] = [];
-  for (let left = input.integer(4); left > 0; left--) items.push(readItem());
+  for (let left = input.int(); left > 0; left--) items.push(readItem());
   return items;
 }
 
-export function readHandshake(input: Input): Map<string, string> {
+export function readHandshake(input: ByteReader): Map<string, string> {
   return new Map(readList(input, () => [readText(input), readText(input)] as const));
 }
 
-export function readPiece(input: Input): { name: string; offset: number; bytes: Buffer } {
-  return { name: readText(input), offset: Number(input.long()), bytes: input.sized() };
+export function readPiece(input: ByteReader): { name: string; offset: number; bytes: Buffer } {
+  return { name: readText(input), offset: Number(input.long()), bytes: input.take(input.int()) };
 }
 
-export function readSeal(type: number, input: Input): SealedFile[] {
+export function readSeal(type: number, input: ByteReader): SealedFile[] {
   if (type === PIPE_REQUEST.seal) return [{ name: readText(input), size: Number(input.long()) }];
   const names = readList(input, () => readText(input));
   const sizes = readList(input, () => Number(input.long()));

@@ -1,5 +1,5 @@
-import { copyBytes } from '../../model/column-rows.js';
 import { type BytesColumn, bytesOf, type Column, columnBytes, isBytesColumn, widthOf } from '../../model/column.js';
+import { copyBytes } from '../../util/bytes.js';
 
 export function encodeTimes(times: BigInt64Array): Buffer {
   return Buffer.from(bytesOf(times)).swap64();

@@ -1,3 +1,4 @@
+import { ByteReader, ByteWriter } from '../../util/bytes.js';
 import { BackupError } from '../../util/errors.js';
 import { LIMITS } from '../../util/limits.js';
 
@@ -24,7 +25,7 @@ export const MESSAGE = { call: 1, reply: 2, exception: 3 } as const;
 /** A value to send. */
 export interface Field {
   readonly type: number;
-  write(out: Output): void;
+  write(out: MessageWriter): void;
 }
 
 /** By field id. An undefined field is left out. */
@@ -44,51 +45,23 @@ export interface Message {
   readonly body: Struct;
 }
 
-class Output {
+class MessageWriter extends ByteWriter {
   private readonly pieces: Uint8Array[] = [];
-  private buffer: Buffer = Buffer.allocUnsafe(512);
+  /** Of what is in no piece yet. */
   private start: number = 0;
-  private at: number = 0;
-
-  integer(value: number, bytes: number): void {
-    this.reserve(bytes);
-    this.at = this.buffer.writeIntBE(value, this.at, bytes);
-  }
-
-  long(value: bigint): void {
-    this.reserve(8);
-    this.at = this.buffer.writeBigInt64BE(value, this.at);
-  }
 
   sized(value: string | Uint8Array): void {
-    const length = Buffer.byteLength(value);
-    this.integer(length, 4);
-    if (typeof value !== 'string' && length >= LARGE_BYTES) {
-      this.seal();
-      this.pieces.push(value);
-      return;
+    this.int(Buffer.byteLength(value));
+    if (typeof value === 'string') this.utf8(value);
+    else if (value.length < LARGE_BYTES) this.copy(value);
+    else {
+      this.pieces.push(this.written(this.start), value);
+      this.start = this.length;
     }
-    this.reserve(length);
-    if (typeof value === 'string') this.buffer.write(value, this.at);
-    else this.buffer.set(value, this.at);
-    this.at += length;
   }
 
   finish(): Uint8Array[] {
-    this.seal();
-    return this.pieces;
-  }
-
-  private seal(): void {
-    if (this.at > this.start) this.pieces.push(this.buffer.subarray(this.start, this.at));
-    this.start = this.at;
-  }
-
-  private reserve(bytes: number): void {
-    if (this.at + bytes <= this.buffer.length) return;
-    this.seal();
-    this.buffer = Buffer.allocUnsafe(Math.max(bytes, 4 * LARGE_BYTES));
-    this.start = this.at = 0;
+    return [...this.pieces, this.written(this.start)];
   }
 }
 
@@ -96,8 +69,8 @@ function listOf<T>(itemType: number, items: readonly T[], field: (item: T) => Fi
   return {
     type: LIST,
     write(out) {
-      out.integer(itemType, 1);
-      out.integer(items.length, 4);
+      out.byte(itemType);
+      out.int(items.length);
       for (const item of items) field(item).write(out);
     },
   };
@@ -105,10 +78,10 @@ function listOf<T>(itemType: number, items: readonly T[], field: (item: T) => Fi
 
 /** Makers of fields. */
 export const thrift = {
-  bool: (value: boolean): Field => ({ type: BOOL, write: (out) => out.integer(Number(value), 1) }),
-  byte: (value: number): Field => ({ type: BYTE, write: (out) => out.integer(value, 1) }),
-  i16: (value: number): Field => ({ type: I16, write: (out) => out.integer(value, 2) }),
-  i32: (value: number): Field => ({ type: I32, write: (out) => out.integer(value, 4) }),
+  bool: (value: boolean): Field => ({ type: BOOL, write: (out) => out.byte(Number(value)) }),
+  byte: (value: number): Field => ({ type: BYTE, write: (out) => out.byte(value) }),
+  i16: (value: number): Field => ({ type: I16, write: (out) => out.short(value) }),
+  i32: (value: number): Field => ({ type: I32, write: (out) => out.int(value) }),
   i64: (value: bigint): Field => ({ type: I64, write: (out) => out.long(value) }),
   /** A string or binary field. */
   bytes: (value: string | Uint8Array): Field => ({ type: BINARY, write: (out) => out.sized(value) }),
@@ -117,20 +90,20 @@ export const thrift = {
     write(out) {
       for (const [id, field] of Object.entries(fields)) {
         if (!field) continue;
-        out.integer(field.type, 1);
-        out.integer(Number(id), 2);
+        out.byte(field.type);
+        out.short(Number(id));
         field.write(out);
       }
-      out.integer(STOP, 1);
+      out.byte(STOP);
     },
   }),
   map: (entries: Readonly<Record<string, string>>): Field => ({
     type: MAP,
     write(out) {
       const pairs = Object.entries(entries);
-      out.integer(BINARY, 1);
-      out.integer(BINARY, 1);
-      out.integer(pairs.length, 4);
+      out.byte(BINARY);
+      out.byte(BINARY);
+      out.int(pairs.length);
       for (const text of pairs.flat()) out.sized(text);
     },
   }),
@@ -143,10 +116,10 @@ export const thrift = {
 
 /** A whole frame, in pieces. */
 export function encodeMessage(kind: number, name: string, sequence: number, fields: Fields): Uint8Array[] {
-  const out = new Output();
-  out.integer((VERSION_1 << 16) | kind, 4);
+  const out = new MessageWriter();
+  out.int((VERSION_1 << 16) | kind);
   out.sized(name);
-  out.integer(sequence, 4);
+  out.int(sequence);
   thrift.struct(fields).write(out);
   const pieces = out.finish();
   const length = Buffer.alloc(4);
@@ -163,33 +136,13 @@ export class ProtocolError extends BackupError {
   }
 }
 
-/** Reads big-endian fields, never past the end. */
-export class Input {
-  at: number = 0;
+function malformedField(fault: string): ProtocolError {
+  return new ProtocolError(`a field has ${fault}`);
+}
 
-  constructor(readonly buffer: Buffer) {}
-
-  /** Passes over some bytes, and gives their position. */
-  skip(bytes: number): number {
-    if (bytes < 0 || bytes > this.buffer.length - this.at) throw new ProtocolError('a field runs past its end');
-    return (this.at += bytes) - bytes;
-  }
-
-  integer(bytes: number): number {
-    return this.buffer.readIntBE(this.skip(bytes), bytes);
-  }
-
-  long(): bigint {
-    return this.buffer.readBigInt64BE(this.skip(8));
-  }
-
-  take(bytes: number): Buffer {
-    return this.buffer.subarray(this.skip(bytes), this.at);
-  }
-
-  sized(): Buffer {
-    return this.take(this.integer(4));
-  }
+/** A reader of bytes that a server sent. */
+export function wireReader(bytes: Buffer): ByteReader {
+  return new ByteReader(bytes, malformedField);
 }
 
 /** Bounds the objects that one frame can make us hold. */
@@ -197,23 +150,23 @@ const MOST_VALUES = 1 << 22;
 
 /** `frame` is without its length. */
 export function decodeMessage(frame: Buffer): Message {
-  const input = new Input(frame);
+  const input = wireReader(frame);
   let values = 0;
 
   function value(type: number, depth: number): Received {
     if (depth > LIMITS.nesting || ++values > MOST_VALUES) throw new ProtocolError('it holds too many values');
-    if (type === BOOL) return input.integer(1) !== 0;
-    if (type === BYTE) return input.integer(1);
-    if (type === I16) return input.integer(2);
-    if (type === I32) return input.integer(4);
+    if (type === BOOL) return input.byte() !== 0;
+    if (type === BYTE) return frame.readInt8(input.skip(1));
+    if (type === I16) return input.short();
+    if (type === I32) return input.int();
     if (type === I64) return input.long();
-    if (type === DOUBLE) return frame.readDoubleBE(input.skip(8));
-    if (type === BINARY) return input.sized();
+    if (type === DOUBLE) return input.double();
+    if (type === BINARY) return input.take(input.int());
     if (type === STRUCT) return struct(depth + 1);
     if (type !== MAP && type !== SET && type !== LIST) throw new ProtocolError(`unknown field type ${type}`);
     const types = [...input.take(type === MAP ? 2 : 1)];
     const items: Received[] = [];
-    for (let left = input.integer(4) >>> 0; left > 0; left--) {
+    for (let left = input.int() >>> 0; left > 0; left--) {
       items.push(type === MAP ? types.map((each) => value(each, depth + 1)) : value(types[0], depth + 1));
     }
     return items;
@@ -221,16 +174,16 @@ export function decodeMessage(frame: Buffer): Message {
 
   function struct(depth: number): Struct {
     const fields: Record<number, Received> = {};
-    for (let type = input.integer(1); type !== STOP; type = input.integer(1)) {
-      const id = input.integer(2);
+    for (let type = input.byte(); type !== STOP; type = input.byte()) {
+      const id = input.short();
       fields[id] = value(type, depth);
     }
     return fields;
   }
 
-  const word = input.integer(4);
+  const word = input.int();
   if (word >>> 16 !== VERSION_1) throw new ProtocolError('it is not binary Thrift');
-  return { kind: word & 0xff, name: input.sized().toString(), sequence: input.integer(4), body: struct(0) };
+  return { kind: word & 0xff, name: input.take(input.int()).toString(), sequence: input.int(), body: struct(0) };
 }
 
 /** A received string; empty if it was left out. */

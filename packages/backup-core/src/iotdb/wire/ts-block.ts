@@ -1,8 +1,8 @@
-import { copyBytes } from '../../model/column-rows.js';
 import { bytesOf, type Column, fixedColumn, type FixedColumn, widthOf } from '../../model/column.js';
 import { type BytesType, type DataType, isBytesType } from '../../model/data-type.js';
+import { type ByteReader, copyBytes } from '../../util/bytes.js';
 import { LIMITS } from '../../util/limits.js';
-import { Input, ProtocolError } from './thrift.js';
+import { ProtocolError, wireReader } from './thrift.js';
 
 const BOOLEANS = 0;
 const WORDS = 1;
@@ -19,17 +19,17 @@ export interface TsBlock {
 
 /** A serialised block, opened as far as its first column. */
 interface Opened {
-  readonly input: Input;
+  readonly input: ByteReader;
   readonly rows: number;
   /** Of the times, and then of each value column. */
   readonly encodings: Buffer;
 }
 
 function open(bytes: Buffer): Opened {
-  const input = new Input(bytes);
-  const width = input.integer(4);
+  const input = wireReader(bytes);
+  const width = input.int();
   input.skip(width);
-  const rows = input.integer(4);
+  const rows = input.int();
   if (rows < 0 || rows > LIMITS.blockRows || rows * width > LIMITS.blockCells) {
     throw new ProtocolError(`a page claims ${rows} rows of ${width} columns`);
   }
@@ -91,7 +91,7 @@ class ColumnReader {
     let start = 0;
     for (const { input, rows, encodings } of blocks) {
       const isRun = encodings[index] === RUN;
-      this.readPart(input, isRun ? input.integer(1) : encodings[index], start, (start += rows), isRun);
+      this.readPart(input, isRun ? input.byte() : encodings[index], start, (start += rows), isRun);
     }
     const { type = 'INT64', nulls, rows } = this;
     if (isBytesType(type)) return this.gatherTexts(type);
@@ -100,11 +100,11 @@ class ColumnReader {
     return { ...(this.fixed ?? fixedColumn(type, rows)), nulls };
   }
 
-  private readPart(input: Input, encoding: number, start: number, end: number, isRun: boolean): void {
+  private readPart(input: ByteReader, encoding: number, start: number, end: number, isRun: boolean): void {
     if (encoding < BOOLEANS || encoding > BINARIES) throw new ProtocolError(`unknown column encoding ${encoding}`);
     const type = (this.type ??= HOLDERS[encoding]);
     const count = isRun ? 1 : end - start;
-    const nulls = input.integer(1) ? this.readNulls(input, start, count) : undefined;
+    const nulls = input.byte() ? this.readNulls(input, start, count) : undefined;
     if (isRun && nulls) nulls.fill(1, start, end);
     const isOwn = encodingOf(type) === encoding;
     if (!isOwn) {
@@ -126,8 +126,8 @@ class ColumnReader {
   }
 
   /** Undefined if these rows have no null after all. */
-  private readNulls(input: Input, start: number, count: number): Uint8Array | undefined {
-    const { buffer } = input;
+  private readNulls(input: ByteReader, start: number, count: number): Uint8Array | undefined {
+    const { bytes: buffer } = input;
     const at = input.skip((count + 7) >> 3);
     let any = 0;
     for (let byte = at; byte < input.at; byte++) any |= buffer[byte];
@@ -137,8 +137,8 @@ class ColumnReader {
     return nulls;
   }
 
-  private measureTexts(input: Input, start: number, end: number, isRun: boolean): void {
-    const { buffer } = input;
+  private measureTexts(input: ByteReader, start: number, end: number, isRun: boolean): void {
+    const { bytes: buffer } = input;
     const { nulls } = this;
     const offsets = (this.offsets ??= new Uint32Array(this.rows + 1));
     this.texts.push({ buffer, from: input.at, start, end, isRun });
@@ -179,8 +179,14 @@ class ColumnReader {
   }
 }
 
-function readBooleans(input: Input, slots: Buffer, start: number, count: number, nulls: Uint8Array | undefined): void {
-  const { buffer } = input;
+function readBooleans(
+  input: ByteReader,
+  slots: Buffer,
+  start: number,
+  count: number,
+  nulls: Uint8Array | undefined,
+): void {
+  const { bytes: buffer } = input;
   const at = input.skip((count + 7) >> 3);
   for (let row = 0; row < count; row++) slots[start + row] = (buffer[at + (row >> 3)] >> (7 - (row & 7))) & 1;
   if (nulls) for (let row = start; row < start + count; row++) slots[row] &= nulls[row] ^ 1;
@@ -188,7 +194,7 @@ function readBooleans(input: Input, slots: Buffer, start: number, count: number,
 
 /** Leaves them big-endian. A null has no slot in the block. */
 function readNumbers(
-  input: Input,
+  input: ByteReader,
   slots: Buffer,
   width: number,
   start: number,
@@ -199,6 +205,6 @@ function readNumbers(
     end = nulls ? row : start + count;
     while (end < start + count && !nulls?.[end]) end++;
     const length = (end - row) * width;
-    copyBytes(input.buffer, input.skip(length), slots, row * width, length);
+    copyBytes(input.bytes, input.skip(length), slots, row * width, length);
   }
 }

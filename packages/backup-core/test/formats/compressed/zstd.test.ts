@@ -32,5 +32,5 @@ test.each([
 
 test('a short page of a TsFile is refused, not padded with zeros', async () => {
   expect(String(await inflatePage(TSFILE_ZSTD, sized(2, 'ab'), 2))).toBe('ab');
-  await expect(inflatePage(TSFILE_ZSTD, sized(2, 'ab'), 8)).rejects.toThrow('does not unpack to its size');
+  await expect(inflatePage(TSFILE_ZSTD, sized(2, 'ab'), 8)).rejects.toThrow('does not unpack to its 8 bytes');
 });

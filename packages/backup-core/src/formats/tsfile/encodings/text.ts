@@ -1,5 +1,5 @@
-import { copyBytes } from '../../../model/column-rows.js';
 import type { BytesColumn } from '../../../model/column.js';
+import { copyBytes } from '../../../util/bytes.js';
 import { LIMITS } from '../../../util/limits.js';
 import { type Input, malformed, type Output } from '../bytes.js';
 import { decodeRunLength } from './run-length.js';
@@ -10,7 +10,7 @@ type Texts = Pick<BytesColumn, 'offsets' | 'bytes'>;
 export function encodePlainTexts(output: Output, { offsets, bytes }: Texts): void {
   for (let row = 1; row < offsets.length; row++) {
     output.signedVarint(offsets[row] - offsets[row - 1]);
-    output.raw(bytes, offsets[row - 1], offsets[row]);
+    output.copy(bytes, offsets[row - 1], offsets[row]);
   }
 }
 

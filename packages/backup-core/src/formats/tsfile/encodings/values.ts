@@ -56,7 +56,7 @@ export function isLossless(type: DataType, encoding: Encoding): boolean {
 /** Writes one or more values without nulls, in the `usualEncoding`. */
 export function encodeValues(output: Output, column: Column): void {
   if (isBytesColumn(column)) encodePlainTexts(output, column);
-  else if (column.type === 'BOOLEAN') output.raw(column.values);
+  else if (column.type === 'BOOLEAN') output.copy(column.values);
   else {
     const { words, isLong } = slotsOf(column.values);
     if (usualEncoding(column.type) === 'GORILLA') encodeGorilla(output, words, isLong);
