@@ -3,8 +3,8 @@ import { type ColumnSchema, type Entity, entityKey, type Extent } from '../model
 import { seriesPath } from '../model/path.js';
 import { appendTo } from '../util/collections.js';
 import { damaged, usage } from '../util/errors.js';
+import type { Remarks } from '../util/remarks.js';
 import { type Declaration, type Declarations, typeClash } from './declarations.js';
-import type { Notices } from './notices.js';
 import type { ColumnRule } from './readers/cell-conversion.js';
 import { Evidence } from './readers/inference.js';
 import type { DecimalMark } from './readers/number-spellings.js';
@@ -30,7 +30,7 @@ export interface TypeSources {
   /** By `entityKey`. */
   readonly onTarget: ReadonlyMap<string, Entity>;
   readonly mark: DecimalMark | undefined;
-  readonly notices: Notices;
+  readonly notices: Remarks;
 }
 
 /** Agrees on one type for each column of each entity, over all files. The result is by `entityKey`. */

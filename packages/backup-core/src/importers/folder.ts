@@ -1,12 +1,12 @@
-import { REQUEST_FILE, STRUCTURE_FILE } from './java-tool/folder-notes.js';
-import type { InputFile, ReadSettings } from './readers/rows.js';
+import { CAUSES, MANIFEST, MARKER } from '../repository/folder/names.js';
+import type { Store } from '../stores/store.js';
 import { collect } from '../util/async.js';
 import { damaged, someOf, usage, withPlace } from '../util/errors.js';
-import type { Store } from '../stores/store.js';
-import { CAUSES, MANIFEST, MARKER } from '../repository/folder/names.js';
+import type { Remarks } from '../util/remarks.js';
 import { checkDeletionLists } from './deletion-lists.js';
 import { type FoundFile, hasKnownExtension, kindByContent, kindByName, SERIES_LIST, TSFILE } from './file-kinds.js';
 import { inputFile, startOf } from './input-file.js';
+import { REQUEST_FILE, STRUCTURE_FILE } from './java-tool/folder-notes.js';
 import {
   asCatalogued,
   checkFileCount,
@@ -15,8 +15,8 @@ import {
   javaToolFolder,
   type Open,
 } from './java-tool/java-folder.js';
-import type { Notices } from './notices.js';
 import type { ForeignOptions } from './options.js';
+import type { InputFile, ReadSettings } from './readers/rows.js';
 
 /** What operating systems, Hadoop and IoTDB leave beside data. */
 const LITTER =
@@ -43,7 +43,7 @@ export async function readFolder(
   store: Store,
   only: string | undefined,
   options: ForeignOptions,
-  notices: Notices,
+  notices: Remarks,
 ): Promise<Folder> {
   const open: Open = (name) => inputFile(store, name, options.signal);
   const java = await javaToolFolder(open);
@@ -98,7 +98,7 @@ function namesIn(
   store: Store,
   listing: readonly string[],
   java: JavaToolFolder | undefined,
-  notices: Notices,
+  notices: Remarks,
 ): string[] {
   const all = listing.filter((name) => !LITTER.test(name) && name !== CAUSES).sort(byNumber.compare);
   const notes = all.filter((name) => isBackupNote(name.slice(name.lastIndexOf('/') + 1)));
@@ -147,7 +147,7 @@ async function identify(file: InputFile | undefined, name: string, format: strin
   );
 }
 
-function ofFormat(files: FoundFile[], format: string | undefined, notices: Notices): FoundFile[] {
+function ofFormat(files: FoundFile[], format: string | undefined, notices: Remarks): FoundFile[] {
   const data = files.filter(({ kind }) => kind.format);
   if (format === undefined || data.length === 0) return files;
   if (!data.some(({ kind }) => kind.format === format)) {

@@ -9,6 +9,7 @@ import { MARKER } from '../repository/folder/names.js';
 import type { Store } from '../stores/store.js';
 import { chunksOf } from '../util/async.js';
 import { hasCode, usage, withPlace } from '../util/errors.js';
+import { Remarks } from '../util/remarks.js';
 import { type Warn, warnOfEach } from '../util/warnings.js';
 import { backupNotesOn } from './backup-notes.js';
 import { checkUnitsOfRows, checkUnitsOfTsFiles } from './check-units.js';
@@ -16,7 +17,6 @@ import { Declarations } from './declarations.js';
 import { declaredEntity, planEntities } from './entity-plans.js';
 import { type FoundFile, TSFILE } from './file-kinds.js';
 import { type Folder, readFolder } from './folder.js';
-import { Notices } from './notices.js';
 import { type ForeignOptions, type ForeignTarget, parseDialect, settingsOf } from './options.js';
 import type { ReadSettings } from './readers/rows.js';
 import { TimeReader, type TimeSettings } from './readers/time-reader.js';
@@ -66,7 +66,7 @@ function checkApart(contents: readonly SliceContent[]): void {
 }
 
 class Opening {
-  private readonly notices: Notices = new Notices();
+  private readonly notices: Remarks = new Remarks({ namesFirst: true, namesShown: 8 });
   private readonly declarations: Declarations = new Declarations();
   private readonly onTarget: Map<string, Entity> = new Map();
   private readonly userTypes: UserTypes;
@@ -195,7 +195,7 @@ class Opening {
     await this.askTarget(surveys.flatMap(({ entities }) => Array.from(entities.values(), ({ entity }) => entity)));
     const knowledge = { userTypes, declarations, appliesStructure, onTarget, mark: parseDialect(options.dialect).mark };
     if (surveys.some(({ hasDoubts }) => hasDoubts)) {
-      const typeOf = typesOf(planEntities(surveys, { ...knowledge, notices: new Notices() }));
+      const typeOf = typesOf(planEntities(surveys, { ...knowledge, notices: new Remarks() }));
       for (const [at, survey] of surveys.entries()) {
         if (!survey.hasDoubts) continue;
         surveys[at] = await inFile(survey.file.name, () =>

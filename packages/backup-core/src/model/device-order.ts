@@ -8,3 +8,8 @@ export function compareDevices(left: DeviceKey, right: DeviceKey): number {
   const [one, other] = [left[at], right[at]];
   return other === null || (one !== null && one < other) ? -1 : 1;
 }
+
+/** A key as a `Map` or `Set` can hold it. */
+export function idOf(key: DeviceKey): string {
+  return JSON.stringify(key);
+}

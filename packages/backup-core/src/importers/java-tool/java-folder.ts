@@ -1,3 +1,8 @@
+import { damaged, someOf } from '../../util/errors.js';
+import type { Remarks } from '../../util/remarks.js';
+import { type FoundFile, kindByName, SERIES_LIST } from '../file-kinds.js';
+import { startOf } from '../input-file.js';
+import type { InputFile } from '../readers/rows.js';
 import {
   catalogFileFor,
   readCatalogFile,
@@ -6,11 +11,6 @@ import {
   REQUEST_FILE,
   STRUCTURE_FILE,
 } from './folder-notes.js';
-import type { InputFile } from '../readers/rows.js';
-import { damaged, someOf } from '../../util/errors.js';
-import { type FoundFile, kindByName, SERIES_LIST } from '../file-kinds.js';
-import { startOf } from '../input-file.js';
-import type { Notices } from '../notices.js';
 
 export interface JavaToolFolder {
   readonly request?: Request;
@@ -32,7 +32,7 @@ export async function asCatalogued(
   files: FoundFile[],
   { request }: JavaToolFolder,
   open: Open,
-  notices: Notices,
+  notices: Remarks,
 ): Promise<FoundFile[]> {
   const formats = new Set(files.flatMap(({ kind }) => kind.format ?? []));
   const [format = request?.format] = formats;
@@ -80,7 +80,7 @@ export async function checkLastLine(file: InputFile): Promise<void> {
 export function checkFileCount(
   { request }: JavaToolFolder,
   counts: { devices: number; taken: number; leftOut: number },
-  notices: Notices,
+  notices: Remarks,
 ): void {
   const { devices, taken, leftOut } = counts;
   if (taken >= devices || !request?.hasStructure) return;

@@ -1,11 +1,10 @@
 import { type Batch, countPoints } from '../../model/batch.js';
-import { compareDevices, type DeviceKey } from '../../model/device-order.js';
+import { compareDevices, type DeviceKey, idOf } from '../../model/device-order.js';
 import { DeviceStream } from '../../model/device-stream.js';
 import type { Table } from '../../model/entity.js';
 import type { TimeSet } from '../../model/time-set.js';
 import { withPlace } from '../../util/errors.js';
 import type { Server } from '../server.js';
-import { idOf } from '../tables/device-keys.js';
 import { readTable } from '../tables/read-table.js';
 import { compareDevice, type DeviceComparison } from './compare-device.js';
 import { type DeviceWithRows, takeSeveral } from './held-devices.js';

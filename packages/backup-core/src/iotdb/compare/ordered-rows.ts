@@ -1,11 +1,11 @@
 import { type Batch, batchBytes, concatBatches } from '../../model/batch.js';
+import { idOf } from '../../model/device-order.js';
 import type { Entity } from '../../model/entity.js';
 import { deviceAt, deviceStarts } from '../../model/row-key.js';
+import { sortAndMerge, timesAscend } from '../../model/sort-rows.js';
 import type { Slice } from '../../pipeline/source.js';
 import { appendTo } from '../../util/collections.js';
 import { usage } from '../../util/errors.js';
-import { sortAndMerge } from '../restore/conflicts.js';
-import { idOf, timesAscend } from '../tables/device-keys.js';
 
 const MOST_SORTED_BYTES = 64 << 20;
 
@@ -23,8 +23,7 @@ export async function orderedRows(slice: Slice, signal: AbortSignal): Promise<Re
   return async function* (entities) {
     for (const entity of entities) {
       const batches = held?.get(entity);
-      const sorted = batches && sortAndMerge(concatBatches(batches), 'overwrite').toWrite;
-      if (sorted) yield sorted;
+      if (batches) yield sortAndMerge(concatBatches(batches), 'last');
       if (!held) yield* checkOrder(read([entity]));
     }
   };

@@ -1,6 +1,6 @@
 import type { Difference } from '../../model/difference.js';
-import { someOf } from '../../util/errors.js';
 import type { Precision } from '../../model/precision.js';
+import { Remarks } from '../../util/remarks.js';
 import { describeDifference } from './wording.js';
 
 export type OnDifference = (message: string, difference: Difference) => void;
@@ -15,8 +15,7 @@ export class DifferenceReport {
   /** Of a copy: points written to its source since, and points for which its target kept its own value. */
   uncopiedPoints: number = 0;
   keptPoints: number = 0;
-  /** For each remark, how many things it is about, and the first few. */
-  private readonly remarks: Map<string, { count: number; names: string[] }> = new Map();
+  private readonly remarks: Remarks = new Remarks();
 
   constructor(
     private readonly precision: Precision,
@@ -41,15 +40,10 @@ export class DifferenceReport {
 
   /** Something that the user should know, and that is no difference. */
   remark(text: string, name: string): void {
-    const remark = this.remarks.get(text) ?? { count: 0, names: [] };
-    this.remarks.set(text, remark);
-    if (remark.count++ < 5) remark.names.push(name);
+    this.remarks.add(name, text);
   }
 
   notices(): string[] {
-    return Array.from(this.remarks, ([text, { count, names }]) => {
-      const rest = count - names.length;
-      return `${text}: ${someOf(names)}${rest > 0 ? ` and ${rest} more` : ''}`;
-    });
+    return this.remarks.lines();
   }
 }

@@ -2,7 +2,7 @@ import { type Batch, takeBatchRows } from '../../model/batch.js';
 import { concatColumns, NO_ROW, rowsWhere, takeRows } from '../../model/column-rows.js';
 import { type Column, sameCell } from '../../model/column.js';
 import { describePlace, describeValue } from '../../model/describe.js';
-import { keyAt } from '../../model/row-key.js';
+import { sortAndMerge } from '../../model/sort-rows.js';
 import { isUnflushedForm } from '../tree/lossy-encodings.js';
 
 /** What to do with a point that the target has. `check` lets an equal value pass and refuses another. */
@@ -133,54 +133,14 @@ export function findUnstored(batch: Batch, stored: Stored, why: string): Refusal
   return objections.refusal();
 }
 
-/** Sorts rows as a user's file gave them, and makes one of several that have the same key. */
-export function sortAndMerge(batch: Batch, rule: IfExists): AcceptedAndRefused {
-  const { times } = batch;
-  const devices = numberDevices(batch);
-  const compare = (left: number, right: number): number =>
-    devices[left] - devices[right] || (times[left] < times[right] ? -1 : Number(times[left] > times[right]));
-  if (devices.every((_, row) => row === 0 || compare(row - 1, row) < 0)) return { toWrite: batch };
-  const order = devices.map((_, row) => row).sort((left, right) => compare(left, right) || left - right);
-  const starts = rowsWhere(order.length, (at) => at === 0 || compare(order[at - 1], order[at]) !== 0);
+/** Sorts rows as a user's file gave them, and applies the rule to those that have the same key. */
+export function mergeRepeatedRows(batch: Batch, rule: IfExists): AcceptedAndRefused {
+  if (rule === 'overwrite') return { toWrite: sortAndMerge(batch, 'last') };
+  if (rule === 'keep') return { toWrite: sortAndMerge(batch, 'first') };
   const objections = new RefusedRows(batch);
-  const pick = (column: Column, index: number, group: number): number => {
-    let chosen = NO_ROW;
-    for (let at = starts[group]; at < (starts.at(group + 1) ?? order.length); at++) {
-      const [row, earlier] = [order[at], chosen];
-      if (column.nulls?.[row] || objections.flags[row]) continue;
-      if (earlier === NO_ROW || rule === 'overwrite') chosen = row;
-      else if (rule !== 'keep' && !sameCell(column, earlier, column, row)) {
-        objections.add(
-          row,
-          index,
-          () =>
-            `is ${describeValue(column, row)}, but an earlier row of the input has ${describeValue(column, earlier)}`,
-        );
-      }
-    }
-    return chosen;
-  };
-  const columns = batch.columns.map((column, index) =>
-    takeRows(
-      column,
-      starts.map((_, group) => pick(column, index, group)),
-    ),
-  );
-  const firsts = takeBatchRows(
-    { ...batch, columns: [] },
-    starts.map((at) => order[at]),
-  );
-  return { toWrite: { ...firsts, columns }, refusal: objections.refusal() };
-}
-
-/** A number for each row, equal for the rows of one device. */
-function numberDevices(batch: Batch): Int32Array {
-  const devices = new Int32Array(batch.times.length);
-  if (batch.entity.kind === 'device') return devices;
-  const numbers = new Map<string, number>();
-  return devices.map((_, row) => {
-    const tags = JSON.stringify(keyAt(batch, row).tags);
-    if (!numbers.has(tags)) numbers.set(tags, numbers.size);
-    return numbers.get(tags) ?? 0;
+  const toWrite = sortAndMerge(batch, (row, earlier, index) => {
+    const valueIn = (at: number): string => describeValue(batch.columns[index], at);
+    objections.add(row, index, () => `is ${valueIn(row)}, but an earlier row of the input has ${valueIn(earlier)}`);
   });
+  return { toWrite, refusal: objections.refusal() };
 }

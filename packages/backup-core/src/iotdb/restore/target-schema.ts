@@ -2,7 +2,8 @@ import type { Batch } from '../../model/batch.js';
 import type { ColumnSchema, Device, Entity, Table } from '../../model/entity.js';
 import { seriesPath } from '../../model/path.js';
 import type { Start } from '../../model/row-key.js';
-import { refused, someOf, withPlace } from '../../util/errors.js';
+import { refused, withPlace } from '../../util/errors.js';
+import { Remarks } from '../../util/remarks.js';
 import type { CatalogRestore } from '../catalog/restore-catalog.js';
 import type { Server } from '../server.js';
 import { isTableEmpty } from '../tables/stored-rows.js';
@@ -53,7 +54,7 @@ export class TargetSchema {
   /** What the survey found, and what this run made of entities that may come again. */
   private readonly known: Map<string, Known>;
   /** For each remark, the series or devices that it is about. */
-  private readonly remarks: Map<string, Set<string>> = new Map();
+  private readonly remarks: Remarks = new Remarks();
   private readonly implicit: ImplicitCreation;
   private readingEncodings: Promise<TargetEncodings> | undefined;
 
@@ -117,12 +118,12 @@ export class TargetSchema {
   }
 
   notices(): string[] {
-    return [...this.remarks].map(([remark, names]) => `${remark}: ${someOf([...names])}`);
+    return this.remarks.lines();
   }
 
   /** Remarks on many names become one notice. */
   remark(remark: string, name: string): void {
-    this.remarks.set(remark, (this.remarks.get(remark) ?? new Set<string>()).add(name));
+    this.remarks.add(name, remark);
   }
 
   private missingOf(

@@ -2,7 +2,7 @@ import { type Batch, batchBytes, concatBatches, projectBatch } from '../../model
 import { type ColumnSchema, type Entity, entityKey } from '../../model/entity.js';
 import { rangeOf } from '../../model/row-key.js';
 import { earlier, later, type TimeRange } from '../../model/time-set.js';
-import { type IfExists, sortAndMerge } from './conflicts.js';
+import { type IfExists, mergeRepeatedRows } from './conflicts.js';
 import type { Load, Refuse } from './load.js';
 import type { RestorePlan } from './plan.js';
 import { CONFLICT_HINT } from './row-writer.js';
@@ -38,7 +38,7 @@ export class UnorderedRows {
 
   /** Undefined if no row is left. */
   async loadOf(batch: Batch, target: TargetEntity, rule: IfExists, refuse: Refuse): Promise<Load | undefined> {
-    const { toWrite, refusal } = sortAndMerge(batch, rule);
+    const { toWrite, refusal } = mergeRepeatedRows(batch, rule);
     if (refusal) await refuse(refusal, CONFLICT_HINT);
     if (!toWrite) return undefined;
     const progress = this.progressOf(batch.entity);
@@ -71,7 +71,7 @@ export class UnorderedRows {
       const columns = new Map<string, ColumnSchema>();
       for (const batch of held) for (const column of batch.entity.columns) columns.set(column.name, column);
       const whole = { ...entity, columns: [...columns.values()] };
-      const { refusal } = sortAndMerge(concatBatches(held.map((batch) => projectBatch(batch, whole))), rule);
+      const { refusal } = mergeRepeatedRows(concatBatches(held.map((batch) => projectBatch(batch, whole))), rule);
       if (refusal) await refuse(refusal, CONFLICT_HINT);
     }
   }

@@ -1,14 +1,14 @@
 import { type Batch, lowerBound, takeBatchRows } from '../../model/batch.js';
 import { concatColumns, NO_ROW, takeRows } from '../../model/column-rows.js';
 import { type Column, nullColumn, wordsOf } from '../../model/column.js';
-import type { DeviceKey } from '../../model/device-order.js';
+import { type DeviceKey, idOf } from '../../model/device-order.js';
 import { type ColumnSchema, quoteIdentifier, quoteText, type Table } from '../../model/entity.js';
 import { compareTimes, deviceAt, deviceStarts } from '../../model/row-key.js';
+import type { DeviceRows } from '../../model/sort-rows.js';
 import { between, earlier, later } from '../../model/time-set.js';
 import { chunksOf } from '../../util/async.js';
 import type { Server } from '../server.js';
 import type { Session } from '../session.js';
-import { type DeviceRows, idOf } from './device-keys.js';
 import { byFieldGroups, fieldsOf, labelsOf, selectRows, showDevices } from './table-queries.js';
 import { type Conditions, duringTimes, hasValue, liesBetween, tagNames } from './table-sql.js';
 

@@ -1,6 +1,6 @@
 import { type Batch, concatBatches, takeBatchRows } from '../../model/batch.js';
 import { valueAt } from '../../model/column.js';
-import { compareDevices, type DeviceKey } from '../../model/device-order.js';
+import { compareDevices, type DeviceKey, idOf } from '../../model/device-order.js';
 import { quoteIdentifier, type Table } from '../../model/entity.js';
 import { deviceAt } from '../../model/row-key.js';
 import type { TimeSet } from '../../model/time-set.js';
@@ -8,7 +8,6 @@ import { collect } from '../../util/async.js';
 import type { Server } from '../server.js';
 import type { Session } from '../session.js';
 import { whereClause } from '../time-filter.js';
-import { idOf } from './device-keys.js';
 import { deviceRanges, rangeConditions } from './device-ranges.js';
 import { showDevices } from './table-queries.js';
 import { type Conditions, duringTimes, sqlName, tagNames } from './table-sql.js';

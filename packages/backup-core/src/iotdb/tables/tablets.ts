@@ -6,6 +6,7 @@ import { TYPE_CODES } from '../../model/data-type.js';
 import { type ColumnSchema, quoteIdentifier, type Table, tagIndexes } from '../../model/entity.js';
 import { MAX_TIME, MIN_TIME } from '../../model/precision.js';
 import { deviceAt } from '../../model/row-key.js';
+import { type DeviceRows, rowsOfDevices } from '../../model/sort-rows.js';
 import type { TimeRange } from '../../model/time-set.js';
 import { chunksOf } from '../../util/async.js';
 import { refused } from '../../util/errors.js';
@@ -13,7 +14,6 @@ import type { Server } from '../server.js';
 import { isStatus, STATUS } from '../status.js';
 import { encodeTabletValues, encodeTimes } from '../wire/tablet.js';
 import { type Fields, thrift } from '../wire/thrift.js';
-import { type DeviceRows, rowsOfDevices } from './device-keys.js';
 
 const CATEGORY_CODES = { tag: 0, field: 1, attribute: 2 } as const;
 const DEVICES_PER_TABLET = 2000;

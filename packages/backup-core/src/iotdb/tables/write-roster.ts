@@ -1,13 +1,13 @@
 import type { Batch } from '../../model/batch.js';
 import { type Column, sameCell } from '../../model/column.js';
-import type { DeviceKey } from '../../model/device-order.js';
+import { type DeviceKey, idOf } from '../../model/device-order.js';
 import { type ColumnSchema, quoteIdentifier, type Table } from '../../model/entity.js';
+import type { DeviceRows } from '../../model/sort-rows.js';
 import { between } from '../../model/time-set.js';
 import { refused } from '../../util/errors.js';
 import type { Server } from '../server.js';
 import { ServerError, STATUS, tolerating } from '../status.js';
 import { countTablePoints } from './count-points.js';
-import { type DeviceRows, idOf } from './device-keys.js';
 import { findDevices } from './find-rows.js';
 import { otherTagsAreNull } from './stored-rows.js';
 import { fieldsOf } from './table-queries.js';

@@ -1,9 +1,9 @@
 import type { Batch } from '../../model/batch.js';
 import { type ColumnSchema, quoteIdentifier, type Table } from '../../model/entity.js';
 import { rangeOf } from '../../model/row-key.js';
+import { groupByDevice } from '../../model/sort-rows.js';
 import type { Server } from '../server.js';
 import { isStatus, STATUS, tolerating } from '../status.js';
-import { groupByDevice } from './device-keys.js';
 import { columnsNotIn, describeTable } from './list-tables.js';
 import { fieldsOf, labelsOf } from './table-queries.js';
 import { sqlName } from './table-sql.js';
