@@ -152,6 +152,13 @@ test.each<[string, Contents, object]>([
     expect([listing, await lines(server, listing)]).toEqual([listing, expected]);
 });
 
+test('a chain of snapshots converts into an ordinary backup', async () => {
+  await lastValueFrom(
+    convertBackup({ folder: join(copy, 'snapshots/tuesday'), to: join(copy, 'converted'), format: 'gzip' }),
+  );
+  await expectRestores('converted', TUESDAY);
+});
+
 test('a backup encrypted to a public key, with a device in several files, restores', async () => {
   await expectRestores('encrypted-parts', LONG, IDENTITY);
 });

@@ -1,13 +1,13 @@
 import { expect, test } from '@jest/globals';
 import { exportData, importData } from '@tool/backup-core';
 import { newFolder } from '../resilience/support.js';
-import { erase, lines, open, run } from '../support/iotdb.js';
+import { erase, open, run } from '../support/iotdb.js';
 import { source, target } from '../support/servers.js';
 import { finish, T0, valuesOf } from './support.js';
 
 const [from, to] = [await open(source), await open(target)];
 
-test('a snapshot is not loaded into a server that would round its floats', async () => {
+test('a snapshot goes as rows into a server that would round the floats in its files', async () => {
   await Promise.all([erase(from), erase(to)]);
   await run(
     from,
@@ -19,9 +19,9 @@ test('a snapshot is not loaded into a server that would round its floats', async
   await finish(exportData({ ...source, folder, snapshot: true, database: ['root.rounded', 'root.exact'] }));
   await run(to, "set configuration 'float_precision'='1'");
   try {
-    await expect(finish(importData({ ...target, folder }))).rejects.toThrow(/float_precision of 1 .* root\.rounded/);
-    expect(await lines(to, 'show databases')).toEqual([]);
-    await finish(importData({ ...target, folder, database: ['root.exact'] }));
+    await finish(importData({ ...target, folder }));
+    expect(await valuesOf(to, 'root.rounded.d.s')).toEqual([1.25]);
+    expect(await to.list('show timeseries root.rounded.d.s')).toMatchObject([{ Encoding: 'GORILLA' }]);
     expect(await valuesOf(to, 'root.exact.d.s')).toEqual([1.25]);
   } finally {
     await run(to, "set configuration 'float_precision'='2'");

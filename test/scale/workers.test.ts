@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import {
@@ -64,6 +64,26 @@ describe('with healthy workers', () => {
   const job = { queue, all: true };
   const [monday, tuesday] = [join(root, 'monday'), join(root, 'tuesday')];
   beforeAll(() => startWorkers(queue, 3, { errorOutput: root, statusHome: tempFolder() }));
+
+  test('and jobs without them replace, and finish, what the others wrote', async () => {
+    const folder = join(root, 'mixed');
+    const alone = { ...source, all: true, folder };
+    await summaryOf(exportData({ ...alone, shard: '2/3' }));
+    await summaryOf(exportData({ ...job, folder, resume: true }));
+    await expectSound(folder);
+    await summaryOf(exportData({ ...job, folder, shards: 2, overwrite: true }));
+    rmSync(
+      join(
+        folder,
+        readdirSync(folder).find((name) => /^shard-1-.*chosen$/.test(name))!,
+      ),
+    );
+    await summaryOf(exportData({ ...alone, shard: '1/2', resume: true }));
+    await expectSound(folder);
+    await summaryOf(exportData({ ...alone, overwrite: true }));
+    await expectSound(folder);
+    expect(namesIn(folder).filter((name) => /^shard|RUNS/.test(name))).toEqual([]);
+  });
 
   test('an export is one job to its submitter, with one now() for all shards', async () => {
     const events = await eventsOf(exportData({ ...job, folder: monday, shards: 5, where: 'time < now()' }));
@@ -181,9 +201,9 @@ describe('with healthy workers', () => {
 test('an order can name no file, login or unknown thing', () => {
   const plan = { run: 1, count: 2, nowMs: 1 };
   const order = { kind: 'export', step: 'shard', subject: 'a', token: 'b', options: { all: true }, places: {}, plan };
-  const sound = { ...order, isCountFixed: false, index: 2 };
+  const sound = { ...order, isCountFixed: false, isNowFixed: false, index: 2 };
   expect(checkOrder(sound)).toEqual(sound);
-  const options = ['passwordFile', 'host', 'folder', 'since', 'identity', 'encryptTo', 'shard', 'parallel'];
+  const options = ['passwordFile', 'host', 'folder', 'since', 'identity', 'encryptTo', 'shard', 'listen', 'parallel'];
   const changes = [{ index: 3 }, { kind: 'convert' }, { plan: { ...plan, run: '../x' } }, { places: { folder: {} } }];
   for (const change of [...changes, ...options.map((key) => ({ options: { [key]: 'x' } }))])
     expect(() => checkOrder({ ...sound, ...change })).toThrow(expect.objectContaining({ code: 'USAGE' }));

@@ -53,7 +53,7 @@ beforeAll(async () => {
 });
 
 describe('a snapshot', () => {
-  test('restores overwritten, deleted, retyped and far points exactly, and only into empty databases', async () => {
+  test('restores overwritten, deleted, retyped and far points exactly', async () => {
     expect(await pipeNames(from)).toEqual([]);
     const { points } = summaryOf(await succeed(...restore('full', '--json')));
     await expectSame();
@@ -67,21 +67,15 @@ describe('a snapshot', () => {
       { name: 'root.plant.far', points: 4 },
       { name: 'root.plant.retyped', points: 2 },
     ]);
-    expect((await command(...restore('full'))).stderr).toMatch(/only into databases with no data.*root\.bulk/);
+    expect(summaryOf(await succeed(...restore('full', '--json')))).toMatchObject({ points, existingPoints: points });
   });
 
-  test('refuses what would cut, move or convert it, before writing', async () => {
+  test('is not taken where it could not be what was asked for', async () => {
     await erase(to);
     const refusals: [string[], RegExp][] = [
-      [take('no', '-i', 'root.plant.one'), /only a part of root\.plant/],
-      [take('no', '--table', 'shop.kept'), /only a part of shop/],
-      [take('no', '--all', '--shard', '1/2'), /--shard does not work with a snapshot/],
-      [take('no', '--all', '--tls'), /does not work with TLS/],
-      [restore('full', '-w', 'time > 1'), /-w does not work with a snapshot/],
-      [restore('full', '--rename', 'root.plant=root.other'), /--rename does not work/],
-      [restore('full', '-i', 'root.plant.one'), /only a part of root\.plant/],
-      [['convert', '-f', at('full'), '--to', at('no')], /is a snapshot/],
-      [['verify', '-f', at('full'), ...loginFlags(source)], /is a snapshot/],
+      [take('no', '--all', '--rename', 'root.plant=root.other'), /nothing may rename.*when you import/],
+      [take('no', '--all', '-c', 'csv'), /-c CSV does not work with a snapshot/],
+
       [['export', ...loginFlags(source), '--all', '-f', at('no'), '--since', at('full')], /a chain is of one kind/],
     ];
     for (const [args, words] of refusals)

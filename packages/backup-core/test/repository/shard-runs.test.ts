@@ -61,6 +61,37 @@ describe('one backup is made', () => {
     }
   });
 
+  test('by shards in place of a backup without any, which stands until they are all there, and the reverse', async () => {
+    const folder = newFolder();
+    await backUp(wholeOf(1), { folder });
+    await expect(shard(folder, 2, 1)).rejects.toThrow('already holds a backup');
+    await inTurn(folder, 2, [1, 2], overwrite);
+    await expectHolds(folder, wholeOf(1), {}, PENDING);
+    await shard(folder, 2, 3, overwrite);
+    await expectHolds(folder, wholeOf(2));
+    await expect(backUp(wholeOf(3), { folder })).rejects.toThrow('already holds a backup');
+    await failAtLast(wholeOf(3), { folder, ...overwrite });
+    expect(await rowsOf(fromFolder({ folder }))).toMatchObject(ALL.map(() => ({ times: ['2'] })));
+    await backUp(wholeOf(3), { folder, resume: true });
+    await expectHolds(folder, wholeOf(3));
+    expect(filesIn(folder).filter((name) => name.includes('/'))).toEqual([]);
+  });
+
+  test('and not replaced by shards whose times matched no point', async () => {
+    const folder = newFolder();
+    await inTurn(folder, 1);
+    const empty = (index: number) =>
+      backUp(
+        [ramp(`root.a.d${index}`, [])],
+        { folder, ...overwrite },
+        { selection: { shard: `${index}/3`, where: 'time < 0' } },
+      );
+    await empty(1);
+    await empty(2);
+    await expect(empty(3)).rejects.toThrow('-w matches no point');
+    await expectHolds(folder, wholeOf(1), {}, PENDING);
+  });
+
   test.each([{ resume: true }, overwrite])('when a failed shard is run again with %j', async (again) => {
     const folder = newFolder();
     for (const night of [1, 2]) {

@@ -1,0 +1,229 @@
+import { cpSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, describe, expect, test } from '@jest/globals';
+import {
+  convertBackup,
+  exportData,
+  fromFolder,
+  type FromFolderOptions,
+  fromServer,
+  importData,
+  type ImportOptions,
+  listBackup,
+  localStore,
+  mapBatches,
+  type Slice,
+  type Stage,
+  type Store,
+  throttle,
+  toServer,
+  verifyBackup,
+} from '@tool/backup-core';
+import { filter, lastValueFrom, map, toArray } from 'rxjs';
+import { requireBackup } from '../../packages/backup-core/src/jobs/resources.js';
+import { keyAt, type RowKey } from '../../packages/backup-core/src/model/row-key.js';
+import { narrowSlice } from '../../packages/backup-core/src/pipeline/filter-entities.js';
+import { openBackupSource } from '../../packages/backup-core/src/repository/read/backup-source.js';
+import { Selection } from '../../packages/backup-core/src/selection/selection.js';
+import { withChanges } from '../../packages/backup-core/src/stores/store.js';
+import { collect } from '../../packages/backup-core/src/util/async.js';
+import { ignoreWarnings } from '../../packages/backup-core/src/util/warnings.js';
+import { flipByte } from '../../packages/backup-core/test/support/exports.js';
+import { filesIn } from '../../packages/backup-core/test/support/folders.js';
+import { rowsOf } from '../../packages/backup-core/test/support/memory.js';
+import { intercepting } from '../schema-changes/support.js';
+import { finish, loginOf, newFolder } from '../resilience/support.js';
+import { contentsOf, erase, lines, open, run, write } from '../support/iotdb.js';
+import { source, startIotdb, target } from '../support/servers.js';
+import { tablesOf, writeBulk, writeHistory } from './support.js';
+
+const [from, to] = [await open(source), await open(target)];
+const folder = newFolder();
+const restore = (options: ImportOptions = {}) => finish(importData({ ...target, folder, ...options }));
+const HOUR = 3_600_000;
+const LONG = Array.from({ length: 400_000 }, (_, row): [bigint, number] => [BigInt(row * 1000), Math.sin(row)]);
+
+beforeAll(async () => {
+  await Promise.all([erase(from), erase(to)]);
+  await writeHistory(from);
+  await run(
+    from,
+    "insert into root.words.d(time, t) values (1, 'kept word'), (2, 'deleted word')",
+    `insert into root.words.old(time, t) values (1, 'expired word'), (${Date.now()}, 'fresh word')`,
+    "table: insert into shop.kept(time, k, note, v) values (4, null, 'of nobody', 1)",
+    // A file from before a change of type is read by query, so this table is partly in blocks.
+    'table: create table shop.mixed(k string tag, note string attribute, v int32 field)',
+    "table: insert into shop.mixed(time, k, note, v) values (1, 'a', 'first', 1), (1, 'c', 'third', 3)",
+    'flush',
+    'table: alter table shop.mixed alter column v set data type int64',
+    "table: insert into shop.mixed(time, k, v) values (2, 'a', 4), (1, 'b', 5), (1, 'c', 6)",
+    'flush',
+    'delete from root.words.d.t where time = 2',
+    `set ttl to root.words.old ${HOUR}`,
+  );
+  await write(from, 'root.bulk.long', { v: 'DOUBLE' }, LONG);
+  await writeBulk(from, 'root.bulk', 16);
+  await finish(exportData({ ...source, all: true, snapshot: true, folder }));
+});
+
+/** A login of the target, and the number of files that were loaded through it. */
+async function countingLoads() {
+  const counted = { loads: 0 };
+  const login = await intercepting(
+    target,
+    (request) => void (request.includes('loadTsFileStrategy') && counted.loads++),
+  );
+  return { login, counted };
+}
+
+describe('the rows of a snapshot', () => {
+  test.each<FromFolderOptions>([
+    { exclude: 'root.bulk.**' },
+    { exclude: 'root.bulk.**', where: 'time >= 2 and time < 4 or time > 604800001' },
+    { include: 'root.plant.**', database: 'shop', ignoreFields: ['a', 'note'] },
+    { database: 'shop', whereTag: 'k=a' },
+    { database: 'shop', whereTag: 'note=third' },
+    { include: 'root.bulk.long', where: 'time >= 200000000 and time < 200003000' },
+    { exclude: 'root.bulk.**', shard: '2/3' },
+    { database: 'shop', content: 'schema' },
+  ])('are those of its server: %j', async (choice) => {
+    const expected = await rowsOf(fromServer({ ...source, ...choice }));
+    expect(expected).not.toEqual([]);
+    expect(await rowsOf(fromFolder({ folder, ...choice }))).toEqual(expected);
+  });
+
+  test('can be begun after any row, in a task that was sent as plain data', async () => {
+    const { signal } = new AbortController();
+    const open = async () =>
+      openBackupSource(
+        await requireBackup(localStore(folder)),
+        new Selection({ database: ['shop', 'root.plant'] }, 'ms', 0),
+        { signal, warn: ignoreWarnings },
+      );
+    const [[task], reader] = [structuredClone(await collect((await open()).plan())), await open()];
+    for (const index of task.entities.keys()) {
+      const keysAfter = async (start?: RowKey) => {
+        const starts = task.entities.map((_, at) => (at === index ? start : 'skip'));
+        const batches = await collect(reader.read(task, { signal, starts }));
+        return batches.flatMap((batch) => Array.from(batch.times, (_, row) => keyAt(batch, row)));
+      };
+      const keys = await keysAfter();
+      for (const [at, key] of keys.entries()) expect(await keysAfter(key)).toEqual(keys.slice(at + 1));
+    }
+    expect(task.entities.map(({ name }) => name)).toContain('shop.mixed');
+  });
+
+  test('convert into a backup that holds no deleted or expired value, and restores', async () => {
+    const converted = newFolder();
+    await finish(convertBackup({ folder, to: converted }));
+    const text = filesIn(converted)
+      .map((name) => readFileSync(join(converted, name), 'latin1'))
+      .join();
+    expect(text.match(/\w+ word/g)).toEqual(['kept word', 'fresh word']);
+    await restore({ folder: converted, ttl: 'apply' });
+    expect(await contentsOf(to)).toEqual(await contentsOf(from));
+    expect(await tablesOf(to)).toEqual(await tablesOf(from));
+  });
+
+  test('are compared with a server', async () => {
+    expect(await finish(verifyBackup({ ...source, folder }))).toMatchObject({ verified: true });
+    await run(to, 'insert into root.plant.one(time, a) values (3, 34)');
+    await expect(finish(verifyBackup({ ...target, folder, database: 'root.plant' }))).rejects.toThrow(
+      /root\.plant\.one/,
+    );
+  });
+
+  test('go under another name into a database in use, and leave the rest alone', async () => {
+    const before = await contentsOf(to, 'root.plant');
+    await restore({ include: 'root.plant.one', rename: 'root.plant.one=root.plant.again' });
+    expect(await contentsOf(to, 'root.plant')).toMatchObject(before);
+    expect(await to.list('select a as a, b as b from root.plant.again')).toEqual(
+      await from.list('select a as a, b as b from root.plant.one'),
+    );
+    await expect(restore({ database: 'root.plant' })).rejects.toThrow('but the server has 34');
+  });
+
+  test('go into a server of another precision', async () => {
+    const finer = await startIotdb({ heap: '1g', properties: { timestamp_precision: 'us' } });
+    await restore({ ...loginOf(finer), include: 'root.plant.**', exclude: 'root.plant.far', table: 'shop.kept' });
+    const times = 'select min_time(a), max_time(a), sum(a) from root.plant.one';
+    const [first, last, sum] = (await lines(from, times))[0].split('|');
+    expect(await lines(await open(finer), times)).toEqual([`${first}000|${last}000|${sum}`]);
+    await finer.stop();
+  });
+});
+
+describe('its files are loaded whole', () => {
+  const BULK = { include: 'root.bulk.bulk*', database: 'root.bulk' };
+  const dropLong = (slice: Slice): Slice => narrowSlice(slice, ({ name }) => name !== 'root.bulk.long');
+
+  test.each<[string, Stage, boolean, number]>([
+    ['behind a throttle', throttle('1GB'), true, 17],
+    ['not behind a stage', mapBatches((batch) => batch), false, 17],
+    ["not behind a program's own operator", map(dropLong), false, 16],
+    ['not if slices are dropped', filter(({ entities }) => entities.length === 0), false, 0],
+  ])('%s', async (_, stage, isLoaded, devices) => {
+    await erase(to);
+    const { login, counted } = await countingLoads();
+    const summary = await finish(fromFolder({ folder, ...BULK }).pipe(stage, toServer(login)));
+    expect([counted.loads > 0, summary.devices]).toEqual([isLoaded, devices]);
+    expect(await lines(to, 'show devices root.bulk.**')).toHaveLength(devices);
+  });
+
+  test('only into the databases that are empty', async () => {
+    await erase(to);
+    await run(to, 'create database root.plant');
+    await write(to, 'root.plant.two', { a: 'INT32' }, [[7n, 7]], true);
+    const { login, counted } = await countingLoads();
+    const { points } = await restore({ ...login, database: ['root.plant', 'shop'] });
+    expect(counted.loads).toBe(
+      readFileSync(join(folder, 'backup.manifest'), 'utf8').match(/"serverFile".*"database":"shop"/g)!.length,
+    );
+    expect(points).toBe((await finish(verifyBackup({ folder, database: ['root.plant', 'shop'] }))).points);
+    expect(await finish(verifyBackup({ ...target, folder, database: 'shop' }))).toMatchObject({ verified: true });
+    expect(await lines(to, 'select a from root.plant.two where time <= 7')).toHaveLength(5);
+  });
+});
+
+describe('a part of it', () => {
+  const serverFiles = (own: string) =>
+    filesIn(own)
+      .filter((name) => name.endsWith('.tsfile'))
+      .map((name) => join(own, name));
+
+  test.each<FromFolderOptions>([
+    { include: 'root.bulk.bulk3' },
+    { include: 'root.bulk.long', where: `time < ${HOUR}` },
+  ])('is read without the rest: %j', async (choice) => {
+    let bytes = 0;
+    const store: Store = localStore(folder);
+    const counting = withChanges(store, {
+      async *read(name, range) {
+        for await (const chunk of store.read(name, range)) {
+          bytes += chunk.length;
+          yield chunk;
+        }
+      },
+    });
+    expect(await rowsOf(fromFolder({ folder: counting, ...choice }))).toHaveLength(1);
+    expect(bytes).toBeLessThan(serverFiles(folder).reduce((sum, file) => sum + statSync(file).size, 0) / 3);
+  });
+
+  test('is never read from a damaged piece', async () => {
+    const damaged = newFolder();
+    cpSync(folder, damaged, { recursive: true });
+    const [largest] = serverFiles(damaged).sort((left, right) => statSync(right).size - statSync(left).size);
+    flipByte(largest, statSync(largest).size >> 1);
+    const reading = rowsOf(fromFolder({ folder: damaged, include: 'root.bulk.**', where: 'time >= 1' }));
+    await expect(reading).rejects.toThrow(/is damaged, in the piece that begins at byte/);
+    expect((await finish(verifyBackup({ folder: damaged, database: 'shop' }))).tables).toBe(2);
+  });
+});
+
+test('list shows its points over time', async () => {
+  const items = await lastValueFrom(listBackup({ folder }).pipe(toArray()));
+  const histogramOf = (name: string) =>
+    items.flatMap((item) => (item.type !== 'backup' && item.name === name ? item.histogram : []));
+  for (const count of histogramOf('root.bulk.long')) expect(Math.abs(count - LONG.length / 32)).toBeLessThan(10);
+  expect(histogramOf('root.plant.three').map(Boolean)).toEqual([true, ...Array(30).fill(false), true]);
+});

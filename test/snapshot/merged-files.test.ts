@@ -1,0 +1,117 @@
+import { readdirSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, test } from '@jest/globals';
+import { exportData, fromFolder, fromServer } from '@tool/backup-core';
+import fc from 'fast-check';
+import { rowsOf } from '../../packages/backup-core/test/support/memory.js';
+import { finish, loginOf, newFolder } from '../resilience/support.js';
+import { open, run } from '../support/iotdb.js';
+import { startIotdb } from '../support/servers.js';
+
+const WEEK = 604_800_000;
+const RUNS = Number(process.env.MERGE_RUNS ?? 4);
+const compacting = (isOn: boolean) =>
+  ['seq', 'unseq', 'cross'].map((space) => [`enable_${space}_space_compaction`, isOn]);
+
+const own = await startIotdb({
+  properties: {
+    ...Object.fromEntries(compacting(true)),
+    compaction_schedule_interval_in_ms: 100,
+    min_cross_compaction_unseq_file_level: 0,
+    inner_compaction_candidate_file_num: 2,
+  },
+});
+const server = await open(own);
+const setCompaction = (isOn: boolean) =>
+  run(
+    server,
+    `set configuration ${compacting(isOn)
+      .map(([key, value]) => `'${key}'='${value}'`)
+      .join(' ')}`,
+  );
+const tsFiles = () =>
+  readdirSync(own.nodes[0].folder, { recursive: true, encoding: 'utf8' }).filter((name) =>
+    /data.*sequence.*\.tsfile$/.test(name),
+  );
+
+// Few times, in three partitions, so that most writes overwrite.
+const time = fc
+  .tuple(fc.constantFrom(-1, 0, 1), fc.integer({ min: 0, max: 7 }))
+  .map(([week, tick]) => week * WEEK + tick);
+const device = fc.constantFrom('plain', 'aligned', "'a'", "'b'", 'null');
+const columns = fc.constantFrom(['n'], ['t'], ['n', 't']);
+const step = fc.oneof(
+  {
+    weight: 10,
+    arbitrary: fc.record({
+      kind: fc.constant('write' as const),
+      device,
+      columns,
+      times: fc.uniqueArray(time, { minLength: 1, maxLength: 8 }),
+    }),
+  },
+  {
+    weight: 3,
+    arbitrary: fc.record({ kind: fc.constant('delete' as const), device, columns, ends: fc.tuple(time, time) }),
+  },
+  { weight: 5, arbitrary: fc.constant({ kind: 'flush' as const }) },
+  { weight: 1, arbitrary: fc.constant({ kind: 'compact' as const }) },
+);
+type Step = typeof step extends fc.Arbitrary<infer T> ? T : never;
+
+/** Each write has values of its own, so that an older one cannot pass for it. */
+function statementsOf(each: Step, number: number, name: string): string[] {
+  if (each.kind === 'flush' || each.kind === 'compact') return ['flush'];
+  const isTree = each.device === 'plain' || each.device === 'aligned';
+  if (each.kind === 'delete') {
+    const during = `time >= ${Math.min(...each.ends)} and time <= ${Math.max(...each.ends)}`;
+    if (isTree)
+      return each.columns.map((column) => `delete from root.${name}.${each.device}.${column} where ${during}`);
+    return [`table: delete from ${name}.t where ${during} and k ${each.device === 'null' ? 'is' : '='} ${each.device}`];
+  }
+  const values = each.columns.map((column) => (column === 'n' ? number : `'write ${number}'`)).join();
+  const rows = (labels: string) => each.times.map((at) => `(${at}, ${labels}${values})`).join();
+  if (isTree) return [`insert into root.${name}.${each.device}(time, ${each.columns}) values ${rows('')}`];
+  return [
+    `table: insert into ${name}.t(time, k, note, ${each.columns}) values ${rows(`${each.device}, 'note ${number}', `)}`,
+  ];
+}
+
+test(
+  'the merged files of a snapshot equal a query, after any writes, deletions, flushes and compactions',
+  async () => {
+    let runs = 0;
+    const seen = new Set<string>();
+    const property = fc.asyncProperty(fc.array(step, { minLength: 50, maxLength: 70 }), async (steps) => {
+      const name = `db${++runs}`;
+      await setCompaction(false);
+      await run(
+        server,
+        `create database root.${name}`,
+        `create timeseries root.${name}.plain.n int32`,
+        `create timeseries root.${name}.plain.t text`,
+        `create aligned timeseries root.${name}.aligned(n int32, t text)`,
+        `table: create database ${name}`,
+        `table: create table ${name}.t(k string tag, note string attribute, n int32 field, t text field)`,
+      );
+      for (const [number, each] of steps.entries()) {
+        await run(server, ...statementsOf(each, number, name));
+        if (each.kind !== 'compact') continue;
+        await setCompaction(true);
+        await sleep(500);
+        await setCompaction(false);
+      }
+      const [folder, choice] = [newFolder(), { database: [`root.${name}`, name] }];
+      await finish(exportData({ ...loginOf(own), ...choice, snapshot: true, folder }));
+      expect(await rowsOf(fromFolder({ folder }))).toEqual(await rowsOf(fromServer({ ...loginOf(own), ...choice })));
+
+      if (tsFiles().some((file) => file.includes('unsequence'))) seen.add('overwritten');
+      if (tsFiles().some((file) => !file.endsWith('-0-0.tsfile'))) seen.add('compacted');
+      if (readdirSync(`${folder}/server-files`).some((file) => file.includes('.mods'))) seen.add('deleted');
+      await run(server, `drop database root.${name}`, `table: drop database ${name}`);
+    });
+    await fc.assert(property, { seed: Number(process.env.MERGE_SEED ?? 13), numRuns: RUNS, endOnFailure: true });
+    expect([...seen].sort()).toEqual(['compacted', 'deleted', 'overwritten']);
+  },
+  60_000 * RUNS,
+);
