@@ -9,7 +9,7 @@ export interface CsvDialect {
   /** What stands before a quote inside a quoted cell. By default, another quote. */
   readonly escape?: string;
   readonly lineEnd?: 'crlf' | 'lf';
-  readonly timeFormat?: 'number' | 'iso';
+  readonly timeFormat?: 'iso';
 }
 
 /** What a format must know beyond the rows. The manifest records it, so that reading needs no options. */

@@ -1,3 +1,4 @@
+import { parseDelimiter } from '../formats/csv/csv-dialect.js';
 import type { Entity } from '../model/entity.js';
 import type { Precision } from '../model/precision.js';
 import type { TimeSet } from '../model/time-set.js';
@@ -56,10 +57,9 @@ export interface DialectChoice {
 
 const DIALECTS: ReadonlyMap<string, DialectChoice> = new Map([
   ['iotdb', { quoting: 'iotdb' }],
-  ['official', { quoting: 'iotdb' }],
-  ['legacy', { quoting: 'iotdb' }],
+
   ['standard', { quoting: 'standard' }],
-  ['rfc4180', { quoting: 'standard' }],
+
   ['decimal-point', { mark: '.' }],
   ['decimal-comma', { mark: ',' }],
   ['null-missing', { quotedNull: 'missing' }],
@@ -83,7 +83,7 @@ export function parseDialect(text: string | undefined): DialectChoice {
 /** What the options mean for every file. */
 export function settingsOf(options: ForeignOptions): Omit<ReadSettings, 'notify'> {
   const { charset, device, database, timeColumn, quote, escape, ignoreFields, onIgnored } = options;
-  const delimiter = /^(?:\\t|tab)$/i.test(options.delimiter ?? '') ? '\t' : options.delimiter;
+  const delimiter = parseDelimiter(options.delimiter);
   if (device !== undefined && options.table !== undefined)
     throw usage('--device and --table exclude each other', 'Give one.');
   if (device !== undefined && !parseLooseNodes(device)) {

@@ -1,5 +1,5 @@
 import { catchError, defer, type Observable, type OperatorFunction, throwError } from 'rxjs';
-import { checkCsvDialect } from '../formats/csv/csv-dialect.js';
+import { checkCsvDialect, parseDelimiter } from '../formats/csv/csv-dialect.js';
 import type { CsvDialect } from '../formats/format.js';
 import { capabilitiesOf, type FormatName, formatsThat } from '../formats/registry.js';
 import type { JobEvent } from '../pipeline/events.js';
@@ -117,7 +117,7 @@ function dialectOf({ delimiter, quote, escape, lineEnd, timeFormat }: Options): 
   if (timeFormat !== undefined && timeFormat.toLowerCase() !== 'iso')
     throw usage(`--time-format ${timeFormat} cannot be written`, 'Give iso, or leave it out for numbers.');
   const dialect: CsvDialect = {
-    delimiter: /^(?:\\t|tab)$/i.test(delimiter ?? '') ? '\t' : delimiter,
+    delimiter: parseDelimiter(delimiter),
     quote,
     escape,
     lineEnd,

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { afterAll, describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { encodeKey } from '../../src/stores/age/bech32.js';
+import { newHeader, parseHeader } from '../../src/stores/age/header.js';
 import { isEncrypted, WRAPPED_KEY_FILE } from '../../src/stores/age/markers.js';
 import { newIdentityFile } from '../../src/stores/age/x25519.js';
 import { inTheClear } from '../../src/stores/encryption.js';
@@ -68,6 +69,13 @@ describe('a damaged file', () => {
     const { store, replace } = await damageable(0);
     replace(Buffer.from(`age-encryption.org/v1\n${'-> a\n\n'.repeat(1_000_000)}`));
     expect([await codeOf(readAll(store, 'file')), await codeOf(store.size('file'))]).toEqual(['DAMAGED', 'DAMAGED']);
+  });
+
+  test.each([
+    ['an empty word', { words: ['a', '', 'b'], body: '' }],
+    ['Base64 with bits left over', { words: ['a'], body: 'QR' }],
+  ])('a header is refused if a stanza has %s', (_, stanza) => {
+    expect(() => parseHeader(newHeader([() => stanza]).bytes, 'file')).toThrow('was changed');
   });
 
   test('a plain file in place of an encrypted one is refused', async () => {
@@ -180,6 +188,8 @@ describe('a passphrase', () => {
     const path = join(store.location, WRAPPED_KEY_FILE);
     writeFileSync(path, readFileSync(path, 'latin1').replace(' 18\n', ' 30\n'), 'latin1');
     await expect(readAll(await openStore(store.location, keys), 'file')).rejects.toThrow('work factor above 20');
+    writeFileSync(path, readFileSync(path).subarray(0, 60));
+    expect(await codeOf(readAll(await openStore(store.location, keys), 'file'))).toBe('DAMAGED');
   }, 60_000);
 });
 

@@ -16,6 +16,11 @@ const ONE_CHARACTER = /^[\0-\x7f]$/;
 /** Line ends, and what numbers, times and BLOBs are spelled with: they stand outside quotes. */
 const TAKEN = /[\0\r\na-z\d.:+\\-]/i;
 
+/** What `--delimiter` means: a tab is hard to type, so it may be spelled `\t` or `tab`. */
+export function parseDelimiter(text: string | undefined): string | undefined {
+  return /^(?:\\t|tab)$/i.test(text ?? '') ? '\t' : text;
+}
+
 function withDefaults({ delimiter = ',', quote = '"', escape = quote }: CsvDialect): Record<string, string> {
   return { delimiter, quote, escape };
 }

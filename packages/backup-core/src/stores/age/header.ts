@@ -78,10 +78,15 @@ export function changed(place: string): BackupError {
 }
 
 function parseStanzas(text: string): Stanza[] | undefined {
-  const matches = [...text.matchAll(/-> ([ -~]+)\n((?:[A-Za-z0-9+/]{64}\n)*[A-Za-z0-9+/]{0,63})\n/gy)];
+  const matches = [...text.matchAll(/-> ([!-~]+(?: [!-~]+)*)\n((?:[A-Za-z0-9+/]{64}\n)*[A-Za-z0-9+/]{0,63})\n/gy)];
   const length = matches.reduce((sum, [stanza]) => sum + stanza.length, 0);
   if (length === 0 || length < text.length) return undefined;
+  if (!matches.every(([, , body]) => isCanonicalBase64(body.replaceAll('\n', '')))) return undefined;
   return matches.map(([, words, body]) => ({ words: words.split(' '), body }));
+}
+
+function isCanonicalBase64(text: string): boolean {
+  return toBase64(Buffer.from(text, 'base64')) === text;
 }
 
 function macOf(fileKey: Buffer, signed: string): Buffer {

@@ -2,9 +2,9 @@ import { posix } from 'node:path';
 import { usage } from '../../util/errors.js';
 import { readAll, type Store } from '../store.js';
 import { MOST_HEADER_BYTES, MOST_RECIPIENTS, type Recipient, type Stanza } from './header.js';
-import { lock, unlock } from './passphrase.js';
 import { WRAPPED_KEY_FILE } from './markers.js';
-import { newIdentityFile, parseIdentities, parseRecipient, type Identity } from './x25519.js';
+import { decryptWithPassphrase, encryptWithPassphrase } from './passphrase.js';
+import { type Identity, newIdentityFile, parseIdentities, parseRecipient } from './x25519.js';
 
 export interface Keys {
   /** Public keys (`age1…`), each of which can read what is written. */
@@ -104,7 +104,7 @@ export class Keyring {
     const store = this.origin.at(folder);
     const place = `${store.location}/${WRAPPED_KEY_FILE}`;
     const file = await readAll(store, WRAPPED_KEY_FILE, { start: 0, end: MOST_HEADER_BYTES });
-    return parseIdentities((await unlock(file, passphrase, place)).toString(), place)[0];
+    return parseIdentities(await decryptWithPassphrase(file, passphrase, place), place)[0];
   }
 
   /** Of several jobs that start one backup together, all end up with the first one's key. */
@@ -112,7 +112,7 @@ export class Keyring {
     const file = newIdentityFile();
     const isFirst = await this.origin
       .at(folder)
-      .putIfAbsent(WRAPPED_KEY_FILE, await lock(Buffer.from(file), passphrase));
+      .putIfAbsent(WRAPPED_KEY_FILE, await encryptWithPassphrase(file, passphrase));
     return isFirst ? parseIdentities(file, WRAPPED_KEY_FILE)[0] : this.openIdentity(folder, passphrase);
   }
 }

@@ -57,9 +57,12 @@ function recipientOf(publicKey: Buffer): Recipient {
   const point = pointOf(publicKey);
   return (fileKey) => {
     const privateKey = newSecretKey();
-    const share = diffieHellman({ privateKey, publicKey: BASE_POINT });
-    const key = wrappingKey(diffieHellman({ privateKey, publicKey: point }), share, publicKey);
-    return { words: [STANZA_TYPE, toBase64(share)], body: toBase64(Buffer.concat(seal(key, ZERO_NONCE, fileKey))) };
+    const ephemeralKey = diffieHellman({ privateKey, publicKey: BASE_POINT });
+    const key = wrappingKey(diffieHellman({ privateKey, publicKey: point }), ephemeralKey, publicKey);
+    return {
+      words: [STANZA_TYPE, toBase64(ephemeralKey)],
+      body: toBase64(Buffer.concat(seal(key, ZERO_NONCE, fileKey))),
+    };
   };
 }
 
@@ -70,10 +73,10 @@ function identityOf(secret: Buffer): Identity {
     recipient: recipientOf(publicKey),
     unwrap(stanzas) {
       for (const { words, body } of stanzas) {
-        const [share, wrapped] = [fromBase64(words.at(1), 32), fromBase64(body, 32)];
-        if (words[0] !== STANZA_TYPE || words.length !== 2 || !share || !wrapped) continue;
-        const shared = sharedSecret(privateKey, pointOf(share));
-        const fileKey = shared && unseal(wrappingKey(shared, share, publicKey), ZERO_NONCE, wrapped);
+        const [ephemeralKey, wrapped] = [fromBase64(words.at(1), 32), fromBase64(body, 32)];
+        if (words[0] !== STANZA_TYPE || words.length !== 2 || !ephemeralKey || !wrapped) continue;
+        const shared = sharedSecret(privateKey, pointOf(ephemeralKey));
+        const fileKey = shared && unseal(wrappingKey(shared, ephemeralKey, publicKey), ZERO_NONCE, wrapped);
         if (fileKey) return fileKey;
       }
       return undefined;
@@ -99,6 +102,6 @@ function sharedSecret(privateKey: KeyObject, publicKey: KeyObject): Buffer | und
   }
 }
 
-function wrappingKey(shared: Buffer, share: Buffer, publicKey: Buffer): Buffer {
-  return deriveKey(shared, Buffer.concat([share, publicKey]), 'age-encryption.org/v1/X25519');
+function wrappingKey(shared: Buffer, ephemeralKey: Buffer, publicKey: Buffer): Buffer {
+  return deriveKey(shared, Buffer.concat([ephemeralKey, publicKey]), 'age-encryption.org/v1/X25519');
 }
