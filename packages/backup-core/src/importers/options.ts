@@ -3,12 +3,12 @@ import type { Entity } from '../model/entity.js';
 import type { Precision } from '../model/precision.js';
 import type { TimeSet } from '../model/time-set.js';
 import { usage } from '../util/errors.js';
-import { parseLooseNodes } from './java-tool/legacy-path.js';
-import { parseTableName } from './readers/layout.js';
-import type { DecimalMark } from './readers/number-spellings.js';
-import type { QuotedNull, Quoting, ReadSettings } from './readers/rows.js';
+import { parseNodes } from './rows/path-nodes.js';
+import { parseTableName } from './rows/layout.js';
+import type { DecimalMark } from './values/number-spellings.js';
+import type { QuotedNull, Quoting, ReadSettings } from './rows/rows.js';
 
-export interface ForeignOptions {
+export interface LooseFileOptions {
   /** `-c`, in capitals. Files of other formats are left out, and it is an error if none remain. */
   readonly format?: string;
   /** `-se`: false takes only types from a structure or schema file, and only those that the target lacks. */
@@ -41,7 +41,7 @@ export interface ForeignOptions {
   readonly signal: AbortSignal;
 }
 
-export interface ForeignTarget {
+export interface ImportTarget {
   readonly precision: Precision;
   /** Whether the user said that the files' times are in that unit. */
   readonly isPrecisionStated?: boolean;
@@ -81,12 +81,12 @@ export function parseDialect(text: string | undefined): DialectChoice {
 }
 
 /** What the options mean for every file. */
-export function settingsOf(options: ForeignOptions): Omit<ReadSettings, 'notify'> {
+export function settingsOf(options: LooseFileOptions): Omit<ReadSettings, 'notify'> {
   const { charset, device, database, timeColumn, quote, escape, ignoreFields, onIgnored } = options;
   const delimiter = parseDelimiter(options.delimiter);
   if (device !== undefined && options.table !== undefined)
     throw usage('--device and --table exclude each other', 'Give one.');
-  if (device !== undefined && !parseLooseNodes(device)) {
+  if (device !== undefined && !parseNodes(device)) {
     throw usage(`${device} is not the path of a device`, 'Write it like --device root.plant.pump1.');
   }
   for (const [flag, mark] of Object.entries({ delimiter, quote, escape })) {

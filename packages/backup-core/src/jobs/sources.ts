@@ -160,7 +160,7 @@ async function ofOtherFiles(
   settings: FolderSourceSettings,
   { signal, warn }: JobContext,
 ): Promise<Source> {
-  const { openForeign } = await import('../importers/open-files.js');
+  const { openLooseFiles } = await import('../importers/open-loose-files.js');
   const { describeRenamed } = await import('../iotdb/restore/survey.js');
   const { selectFrom, sourceContents } = await import('../pipeline/select-source.js');
   const sole = (names: readonly string[] = []): string | undefined =>
@@ -174,7 +174,7 @@ async function ofOtherFiles(
   try {
     const precision = server?.properties.precision ?? options.precision ?? 'ms';
     const selection = selectionOf(options, precision, settings.nowMs);
-    const source = await openForeign(
+    const source = await openLooseFiles(
       file === undefined ? store : store.at('..'),
       file,
       {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
-import { quotedCsv } from '../../src/importers/readers/quoted-csv.js';
-import { RecordCutter } from '../../src/importers/readers/text-input.js';
+import { quotedCsv } from '../../src/importers/readers/csv/quoted-csv.js';
+import { RecordCutter } from '../../src/importers/rows/text-input.js';
 import { LIMITS } from '../../src/util/limits.js';
 import { container, failure, type Files, load, request, seriesOf } from './support.js';
 

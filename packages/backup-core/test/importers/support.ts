@@ -3,10 +3,10 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { Readable } from 'node:stream';
-import { type ForeignOptions, openForeign } from '../../src/importers/open-files.js';
+import { type LooseFileOptions, openLooseFiles } from '../../src/importers/open-loose-files.js';
 import { gzipCodec, lz4Codec, snappyCodec } from '../../src/codecs/codecs.js';
 import type { Format, FormatSettings } from '../../src/formats/format.js';
-import type { InputFile } from '../../src/importers/readers/rows.js';
+import type { InputFile } from '../../src/importers/rows/rows.js';
 import { collect } from '../../src/util/async.js';
 import type { Batch } from '../../src/model/batch.js';
 import { type Value, valueAt } from '../../src/model/column.js';
@@ -16,10 +16,10 @@ import type { BadRecord } from '../../src/pipeline/source.js';
 import { localStore } from '../../src/stores/local-store.js';
 
 export type Files = Record<string, string | Uint8Array>;
-export type Options = Omit<ForeignOptions, 'signal'> & { only?: string; precision?: Precision; onTarget?: Entity[] };
+export type Options = Omit<LooseFileOptions, 'signal'> & { only?: string; precision?: Precision; onTarget?: Entity[] };
 
 export const signal = new AbortController().signal;
-const root = mkdtempSync(join(tmpdir(), 'foreign-'));
+const root = mkdtempSync(join(tmpdir(), 'loose-'));
 afterAll(() => rmSync(root, { recursive: true, force: true }));
 
 export function folderOf(files: Files): string {
@@ -43,7 +43,7 @@ export function open(
 ) {
   const describe = async (wanted: readonly { name: string }[]) =>
     onTarget.filter((entity) => wanted.some(({ name }) => name === entity.name));
-  return openForeign(
+  return openLooseFiles(
     localStore(folderOf(files)),
     only,
     { timeZone: 'Z', ...options, signal },

@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { lastValueFrom } from 'rxjs';
-import { openForeign } from '../../src/importers/open-files.js';
+import { openLooseFiles } from '../../src/importers/open-loose-files.js';
 import { convertBackup } from '../../src/index.js';
 import { collect } from '../../src/util/async.js';
 import type { Batch } from '../../src/model/batch.js';
@@ -100,7 +100,7 @@ describe('of two values for one point', () => {
     const folder = folderOf(await filesWith({ [`${unseq}/1-1-0-0`]: 1, [`${unseq}/2-2-0-0`]: 2 }));
     const target = { precision: 'ms', describe: async () => [] } as const;
     const [slice] = await collect(
-      (await openForeign(localStore(`${folder}/${unseq}`), undefined, { signal }, target)).slices(),
+      (await openLooseFiles(localStore(`${folder}/${unseq}`), undefined, { signal }, target)).slices(),
     );
     expect(rowsOf(await collect(slice.read({ signal })))).toEqual([[1, 2]]);
   });

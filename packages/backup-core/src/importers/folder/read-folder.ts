@@ -1,0 +1,162 @@
+import { CAUSES, MANIFEST, MARKER } from '../../repository/folder/names.js';
+import type { Store } from '../../stores/store.js';
+import { collect } from '../../util/async.js';
+import { damaged, someOf, usage, withPlace } from '../../util/errors.js';
+import type { Remarks } from '../../util/remarks.js';
+import { checkDeletionLists } from './deletion-lists.js';
+import { type FoundFile, hasKnownExtension, kindByContent, kindByName, SERIES_LIST, TSFILE } from './file-kinds.js';
+import { inputFile, startOf } from './input-file.js';
+import { REQUEST_FILE, STRUCTURE_FILE } from './java-tool-notes.js';
+import {
+  asCatalogued,
+  checkFileCount,
+  checkLastLine,
+  type JavaToolFolder,
+  javaToolFolder,
+  type OpenFile,
+} from './java-tool-folder.js';
+import type { LooseFileOptions } from '../options.js';
+import type { InputFile, ReadSettings } from '../rows/rows.js';
+
+/** What operating systems, Hadoop and IoTDB leave beside data. */
+const SIDE_FILES =
+  /(?:^|\/)(?:\.DS_Store|Thumbs\.db|desktop\.ini|_SUCCESS|_(?:common_)?metadata|\._[^/]*|\.[^/]*\.crc)$|\.tsfile\.(?:resource|mods2?)$/i;
+/** Where programs keep what is not finished, or not theirs to show. */
+const HIDDEN = /(?:^|\/)(?:\.|_temporary\/|_delta_log\/|__MACOSX\/|~\$)/;
+/** What `--error-output` calls the rows that a server refused. Beside them lie records as users' files had them. */
+const REFUSED_ROWS = /(?:^|\/)(?:rows|[^./]+\.[^./]+)\.csv$/;
+
+export interface Folder {
+  readonly files: readonly FoundFile[];
+  /** What the folder itself says about how its files are written. */
+  readonly settings: Pick<ReadSettings, 'charset' | 'quoting'>;
+  /** Whether all its files were taken from one server at one time. */
+  readonly isOneExport: boolean;
+  /** Compares the number of devices in its structure file with its data files. */
+  readonly checkDevices?: (devices: number) => void;
+}
+
+const byNumber = new Intl.Collator('en', { numeric: true });
+
+/** Finds the files to import, in the order of their names. Whatever it leaves out, it names. */
+export async function readFolder(
+  store: Store,
+  only: string | undefined,
+  options: LooseFileOptions,
+  notices: Remarks,
+): Promise<Folder> {
+  const open: OpenFile = (name) => inputFile(store, name, options.signal);
+  const java = await javaToolFolder(open);
+  const listing = only === undefined ? await collect(store.list()) : undefined;
+  const names = only === undefined ? namesIn(store, listing ?? [], java, notices) : [only];
+  let files: FoundFile[] = [];
+  for (const name of names) {
+    options.signal.throwIfAborted();
+    files.push(await identify(await open(name), name, options.format));
+  }
+  files = ofFormat(files, options.format ?? (only === undefined ? java?.request?.format : undefined), notices);
+  await checkDeletionLists(
+    store,
+    files.filter(({ kind }) => kind === TSFILE).map(({ file }) => file.name),
+    listing,
+  );
+  let checkDevices: Folder['checkDevices'];
+  if (java && only === undefined) {
+    const found = files.length;
+    files = await asCatalogued(files, java, open, notices);
+    const counts = { taken: files.length, leftOut: found - files.length };
+    if (java.request?.format !== 'TSFILE')
+      checkDevices = (devices) => checkFileCount(java, { ...counts, devices }, notices);
+  }
+  if (java?.structure && only !== STRUCTURE_FILE) files.unshift(java.structure);
+  for (const { file, kind } of java ? files : []) {
+    const isText = kind === SERIES_LIST ? (options.structure ?? true) : kind.format === 'CSV' || kind.format === 'SQL';
+    if (isText) await checkLastLine(file);
+  }
+  if (files.length === 0) {
+    throw usage(
+      `there is nothing to import in ${store.location}`,
+      'Give -f a backup, a data file or a folder of them.',
+    );
+  }
+  if (only !== undefined && (await open(MANIFEST))) files = files.map((found) => ({ ...found, isOurs: true }));
+  if (await open(CAUSES)) {
+    for (const [at, found] of files.entries()) {
+      const isTyped = /^[^\n]*\([A-Z\d ]+\)/.test((await startOf(found.file)).toString());
+      files[at] = { ...found, isOurs: isTyped && REFUSED_ROWS.test(found.file.name) };
+    }
+  }
+  const settings: Folder['settings'] = java ? { charset: java.request?.charset, quoting: 'iotdb' } : {};
+  return { files, settings, isOneExport: java !== undefined, checkDevices };
+}
+
+function isBackupNote(name: string): boolean {
+  return [REQUEST_FILE, STRUCTURE_FILE, MANIFEST, MARKER].includes(name) || /^CATALOG_[A-Z0-9]+\.CATALOG$/.test(name);
+}
+
+function namesIn(
+  store: Store,
+  listing: readonly string[],
+  java: JavaToolFolder | undefined,
+  notices: Remarks,
+): string[] {
+  const all = listing.filter((name) => !SIDE_FILES.test(name) && name !== CAUSES).sort(byNumber.compare);
+  const notes = all.filter((name) => isBackupNote(name.slice(name.lastIndexOf('/') + 1)));
+  const inner = notes.find((name) => name.includes('/'));
+  if (!java && inner !== undefined) {
+    throw usage(
+      `${store.location} holds a backup in ${inner.replace(/\/[^/]*$/, '')}`,
+      'Give -f the folder of one backup.',
+    );
+  }
+  if (!java && notes.length > 0) throw lostManifest(someOf(notes));
+  return all.filter((name) => {
+    if (notes.includes(name)) return false;
+    if (java && name.includes('/')) notices.add(name, "left out, because the Java tool's folders have no subfolders");
+    else if (HIDDEN.test(name)) notices.add(name, 'left out, as hidden or temporary');
+    else if (!hasKnownExtension(name))
+      notices.add(name, 'left out, because the name shows no format; give -f such a file to import it');
+    else {
+      if (/=[^/]*\//.test(name) && !/\.(?:avro|parq\w*|pq)$/i.test(name)) {
+        notices.add(name, "the values in the folders' names were not imported");
+      }
+      return true;
+    }
+    return false;
+  });
+}
+
+function lostManifest(evidence: string): Error {
+  return damaged(
+    `${evidence} belongs to a backup that is unfinished or has lost its manifest`,
+    'Finish the export with --resume, or fetch the whole backup. To rescue a CSV, SQL, JSON, Parquet or Avro file, give -f that file.',
+  );
+}
+
+async function identify(file: InputFile | undefined, name: string, format: string | undefined): Promise<FoundFile> {
+  if (!file) throw usage(`there is no file ${name}`, 'Check the path given to -f.');
+  const start = await startOf(file).catch((error: unknown) => {
+    throw withPlace(name, error);
+  });
+  if (!hasKnownExtension(name)) return { file, kind: kindByContent(start, format) };
+  const kind = kindByName(name, start);
+  if (kind) return { file, kind };
+  throw damaged(
+    `${name} does not start as the Java tool's files do: it is damaged, or belongs to a backup that has lost its manifest`,
+    'Fetch the whole backup, and give -f its folder.',
+  );
+}
+
+function ofFormat(files: FoundFile[], format: string | undefined, notices: Remarks): FoundFile[] {
+  const data = files.filter(({ kind }) => kind.format);
+  if (format === undefined || data.length === 0) return files;
+  if (!data.some(({ kind }) => kind.format === format)) {
+    const found = [...new Set(data.map(({ kind }) => kind.format))].join(' and ');
+    throw usage(`the files are ${found}, not ${format}`, 'Leave out -c: import finds out the format.');
+  }
+  return files.filter(({ file, kind }) => {
+    const isWanted = !kind.format || kind.format === format;
+    if (!isWanted) notices.add(file.name, `left out, as not ${format}`);
+    return isWanted;
+  });
+}

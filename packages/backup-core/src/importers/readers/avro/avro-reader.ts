@@ -1,0 +1,87 @@
+import { crc32, inflateRawSync } from 'node:zlib';
+import { snappyCodec } from '../../../codecs/codecs.js';
+import { measureSnappy } from '../../../codecs/lz-streams.js';
+import { loadZstd } from '../../../codecs/zstd.js';
+import { damaged } from '../../../util/errors.js';
+import { LIMITS } from '../../../util/limits.js';
+import { AvroValues } from './avro-values.js';
+import { ByteStream } from '../../rows/byte-stream.js';
+import { DESCRIPTION_KEY } from '../../rows/own-files.js';
+import type { InputFile, ReadSettings, RowReader, RowRun } from '../../rows/rows.js';
+import { inRuns, TypedRows, withTypedErrors } from '../../rows/typed-rows.js';
+
+const MAGIC = 'Obj\x01';
+const SYNC_BYTES = 16;
+
+/** Opens an Avro object container file. */
+export function openAvro(file: InputFile, settings: ReadSettings): RowReader {
+  return { runs: () => withTypedErrors('Avro', runsOf(file, settings)) };
+}
+
+async function* runsOf(file: InputFile, settings: ReadSettings): AsyncGenerator<RowRun> {
+  const input = new ByteStream(file.chunks());
+  try {
+    const meta = await readMeta(input);
+    const sync = await input.take(SYNC_BYTES);
+    const unpack = await unpackerFor(meta.get('avro.codec') ?? 'null');
+    const values = new AvroValues(meta.get('avro.schema') ?? '');
+    const typed = new TypedRows(file.name, meta.get(DESCRIPTION_KEY), settings);
+    yield { announces: typed.described, rows: [] };
+    while (!(await input.isAtEnd())) {
+      const count = await readCount(input);
+      const block = await input.take(await readCount(input));
+      if (!sync.equals(await input.take(SYNC_BYTES))) throw new Error('a block lacks its sync marker');
+      yield* inRuns(values.records(unpack(block), count), typed);
+    }
+  } finally {
+    await input.close();
+  }
+}
+
+async function readCount(input: ByteStream): Promise<number> {
+  let zigzag = 0;
+  for (let shift = 0; shift < 49; shift += 7) {
+    const [byte] = await input.take(1);
+    zigzag += (byte & 0x7f) * 2 ** shift;
+    if (byte < 0x80) return zigzag % 2 === 0 ? zigzag / 2 : -(zigzag + 1) / 2;
+  }
+  throw new Error('a count is out of range');
+}
+
+async function readMeta(input: ByteStream): Promise<Map<string, string>> {
+  if ((await input.take(MAGIC.length)).toString('latin1') !== MAGIC) throw new Error('it does not start as Avro does');
+  const text = async (): Promise<string> => (await input.take(await readCount(input))).toString();
+  const meta = new Map<string, string>();
+  for (let count; (count = await readCount(input)) !== 0;) {
+    if (count < 0) await readCount(input);
+    for (let left = Math.abs(count); left > 0; left--) meta.set(await text(), await text());
+  }
+  return meta;
+}
+
+async function unpackerFor(codec: string): Promise<(block: Buffer) => Buffer> {
+  switch (codec) {
+    case 'null':
+      return (block) => block;
+    case 'deflate':
+      return (block) => inflateRawSync(block, { maxOutputLength: LIMITS.blockBytes });
+    case 'zstandard': {
+      const unpack = await loadZstd();
+      return (block) => unpack(block, LIMITS.blockBytes);
+    }
+    case 'snappy': {
+      const unpack = await snappyCodec.loadUnpack();
+      return (block) => {
+        const packed = block.subarray(0, -4);
+        const plain = unpack(packed, measureSnappy(packed) ?? 0);
+        if (crc32(plain) !== block.readUInt32BE(packed.length)) throw new Error('a block fails its checksum');
+        return plain;
+      };
+    }
+    default:
+      throw damaged(
+        `the Avro codec ${codec.slice(0, 40)} is not supported`,
+        'Write the file with deflate, snappy or zstandard.',
+      );
+  }
+}

@@ -1,0 +1,159 @@
+import type { TableDefinition } from '../../catalog/catalog.js';
+import type { Value } from '../../model/column.js';
+import type { DataType } from '../../model/data-type.js';
+import type { ColumnSchema, Device, Table } from '../../model/entity.js';
+import type { RandomAccessFile } from '../../stores/random-access.js';
+import { BackupError } from '../../util/errors.js';
+import { LimitError } from './row-limits.js';
+
+/** A value whose file says what it is: quoted text, or a Parquet double. */
+export interface TypedCell {
+  readonly type: DataType;
+  readonly value: Exclude<Value, null>;
+  /** Text of JSON, which has no other way to hold bytes. */
+  readonly mayBeBase64?: boolean;
+  /** Text of our own JSON format, which writes every BLOB so. */
+  readonly isFromBackup?: boolean;
+}
+
+export interface InstantCell {
+  readonly type: 'INSTANT';
+  readonly nanos: bigint;
+  /** What a clock showed in the user's zone, counted as if that were UTC. */
+  readonly local?: boolean;
+}
+
+/** A value as its file has it. A string is a bare word or number, whose type depends on its column. */
+export type Cell = string | TypedCell | InstantCell | null;
+
+export type EntityName = Pick<Device, 'kind' | 'name'> | Omit<Table, 'columns' | 'extent'>;
+
+/** A column of an entity, with as much as a file declares about it. */
+export type DeclaredColumn = Pick<ColumnSchema, 'name'> & Partial<ColumnSchema>;
+
+export interface DeclaredEntity {
+  readonly entity: EntityName;
+  readonly aligned?: boolean;
+  readonly columns: readonly DeclaredColumn[];
+  /** Of a table that has more to it than columns: a TTL, or comments. */
+  readonly definition?: TableDefinition;
+}
+
+/** The cells of a row that go to one entity. */
+export interface CellGroup {
+  /** The entity, or the index of the cell that names each row's device. */
+  readonly entity: EntityName | number;
+  readonly aligned?: boolean;
+  readonly columns: readonly (DeclaredColumn & { readonly cell: number })[];
+}
+
+/** How bare cells are spelled: by a program, or by people and spreadsheets, who may favour the decimal comma. */
+export type Spelling = 'exact' | 'by-hand' | 'by-hand-comma';
+
+/** What the cells of a row mean. Rows of one shape share one object. */
+export interface RowLayout {
+  readonly names: readonly string[];
+  readonly timeCell: number;
+  readonly groups: readonly CellGroup[];
+  readonly spelling: Spelling;
+  /** What must stand above a row's text for it to be read again. */
+  readonly header?: string;
+}
+
+export interface Row {
+  /** In a binary file, the number of the row. */
+  readonly line: number;
+  /** As it stands in a text file, with its line end. */
+  readonly text?: string;
+  readonly layout: RowLayout;
+  readonly cells: readonly Cell[];
+  /** Why the cells are not known. They may be, once the types of the columns are. */
+  readonly ambiguity?: BackupError;
+}
+
+export interface BadRow {
+  readonly line: number;
+  readonly text: string;
+  readonly header?: string;
+  readonly fault: BackupError;
+}
+
+export interface RowRun {
+  /** Columns that the file has, even if no row follows. */
+  readonly announces?: RowLayout;
+  readonly rows: readonly (Row | BadRow)[];
+}
+
+export type TypeLookup = (entity: EntityName, column: string) => DataType | undefined;
+
+/** A file that has been recognised. It is read once to learn its columns, and again for its values. */
+export interface RowReader {
+  /** Whether the file looks like the export of a server, whose times are all in that server's unit. */
+  readonly isExport?: boolean;
+  /** Fails as a whole only if the rest of the file cannot be read. */
+  runs(typeOf: TypeLookup): AsyncIterable<RowRun>;
+}
+
+export interface InputFile extends RandomAccessFile {
+  readonly name: string;
+  /** The content, unpacked if the name ends in `.gz`. */
+  chunks(): AsyncIterable<Buffer>;
+}
+
+/** How text is quoted: as IoTDB's own tools do it, or as RFC 4180 and SQL say. */
+export type Quoting = 'iotdb' | 'standard';
+
+/** What `"null"` means in the official exporter's SQL. */
+export type QuotedNull = 'text' | 'missing';
+
+/** What the user and the rest of the folder say about a file. */
+export interface ReadSettings {
+  readonly charset?: string;
+  readonly quoting?: Quoting;
+  readonly quotedNull?: QuotedNull;
+  /** Whether the file is known to come from a writer that ends every line. */
+  readonly endsLines?: boolean;
+  readonly delimiter?: string;
+  readonly quote?: string;
+  readonly escape?: string;
+  readonly device?: string;
+  readonly table?: Pick<Table, 'database' | 'table'>;
+  readonly database?: string;
+  readonly timeColumn?: string;
+  readonly ignoreFields?: readonly string[];
+  /** Told each of `ignoreFields` that names a field of a file. */
+  readonly onIgnored?: (name: string) => void;
+  /** The tables of the folder's schema files. */
+  readonly tables?: readonly DeclaredEntity[];
+  /** Tells the user something about the file. */
+  readonly notify: (notice: string) => void;
+}
+
+/** What a new kind of file has to provide. */
+export type OpenReader = (file: InputFile, settings: ReadSettings) => RowReader | Promise<RowReader>;
+
+/** Roughly the bytes that a row's text or values take. */
+export function sizeOf({ text, cells }: Row): number {
+  if (text !== undefined) return text.length;
+  let size = 0;
+  for (const cell of cells) {
+    const value = typeof cell === 'object' && cell !== null && cell.type !== 'INSTANT' ? cell.value : cell;
+    if (typeof value === 'string' || value instanceof Uint8Array) size += value.length;
+  }
+  return size;
+}
+
+export function textCell(value: string): TypedCell {
+  return { type: 'TEXT', value };
+}
+
+/** The fault of one record, if that is what was thrown. Anything else ends the reading. */
+export function asFault(error: unknown): BackupError {
+  if (error instanceof BackupError && error.code === 'DAMAGED' && !(error instanceof LimitError)) return error;
+  throw error;
+}
+
+/** A piece of a user's file, short and on one line, for a message. */
+export function excerpt(text: string): string {
+  return JSON.stringify(text.length > 40 ? `${text.slice(0, 40)}…` : text);
+}

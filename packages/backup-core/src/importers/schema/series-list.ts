@@ -1,0 +1,80 @@
+import { isDataType } from '../../model/data-type.js';
+import type { SeriesDetails } from '../../model/entity.js';
+import { damaged } from '../../util/errors.js';
+import { formatPath, isWithin } from '../../model/path.js';
+import { parseNodes } from '../rows/path-nodes.js';
+import { type DeclaredColumn, type DeclaredEntity, excerpt, type InputFile, type ReadSettings } from '../rows/rows.js';
+import { textRecordsOf, textOf } from '../rows/text-input.js';
+import { backslashCsv } from '../readers/csv/backslash-csv.js';
+
+/** How both the official schema CSV and the Java tool's structure file begin. */
+export const SERIES_LIST_HEADER = /^\uFEFF?timeseries,(?:[\w ]+,)*datatype\b/i;
+
+export interface DeclaredSchema {
+  readonly entities: readonly DeclaredEntity[];
+  readonly databases: readonly string[];
+}
+
+/** Reads a list of series with their types. */
+export async function readSeriesList(file: InputFile, { charset }: ReadSettings): Promise<DeclaredSchema> {
+  const devices = new Map<string, DeclaredEntity & { columns: DeclaredColumn[] }>();
+  const databases = new Set<string>();
+  let header: string[] | undefined;
+  for await (const records of textRecordsOf(textOf(file, charset), backslashCsv)) {
+    for (const { line, text, record } of records) {
+      if (text.trim() === '') continue;
+      const { cells } = record;
+      if (!header) {
+        header = cells.map((cell) => cell.toLowerCase());
+        continue;
+      }
+      const wrong = (cause: string): Error => damaged(`line ${line}: ${cause}`, 'Mend the line, or give -se false.');
+      if (record.fault) throw wrong(record.fault);
+      if (cells.length < header.length)
+        throw wrong(`the row has ${cells.length} cells and the header ${header.length}`);
+      const row: Partial<Record<string, string>> = Object.fromEntries(header.map((name, at) => [name, cells[at]]));
+      const nodes = parseNodes(row.timeseries ?? '');
+      const type = row.datatype?.toUpperCase() ?? '';
+      if (!nodes || nodes.length < 3) throw wrong(`${excerpt(row.timeseries ?? '')} is not the path of a series`);
+      if (!isDataType(type)) throw wrong(`${excerpt(type)} is not a data type`);
+
+      const [device, name] = [formatPath(nodes.slice(0, -1)), nodes[nodes.length - 1]];
+      // Some servers list more columns than the header has; the alignment always comes last.
+      const aligned = header.at(-1) === 'aligned' ? cells.at(-1) === 'true' : undefined;
+      const declared = devices.get(device) ?? { entity: { kind: 'device', name: device }, aligned, columns: [] };
+      devices.set(device, declared);
+      declared.columns.push({ name, type, details: detailsOf(name, row, wrong) });
+      const database = formatPath(parseNodes(row['storage group'] ?? row.database ?? '') ?? []);
+      if (database && isWithin(device, database)) databases.add(database);
+    }
+  }
+  return { entities: [...devices.values()], databases: [...databases] };
+}
+
+function detailsOf(name: string, row: Partial<Record<string, string>>, wrong: (cause: string) => Error): SeriesDetails {
+  const alias = row.alias && parseNodes(`root.${row.alias}`)?.slice(1).join('.');
+  const details: SeriesDetails = {
+    encoding: row.encoding,
+    compressor: row.compression,
+    // The Java tool's import gave every series its own name as an alias.
+    alias: alias === name ? undefined : alias,
+    tags: pairsOf(row.tags, wrong),
+    attributes: pairsOf(row.attributes, wrong),
+  };
+  return Object.fromEntries(Object.entries(details).filter(([, value]) => value));
+}
+
+/** Tags look like JSON, but nothing in them is escaped. */
+function pairsOf(text: string | undefined, wrong: (cause: string) => Error): Record<string, string> | undefined {
+  if (!text || text === '{}' || text === 'null') return undefined;
+  if (!text.startsWith('{"') || !text.endsWith('"}'))
+    throw wrong(`${excerpt(text)} is not a list of tags or attributes`);
+  const pairs: [string, string][] = [];
+  for (const piece of text.slice(2, -2).split('","')) {
+    const at = piece.indexOf('":"');
+    if (at >= 0) pairs.push([piece.slice(0, at), piece.slice(at + 3)]);
+    else if (pairs.length > 0) pairs[pairs.length - 1][1] += `","${piece}`;
+    else throw wrong(`${excerpt(text)} is not a list of tags or attributes`);
+  }
+  return Object.fromEntries(pairs);
+}

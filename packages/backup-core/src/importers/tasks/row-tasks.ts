@@ -1,0 +1,168 @@
+import { Readable } from 'node:stream';
+import type { Batch } from '../../model/batch.js';
+import { type Entity, entityKey, tagIndexes } from '../../model/entity.js';
+import { type Start, startingAt } from '../../model/row-key.js';
+import type { BadRecord, ReadRequest } from '../../pipeline/source.js';
+import type { EntityPlan } from '../schema/entity-plans.js';
+import { cellText } from '../values/cell-conversion.js';
+import { asFault, type Cell, type TypeLookup } from '../rows/rows.js';
+import { TimeReader, type TimeSettings } from '../values/time-reader.js';
+import { RowBatcher, rowWeight, type UnreadableRow } from './row-batcher.js';
+import { connected, named, packed, SLICE_ENTITIES, type SliceContent } from './packing.js';
+import { atLine, type Survey } from '../schema/survey.js';
+
+/** How much is held before it is handed on as batches. */
+const HELD_WEIGHT = 4 << 20;
+
+/** Files that share entities, so that they are read by one worker, one after another. */
+interface FileGroup {
+  readonly surveys: readonly Survey[];
+  readonly entities: readonly Entity[];
+  readonly weight: number;
+  /** Whether the files show that no time is repeated. */
+  readonly ascends: boolean;
+}
+
+export function typesOf(plans: ReadonlyMap<string, EntityPlan>): TypeLookup {
+  return (entity, column) => {
+    const plan = plans.get(entityKey(entity));
+    const place = plan?.places.get(column);
+    return place === undefined ? undefined : plan?.rules[place].type;
+  };
+}
+
+/** Divides surveyed files into slices, and reads them. */
+export class RowSlices {
+  private readonly groups: readonly FileGroup[];
+
+  constructor(
+    surveys: readonly Survey[],
+    private readonly plans: ReadonlyMap<string, EntityPlan>,
+    private readonly times: TimeSettings,
+    /** Told of each file in which a time or a TIMESTAMP value depended on the zone. */
+    private readonly onZoneUsed: (file: string) => void,
+  ) {
+    this.groups = connected(surveys).map((each) => this.describe(each));
+  }
+
+  /** Finds repeated times near the top of the files while nothing has been created: they often mean a missing TAG. */
+  async checkFirstRows(signal: AbortSignal): Promise<void> {
+    for (const group of this.groups.filter(({ ascends }) => !ascends)) {
+      const batches = this.read(group, { signal });
+      await batches.next();
+      await batches.return(undefined);
+    }
+  }
+
+  slices(): SliceContent[] {
+    const share = ({ weight, entities }: FileGroup): number =>
+      Math.max(weight / HELD_WEIGHT, entities.length / SLICE_ENTITIES);
+    return packed(this.groups, isOrdered, share).map((groups) => ({
+      entities: groups.flatMap((group) => group.entities),
+      ordered: isOrdered(groups[0]),
+      read: (request) => this.readFrom(groups, request),
+    }));
+  }
+
+  private describe(surveys: readonly Survey[]): FileGroup {
+    const lastTimes = new Map<Entity, bigint | undefined>();
+    let [weight, ascends] = [0, true];
+    for (const survey of surveys) {
+      weight += survey.size;
+      for (const [key, { rows, span, ascends: ascendsInFile }] of survey.entities) {
+        const entity = this.plans.get(key)?.entity;
+        if (!entity) continue;
+        const last = lastTimes.get(entity);
+        weight += rows * rowWeight(entity);
+        ascends &&= ascendsInFile && (last === undefined || !span || span.first > last);
+        lastTimes.set(entity, span?.last ?? last);
+      }
+    }
+    return { surveys, entities: [...lastTimes.keys()], weight, ascends };
+  }
+
+  private async *readFrom(groups: readonly FileGroup[], request: ReadRequest): AsyncGenerator<Batch> {
+    const starts = new Map<Entity, Start>(
+      groups.flatMap((group) => group.entities).map((entity, at) => [entity, request.starts?.[at]]),
+    );
+    for (const group of groups) {
+      const { entities } = group;
+      if (entities.length > 0 && entities.every((entity) => starts.get(entity) === 'skip')) continue;
+      const batches = this.read(group, request);
+      if (entities.length === 1) yield* startingAt(batches, starts.get(entities[0]));
+      // Several entities are ordered only if they are held all at once, which gives each a single batch.
+      else for await (const batch of batches) yield* startingAt(Readable.from([batch]), starts.get(batch.entity));
+    }
+  }
+
+  private async *read(group: FileGroup, { signal, setAside }: ReadRequest): AsyncGenerator<Batch, void> {
+    const batcher = new RowBatcher(this.plans);
+    const limit = group.weight <= HELD_WEIGHT ? Infinity : HELD_WEIGHT;
+    const refuse = async (refusal: UnreadableRow): Promise<void> => {
+      if (!setAside) throw atLine(refusal.row, refusal.fault, refusal.file);
+      await setAside(badRecordOf(refusal));
+    };
+    const drain = async (): Promise<Batch[]> => {
+      const { batches, refusals } = batcher.drain();
+      for (const refusal of refusals) await refuse(refusal);
+      return batches;
+    };
+    let lastTime: bigint | undefined;
+    for (const survey of group.surveys) {
+      const [file, times] = [survey.file.name, new TimeReader(this.times, survey.dayOrder)];
+      for await (const { rows } of named(file, survey.reader.runs(typesOf(this.plans)))) {
+        signal.throwIfAborted();
+        for (const row of rows) {
+          if ('fault' in row) {
+            await refuse({ file, row, fault: row.fault });
+            continue;
+          }
+          const time = row.ambiguity ?? timeOf(row.cells[row.layout.timeCell], times);
+          if (typeof time !== 'bigint') {
+            await refuse({ file, row, fault: time });
+            continue;
+          }
+          // Rows of one time stay together where they can, so that they are compared.
+          if (batcher.weight > (time === lastTime ? 2 * limit : limit)) yield* await drain();
+          lastTime = time;
+          const fault = batcher.add(file, row, time, times);
+          if (fault) await refuse({ file, row, fault });
+        }
+        if (times.usedZone) this.onZoneUsed(file);
+      }
+    }
+    yield* await drain();
+  }
+}
+
+function isOrdered({ surveys, entities, weight, ascends }: FileGroup): boolean {
+  if (surveys.length === 1 && weight <= HELD_WEIGHT) return true;
+  return ascends && entities.length === 1 && tagIndexes(entities[0]).length === 0;
+}
+
+function timeOf(cell: Cell, times: TimeReader): bigint | UnreadableRow['fault'] {
+  try {
+    return times.rowTime(cell);
+  } catch (error) {
+    return asFault(error);
+  }
+}
+
+/** A row of a binary file is saved as CSV, which can be mended. */
+function badRecordOf({ file, row, fault }: UnreadableRow): BadRecord {
+  const record = (name: string, header: string, text: string): BadRecord => ({
+    file: name,
+    line: row.line,
+    cause: fault.message,
+    header: Buffer.from(header),
+    text: Buffer.from(/[\r\n]$/.test(text) ? text : `${text}\n`),
+  });
+  if ('fault' in row) return record(file, row.header ?? '', row.text);
+  if (row.text !== undefined) return record(file, row.layout.header ?? '', row.text);
+  const quoted = (text: string): string => `"${text.replaceAll('"', '""')}"`;
+  const spell = (cell: Cell): string => {
+    const text = cellText(cell ?? '');
+    return /[",\r\n]/.test(text) || (typeof cell === 'object' && cell?.type === 'TEXT') ? quoted(text) : text;
+  };
+  return record(`${file}.csv`, `${row.layout.names.map(quoted).join(',')}\n`, row.cells.map(spell).join(','));
+}
