@@ -5,17 +5,18 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 
 const LIBRARY = 'packages/backup-core/src';
-const DATA = ['util', 'model', 'selection', 'catalog'];
+const DATA = ['util', 'model', 'sql', 'selection', 'catalog'];
 
 /** Each room of the library, and the rooms that it may import. */
 const ROOMS = {
   util: [],
   model: ['util'],
-  selection: ['util', 'model'],
-  catalog: ['util', 'model', 'selection'],
+  sql: ['util', 'model'],
+  selection: ['util', 'model', 'sql'],
+  catalog: ['util', 'model', 'sql', 'selection'],
   codecs: ['util', 'model'],
   stores: ['util', 'model'],
-  formats: ['util', 'model', 'codecs', 'stores'],
+  formats: ['util', 'model', 'sql', 'codecs', 'stores'],
   pipeline: [...DATA, 'stores'],
   tsfiles: [...DATA, 'stores', 'formats'],
   repository: [...DATA, 'stores', 'formats', 'pipeline', 'tsfiles'],

@@ -12,14 +12,9 @@ import {
   valueAt,
 } from '../../packages/backup-core/src/model/column.js';
 import { DATA_TYPES, type DataType } from '../../packages/backup-core/src/model/data-type.js';
-import {
-  type ColumnSchema,
-  type Device,
-  type Entity,
-  quoteIdentifier,
-  type Table,
-} from '../../packages/backup-core/src/model/entity.js';
-import { formatPath, quoteNode, sqlPath } from '../../packages/backup-core/src/model/path.js';
+import type { ColumnSchema, Device, Entity, Table } from '../../packages/backup-core/src/model/entity.js';
+import { formatPath } from '../../packages/backup-core/src/model/path.js';
+import { quoteIdentifier, quoteNode, sqlPath } from '../../packages/backup-core/src/sql/quoting.js';
 import { encodeFile } from '../../packages/backup-core/test/formats/conformance.js';
 import { anyColumn, plainBatch } from '../../packages/backup-core/test/support/arbitraries.js';
 import { QUICK_JVM_FLAGS } from '../../tools/src/servers/jvm.js';

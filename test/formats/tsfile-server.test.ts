@@ -1,14 +1,15 @@
-import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, sep } from 'node:path';
+import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { Server } from '../../packages/backup-core/src/iotdb/server.js';
-import { collect } from '../../packages/backup-core/src/util/async.js';
 import type { Batch } from '../../packages/backup-core/src/model/batch.js';
 import type { Int64Column } from '../../packages/backup-core/src/model/column.js';
-import { type Entity, quoteIdentifier, quoteText } from '../../packages/backup-core/src/model/entity.js';
-import { quoteNode, seriesPath, sqlPath } from '../../packages/backup-core/src/model/path.js';
+import type { Entity } from '../../packages/backup-core/src/model/entity.js';
+import { seriesPath } from '../../packages/backup-core/src/model/path.js';
+import { quoteIdentifier, quoteNode, quoteText, sqlPath } from '../../packages/backup-core/src/sql/quoting.js';
+import { collect } from '../../packages/backup-core/src/util/async.js';
 import { pointsOf, readTsFile, tsFileOf } from '../../packages/backup-core/test/formats/tsfile/support.js';
-import { iotdbClasspath, type Iotdb, startIotdb, tempFolder } from '../support/servers.js';
+import { type Iotdb, iotdbClasspath, startIotdb, tempFolder } from '../support/servers.js';
 import { java } from './tsfile/java.js';
 import { tableSample, treeSample } from './tsfile/samples.js';
 

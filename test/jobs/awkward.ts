@@ -1,6 +1,6 @@
 import type { Server } from '../../packages/backup-core/src/iotdb/server.js';
 import type { Value } from '../../packages/backup-core/src/model/column.js';
-import { quoteNode } from '../../packages/backup-core/src/model/path.js';
+import { quoteNode } from '../../packages/backup-core/src/sql/quoting.js';
 import { run, write } from '../support/iotdb.js';
 
 export const T0 = 1_700_000_000_000n;

@@ -63,7 +63,7 @@ test('an import waits for another task at each statement that changes the schema
   await run(to, 'table: create database works', 'table: create table works.meters (id string tag)');
   const refused = new Set<string>();
   const login = await meddlingProxy(target, (name, call) => {
-    const change = /(?:create|alter) (?:database|table) [ -~]+/.exec(call.toString())?.[0];
+    const change = /(?:create|alter) (?:database|table) [ -~]+/i.exec(call.toString())?.[0];
     if (name !== 'executeStatementV2' || change === undefined || refused.has(change)) return undefined;
     refused.add(change);
     return thrift.struct({ 1: status('OVERLAP_WITH_EXISTING_TASK', 'Some other task is operating table.') });

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
+import { Server } from '../../packages/backup-core/src/iotdb/server.js';
 import { writeTablets } from '../../packages/backup-core/src/iotdb/tree/write-tablets.js';
-import { chunksOf } from '../../packages/backup-core/src/util/async.js';
 import { rowsWhere } from '../../packages/backup-core/src/model/column-rows.js';
 import { bytesAt, columnOf, isBytesColumn, type Value } from '../../packages/backup-core/src/model/column.js';
 import type { DataType } from '../../packages/backup-core/src/model/data-type.js';
-import { sqlPath } from '../../packages/backup-core/src/model/path.js';
-import { Server } from '../../packages/backup-core/src/iotdb/server.js';
+import { sqlPath } from '../../packages/backup-core/src/sql/quoting.js';
+import { chunksOf } from '../../packages/backup-core/src/util/async.js';
 import { afterThisFile } from './clean-up.js';
 import type { Login } from './servers.js';
 

@@ -1,13 +1,10 @@
 import { beforeAll, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { Server } from '../../packages/backup-core/src/iotdb/server.js';
+import { countTablePoints } from '../../packages/backup-core/src/iotdb/tables/count-points.js';
 import { rangeConditions } from '../../packages/backup-core/src/iotdb/tables/device-ranges.js';
 import { listTables, rosterOf } from '../../packages/backup-core/src/iotdb/tables/list-tables.js';
-import {
-  countTablePoints,
-  readTable,
-  type TableRequest,
-} from '../../packages/backup-core/src/iotdb/tables/read-table.js';
+import { readTable, type TableRequest } from '../../packages/backup-core/src/iotdb/tables/read-table.js';
 import { isTableEmpty, storedRows } from '../../packages/backup-core/src/iotdb/tables/stored-rows.js';
 import { selectRows, showDevices } from '../../packages/backup-core/src/iotdb/tables/table-queries.js';
 import { checkTableName } from '../../packages/backup-core/src/iotdb/tables/tablets.js';
@@ -433,7 +430,7 @@ export function tableCases(start: () => Login | Promise<Login>): void {
         (_, each) => each === name,
         (each) => each === DATABASE,
       );
-      if (refusal && !server.isAtLeast(2, 0, 12)) {
+      if (refusal && !server.supports('anyTableName')) {
         expect(refusal).toMatch(/takes no rows for a table of this name/);
         expect(listed).toEqual([]);
         return;

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Server } from '../../../packages/backup-core/dist/iotdb/server.js';
-import { quoteIdentifier } from '../../../packages/backup-core/dist/model/entity.js';
+import { quoteIdentifier } from '../../../packages/backup-core/dist/sql/quoting.js';
 import { connect, loginFlags } from '../client.js';
 import { DEFAULT_ACCOUNT, type Iotdb, type Login, startIotdb } from '../servers/iotdb.js';
 

@@ -1,5 +1,5 @@
-import type { ColumnSchema } from '../model/entity.js';
-import { tableName } from '../model/entity.js';
+import { type ColumnSchema, tableName } from '../model/entity.js';
+import type { TableColumn } from '../model/table-column.js';
 
 /** All of a server's structure that is not a device or a series. Plain JSON. Paths are spelled by `formatPath`. */
 export interface Catalog {
@@ -66,15 +66,6 @@ export interface TableDatabase extends DatabaseProperties {
   readonly ttl?: Ttl;
 }
 
-export interface TableColumn {
-  readonly name: string;
-  readonly type: string;
-  readonly category: 'TIME' | 'TAG' | 'ATTRIBUTE' | 'FIELD';
-  readonly comment?: string;
-  /** In a view: the measurement that a field shows, as `formatNode` spells it, if not the one of its own name. */
-  readonly from?: string;
-}
-
 export interface TableDefinition {
   readonly database: string;
   readonly name: string;
@@ -127,6 +118,11 @@ export function definedName({ database, name }: Pick<TableDefinition, 'database'
   return tableName(database, name);
 }
 
+/** Each template, under every path that it is set on. */
+export function templatesByPath({ templates = [] }: Catalog): Map<string, Template> {
+  return new Map(templates.flatMap((template) => template.setOn.map((path) => [path, template])));
+}
+
 /** Sorted by key, keeping the last of equal keys. */
 export function sortedBy<T>(items: Iterable<T>, keyOf: (item: T) => string): T[] {
   const keyed = new Map(Array.from(items, (item) => [keyOf(item), item]));
@@ -142,7 +138,7 @@ export function tidyCatalog(...catalogs: readonly Catalog[]): Catalog {
   return Object.fromEntries(parts.filter(([, items]) => items.length > 0));
 }
 
-/** One catalog from those of a backup's shards, each of which has the share of a template that its devices use. */
+/** One catalog from those of a backup's shards, each of which has the part of a template that its devices use. */
 export function mergeCatalogs(catalogs: readonly Catalog[]): Catalog {
   const templates = new Map<string, Template>();
   for (const template of catalogs.flatMap((catalog) => catalog.templates ?? [])) {

@@ -1,7 +1,8 @@
-import type { Catalog, ContinuousQuery } from './catalog.js';
-import { stemOf, withoutQuotes } from './catalog-paths.js';
 import { isDataType } from '../model/data-type.js';
+import { withoutQuotes } from '../sql/tree-tokens.js';
 import { damaged } from '../util/errors.js';
+import { stemOf } from './catalog-paths.js';
+import type { Catalog, ContinuousQuery } from './catalog.js';
 
 /** Says where in a value the first fault is, or undefined if there is none. */
 type Check = (value: unknown) => string | undefined;

@@ -1,8 +1,9 @@
 import { isWithin, parsePath } from '../model/path.js';
 import type { Renaming } from '../selection/renaming.js';
+import { pathsIn, replacePaths } from '../sql/tree-tokens.js';
 import { usage } from '../util/errors.js';
 import type { Warn } from '../util/warnings.js';
-import { EVERY_PATH, lineage, nearestAncestor, overlap, pathsIn, replacePaths, TtlRules } from './catalog-paths.js';
+import { EVERY_PATH, lineage, nearestAncestor, overlap, TtlRules } from './catalog-paths.js';
 import {
   type Account,
   type Catalog,

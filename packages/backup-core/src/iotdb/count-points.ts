@@ -1,8 +1,9 @@
-import { chunksOf, inLanes } from '../util/async.js';
 import { valueAt } from '../model/column.js';
 import type { Device, Entity } from '../model/entity.js';
-import { quoteNode, seriesPath, splitSeriesPath, sqlPath } from '../model/path.js';
+import { seriesPath, splitSeriesPath } from '../model/path.js';
 import { ALL_TIME } from '../model/time-set.js';
+import { quoteNode, sqlPath } from '../sql/quoting.js';
+import { chunksOf, inLanes } from '../util/async.js';
 import type { Server } from './server.js';
 import type { Session } from './session.js';
 import { countTablePoints } from './tables/count-points.js';

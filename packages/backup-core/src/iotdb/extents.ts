@@ -1,9 +1,9 @@
-import { chunksOf, inLanes } from '../util/async.js';
 import type { Value } from '../model/column.js';
-import { type Device, type Entity, quoteIdentifier, type Table } from '../model/entity.js';
-import { quoteNode, sqlPath } from '../model/path.js';
-import type { Selection } from '../selection/selection.js';
+import type { Device, Entity, Table } from '../model/entity.js';
 import { between, earlier, intersect, later, type TimeRange, type TimeSet } from '../model/time-set.js';
+import type { Selection } from '../selection/selection.js';
+import { quoteIdentifier, quoteNode, sqlPath } from '../sql/quoting.js';
+import { chunksOf, inLanes } from '../util/async.js';
 import type { Server } from './server.js';
 import { deviceRanges, rangeConditions } from './tables/device-ranges.js';
 import { filterOn } from './tables/read-table.js';

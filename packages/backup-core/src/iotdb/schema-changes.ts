@@ -1,6 +1,6 @@
-import { type ColumnSchema, type Entity, entityKey } from '../model/entity.js';
-import { someOf } from '../util/errors.js';
+import { areSameColumns, type Entity, entityKey } from '../model/entity.js';
 import { seriesPath } from '../model/path.js';
+import { someOf } from '../util/errors.js';
 
 /** A series' path, or a column's name after that of its table. */
 export function columnName({ kind, name }: Entity, column: string): string {
@@ -21,7 +21,7 @@ export function describeChanges(before: readonly Entity[], after: readonly Entit
     const was = taken.get(entityKey(now));
     taken.delete(entityKey(now));
     if (!was) added.push(now.name);
-    if (!was || hasSameColumns(was, now)) continue;
+    if (!was || areSameColumns(was.columns, now.columns)) continue;
     const listed = new Map(was.columns.map((column) => [column.name, column]));
     for (const { name, type, role } of now.columns) {
       const old = listed.get(name);
@@ -40,17 +40,6 @@ export function describeChanges(before: readonly Entity[], after: readonly Entit
     ...notice('dropped from the server during the job, and taken as far as they were read', [...dropped]),
     ...notice('given another type during the job, and taken with the one that they had before', retyped),
   ];
-}
-
-function isSameColumn(one: ColumnSchema, other: ColumnSchema): boolean {
-  return one.name === other.name && one.type === other.type && one.role === other.role;
-}
-
-function hasSameColumns({ columns }: Entity, other: Entity): boolean {
-  return (
-    columns.length === other.columns.length &&
-    columns.every((column, index) => isSameColumn(column, other.columns[index]))
-  );
 }
 
 function notice(words: string, names: readonly string[]): string[] {

@@ -4,9 +4,9 @@ import { collect } from '../util/async.js';
 import { BackupError } from '../util/errors.js';
 import { Backoff, retrying, WaitNotice } from '../util/retry.js';
 import { ignoreWarnings, type Warn } from '../util/warnings.js';
+import type { Feature } from './features.js';
 import {
   type Dialect,
-  isAtLeast,
   isOversize,
   type Login,
   type Paging,
@@ -85,23 +85,21 @@ export class Server {
     return this.settings.endpoints.map(addressOf).join(',');
   }
 
-  /** Whether the server's version is this one or later. */
-  isAtLeast(...release: number[]): boolean {
-    return isAtLeast(this.properties.version, release);
+  supports(feature: Feature): boolean {
+    return this.properties.features.has(feature);
   }
 
   get hasTables(): boolean {
-    return this.isAtLeast(2);
+    return this.supports('tables');
   }
 
   /** Lends a session to `work`, again after each passing fault, so `work` must be safe to repeat. */
   async run<T>(work: (session: Session) => Promise<T>, dialect: Dialect = 'tree'): Promise<T> {
-    let result: T | undefined;
     const once = async function* (session: Session): AsyncGenerator<T> {
       yield await work(session);
     };
-    for await (result of this.stream(once, dialect));
-    return result as T;
+    const [result] = await collect(this.stream(once, dialect));
+    return result;
   }
 
   /**

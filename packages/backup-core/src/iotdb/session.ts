@@ -1,8 +1,9 @@
-import { awaitedLater } from '../util/async.js';
 import type { Column } from '../model/column.js';
 import { type DataType, isBytesType, isDataType } from '../model/data-type.js';
-import { refused, usage } from '../util/errors.js';
 import { type Precision, PRECISIONS } from '../model/precision.js';
+import { awaitedLater } from '../util/async.js';
+import { refused, usage } from '../util/errors.js';
+import { type Feature, featuresOf, isSupportedRelease } from './features.js';
 import { checkStatus, isStatus, ServerError, STATUS } from './status.js';
 import { addressOf, Connection, type Endpoint, type TlsSettings } from './wire/connection.js';
 import { OversizeError } from './wire/frames.js';
@@ -14,8 +15,8 @@ import {
   type Received,
   type Struct,
   structOf,
-  thriftTextOf,
   thrift,
+  thriftTextOf,
 } from './wire/thrift.js';
 import { decodeTsBlocks, rowsOfBlock } from './wire/ts-block.js';
 
@@ -40,6 +41,7 @@ export interface Login {
 
 export interface ServerProperties {
   readonly version: string;
+  readonly features: ReadonlySet<Feature>;
   readonly precision: Precision;
   /** The largest request that the server takes. */
   readonly frameBytes: number;
@@ -85,7 +87,7 @@ export class Session {
     const connection = await Connection.open(endpoint, login.tls, signal);
     try {
       const properties = readProperties(structOf(await connection.call('getProperties', {})), endpoint);
-      const version = properties.version.startsWith('1.0.') ? 'V_0_13' : 'V_1_0';
+      const version = properties.features.has('clientVersion1') ? 'V_1_0' : 'V_0_13';
       const request = thrift.struct({
         1: thrift.i32(PROTOCOL_V3),
         2: thrift.bytes('UTC'),
@@ -125,7 +127,7 @@ export class Session {
     const first = await this.start(sql, this.paging.cautious ? 1 : FIRST_FETCH_ROWS);
     const queryId = typeof first[2] === 'bigint' ? thrift.i64(first[2]) : undefined;
     const { names, places, blockTypes } = describeResult(first);
-    const capsReplies = isAtLeast(this.properties.version, [2, 0, 12]);
+    const capsReplies = this.properties.features.has('capsReplies');
     const mostRows = !capsReplies && blockTypes.some((type) => type && isBytesType(type)) ? MOST_TEXT_ROWS : Infinity;
     let [blocks, more] = [blocksOf(first[13]), first[14] === true];
     let next: Promise<Struct> | undefined;
@@ -188,13 +190,6 @@ export class Session {
   }
 }
 
-/** Whether a version is this release or later. A build without a number, such as UNKNOWN, counts as new. */
-export function isAtLeast(version: string, release: readonly number[]): boolean {
-  const own = version.split('.').map((part) => parseInt(part, 10));
-  const differs = release.findIndex((part, index) => part !== own[index]);
-  return differs === -1 || !(own[differs] < release[differs]);
-}
-
 export function isOversize(error: unknown): boolean {
   return error instanceof OversizeError || isStatus(error, STATUS.frameTooLarge);
 }
@@ -212,7 +207,7 @@ function longField(value: Received | undefined): Field {
 
 function readProperties(properties: Struct, endpoint: Endpoint): ServerProperties {
   const version = thriftTextOf(properties[1]);
-  if (version.startsWith('0.')) {
+  if (!isSupportedRelease(version)) {
     throw usage(
       `${addressOf(endpoint)} is IoTDB ${version}, and this tool needs 1.0 or later`,
       'Export it with the Java backup tool of that release; this tool imports those folders.',
@@ -220,7 +215,12 @@ function readProperties(properties: Struct, endpoint: Endpoint): ServerPropertie
   }
   const precision = PRECISIONS.find((each) => each === thriftTextOf(properties[3]));
   if (!precision) throw new ProtocolError('it names no timestamp precision');
-  return { version, precision, frameBytes: Number(properties[5] ?? 0) || DEFAULT_FRAME_BYTES };
+  return {
+    version,
+    features: featuresOf(version),
+    precision,
+    frameBytes: Number(properties[5] ?? 0) || DEFAULT_FRAME_BYTES,
+  };
 }
 
 interface ResultShape {

@@ -4,9 +4,7 @@ import { itemsOf, type Received, structOf, thriftTextOf } from './wire/thrift.js
 /** The server's status codes that decide something here. */
 export const STATUS = {
   success: 200,
-  statementFailed: 301,
-  severalErrors: 302,
-  internalError: 305,
+
   frameTooLarge: 308,
   redirect: 400,
   noSuchDatabase: 500,

@@ -1,3 +1,4 @@
+import { betweenMarks } from '../util/between-marks.js';
 import type { DataType } from './data-type.js';
 import type { Precision } from './precision.js';
 
@@ -69,21 +70,18 @@ export function entityKey(entity: Pick<Entity, 'kind' | 'name'>): string {
 
 /** `database.table`, with double quotes around a part that needs them. */
 export function tableName(database: string, table: string): string {
-  const part = (name: string): string => (/^[\p{L}_][\p{L}\p{N}_]*$/u.test(name) ? name : quoteIdentifier(name));
+  const part = (name: string): string => (/^[\p{L}_][\p{L}\p{N}_]*$/u.test(name) ? name : betweenMarks(name, '"'));
   return `${part(database)}.${part(table)}`;
-}
-
-/** A name of the table model, as SQL takes it. */
-export function quoteIdentifier(name: string): string {
-  return `"${name.replaceAll('"', '""')}"`;
-}
-
-/** A string literal of either SQL dialect. */
-export function quoteText(text: string): string {
-  return `'${text.replaceAll("'", "''")}'`;
 }
 
 /** Where the tags are among the columns. */
 export function tagIndexes(entity: Entity): number[] {
   return entity.columns.flatMap((column, index) => (column.role === 'tag' ? [index] : []));
+}
+
+/** Whether two lists have the same names, types and roles, in the same order. */
+export function areSameColumns(one: readonly ColumnSchema[], other: readonly ColumnSchema[]): boolean {
+  const isSame = ({ name, type, role }: ColumnSchema, at: number): boolean =>
+    name === other[at].name && type === other[at].type && role === other[at].role;
+  return one.length === other.length && one.every(isSame);
 }

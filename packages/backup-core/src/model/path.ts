@@ -1,3 +1,4 @@
+import { betweenMarks } from '../util/between-marks.js';
 import { usage } from '../util/errors.js';
 
 const PLAIN_NODE = /^[\w\u2E80-\u9FFF]+$/;
@@ -29,14 +30,9 @@ export function parsePath(path: string): string[] {
   return path.includes('`') ? splitPath(path).map((node) => node.text) : path.split('.');
 }
 
-/** A node in backticks, which SQL always takes. */
-export function quoteNode(node: string): string {
-  return `\`${node.replaceAll('`', '``')}\``;
-}
-
 /** A node as the server lists and stores it. Not always valid in SQL: `true` stays bare. */
 export function formatNode(node: string): string {
-  return PLAIN_NODE.test(node) && !NUMBER.test(node) ? node : quoteNode(node);
+  return PLAIN_NODE.test(node) && !NUMBER.test(node) ? node : betweenMarks(node, '`');
 }
 
 export function formatPath(nodes: readonly string[]): string {
@@ -55,11 +51,6 @@ export function splitSeriesPath(path: string): [device: string, measurement: str
   }
   const nodes = parsePath(path);
   return [formatPath(nodes.slice(0, -1)), nodes[nodes.length - 1]];
-}
-
-/** A path as SQL takes it, whatever its nodes are called. */
-export function sqlPath(path: string): string {
-  return ['root', ...parsePath(path).slice(1).map(quoteNode)].join('.');
 }
 
 /** Whether `path` is `ancestor` or lies below it. Both are spelled by `formatPath`. */

@@ -23,10 +23,3 @@ export function convertTime(time: bigint, from: Precision, to: Precision): bigin
   const converted = nanos / NANOS_PER_TICK[to];
   return nanos % NANOS_PER_TICK[to] === 0n && converted >= MIN_TIME && converted <= MAX_TIME ? converted : undefined;
 }
-
-/** The server takes other times only in a tablet, not in SQL or in a TsFile, suspecting a mistaken unit. */
-export const LOADABLE_TIMES: Readonly<Record<Precision, { readonly first: bigint; readonly last: bigint }>> = {
-  ms: { first: -(10n ** 13n), last: 10n ** 13n },
-  us: { first: -(10n ** 13n), last: 10n ** 16n },
-  ns: { first: MIN_TIME, last: MAX_TIME },
-};

@@ -1,9 +1,10 @@
 import type { Entity, Table } from '../model/entity.js';
-import { quoteNode, splitPath } from '../model/path.js';
+import { splitPath } from '../model/path.js';
 import { type History, stepsOf } from '../selection/history.js';
 import { judgeUnmatched, type Unmatched } from '../selection/matches.js';
 import { isTreePath, splitTableName } from '../selection/pattern.js';
 import { type Selection, SYSTEM_DATABASES } from '../selection/selection.js';
+import { quoteNode } from '../sql/quoting.js';
 import type { Warn } from '../util/warnings.js';
 import type { Origin, Source } from './source.js';
 

@@ -1,5 +1,6 @@
+import { splitPath, type WrittenNode } from '../model/path.js';
+import { quoteNode } from '../sql/quoting.js';
 import { usage } from '../util/errors.js';
-import { quoteNode, splitPath, type WrittenNode } from '../model/path.js';
 
 /** Whether `text` is the pieces in order, with anything between them. */
 function matchesPieces(pieces: readonly string[], text: string): boolean {

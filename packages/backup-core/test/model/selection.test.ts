@@ -2,11 +2,12 @@ import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { columnOf } from '../../src/model/column.js';
 import type { Device, Table } from '../../src/model/entity.js';
-import { formatPath, parsePath, splitSeriesPath, sqlPath } from '../../src/model/path.js';
+import { formatPath, parsePath, splitSeriesPath } from '../../src/model/path.js';
 import { PathPattern } from '../../src/selection/pattern.js';
-import { parseRate } from '../../src/util/rate.js';
 import { Renaming } from '../../src/selection/renaming.js';
 import { Selection, type SelectionOptions } from '../../src/selection/selection.js';
+import { sqlPath } from '../../src/sql/quoting.js';
+import { parseRate } from '../../src/util/rate.js';
 import { anyName, plainBatch } from '../support/arbitraries.js';
 
 const select = (options: SelectionOptions) => new Selection(options, 'ms', 0);

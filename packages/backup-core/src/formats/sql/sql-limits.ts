@@ -1,6 +1,7 @@
 import type { Batch } from '../../model/batch.js';
 import type { Column } from '../../model/column.js';
-import { LOADABLE_TIMES, type Precision } from '../../model/precision.js';
+import type { Precision } from '../../model/precision.js';
+import { LOADABLE_TIMES } from '../loadable-times.js';
 import { isCalendarDate } from '../text/dates.js';
 
 const FIRST_DATE = 1000_01_01;

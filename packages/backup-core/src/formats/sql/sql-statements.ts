@@ -1,5 +1,8 @@
-import { type ColumnSchema, type Device, type Entity, quoteIdentifier, type Table } from '../../model/entity.js';
-import { parsePath, quoteNode } from '../../model/path.js';
+import type { Device, Entity, Table } from '../../model/entity.js';
+import { parsePath } from '../../model/path.js';
+import { declaredColumns } from '../../model/table-column.js';
+import { quoteIdentifier, quoteNode } from '../../sql/quoting.js';
+import { createStatement, qualifiedName } from '../../sql/table-statements.js';
 import { escapeSqlName } from './sql-text.js';
 
 /** Ends each line. */
@@ -22,7 +25,7 @@ function devicePath({ name }: Device): string {
 }
 
 function tablePath({ database, table }: Table): string {
-  return `${identifier(database)}.${identifier(table)}`;
+  return qualifiedName(database, table, identifier);
 }
 
 export function rowStatements(entity: Entity): RowStatements {
@@ -50,12 +53,9 @@ function createSeries(device: Device): string[] {
 }
 
 function createTable(table: Table): string[] {
-  const declare = ({ name, type, role }: ColumnSchema): string =>
-    `${identifier(name)} ${type} ${role?.toUpperCase() ?? 'FIELD'}`;
-  const time = table.timeColumn === 'time' ? [] : [`${identifier(table.timeColumn)} TIMESTAMP TIME`];
   return [
     `CREATE DATABASE IF NOT EXISTS ${identifier(table.database)}`,
-    `CREATE TABLE IF NOT EXISTS ${tablePath(table)}(${[...time, ...table.columns.map(declare)].join(', ')})`,
+    createStatement('TABLE', tablePath(table), declaredColumns(table), identifier),
   ];
 }
 

@@ -1,6 +1,6 @@
+import { areSameColumns, type ColumnSchema, type Entity, type Extent } from '../../model/entity.js';
 import type { Holding, Listed } from '../../tsfiles/file-listing.js';
 import { addExtents } from '../../tsfiles/stored-device.js';
-import type { ColumnSchema, Entity, Extent } from '../../model/entity.js';
 import { typeClash } from '../schema/declarations.js';
 
 /** An entity as all the TsFiles of a folder hold it. */
@@ -38,8 +38,9 @@ export class MergedEntity {
   /** A column that it has already takes the details of the one given. */
   addColumns(more: readonly ColumnSchema[]): void {
     const { described } = this;
-    if (described.columns.length === more.length && more.every((column, at) => isSame(column, described.columns[at])))
-      return;
+    const hasSameDetails = ({ details }: ColumnSchema, at: number): boolean =>
+      details === described.columns[at].details;
+    if (areSameColumns(more, described.columns) && more.every(hasSameDetails)) return;
     const columns = new Map(described.columns.map((column) => [column.name, column]));
     for (const column of more) {
       const [one, other] = [kindOf(columns.get(column.name) ?? column), kindOf(column)];
@@ -48,10 +49,6 @@ export class MergedEntity {
     }
     this.described = { ...described, columns: [...columns.values()] };
   }
-}
-
-function isSame(one: ColumnSchema, other: ColumnSchema): boolean {
-  return one.name === other.name && one.type === other.type && one.role === other.role && one.details === other.details;
 }
 
 function kindOf({ type, role }: ColumnSchema): string {

@@ -1,18 +1,17 @@
 import { isDeepStrictEqual } from 'node:util';
+import { nearestAncestor } from '../../catalog/catalog-paths.js';
 import {
   type Catalog,
   definedName,
-  type TableColumn,
   type TableDefinition,
   type Template,
+  templatesByPath,
   tidyCatalog,
 } from '../../catalog/catalog.js';
-import { nearestAncestor } from '../../catalog/catalog-paths.js';
 import type { Device, Entity, Table } from '../../model/entity.js';
+import { declaredColumns } from '../../model/table-column.js';
 
 /** A catalog and the entities are read at different moments, and a restore needs them to agree. */
-
-const CATEGORIES = { tag: 'TAG', attribute: 'ATTRIBUTE' } as const;
 
 /** Whether the catalog may be older than the entities: it lacks a database, template, table or column of theirs. */
 export function isBehind(catalog: Catalog, entities: readonly Entity[]): boolean {
@@ -56,10 +55,6 @@ export function fitCatalog(catalog: Catalog, entities: readonly Entity[]): Catal
   return tidyCatalog({ ...catalog, templates, tables, tableDatabases: [...tableDatabases.values()] });
 }
 
-function templatesByPath({ templates = [] }: Catalog): Map<string, Template> {
-  return new Map(templates.flatMap((template) => template.setOn.map((path) => [path, template])));
-}
-
 function comesFrom(device: Device, template: Template | undefined): boolean {
   if (!template || (template.aligned ?? device.aligned) !== device.aligned) return false;
   const types = new Map(template.columns.map(({ name, type }) => [name, type]));
@@ -70,16 +65,10 @@ function fitTable(definition: TableDefinition | undefined, table: Table): TableD
   const base =
     definition && !definition.view ? definition : { database: table.database, name: table.table, columns: [] };
   const known = new Map(base.columns.map((column) => [column.name, column]));
-  const declare = (name: string, type: string, category: TableColumn['category']): TableColumn => ({
-    ...known.get(name),
-    name,
-    type,
-    category,
-  });
-  const columns = table.columns.map(({ name, type, role }) => declare(name, type, role ? CATEGORIES[role] : 'FIELD'));
+  const [time, ...columns] = declaredColumns(table).map((column) => ({ ...known.get(column.name), ...column }));
   const timeAt = Math.max(
     0,
     base.columns.findIndex(({ category }) => category === 'TIME'),
   );
-  return { ...base, columns: columns.toSpliced(timeAt, 0, declare(table.timeColumn, 'TIMESTAMP', 'TIME')) };
+  return { ...base, columns: columns.toSpliced(timeAt, 0, time) };
 }

@@ -1,9 +1,10 @@
-import type { Grant } from '../../catalog/catalog.js';
 import { EVERY_PATH, stemOf } from '../../catalog/catalog-paths.js';
+import type { Grant } from '../../catalog/catalog.js';
+import type { Entity } from '../../model/entity.js';
 import { isWithin } from '../../model/path.js';
+import { someOf } from '../../util/errors.js';
 import type { Server } from '../server.js';
 import { tableGrants, treeGrants } from './read-accounts.js';
-import { supports } from './versions.js';
 
 /** The privileges that later releases have in place of each group of earlier ones. */
 export const SUCCESSORS: Readonly<Record<string, readonly string[]>> = {
@@ -42,7 +43,7 @@ export class Privileges {
   static async read(server: Server, withTables: boolean): Promise<Privileges> {
     const { user } = server.settings;
     // Later releases can rename the administrator, and list all its privileges.
-    if (user === 'root' && !supports(server, 'systemPrivilege')) return new Privileges(server, true, []);
+    if (user === 'root' && !server.supports('systemPrivilege')) return new Privileges(server, true, []);
     const tree = await treeGrants(server, 'user', user);
     const listed = withTables ? [...tree, ...(await tableGrants(server, 'user', user))] : tree;
     return new Privileges(
@@ -65,7 +66,7 @@ export class Privileges {
 
   /** Whether it holds a privilege, or if undefined any at all, on a table, a whole database or all of them. */
   holdsOnTables(privilege: string | undefined, database?: string, table?: string): boolean {
-    if (!supports(this.server, 'tablePrivileges')) return true;
+    if (!this.server.supports('tablePrivileges')) return true;
     return this.grants.some(
       (grant) =>
         grant.path === undefined &&
@@ -77,17 +78,33 @@ export class Privileges {
 
   /** `SECURITY` grants anything. Before it, a user passes on only what it holds with the grant option. */
   mayGrant({ privilege, path }: Grant): boolean {
-    if (this.holds('SECURITY') || !supports(this.server, 'privilegesByKind')) return true;
+    if (this.holds('SECURITY') || !this.server.supports('privilegesByKind')) return true;
     const passable = this.grants.filter((grant) => grant.grantOption && grant.privilege === privilege);
     return new Privileges(this.server, false, passable).holds(privilege, path);
   }
 
   /** Those of these global privileges that it lacks, as this server calls them. */
   lacking(...privileges: string[]): string[] {
-    const successors = supports(this.server, 'systemPrivilege') ? Object.entries(SUCCESSORS) : [];
+    const successors = this.server.supports('systemPrivilege') ? Object.entries(SUCCESSORS) : [];
     const names = privileges
       .filter((privilege) => !this.holds(privilege))
       .map((privilege) => successors.find(([, earlier]) => earlier.includes(privilege))?.[0] ?? privilege);
     return [...new Set(names)];
   }
+}
+
+/** Names what the user lacks for the first entity that it lacks something for. */
+export async function firstLacking(
+  server: Server,
+  entities: AsyncIterable<Entity> | Iterable<Entity>,
+  lackingFor: (held: Privileges, entity: Entity) => string[],
+): Promise<string | undefined> {
+  if (!server.supports('privilegesByKind')) return undefined;
+  const held = await Privileges.read(server, server.hasTables);
+  if (held.isAdministrator) return undefined;
+  for await (const entity of entities) {
+    const lacking = lackingFor(held, entity);
+    if (lacking.length > 0) return someOf(lacking, 3);
+  }
+  return undefined;
 }

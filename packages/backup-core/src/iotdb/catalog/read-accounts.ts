@@ -1,10 +1,8 @@
-import { type Account, type Catalog, type Grant, sortedBy } from '../../catalog/catalog.js';
 import { EVERY_PATH } from '../../catalog/catalog-paths.js';
-import { quoteIdentifier } from '../../model/entity.js';
-import { quoteNode } from '../../model/path.js';
+import { type Account, type Catalog, type Grant, sortedBy } from '../../catalog/catalog.js';
+import { quoteIdentifier, quoteNode } from '../../sql/quoting.js';
 import type { Server } from '../server.js';
 import { cellsOf, listIfAllowed, mapInLanes, namesIn } from './listing.js';
-import { supports } from './versions.js';
 
 export type AccountKind = 'user' | 'role';
 
@@ -41,7 +39,7 @@ function inOrder(listed: readonly Listed[]): Grant[] {
 
 /** The global privileges, and those on paths. */
 export async function treeGrants(server: Server, kind: AccountKind, name: string): Promise<Listed[]> {
-  if (!supports(server, 'privilegesByKind')) return earlyGrants(server, kind, name);
+  if (!server.supports('privilegesByKind')) return earlyGrants(server, kind, name);
   const rows = (await listIfAllowed(server, `list privileges of ${kind} ${quoteNode(name)}`)) ?? [];
   return rows
     .map(cellsOf)
@@ -49,7 +47,7 @@ export async function treeGrants(server: Server, kind: AccountKind, name: string
 }
 
 export async function tableGrants(server: Server, kind: AccountKind, name: string): Promise<Listed[]> {
-  if (!supports(server, 'tablePrivileges')) return [];
+  if (!server.supports('tablePrivileges')) return [];
   const rows = (await listIfAllowed(server, `list privileges of ${kind} ${quoteIdentifier(name)}`, 'table')) ?? [];
   return rows.map(cellsOf).flatMap(([role, scope, privilege, option]): Listed[] => {
     if (scope === '') return [];

@@ -1,15 +1,11 @@
-import {
-  definedName,
-  type TableColumn,
-  type TableDatabase,
-  type TableDefinition,
-  type Ttl,
-} from '../../catalog/catalog.js';
 import { FOREVER } from '../../catalog/catalog-paths.js';
-import { quoteIdentifier, quoteText } from '../../model/entity.js';
-import { refused } from '../../util/errors.js';
+import { definedName, type TableDatabase, type TableDefinition, type Ttl } from '../../catalog/catalog.js';
 import { formatPath, parsePath } from '../../model/path.js';
+import type { TableColumn } from '../../model/table-column.js';
 import { SYSTEM_DATABASES } from '../../selection/selection.js';
+import { quoteIdentifier, quoteText } from '../../sql/quoting.js';
+import { qualifiedName } from '../../sql/table-statements.js';
+import { refused } from '../../util/errors.js';
 import type { ListedRow, Server } from '../server.js';
 import { cellsOf, lastCacheOf, listIfAllowed, mapInLanes, present, propertiesOf } from './listing.js';
 
@@ -20,7 +16,7 @@ const DDL_TOKEN = new RegExp(
 );
 
 export function sqlTable({ database, name }: Pick<TableDefinition, 'database' | 'name'>): string {
-  return `${quoteIdentifier(database)}.${quoteIdentifier(name)}`;
+  return qualifiedName(database, name);
 }
 
 export async function readTableDatabases(server: Server): Promise<TableDatabase[]> {

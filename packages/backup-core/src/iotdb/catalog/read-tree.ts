@@ -1,13 +1,13 @@
-import { type LogicalView, sortedBy, type Template, type TreeDatabase } from '../../catalog/catalog.js';
 import { EVERY_PATH, FOREVER, TtlRules } from '../../catalog/catalog-paths.js';
+import { type LogicalView, sortedBy, type Template, type TreeDatabase } from '../../catalog/catalog.js';
 import { isDataType } from '../../model/data-type.js';
 import type { ColumnSchema } from '../../model/entity.js';
-import { refused } from '../../util/errors.js';
-import { formatPath, isWithin, parsePath, quoteNode, sqlPath } from '../../model/path.js';
+import { formatPath, isWithin, parsePath } from '../../model/path.js';
 import type { PathPattern } from '../../selection/pattern.js';
+import { quoteNode, sqlPath } from '../../sql/quoting.js';
+import { refused } from '../../util/errors.js';
 import type { ListedRow, Server } from '../server.js';
 import { cellsOf, eachRow, listIfAllowed, mapInLanes, namesIn, propertiesOf } from './listing.js';
-import { supports } from './versions.js';
 
 export async function readDatabases(server: Server): Promise<TreeDatabase[]> {
   const rows = await listIfAllowed(server, server.hasTables ? 'show databases details' : 'show databases');
@@ -18,7 +18,7 @@ export async function readDatabases(server: Server): Promise<TreeDatabase[]> {
 export async function readTtlRules(server: Server): Promise<{ rules: TtlRules; isWhole: boolean }> {
   const listed = ((await listIfAllowed(server, 'show all ttl')) ?? []).map(cellsOf);
   const rules = new TtlRules();
-  if (!supports(server, 'ttlPatterns')) {
+  if (!server.supports('ttlPatterns')) {
     for (const [database, ttl] of listed) if (/^\d+$/.test(ttl)) rules.set(database, ttl).set(`${database}.**`, ttl);
     return { rules, isWhole: true };
   }
@@ -88,7 +88,7 @@ async function alignmentUnder(server: Server, paths: readonly string[]): Promise
 
 /** `patterns` are SQL, and match series. */
 export async function readLogicalViews(server: Server, patterns: readonly string[]): Promise<LogicalView[]> {
-  if (!supports(server, 'logicalViews')) return [];
+  if (!server.supports('logicalViews')) return [];
   const listings = await mapInLanes(patterns, (pattern) => listIfAllowed(server, `show view ${pattern}`));
   return listings
     .flatMap((rows) => rows ?? [])

@@ -1,9 +1,9 @@
 import { createHash, randomBytes } from 'node:crypto';
 import type { Account, Grant } from '../../catalog/catalog.js';
-import { quoteIdentifier, quoteText } from '../../model/entity.js';
-import { someOf } from '../../util/errors.js';
-import { quoteNode, splitPath } from '../../model/path.js';
+import { splitPath } from '../../model/path.js';
 import type { Origin } from '../../pipeline/source.js';
+import { quoteIdentifier, quoteNode, quoteText } from '../../sql/quoting.js';
+import { someOf } from '../../util/errors.js';
 import type { Server } from '../server.js';
 import { ServerError, tolerating } from '../status.js';
 import { namesIn } from './listing.js';
@@ -11,7 +11,6 @@ import { SUCCESSORS } from './privileges.js';
 import { type AccountKind, MARKER_PREFIX } from './read-accounts.js';
 import { sqlTable } from './read-tables.js';
 import { CATALOG_STATUS, change, type Step } from './step.js';
-import { supports } from './versions.js';
 
 const PATH_PRIVILEGES = ['READ_DATA', 'WRITE_DATA', 'READ_SCHEMA', 'WRITE_SCHEMA'];
 /** The privileges of 1.3, and all those of earlier releases that each one allows. */
@@ -57,7 +56,7 @@ async function restoreAccounts(server: Server, kind: AccountKind, accounts: read
     await (kind === 'user' ? createUser(server, name) : createRole(server, name));
     for (const grant of grantable(server, kind, account)) await give(server, kind, name, grant);
     for (const role of account.roles?.filter((each) => roles.has(each)) ?? []) {
-      const sql = `grant ${supports(server, 'privilegesByKind') ? 'role ' : ''}${quoteNode(role)} to ${quoteNode(name)}`;
+      const sql = `grant ${server.supports('privilegesByKind') ? 'role ' : ''}${quoteNode(role)} to ${quoteNode(name)}`;
       await change(server, sql, 'tree', CATALOG_STATUS.userHasRole);
     }
     await change(server, `drop role ${marker}`, 'tree', CATALOG_STATUS.noSuchRole);
@@ -91,8 +90,8 @@ async function createUser(server: Server, name: string): Promise<void> {
 
 /** An account's grants as this server takes them. A newer privilege is given only to one who held all that it allows. */
 export function grantable(server: Server, kind: AccountKind, { name, grants }: Account): Grant[] {
-  if (!supports(server, 'privilegesByKind')) return [...grants];
-  const hasSuccessors = supports(server, 'systemPrivilege');
+  if (!server.supports('privilegesByKind')) return [...grants];
+  const hasSuccessors = server.supports('systemPrivilege');
   const known = [...PATH_PRIVILEGES, ...(hasSuccessors ? Object.keys(SUCCESSORS) : Object.values(SUCCESSORS).flat())];
   const old = new Set(grants.filter(({ path, privilege }) => path !== undefined && !known.includes(privilege)));
   const given = grants.filter((grant) => !old.has(grant));
@@ -129,7 +128,7 @@ function give(server: Server, kind: AccountKind, name: string, grant: Grant): Pr
   const nodes = splitPath(path).map(({ text, quoted }, at) =>
     at === 0 || (!quoted && /^\*\*?$/.test(text)) ? text : quoteNode(text),
   );
-  const sql = supports(server, 'privilegesByKind')
+  const sql = server.supports('privilegesByKind')
     ? `grant ${privilege} on ${nodes.join('.')} to ${kind} ${quoteNode(name)}${option}`
     : `grant ${kind} ${quoteNode(name)} privileges ${privilege} on ${nodes.join('.')}`;
   return change(server, sql, 'tree');

@@ -1,7 +1,8 @@
 import { lineage, nearestAncestor } from '../../catalog/catalog-paths.js';
 import type { TreeDatabase } from '../../catalog/catalog.js';
-import { isWithin, sqlPath } from '../../model/path.js';
+import { isWithin } from '../../model/path.js';
 import type { Origin } from '../../pipeline/source.js';
+import { sqlPath } from '../../sql/quoting.js';
 import { BackupError, refused, someOf } from '../../util/errors.js';
 import { warnOfEach } from '../../util/warnings.js';
 import type { Server } from '../server.js';

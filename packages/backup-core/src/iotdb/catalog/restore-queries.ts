@@ -1,7 +1,7 @@
 import type { LogicalView } from '../../catalog/catalog.js';
-import { replacePaths } from '../../catalog/catalog-paths.js';
-import { sqlPath } from '../../model/path.js';
 import type { Origin } from '../../pipeline/source.js';
+import { sqlPath } from '../../sql/quoting.js';
+import { replacePaths } from '../../sql/tree-tokens.js';
 import type { Server } from '../server.js';
 import { STATUS } from '../status.js';
 import { readContinuousQueries } from './read-catalog.js';

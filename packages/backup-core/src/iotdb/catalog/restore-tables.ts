@@ -1,15 +1,17 @@
 import { isDeepStrictEqual } from 'node:util';
 import { FOREVER } from '../../catalog/catalog-paths.js';
-import { definedName, type TableColumn, type TableDatabase, type TableDefinition } from '../../catalog/catalog.js';
-import { quoteIdentifier, quoteText } from '../../model/entity.js';
+import { definedName, type TableDatabase, type TableDefinition } from '../../catalog/catalog.js';
 import { formatNode, parsePath } from '../../model/path.js';
+import type { TableColumn } from '../../model/table-column.js';
 import type { Origin } from '../../pipeline/source.js';
+import { quoteIdentifier, quoteText } from '../../sql/quoting.js';
+import { commentClause, createStatement } from '../../sql/table-statements.js';
 import { refused } from '../../util/errors.js';
 import { warnOfEach } from '../../util/warnings.js';
 import type { Server } from '../server.js';
 import { STATUS } from '../status.js';
 import { readTableDatabases, readTables, sqlTable } from './read-tables.js';
-import { CATALOG_STATUS, change, propertyNotices, settableProperties, type Step } from './step.js';
+import { change, propertyNotices, settableProperties, type Step } from './step.js';
 
 /** The table model of the target before the restore. A database is looked into when it is first asked about. */
 export class TargetTables {
@@ -61,7 +63,7 @@ export async function planTables(
     missing.filter(({ view, columns }) => view && columns.some(({ category }) => category === 'FIELD')),
   );
   const create = async (tables: Iterable<TableDefinition>): Promise<void> => {
-    for (const table of tables) await change(server, creationOf(table, withTtl), 'table', CATALOG_STATUS.tableExists);
+    for (const table of tables) await change(server, creationOf(table, withTtl), 'table', STATUS.tableExists);
   };
   return {
     async beforeData(): Promise<void> {
@@ -104,36 +106,23 @@ async function createDatabases(server: Server, databases: readonly TableDatabase
     );
 }
 
-/** Whether a table has the time column that it gets when none is declared. */
-export function hasUsualTimeColumn({ columns }: TableDefinition): boolean {
-  return columns.every(({ name, category }, index) => category !== 'TIME' || (index === 0 && name === 'time'));
-}
-
 export function sqlTtl(ttl: string): string {
   return ttl === FOREVER ? quoteText(ttl) : ttl;
 }
 
 function creationOf(table: TableDefinition, withTtl: boolean): string {
   const { view, comment, ttl = FOREVER, needLastCache } = table;
-  const isImplied = (column: TableColumn): boolean =>
-    column.category === 'TIME' && column.comment === undefined && hasUsualTimeColumn(table);
-  const columns = table.columns.filter((column) => !isImplied(column)).map((column) => declarationOf(column, table));
-  const body = `${sqlTable(table)} (${columns.join(', ')})${commentOf(comment)}`;
+  const columns = view ? table.columns.map(withSource) : table.columns;
+  const start = createStatement(view ? 'VIEW' : 'TABLE', sqlTable(table), columns) + commentClause(comment);
   // A TTL is always named, or the table would take its database's.
-  if (!view)
-    return `create table ${body} with (ttl=${sqlTtl(FOREVER)}${needLastCache === false ? ', need_last_cache=false' : ''})`;
+  if (!view) return `${start} with (ttl=${sqlTtl(FOREVER)}${needLastCache === false ? ', need_last_cache=false' : ''})`;
   const nodes = parsePath(view.path).slice(1);
   const path = ['root', ...nodes.map((node) => quoteIdentifier(formatNode(node))), '**'].join('.');
-  return `create view ${body}${view.restrict ? ' restrict' : ''} with (ttl=${sqlTtl(withTtl ? ttl : FOREVER)}) as ${path}`;
+  return `${start}${view.restrict ? ' restrict' : ''} with (ttl=${sqlTtl(withTtl ? ttl : FOREVER)}) as ${path}`;
 }
 
-function declarationOf({ name, type, category, comment, from }: TableColumn, { view }: TableDefinition): string {
-  // A field that the server found by itself keeps its capitals, which a declared one loses.
-  const source = from ?? (view && category === 'FIELD' && name !== name.toLowerCase() ? name : undefined);
-  const origin = source === undefined ? '' : ` from ${quoteIdentifier(source)}`;
-  return `${quoteIdentifier(name)} ${type} ${category}${origin}${commentOf(comment)}`;
-}
-
-function commentOf(comment: string | undefined): string {
-  return comment === undefined ? '' : ` comment ${quoteText(comment)}`;
+/** A view's field that the server found by itself keeps its capitals, which a declared one loses. */
+function withSource(column: TableColumn): TableColumn {
+  const { name, category } = column;
+  return category === 'FIELD' && name !== name.toLowerCase() ? { from: name, ...column } : column;
 }

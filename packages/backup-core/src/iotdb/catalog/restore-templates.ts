@@ -1,10 +1,10 @@
+import { lineage, nearestAncestor } from '../../catalog/catalog-paths.js';
 import type { Template } from '../../catalog/catalog.js';
-import { nearestAncestor, lineage } from '../../catalog/catalog-paths.js';
 import type { ColumnSchema } from '../../model/entity.js';
-import { BackupError, refused, someOf } from '../../util/errors.js';
-import { quoteNode, sqlPath } from '../../model/path.js';
-import { retrying } from '../../util/retry.js';
 import type { Origin } from '../../pipeline/source.js';
+import { quoteNode, sqlPath } from '../../sql/quoting.js';
+import { BackupError, refused, someOf } from '../../util/errors.js';
+import { retrying } from '../../util/retry.js';
 import type { Server } from '../server.js';
 import { isStatus } from '../status.js';
 import { readTemplatePaths, readTemplates } from './read-tree.js';

@@ -50,18 +50,6 @@ export interface TtlStep extends Step {
 /** A live source holds points right up to its TTL, so some always expire as they are copied. */
 const LIVE_SOURCE_GRACE_MS = 60_000;
 
-/** What a TTL hides at one moment by the server's clock, which may be far from this machine's. */
-class Expiry {
-  constructor(
-    private readonly server: Server,
-    private readonly nowMs: number,
-  ) {}
-
-  oldestKept(ttl: Ttl): bigint {
-    return oldestKept(ttl, this.nowMs, this.server.properties.precision);
-  }
-}
-
 /** With `--ttl skip`, the models hold no settings. */
 export async function planTtl(
   server: Server,
@@ -80,9 +68,9 @@ class TtlPlan implements TtlStep {
   private readonly first: Map<TtlSetting, Ttl>;
   private readonly last: Set<TtlSetting>;
   /** For each setting that needs the user's choice, why. */
-  private readonly doubts: Map<TtlSetting, string> = new Map();
-  /** As of the start of the job, for the backup's own rules. */
-  private expiry: Expiry | undefined;
+  private readonly risks: Map<TtlSetting, string> = new Map();
+  /** The start of the job by the server's clock, which may be far from this machine's. The backup's rules go by it. */
+  private startMs: number | undefined;
 
   constructor(
     private readonly server: Server,
@@ -97,21 +85,20 @@ class TtlPlan implements TtlStep {
   }
 
   async check(origin: Origin): Promise<void> {
-    const { server, doubts } = this;
+    const { server, risks } = this;
     for (const setting of this.changed)
-      if (setting.own) doubts.set(setting, `would change the target's ${describe(setting.own)}`);
+      if (setting.own) risks.set(setting, `would change the target's ${describe(setting.own)}`);
     const meetsTtl = await this.meetsAny(origin);
     if (meetsTtl || this.changed.length > 0) {
       const nowMs = await readClock(server);
-      const own = new Expiry(server, origin.timeRanges ? nowMs - LIVE_SOURCE_GRACE_MS : nowMs);
-      this.expiry = own;
-      if (meetsTtl) await this.checkTimes(origin, own, new Expiry(server, nowMs));
+      this.startMs = origin.timeRanges ? nowMs - LIVE_SOURCE_GRACE_MS : nowMs;
+      if (meetsTtl) await this.checkTimes(origin, this.startMs, nowMs);
     }
-    if (!this.choice) await this.askIfInDoubt(this.expiry);
+    if (!this.choice) await this.demandChoiceIfNeeded();
     for (const setting of this.first.keys()) this.last.add(setting);
     checkAllowed([...this.last]);
-    for (const [{ label, ttl }, doubt] of doubts)
-      this.server.warn('TTL', `as --ttl apply asks, the ${describe(ttl)} on ${label} is set, though it ${doubt}`);
+    for (const [{ label, ttl }, risk] of risks)
+      this.server.warn('TTL', `as --ttl apply asks, the ${describe(ttl)} on ${label} is set, though it ${risk}`);
   }
 
   beforeData(): Promise<void> {
@@ -120,7 +107,7 @@ class TtlPlan implements TtlStep {
 
   async afterData(): Promise<void> {
     // A source may not have known its times, or a stage may have moved them.
-    if (!this.choice && this.expiry) await this.askIfInDoubt(this.expiry);
+    if (!this.choice && this.startMs !== undefined) await this.demandChoiceIfNeeded();
     await this.setAll(new Map([...this.last].map((setting) => [setting, setting.ttl])));
   }
 
@@ -135,7 +122,7 @@ class TtlPlan implements TtlStep {
   async expiredBefore(entity: Entity): Promise<bigint | undefined> {
     const { setting } = await this.over(entity);
     if (!setting || setting.ttl === FOREVER) return undefined;
-    return new Expiry(this.server, await readClock(this.server)).oldestKept(setting.ttl);
+    return oldestKept(setting.ttl, await readClock(this.server), this.server.properties.precision);
   }
 
   private async over(entity: Entity): Promise<{ readonly now: Ttl; readonly setting: TtlSetting | undefined }> {
@@ -158,41 +145,42 @@ class TtlPlan implements TtlStep {
     return false;
   }
 
-  private async checkTimes(origin: Origin, own: Expiry, targets: Expiry): Promise<void> {
+  private async checkTimes(origin: Origin, startMs: number, nowMs: number): Promise<void> {
     const { precision } = this.server.properties;
     for await (const { entity, first } of entityTimes(origin, precision)) {
       const { now, setting } = await this.over(entity);
-      const isDropped = first < (now === setting?.ttl ? own : targets).oldestKept(now);
+      const isDropped = first < oldestKept(now, now === setting?.ttl ? startMs : nowMs, precision);
       if (!setting) {
         if (isDropped) throw dropped(entity, now);
         continue;
       }
-      const isHidden = first < own.oldestKept(setting.ttl);
+      const isHidden = first < oldestKept(setting.ttl, startMs, precision);
       if (isHidden && (isDropped || this.first.has(setting))) this.first.set(setting, FOREVER);
-      if (isHidden) this.doubt(setting, `would hide restored points of ${entity.name}`);
-      else if (isDropped) this.doubt(setting, `would override the target's ${describe(now)}`);
+      if (isHidden) this.addRisk(setting, `would hide restored points of ${entity.name}`);
+      else if (isDropped) this.addRisk(setting, `would override the target's ${describe(now)}`);
     }
     // Every shard sets every rule, so each must ask if the points of any would be hidden.
     const others: Origin = { ...origin, timeRanges: undefined, entities: () => origin.otherShards?.() ?? [] };
     for await (const { entity, first } of entityTimes(others, precision)) {
       const { setting } = await this.over(entity);
-      if (setting && first < own.oldestKept(setting.ttl))
-        this.doubt(setting, `would hide restored points of ${entity.name}`);
+      if (setting && first < oldestKept(setting.ttl, startMs, precision))
+        this.addRisk(setting, `would hide restored points of ${entity.name}`);
     }
   }
 
-  private doubt(setting: TtlSetting, cause: string): void {
-    if (!this.doubts.has(setting)) this.doubts.set(setting, cause);
+  private addRisk(setting: TtlSetting, cause: string): void {
+    if (!this.risks.has(setting)) this.risks.set(setting, cause);
   }
 
-  private async askIfInDoubt(expiry: Expiry | undefined): Promise<void> {
+  private async demandChoiceIfNeeded(): Promise<void> {
+    const { startMs, server } = this;
     const shortened = this.changed.filter(({ ttl, inForce }) => isShorter(ttl, inForce));
-    for (const setting of this.doubts.size > 0 ? [] : shortened) {
-      const oldest = expiry?.oldestKept(setting.ttl) ?? MIN_TIME;
+    for (const setting of this.risks.size > 0 ? [] : shortened) {
+      const oldest = startMs === undefined ? MIN_TIME : oldestKept(setting.ttl, startMs, server.properties.precision);
       const hidden = oldest > MIN_TIME ? await setting.findHidden(oldest) : undefined;
-      if (hidden) this.doubt(setting, `would hide points that the target has in ${hidden}`);
+      if (hidden) this.addRisk(setting, `would hide points that the target has in ${hidden}`);
     }
-    if (this.doubts.size > 0) throw question(this.doubts);
+    if (this.risks.size > 0) throw choiceNeeded(this.risks);
   }
 
   private async setAll(values: ReadonlyMap<TtlSetting, Ttl>): Promise<void> {
@@ -214,8 +202,8 @@ function dropped(entity: Entity, ttl: Ttl): BackupError {
   );
 }
 
-function question(doubts: ReadonlyMap<TtlSetting, string>): BackupError {
-  const causes = Array.from(doubts, ([{ label, ttl }, doubt]) => `the ${describe(ttl)} on ${label} ${doubt}`);
+function choiceNeeded(risks: ReadonlyMap<TtlSetting, string>): BackupError {
+  const causes = Array.from(risks, ([{ label, ttl }, risk]) => `the ${describe(ttl)} on ${label} ${risk}`);
   return usage(
     someOf(causes, 3),
     'Choose with --ttl apply, which sets the TTL after the data, or --ttl skip, which sets none.',

@@ -15,8 +15,9 @@ export const CATALOG_STATUS = {
   metadata: 507,
   noSuchPath: 508,
   templateConflict: 516,
+
   databaseConflict: 529,
-  tableExists: 551,
+
   userExists: 805,
   userHasRole: 806,
   noSuchRole: 808,

@@ -1,6 +1,6 @@
-import { type Catalog, definedName, type TableDefinition, type Ttl } from '../../catalog/catalog.js';
 import { FOREVER } from '../../catalog/catalog-paths.js';
-import { quoteIdentifier } from '../../model/entity.js';
+import { type Catalog, definedName, type TableDefinition, type Ttl } from '../../catalog/catalog.js';
+import { quoteIdentifier } from '../../sql/quoting.js';
 import type { Server } from '../server.js';
 import { isStatus, STATUS } from '../status.js';
 import { listIfAllowed } from './listing.js';

@@ -1,6 +1,7 @@
-import type { Catalog, Ttl } from '../../catalog/catalog.js';
 import { FOREVER, isShorter, sqlPattern, stemOf, TtlRules } from '../../catalog/catalog-paths.js';
-import { parsePath, sqlPath } from '../../model/path.js';
+import type { Catalog, Ttl } from '../../catalog/catalog.js';
+import { parsePath } from '../../model/path.js';
+import { sqlPath } from '../../sql/quoting.js';
 import type { Server } from '../server.js';
 import { ServerError } from '../status.js';
 import { cellsOf, eachRow } from './listing.js';
@@ -8,7 +9,6 @@ import type { Privileges } from './privileges.js';
 import { readDatabases, readTtlRules } from './read-tree.js';
 import type { TtlModel, TtlSetting } from './restore-ttl.js';
 import { CATALOG_STATUS, change } from './step.js';
-import { supports } from './versions.js';
 
 const DEVICES_PER_QUERY = 100;
 
@@ -55,8 +55,8 @@ export async function treeTtl(server: Server, catalog: Catalog, withTtl: boolean
 }
 
 function lackingFor(server: Server, held: Privileges, pattern: string): string | undefined {
-  if (!supports(server, 'ttlPatterns')) return held.lacking('MANAGE_DATABASE').at(0);
-  const isLenient = supports(server, 'systemPrivilege');
+  if (!server.supports('ttlPatterns')) return held.lacking('MANAGE_DATABASE').at(0);
+  const isLenient = server.supports('systemPrivilege');
   const isAllowed =
     held.holds('WRITE_SCHEMA', pattern) ||
     (isLenient && (held.holds('SYSTEM') || held.holds('WRITE_SCHEMA', `${pattern}.**`)));
@@ -101,7 +101,7 @@ async function setRules(server: Server, rules: TtlRules, databases: ReadonlySet<
   const set = (pattern: string, ttl: Ttl): Promise<void> =>
     change(server, `set ttl to ${sqlPattern(pattern)} ${ttl}`, 'tree');
   const depth = (pattern: string): number => parsePath(stemOf(pattern)).length;
-  const hasPatterns = supports(server, 'ttlPatterns');
+  const hasPatterns = server.supports('ttlPatterns');
   for (const [pattern, ttl] of [...rules].sort(([left], [right]) => depth(right) - depth(left))) {
     if (current.get(pattern) === ttl || (!hasPatterns && !databases.has(pattern))) continue;
     await set(pattern, ttl);

@@ -1,12 +1,11 @@
-import { type Catalog, definedName } from '../../catalog/catalog.js';
 import { EVERY_PATH, FOREVER, stemOf, TtlRules } from '../../catalog/catalog-paths.js';
-import { refused, someOf } from '../../util/errors.js';
+import { type Catalog, definedName } from '../../catalog/catalog.js';
+import { hasUsualTimeColumn } from '../../model/table-column.js';
 import type { Origin } from '../../pipeline/source.js';
+import { refused, someOf } from '../../util/errors.js';
 import type { Server } from '../server.js';
 import { SUCCESSORS } from './privileges.js';
 import { readLogicalViews } from './read-tree.js';
-import { hasUsualTimeColumn } from './restore-tables.js';
-import { supports } from './versions.js';
 
 /** Refuses, by name, whatever this server's release cannot hold. */
 export async function refuseUnsupported(server: Server, origin: Origin, withTtl: boolean): Promise<void> {
@@ -14,7 +13,7 @@ export async function refuseUnsupported(server: Server, origin: Origin, withTtl:
   const names = [
     ...(server.hasTables ? await tableFeatures(server, catalog) : await tablesOf(origin)),
     ...(await logicalViews(server, catalog)),
-    ...(withTtl && !supports(server, 'ttlPatterns') ? ttlPatterns(catalog) : []),
+    ...(withTtl && !server.supports('ttlPatterns') ? ttlPatterns(catalog) : []),
     ...privileges(server, catalog),
   ];
   if (names.length === 0) return;
@@ -57,7 +56,7 @@ async function tableFeatures(
   }).filter(([, names]) => names.length > 0);
   const [listed = {}] =
     byColumn.length > 0 ? await server.list('show tables details from information_schema', 'table') : [];
-  const unusual = supports(server, 'ownTimeColumn') ? [] : tables.filter((table) => !hasUsualTimeColumn(table));
+  const unusual = server.supports('ownTimeColumn') ? [] : tables.filter(({ columns }) => !hasUsualTimeColumn(columns));
   return [
     ...byColumn.flatMap(([column, names]) => (column in listed ? [] : names)),
     ...unusual.map((table) => `the name or place of the time column of ${definedName(table)}`),
@@ -69,7 +68,7 @@ async function logicalViews(server: Server, { logicalViews: views = [] }: Catalo
   if (views.length === 0) return [];
   const works = server.hasTables
     ? (await readLogicalViews(server, [EVERY_PATH])).length > 0
-    : supports(server, 'logicalViews');
+    : server.supports('logicalViews');
   return works ? [] : views.map(({ path }) => `the logical view ${path}`);
 }
 
@@ -86,10 +85,10 @@ function ttlPatterns({ databases = [], ttlRules = [] }: Catalog): string[] {
 function privileges(server: Server, { roles = [], users = [] }: Catalog): string[] {
   return [...roles, ...users].flatMap(({ name, grants }) => {
     const tooNew = grants.filter(({ privilege, path }) => {
-      if (path === undefined) return !supports(server, 'tablePrivileges');
-      if (privilege in SUCCESSORS) return !supports(server, 'systemPrivilege');
+      if (path === undefined) return !server.supports('tablePrivileges');
+      if (privilege in SUCCESSORS) return !server.supports('systemPrivilege');
       return (
-        /^(?:READ|WRITE)_(?:DATA|SCHEMA)$|^(?:USE|MANAGE)_/.test(privilege) && !supports(server, 'privilegesByKind')
+        /^(?:READ|WRITE)_(?:DATA|SCHEMA)$|^(?:USE|MANAGE)_/.test(privilege) && !server.supports('privilegesByKind')
       );
     });
     return [...new Set(tooNew.map(({ privilege }) => `the privilege ${privilege} of ${name}`))];

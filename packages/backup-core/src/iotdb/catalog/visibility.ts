@@ -9,7 +9,6 @@ import { eachRow, listIfAllowed } from './listing.js';
 import { Privileges } from './privileges.js';
 import { readTableDatabases, readTables } from './read-tables.js';
 import { readDatabases } from './read-tree.js';
-import { supports } from './versions.js';
 
 /** What the user lacks for the server to show all of a selection. Without it, the server gives less and no error. */
 export async function missingPrivileges(server: Server, selection: Selection): Promise<string[]> {
@@ -117,7 +116,7 @@ async function missingOnTables(
 
 /** Later releases show each user the templates over what it may read. Earlier ones show them to root alone. */
 async function losesTemplates(server: Server, selection: Selection): Promise<boolean> {
-  if (selection.paths.length === 0 || supports(server, 'systemPrivilege')) return false;
+  if (selection.paths.length === 0 || server.supports('systemPrivilege')) return false;
   if (await listIfAllowed(server, 'show schema templates')) return false;
   if (selection.isEverything) return true;
   try {

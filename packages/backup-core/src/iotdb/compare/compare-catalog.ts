@@ -1,6 +1,6 @@
 import { nearestAncestor, overlap } from '../../catalog/catalog-paths.js';
 import { type Catalog, definedName, type TableDefinition, type Template } from '../../catalog/catalog.js';
-import { sqlPath } from '../../model/path.js';
+import { sqlPath } from '../../sql/quoting.js';
 import { warnOfEach } from '../../util/warnings.js';
 import { Privileges } from '../catalog/privileges.js';
 import { readContinuousQueries } from '../catalog/read-catalog.js';

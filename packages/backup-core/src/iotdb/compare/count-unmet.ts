@@ -1,6 +1,6 @@
 import { countPoints } from '../../model/batch.js';
 import type { Device, Entity, Table } from '../../model/entity.js';
-import { sqlPath } from '../../model/path.js';
+import { sqlPath } from '../../sql/quoting.js';
 import { inLanes } from '../../util/async.js';
 import { EntityReader } from '../entity-reader.js';
 import { rowsOfPage, type Server } from '../server.js';

@@ -1,7 +1,7 @@
-import { type Catalog, definedName } from '../../catalog/catalog.js';
 import { stemOf } from '../../catalog/catalog-paths.js';
-import { sqlPath } from '../../model/path.js';
+import { type Catalog, definedName } from '../../catalog/catalog.js';
 import { PathPattern } from '../../selection/pattern.js';
+import { sqlPath } from '../../sql/quoting.js';
 import { mapInLanes } from '../catalog/listing.js';
 import { readTableDatabases, readTables } from '../catalog/read-tables.js';
 import { addInheritedTtl, readTtlRules } from '../catalog/read-tree.js';

@@ -1,8 +1,7 @@
 import type { Entity } from '../../model/entity.js';
-import { BackupError, someOf } from '../../util/errors.js';
 import { seriesPath } from '../../model/path.js';
-import { Privileges } from '../catalog/privileges.js';
-import { supports } from '../catalog/versions.js';
+import { BackupError } from '../../util/errors.js';
+import { firstLacking, Privileges } from '../catalog/privileges.js';
 import type { Server } from '../server.js';
 
 /** The server shows less to a user who may not read, with no error, and that would pass for lost data. */
@@ -11,13 +10,9 @@ export async function checkReadPrivileges(
   entities: AsyncIterable<Entity> | Iterable<Entity>,
   readsPoints: boolean,
 ): Promise<void> {
-  if (!supports(server, 'privilegesByKind')) return;
-  const held = await Privileges.read(server, server.hasTables);
-  if (held.isAdministrator) return;
-  for await (const entity of entities) {
-    const lacking = lackingFor(held, entity, readsPoints);
-    if (lacking.length === 0) continue;
-    throw new BackupError('ACCESS', `${server.settings.user} lacks ${someOf(lacking, 3)}, so that cannot be compared`, {
+  const lacking = await firstLacking(server, entities, (held, entity) => lackingFor(held, entity, readsPoints));
+  if (lacking) {
+    throw new BackupError('ACCESS', `${server.settings.user} lacks ${lacking}, so that cannot be compared`, {
       hint: 'Grant that privilege, use another user, or leave it out with --exclude.',
     });
   }

@@ -1,5 +1,5 @@
 import { type Entity, type Table, tableName } from '../../model/entity.js';
-import { parsePath, sqlPath } from '../../model/path.js';
+import { parsePath } from '../../model/path.js';
 import { floorDivide, NANOS_PER_TICK, type Precision } from '../../model/precision.js';
 import { ALL_TIME, between, intersect, type TimeSet } from '../../model/time-set.js';
 import type { Origin } from '../../pipeline/source.js';
@@ -7,6 +7,7 @@ import { type History, stepsOf } from '../../selection/history.js';
 import { PathPattern } from '../../selection/pattern.js';
 import { Renaming } from '../../selection/renaming.js';
 import { Selection } from '../../selection/selection.js';
+import { sqlPath } from '../../sql/quoting.js';
 import { hasCode } from '../../util/errors.js';
 import { targetKey } from '../restore/survey.js';
 import type { Server } from '../server.js';

@@ -1,6 +1,6 @@
 import { databaseOf } from '../../catalog/catalog-paths.js';
+import { LOADABLE_TIMES } from '../../formats/loadable-times.js';
 import type { Entity } from '../../model/entity.js';
-import { LOADABLE_TIMES } from '../../model/precision.js';
 import type { ServerFile, SnapshotExtent } from '../../model/server-file.js';
 import { type TimeSet, unite } from '../../model/time-set.js';
 import type { Origin } from '../../pipeline/source.js';
@@ -50,7 +50,7 @@ export async function planFetch(
   origin: Origin,
   options: ListenOptions,
 ): Promise<FetchPlan> {
-  if (!server.isAtLeast(2))
+  if (!server.supports('sendsSnapshots'))
     throw usage(`--snapshot needs IoTDB 2.0 or later, not ${server.properties.version}`, 'Export without it.');
   if (server.settings.tls) {
     throw usage(

@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { quoteText } from '../../model/entity.js';
+import { quoteText, sqlPath } from '../../sql/quoting.js';
 import { BackupError, messageOf, refused } from '../../util/errors.js';
-import { sqlPath } from '../../model/path.js';
 import { Server } from '../server.js';
 import type { Dialect } from '../session.js';
 import { isStatus, ServerError } from '../status.js';

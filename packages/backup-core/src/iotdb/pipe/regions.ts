@@ -1,5 +1,4 @@
-import { quoteIdentifier, quoteText } from '../../model/entity.js';
-import { sqlPath } from '../../model/path.js';
+import { quoteIdentifier, quoteText, sqlPath } from '../../sql/quoting.js';
 import type { Server } from '../server.js';
 import { isStatus, ServerError, STATUS } from '../status.js';
 import type { PipeScope } from './scope.js';

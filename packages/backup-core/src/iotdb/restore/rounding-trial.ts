@@ -1,7 +1,8 @@
 import { type Batch, takeBatchRows, withoutEmptyRows } from '../../model/batch.js';
 import { NO_ROW, takeRows } from '../../model/column-rows.js';
 import { type Column, type DoubleColumn, type FloatColumn, nullColumn } from '../../model/column.js';
-import { seriesPath, sqlPath } from '../../model/path.js';
+import { seriesPath } from '../../model/path.js';
+import { sqlPath } from '../../sql/quoting.js';
 import type { Server } from '../server.js';
 import {
   type FloatRules,

@@ -1,8 +1,8 @@
 import { compareDevices } from '../../model/device-order.js';
-import { type ColumnSchema, type Device, type Entity, quoteIdentifier, type Table } from '../../model/entity.js';
-import { quoteNode, sqlPath } from '../../model/path.js';
+import type { ColumnSchema, Device, Entity, Table } from '../../model/entity.js';
 import type { RowKey } from '../../model/row-key.js';
 import { between, earlier, type TimeRange } from '../../model/time-set.js';
+import { quoteIdentifier, quoteNode, sqlPath } from '../../sql/quoting.js';
 import { chunksOf } from '../../util/async.js';
 import type { Server } from '../server.js';
 import type { Dialect } from '../session.js';

@@ -1,10 +1,11 @@
-import { inLanes } from '../../util/async.js';
 import { type Entity, entityKey, tableName } from '../../model/entity.js';
-import { refused, someOf } from '../../util/errors.js';
-import { parsePath, quoteNode, seriesPath, sqlPath } from '../../model/path.js';
+import { parsePath, seriesPath } from '../../model/path.js';
+import type { EntityTimes } from '../../pipeline/entity-times.js';
 import { PathPattern, splitTableName } from '../../selection/pattern.js';
 import { Renaming } from '../../selection/renaming.js';
-import type { EntityTimes } from '../../pipeline/entity-times.js';
+import { quoteNode, sqlPath } from '../../sql/quoting.js';
+import { inLanes } from '../../util/async.js';
+import { refused, someOf } from '../../util/errors.js';
 import type { Server } from '../server.js';
 import { listTables } from '../tables/list-tables.js';
 import { checkTableName, checkTimes } from '../tables/tablets.js';
@@ -98,7 +99,7 @@ export async function surveyTarget(
 
 /** Refuses times that an older server does not take. */
 export async function checkTimeRanges(server: Server, ranges: AsyncIterable<EntityTimes>): Promise<void> {
-  if (server.isAtLeast(2, 0, 12)) return;
+  if (server.supports('takesFarTimes') && server.supports('extremeTableTimes')) return;
   for await (const { entity, first, last } of ranges) {
     for (const time of [first, last]) {
       if (await takesTime(server, time)) continue;
@@ -118,7 +119,7 @@ function checkVersion(server: Server, entity: Entity): void {
       `IoTDB ${version} cannot hold the table ${entity.name}`,
       'Tables need 2.0 or later. Leave them out with -i.',
     );
-  const newer = server.isAtLeast(1, 3, 3) ? undefined : entity.columns.find(({ type }) => NEWER_TYPES.has(type));
+  const newer = server.supports('newerTypes') ? undefined : entity.columns.find(({ type }) => NEWER_TYPES.has(type));
   if (newer)
     throw refused(
       `IoTDB ${version} cannot hold ${seriesPath(entity.name, newer.name)}, of type ${newer.type}`,

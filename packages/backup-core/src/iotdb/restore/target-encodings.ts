@@ -23,7 +23,7 @@ export interface PossiblePlaces {
 export class TargetEncodings {
   /** Of every series that has no `max_point_number`. */
   readonly usualPlaces: PossiblePlaces;
-  private readonly isOlderRelease: boolean;
+  private readonly spoilsUnusualFloats: boolean;
 
   private constructor(
     server: Server,
@@ -31,7 +31,7 @@ export class TargetEncodings {
   ) {
     const stated = Number(configuration.get('float_precision'));
     this.usualPlaces = { candidates: Number.isInteger(stated) ? [stated] : placesUpTo(STOCK_FLOAT_RULES.places) };
-    this.isOlderRelease = !server.isAtLeast(2, 0, 12);
+    this.spoilsUnusualFloats = !server.supports('keepsUnusualFloats');
   }
 
   static async read(server: Server): Promise<TargetEncodings> {
@@ -39,7 +39,7 @@ export class TargetEncodings {
   }
 
   get floatRules(): FloatRules {
-    return { places: Math.max(0, ...this.usualPlaces.candidates), isOlderRelease: this.isOlderRelease };
+    return { places: Math.max(0, ...this.usualPlaces.candidates), spoilsUnusualFloats: this.spoilsUnusualFloats };
   }
 
   /** A column that the server declares by itself: a table's field, or a series that a write adds to a template. */

@@ -1,8 +1,7 @@
 import type { Entity } from '../../model/entity.js';
-import { BackupError, someOf } from '../../util/errors.js';
 import { seriesPath } from '../../model/path.js';
-import { Privileges } from '../catalog/privileges.js';
-import { supports } from '../catalog/versions.js';
+import { BackupError } from '../../util/errors.js';
+import { firstLacking, Privileges } from '../catalog/privileges.js';
 import type { Server } from '../server.js';
 import { targetKey } from './survey.js';
 
@@ -12,12 +11,11 @@ export async function checkWritePrivileges(
   entities: AsyncIterable<Entity> | Iterable<Entity>,
   existing: ReadonlyMap<string, Entity>,
 ): Promise<void> {
-  const held = await Privileges.read(server, server.hasTables);
-  if (held.isAdministrator || !supports(server, 'privilegesByKind')) return;
-  for await (const entity of entities) {
-    const lacking = lackingFor(held, entity, existing.get(targetKey(entity)));
-    if (lacking.length === 0) continue;
-    throw new BackupError('ACCESS', `${server.settings.user} lacks ${someOf(lacking, 3)}`, {
+  const lacking = await firstLacking(server, entities, (held, entity) =>
+    lackingFor(held, entity, existing.get(targetKey(entity))),
+  );
+  if (lacking) {
+    throw new BackupError('ACCESS', `${server.settings.user} lacks ${lacking}`, {
       hint: 'Grant that privilege, or use another user.',
     });
   }

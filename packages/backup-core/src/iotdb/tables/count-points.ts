@@ -1,7 +1,8 @@
-import { collect } from '../../util/async.js';
 import { valueAt } from '../../model/column.js';
-import { type ColumnSchema, quoteIdentifier, type Table } from '../../model/entity.js';
+import type { ColumnSchema, Table } from '../../model/entity.js';
 import type { TimeSet } from '../../model/time-set.js';
+import { quoteIdentifier } from '../../sql/quoting.js';
+import { collect } from '../../util/async.js';
 import type { Server } from '../server.js';
 import type { Session } from '../session.js';
 import { whereClause } from '../time-filter.js';

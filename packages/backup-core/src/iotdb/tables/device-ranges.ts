@@ -1,7 +1,8 @@
 import type { BytesColumn } from '../../model/column.js';
 import { compareDevices, type DeviceKey } from '../../model/device-order.js';
-import { quoteText, type Table } from '../../model/entity.js';
+import type { Table } from '../../model/entity.js';
 import { deviceAt } from '../../model/row-key.js';
+import { quoteText } from '../../sql/quoting.js';
 import type { Server } from '../server.js';
 import type { Session } from '../session.js';
 import { showDevices } from './table-queries.js';

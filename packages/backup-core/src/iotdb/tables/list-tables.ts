@@ -1,7 +1,8 @@
 import { isDataType } from '../../model/data-type.js';
-import { type ColumnSchema, quoteText, type Table, tableName } from '../../model/entity.js';
-import { refused } from '../../util/errors.js';
+import { type ColumnSchema, type Table, tableName } from '../../model/entity.js';
 import { SYSTEM_DATABASES } from '../../selection/selection.js';
+import { quoteText } from '../../sql/quoting.js';
+import { refused } from '../../util/errors.js';
 import { rowsOfPage, type Server } from '../server.js';
 import type { Session } from '../session.js';
 import { labelsOf } from './table-queries.js';

@@ -1,9 +1,10 @@
 import { type Batch, concatBatches, takeBatchRows } from '../../model/batch.js';
 import { valueAt } from '../../model/column.js';
 import { compareDevices, type DeviceKey, idOf } from '../../model/device-order.js';
-import { quoteIdentifier, type Table } from '../../model/entity.js';
+import type { Table } from '../../model/entity.js';
 import { deviceAt } from '../../model/row-key.js';
 import type { TimeSet } from '../../model/time-set.js';
+import { quoteIdentifier } from '../../sql/quoting.js';
 import { collect } from '../../util/async.js';
 import type { Server } from '../server.js';
 import type { Session } from '../session.js';

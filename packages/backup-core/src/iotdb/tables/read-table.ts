@@ -2,10 +2,11 @@ import { type Batch, batchBytes, projectBatch, sliceBatch, takeBatchRows } from 
 import { rowsWhere } from '../../model/column-rows.js';
 import { isBytesType } from '../../model/data-type.js';
 import { compareDevices, type DeviceKey } from '../../model/device-order.js';
-import { quoteIdentifier, quoteText, type Table } from '../../model/entity.js';
+import type { Table } from '../../model/entity.js';
 import { deviceAt, deviceStarts, lastKey, type RowKey } from '../../model/row-key.js';
 import { groupByDevice, timesAscend } from '../../model/sort-rows.js';
 import { timesAfter, type TimeSet } from '../../model/time-set.js';
+import { quoteIdentifier, quoteText } from '../../sql/quoting.js';
 import { refused } from '../../util/errors.js';
 import type { Server } from '../server.js';
 import type { Session } from '../session.js';
@@ -15,8 +16,6 @@ import { amongDevices, findFields } from './find-rows.js';
 import { readRoster } from './read-roster.js';
 import { FIELDS_AT_ONCE, fieldsOf, inFullBatches, isTooWide, labelsOf, selectRows } from './table-queries.js';
 import { type Conditions, duringTimes, hasValue, tagNames } from './table-sql.js';
-
-export { countTablePoints } from './count-points.js';
 
 /** How much of a table too wide for one query is put together at a time. */
 const WINDOW_BYTES = 16 << 20;
@@ -89,7 +88,7 @@ class RowReader {
     private readonly confirmTags: () => Promise<void>,
   ) {
     // An older server never frees what it had set aside for a query that it then refuses.
-    this.isWide = !server.isAtLeast(2, 0, 12) && fieldsOf(table).length > FIELDS_AT_ONCE;
+    this.isWide = !server.supports('freesRefusedQueries') && fieldsOf(table).length > FIELDS_AT_ONCE;
   }
 
   async *read(): AsyncGenerator<Batch> {

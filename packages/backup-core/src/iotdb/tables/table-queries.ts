@@ -1,6 +1,7 @@
 import { type Batch, batchBytes, concatBatches } from '../../model/batch.js';
 import type { Int64Column } from '../../model/column.js';
-import { type ColumnSchema, quoteIdentifier, type Table } from '../../model/entity.js';
+import type { ColumnSchema, Table } from '../../model/entity.js';
+import { quoteIdentifier } from '../../sql/quoting.js';
 import { BackupError } from '../../util/errors.js';
 import { asListed } from '../listed-type.js';
 import type { Session } from '../session.js';

@@ -1,5 +1,7 @@
-import { quoteIdentifier, quoteText, type Table } from '../../model/entity.js';
+import type { Table } from '../../model/entity.js';
 import type { TimeSet } from '../../model/time-set.js';
+import { quoteIdentifier, quoteText } from '../../sql/quoting.js';
+import { qualifiedName } from '../../sql/table-statements.js';
 import type { Server } from '../server.js';
 import type { Session } from '../session.js';
 import { tableTimeCondition } from '../time-filter.js';
@@ -8,7 +10,7 @@ import { tableTimeCondition } from '../time-filter.js';
 export type Conditions = readonly string[];
 
 export function sqlName({ database, table }: Table): string {
-  return `${quoteIdentifier(database)}.${quoteIdentifier(table)}`;
+  return qualifiedName(database, table);
 }
 
 /** The table's tags, quoted. */

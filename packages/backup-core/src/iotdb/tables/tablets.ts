@@ -3,11 +3,12 @@ import { type Batch, sliceBatch, takeBatchRows } from '../../model/batch.js';
 import { NO_ROW, takeRows } from '../../model/column-rows.js';
 import { bytesAt, type BytesColumn, type Column, nullColumn } from '../../model/column.js';
 import { TYPE_CODES } from '../../model/data-type.js';
-import { type ColumnSchema, quoteIdentifier, type Table, tagIndexes } from '../../model/entity.js';
+import { type ColumnSchema, type Table, tagIndexes } from '../../model/entity.js';
 import { MAX_TIME, MIN_TIME } from '../../model/precision.js';
 import { deviceAt } from '../../model/row-key.js';
 import { type DeviceRows, rowsOfDevices } from '../../model/sort-rows.js';
 import type { TimeRange } from '../../model/time-set.js';
+import { quoteIdentifier } from '../../sql/quoting.js';
 import { chunksOf } from '../../util/async.js';
 import { refused } from '../../util/errors.js';
 import type { Server } from '../server.js';
@@ -26,7 +27,7 @@ export function* tabletsOf(server: Server, rows: DeviceRows): Generator<Batch> {
   const batch = { ...rows.batch, columns: rows.batch.columns.map((_, index) => sentColumn(rows, index)) };
   const size = Math.min(DEVICES_PER_TABLET, Math.ceil(SERIES_PER_TABLET / batch.columns.length));
   const all = oldestFirst(rows);
-  for (const devices of server.isAtLeast(2, 0, 12) ? [all] : byNullAttributes(batch, starts, all)) {
+  for (const devices of server.supports('nullAttributesInTablets') ? [all] : byNullAttributes(batch, starts, all)) {
     for (const some of chunksOf(devices, size)) {
       const [first, last] = [some[0], some[some.length - 1]];
       const areNeighbours = some.every((device, index) => device === first + index);
@@ -107,7 +108,7 @@ export function checkTags(batch: Batch): void {
 
 /** Refuses a table that cannot be written to: an older server reads the table of a tablet as a path of the tree. */
 export async function checkTableName(server: Server, table: Table): Promise<void> {
-  if (server.isAtLeast(2, 0, 12)) return;
+  if (server.supports('anyTableName')) return;
   const nothing = tabletFields({ entity: { ...table, columns: [] }, times: new BigInt64Array(0), columns: [] });
   try {
     await server.run((session) => session.request('insertTablet', { 1: session.id, ...nothing }), 'table');
@@ -146,7 +147,7 @@ function tabletFields({ entity, times, columns }: Batch): Fields {
 
 /** An older server takes a row at the very first time, and loses it when it flushes. */
 export function checkTimes(server: Server, table: Table, { first, last }: TimeRange): void {
-  if (server.isAtLeast(2, 0, 12) || (first > MIN_TIME && last < MAX_TIME)) return;
+  if (server.supports('extremeTableTimes') || (first > MIN_TIME && last < MAX_TIME)) return;
   const time = first > MIN_TIME ? last : first;
   throw refused(
     `${table.name}: IoTDB ${server.properties.version} cannot hold a row at time ${time}`,

@@ -1,9 +1,10 @@
 import type { Batch } from '../../model/batch.js';
 import { type Column, sameCell } from '../../model/column.js';
 import { type DeviceKey, idOf } from '../../model/device-order.js';
-import { type ColumnSchema, quoteIdentifier, type Table } from '../../model/entity.js';
+import type { ColumnSchema, Table } from '../../model/entity.js';
 import type { DeviceRows } from '../../model/sort-rows.js';
 import { between } from '../../model/time-set.js';
+import { quoteIdentifier } from '../../sql/quoting.js';
 import { refused } from '../../util/errors.js';
 import type { Server } from '../server.js';
 import { ServerError, STATUS, tolerating } from '../status.js';
@@ -29,7 +30,7 @@ export async function createDevices(
 ): Promise<void> {
   // A text field takes values of any type, and an older server stores a row even if its one value is refused.
   const strict = fieldsOf(target).find(({ type }) => type !== 'TEXT' && type !== 'STRING');
-  if (strict && server.isAtLeast(2, 0, 12) && (await insertMistyped(server, rows, strict))) {
+  if (strict && server.supports('dropsRefusedRows') && (await insertMistyped(server, rows, strict))) {
     // That refusal hides any other.
     if (!(await firstMissing(server, target, rows))) return;
   }

@@ -1,7 +1,10 @@
 import type { Batch } from '../../model/batch.js';
-import { type ColumnSchema, quoteIdentifier, type Table } from '../../model/entity.js';
+import type { ColumnSchema, Table } from '../../model/entity.js';
 import { rangeOf } from '../../model/row-key.js';
 import { groupByDevice } from '../../model/sort-rows.js';
+import { declaredColumn, declaredColumns, type TableColumn } from '../../model/table-column.js';
+import { quoteIdentifier } from '../../sql/quoting.js';
+import { columnDefinition, createStatement } from '../../sql/table-statements.js';
 import type { Server } from '../server.js';
 import { isStatus, STATUS, tolerating } from '../status.js';
 import { columnsNotIn, describeTable } from './list-tables.js';
@@ -21,8 +24,7 @@ export async function prepareTable(server: Server, table: Table, existing: Table
 }
 
 async function createTable(server: Server, table: Table): Promise<void> {
-  const time = table.timeColumn === 'time' ? [] : [`${quoteIdentifier(table.timeColumn)} timestamp time`];
-  const sql = `create table if not exists ${sqlName(table)} (${[...time, ...table.columns.map(definitionOf)].join()})`;
+  const sql = createStatement('TABLE', sqlName(table), declaredColumns(table).map(withAllowedType));
   try {
     await tolerating(server.execute(sql, 'table'), STATUS.tableExists);
   } catch (error) {
@@ -35,12 +37,14 @@ async function createTable(server: Server, table: Table): Promise<void> {
 }
 
 function addColumn(server: Server, table: Table, column: ColumnSchema): Promise<void> {
-  const sql = `alter table ${sqlName(table)} add column if not exists ${definitionOf(column)}`;
+  const definition = columnDefinition(withAllowedType(declaredColumn(column)));
+  const sql = `alter table ${sqlName(table)} add column if not exists ${definition}`;
   return tolerating(server.execute(sql, 'table'), STATUS.columnExists);
 }
 
-function definitionOf({ name, type, role }: ColumnSchema): string {
-  return role ? `${quoteIdentifier(name)} STRING ${role}` : `${quoteIdentifier(name)} ${type} field`;
+/** A tag or an attribute can only be a STRING. */
+function withAllowedType(column: TableColumn): TableColumn {
+  return column.category === 'TAG' || column.category === 'ATTRIBUTE' ? { ...column, type: 'STRING' } : column;
 }
 
 /** Stores rows, given in any order, or the devices of a roster. A null leaves a stored value as it is. */
@@ -55,7 +59,7 @@ export async function writeTableRows(server: Server, batch: Batch): Promise<void
   }
   const target = await describeTable(server, table);
   // An older server needs no field, and would drop the rows along with it.
-  const spare = server.isAtLeast(2, 0, 12) ? SPARE_FIELD : undefined;
+  const spare = server.supports('tabletsNeedField') ? SPARE_FIELD : undefined;
   const field = fieldsOf(target).find(({ name }) => name !== SPARE_FIELD.name) ?? spare;
   if (field === SPARE_FIELD) await addColumn(server, table, field);
   if (table.kind === 'roster')

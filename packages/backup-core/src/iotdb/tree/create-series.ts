@@ -1,8 +1,8 @@
-import { chunksOf, inLanes } from '../../util/async.js';
 import { type DataType, TYPE_CODES } from '../../model/data-type.js';
 import type { ColumnSchema } from '../../model/entity.js';
+import { quoteNode, sqlPath } from '../../sql/quoting.js';
+import { chunksOf, inLanes } from '../../util/async.js';
 import { withPlace } from '../../util/errors.js';
-import { quoteNode, sqlPath } from '../../model/path.js';
 import type { Server } from '../server.js';
 import { isStatus, ServerError, STATUS } from '../status.js';
 import { type Field, type Fields, thrift } from '../wire/thrift.js';

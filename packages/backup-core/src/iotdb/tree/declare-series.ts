@@ -1,4 +1,5 @@
 import type { ColumnSchema } from '../../model/entity.js';
+import { FEATURE_OF_CODEC } from '../features.js';
 import type { Server } from '../server.js';
 import {
   COMPRESSOR_CODES,
@@ -8,16 +9,6 @@ import {
   type NewSeries,
 } from './create-series.js';
 import type { EncodingProbe } from './lossy-encodings.js';
-
-/** The first release to have each of the later encodings and compressors. */
-const FIRST_RELEASE: Readonly<Partial<Record<string, readonly number[]>>> = {
-  CHIMP: [1, 1],
-  SPRINTZ: [1, 2],
-  RLBE: [1, 2],
-  ZSTD: [1, 1],
-  LZMA2: [1, 2],
-  CAMEL: [2, 0, 6],
-};
 
 export interface DeclaredSeries {
   readonly series: NewSeries;
@@ -35,7 +26,7 @@ export function declareSeries(
   const exact = exactEncoding(column.type);
   const { encoding = exact, compressor = DEFAULT_COMPRESSOR, deadband } = column.details ?? {};
   const has = (name: string, codes: typeof ENCODING_CODES): boolean =>
-    Object.hasOwn(codes, name) && (!FIRST_RELEASE[name] || server.isAtLeast(...FIRST_RELEASE[name]));
+    Object.hasOwn(codes, name) && (!FEATURE_OF_CODEC[name] || server.supports(FEATURE_OF_CODEC[name]));
   const changes: string[] = [];
   const series = { ...column, encoding, compressor, properties: undefined as Record<string, string> | undefined };
   if (!has(compressor, COMPRESSOR_CODES)) {

@@ -1,13 +1,14 @@
-import { chunksOf, Gate, ReadAhead } from '../../util/async.js';
 import { type Batch, batchBytes, concatBatches, takeBatchRows, withoutEmptyRows } from '../../model/batch.js';
 import { rowsWhere, sliceColumn } from '../../model/column-rows.js';
 import { type Column, nullColumn, sameCell, valueAt } from '../../model/column.js';
 import type { Device } from '../../model/entity.js';
-import { hasCode, refused, withPlace } from '../../util/errors.js';
 import { joinByTime } from '../../model/join.js';
-import { formatPath, parsePath, quoteNode, seriesPath, splitSeriesPath, sqlPath } from '../../model/path.js';
+import { formatPath, parsePath, seriesPath, splitSeriesPath } from '../../model/path.js';
 import { MAX_TIME, MIN_TIME } from '../../model/precision.js';
-import { between, contains, earlier, intersect, later, type TimeSet, timesAfter } from '../../model/time-set.js';
+import { between, contains, earlier, intersect, later, timesAfter, type TimeSet } from '../../model/time-set.js';
+import { quoteNode, sqlPath } from '../../sql/quoting.js';
+import { chunksOf, Gate, ReadAhead } from '../../util/async.js';
+import { hasCode, refused, withPlace } from '../../util/errors.js';
 import { asListed } from '../listed-type.js';
 import type { Server } from '../server.js';
 import type { ResultPage, Session } from '../session.js';

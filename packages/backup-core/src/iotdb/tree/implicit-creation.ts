@@ -1,5 +1,5 @@
-import { quoteNode, sqlPath } from '../../model/path.js';
 import { PathPattern } from '../../selection/pattern.js';
+import { quoteNode, sqlPath } from '../../sql/quoting.js';
 import type { Server } from '../server.js';
 import { ServerError } from '../status.js';
 import { createSeries, DEFAULT_COMPRESSOR, exactEncoding, type NewDevice, type NewSeries } from './create-series.js';

@@ -1,5 +1,5 @@
-import { quoteText } from '../../model/entity.js';
-import { formatPath, parsePath, sqlPath } from '../../model/path.js';
+import { formatPath, parsePath } from '../../model/path.js';
+import { quoteText, sqlPath } from '../../sql/quoting.js';
 import { appendTo } from '../../util/collections.js';
 import type { Server } from '../server.js';
 

@@ -1,8 +1,9 @@
 import { type BytesColumn, bytesOf } from '../../model/column.js';
 import { isDataType } from '../../model/data-type.js';
 import type { ColumnSchema, Device, SeriesDetails } from '../../model/entity.js';
-import { formatPath, parsePath, splitSeriesPath, sqlPath } from '../../model/path.js';
+import { formatPath, parsePath, splitSeriesPath } from '../../model/path.js';
 import type { PathPattern } from '../../selection/pattern.js';
+import { sqlPath } from '../../sql/quoting.js';
 import { awaitedLater } from '../../util/async.js';
 import { appendTo } from '../../util/collections.js';
 import { refused } from '../../util/errors.js';
@@ -126,7 +127,7 @@ async function listAllSeries(
 ): Promise<Map<string, ColumnSchema[]>> {
   const sql = seriesPattern(pattern);
   // With a condition, the server counts one by one, and does not answer from a tally that may have drifted.
-  const recount = server.isAtLeast(1, 2) ? `${sql} where timeseries contains 'root'` : sql;
+  const recount = server.supports('countsSeriesByCondition') ? `${sql} where timeseries contains 'root'` : sql;
   const counts = new Set<number>();
   let before = query.counted ? await countMatches(server, sql) : 0;
   for (let listings = 1; ; listings++) {

@@ -14,11 +14,11 @@ export interface FloatRules {
   /** The decimal places that RLE and TS_2DIFF keep. Compaction uses these, whatever a series' `max_point_number` is. */
   readonly places: number;
   /** An older release spoils NaN and very large values under RLE and TS_2DIFF, and any float under RLBE. */
-  readonly isOlderRelease: boolean;
+  readonly spoilsUnusualFloats: boolean;
 }
 
 /** Those of a current release with its stock settings. */
-export const STOCK_FLOAT_RULES: FloatRules = { places: 2, isOlderRelease: false };
+export const STOCK_FLOAT_RULES: FloatRules = { places: 2, spoilsUnusualFloats: false };
 
 function isFloat({ type }: ColumnSchema): boolean {
   return type === 'FLOAT' || type === 'DOUBLE';
@@ -36,12 +36,12 @@ export function mayBeLossy(schema: ColumnSchema): boolean {
 }
 
 /** What a series that `rounds` gives back from its files. */
-export function flushedForm(value: number, type: FloatType, { places, isOlderRelease }: FloatRules): number {
+export function flushedForm(value: number, type: FloatType, { places, spoilsUnusualFloats }: FloatRules): number {
   const largest = type === 'FLOAT' ? 2 ** 31 : 2 ** 63;
   const scale = 10 ** places;
   let form: number;
   if (Math.abs(value * scale) < largest) form = Math.round(value * scale) / scale;
-  else if (isOlderRelease) form = 0;
+  else if (spoilsUnusualFloats) form = 0;
   else form = Math.abs(value) <= largest ? Math.round(value) : value;
   // The server goes by way of an integer, which has no negative zero.
   if (form === 0) return 0;
@@ -63,7 +63,7 @@ export function survivesRounding(value: number, type: FloatType, rules: FloatRul
 /** Whether `read` is how the server shows `value` until it flushes. */
 export function isUnflushedForm(read: number, value: number, type: FloatType): boolean {
   for (let places = 0; places <= MOST_PLACES; places++) {
-    if (survivesRounding(value, type, { places, isOlderRelease: false }))
+    if (survivesRounding(value, type, { places, spoilsUnusualFloats: false }))
       return unflushedForm(value, type, places) === read;
   }
   return false;
@@ -76,7 +76,7 @@ export function changedValues(schema: ColumnSchema, rules: FloatRules): ((value:
   if (rounds(schema)) return (value) => !survivesRounding(value, type, rules);
   if (details?.encoding === 'GORILLA_V1') return Number.isNaN;
   if (details?.encoding === 'CAMEL') return (value) => !Number.isFinite(value) || Object.is(value, -0);
-  if (details?.encoding === 'RLBE' && rules.isOlderRelease) return () => true;
+  if (details?.encoding === 'RLBE' && rules.spoilsUnusualFloats) return () => true;
   return undefined;
 }
 

@@ -1,10 +1,10 @@
+import { LOADABLE_TIMES } from '../../formats/loadable-times.js';
 import type { Batch } from '../../model/batch.js';
 import { TYPE_CODES } from '../../model/data-type.js';
-import { quoteNode, sqlPath } from '../../model/path.js';
-import { LOADABLE_TIMES } from '../../model/precision.js';
+import { quoteNode, sqlPath } from '../../sql/quoting.js';
 import type { Server } from '../server.js';
 import { ServerError } from '../status.js';
-import { encodeTimes, encodeTabletValues } from '../wire/tablet.js';
+import { encodeTabletValues, encodeTimes } from '../wire/tablet.js';
 import { type Field, thrift } from '../wire/thrift.js';
 
 interface Tablet {
@@ -68,7 +68,7 @@ export async function writeTablets(server: Server, batches: readonly Batch[], al
 /** An older server refuses a far time in any tablet, unless it is set not to. A tablet for no device finds out which. */
 export async function takesTime(server: Server, time: bigint): Promise<boolean> {
   const { first, last } = LOADABLE_TIMES[server.properties.precision];
-  if (server.isAtLeast(2, 0, 12) || (time >= first && time <= last)) return true;
+  if (server.supports('takesFarTimes') || (time >= first && time <= last)) return true;
   const entity = { kind: 'device', name: 'root', aligned: false, columns: [] } as const;
   try {
     await writeTablets(server, [{ entity, times: BigInt64Array.of(time), columns: [] }], false);

@@ -1,7 +1,8 @@
+import { LOADABLE_TIMES } from '../../formats/loadable-times.js';
 import { groupOf, partitionBounds, partitionOf } from '../../formats/tsfile/placement.js';
 import type { Entity } from '../../model/entity.js';
 import { formatIsoTime } from '../../model/iso-time.js';
-import { floorDivide, LOADABLE_TIMES, type Precision, ticksPerSecond } from '../../model/precision.js';
+import { floorDivide, type Precision, ticksPerSecond } from '../../model/precision.js';
 import { earlier, later, type TimeRange } from '../../model/time-set.js';
 import { escapeName } from './file-names.js';
 

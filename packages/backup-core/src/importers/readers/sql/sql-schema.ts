@@ -1,8 +1,8 @@
-import type { TableColumn } from '../../../catalog/catalog.js';
 import { type DataType, isDataType } from '../../../model/data-type.js';
 import type { SeriesDetails } from '../../../model/entity.js';
-import { damaged } from '../../../util/errors.js';
 import { formatPath } from '../../../model/path.js';
+import type { TableColumn } from '../../../model/table-column.js';
+import { damaged } from '../../../util/errors.js';
 import { roleNamed } from '../../rows/layout.js';
 import { type DeclaredColumn, type DeclaredEntity, excerpt } from '../../rows/rows.js';
 import { listAt, SQL_HINT, type SqlScript } from './sql-tokens.js';

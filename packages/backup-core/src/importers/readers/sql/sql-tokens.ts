@@ -1,11 +1,11 @@
 import { parseBinary, parseEscapedString, parseUnicodeString } from '../../../formats/sql/sql-text.js';
-import { quoteText } from '../../../model/entity.js';
 import { formatPath } from '../../../model/path.js';
+import { quoteText } from '../../../sql/quoting.js';
 import { ByteWriter } from '../../../util/bytes.js';
 import { damaged, usage } from '../../../util/errors.js';
-import { parseNodes } from '../../rows/path-nodes.js';
 import { deviceNamed, tableNamed } from '../../rows/layout.js';
 import { replaceEach } from '../../rows/long-text.js';
+import { parseNodes } from '../../rows/path-nodes.js';
 import { type Cell, type EntityName, excerpt, type ReadSettings, textCell } from '../../rows/rows.js';
 
 export const SQL_HINT = 'Mend the statement, or go on without such statements with --error-output.';

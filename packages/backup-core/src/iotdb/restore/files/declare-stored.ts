@@ -1,7 +1,7 @@
-import type { Catalog } from '../../../catalog/catalog.js';
 import { nearestAncestor } from '../../../catalog/catalog-paths.js';
+import { type Catalog, templatesByPath } from '../../../catalog/catalog.js';
 import type { Entity } from '../../../model/entity.js';
-import { quoteNode } from '../../../model/path.js';
+import { quoteNode } from '../../../sql/quoting.js';
 import type { Server } from '../../server.js';
 import { ServerError } from '../../status.js';
 import { prepareTable } from '../../tables/write-table.js';
@@ -24,9 +24,9 @@ export async function declareStored(
   server: Server,
   database: string,
   stored: readonly Entity[],
-  { templates = [] }: Catalog,
+  catalog: Catalog,
 ): Promise<void> {
-  const templateAt = new Map(templates.flatMap((template) => template.setOn.map((path) => [path, template])));
+  const templateAt = templatesByPath(catalog);
   const declared = async (): Promise<Map<string, Entity>> =>
     new Map((await entitiesIn(server, [database])).map((entity) => [entity.name, entity]));
   let held = await declared();

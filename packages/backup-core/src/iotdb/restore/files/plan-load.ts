@@ -23,7 +23,7 @@ export async function planLoad(
   isBegun: boolean,
 ): Promise<DatabaseLoad | undefined> {
   const { server, origin } = plan;
-  if (!server.isAtLeast(2) || server.properties.precision !== origin.precision) return undefined;
+  if (!server.supports('loadsSnapshots') || server.properties.precision !== origin.precision) return undefined;
   const declared = await entitiesIn(server, [database.name]);
   if (!isBegun && ((await holdsData(server, declared)) || (await wouldRoundFloats(plan, database, entities))))
     return undefined;

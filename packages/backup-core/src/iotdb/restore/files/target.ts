@@ -1,7 +1,8 @@
-import { type Entity, quoteIdentifier, type Table } from '../../../model/entity.js';
-import { seriesPath, sqlPath } from '../../../model/path.js';
+import type { Entity, Table } from '../../../model/entity.js';
+import { seriesPath } from '../../../model/path.js';
 import { ALL_TIME } from '../../../model/time-set.js';
 import { Selection } from '../../../selection/selection.js';
+import { quoteIdentifier, sqlPath } from '../../../sql/quoting.js';
 import { chunksOf } from '../../../util/async.js';
 import { refused } from '../../../util/errors.js';
 import { CATALOG_STATUS } from '../../catalog/step.js';
