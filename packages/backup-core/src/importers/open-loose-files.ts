@@ -6,6 +6,7 @@ import { isWithin } from '../model/path.js';
 import { timeZone } from '../model/time-zone.js';
 import type { Origin, Source } from '../pipeline/source.js';
 import { MARKER } from '../repository/folder/names.js';
+import { encryptionForReaders } from '../stores/encryption.js';
 import type { Store } from '../stores/store.js';
 import { chunksOf } from '../util/async.js';
 import { hasCode, usage, withPlace } from '../util/errors.js';
@@ -258,6 +259,7 @@ class LooseFileOpener {
       identity: identity.digest('hex'),
       precision: this.target.precision,
       selection: {},
+      encrypt: encryptionForReaders(this.store),
       catalog: tidyCatalog({ databases, tables, tableDatabases: tables.map(({ database }) => ({ name: database })) }),
       entities: () => all,
       totals: { entities: all.length, points: all.reduce((sum, { extent }) => sum + (extent?.points ?? 0), 0) },

@@ -6,7 +6,7 @@ import { choiceOf, jobOf, requireChoice, serverNowOf, stagesOf, type WorkerSetti
 import { checkOptions, only } from './options/check.js';
 import { type ConnectionOptions, COPY_OPTIONS, type CopyOptions, FROM_SERVER, TO_SERVER } from './options/options.js';
 import { fromServer } from './sources.js';
-import { checkpointNowOf, statusFolderOf, toServer } from './to-server.js';
+import { checkpointNowOf, restoreSettingsOf, toServer } from './to-server.js';
 
 /** Server to server. */
 export function copyJob(given: CopyOptions, worker?: WorkerSettings): Observable<JobEvent> {
@@ -17,7 +17,7 @@ export function copyJob(given: CopyOptions, worker?: WorkerSettings): Observable
       throw usage('no target was given', 'Give --to-host and --to-port.');
     const { host, port, toHost, toPort, shard, parallel, signal, ifExists } = options;
     const job = [host, port, toHost, toPort, choiceOf(options)];
-    const settings = worker ?? { status: statusFolderOf(options, job, shard), shard };
+    const settings = worker ?? restoreSettingsOf(options, job, shard);
     // One `now()` for the copy and its check.
     const nowMs =
       worker?.nowMs ?? (await checkpointNowOf(options, settings.status)) ?? (await serverNowOf(options, warn));

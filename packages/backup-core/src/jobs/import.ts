@@ -5,7 +5,7 @@ import { choiceOf, jobOf, stagesOf, type WorkerSettings } from './job.js';
 import { checkOptions, only } from './options/check.js';
 import { CONNECTION, FROM_FOLDER, IMPORT_OPTIONS, type ImportOptions, TO_SERVER } from './options/options.js';
 import { fromFolder } from './sources.js';
-import { checkpointNowOf, statusFolderOf, toServer } from './to-server.js';
+import { checkpointNowOf, restoreSettingsOf, toServer } from './to-server.js';
 
 /** Folder, or file, to server. */
 export function importJob(given: ImportOptions, worker?: WorkerSettings): Observable<JobEvent> {
@@ -13,10 +13,7 @@ export function importJob(given: ImportOptions, worker?: WorkerSettings): Observ
     const options = checkOptions(IMPORT_OPTIONS, given);
     const { folder = '', host, port, shard } = options;
     const location = typeof folder !== 'string' ? folder.location : folder.includes('://') ? folder : resolve(folder);
-    const settings = worker ?? {
-      status: statusFolderOf(options, [location, host, port, choiceOf(options)], shard),
-      shard,
-    };
+    const settings = worker ?? restoreSettingsOf(options, [location, host, port, choiceOf(options)], shard);
     const source = fromFolder(only(FROM_FOLDER, options), {
       nowMs: worker?.nowMs ?? (await checkpointNowOf(options, settings.status)),
       warn,

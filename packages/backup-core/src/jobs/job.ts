@@ -26,6 +26,8 @@ export interface WorkerSettings {
   readonly attempt?: WorkerAttempt | undefined;
   /** Of an import or a copy: where it keeps its checkpoint, if anywhere. */
   readonly status?: StatusFolder | undefined;
+  /** Of an import or a copy: its own folder inside `errorOutput`. */
+  readonly errorFolder?: string | undefined;
   /** Of an import or a copy: makes the checks that come before the first write, and reads no row. */
   readonly onlyChecks?: boolean | undefined;
   /** Whether another worker, or an earlier run, may have done a part. */

@@ -1,6 +1,7 @@
 import { rmdir } from 'node:fs/promises';
 import path from 'node:path';
 import { defer, type OperatorFunction } from 'rxjs';
+import type { RestorePlan } from '../iotdb/restore/plan.js';
 import type { Server } from '../iotdb/server.js';
 import type { JobEvent } from '../pipeline/events.js';
 import type { Checkpoint, ErrorOutput, Sink, SinkContext } from '../pipeline/sink.js';
@@ -28,7 +29,7 @@ export interface StatusFolder {
 }
 
 /** `job` is what tells this command from others, before anything is opened. */
-export function statusFolderOf(
+function statusFolderOf(
   { status, statusHome }: ToServerOptions,
   job: unknown,
   shard?: string,
@@ -52,32 +53,33 @@ export async function checkpointNowOf(
 /** What a job knows beyond the options of its sink. */
 export interface RestoreSettings {
   readonly status?: StatusFolder | undefined;
-  /** Shards that run side by side must not save refused rows in the same files. */
-  readonly shard?: string | undefined;
+  /** The job's own folder inside `errorOutput`. Shards that run side by side must not save rows in the same files. */
+  readonly errorFolder?: string | undefined;
   /** Make the checks that come before the first write, and read no row. */
   readonly onlyChecks?: boolean | undefined;
+}
+
+/** Where a command keeps its checkpoint and its refused rows. `job` is as for `statusFolderOf`. */
+export function restoreSettingsOf(options: ToServerOptions, job: unknown, shard: string | undefined): RestoreSettings {
+  return {
+    status: statusFolderOf(options, job, shard),
+    errorFolder: shard === undefined ? undefined : REFUSED_PREFIX + shardFolder(parseShard(shard)),
+  };
 }
 
 /** Restores into a server: schema, then rows, then what must come after them. */
 export function toServer(given: ToServerOptions, settings?: RestoreSettings): OperatorFunction<Slice, JobEvent> {
   return (slices) =>
     defer(() => {
-      const options = withOwnErrorOutput(checkOptions(TO_SERVER, given), settings?.shard);
+      const options = checkOptions(TO_SERVER, given);
       const open = async (origin: Origin, context: SinkContext): Promise<Sink> =>
         handOver(await connect(options, context.signal, context.warn), async (server) => {
           if (settings?.onlyChecks) return checkingSink(server, options, origin, context);
-          const status = settings
-            ? settings.status
-            : statusFolderOf(options, [origin.identity, origin.selection, server.identity]);
-          return openSink(server, options, status, origin, context);
+          const job = [origin.identity, origin.selection, server.identity];
+          return openSink(server, options, settings ?? { status: statusFolderOf(options, job) }, origin, context);
         });
       return slices.pipe(toSink(open, { parallel: lanesOf(options), signal: options.signal }));
     });
-}
-
-function withOwnErrorOutput(options: Options, shard: string | undefined): Options {
-  if (shard === undefined || options.errorOutput === undefined) return options;
-  return { ...options, errorOutput: path.join(options.errorOutput, REFUSED_PREFIX + shardFolder(parseShard(shard))) };
 }
 
 async function checkingSink(server: Server, options: Options, origin: Origin, context: SinkContext): Promise<Sink> {
@@ -89,7 +91,7 @@ async function checkingSink(server: Server, options: Options, origin: Origin, co
 async function openSink(
   server: Server,
   options: Options,
-  status: StatusFolder | undefined,
+  { status, errorFolder }: RestoreSettings,
   origin: Origin,
   context: SinkContext,
 ): Promise<Sink> {
@@ -104,7 +106,7 @@ async function openSink(
 
   const checkpoint = status && !dryRun ? await checkpointIn(status, server, origin, options) : undefined;
   return handOver(checkpoint ?? {}, async () => {
-    const errorOutput = await errorOutputOf(options, server, hasBegun || (resume && !status));
+    const errorOutput = await errorOutputOf(options, errorFolder, plan, hasBegun || (resume && !status));
     if (!dryRun) await plan.catalog.beforeData();
     const openRowSink = (own: SinkContext): Sink => new ServerSink(plan, own, checkpoint, errorOutput);
     const files = context.shortcut?.files;
@@ -116,13 +118,17 @@ async function openSink(
 
 async function errorOutputOf(
   { errorOutput, dryRun }: Options,
-  server: Server,
+  errorFolder: string | undefined,
+  { origin, server }: RestorePlan,
   isResumed: boolean,
 ): Promise<ErrorOutput | undefined> {
   if (errorOutput === undefined) return undefined;
   const { countRefusedRows, openErrorOutput } = await import('./restore/error-output.js');
-  if (dryRun) return countRefusedRows(errorOutput, isResumed);
-  return openErrorOutput(errorOutput, server.properties.precision, isResumed);
+  // Encrypted from the top, so that all shards use one key for a passphrase.
+  const whole = origin.encrypt?.(localStore(errorOutput)) ?? localStore(errorOutput);
+  const store = errorFolder === undefined ? whole : whole.at(errorFolder);
+  if (dryRun) return countRefusedRows(store, isResumed);
+  return openErrorOutput(store, server.properties.precision, isResumed);
 }
 
 async function checkpointIn(

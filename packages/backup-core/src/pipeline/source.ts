@@ -6,6 +6,7 @@ import type { Precision } from '../model/precision.js';
 import type { Start } from '../model/row-key.js';
 import type { TimeRange, TimeSet } from '../model/time-set.js';
 import type { History } from '../selection/history.js';
+import type { Store } from '../stores/store.js';
 import type { Warn, Warning } from '../util/warnings.js';
 import type { FileThrottle, LiveFiles, StoredFiles } from './whole-files.js';
 
@@ -25,6 +26,8 @@ export interface Origin {
   readonly onlyVisible?: boolean;
   /** The user accepts a choice that matches nothing, even in place of a backup. */
   readonly allowsUnmatched?: boolean;
+  /** Only of an encrypted source: makes a folder safe for its rows, by encrypting it for the same keys. */
+  readonly encrypt?: ((store: Store) => Store) | undefined;
   readonly catalog: Catalog;
   /** Every entity that the slices will hold, so that a sink can check them all before it writes. */
   readonly entities: () => AsyncIterable<Entity> | Iterable<Entity>;

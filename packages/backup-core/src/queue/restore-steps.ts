@@ -11,6 +11,7 @@ import {
   REFUSED_PREFIX,
 } from '../repository/folder/names.js';
 import { deleteOwn } from '../repository/folder/remove.js';
+import { WRAPPED_KEY_FILE } from '../stores/age/markers.js';
 import { localStore } from '../stores/local-store.js';
 import { readAll, type Store } from '../stores/store.js';
 import { collect } from '../util/async.js';
@@ -29,7 +30,7 @@ export async function restoreStep(attempt: Attempt): Promise<Reply> {
 
   const saved = errorOutput === undefined ? [] : await collect(localStore(errorOutput).list());
   const isOfThisRun = (name: string): boolean =>
-    parseQueuedShard(name.slice(REFUSED_PREFIX.length))?.run === order.plan.run;
+    name.startsWith(WRAPPED_KEY_FILE) || parseQueuedShard(name.slice(REFUSED_PREFIX.length))?.run === order.plan.run;
   if (saved.some((name) => !order.options.resume || !isOfThisRun(name)))
     throw usage(`--error-output ${String(errorOutput)} is not empty`, 'Choose a new or empty folder.');
   return { plan: { ...order.plan, nowMs: await nowOfJob(attempt) } };
@@ -57,11 +58,12 @@ async function restoreShard(attempt: Attempt): Promise<SummaryEvent> {
   const options: AnyJobOptions = {
     // The points that an earlier attempt stored cannot be told from anyone else's.
     ifExists: isRepeat && ifExists === 'fail' ? 'check' : ifExists,
-    errorOutput: rows && path.join(rows.location, REFUSED_PREFIX + own),
+    errorOutput: access.errorOutput,
     resume: true,
   };
   const summary = await runShard(attempt, options, {
     isRepeat,
+    errorFolder: REFUSED_PREFIX + own,
     status: checkpoints && { path: path.join(checkpoints.location, own), isAutomatic: true },
     stage: shard.index === 1 ? identity : withoutAccounts(),
   });

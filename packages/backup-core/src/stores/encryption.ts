@@ -24,6 +24,11 @@ export function isSecret(store: Store): boolean {
   return store.encryption !== undefined;
 }
 
+/** How to encrypt another folder for the keys that this one is read with. Undefined if it does not encrypt. */
+export function encryptionForReaders(store: Store): ((other: Store) => Store) | undefined {
+  return store.encryption?.forReaders;
+}
+
 /** Needs no key. */
 export async function hasFile(store: Store, name: string): Promise<boolean> {
   return (await inTheClear(store).size(name)) !== undefined;

@@ -53,6 +53,8 @@ export interface Encryption {
   /** The store that holds the encrypted files. */
   readonly beneath: Store;
   readingBack(): Store;
+  /** Another folder, encrypted so that each key which this store reads with can open it. */
+  readonly forReaders: (store: Store) => Store;
   readonly hasIdentity: boolean;
   /** Whether the files that it writes need a key that is kept in the folder. */
   readonly keepsKeyInFolder: boolean;

@@ -15,6 +15,7 @@ import {
   javaToolFolder,
   type OpenFile,
 } from './java-tool-folder.js';
+import { asRefusedRows, isListOfCauses } from './refused-rows.js';
 import type { LooseFileOptions } from '../options.js';
 import type { InputFile, ReadSettings } from '../rows/rows.js';
 
@@ -23,8 +24,6 @@ const SIDE_FILES =
   /(?:^|\/)(?:\.DS_Store|Thumbs\.db|desktop\.ini|_SUCCESS|_(?:common_)?metadata|\._[^/]*|\.[^/]*\.crc)$|\.tsfile\.(?:resource|mods2?)$/i;
 /** Where programs keep what is not finished, or not theirs to show. */
 const HIDDEN = /(?:^|\/)(?:\.|_temporary\/|_delta_log\/|__MACOSX\/|~\$)/;
-/** What `--error-output` calls the rows that a server refused. Beside them lie records as users' files had them. */
-const REFUSED_ROWS = /(?:^|\/)(?:rows|[^./]+\.[^./]+)\.csv$/;
 
 export interface Folder {
   readonly files: readonly FoundFile[];
@@ -80,12 +79,11 @@ export async function readFolder(
     );
   }
   if (only !== undefined && (await open(MANIFEST))) files = files.map((found) => ({ ...found, isOurs: true }));
-  if (await open(CAUSES)) {
-    for (const [at, found] of files.entries()) {
-      const isTyped = /^[^\n]*\([A-Z\d ]+\)/.test((await startOf(found.file)).toString());
-      files[at] = { ...found, isOurs: isTyped && REFUSED_ROWS.test(found.file.name) };
-    }
-  }
+  const lists = await Promise.all((listing ?? [CAUSES]).filter(isListOfCauses).map(open));
+  files = await asRefusedRows(
+    files,
+    lists.filter((list) => list !== undefined),
+  );
   const settings: Folder['settings'] = java ? { charset: java.request?.charset, quoting: 'iotdb' } : {};
   return { files, settings, isOneExport: java !== undefined, checkDevices };
 }
@@ -100,7 +98,7 @@ function namesIn(
   java: JavaToolFolder | undefined,
   notices: Remarks,
 ): string[] {
-  const all = listing.filter((name) => !SIDE_FILES.test(name) && name !== CAUSES).sort(byNumber.compare);
+  const all = listing.filter((name) => !SIDE_FILES.test(name) && !isListOfCauses(name)).sort(byNumber.compare);
   const notes = all.filter((name) => isBackupNote(name.slice(name.lastIndexOf('/') + 1)));
   const inner = notes.find((name) => name.includes('/'));
   if (!java && inner !== undefined) {

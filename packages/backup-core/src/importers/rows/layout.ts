@@ -149,9 +149,9 @@ function ownerOf(
   if (fitting.length === 1) return fitting[0].entity;
   const stem = file.replace(/^.*\//, '').replace(/\.\w+(?:\.gz)?$/i, '');
   if (parseNodes(stem)) return deviceNamed(stem);
-  const parts = stem.split('.');
+  const named = parseTableName(stem);
   const isDeclared = fields.some((field) => field.type) && !names.includes('Device');
-  return isDeclared && parts.length === 2 ? tableNamed({ database: parts[0], table: parts[1] }) : undefined;
+  return isDeclared && named ? tableNamed(named) : undefined;
 }
 
 function place(

@@ -1,30 +1,29 @@
 import { posix } from 'node:path';
-import { createInterface } from 'node:readline';
-import { Readable } from 'node:stream';
 import { CsvEncoder, headerNames } from '../../formats/csv/csv-encoder.js';
 import { collect, Gate } from '../../util/async.js';
 import type { Batch } from '../../model/batch.js';
+import { type Entity, quoteIdentifier } from '../../model/entity.js';
 import { refused, usage } from '../../util/errors.js';
 import type { Precision } from '../../model/precision.js';
 import type { ErrorOutput } from '../../pipeline/sink.js';
 import type { BadRecord } from '../../pipeline/source.js';
-import { localStore } from '../../stores/local-store.js';
+import { isSecret } from '../../stores/encryption.js';
 import type { Store } from '../../stores/store.js';
 import { CAUSES } from '../../repository/folder/names.js';
+import { type RefusedFiles, refusedFilesIn, type RefusedText } from './refused-files.js';
 
 /**
  * Keeps refused rows in a local folder that can be imported once they are mended. No checkpoint passes such a row, so
  * a resumed job finds them all again, and begins by deleting what the run before it saved.
  */
-export async function openErrorOutput(folder: string, precision: Precision, isResumed: boolean): Promise<ErrorOutput> {
-  const store = localStore(folder);
+export async function openErrorOutput(store: Store, precision: Precision, isResumed: boolean): Promise<ErrorOutput> {
   for (const name of await earlierOutput(store, isResumed)) await store.delete(name);
   return new RefusedRows(store, precision);
 }
 
 /** For a dry run: saves nothing, and ends as the real run would. */
-export async function countRefusedRows(folder: string, isResumed: boolean): Promise<ErrorOutput> {
-  await earlierOutput(localStore(folder), isResumed);
+export async function countRefusedRows(store: Store, isResumed: boolean): Promise<ErrorOutput> {
+  await earlierOutput(store, isResumed);
   const count = new RefusalCount();
   const add = (rows: number, cause: string): Promise<void> => {
     count.add(rows, cause);
@@ -44,13 +43,11 @@ export async function countRefusedRows(folder: string, isResumed: boolean): Prom
 /** The files that the run before saved, the list of causes last. Refuses a folder that holds any other. */
 async function earlierOutput(store: Store, isResumed: boolean): Promise<string[]> {
   const names = await collect(store.list());
-  const unknown = new Set(names);
-  if (isResumed && unknown.delete(CAUSES)) {
-    for await (const line of createInterface({ input: Readable.from(store.read(CAUSES)) }))
-      for (const name of unknown) if (line.startsWith(`${name}: `)) unknown.delete(name);
-  }
-  if (unknown.size > 0) throw usage(`--error-output ${store.location} is not empty`, 'Choose a new or empty folder.');
-  return names.length === 0 ? [] : [...names.filter((name) => name !== CAUSES), CAUSES];
+  if (names.length === 0) return [];
+  const others = names.filter((name) => name !== CAUSES);
+  const saved = isResumed && names.includes(CAUSES) ? await refusedFilesIn(store).savedEarlier(others) : undefined;
+  if (saved?.length === others.length) return [...saved, CAUSES];
+  throw usage(`--error-output ${store.location} is not empty`, 'Choose a new or empty folder.');
 }
 
 class RefusalCount {
@@ -69,18 +66,19 @@ class RefusalCount {
 
 class RefusedRows implements ErrorOutput {
   private readonly turn: Gate = new Gate(1);
-  private readonly names: Set<string> = new Set();
-  /** By wanted name and header. */
-  private readonly files: Map<string, string> = new Map();
+  private readonly files: RefusedFiles;
   private readonly count: RefusalCount = new RefusalCount();
 
   constructor(
     private readonly store: Store,
     private readonly precision: Precision,
-  ) {}
+  ) {
+    this.files = refusedFilesIn(store);
+  }
 
   record({ file, line, cause, header, text }: BadRecord): Promise<void> {
-    return this.save(posix.basename(file).replace(/\.gz$/i, ''), header, text, 1, `${file} line ${line}: ${cause}`);
+    const trueName = posix.basename(file).replace(/\.gz$/i, '');
+    return this.save({ trueName, header, bytes: text, cause: `${file} line ${line}: ${cause}` }, 1);
   }
 
   rows(batch: Batch, cause: string): Promise<void> {
@@ -90,55 +88,39 @@ class RefusedRows implements ErrorOutput {
     const typed = entity.columns.map(
       ({ type, role }, index) => `${columns[index]}(${type}${role ? ` ${role.toUpperCase()}` : ''})`,
     );
-    const name =
-      entity.kind === 'device'
-        ? 'rows'
-        : `${entity.database}.${entity.table}`.replace(/[^\p{L}\p{N}_. -]|^[.-]/gu, '_');
-    return this.save(
-      `${name}.csv`,
-      encoder.header(entity, [time, ...typed]),
-      encoder.block(batch),
-      batch.times.length,
-      cause,
-    );
+    const header = encoder.header(entity, [time, ...typed]);
+    return this.save({ trueName: fileNameOf(entity), header, bytes: encoder.block(batch), cause }, batch.times.length);
   }
 
   async finish(): Promise<void> {
-    if (this.names.size === 0) return;
-    await this.store.sync();
+    const { count, store } = this;
+    if (count.rows === 0) return;
+    await this.close();
+    const advice = isSecret(store)
+      ? 'They are encrypted as the source is. Open each file with age -d, mend them, and import the opened folder.'
+      : 'Mend them and import that folder.';
     throw refused(
-      `${this.count.describe(this.count.rows === 1 ? 'was' : 'were')}; all others are stored`,
-      `They are in ${this.store.location}, with the causes in ${CAUSES}. Mend them and import that folder.`,
+      `${count.describe(count.rows === 1 ? 'was' : 'were')}; all others are stored`,
+      `They are in ${store.location}, with the causes in ${CAUSES}. ${advice}`,
     );
   }
 
   close(): Promise<void> {
-    return this.store.sync();
+    return this.turn.pass(() => this.files.close());
   }
 
-  private save(wanted: string, header: Uint8Array, bytes: Uint8Array, rows: number, cause: string): Promise<void> {
+  private save(text: RefusedText, rows: number): Promise<void> {
     return this.turn.pass(async () => {
-      const key = `${wanted}\n${Buffer.from(header).toString('latin1')}`;
-      const known = this.files.get(key);
-      // A table's name is that of its file, so a second file of one name gets a folder.
-      const name = known ?? (this.names.has(wanted) ? `${this.names.size}/${wanted}` : wanted);
-      this.files.set(key, name);
-      await this.append(CAUSES, Buffer.from(`${name}: ${cause.replace(/[\r\n]+/g, ' ')}\n`));
-      await this.append(name, known ? bytes : Buffer.concat([header, bytes]));
-      this.count.add(rows, cause);
+      await this.files.add(text);
+      this.count.add(rows, text.cause);
     });
   }
+}
 
-  private async append(name: string, bytes: Uint8Array): Promise<void> {
-    const size = await this.store.size(name);
-    const writer = await (size === undefined || !this.store.reopen
-      ? this.store.create(name)
-      : this.store.reopen(name, size));
-    this.names.add(name);
-    try {
-      await writer.write(bytes);
-    } finally {
-      await writer.close();
-    }
-  }
+/** A device's path is in the header. A table is known by the name of its file alone. */
+function fileNameOf(entity: Entity): string {
+  if (entity.kind === 'device') return 'rows.csv';
+  const parts = [entity.database, entity.table];
+  const needsQuotes = parts.some((part) => /[."/]/.test(part));
+  return `${(needsQuotes ? parts.map(quoteIdentifier) : parts).join('.')}.csv`;
 }

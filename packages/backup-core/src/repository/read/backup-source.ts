@@ -4,6 +4,7 @@ import type { Origin, Source } from '../../pipeline/source.js';
 import { type TaskSource, withSlices } from '../../pipeline/tasks.js';
 import { withStep } from '../../selection/history.js';
 import type { Selection } from '../../selection/selection.js';
+import { encryptionForReaders } from '../../stores/encryption.js';
 import { collect, drain, inLanes } from '../../util/async.js';
 import { addIfNew, sumOf } from '../../util/collections.js';
 import { warnOfEach } from '../../util/warnings.js';
@@ -58,6 +59,7 @@ export async function openBackupSource(
     startedMs: Date.parse(backup.started),
     onlyVisible: backup.onlyVisible,
     allowsUnmatched: selection.allowsUnmatched,
+    encrypt: encryptionForReaders(backup.store),
     catalog,
     entities,
     totals,

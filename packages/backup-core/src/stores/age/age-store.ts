@@ -37,6 +37,7 @@ class AgeStore implements Store {
     this.encryption = {
       beneath: unencrypted,
       readingBack: () => new AgeStore(unencrypted, keyring.readingBack(), folder),
+      forReaders: (store) => ageStore(store, keyring.readers),
       hasIdentity: keyring.hasIdentity,
       keepsKeyInFolder: keyring.keepsKeyInFolder,
     };

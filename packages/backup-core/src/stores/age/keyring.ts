@@ -55,6 +55,12 @@ export class Keyring {
     return this.widened;
   }
 
+  /** Keys that write for every identity here and for the passphrase. An age file does not tell its other recipients. */
+  get readers(): Keys {
+    const { identities, passphrase } = this;
+    return { encryptTo: identities.map(({ publicKey }) => publicKey), passphrase };
+  }
+
   get hasIdentity(): boolean {
     return this.identities.length > 0;
   }

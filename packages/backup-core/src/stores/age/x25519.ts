@@ -20,6 +20,8 @@ const BASE_POINT = pointOf(Buffer.alloc(32).fill(9, 0, 1));
 
 /** A secret key. */
 export interface Identity {
+  /** As `age1…`. */
+  readonly publicKey: string;
   readonly recipient: Recipient;
   /** The file's key, if one of the stanzas was made for this identity. */
   unwrap(stanzas: readonly Stanza[]): Buffer | undefined;
@@ -70,6 +72,7 @@ function identityOf(secret: Buffer): Identity {
   const privateKey = createPrivateKey({ key: Buffer.concat([PKCS8_START, secret]), format: 'der', type: 'pkcs8' });
   const publicKey = diffieHellman({ privateKey, publicKey: BASE_POINT });
   return {
+    publicKey: encodeKey(PUBLIC_PREFIX, publicKey),
     recipient: recipientOf(publicKey),
     unwrap(stanzas) {
       for (const { words, body } of stanzas) {
