@@ -1,14 +1,11 @@
 import type { FormatSettings } from '../formats/format.js';
-import { FORMAT_NAMES, type FormatName } from '../formats/registry.js';
-import { type DataType, isDataType } from '../model/data-type.js';
+import type { FormatName } from '../formats/registry.js';
+import type { DataType } from '../model/data-type.js';
 import type { ColumnSchema, Device, Entity, Extent, Table } from '../model/entity.js';
-import { type Precision, PRECISIONS } from '../model/precision.js';
-import type { BackupFile, FileRecord, ServerFile, SnapshotExtent } from '../model/server-file.js';
+import type { Precision } from '../model/precision.js';
+import type { BackupFile, FileRecord, SnapshotExtent } from '../model/server-file.js';
 import type { Origin } from '../pipeline/source.js';
 import type { History } from '../selection/history.js';
-import { damaged } from '../util/errors.js';
-import { LIMITS } from '../util/limits.js';
-import { isSafeName } from './folder/names.js';
 
 /** The records of a manifest, as `docs/format.md` describes them. */
 
@@ -160,103 +157,4 @@ export async function* recordsOf<T extends EntityRecord>(objects: AsyncIterable<
     }
   }
   if (record) yield record;
-}
-
-// A checksum shows that a manifest is as it was written, not that this tool wrote it.
-
-const isText = (value: unknown): value is string => typeof value === 'string';
-const isCount = (value: unknown, most: number = Number.MAX_SAFE_INTEGER): boolean =>
-  Number.isInteger(value) && Number(value) >= 0 && Number(value) <= most;
-const isTime = (value: unknown): boolean => isText(value) && /^-?\d{1,19}$/.test(value);
-const isOneOf = (value: unknown, choices: readonly unknown[]): boolean => choices.includes(value);
-
-function isListOf<T>(list: readonly T[] | undefined, isSound: (item: T) => boolean): boolean {
-  return (
-    Array.isArray(list) && (list as T[]).every((item) => typeof item === 'object' && item !== null && isSound(item))
-  );
-}
-
-const isColumn = (column: ColumnRecord): boolean =>
-  isText(column[0]) &&
-  isText(column[1]) &&
-  isDataType(column[1]) &&
-  isOneOf(column[2], [undefined, 'tag', 'attribute']);
-const isFile = (file: FileRecord): boolean => isCount(file.size) && isText(file.sha256);
-
-function checkNames(files: readonly FileRecord[], place: string): void {
-  const unsafe = files.find(({ name }) => !isSafeName(name));
-  if (unsafe) throw damaged(`${place} names the file ${JSON.stringify(unsafe.name)}, which is not inside its folder`);
-}
-
-export function checkHeader(object: object, place: string): Header {
-  const header = object as Partial<Header>;
-  if (Number(header.iotdbBackup) > FORMAT_VERSION) {
-    throw damaged(
-      `${place} has format version ${String(header.iotdbBackup)}, and this release reads up to ${FORMAT_VERSION}`,
-      'Use a newer release.',
-    );
-  }
-  const isSound =
-    header.iotdbBackup === FORMAT_VERSION &&
-    [header.id, header.started, header.job, ...(header.parent ? [header.parent.id, header.parent.path] : [])].every(
-      isText,
-    ) &&
-    isOneOf(header.format, FORMAT_NAMES) &&
-    isOneOf(header.settings?.precision, PRECISIONS) &&
-    typeof header.selection === 'object';
-  if (!isSound) throw damaged(`${place} does not begin as a manifest does`);
-  return header as Header;
-}
-
-export function checkTrailer(object: object, place: string): Trailer {
-  const { totals, files = [] } = object as Partial<Trailer>;
-  if (!isCount(totals?.points) || !isListOf(files, isFile)) throw damaged(`${place} does not end as a manifest does`);
-  checkNames(files, place);
-  return object as Trailer;
-}
-
-export function checkServerFile(file: ServerFile, place: string): ServerFile {
-  const parts = isListOf([file], isFile) ? [file, ...(file.deletions ? [file.deletions] : [])] : undefined;
-  const isSound =
-    isListOf(parts, isFile) &&
-    [file.sentAs, file.database, file.partition, file.head].every(isText) &&
-    [file.first ?? '0', file.last ?? '0'].every(isTime) &&
-    isText(file.pieces ?? '') &&
-    [file.region, file.version, file.points].every((count) => isCount(count)) &&
-    (!file.deletions || /\.mods2?$/.test(file.deletions.name));
-  if (!parts || !isSound) throw damaged(`${place} has a malformed record of a server's file`);
-  checkNames(parts, place);
-  return file;
-}
-
-export function checkRecord(record: EntityRecord, place: string): EntityRecord {
-  const { files, columns, extent } = record;
-  const isDataFile = (file: DataFile): boolean =>
-    isFile(file) && isOneOf(file.format, [undefined, ...FORMAT_NAMES]) && isListOf(file.columns ?? [], isColumn);
-  const isBlock = (block: BlockRecord): boolean =>
-    isCount(block.file, files.length - 1) &&
-    isCount(block.length, LIMITS.blockBytes) &&
-    isCount(block.offset, files[block.file].size - block.length) &&
-    isCount(block.rows - 1, LIMITS.blockRows - 1) &&
-    block.rows * Math.max(columns.length, files[block.file].columns?.length ?? 0) <= LIMITS.blockCells &&
-    isCount(block.points) &&
-    [block.first, block.last].every(isTime) &&
-    [block.digest, block.shape].every(isText);
-  const names =
-    record.kind === 'device' ? [record.name] : [record.name, record.database, record.table, record.timeColumn];
-  const isSound =
-    isOneOf(record.kind, ['device', 'table', 'roster']) &&
-    names.every(isText) &&
-    isOneOf(record.grain, PRECISIONS) &&
-    isListOf(columns, isColumn) &&
-    isListOf(files, isDataFile) &&
-    isListOf(record.blocks, isBlock) &&
-    (!extent ||
-      (isCount(extent.points) &&
-        isCount(extent.least) &&
-        [extent.first, extent.last, extent.expiredBefore ?? '0'].every(isTime)));
-  if (!isSound)
-    throw damaged(`${place} has a record that is malformed or past a limit, for ${JSON.stringify(record.name)}`);
-  checkNames(files, place);
-  return record;
 }

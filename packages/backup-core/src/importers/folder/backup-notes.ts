@@ -1,15 +1,16 @@
-import type { FormatSettings } from '../../formats/format.js';
-import type { DeclaredEntity } from '../rows/rows.js';
-import { deviceNamed, roleNamed, tableNamed } from '../rows/layout.js';
-import { checkCatalog } from '../../catalog/check-catalog.js';
 import type { TableDefinition } from '../../catalog/catalog.js';
+import { checkCatalog } from '../../catalog/check-catalog.js';
+import type { FormatSettings } from '../../formats/format.js';
 import { isDataType } from '../../model/data-type.js';
-import { hasCode } from '../../util/errors.js';
-import type { Store } from '../../stores/store.js';
-import { objectsOf } from '../../repository/lines.js';
-import { checkHeader, checkRecord, entityOf, recordsOf } from '../../repository/manifest.js';
+import { checkHeader, checkRecord } from '../../repository/check-manifest.js';
 import { MANIFEST, STRUCTURE } from '../../repository/folder/names.js';
+import { objectsOf } from '../../repository/lines.js';
+import { entityOf, recordsOf } from '../../repository/manifest.js';
 import type { StructureRecord } from '../../repository/structure.js';
+import type { Store } from '../../stores/store.js';
+import { hasCode } from '../../util/errors.js';
+import { deviceNamed, roleNamed, tableNamed } from '../rows/layout.js';
+import type { DeclaredEntity } from '../rows/rows.js';
 
 /** What is left of one of our backups says about a file in it. */
 export interface BackupNotes extends Partial<FormatSettings> {

@@ -1,15 +1,16 @@
 import { posix } from 'node:path';
 import { CsvEncoder, headerNames } from '../../formats/csv/csv-encoder.js';
-import { collect, Gate } from '../../util/async.js';
 import type { Batch } from '../../model/batch.js';
-import { type Entity, quoteIdentifier } from '../../model/entity.js';
-import { refused, usage } from '../../util/errors.js';
+import type { Entity } from '../../model/entity.js';
 import type { Precision } from '../../model/precision.js';
 import type { ErrorOutput } from '../../pipeline/sink.js';
 import type { BadRecord } from '../../pipeline/source.js';
+import { CAUSES } from '../../repository/folder/names.js';
+import { quoteIdentifier } from '../../sql/quoting.js';
 import { isSecret } from '../../stores/encryption.js';
 import type { Store } from '../../stores/store.js';
-import { CAUSES } from '../../repository/folder/names.js';
+import { collect, Gate } from '../../util/async.js';
+import { refused, usage } from '../../util/errors.js';
 import { type RefusedFiles, refusedFilesIn, type RefusedText } from './refused-files.js';
 
 /**

@@ -9,13 +9,10 @@ import { hasFile, refuseIfLocked } from '../../stores/encryption.js';
 import { withoutLinks } from '../../stores/locations.js';
 import { type Store, withChanges } from '../../stores/store.js';
 import { damaged } from '../../util/errors.js';
+import { checkHeader, checkRecord, checkServerFile, checkTrailer } from '../check-manifest.js';
 import { MANIFEST, MARKER, REPLACEMENT, shardOfFolder, STRUCTURE } from '../folder/names.js';
 import { linesOf, objectsOf, parseObject } from '../lines.js';
 import {
-  checkHeader,
-  checkRecord,
-  checkServerFile,
-  checkTrailer,
   type DataFile,
   entityOf,
   type EntityRecord,
