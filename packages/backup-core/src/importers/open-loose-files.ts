@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
-import { Readable } from 'node:stream';
 import { tidyCatalog } from '../catalog/catalog.js';
 import { type Entity, entityKey } from '../model/entity.js';
 import { isWithin } from '../model/path.js';
 import { timeZone } from '../model/time-zone.js';
 import type { Origin, Source } from '../pipeline/source.js';
+import { type Task, type TaskSource, withSlices } from '../pipeline/tasks.js';
 import { MARKER } from '../repository/folder/names.js';
 import { encryptionForReaders } from '../stores/encryption.js';
 import type { Store } from '../stores/store.js';
@@ -13,26 +13,27 @@ import { hasCode, usage, withPlace } from '../util/errors.js';
 import { Remarks } from '../util/remarks.js';
 import { type Warn, warnOfEach } from '../util/warnings.js';
 import { backupNotesOn } from './folder/backup-notes.js';
+import { type FoundFile, TSFILE } from './folder/file-kinds.js';
+import { type Folder, readFolder } from './folder/read-folder.js';
+import { type ImportTarget, type LooseFileOptions, parseDialect, settingsOf } from './options.js';
+import type { ReadSettings } from './rows/rows.js';
 import { checkUnitsOfRows, checkUnitsOfTsFiles } from './schema/check-units.js';
 import { Declarations } from './schema/declarations.js';
 import { declaredEntity, planEntities } from './schema/entity-plans.js';
-import { type FoundFile, TSFILE } from './folder/file-kinds.js';
-import { type Folder, readFolder } from './folder/read-folder.js';
-import { type LooseFileOptions, type ImportTarget, parseDialect, settingsOf } from './options.js';
-import type { ReadSettings } from './rows/rows.js';
-import { TimeReader, type TimeSettings } from './values/time-reader.js';
-import { RowSlices, typesOf } from './tasks/row-tasks.js';
-import type { SliceContent } from './tasks/packing.js';
 import { type Survey, surveyFile, type SurveySettings } from './schema/survey.js';
 import { UserTypes } from './schema/user-types.js';
+import { changedSincePlanning, type LooseTask, type SchemaTask } from './tasks/loose-task.js';
+import { RowTasks, typesOf } from './tasks/row-tasks.js';
+import type { TsFileTasks } from './tasks/tsfile-tasks.js';
+import { TimeReader, type TimeSettings } from './values/time-reader.js';
 
 export type { LooseFileOptions, ImportTarget } from './options.js';
 
-const DECLARED_PER_SLICE = 1000;
+const DECLARED_PER_TASK = 1000;
 
 /**
- * Opens files that are not a backup of ours: a folder of the Java tool, the official tools' files, or anyone's.
- * `file` picks one file of the folder. LooseFileOpener reads every text file once, to learn its columns.
+ * Opens loose files, which are not a backup of ours: a folder of the Java tool, the official tools' files, or anyone's.
+ * `file` picks one file of the folder. Opening reads every text file once, to learn its columns.
  */
 export async function openLooseFiles(
   store: Store,
@@ -40,8 +41,8 @@ export async function openLooseFiles(
   options: LooseFileOptions,
   target: ImportTarget,
   warn: Warn,
-): Promise<Source> {
-  return new LooseFileOpener(store, file, options, target, warn).open();
+): Promise<Source & TaskSource<LooseTask>> {
+  return withSlices(await new LooseFileOpener(store, file, options, target, warn).open());
 }
 
 async function inFile<T>(name: string, work: () => T | Promise<T>): Promise<T> {
@@ -53,9 +54,9 @@ async function inFile<T>(name: string, work: () => T | Promise<T>): Promise<T> {
 }
 
 /** TsFiles and other files are read in different ways, so that nothing could say which of the two is to win. */
-function checkApart(contents: readonly SliceContent[]): void {
+function checkApart(tasks: readonly Task[]): void {
   const seen = new Set<string>();
-  for (const entity of contents.flatMap(({ entities }) => entities)) {
+  for (const entity of tasks.flatMap(({ entities }) => entities)) {
     if (seen.has(entityKey(entity))) {
       throw usage(
         `${entity.name} is both in a TsFile and in a file of another format`,
@@ -93,7 +94,7 @@ class LooseFileOpener {
     this.appliesStructure = options.structure ?? true;
   }
 
-  async open(): Promise<Source> {
+  async open(): Promise<TaskSource<LooseTask>> {
     const folder = await readFolder(this.store, this.only, this.options, this.notices);
     const { charset = folder.settings.charset, quoting = folder.settings.quoting } = this.settings;
     this.settings = { ...this.settings, charset, quoting };
@@ -103,12 +104,14 @@ class LooseFileOpener {
     this.settings = { ...this.settings, tables: this.declarations.tables() };
 
     const surveys = await this.survey(folder.files);
-    const contents = [...(await this.rowSlices(surveys, folder)), ...(await this.tsFileSlices(folder.files))];
-    checkApart(contents);
+    const rows = await this.rowTasks(surveys, folder);
+    const tsFiles = await this.tsFileTasks(folder.files);
+    const tasks: LooseTask[] = [...rows.plan(), ...(tsFiles?.plan() ?? [])];
+    checkApart(tasks);
     // A single file of a folder brings only its own part of the folder's structure.
     const isWhole = this.only === undefined || (folder.files.length === 1 && !isDescribed);
-    if (this.appliesStructure && isWhole) contents.push(...(await this.declaredSlices(contents)));
-    const entities = contents.flatMap((content) => content.entities);
+    if (this.appliesStructure && isWhole) tasks.push(...(await this.schemaTasks(tasks)));
+    const entities = tasks.flatMap((task) => task.entities);
     if (entities.length === 0) {
       const faulty = surveys.find(({ fault }) => fault);
       if (faulty) throw withPlace(faulty.file.name, faulty.fault);
@@ -117,8 +120,17 @@ class LooseFileOpener {
         'Check that -f names the right files.',
       );
     }
-    const origin = this.origin(folder, entities);
-    return { origin, slices: () => contents.map((content) => ({ ...content, origin })), close: () => undefined };
+    return {
+      origin: this.origin(folder, entities),
+      plan: () => tasks,
+      async *read(task, request) {
+        if (task.kind === 'rows') yield* rows.read(task, request);
+        else if (task.kind === 'tsfiles') {
+          if (!tsFiles) throw changedSincePlanning(task.entities[0].name);
+          yield* tsFiles.read(task, request);
+        }
+      },
+    };
   }
 
   private label(): string {
@@ -191,7 +203,7 @@ class LooseFileOpener {
     for (const entity of await this.target.describe([...wanted.values()])) this.onTarget.set(entityKey(entity), entity);
   }
 
-  private async rowSlices(surveys: Survey[], folder: Folder): Promise<SliceContent[]> {
+  private async rowTasks(surveys: Survey[], folder: Folder): Promise<RowTasks> {
     const { userTypes, declarations, appliesStructure, onTarget, options } = this;
     await this.askTarget(surveys.flatMap(({ entities }) => Array.from(entities.values(), ({ entity }) => entity)));
     const sources = { userTypes, declarations, appliesStructure, onTarget, mark: parseDialect(options.dialect).mark };
@@ -207,18 +219,18 @@ class LooseFileOpener {
     checkUnitsOfRows(surveys, folder.isOneExport, this.times.precision);
     for (const { file, usedZone } of surveys) if (usedZone) this.nameZone(file.name);
     const plans = planEntities(surveys, { ...sources, notices: this.notices });
-    const slices = new RowSlices(surveys, plans, this.times, this.nameZone);
+    const tasks = new RowTasks(surveys, plans, this.times, this.nameZone);
     userTypes.checkAllUsed();
-    if (!options.tolerant) await slices.checkFirstRows(options.signal);
-    return slices.slices();
+    if (!options.tolerant) await tasks.checkFirstRows(options.signal);
+    return tasks;
   }
 
-  private async tsFileSlices(found: readonly FoundFile[]): Promise<SliceContent[]> {
+  private async tsFileTasks(found: readonly FoundFile[]): Promise<TsFileTasks | undefined> {
     const files = found.filter(({ kind }) => kind === TSFILE).map(({ file }) => file);
-    if (files.length === 0) return [];
-    const { tsFileSlices } = await import('./tasks/tsfile-tasks.js');
+    if (files.length === 0) return undefined;
+    const { openTsFileTasks } = await import('./tasks/tsfile-tasks.js');
     const { format, precision, writtenIn } = this.times;
-    const contents = await tsFileSlices(this.store, files, {
+    const tasks = await openTsFileTasks(this.store, files, {
       database: this.settings.database ?? this.settings.table?.database,
       declarations: this.appliesStructure ? this.declarations : undefined,
       times: format === undefined || format === precision ? undefined : new TimeReader(this.times),
@@ -226,21 +238,17 @@ class LooseFileOpener {
       chosenTimes: this.options.chosenTimes,
       signal: this.options.signal,
     });
-    if (writtenIn === undefined && format !== precision) checkUnitsOfTsFiles(contents, precision);
-    return contents;
+    if (writtenIn === undefined && format !== precision) checkUnitsOfTsFiles(tasks.plan(), precision);
+    return tasks;
   }
 
   /** For the entities that have a declaration and no data. */
-  private async declaredSlices(contents: readonly SliceContent[]): Promise<SliceContent[]> {
-    const held = new Set(contents.flatMap(({ entities }) => entities.map(entityKey)));
+  private async schemaTasks(tasks: readonly Task[]): Promise<SchemaTask[]> {
+    const held = new Set(tasks.flatMap(({ entities }) => entities.map(entityKey)));
     const rest = [...this.declarations.entities].filter(([key]) => !held.has(key));
     await this.askTarget(rest.filter(([, { aligned }]) => aligned === undefined).map(([, { entity }]) => entity));
     const all = rest.map(([key, declaration]) => declaredEntity(declaration, this.onTarget.get(key)));
-    return chunksOf(all, DECLARED_PER_SLICE).map((entities) => ({
-      entities,
-      ordered: true,
-      read: () => Readable.from([]),
-    }));
+    return chunksOf(all, DECLARED_PER_TASK).map((entities) => ({ kind: 'schema', entities, ordered: true }));
   }
 
   private origin({ files }: Folder, all: readonly Entity[]): Origin {

@@ -57,3 +57,15 @@ export function splitSeriesPath(path: string): [device: string, measurement: str
 export function isWithin(path: string, ancestor: string): boolean {
   return path.startsWith(ancestor) && (path.length === ancestor.length || path[ancestor.length] === '.');
 }
+
+const TABLE_NAME = /^("(?:[^"]|"")+"|[^."]+)(?:\.("(?:[^"]|"")+"|[^."]+))?$/;
+
+/** The one or two parts of `db.table`, either of which may stand in double quotes. Undefined if it is no such name. */
+export function tableNameParts(text: string): WrittenNode[] | undefined {
+  const match = TABLE_NAME.exec(text) as (string | undefined)[] | null;
+  return match?.slice(1).flatMap((written) => {
+    if (written === undefined) return [];
+    const quoted = written.startsWith('"');
+    return { text: quoted ? written.slice(1, -1).replaceAll('""', '"') : written, quoted };
+  });
+}

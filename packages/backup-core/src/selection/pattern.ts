@@ -1,4 +1,4 @@
-import { splitPath, type WrittenNode } from '../model/path.js';
+import { splitPath, tableNameParts, type WrittenNode } from '../model/path.js';
 import { quoteNode } from '../sql/quoting.js';
 import { usage } from '../util/errors.js';
 
@@ -87,15 +87,10 @@ export class PathPattern {
 
 /** Splits `db.table` or `db` at a dot outside double quotes. Names are lower-cased, as the server does. */
 export function splitTableName(text: string): WrittenNode[] {
-  const part = String.raw`("(?:[^"]|"")+"|[^."]+)`;
-  const match = new RegExp(String.raw`^${part}(?:\.${part})?$`).exec(text.trim()) as (string | undefined)[] | null;
-  if (!match)
+  const parts = tableNameParts(text.trim());
+  if (!parts)
     throw usage(`${text} is not a table's name`, 'Write database.table, with double quotes around an unusual name.');
-  return match.slice(1).flatMap((written) => {
-    if (written === undefined) return [];
-    const quoted = written.startsWith('"');
-    return { text: (quoted ? written.slice(1, -1).replaceAll('""', '"') : written).toLowerCase(), quoted };
-  });
+  return parts.map((part) => ({ ...part, text: part.text.toLowerCase() }));
 }
 
 /** A pattern of tables: `db.table`, or `db` for all of a database's. `*` is any text. */

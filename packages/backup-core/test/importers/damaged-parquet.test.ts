@@ -1,11 +1,12 @@
-import { describe, expect, test } from '@jest/globals';
 import { readFileSync } from 'node:fs';
-import { parquetMetadata } from 'hyparquet';
+import { describe, expect, test } from '@jest/globals';
+import { parquetMetadata, type SchemaElement } from 'hyparquet';
 import { parquetHeader } from 'hyparquet/src/column.js';
+import { checkAnnotations } from '../../src/importers/readers/parquet/parquet-annotations.js';
 import { checkValues } from '../../src/importers/readers/parquet/parquet-encodings.js';
 import { openParquet } from '../../src/importers/readers/parquet/parquet-reader.js';
-import { cellText } from '../../src/importers/values/cell-conversion.js';
 import type { Row } from '../../src/importers/rows/rows.js';
+import { cellText } from '../../src/importers/values/cell-conversion.js';
 import { collect } from '../../src/util/async.js';
 import { hasCode } from '../../src/util/errors.js';
 import { failure, fileOf } from './support.js';
@@ -120,4 +121,26 @@ test.each([
 test('a sound page in ALP passes', () => {
   const bytes = Uint8Array.of(0, 0, 3, 1, 0, 0, 0, 4, 0, 0, 0, 1, 0, 0, 0, 5, 0, 0, 0, 0);
   expect(() => checkValues({ bytes, count: 1, encoding: 'ALP' }, { name: 'v', type: 'FLOAT' }, 0)).not.toThrow();
+});
+
+test('a text column is refused if one changed byte annotates it as a decimal too', async () => {
+  const bytes = sample('zstd-checksums');
+  // The name t, the old annotation UTF8, and the first field of the new one, which is STRING.
+  const annotation = Buffer.from('18017425004c1c', 'hex');
+  bytes[bytes.indexOf(annotation) + annotation.length - 1] = 0x5c;
+  await expect(rowsOf(bytes)).rejects.toMatchObject(failure('DAMAGED', /annotations of t do not fit/));
+});
+
+test.each<Omit<SchemaElement, 'name'>>([
+  { type: 'BYTE_ARRAY', logical_type: { type: 'DATE' } },
+  { type: 'DOUBLE', converted_type: 'TIMESTAMP_MILLIS' },
+  { type: 'INT32', converted_type: 'DECIMAL', scale: 2, logical_type: { type: 'DECIMAL', precision: 9, scale: 3 } },
+  { type: 'INT32', converted_type: 'UINT_32', logical_type: { type: 'INTEGER', bitWidth: 32, isSigned: true } },
+  {
+    type: 'INT64',
+    converted_type: 'TIMESTAMP_MILLIS',
+    logical_type: { type: 'TIMESTAMP', isAdjustedToUTC: true, unit: 'MICROS' },
+  },
+])('the annotations of %j are refused', (element) => {
+  expect(() => checkAnnotations({ name: 'v', ...element })).toThrow('do not fit');
 });

@@ -260,3 +260,17 @@ test('a long file comes in several batches, in order, from where it is asked to'
   expect(batches.at(-1)?.times.at(-1)).toBe(59_999n);
   expect(await collect(slice.read({ signal, starts: ['skip'] }))).toEqual([]);
 });
+
+describe('REQUEST.json', () => {
+  const numbered = { 'CATALOG_CSV.CATALOG': crlf('1,root.a.d'), '1.csv': crlf('Time,root.a.d.v', '1,2') };
+
+  test('is read although a character of GBK in it ends like a backslash', async () => {
+    const notes = Buffer.from(request('SQL', { fileFolder: '\x81@' }).replace('@', '\\'), 'latin1');
+    await expect(load({ ...numbered, 'REQUEST.json': notes })).rejects.toMatchObject(failure('USAGE', /CSV, not SQL/));
+  });
+
+  test('is refused if it was cut short', async () => {
+    const files = { ...numbered, 'REQUEST.json': request('CSV').slice(0, -10) };
+    await expect(load(files)).rejects.toMatchObject(failure('DAMAGED', /REQUEST.json is not JSON/));
+  });
+});

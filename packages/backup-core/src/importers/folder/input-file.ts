@@ -4,6 +4,7 @@ import type { InputFile } from '../rows/rows.js';
 import { damaged, messageOf, systemCodeOf } from '../../util/errors.js';
 import { readAll, type Store } from '../../stores/store.js';
 
+const START_BYTES = 1024;
 const UNPACKED_CHUNK_BYTES = 128 * 1024;
 
 /** Undefined if the store has no such file. */
@@ -36,7 +37,7 @@ async function* gunzipped(packed: AsyncIterable<Buffer>): AsyncGenerator<Buffer>
 
 /** The first bytes of a file's content. */
 export async function startOf(file: InputFile): Promise<Buffer> {
-  if (!/\.gz$/i.test(file.name)) return file.read(0, 1024);
-  for await (const chunk of file.chunks()) return chunk.subarray(0, 1024);
+  if (!/\.gz$/i.test(file.name)) return file.read(0, START_BYTES);
+  for await (const chunk of file.chunks()) return chunk.subarray(0, START_BYTES);
   return Buffer.alloc(0);
 }

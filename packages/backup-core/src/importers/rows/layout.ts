@@ -1,10 +1,10 @@
 import { isDataType } from '../../model/data-type.js';
 import { type Table, tableName } from '../../model/entity.js';
+import { formatPath, tableNameParts } from '../../model/path.js';
 import { damaged, someOf, usage } from '../../util/errors.js';
-import { formatPath } from '../../model/path.js';
 import { parseNodes } from './path-nodes.js';
 import { checkColumnCount } from './row-limits.js';
-import type { CellGroup, DeclaredColumn, EntityName, RowLayout, ReadSettings, Spelling } from './rows.js';
+import type { CellGroup, DeclaredColumn, EntityName, ReadSettings, RowLayout, Spelling } from './rows.js';
 
 /** The likeliest first. */
 const TIME_NAMES = ['time', 'timestamp', 'datetime', 'ts', '时间', '时间戳', 'date', '日期'];
@@ -66,9 +66,8 @@ export function tableNamed(names: Pick<Table, 'database' | 'table'>, timeColumn:
 
 /** Reads `database.table`, either part of which may stand in double quotes. */
 export function parseTableName(text: string): Pick<Table, 'database' | 'table'> | undefined {
-  const match = /^("(?:[^"]|"")+"|[^."]+)\.("(?:[^"]|"")+"|[^."]+)$/.exec(text);
-  const parts = match?.slice(1).map((part) => part.replace(/^"|"$/g, '').replaceAll('""', '"'));
-  return parts && { database: parts[0], table: parts[1] };
+  const parts = tableNameParts(text);
+  return parts?.length === 2 ? { database: parts[0].text, table: parts[1].text } : undefined;
 }
 
 /** Decides which entity and column each field of a file goes to. */

@@ -1,6 +1,6 @@
-import { TimeUnits } from '../values/time-units.js';
 import type { Precision } from '../../model/precision.js';
-import type { SliceContent } from '../tasks/packing.js';
+import type { Task } from '../../pipeline/tasks.js';
+import { TimeUnits } from '../values/time-units.js';
 import type { Survey } from './survey.js';
 
 /** Stops at times that are implausible in the unit that was assumed for them, and plausible in another. */
@@ -15,9 +15,9 @@ export function checkUnitsOfRows(surveys: readonly Survey[], isOneExport: boolea
 }
 
 /** The same, by the first and last time of each device and table. */
-export function checkUnitsOfTsFiles(contents: readonly SliceContent[], assumed: Precision): void {
+export function checkUnitsOfTsFiles(tasks: readonly Task[], assumed: Precision): void {
   const units = new TimeUnits();
-  for (const { name, extent } of contents.flatMap(({ entities }) => entities)) {
+  for (const { name, extent } of tasks.flatMap(({ entities }) => entities)) {
     if (!extent) continue;
     // Stray times are mostly too early, so the last time counts for more.
     units.add(extent.first, name, extent.points);

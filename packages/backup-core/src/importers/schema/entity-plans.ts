@@ -1,15 +1,16 @@
 import { isBytesType } from '../../model/data-type.js';
 import { type ColumnSchema, type Entity, entityKey, type Extent } from '../../model/entity.js';
 import { seriesPath } from '../../model/path.js';
+import { rangeOf } from '../../model/row-key.js';
 import { appendTo } from '../../util/collections.js';
 import { damaged, usage } from '../../util/errors.js';
 import type { Remarks } from '../../util/remarks.js';
-import { type Declaration, type Declarations, typeClash } from './declarations.js';
-import type { ColumnRule } from '../values/cell-conversion.js';
-import { Evidence } from './inference.js';
-import type { DecimalMark } from '../values/number-spellings.js';
 import { checkDensity, checkEntityWidth } from '../rows/row-limits.js';
 import type { DeclaredColumn, EntityName } from '../rows/rows.js';
+import type { ColumnRule } from '../values/cell-conversion.js';
+import type { DecimalMark } from '../values/number-spellings.js';
+import { type Declaration, type Declarations, typeClash } from './declarations.js';
+import { Evidence } from './inference.js';
 import type { Survey, SurveyedColumn, SurveyedEntity } from './survey.js';
 import type { UserTypes } from './user-types.js';
 
@@ -106,11 +107,13 @@ function planEntity(parts: readonly SurveyedEntity[], sources: TypeSources): Ent
     const decided = decideColumn(name, { ...column, marks }, findOnTarget(column.name), sources, notify);
     if (!decided) continue;
     const [schema, isStated] = decided;
-    places.set(column.name, columns.push(schema) - 1);
+    places.set(column.name, columns.length);
+    columns.push(schema);
     rules.push({ name: column.field, type: schema.type, isStated, marks });
     if (!schema.role) points += column.points;
   }
-  for (const column of (appliesStructure && declaration?.columns.values()) || []) {
+  const declared = appliesStructure ? declaration?.columns.values() : undefined;
+  for (const column of declared ?? []) {
     if (!places.has(column.name)) columns.push(column as ColumnSchema);
   }
   if (name.kind !== 'device' && !target && !declaration && !columns.some(({ role }) => role)) {
@@ -125,13 +128,8 @@ function planEntity(parts: readonly SurveyedEntity[], sources: TypeSources): Ent
 }
 
 function extentOf(parts: readonly SurveyedEntity[], points: number): Extent | undefined {
-  let extent: Extent | undefined;
-  for (const { span } of parts) {
-    if (!span) continue;
-    const { first, last } = extent ?? span;
-    extent = { first: span.first < first ? span.first : first, last: span.last > last ? span.last : last, points };
-  }
-  return extent;
+  const ends = parts.flatMap(({ span }) => (span ? [span.first, span.last] : []));
+  return ends.length === 0 ? undefined : { ...rangeOf(BigInt64Array.from(ends)), points };
 }
 
 /** People's files match the target's columns in any letter case, where only one can be meant. */

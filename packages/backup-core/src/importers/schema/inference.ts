@@ -46,9 +46,7 @@ export class Evidence {
       if (cell.type === 'TEXT' && !(this.seen & NOT_BASE64)) this.seen |= base64Bit(cell);
       if (cell.type === 'INSTANT') this.seen |= BIT.TIMESTAMP;
       else if (cell.value === '' && spelling !== 'exact') this.seen |= MISSING;
-      else
-        this.seen |=
-          BIT[cell.type] | (typeof cell.value === 'bigint' ? longBit(cell.value) : BIT[cell.type] & FLOATS && FRACTION);
+      else this.seen |= bitsOfTyped(cell);
       return;
     }
     const bits = spelling === 'exact' ? classifyExact(cell, times) : classifyHandWritten(cell.trim(), times);
@@ -121,6 +119,11 @@ function classifyNumber(plain: string): number {
 function classifyExact(text: string, times: TimeReader): number {
   if (PLAIN_NUMBER.test(text)) return classifyNumber(text);
   return hexBytes(text) ? BIT.BLOB : classifyWord(text, times);
+}
+
+function bitsOfTyped({ type, value }: TypedCell): number {
+  if (typeof value === 'bigint') return BIT[type] | longBit(value);
+  return BIT[type] & FLOATS ? BIT[type] | FRACTION : BIT[type];
 }
 
 function classifyHandWritten(text: string, times: TimeReader): number {

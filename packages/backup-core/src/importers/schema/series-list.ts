@@ -1,11 +1,12 @@
+import { guessTags, type Labels, parseAttributes } from '../../catalog/labels.js';
 import { isDataType } from '../../model/data-type.js';
 import type { SeriesDetails } from '../../model/entity.js';
-import { damaged } from '../../util/errors.js';
 import { formatPath, isWithin } from '../../model/path.js';
+import { damaged } from '../../util/errors.js';
+import { backslashCsv } from '../readers/csv/backslash-csv.js';
 import { parseNodes } from '../rows/path-nodes.js';
 import { type DeclaredColumn, type DeclaredEntity, excerpt, type InputFile, type ReadSettings } from '../rows/rows.js';
-import { textRecordsOf, textOf } from '../rows/text-input.js';
-import { backslashCsv } from '../readers/csv/backslash-csv.js';
+import { textOf, textRecordsOf } from '../rows/text-input.js';
 
 /** How both the official schema CSV and the Java tool's structure file begin. */
 export const SERIES_LIST_HEADER = /^\uFEFF?timeseries,(?:[\w ]+,)*datatype\b/i;
@@ -58,23 +59,19 @@ function detailsOf(name: string, row: Partial<Record<string, string>>, wrong: (c
     compressor: row.compression,
     // The Java tool's import gave every series its own name as an alias.
     alias: alias === name ? undefined : alias,
-    tags: pairsOf(row.tags, wrong),
-    attributes: pairsOf(row.attributes, wrong),
+    tags: labelsOf(row.tags, guessTags, wrong),
+    attributes: labelsOf(row.attributes, parseAttributes, wrong),
   };
   return Object.fromEntries(Object.entries(details).filter(([, value]) => value));
 }
 
-/** Tags look like JSON, but nothing in them is escaped. */
-function pairsOf(text: string | undefined, wrong: (cause: string) => Error): Record<string, string> | undefined {
+function labelsOf(
+  text: string | undefined,
+  parse: (listed: string) => Labels,
+  wrong: (cause: string) => Error,
+): Labels | undefined {
   if (!text || text === '{}' || text === 'null') return undefined;
-  if (!text.startsWith('{"') || !text.endsWith('"}'))
-    throw wrong(`${excerpt(text)} is not a list of tags or attributes`);
-  const pairs: [string, string][] = [];
-  for (const piece of text.slice(2, -2).split('","')) {
-    const at = piece.indexOf('":"');
-    if (at >= 0) pairs.push([piece.slice(0, at), piece.slice(at + 3)]);
-    else if (pairs.length > 0) pairs[pairs.length - 1][1] += `","${piece}`;
-    else throw wrong(`${excerpt(text)} is not a list of tags or attributes`);
-  }
-  return Object.fromEntries(pairs);
+  const labels = text.startsWith('{"') && text.endsWith('"}') ? parse(text) : {};
+  if (Object.keys(labels).length === 0) throw wrong(`${excerpt(text)} is not a list of tags or attributes`);
+  return labels;
 }

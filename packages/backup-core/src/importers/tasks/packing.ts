@@ -1,41 +1,31 @@
-import type { Slice } from '../../pipeline/source.js';
 import { appendTo } from '../../util/collections.js';
-import { withPlace } from '../../util/errors.js';
 
-export const SLICE_ENTITIES = 256;
+export const TASK_ENTITIES = 256;
 
-export type SliceContent = Omit<Slice, 'origin'>;
-
-/** Puts small neighbours together, if they are alike in being ordered. `share` is the part of a slice that one fills. */
-export function packed<T>(items: readonly T[], isOrdered: (item: T) => boolean, share: (item: T) => number): T[][] {
-  const slices: T[][] = [];
+/** Puts small neighbours together, if they are alike in being ordered. `fill` is the part of a task that one fills. */
+export function packed<T>(items: readonly T[], isOrdered: (item: T) => boolean, fill: (item: T) => number): T[][] {
+  const tasks: T[][] = [];
   let filled = 0;
   for (const item of items) {
-    const last = slices.at(-1);
-    filled += share(item);
+    const last = tasks.at(-1);
+    filled += fill(item);
     if (last && filled <= 1 && isOrdered(last[0]) === isOrdered(item)) last.push(item);
     else {
-      slices.push([item]);
-      filled = share(item);
+      tasks.push([item]);
+      filled = fill(item);
     }
   }
-  return slices;
-}
-
-/** Puts a file's name on the failures of reading it. */
-export async function* named<T>(file: string, items: AsyncIterable<T>): AsyncGenerator<T> {
-  try {
-    yield* items;
-  } catch (error) {
-    throw withPlace(file, error);
-  }
+  return tasks;
 }
 
 /** The sets of files that are joined by sharing an entity, each in the order given. */
 export function connected<T extends { entities: ReadonlyMap<string, unknown> }>(files: readonly T[]): T[][] {
   const leaders = files.map((_, index) => index);
   const leaderOf = (index: number): number => {
-    while (leaders[index] !== index) index = leaders[index] = leaders[leaders[index]];
+    while (leaders[index] !== index) {
+      leaders[index] = leaders[leaders[index]];
+      index = leaders[index];
+    }
     return index;
   };
   const firstHolders = new Map<string, number>();

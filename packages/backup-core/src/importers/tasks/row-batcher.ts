@@ -1,17 +1,14 @@
-import { isUtf8 } from 'node:buffer';
-import type { Batch } from '../../model/batch.js';
-import { bytesOf, columnOf, type Value } from '../../model/column.js';
-import { compareDevices, type DeviceKey } from '../../model/device-order.js';
-import { type Entity, entityKey, tagIndexes } from '../../model/entity.js';
+import { type Batch, takeBatchRows } from '../../model/batch.js';
+import { type Column, columnOf, type Value } from '../../model/column.js';
+import { type Entity, entityKey } from '../../model/entity.js';
+import { sortAndMerge } from '../../model/sort-rows.js';
 import { appendTo } from '../../util/collections.js';
 import { type BackupError, damaged } from '../../util/errors.js';
-import type { EntityPlan } from '../schema/entity-plans.js';
-import { cellText, convertCell } from '../values/cell-conversion.js';
 import { asFault, type BadRow, type CellGroup, type EntityName, excerpt, type Row, sizeOf } from '../rows/rows.js';
-import type { TimeReader } from '../values/time-reader.js';
+import type { EntityPlan } from '../schema/entity-plans.js';
 import { entityFinder } from '../schema/survey.js';
-
-const NO_TAGS: DeviceKey = [];
+import { cellText, convertCell } from '../values/cell-conversion.js';
+import type { TimeReader } from '../values/time-reader.js';
 
 /** A row of a file that cannot be imported. */
 export interface UnreadableRow {
@@ -21,12 +18,11 @@ export interface UnreadableRow {
 }
 
 /** What one row of a file holds for one entity. */
-interface Held {
+interface HeldRow {
   readonly file: string;
   readonly row: Row;
   readonly time: bigint;
   readonly values: Value[];
-  device: DeviceKey;
 }
 
 interface Binding {
@@ -44,7 +40,7 @@ export function rowWeight(entity: Entity): number {
 /** Turns rows into values, and hands them back as sorted batches in which no row is repeated. */
 export class RowBatcher {
   weight: number = 0;
-  private readonly held: Map<Entity, Held[]> = new Map();
+  private readonly held: Map<Entity, HeldRow[]> = new Map();
   private readonly bindings: WeakMap<CellGroup, Binding> = new WeakMap();
   private readonly entityOf: ReturnType<typeof entityFinder> = entityFinder();
 
@@ -52,7 +48,7 @@ export class RowBatcher {
 
   /** Takes all of a row, or none of it and says why. */
   add(file: string, row: Row, time: bigint, times: TimeReader): BackupError | undefined {
-    const found: [Entity, Held][] = [];
+    const found: [Entity, HeldRow][] = [];
     try {
       for (const group of row.layout.groups) {
         const { plan, places } = this.bind(group, this.entityOf(group, row));
@@ -70,7 +66,7 @@ export class RowBatcher {
           );
           hasRow ||= values[place] !== null;
         }
-        if (hasRow) found.push([plan.entity, { file, row, time, values, device: NO_TAGS }]);
+        if (hasRow) found.push([plan.entity, { file, row, time, values }]);
       }
     } catch (error) {
       return asFault(error);
@@ -86,7 +82,7 @@ export class RowBatcher {
   /** A batch for each entity and file, and the rows that contradict an earlier one. */
   drain(): { batches: Batch[]; refusals: UnreadableRow[] } {
     const refusals = new Map<Row, UnreadableRow>();
-    const batches = [...this.held].flatMap(([entity, rows]) => batchesOf(entity, distinct(entity, rows, refusals)));
+    const batches = [...this.held].flatMap(([entity, rows]) => batchesOf(entity, rows, refusals));
     this.held.clear();
     this.weight = 0;
     return { batches, refusals: [...refusals.values()] };
@@ -103,44 +99,7 @@ export class RowBatcher {
   }
 }
 
-function comparable(value: Value): Exclude<Value, Uint8Array> {
-  return value instanceof Uint8Array ? bytesOf(value).toString('latin1') : value;
-}
-
-/** Bytes that are not UTF-8 would all read alike, so those become a text that no UTF-8 gives. */
-function tagOf(value: Value): string | null {
-  if (!(value instanceof Uint8Array)) return value === null ? null : String(value);
-  return isUtf8(value) ? bytesOf(value).toString() : `\ud800${bytesOf(value).toString('latin1')}`;
-}
-
-function order(left: Held, right: Held): number {
-  const byDevice = left.device === right.device ? 0 : compareDevices(left.device, right.device);
-  if (byDevice !== 0) return byDevice;
-  return left.time < right.time ? -1 : left.time > right.time ? 1 : 0;
-}
-
-/** Sorts rows, and joins those of one time and device unless one would overwrite a value of the other. */
-function distinct(entity: Entity, rows: Held[], refusals: Map<Row, UnreadableRow>): Held[] {
-  const tags = tagIndexes(entity);
-  if (tags.length > 0) for (const held of rows) held.device = tags.map((tag) => tagOf(held.values[tag]));
-  const kept: Held[] = [];
-  for (const held of rows.sort(order)) {
-    const earlier = kept.at(-1);
-    if (!earlier || order(earlier, held) !== 0) {
-      kept.push(held);
-      continue;
-    }
-    const clash = held.values.findIndex(
-      (value, at) =>
-        value !== null && earlier.values[at] !== null && !Object.is(comparable(value), comparable(earlier.values[at])),
-    );
-    if (clash >= 0) refusals.set(held.row, { ...held, fault: repeatedTime(entity, clash, earlier, held) });
-    else held.values.forEach((value, at) => (earlier.values[at] ??= value));
-  }
-  return kept;
-}
-
-function repeatedTime(entity: Entity, column: number, earlier: Held, { file, row }: Held): BackupError {
+function repeatedTime(entity: Entity, column: number, earlier: HeldRow, { file, row }: HeldRow): BackupError {
   const place = `${row.text === undefined ? 'row' : 'line'} ${earlier.row.line}${earlier.file === file ? '' : ` of ${earlier.file}`}`;
   return damaged(
     `${place} has the same time, ${excerpt(cellText(row.cells[row.layout.timeCell] ?? ''))}, and another value of ${entity.columns[column].name}`,
@@ -148,18 +107,32 @@ function repeatedTime(entity: Entity, column: number, earlier: Held, { file, row
   );
 }
 
-function batchesOf(entity: Entity, all: readonly Held[]): Batch[] {
-  const byFile = new Map<string, Held[]>();
-  for (const held of all) appendTo(byFile, held.file, held);
-  return Array.from(byFile, ([file, rows]) => ({
+/** Sorts rows, and joins those of one time and device unless one would overwrite a value of the other. */
+function batchesOf(entity: Entity, rows: readonly HeldRow[], refusals: Map<Row, UnreadableRow>): Batch[] {
+  const all: Batch = {
     entity,
     times: BigInt64Array.from(rows.map((held) => held.time)),
-    columns: entity.columns.map(({ type }, at) =>
-      columnOf(
-        type,
-        rows.map((held) => held.values[at]),
-      ),
-    ),
-    readFrom: { file, lines: Int32Array.from(rows.map((held) => held.row.line)) },
+    columns: columnsOf(entity, rows),
+    // Places in `rows` stand in for lines, so that each row can be found again once they are sorted.
+    readFrom: { file: '', lines: Int32Array.from(rows.keys()) },
+  };
+  const sorted = sortAndMerge(all, (row, earlier, column) => {
+    refusals.set(rows[row].row, { ...rows[row], fault: repeatedTime(entity, column, rows[earlier], rows[row]) });
+  });
+  const kept = Array.from(sorted.readFrom?.lines ?? [], (place) => rows[place]);
+  const byFile = new Map<string, number[]>();
+  kept.forEach(({ file }, row) => appendTo(byFile, file, row));
+  return Array.from(byFile, ([file, own]) => ({
+    ...(byFile.size === 1 ? sorted : takeBatchRows(sorted, Int32Array.from(own))),
+    readFrom: { file, lines: Int32Array.from(own.map((row) => kept[row].row.line)) },
   }));
+}
+
+function columnsOf({ columns }: Entity, rows: readonly HeldRow[]): Column[] {
+  return columns.map(({ type }, at) =>
+    columnOf(
+      type,
+      rows.map((held) => held.values[at]),
+    ),
+  );
 }

@@ -3,13 +3,15 @@ import type { Batch } from '../../model/batch.js';
 import { type Entity, entityKey, tagIndexes } from '../../model/entity.js';
 import { type Start, startingAt } from '../../model/row-key.js';
 import type { BadRecord, ReadRequest } from '../../pipeline/source.js';
-import type { EntityPlan } from '../schema/entity-plans.js';
-import { cellText } from '../values/cell-conversion.js';
+import { withPlace } from '../../util/errors.js';
 import { asFault, type Cell, type TypeLookup } from '../rows/rows.js';
-import { TimeReader, type TimeSettings } from '../values/time-reader.js';
-import { RowBatcher, rowWeight, type UnreadableRow } from './row-batcher.js';
-import { connected, named, packed, SLICE_ENTITIES, type SliceContent } from './packing.js';
+import type { EntityPlan } from '../schema/entity-plans.js';
 import { atLine, type Survey } from '../schema/survey.js';
+import { cellText } from '../values/cell-conversion.js';
+import { TimeReader, type TimeSettings } from '../values/time-reader.js';
+import { changedSincePlanning, checkEntities, type RowTask } from './loose-task.js';
+import { connected, packed, TASK_ENTITIES } from './packing.js';
+import { RowBatcher, rowWeight, type UnreadableRow } from './row-batcher.js';
 
 /** How much is held before it is handed on as batches. */
 const HELD_WEIGHT = 4 << 20;
@@ -31,9 +33,10 @@ export function typesOf(plans: ReadonlyMap<string, EntityPlan>): TypeLookup {
   };
 }
 
-/** Divides surveyed files into slices, and reads them. */
-export class RowSlices {
-  private readonly groups: readonly FileGroup[];
+/** Divides surveyed files into tasks, and reads them. */
+export class RowTasks {
+  /** By the name of the first file. */
+  private readonly groups: Map<string, FileGroup> = new Map();
 
   constructor(
     surveys: readonly Survey[],
@@ -42,26 +45,44 @@ export class RowSlices {
     /** Told of each file in which a time or a TIMESTAMP value depended on the zone. */
     private readonly onZoneUsed: (file: string) => void,
   ) {
-    this.groups = connected(surveys).map((each) => this.describe(each));
+    for (const files of connected(surveys)) this.groups.set(files[0].file.name, this.describe(files));
   }
 
   /** Finds repeated times near the top of the files while nothing has been created: they often mean a missing TAG. */
   async checkFirstRows(signal: AbortSignal): Promise<void> {
-    for (const group of this.groups.filter(({ ascends }) => !ascends)) {
-      const batches = this.read(group, { signal });
+    for (const group of this.groups.values()) {
+      if (group.ascends) continue;
+      const batches = this.readGroup(group, { signal });
       await batches.next();
       await batches.return(undefined);
     }
   }
 
-  slices(): SliceContent[] {
-    const share = ({ weight, entities }: FileGroup): number =>
-      Math.max(weight / HELD_WEIGHT, entities.length / SLICE_ENTITIES);
-    return packed(this.groups, isOrdered, share).map((groups) => ({
+  plan(): RowTask[] {
+    const fill = ({ weight, entities }: FileGroup): number =>
+      Math.max(weight / HELD_WEIGHT, entities.length / TASK_ENTITIES);
+    return packed([...this.groups.values()], isOrdered, fill).map((groups) => ({
+      kind: 'rows',
+      groups: groups.map(({ surveys }) => surveys[0].file.name),
       entities: groups.flatMap((group) => group.entities),
       ordered: isOrdered(groups[0]),
-      read: (request) => this.readFrom(groups, request),
     }));
+  }
+
+  async *read(task: RowTask, request: ReadRequest): AsyncGenerator<Batch> {
+    const groups = task.groups.map((name) => this.groupOf(name));
+    const own = groups.flatMap((group) => group.entities);
+    checkEntities(task, own);
+    const planned = new Map(own.map((entity, at) => [entity, task.entities[at]]));
+    const starts = new Map(own.map((entity, at) => [entity, request.starts?.[at]]));
+    for await (const batch of this.readFrom(groups, starts, request))
+      yield { ...batch, entity: planned.get(batch.entity) as Entity };
+  }
+
+  private groupOf(name: string): FileGroup {
+    const group = this.groups.get(name);
+    if (!group) throw changedSincePlanning(name);
+    return group;
   }
 
   private describe(surveys: readonly Survey[]): FileGroup {
@@ -81,21 +102,22 @@ export class RowSlices {
     return { surveys, entities: [...lastTimes.keys()], weight, ascends };
   }
 
-  private async *readFrom(groups: readonly FileGroup[], request: ReadRequest): AsyncGenerator<Batch> {
-    const starts = new Map<Entity, Start>(
-      groups.flatMap((group) => group.entities).map((entity, at) => [entity, request.starts?.[at]]),
-    );
+  private async *readFrom(
+    groups: readonly FileGroup[],
+    starts: ReadonlyMap<Entity, Start>,
+    request: ReadRequest,
+  ): AsyncGenerator<Batch> {
     for (const group of groups) {
       const { entities } = group;
       if (entities.length > 0 && entities.every((entity) => starts.get(entity) === 'skip')) continue;
-      const batches = this.read(group, request);
+      const batches = this.readGroup(group, request);
       if (entities.length === 1) yield* startingAt(batches, starts.get(entities[0]));
       // Several entities are ordered only if they are held all at once, which gives each a single batch.
       else for await (const batch of batches) yield* startingAt(Readable.from([batch]), starts.get(batch.entity));
     }
   }
 
-  private async *read(group: FileGroup, { signal, setAside }: ReadRequest): AsyncGenerator<Batch, void> {
+  private async *readGroup(group: FileGroup, { signal, setAside }: ReadRequest): AsyncGenerator<Batch, void> {
     const batcher = new RowBatcher(this.plans);
     const limit = group.weight <= HELD_WEIGHT ? Infinity : HELD_WEIGHT;
     const refuse = async (refusal: UnreadableRow): Promise<void> => {
@@ -110,7 +132,7 @@ export class RowSlices {
     let lastTime: bigint | undefined;
     for (const survey of group.surveys) {
       const [file, times] = [survey.file.name, new TimeReader(this.times, survey.dayOrder)];
-      for await (const { rows } of named(file, survey.reader.runs(typesOf(this.plans)))) {
+      for await (const { rows } of withFileName(file, survey.reader.runs(typesOf(this.plans)))) {
         signal.throwIfAborted();
         for (const row of rows) {
           if ('fault' in row) {
@@ -132,6 +154,14 @@ export class RowSlices {
       }
     }
     yield* await drain();
+  }
+}
+
+async function* withFileName<T>(file: string, items: AsyncIterable<T>): AsyncGenerator<T> {
+  try {
+    yield* items;
+  } catch (error) {
+    throw withPlace(file, error);
   }
 }
 

@@ -3,6 +3,7 @@ import type { Batch } from '../../model/batch.js';
 import { type ColumnSchema, type Entity, entityKey } from '../../model/entity.js';
 import { startingAt } from '../../model/row-key.js';
 import type { TimeSet } from '../../model/time-set.js';
+import type { ReadRequest } from '../../pipeline/source.js';
 import { readAll, type Store } from '../../stores/store.js';
 import { Deletions } from '../../tsfiles/deletions.js';
 import { FileListing, type Holding } from '../../tsfiles/file-listing.js';
@@ -10,13 +11,14 @@ import { MergedReader } from '../../tsfiles/merged-reader.js';
 import { TsFilePaths } from '../../tsfiles/tsfile-paths.js';
 import { chunksOf } from '../../util/async.js';
 import { someOf, usage, withPlace } from '../../util/errors.js';
-import type { Declarations } from '../schema/declarations.js';
 import type { InputFile } from '../rows/rows.js';
+import type { Declarations } from '../schema/declarations.js';
 import type { TimeReader } from '../values/time-reader.js';
-import { packed, SLICE_ENTITIES, type SliceContent } from './packing.js';
+import { checkEntities, type TsFileTask } from './loose-task.js';
 import { MergedEntity } from './merged-entity.js';
+import { packed, TASK_ENTITIES } from './packing.js';
 
-const SLICE_POINTS = 1 << 20;
+const TASK_POINTS = 1 << 20;
 
 export interface TsFileSettings {
   readonly database: string | undefined;
@@ -31,53 +33,60 @@ export interface TsFileSettings {
   readonly signal: AbortSignal;
 }
 
-interface Held {
-  readonly entity: Entity;
-  readonly holdings: readonly Holding[];
+/** Ordered tasks that give each point of the files once, with the value that was written last. */
+export interface TsFileTasks {
+  plan(): TsFileTask[];
+  read(task: TsFileTask, request: ReadRequest): AsyncGenerator<Batch>;
 }
 
-/** Ordered slices that give each point of the files once, with the value that was written last. */
-export async function tsFileSlices(
+export async function openTsFileTasks(
   store: Store,
   found: readonly InputFile[],
   settings: TsFileSettings,
-): Promise<SliceContent[]> {
+): Promise<TsFileTasks> {
   const { declarations, times, isChosen = () => true } = settings;
   const names = found.map(({ name }) => name);
   const paths = new TsFilePaths(store.location, names);
   const merged = await listAll(store, found, paths, settings);
   const ages = new Map(names.toSorted((left, right) => paths.compare(left, right)).map((name, age) => [name, age]));
   const ageOf = ({ file }: Holding): number => ages.get(file.name) as number;
-  for (const [key, whole] of merged) {
-    whole.holdings.sort((left, right) => ageOf(left) - ageOf(right));
+  for (const [key, known] of merged) {
+    known.holdings.sort((left, right) => ageOf(left) - ageOf(right));
     const declared = declarations?.entities.get(key)?.columns.values();
-    if (declared) whole.addColumns([...declared] as ColumnSchema[]);
+    if (declared) known.addColumns([...declared] as ColumnSchema[]);
   }
   // Counting also finds values whose order is unknown, before anything is written.
   const unmeasured = [...merged.values()].filter(({ extent, entity }) => !extent && isChosen(entity));
-  for (const some of chunksOf(unmeasured, SLICE_ENTITIES)) {
+  for (const some of chunksOf(unmeasured, TASK_ENTITIES)) {
     const reader = readerOf(some, paths, settings.signal);
-    for (const whole of some)
-      whole.extent = await reader.measure(whole.entity, whole.holdings, times ? undefined : settings.chosenTimes);
+    for (const known of some)
+      known.extent = await reader.measure(known.entity, known.holdings, times ? undefined : settings.chosenTimes);
   }
-  const all = Array.from(merged.values(), ({ entity, holdings }): Held => ({ entity, holdings }));
-  return packed(all, () => true, shareOf).map((own) => {
-    const entities = own.map(({ entity }) => (times ? { ...entity, extent: undefined } : entity));
-    return {
-      entities,
-      ordered: true,
-      async *read(request) {
-        const reader = readerOf(own, paths, request.signal);
-        for (const [at, { holdings }] of own.entries()) {
-          const after = request.starts?.[at];
-          if (after === 'skip') continue;
-          // Times in another unit mean nothing to the files.
-          if (times) yield* startingAt(retimed(reader.read(entities[at], holdings), times), after);
-          else yield* reader.read(entities[at], holdings, { times: request.times, after });
-        }
-      },
-    };
-  });
+  return {
+    plan: () => {
+      const all = Array.from(merged.values(), ({ entity }) => entity);
+      return packed(all, () => true, fillOf).map((own) => ({
+        kind: 'tsfiles',
+        entities: own.map((entity) => (times ? { ...entity, extent: undefined } : entity)),
+        ordered: true,
+      }));
+    },
+    async *read(task, request) {
+      const own = task.entities.flatMap((entity) => merged.get(entityKey(entity)) ?? []);
+      checkEntities(
+        task,
+        own.map(({ entity }) => entity),
+      );
+      const reader = readerOf(own, paths, request.signal);
+      for (const [at, entity] of task.entities.entries()) {
+        const [{ holdings }, after] = [own[at], request.starts?.[at]];
+        if (after === 'skip') continue;
+        // Times in another unit mean nothing to the files.
+        if (times) yield* startingAt(retimed(reader.read(entity, holdings), times), after);
+        else yield* reader.read(entity, holdings, { times: request.times, after });
+      }
+    },
+  };
 }
 
 /** By `entityKey`. One file is open at a time. */
@@ -97,8 +106,8 @@ async function listAll(
       for await (const listed of listing.entities()) {
         signal.throwIfAborted();
         const key = entityKey(listed.entity);
-        const whole = merged.get(key);
-        if (whole) whole.add(listed);
+        const known = merged.get(key);
+        if (known) known.add(listed);
         else merged.set(key, new MergedEntity(listed));
       }
     } catch (error) {
@@ -137,13 +146,13 @@ async function deletionsOf(store: Store, name: string, lists: Map<string, Deleti
   return deletions;
 }
 
-function readerOf(some: readonly Pick<Held, 'holdings'>[], paths: TsFilePaths, signal: AbortSignal): MergedReader {
+function readerOf(some: readonly MergedEntity[], paths: TsFilePaths, signal: AbortSignal): MergedReader {
   const files = new Set(some.flatMap(({ holdings }) => holdings.map(({ file }) => file)));
   return new MergedReader([...files], (later, before) => paths.overrides(later.name, before.name), signal);
 }
 
-function shareOf({ entity }: Held): number {
-  return Math.max((entity.extent?.points ?? 0) / SLICE_POINTS, 1 / SLICE_ENTITIES);
+function fillOf(entity: Entity): number {
+  return Math.max((entity.extent?.points ?? 0) / TASK_POINTS, 1 / TASK_ENTITIES);
 }
 
 /** A server keeps TIMESTAMP values in the precision of its times. */

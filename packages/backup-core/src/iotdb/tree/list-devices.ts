@@ -1,3 +1,4 @@
+import { guessTags, parseAttributes } from '../../catalog/labels.js';
 import { type BytesColumn, bytesOf } from '../../model/column.js';
 import { isDataType } from '../../model/data-type.js';
 import type { ColumnSchema, Device, SeriesDetails } from '../../model/entity.js';
@@ -11,7 +12,7 @@ import { inNaturalOrder } from '../../util/natural-order.js';
 import type { Server } from '../server.js';
 import type { ResultPage } from '../session.js';
 import { isStatus, STATUS } from '../status.js';
-import { guessTags, parseAttributes, settleTags, type TaggedSeries } from './labels.js';
+import { settleTags, type TaggedSeries } from './labels.js';
 
 const MOST_LISTINGS = 3;
 

@@ -52,7 +52,7 @@ async function readMeta(input: ByteStream): Promise<Map<string, string>> {
   if ((await input.take(MAGIC.length)).toString('latin1') !== MAGIC) throw new Error('it does not start as Avro does');
   const text = async (): Promise<string> => (await input.take(await readCount(input))).toString();
   const meta = new Map<string, string>();
-  for (let count; (count = await readCount(input)) !== 0;) {
+  for (let count = await readCount(input); count !== 0; count = await readCount(input)) {
     if (count < 0) await readCount(input);
     for (let left = Math.abs(count); left > 0; left--) meta.set(await text(), await text());
   }

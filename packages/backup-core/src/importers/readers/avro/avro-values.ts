@@ -114,7 +114,7 @@ export class AvroValues {
 
   private list<T>(item: () => T): T[] {
     const items: T[] = [];
-    for (let count; (count = this.count()) !== 0;) {
+    for (let count = this.count(); count !== 0; count = this.count()) {
       // A negative count is followed by a size in bytes.
       const size = count < 0 ? this.count() : undefined;
       const start = this.at;

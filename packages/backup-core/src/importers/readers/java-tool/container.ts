@@ -123,14 +123,11 @@ function* rowsIn(columns: readonly BytesColumn[], layout: RowLayout, firstLine: 
 }
 
 function cellsIn(column: BytesColumn, start: number, end: number): Cell[] {
-  const { offsets, nulls } = column;
-  const [bytes, first] = [bytesOf(column.bytes), offsets[start]];
-  // Cutting one string costs far less than decoding each cell, and is the same for ASCII.
-  const all = bytes.toString('utf8', first, offsets[end]);
-  const isAscii = all.length === offsets[end] - first;
+  const { nulls } = column;
+  const bytes = bytesOf(column.bytes);
   const cells: Cell[] = [];
   for (let row = start; row < end; row++) {
-    const text = isAscii ? all.slice(offsets[row] - first, offsets[row + 1] - first) : textAt(column, bytes, row);
+    const text = textAt(column, bytes, row);
     const isText = text.length > 1 && text.startsWith('"') && text.endsWith('"');
     cells.push(nulls?.[row] ? null : isText ? textCell(text.slice(1, -1)) : text);
   }

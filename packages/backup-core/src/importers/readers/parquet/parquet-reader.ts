@@ -20,11 +20,12 @@ import { damaged } from '../../../util/errors.js';
 import { LIMITS } from '../../../util/limits.js';
 import type { Tree } from '../../rows/nested-rows.js';
 import { DESCRIPTION_KEY } from '../../rows/own-files.js';
+import type { InputFile, ReadSettings, RowReader, RowRun } from '../../rows/rows.js';
+import { inRuns, TypedRows, withTypedErrors } from '../../rows/typed-rows.js';
+import { checkAnnotations } from './parquet-annotations.js';
 import { byteRangeOf, checkLayout, columnsOf, pathsOf } from './parquet-layout.js';
 import { PageChecker } from './parquet-pages.js';
 import { orNull, type ReadValue, takeOver } from './parquet-values.js';
-import type { InputFile, ReadSettings, RowReader, RowRun } from '../../rows/rows.js';
-import { inRuns, TypedRows, withTypedErrors } from '../../rows/typed-rows.js';
 
 /** How many values of a row group are decoded at a time. */
 const WINDOW_CELLS = 1 << 18;
@@ -68,6 +69,7 @@ async function* runsOf(file: InputFile, settings: ReadSettings): AsyncGenerator<
   const slice = async (start: number, end?: number): Promise<ArrayBuffer> =>
     new Uint8Array(await readPart(file, start, end)).buffer;
   const metadata = await parquetMetadataAsync({ byteLength: file.size, slice }, { geoparquet: false });
+  for (const element of metadata.schema) checkAnnotations(element);
   const schema = parquetSchema(metadata);
   const columns = schema.children.map((node) => ({ name: node.element.name, read: takeOver(node) }));
   const paths = pathsOf(schema);

@@ -1,5 +1,5 @@
 import { parseBinary, parseEscapedString, parseUnicodeString } from '../../../formats/sql/sql-text.js';
-import { formatPath } from '../../../model/path.js';
+import { formatPath, tableNameParts } from '../../../model/path.js';
 import { quoteText } from '../../../sql/quoting.js';
 import { ByteWriter } from '../../../util/bytes.js';
 import { damaged, usage } from '../../../util/errors.js';
@@ -62,9 +62,10 @@ export class SqlScript {
   entity(token: string, timeColumn?: string): EntityName {
     const nodes = this.nodes(token);
     if (nodes) return deviceNamed(formatPath(nodes));
-    const parts = (token.match(/(?:"[^"]*")+|[^."]+/g) ?? []).map((part) => this.name(part));
+    const parts = tableNameParts(token)?.map(({ text, quoted }) => (quoted ? this.unescaped(text) : this.name(text)));
+    if (!parts) throw damaged(`${excerpt(token)} is no device or table`, SQL_HINT);
     const database = parts.at(-2) ?? this.settings.database ?? this.settings.table?.database ?? this.database;
-    if (parts.length === 0 || parts.length > 2) throw damaged(`${excerpt(token)} is no device or table`, SQL_HINT);
+
     if (database === undefined) throw usage(`the database of ${token} is not named`, 'Name it with --database.');
     return tableNamed({ database, table: parts[parts.length - 1] }, timeColumn);
   }
