@@ -42,7 +42,7 @@ export class ServerSink implements Sink {
       rows: new RowWriter(plan, stored, plan.isDryRun ? NO_LOADER : new TabletLoader(plan, stored)),
       unflushed: new UnflushedRows(plan),
       unordered: new UnorderedRows(plan),
-      marks: checkpoint && new Marks(plan, checkpoint),
+      marks: checkpoint && new Marks(plan, checkpoint, stored),
       errorOutput,
       stored: (written) => this.afterBundle(written),
     };

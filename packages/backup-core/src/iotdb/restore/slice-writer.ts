@@ -12,7 +12,7 @@ import type { Load, Refuse } from './load.js';
 import type { Marks } from './marks.js';
 import type { RestorePlan } from './plan.js';
 import { type RowWriter, stopAtRefusal, type Written } from './row-writer.js';
-import type { TargetEntity } from './target-schema.js';
+import type { Reread, TargetEntity } from './target-schema.js';
 import type { RowSpan, UnflushedRows } from './unflushed-rows.js';
 import type { UnorderedRows } from './unordered-rows.js';
 import { withBatch } from './value-totals.js';
@@ -54,7 +54,7 @@ export class SliceWriter {
   async write(): Promise<void> {
     const { restore, slice } = this;
     const { tally, plan, unordered, errorOutput } = restore;
-    const marks = (await restore.marks?.confirmed(slice)) ?? [];
+    const marks = (await restore.marks?.confirmed(slice, this.reread)) ?? [];
     const starts = slice.entities.map((_, index) => startOf(marks.at(index)));
     await this.prepare(starts);
     for (const [entity, progress] of this.progress) {
@@ -94,6 +94,8 @@ export class SliceWriter {
     });
   }
 
+  private readonly reread: Reread = (starts) => this.read(starts, this.restore.errorOutput && passOver);
+
   private setAside(saving: Promise<void>): Promise<void> {
     this.hasSetAside = true;
     return saving;
@@ -101,9 +103,7 @@ export class SliceWriter {
 
   private async prepare(starts: readonly Start[]): Promise<void> {
     const { restore, slice } = this;
-    const reread = (wanted: readonly Start[]): AsyncIterable<Batch> =>
-      this.read(wanted, restore.errorOutput && passOver);
-    const targets = await restore.plan.schema.prepare(slice.entities, reread, slice.ordered);
+    const targets = await restore.plan.schema.prepare(slice.entities, this.reread, slice.ordered);
     this.progress = new Map(
       slice.entities.map((entity, index) => [
         entity,

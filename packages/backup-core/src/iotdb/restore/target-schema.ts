@@ -47,7 +47,8 @@ const MOST_OWN_PLACES = 10;
 
 const NONE: ReadonlySet<string> = new Set();
 
-type Reread = (starts: readonly Start[]) => AsyncIterable<Batch>;
+/** Gives a slice's rows from these starts, for a look at them. */
+export type Reread = (starts: readonly Start[]) => AsyncIterable<Batch>;
 
 /** Creates what the target lacks, slice by slice. In a dry run it only says how the entities would be. */
 export class TargetSchema {

@@ -5,8 +5,8 @@ import { rangeOf } from '../../model/row-key.js';
 import { earlier, later } from '../../model/time-set.js';
 import type { ValueTotals } from '../../pipeline/sink.js';
 
-/** Sums that are taken in another order differ by far less than this share of the values' magnitude. */
-const SUM_TOLERANCE = 1e-10;
+/** Sums that are taken in another order seldom differ by this fraction of the values' magnitude. */
+const SUM_TOLERANCE = 1e-12;
 
 /** The columns that a server can sum from the statistics of its files. */
 export function isSummed({ type, role }: ColumnSchema): boolean {
@@ -59,12 +59,32 @@ export interface StoredTotals {
   readonly sums: Map<string, number>;
 }
 
+/** The sums that would show a change of one in any value, by column name. A NaN or a huge value spoils a sum. */
+function tellingSums(entity: Entity, { sums }: ValueTotals): Map<string, { sum: number; tolerance: number }> {
+  const telling = new Map<string, { sum: number; tolerance: number }>();
+  for (const [index, { name, type }] of entity.columns.filter(isSummed).entries()) {
+    const [sum, magnitude] = sums.at(index)?.map(Number) ?? [NaN, NaN];
+    const isExact = (type === 'INT32' || type === 'INT64') && magnitude <= Number.MAX_SAFE_INTEGER;
+    const tolerance = isExact ? 0 : magnitude * SUM_TOLERANCE;
+    if (tolerance < 0.5) telling.set(name, { sum, tolerance });
+  }
+  return telling;
+}
+
 export function totalsAgree(entity: Entity, expected: ValueTotals, stored: StoredTotals): boolean {
-  const summed = entity.columns.filter(isSummed);
-  if (stored.points !== expected.points || summed.length !== expected.sums.length) return false;
-  return summed.every(({ name }, index) => {
-    const [sum, magnitude] = expected.sums[index].map(Number);
-    // One NaN or infinity leaves only the count to go by.
-    return !Number.isFinite(magnitude) || Math.abs((stored.sums.get(name) ?? 0) - sum) <= magnitude * SUM_TOLERANCE;
-  });
+  if (stored.points !== expected.points || entity.columns.filter(isSummed).length !== expected.sums.length)
+    return false;
+  return [...tellingSums(entity, expected)].every(
+    ([name, { sum, tolerance }]) => Math.abs((stored.sums.get(name) ?? 0) - sum) <= tolerance,
+  );
+}
+
+/**
+ * The entity with its tags and just those columns whose values the totals do not vouch for. Undefined if there is none.
+ * Booleans are among them, since two changes leave their count of true values as it was every other time.
+ */
+export function withoutSummedColumns(entity: Entity, totals: ValueTotals): Entity | undefined {
+  const summed = tellingSums(entity, totals);
+  const columns = entity.columns.filter(({ name }) => !summed.has(name));
+  return columns.every(({ role }) => role === 'tag') ? undefined : { ...entity, columns };
 }
