@@ -8,6 +8,7 @@ import { hasCode } from '../../packages/backup-core/src/util/errors.js';
 import { seriesPath } from '../../packages/backup-core/src/model/path.js';
 import {
   batchOf,
+  lookUp,
   cellText,
   pointsOf,
   readTsFile,
@@ -99,6 +100,15 @@ test('a file of version 3 is read', async () => {
     return batchOf({ kind: 'device', name: `root.old.d${at}`, aligned: at % 2 === 1, columns }, rows);
   });
   expect(pointsOf(batches)).toEqual(pointsOf(expected));
+  expect(
+    pointsOf(
+      await lookUp(
+        readFileSync(file),
+        'root.old',
+        expected.map(({ entity }) => entity),
+      ),
+    ),
+  ).toEqual(pointsOf(expected));
   expect(entities).toMatchObject(
     expected.map(({ entity }) => entity).sort((one, other) => (one.name < other.name ? -1 : 1)),
   );

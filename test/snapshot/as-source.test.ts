@@ -143,6 +143,13 @@ describe('the rows of a snapshot', () => {
     await expect(restore({ database: 'root.plant' })).rejects.toThrow('but the server has 34');
   });
 
+  test('go into a server that has too little memory to load files', async () => {
+    const small = await startIotdb({ heap: '1g' });
+    await restore({ ...loginOf(small), database: 'root.plant' });
+    expect(await contentsOf(await open(small), 'root.plant')).toEqual(await contentsOf(from, 'root.plant'));
+    await small.stop();
+  });
+
   test('go into a server of another precision', async () => {
     const finer = await startIotdb({ heap: '1g', properties: { timestamp_precision: 'us' } });
     await restore({ ...loginOf(finer), include: 'root.plant.**', exclude: 'root.plant.far', table: 'shop.kept' });

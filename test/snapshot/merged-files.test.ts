@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { expect, test } from '@jest/globals';
 import { exportData, fromFolder, fromServer } from '@tool/backup-core';
 import fc from 'fast-check';
@@ -62,7 +63,7 @@ type Step = typeof step extends fc.Arbitrary<infer T> ? T : never;
 /** Each write has values of its own, so that an older one cannot pass for it. */
 function statementsOf(each: Step, number: number, name: string): string[] {
   if (each.kind === 'flush' || each.kind === 'compact') return ['flush'];
-  const isTree = each.device === 'plain' || each.device === 'aligned';
+  const isTree = isInTree(each.device);
   if (each.kind === 'delete') {
     const during = `time >= ${Math.min(...each.ends)} and time <= ${Math.max(...each.ends)}`;
     if (isTree)
@@ -80,7 +81,7 @@ function statementsOf(each: Step, number: number, name: string): string[] {
 test(
   'the merged files of a snapshot equal a query, after any writes, deletions, flushes and compactions',
   async () => {
-    let runs = 0;
+    let [runs, staleRuns] = [0, 0];
     const seen = new Set<string>();
     const property = fc.asyncProperty(fc.array(step, { minLength: 50, maxLength: 70 }), async (steps) => {
       const name = `db${++runs}`;
@@ -103,7 +104,12 @@ test(
       }
       const [folder, choice] = [newFolder(), { database: [`root.${name}`, name] }];
       await finish(exportData({ ...loginOf(own), ...choice, snapshot: true, folder }));
-      expect(await rowsOf(fromFolder({ folder }))).toEqual(await rowsOf(fromServer({ ...loginOf(own), ...choice })));
+      const [snapshot, query] = [fromFolder({ folder }), fromServer({ ...loginOf(own), ...choice })];
+      expect(await pointsIn(snapshot)).toEqual(pointsAfter(steps));
+      // Until it compacts them, the server itself can give a stale value where three files overlap and the newest has a null.
+      const isStale = !isDeepStrictEqual(await pointsIn(query), pointsAfter(steps));
+      if (isStale) staleRuns++;
+      else expect(await rowsOf(snapshot)).toEqual(await rowsOf(query));
 
       if (tsFiles().some((file) => file.includes('unsequence'))) seen.add('overwritten');
       if (tsFiles().some((file) => !file.endsWith('-0-0.tsfile'))) seen.add('compacted');
@@ -111,6 +117,7 @@ test(
       await run(server, `drop database root.${name}`, `table: drop database ${name}`);
     });
     await fc.assert(property, { seed: Number(process.env.MERGE_SEED ?? 13), numRuns: RUNS, endOnFailure: true });
+    expect(staleRuns).toBeLessThan(RUNS / 2);
     expect([...seen].sort()).toEqual(['compacted', 'deleted', 'overwritten']);
   },
   60_000 * RUNS,

@@ -1,9 +1,12 @@
-import type { Batch } from '../../../src/model/batch.js';
 import { tsFileFormat } from '../../../src/formats/tsfile/tsfile-format.js';
-import { openTsFile, type TsFileOptions } from '../../../src/tsfiles/tsfile-reader.js';
-import { collect } from '../../../src/util/async.js';
+import type { Batch } from '../../../src/model/batch.js';
 import { bytesAt, type Column, columnOf, isBytesColumn, type Value, valueAt } from '../../../src/model/column.js';
 import { type Entity, tagIndexes } from '../../../src/model/entity.js';
+import { ALL_TIME } from '../../../src/model/time-set.js';
+import { Deletions } from '../../../src/tsfiles/deletions.js';
+import { ServerFileSet } from '../../../src/tsfiles/server-file-set.js';
+import { openTsFile, type TsFileOptions } from '../../../src/tsfiles/tsfile-reader.js';
+import { collect } from '../../../src/util/async.js';
 import { encodeFile, fileOver } from '../conformance.js';
 
 export async function tsFileOf(batches: Batch[]): Promise<Buffer> {
@@ -14,6 +17,18 @@ export async function readTsFile(bytes: Buffer, options: TsFileOptions = { datab
   const contents = await openTsFile(fileOver(bytes), options);
   const entities = await collect(contents.entities());
   return { entities, batches: await collect(contents.read(entities, new AbortController().signal)) };
+}
+
+/** The rows of these entities, found as a snapshot finds them: by name, without listing the file. */
+export async function lookUp(bytes: Buffer, database: string, entities: Entity[]): Promise<Batch[]> {
+  const record = { database, isSequence: true, version: 1 };
+  const files = new ServerFileSet([
+    { name: 'file', record, bytes: fileOver(bytes), devices: 1, readDeletions: async () => new Deletions([]) },
+  ]);
+  const { reader, holdings } = await files.locate(entities, ALL_TIME, new AbortController().signal);
+  const batches: Batch[] = [];
+  for (const entity of entities) batches.push(...(await collect(reader.read(entity, holdings.get(entity.name) ?? []))));
+  return batches;
 }
 
 /** Each row is its time, and then its cells. */

@@ -1,18 +1,18 @@
 import { refused } from '../../../util/errors.js';
 import { retrying } from '../../../util/retry.js';
-import type { Server } from '../../server.js';
-import type { Session } from '../../session.js';
-import { checkStatus, isStatus, ServerError } from '../../status.js';
-import { type Field, structOf } from '../../wire/thrift.js';
 import {
   handshakeRequest,
+  pieceRequest,
   PIPE_ARGUMENT,
   PIPE_CALL,
   PIPE_STATUS,
-  pieceRequest,
   sealRequest,
 } from '../../pipe/pipe-protocol.js';
 import { dialectOf } from '../../pipe/scope.js';
+import type { Server } from '../../server.js';
+import type { Session } from '../../session.js';
+import { checkStatus, isStatus, ServerError, STATUS } from '../../status.js';
+import { type Field, structOf } from '../../wire/thrift.js';
 
 const PIECE_BYTES = 4 << 20;
 /** A load that was given up on could still end after the next one, and so undo it. */
@@ -40,24 +40,33 @@ export async function loadTsFile(server: Server, database: string, uploads: read
     if (!lacksMemory(error)) throw error;
     throw refused(
       'the server has too little free memory for pipes, and takes no file',
-      'Give its DataNodes more heap (1 GB is too little), or stop other pipes. Then run the import again with --resume.',
+      'Give its DataNodes more heap, or stop other pipes. Then run the import again with --resume.',
     );
   });
+}
+
+/** False if the server has too little memory for pipes, as on a 1 GB heap, or does not let this user load files. */
+export async function takesFiles(server: Server): Promise<boolean> {
+  try {
+    await server.run((session) => shakeHands(server, session));
+    return true;
+  } catch (error) {
+    if (lacksMemory(error) || isStatus(error, PIPE_STATUS.handshakeRefused, STATUS.noPermission)) return false;
+    throw error;
+  }
 }
 
 function lacksMemory(error: unknown): boolean {
   return error instanceof ServerError && /memory is not enough/i.test(error.message);
 }
 
-async function send(
-  { settings, properties }: Server,
-  { connection }: Session,
-  database: string,
-  uploads: readonly Upload[],
-): Promise<void> {
-  const call = async (request: Field): Promise<void> =>
-    checkStatus(structOf(await connection.call(PIPE_CALL, { [PIPE_ARGUMENT]: request }))[1]);
-  await call(
+async function call({ connection }: Session, request: Field): Promise<void> {
+  checkStatus(structOf(await connection.call(PIPE_CALL, { [PIPE_ARGUMENT]: request }))[1]);
+}
+
+function shakeHands({ settings, properties }: Server, session: Session): Promise<void> {
+  return call(
+    session,
     handshakeRequest({
       clusterID: 'iotdb-backup',
       timestampPrecision: properties.precision,
@@ -69,7 +78,11 @@ async function send(
       markAsPipeRequest: 'false',
     }),
   );
-  const pieceBytes = Math.min(PIECE_BYTES, Math.floor(properties.frameBytes / 4));
+}
+
+async function send(server: Server, session: Session, database: string, uploads: readonly Upload[]): Promise<void> {
+  await shakeHands(server, session);
+  const pieceBytes = Math.min(PIECE_BYTES, Math.floor(server.properties.frameBytes / 4));
   for (const upload of uploads) {
     let [chunks, offset, end] = [[] as Buffer[], 0, 0];
     for await (const chunk of upload.read()) {
@@ -78,13 +91,16 @@ async function send(
         chunks.push(part);
         end += part.length;
         if (end - offset < pieceBytes) continue;
-        await call(pieceRequest(upload.name, offset, chunks));
+        await call(session, pieceRequest(upload.name, offset, chunks));
         [chunks, offset] = [[], end];
       }
     }
-    if (chunks.length > 0) await call(pieceRequest(upload.name, offset, chunks));
+    if (chunks.length > 0) await call(session, pieceRequest(upload.name, offset, chunks));
   }
-  connection.silenceMs = LOAD_SILENCE_MS;
+  session.connection.silenceMs = LOAD_SILENCE_MS;
   const { name } = uploads[uploads.length - 1];
-  await call(sealRequest(uploads, dialectOf(database) === 'table' ? { [`DATABASE_NAME_${name}`]: database } : {}));
+  await call(
+    session,
+    sealRequest(uploads, dialectOf(database) === 'table' ? { [`DATABASE_NAME_${name}`]: database } : {}),
+  );
 }

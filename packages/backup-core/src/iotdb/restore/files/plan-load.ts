@@ -2,6 +2,7 @@ import type { Entity } from '../../../model/entity.js';
 import type { StoredDatabase } from '../../../pipeline/whole-files.js';
 import { mayRound, wouldBeRounded } from '../../../tsfiles/footer.js';
 import type { RestorePlan } from '../plan.js';
+import { takesFiles } from './load-tsfile.js';
 import { entitiesIn, holdsData } from './target.js';
 
 /** A database whose files are to be loaded. */
@@ -25,9 +26,10 @@ export async function planLoad(
   const { server, origin } = plan;
   if (!server.supports('loadsSnapshots') || server.properties.precision !== origin.precision) return undefined;
   const declared = await entitiesIn(server, [database.name]);
-  if (!isBegun && ((await holdsData(server, declared)) || (await wouldRoundFloats(plan, database, entities))))
-    return undefined;
-  return { ...database, entities, declared };
+  const load = { ...database, entities, declared };
+  if (isBegun) return load;
+  if ((await holdsData(server, declared)) || (await wouldRoundFloats(plan, database, entities))) return undefined;
+  return (await takesFiles(server)) ? load : undefined;
 }
 
 async function wouldRoundFloats(
