@@ -1,6 +1,7 @@
 import { NO_ROW, takeRows } from '../../model/column-rows.js';
 import { type Column, type Int64Column, isBytesColumn, nullColumn } from '../../model/column.js';
 import type { DataType } from '../../model/data-type.js';
+import type { RandomAccessFile } from '../../stores/random-access.js';
 import { LIMITS } from '../../util/limits.js';
 import { Input, malformed } from './bytes.js';
 import { inflatePage } from './compression.js';
@@ -9,6 +10,9 @@ import { decodeValues, type Encoding, isLossless, readEncoding } from './encodin
 import { KIND, KIND_MASK, PART_MARKER, readType, type SeriesType } from './layout.js';
 import { isAscending, type Points } from './points.js';
 import { agreesWith, readStatistics, type Span, type Statistics } from './statistics.js';
+
+/** Of a chunk's header, without its name. */
+const MOST_HEADER_BYTES = 16;
 
 export interface ChunkHeader {
   readonly kind: number;
@@ -62,6 +66,23 @@ export function listPages(chunk: ChunkHeader, bytes: Buffer, offset: number, ofC
     pages.push({ chunk, start, end: start + storedSize, size, span, figures });
   }
   return pages;
+}
+
+/** Whether the chunk of that name at `offset` holds any point, by its pages alone. */
+export async function hasPoints(file: RandomAccessFile, offset: number, name: string): Promise<boolean> {
+  const header = new Input(
+    await file.read(offset, Math.min(file.size, offset + MOST_HEADER_BYTES + Buffer.byteLength(name))),
+  );
+  const chunk = readChunkHeader(header);
+  const start = offset + header.at;
+  const bytes = await file.read(start, start + chunk.size);
+  for (const page of listPages(chunk, bytes, 0).filter(({ size }) => size > 0)) {
+    if (chunk.kind !== KIND.values) return true;
+    const input = new Input(await inflatePage(chunk.compressor, bytes.subarray(page.start, page.end), page.size));
+    const presence = input.take(Math.ceil(input.int() / 8));
+    if (presence.some((byte) => byte !== 0)) return true;
+  }
+  return false;
 }
 
 /** The points of a page. That of an aligned device's values needs the `times` of its fellow page. */

@@ -1,8 +1,10 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { ColumnSchema } from '../../model/entity.js';
 import type { RandomAccessFile } from '../../stores/random-access.js';
 import { damaged } from '../../util/errors.js';
 import { LIMITS } from '../../util/limits.js';
 import { Input, malformed, unsupported } from './bytes.js';
+import { hasPoints } from './chunk-reader.js';
 import {
   CATEGORY,
   type DeviceId,
@@ -104,7 +106,15 @@ export class IndexReader {
       while (input.left > 0) series.push(readSeries(input));
       if (series[first].name !== key) throw malformed('its index leads to another series');
     }
+    for (const each of series) if (hasTimesButNoCount(each)) await this.checkEmpty(each);
     return series;
+  }
+
+  /** A series without points is never read, so nothing else would show that its count was changed. */
+  private async checkEmpty({ name, offsets }: Series): Promise<void> {
+    for (const offset of offsets) {
+      if (await hasPoints(this.file, offset, name)) throw malformed(`its index hides the points of ${name}`);
+    }
   }
 
   /** Each entry must lie after the one before, so that a damaged index cannot lead to a part again and again. */
@@ -154,6 +164,7 @@ export class FileIndex extends IndexReader {
   private constructor(file: RandomAccessFile, version: number, input: Input, start: number) {
     super(file, version);
     const readTree = (name: string): void => {
+      if (this.trees.has(name)) throw malformed(`its index lists ${name} twice`);
       const from = input.at;
       this.trees.set(name, readNode(input, this.readDevice, NODE.innerDevice, start));
       this.treePlaces.set(name, { start: start + from, end: start + input.at });
@@ -194,6 +205,8 @@ export class FileIndex extends IndexReader {
 /** A node's children lie end to end, somewhere before `limit`. */
 function readNode<Key>(input: Input, readKey: (input: Input) => Key, innerType: number, limit: number): Node<Key> {
   const starts = input.list(input.varint(), () => ({ key: readKey(input), start: input.offset() }));
+  if (starts.some(({ key }, at) => at > 0 && isDeepStrictEqual(key, starts[at - 1].key)))
+    throw malformed('its index lists a name twice');
   const lastEnd = input.offset();
   const type = input.byte();
   const entries = starts.map(({ key, start }, at) => ({ key, start, end: starts.at(at + 1)?.start ?? lastEnd }));
@@ -201,6 +214,11 @@ function readNode<Key>(input: Input, readKey: (input: Input) => Key, innerType: 
     throw malformed('a node of its index is not one');
   }
   return { entries, isLeaf: type !== innerType };
+}
+
+/** No points, and yet times. The C++ library may leave those of an earlier chunk, so that alone is no fault. */
+function hasTimesButNoCount({ statistics: { count, first, last } }: Series): boolean {
+  return count === 0 && first <= last;
 }
 
 function readSeries(input: Input): Series {

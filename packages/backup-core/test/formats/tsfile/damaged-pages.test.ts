@@ -1,8 +1,9 @@
-import { expect, test } from '@jest/globals';
+import { describe, expect, test } from '@jest/globals';
 import { type Value, valueAt } from '../../../src/model/column.js';
 import type { DataType } from '../../../src/model/data-type.js';
+import { MAX_TIME } from '../../../src/model/precision.js';
 import { hasCode } from '../../../src/util/errors.js';
-import { batchOf, readTsFile, tsFileOf } from './support.js';
+import { batchOf, pointsOf, readTsFile, tsFileOf } from './support.js';
 
 const VALUES: [DataType, Value[]][] = [
   ['BOOLEAN', [true, false, false, true, false]],
@@ -35,3 +36,37 @@ test.each(VALUES.flatMap(([type, values]) => [false, true].map((aligned) => ({ t
     }
   },
 );
+
+describe('a changed byte of the index', () => {
+  const columns = [
+    { name: 'a', type: 'INT32' },
+    { name: 'b', type: 'INT32' },
+  ] as const;
+  const fileOf = (names: string[], aligned: boolean, rows: Value[][] = [[1, 10, 20]]) =>
+    tsFileOf(names.map((name) => batchOf({ kind: 'device', name, aligned, columns }, rows)));
+  /** The name b, its type and the size of its list of chunks. Its count of points and its times follow. */
+  const SERIES_B = Buffer.from('\x02b\x01\x08');
+
+  test.each([false, true])('cannot hide the points of a series (aligned: %s)', async (aligned) => {
+    const bytes = await fileOf(['root.a.d'], aligned);
+    bytes[bytes.lastIndexOf(SERIES_B) + SERIES_B.length] = 0;
+    await expect(readTsFile(bytes)).rejects.toThrow('hides the points of b');
+  });
+
+  test('is not seen in an empty series that has times', async () => {
+    const bytes = await fileOf(['root.a.d'], true, [[1, 10, null]]);
+    const times = bytes.lastIndexOf(SERIES_B) + SERIES_B.length + 1;
+    expect(bytes.readBigInt64BE(times)).toBe(MAX_TIME);
+    const { batches } = await readTsFile(bytes.fill(0, times, times + 16));
+    expect(pointsOf(batches)).toEqual(['["root.a.d"] 1 a = INT32 10']);
+  });
+
+  test.each([
+    ['device', ['root.a.d1', 'root.a.d2'], 'd2'],
+    ['tree of devices', ['root.a.x1.d', 'root.a.x2.d'], 'x2\x01'],
+  ])('cannot put one %s in the place of another', async (_, names, listed) => {
+    const bytes = await fileOf(names, false);
+    bytes.write('1', bytes.lastIndexOf(listed) + 1);
+    await expect(readTsFile(bytes)).rejects.toThrow(/lists .* twice/);
+  });
+});
