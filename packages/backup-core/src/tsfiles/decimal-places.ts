@@ -1,22 +1,17 @@
 import { Input } from '../formats/tsfile/bytes.js';
-import { listPages, readChunkHeader } from '../formats/tsfile/chunk-reader.js';
+import { chunkAt, listPages } from '../formats/tsfile/chunk-reader.js';
 import { inflatePage } from '../formats/tsfile/compression.js';
 import { readScaling } from '../formats/tsfile/encodings/floats.js';
 import type { Series } from '../formats/tsfile/index-reader.js';
 import { KIND } from '../formats/tsfile/layout.js';
 import type { RandomAccessFile } from '../stores/random-access.js';
 
-/** More than a chunk's header takes besides its name. */
-const HEADER_ROOM = 32;
-
 /** How many decimal places the first page of a float series keeps, or undefined if its encoding does not round. */
 export async function decimalPlacesOf(file: RandomAccessFile, series: Series): Promise<number | undefined> {
   for (const [place, offset] of series.offsets.entries()) {
-    const headerEnd = Math.min(file.size, offset + HEADER_ROOM + Buffer.byteLength(series.name));
-    const header = new Input(await file.read(offset, headerEnd));
-    const chunk = readChunkHeader(header);
+    const { chunk, start } = await chunkAt(file, offset, series.name);
     if (chunk.encoding !== 'RLE' && chunk.encoding !== 'TS_2DIFF') return undefined;
-    const start = offset + header.at;
+
     const pages = listPages(chunk, await file.read(start, start + chunk.size), start, series.statisticsAt(place));
     const page = pages.find(({ span }) => span !== undefined && span.count > 0);
     if (!page) continue;

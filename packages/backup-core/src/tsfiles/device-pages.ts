@@ -1,13 +1,11 @@
-import { Input, malformed } from '../formats/tsfile/bytes.js';
-import { decodePage, listPages, type Page, readChunkHeader } from '../formats/tsfile/chunk-reader.js';
+import { malformed } from '../formats/tsfile/bytes.js';
+import { chunkAt, decodePage, listPages, type Page } from '../formats/tsfile/chunk-reader.js';
 import type { Series } from '../formats/tsfile/index-reader.js';
 import { KIND } from '../formats/tsfile/layout.js';
 import type { Points } from '../formats/tsfile/points.js';
 import type { TimeRange } from '../model/time-set.js';
 import type { RandomAccessFile } from '../stores/random-access.js';
 
-/** All of a chunk's header but its name, at the most. */
-const HEADER_BYTES = 14;
 const KEPT_TIME_BYTES = 8 << 20;
 const MANY_SERIES = 32;
 
@@ -90,13 +88,11 @@ export class DevicePages {
   private async list(series: Series, place: number): Promise<Page[]> {
     const [offset, statistics] = [series.offsets[place], series.statisticsAt(place)];
     const { file } = this;
-    const headerEnd = Math.min(file.size, offset + HEADER_BYTES + Buffer.byteLength(series.name));
-    const input = new Input(await file.read(offset, headerEnd));
-    const chunk = readChunkHeader(input);
+    const { chunk, start } = await chunkAt(file, offset, series.name);
     if (chunk.name !== series.name || chunk.type !== series.type) {
       throw malformed('its index leads to the chunk of another series');
     }
-    const start = offset + input.at;
+
     const pages = listPages(chunk, await file.read(start, start + chunk.size), start, statistics);
     const spans = pages.flatMap(({ span }) => span ?? []);
     if (spans.reduce((sum, { count }) => sum + count, 0) !== statistics.count) {

@@ -5,6 +5,7 @@ import { csvFormat } from '../../src/formats/csv/csv-format.js';
 import { jsonFormat } from '../../src/formats/json/json-format.js';
 import { parquetFormat } from '../../src/formats/parquet/parquet-format.js';
 import { sqlFormat } from '../../src/formats/sql/sql-format.js';
+import { describedLayout } from '../../src/importers/rows/own-files.js';
 import { type Batch, projectBatch, takeBatchRows } from '../../src/model/batch.js';
 import { rowsWhere } from '../../src/model/column-rows.js';
 import { anyBatchOf, anyDevice, plainBatch } from '../support/arbitraries.js';
@@ -114,4 +115,13 @@ test('a folder of refused rows names its own devices, tables and types', async (
       [1, Buffer.alloc(0)],
     ],
   });
+});
+
+test.each([
+  '{"kind":"device"',
+  '{"kind":"device","name":"root.a.d","columns":[["v"]]}',
+  '{"kind":"device","name":"root.a.d","columns":[["v","INT33"]]}',
+  '{"kind":"device","name":"root.a.d","aligned":"no","columns":[]}',
+])('the description %s is refused', (json) => {
+  expect(() => describedLayout(json, { notify: () => undefined })).toThrow('description of itself is damaged');
 });

@@ -1,8 +1,11 @@
 import { describe, expect, test } from '@jest/globals';
 import { quotedCsv } from '../../src/importers/readers/csv/quoted-csv.js';
 import { RecordCutter } from '../../src/importers/rows/text-input.js';
+import { countPoints } from '../../src/model/batch.js';
+import { valueAt } from '../../src/model/column.js';
+import { collect } from '../../src/util/async.js';
 import { LIMITS } from '../../src/util/limits.js';
-import { container, failure, type Files, load, request, seriesOf } from './support.js';
+import { container, failure, type Files, load, open, request, seriesOf, signal } from './support.js';
 
 const device = 'root.a.d';
 const many = (text: string) => text.repeat(LIMITS.columns + 1);
@@ -57,6 +60,19 @@ test('records that each bring a new key are refused', async () => {
   await expect(load({ 'a.jsonl': text }, { device })).rejects.toMatchObject(
     failure('DAMAGED', /has 10001 columns, and its rows name fewer/),
   );
+});
+
+test('records that each bring a new key, within the limit, cost no memory for the keys that they lack', async () => {
+  const keys = 3000;
+  const source = await open({ 'a.jsonl': lines(keys, (at) => `{"time":${at},"k${at}":${at}}\n`) }, { device });
+  const [task] = await collect(source.plan());
+  const batches = await collect(source.read(task, { signal }));
+  const found = batches.flatMap(({ entity, times, columns }) =>
+    Array.from(times, (time, row) => [entity.columns[Number(time)].name, valueAt(columns[Number(time)], row)]),
+  );
+  expect(found).toEqual(Array.from({ length: keys }, (_, at) => [`k${at}`, BigInt(at)]));
+  expect(batches.reduce((sum, batch) => sum + countPoints(batch), 0)).toBe(keys);
+  expect(new Set(batches.flatMap(({ columns }) => columns)).size).toBeLessThan(keys + 10);
 });
 
 test('one text may hold any number of delimiters and quotes', async () => {

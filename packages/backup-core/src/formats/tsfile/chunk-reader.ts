@@ -12,7 +12,7 @@ import { isAscending, type Points } from './points.js';
 import { agreesWith, readStatistics, type Span, type Statistics } from './statistics.js';
 
 /** Of a chunk's header, without its name. */
-const MOST_HEADER_BYTES = 16;
+const MOST_HEADER_BYTES = 14;
 
 export interface ChunkHeader {
   readonly kind: number;
@@ -68,13 +68,22 @@ export function listPages(chunk: ChunkHeader, bytes: Buffer, offset: number, ofC
   return pages;
 }
 
-/** Whether the chunk of that name at `offset` holds any point, by its pages alone. */
-export async function hasPoints(file: RandomAccessFile, offset: number, name: string): Promise<boolean> {
-  const header = new Input(
+/** The header of the chunk of that name at `offset`, and where its pages start. */
+export async function chunkAt(
+  file: RandomAccessFile,
+  offset: number,
+  name: string,
+): Promise<{ chunk: ChunkHeader; start: number }> {
+  const input = new Input(
     await file.read(offset, Math.min(file.size, offset + MOST_HEADER_BYTES + Buffer.byteLength(name))),
   );
-  const chunk = readChunkHeader(header);
-  const start = offset + header.at;
+  const chunk = readChunkHeader(input);
+  return { chunk, start: offset + input.at };
+}
+
+/** Whether that chunk holds any point, by its pages alone. */
+export async function hasPoints(file: RandomAccessFile, offset: number, name: string): Promise<boolean> {
+  const { chunk, start } = await chunkAt(file, offset, name);
   const bytes = await file.read(start, start + chunk.size);
   for (const page of listPages(chunk, bytes, 0).filter(({ size }) => size > 0)) {
     if (chunk.kind !== KIND.values) return true;

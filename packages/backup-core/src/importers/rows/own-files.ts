@@ -1,10 +1,11 @@
-import { bytesAt, type BytesColumn, columnOf } from '../../model/column.js';
-import { type DataType, isDataType } from '../../model/data-type.js';
-import { damaged } from '../../util/errors.js';
 import { unescapeText } from '../../formats/interchange/escapes.js';
+import { bytesAt, type BytesColumn, columnOf } from '../../model/column.js';
+import { DATA_TYPES, type DataType } from '../../model/data-type.js';
+import { damaged } from '../../util/errors.js';
+import { faultFinder, listSchema, objectSchema } from '../../util/json-schema.js';
 import { deviceNamed, isIgnored, parseTableName, roleNamed, tableNamed } from './layout.js';
 import type { Tree } from './nested-rows.js';
-import type { RowLayout, ReadSettings } from './rows.js';
+import type { ReadSettings, RowLayout } from './rows.js';
 
 /** The key under which our Avro and Parquet files keep what `describeFile` says. */
 export const DESCRIPTION_KEY = 'iotdb.backup';
@@ -24,24 +25,28 @@ export function unescapedCell<T extends Tree>(cell: T): T | { type: 'TEXT'; valu
   return { type: 'TEXT', value: bytesAt(unescapeText(columnOf('TEXT', [cell.value]) as BytesColumn), 0) };
 }
 
+const TEXT = { type: 'string' };
+const findFault = faultFinder(
+  objectSchema(
+    {
+      kind: TEXT,
+      name: TEXT,
+      columns: listSchema({ type: 'array', minItems: 2, items: [TEXT, { enum: DATA_TYPES }, TEXT] }),
+    },
+    { aligned: { type: 'boolean' }, timeColumn: TEXT },
+  ),
+);
+
 function parseDescription(json: string): Description {
+  const error = damaged("the file's description of itself is damaged", 'Use another copy of it.');
+  let description: unknown;
   try {
-    const description = JSON.parse(json) as Description;
-    const names: unknown[] = [
-      description.name,
-      description.timeColumn ?? '',
-      ...description.columns.map(([name]) => name),
-    ];
-    if (
-      names.every((name) => typeof name === 'string') &&
-      description.columns.every(([, type, role = '']) => isDataType(type) && typeof role === 'string')
-    ) {
-      return description;
-    }
+    description = JSON.parse(json);
   } catch {
-    // Reported below, like any other shape.
+    throw error;
   }
-  throw damaged("the file's description of itself is damaged", 'Use another copy of it.');
+  if (findFault(description) !== undefined) throw error;
+  return description as Description;
 }
 
 /** The layout of a file out of one of our backups, whose rows are the time and then each column. */

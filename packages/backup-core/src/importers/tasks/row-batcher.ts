@@ -1,5 +1,6 @@
 import { type Batch, takeBatchRows } from '../../model/batch.js';
-import { type Column, columnOf, type Value } from '../../model/column.js';
+import { type Column, columnOf, nullColumn, type Value } from '../../model/column.js';
+import type { DataType } from '../../model/data-type.js';
 import { type Entity, entityKey } from '../../model/entity.js';
 import { sortAndMerge } from '../../model/sort-rows.js';
 import { appendTo } from '../../util/collections.js';
@@ -22,7 +23,9 @@ interface HeldRow {
   readonly file: string;
   readonly row: Row;
   readonly time: bigint;
-  readonly values: Value[];
+  /** Where each of the values stands among the entity's columns. A row may name few of them. */
+  readonly places: Binding['places'];
+  readonly values: readonly Value[];
 }
 
 interface Binding {
@@ -32,9 +35,9 @@ interface Binding {
   readonly places: readonly (number | undefined)[];
 }
 
-/** What holding one row of an entity costs, apart from its text. */
-export function rowWeight(entity: Entity): number {
-  return 16 * (entity.columns.length + 8);
+/** What holding a row that names so many cells costs, apart from its text. The others cost little, as nulls. */
+export function rowWeight({ columns }: Entity, cells: number = columns.length): number {
+  return Math.max(16 * (Math.min(cells, columns.length) + 8), 2 * columns.length);
 }
 
 /** Turns rows into values, and hands them back as sorted batches in which no row is repeated. */
@@ -53,27 +56,27 @@ export class RowBatcher {
       for (const group of row.layout.groups) {
         const { plan, places } = this.bind(group, this.entityOf(group, row));
         if (!plan) continue;
-        const values = new Array<Value>(plan.entity.columns.length).fill(null);
+        const values = new Array<Value>(places.length).fill(null);
         let hasRow = plan.entity.kind !== 'device';
         for (let index = 0; index < places.length; index++) {
           const place = places[index];
           if (place === undefined) continue;
-          values[place] = convertCell(
+          values[index] = convertCell(
             row.cells[group.columns[index].cell],
             plan.rules[place],
             row.layout.spelling,
             times,
           );
-          hasRow ||= values[place] !== null;
+          hasRow ||= values[index] !== null;
         }
-        if (hasRow) found.push([plan.entity, { file, row, time, values }]);
+        if (hasRow) found.push([plan.entity, { file, row, time, places, values }]);
       }
     } catch (error) {
       return asFault(error);
     }
     for (const [entity, held] of found) {
       appendTo(this.held, entity, held);
-      this.weight += rowWeight(entity);
+      this.weight += rowWeight(entity, held.values.length);
     }
     this.weight += sizeOf(row);
     return undefined;
@@ -128,11 +131,19 @@ function batchesOf(entity: Entity, rows: readonly HeldRow[], refusals: Map<Row, 
   }));
 }
 
+/** The columns without a value are one object for each type, so that rows which each name few columns stay cheap. */
 function columnsOf({ columns }: Entity, rows: readonly HeldRow[]): Column[] {
-  return columns.map(({ type }, at) =>
-    columnOf(
-      type,
-      rows.map((held) => held.values[at]),
-    ),
-  );
+  const cells = new Array<Value[] | undefined>(columns.length);
+  rows.forEach(({ places, values }, row) => {
+    for (let index = 0; index < values.length; index++) {
+      if (values[index] === null) continue;
+      const own = (cells[places[index] as number] ??= new Array<Value>(rows.length).fill(null));
+      own[row] = values[index];
+    }
+  });
+  const empty: Partial<Record<DataType, Column>> = {};
+  return columns.map(({ type }, place) => {
+    const own = cells[place];
+    return own ? columnOf(type, own) : (empty[type] ??= nullColumn(type, rows.length));
+  });
 }
