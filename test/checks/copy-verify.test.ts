@@ -26,8 +26,8 @@ function copyAround(between: () => Promise<unknown>) {
   const pause = <T extends { type: string }>(events: Observable<T>) =>
     events.pipe(concatMap(async (event) => (event.type === 'summary' ? between().then(() => event) : event)));
   const settings = { startedMs: Date.now(), ifExists: undefined, isResumed: false };
-  const slices = defer(() => fromServer(source));
-  return outcomeOf(checkedCopy(slices, (each) => each.pipe(toServer(target), pause), target, settings));
+  const slices = defer(() => fromServer({ ...source, all: true }));
+  return outcomeOf(checkedCopy(slices, (more) => (each) => each.pipe(toServer(target, more), pause), target, settings));
 }
 
 test('a target that holds more is said to, and one that kept its own values too', async () => {
@@ -65,4 +65,81 @@ test("points that the target lost are not taken for a writer's, though they are 
   );
   expect(code).toBe('DIFFERENT');
   expect(warnings.map(({ difference }) => difference?.missing?.points).sort()).toEqual([1, 9]);
+});
+
+/** One of everything that has a declaration. `v` tells two servers' declarations apart. */
+const declare = (v: number) => [
+  'create database root.more',
+  `create timeseries root.more.d.s(alias${v}) with datatype=INT32, encoding=${v === 1 ? 'RLE' : 'PLAIN'} tags(k=${v})`,
+  `create cq hourly resample every ${v}h begin select max_value(s) into root.more.out(m) from root.more.d group by (${v}h) end`,
+  'create role crew',
+  `grant read_data on root.more.n${v}.** to role crew`,
+  "create user keeper 'Throwaway-2-password'",
+  `grant read_data on root.more.n${v}.** to user keeper`,
+  'table: create database more',
+  `table: create table more.t (id string tag, v int32 field) comment 'note ${v}'`,
+  `table: create view more.w (id string tag, s int32 field) comment 'note ${v}' as root.more.**`,
+];
+const CENTURY = 3_153_600_000_000;
+const TEMPLATED = [
+  'create schema template pump aligned (flow DOUBLE)',
+  'set schema template pump to root.more.line',
+  'insert into root.more.line.p1(time, flow) aligned values (1, 1.5)',
+];
+
+test('declarations and catalog entries that the copy made, and the target then lost, are differences', async () => {
+  await run(from, ...declare(1), ...TEMPLATED, `set ttl to root.more.** ${CENTURY}`);
+  const { code, warnings } = await copyAround(() =>
+    run(
+      to,
+      'alter timeseries root.more.d.s set k=9',
+      'drop cq hourly',
+      'drop role crew',
+      'revoke read_data on root.more.n1.** from user keeper',
+      'unset ttl from root.more.**',
+      "table: comment on table more.t is 'other'",
+      'table: drop view more.w',
+    ),
+  );
+  expect(code).toBe('DIFFERENT');
+  expect(warnings.flatMap(({ difference }) => difference?.name ?? []).sort()).toEqual([
+    'root.more.**',
+    'root.more.d',
+    'the continuous query hourly',
+    'the role crew',
+    'the table more.t',
+    'the user keeper',
+    'the view more.w',
+  ]);
+});
+
+test('what the target had declared its own way is told of, and is no difference', async () => {
+  await run(from, ...declare(1), ...TEMPLATED, 'insert into root.more.d(time, s, added) values (1, 1, 1)');
+  await run(from, 'create timeseries root.more.own.d.flow with datatype=DOUBLE, encoding=PLAIN');
+  await run(
+    to,
+    ...declare(2),
+    `table: alter table more.t set properties ttl=${CENTURY}`,
+    'create aligned timeseries root.move.d(other INT32)',
+    'create timeseries root.more.line.p0.flow DOUBLE',
+    'create schema template theirs aligned (flow DOUBLE encoding=GORILLA)',
+    'set schema template theirs to root.more.own',
+  );
+  const { message, summary, warnings } = await copy();
+  expect([message, summary?.verified]).toEqual([undefined, true]);
+  const said = warnings.map((warning) => warning.message).join('\n');
+  for (const name of ['root.more.d.s', 'root.more.own.d.flow', 'hourly', 'keeper', 'more.t', 'pump'])
+    expect(said).toContain(name);
+});
+
+test('nor is what the source declares meanwhile, or a TTL that was to be skipped', async () => {
+  await run(from, ...declare(1));
+  const later = [
+    'alter timeseries root.more.d.s set k=9',
+    'create role late',
+    "table: comment on table more.t is 'new'",
+  ];
+  expect((await copyAround(() => run(from, ...later))).message).toBeUndefined();
+  await run(from, `set ttl to root.more.** ${CENTURY}`);
+  expect((await copy({ ttl: 'skip' })).summary).toMatchObject({ verified: true });
 });

@@ -1,4 +1,5 @@
 import { defer, from, type Observable, type OperatorFunction, switchMap, tap } from 'rxjs';
+import type { CopiedDeclarations } from '../iotdb/compare/copied-declarations.js';
 import type { Copy } from '../iotdb/compare/entity-comparison.js';
 import { collect } from '../util/async.js';
 import { entityKey } from '../model/entity.js';
@@ -6,6 +7,7 @@ import type { Origin, Slice } from '../pipeline/source.js';
 import type { JobEvent, SummaryEvent } from '../pipeline/events.js';
 import { compareWithServer, type CompareWithServerOptions } from './compare-with-server.js';
 import { thenCheck, withoutDone } from './then-check.js';
+import type { RestoreSettings } from './to-server.js';
 
 export interface CopySettings {
   /** When the first run of the copy began. */
@@ -15,16 +17,23 @@ export interface CopySettings {
   readonly isResumed: boolean;
 }
 
-/** Copies a source into `sink`, then reads it again and compares it with the target. */
+/** Copies a source into a sink, then reads it again and compares it with the target. */
 export function checkedCopy(
   source: Observable<Slice>,
-  sink: OperatorFunction<Slice, JobEvent>,
+  sinkWith: (settings: Pick<RestoreSettings, 'onPlanned'>) => OperatorFunction<Slice, JobEvent>,
   target: CompareWithServerOptions,
   { startedMs, ifExists, isResumed }: CopySettings,
 ): Observable<JobEvent> {
   return defer(() => {
     const points = new Map<string, number>();
     let origin: Origin;
+    let declarations: CopiedDeclarations;
+    const sink = sinkWith({
+      async onPlanned(plan) {
+        const { CopiedDeclarations } = await import('../iotdb/compare/copied-declarations.js');
+        declarations = await CopiedDeclarations.read(plan);
+      },
+    });
     const copying = source.pipe(
       tap((slice) => (origin = slice.origin)),
       sink,
@@ -33,7 +42,7 @@ export function checkedCopy(
     const describe = async ({ keptPoints = 0 }: SummaryEvent): Promise<Copy> => {
       const entities = new Map((await collect(origin.entities())).map((entity) => [entityKey(entity), entity]));
       const mostKept = isResumed ? Infinity : keptPoints;
-      return { startedMs, entities, points, mostKept: ifExists === 'keep' ? mostKept : undefined };
+      return { startedMs, entities, declarations, points, mostKept: ifExists === 'keep' ? mostKept : undefined };
     };
     const check = (summary: SummaryEvent): Observable<JobEvent> =>
       from(describe(summary)).pipe(switchMap((copy) => source.pipe(compareWithServer(target, copy), withoutDone)));

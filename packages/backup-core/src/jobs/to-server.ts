@@ -55,6 +55,8 @@ export interface RestoreSettings {
   readonly status?: StatusFolder | undefined;
   /** The job's own folder inside `errorOutput`. Shards that run side by side must not save rows in the same files. */
   readonly errorFolder?: string | undefined;
+  /** Runs after the checks, and before the first write. */
+  readonly onPlanned?: ((plan: RestorePlan) => Promise<void>) | undefined;
   /** Make the checks that come before the first write, and read no row. */
   readonly onlyChecks?: boolean | undefined;
 }
@@ -91,7 +93,7 @@ async function checkingSink(server: Server, options: Options, origin: Origin, co
 async function openSink(
   server: Server,
   options: Options,
-  { status, errorFolder }: RestoreSettings,
+  { status, errorFolder, onPlanned }: RestoreSettings,
   origin: Origin,
   context: SinkContext,
 ): Promise<Sink> {
@@ -103,6 +105,7 @@ async function openSink(
   // The points that a broken run stored after its last mark cannot be told from anyone else's.
   const ifExists = hasBegun && options.ifExists === 'fail' ? 'check' : options.ifExists;
   const plan = await planRestore(server, origin, { ...options, ifExists });
+  await onPlanned?.(plan);
 
   const checkpoint = status && !dryRun ? await checkpointIn(status, server, origin, options) : undefined;
   return handOver(checkpoint ?? {}, async () => {

@@ -5,6 +5,7 @@ import { replacePaths } from '../../sql/tree-tokens.js';
 import type { Server } from '../server.js';
 import { STATUS } from '../status.js';
 import { readContinuousQueries } from './read-catalog.js';
+import { readLogicalViews } from './read-tree.js';
 import { CATALOG_STATUS, change, type Step } from './step.js';
 
 /** Logical views and continuous queries, which read the restored series. */
@@ -15,6 +16,12 @@ export async function planQueries(server: Server, { catalog }: Origin): Promise<
   for (const { name, statement } of continuousQueries) {
     if ((existing.get(name) ?? statement) !== statement)
       server.warn('TARGET_DIFFERS', `the target has another continuous query called ${name}, which is kept`);
+  }
+  const paths = logicalViews.map(({ path }) => sqlPath(path));
+  const sources = new Map((await readLogicalViews(server, paths)).map(({ path, source }) => [path, source]));
+  for (const { path, source } of logicalViews) {
+    if ((sources.get(path) ?? source) !== source)
+      server.warn('TARGET_DIFFERS', `the target has another view called ${path}, which is kept`);
   }
   return {
     async afterData(): Promise<void> {

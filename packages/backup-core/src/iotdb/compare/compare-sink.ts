@@ -27,7 +27,7 @@ import { countedPoints } from './wording.js';
 export interface CompareOptions {
   readonly parallel: number;
   readonly ttl?: 'apply' | 'skip' | undefined;
-  /** The target of a copy may hold more, and has just been told what it keeps of its own declarations. */
+  /** The target of a copy may hold more, and keeps what it had declared itself. */
   readonly copy?: Copy | undefined;
   readonly onDifference: OnDifference;
 }
@@ -111,7 +111,8 @@ class CompareSink implements Sink {
     const { server, origin, scope, report, copy } = this.setting;
     const unmetPoints = await countUnmet(server, scope, this.unmet, this.options.parallel);
     report.morePoints += unmetPoints;
-    if (!copy) await compareCatalog(server, origin.catalog, this.catalog, report);
+    if (copy) await copy.declarations.compareCatalog(server, this.options.ttl, report);
+    else await compareCatalog(server, origin.catalog, this.catalog, report);
     if (!copy && this.options.ttl !== 'skip') compareTtl(origin.catalog, this.catalog, this.ttlHidesPoints, report);
     warnOfEach(server.warn, 'NOT_COMPARED', report.notices());
     if (report.first !== undefined) {

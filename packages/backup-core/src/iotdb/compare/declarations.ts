@@ -25,13 +25,17 @@ export class DeclarationComparison {
   private readonly pairs: (readonly [own: ColumnSchema, other: ColumnSchema])[] = [];
   private readonly probes: Map<string, EncodingProbe> = new Map();
 
-  /** Unless `seesAllValues`, the restore may have had values that this comparison does not. */
+  /**
+   * Unless `seesAllValues`, the restore may have had values that this comparison does not. How `keptSeries` are declared
+   * was not up to it.
+   */
   constructor(
     private readonly server: Server,
     private readonly device: Device,
     private readonly other: Device,
     floatRules: FloatRules,
     private readonly seesAllValues: boolean,
+    private readonly keptSeries?: ReadonlySet<string>,
   ) {
     const held = new Map(other.columns.map((column) => [column.name, column]));
     for (const column of device.columns) {
@@ -58,8 +62,16 @@ export class DeclarationComparison {
         ? []
         : [`it is ${alignment(device)}, but on the server ${alignment(other)}`]),
       ...(device.template === undefined ? [] : unlike('its template', device.template, other.template)),
-      ...this.pairs.flatMap(([own, found]) => [...this.ofStorage(own, found, report), ...labelDifferences(own, found)]),
+      ...this.pairs.flatMap(([own, found]) => this.ofSeries(own, found, report)),
     ];
+  }
+
+  private ofSeries(own: ColumnSchema, found: ColumnSchema, report: DifferenceReport): string[] {
+    const differences = [...this.ofStorage(own, found, report), ...labelDifferences(own, found)];
+    if (differences.length === 0 || !this.keptSeries?.has(own.name)) return differences;
+    const remark = "series keep the target's own encoding, compressor, deadband, alias, tags or attributes";
+    report.remark(remark, seriesPath(this.device.name, own.name));
+    return [];
   }
 
   private ofStorage(own: ColumnSchema, found: ColumnSchema, report: DifferenceReport): string[] {

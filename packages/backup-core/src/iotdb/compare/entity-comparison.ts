@@ -9,6 +9,7 @@ import type { Tally } from '../../pipeline/job-context.js';
 import type { Origin } from '../../pipeline/source.js';
 import type { Server } from '../server.js';
 import type { FloatRules } from '../tree/lossy-encodings.js';
+import type { CopiedDeclarations } from './copied-declarations.js';
 import { columnDifferences, DeclarationComparison } from './declarations.js';
 import { DifferenceClassifier } from './judge.js';
 import { type Limits, type Pair, pairOf } from './pair.js';
@@ -23,6 +24,7 @@ export interface Copy {
   readonly startedMs: number;
   /** What it listed, by `entityKey`. */
   readonly entities: ReadonlyMap<string, Entity>;
+  readonly declarations: CopiedDeclarations;
   /** The points that it took from each entity which it finished in this run, by `entityKey`. */
   readonly points: ReadonlyMap<string, number>;
   /** Under `--if-exists keep`: for how many points, at most, the target kept its own value. */
@@ -59,7 +61,7 @@ export class EntityComparison {
     private readonly entity: Entity,
     private readonly other: Entity | undefined,
   ) {
-    const { server, scope, lifetimes, copy, report } = setting;
+    const { scope, lifetimes, copy, report } = setting;
     const chosen = (other && scope.narrow(other)?.columns) ?? [];
     const counterpart = { entity: other, chosen, tags: scope.tags };
     this.pair = pairOf(copy ? asCopied(entity, copy) : entity, counterpart, limitsOf(setting, entity));
@@ -70,8 +72,7 @@ export class EntityComparison {
       keeps: copy.mostKept !== undefined,
     };
     this.judge = new DifferenceClassifier(this.pair, report, copied);
-    if (!copy && entity.kind === 'device' && other?.kind === 'device')
-      this.declarations = new DeclarationComparison(server, entity, other, setting.floatRules, isAllTime(scope.times));
+    this.declarations = declarationComparisonOf(setting, entity, other);
   }
 
   /** Counts some of the source's rows, and gives them in the server's precision and under the joint entity. */
@@ -97,6 +98,19 @@ export class EntityComparison {
     report.uncopiedPoints += uncopiedPoints;
     tally.entityDone(entity, points);
   }
+}
+
+function declarationComparisonOf(
+  { server, scope, floatRules, copy }: Setting,
+  entity: Entity,
+  other: Entity | undefined,
+): DeclarationComparison | undefined {
+  const listed = copy ? copy.entities.get(entityKey(entity)) : entity;
+  if (listed?.kind !== 'device' || other?.kind !== 'device') return undefined;
+  if (!copy) return new DeclarationComparison(server, listed, other, floatRules, isAllTime(scope.times));
+  const { device, keptSeries } = copy.declarations.ofDevice(listed, other);
+  // A live source may have lost the values that decided how the copy declared a series.
+  return new DeclarationComparison(server, device, other, floatRules, false, keptSeries);
 }
 
 function limitsOf({ server, origin, lifetimes, nowMs, copy }: Setting, entity: Entity): Limits {
