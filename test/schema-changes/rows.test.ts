@@ -234,7 +234,7 @@ describe('what is dropped is taken as far as it was read, and what is added is n
 
   test.each([
     ['its rows', /show devices from|select `/],
-    ['its definitions', /show tables details/],
+    ['its definitions', /information_schema\.tables where/],
   ])('a database, before %s are read', async (name, moment) => {
     const database = `brief${name.length}`;
     await run(from, `table: create database ${database}`);
@@ -265,10 +265,81 @@ describe('what is dropped is taken as far as it was read, and what is added is n
   });
 });
 
+describe('a table that is dropped and created again with the same columns', () => {
+  const [DEVICES, ROWS] = [300, 300_000];
+
+  /** The rows of each generation have its number as their value, and times of their own. */
+  async function make(table: string, generation: number) {
+    await run(
+      from,
+      `table: drop table if exists db.${table}`,
+      `table: create table db.${table} (id string tag, v int32 field)`,
+    );
+    const [entity] = await listTables(
+      from,
+      (_, name) => name === table,
+      () => true,
+    );
+    const columns = [
+      columnOf(
+        'STRING',
+        range(ROWS).map((row) => `d${row % DEVICES}`),
+      ),
+      columnOf('INT32', range(ROWS).fill(generation)),
+    ];
+    await writeTableRows(from, {
+      entity,
+      times: BigInt64Array.from(range(ROWS), (row) => BigInt(generation * ROWS + row)),
+      columns,
+    });
+  }
+
+  /** A way to the server on which `act` runs in the middle of the first query for rows, which may then be broken. */
+  function inTheMiddle(act: () => Promise<unknown>, breaks: boolean) {
+    let fetches = 0;
+    return intercepting(source, async (request) => {
+      if (!/fetchResultsV2.*select "time"/s.test(request) || ++fetches !== 3) return;
+      await act();
+      if (breaks) throw new Error('the connection is cut');
+    });
+  }
+
+  const generations = (table: string) => lines(to, `table: select v, count(*) from db.${table} group by v`);
+
+  test('is taken as far as it was read if the query ends, and is named', async () => {
+    await make('ended', 1);
+    const { notes } = await roundTrip(await inTheMiddle(() => make('ended', 2), false), { table: ['db.ended'] });
+    expect(notes).toEqual([expect.stringMatching(/^dropped .*: db\.ended$/)]);
+    expect(await generations('ended')).toEqual([expect.stringMatching(/^1\|/)]);
+  });
+
+  test('is read again from its start by an export that needs another query, and stops a copy', async () => {
+    await make('again', 1);
+    const { notes } = await roundTrip(await inTheMiddle(() => make('again', 2), true), { table: ['db.again'] });
+    expect(notes).toContain('db.again was emptied, or dropped and created again, while it was being read');
+    expect(await generations('again')).toEqual([`2|${ROWS}`]);
+
+    await run(to, 'table: drop table db.again');
+    const copying = copy(await inTheMiddle(() => make('again', 3), true), { table: ['db.again'] });
+    await expect(copying).rejects.toThrow('dropped and created again');
+    expect((await generations('again')).filter((line) => !line.startsWith('2|'))).toEqual([]);
+  });
+
+  test('is not suspected when only the oldest rows of a table are deleted', async () => {
+    await make('trimmed', 1);
+    const trim = () => run(from, `table: delete from db.trimmed where time < ${ROWS + DEVICES}`);
+    const { notes } = await roundTrip(await inTheMiddle(trim, true), { table: ['db.trimmed'] });
+    expect(notes.filter((note) => note.includes('db.trimmed'))).toEqual([]);
+    expect(await lines(to, `table: select count(*) from db.trimmed where time >= ${ROWS + DEVICES}`)).toEqual([
+      `${ROWS - DEVICES}`,
+    ]);
+  });
+});
+
 test.each([
-  ['the catalog', /information_schema\.columns where database =/, /information_schema\.columns where "database" in/],
-  ['the entities', /information_schema\.columns where "database" in/, /information_schema\.columns where database =/],
-])('a backup imports though %s saw a later table than the other', async (name, late, early) => {
+  ['the catalog', /information_schema\.tables where/],
+  ['the entities', /information_schema\.tables(?! where)/],
+])('a backup imports though %s saw a later table than the other', async (name, late) => {
   const table = `db.torn${name.length}`;
   await makeTable(table);
   let earlyWasAsked!: () => void;
@@ -286,7 +357,7 @@ test.each([
     );
   };
   const login = await intercepting(source, async (request) => {
-    if (early.test(request)) earlyWasAsked();
+    if (request.includes('information_schema.columns')) earlyWasAsked();
     if (late.test(request)) await (acted ??= change());
   });
   await roundTrip(login, { table: [table] });
@@ -310,6 +381,17 @@ describe('a device is not left out', () => {
 
   test('because the listing of devices lacks it', async () => {
     expect(await take(await shortening('show devices', Infinity))).toMatchObject({ devices: 2, points: 2, notes: [] });
+  });
+
+  test('nor called dropped because the listing at the end of the job is short', async () => {
+    let listings = 0;
+    const login = await intercepting(source, (request) =>
+      request.includes('show timeseries root.`db`.`listed`.**') && ++listings === 2
+        ? request.replace('`db`.`listed`.**', 'db.listed.a.*'.padEnd(16))
+        : undefined,
+    );
+    expect(await take(login)).toMatchObject({ devices: 2, notes: [] });
+    expect(listings).toBe(3);
   });
 
   test('because the listing of series is short', async () => {

@@ -25,7 +25,7 @@ const HINT = 'Change the --rename rules, or leave one of the two out.';
 /** The catalog as it is once things have landed. Devices that leave a database, template or TTL take it along. */
 export function renameCatalog(catalog: Catalog, renaming: Renaming, warn: Warn): Catalog {
   const moves = [...renaming.paths].sort(([, left], [, right]) => parsePath(left).length - parsePath(right).length);
-  const tables = landing(catalog.tables, definedName, (table) => renameTable(table, renaming, moves, warn));
+  const tables = renameEach(catalog.tables, definedName, (table) => renameTable(table, renaming, moves, warn));
   const continuousQueries = catalog.continuousQueries?.filter(({ name, statement }) => {
     const isMoved = pathsIn(statement).some((path) => moves.some(([from]) => overlap(from, path)));
     if (isMoved)
@@ -37,7 +37,7 @@ export function renameCatalog(catalog: Catalog, renaming: Renaming, warn: Warn):
     databases: renameDatabases(catalog.databases ?? [], renaming, moves),
     templates: renameTemplates(catalog.templates ?? [], renaming, moves),
     ttlRules: renameTtlRules(catalog.ttlRules ?? [], renaming, moves),
-    logicalViews: landing(
+    logicalViews: renameEach(
       catalog.logicalViews,
       ({ path }) => path,
       ({ path, source }) => ({
@@ -54,7 +54,7 @@ export function renameCatalog(catalog: Catalog, renaming: Renaming, warn: Warn):
 }
 
 /** Renames each item, in order, refusing two that get one name. */
-function landing<T>(items: readonly T[] = [], nameOf: (item: T) => string, rename: (item: T) => T): T[] {
+function renameEach<T>(items: readonly T[] = [], nameOf: (item: T) => string, rename: (item: T) => T): T[] {
   const sources = new Map<string, string>();
   return items.map((item) => {
     const renamed = rename(item);
@@ -71,7 +71,7 @@ function renameDatabases(
   moves: readonly Move[],
 ): TreeDatabase[] {
   const rename = (database: TreeDatabase): TreeDatabase => ({ ...database, name: renaming.path(database.name) });
-  const real = landing(
+  const real = renameEach(
     databases.filter(({ implied }) => !implied),
     ({ name }) => name,
     rename,
@@ -176,7 +176,7 @@ function renameTableDatabases(
   });
   const [left, kept] = [catalog.tables ?? [], tables].map((each) => new Set(each.map(({ database }) => database)));
   const staying = catalog.tableDatabases?.filter(({ name }) => !left.has(name) || kept.has(renaming.database(name)));
-  const renamed = landing(
+  const renamed = renameEach(
     staying,
     ({ name }) => name,
     (database) => ({ ...database, name: renaming.database(database.name) }),

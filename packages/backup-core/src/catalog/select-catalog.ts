@@ -90,7 +90,7 @@ function selectTemplate(template: Template, selection: Selection, reliance: Cata
 
 function hasSeries(selection: Selection, path: string): boolean {
   const [name, measurement] = splitSeriesPath(path);
-  return selection.entity({ kind: 'device', name, aligned: false, columns: [standIn(measurement)] }) !== undefined;
+  return selection.entity({ kind: 'device', name, aligned: false, columns: [columnNamed(measurement)] }) !== undefined;
 }
 
 function selectTables(catalog: Catalog, selection: Selection): Catalog {
@@ -113,7 +113,7 @@ function selectTable(definition: TableDefinition, selection: Selection): TableDe
     timeColumn: 'time',
     columns: columns.flatMap(({ name, category }) => {
       if (category === 'TIME') return [];
-      return standIn(name, category === 'FIELD' ? undefined : category === 'TAG' ? 'tag' : 'attribute');
+      return columnNamed(name, category === 'FIELD' ? undefined : category === 'TAG' ? 'tag' : 'attribute');
     }),
   });
   const names = new Set(chosen?.columns.map(({ name }) => name));
@@ -123,6 +123,6 @@ function selectTable(definition: TableDefinition, selection: Selection): TableDe
 }
 
 /** A column to put to the selection, which goes by names and roles alone. */
-function standIn(name: string, role?: ColumnSchema['role']): ColumnSchema {
+function columnNamed(name: string, role?: ColumnSchema['role']): ColumnSchema {
   return { name, type: 'STRING', role };
 }

@@ -5,8 +5,16 @@ import type { Server } from './server.js';
 import { listTables, rosterOf } from './tables/list-tables.js';
 import { listDevices } from './tree/list-devices.js';
 
-/** The chosen entities of a server, in natural order: devices, then tables. */
-export async function listEntities(server: Server, selection: Selection): Promise<Entity[]> {
+/**
+ * The chosen entities of a server, in natural order: devices, then tables. A `quick` listing has only the names, types
+ * and roles of columns, and is not checked for being whole.
+ */
+export async function listEntities(
+  server: Server,
+  selection: Selection,
+  effort: 'full' | 'quick' = 'full',
+): Promise<Entity[]> {
+  const isFull = effort === 'full';
   const tables = awaitedLater(
     selection.tables.length === 0
       ? Promise.resolve([])
@@ -19,8 +27,9 @@ export async function listEntities(server: Server, selection: Selection): Promis
   const devices = await listDevices(server, {
     patterns: selection.paths,
     wanted: (device) => selection.hasDevice(device),
-    counted: true,
-    labelled: selection.wantsStructure || selection.looksAtLabels,
+    counted: isFull,
+    namesOnly: !isFull,
+    labelled: (isFull && selection.wantsStructure) || selection.looksAtLabels,
   });
   const chosenTables = (await tables).flatMap((table) => selection.entity(table) ?? []);
   return [

@@ -1,21 +1,17 @@
 import { type Column, fixedColumn, type FixedColumn, isBytesColumn, nullColumn, rowsOf } from '../model/column.js';
 import { type DataType, type FixedType, isBytesType } from '../model/data-type.js';
-import { BackupError } from '../util/errors.js';
+import { OutdatedListing } from './outdated-listing.js';
 
 const NUMBERS: ReadonlySet<DataType> = new Set(['INT32', 'INT64', 'TIMESTAMP', 'FLOAT', 'DOUBLE']);
 const TEXTS: ReadonlySet<DataType> = new Set(['TEXT', 'STRING']);
 /** From here on, an integer that the server reads as a float may have been rounded. */
 const ROUNDED_FROM: Partial<Record<DataType, number>> = { FLOAT: 2 ** 24, DOUBLE: 2 ** 53 };
 
-/** A job cannot go on under the schema that it listed, though a new listing would serve. */
-export class TypeChanged extends BackupError {
+export class TypeChanged extends OutdatedListing {
   constructor(name: string, listed: DataType, now: DataType) {
     super(
-      'REFUSED',
       `${name} changed from ${listed} to ${now} during the job, and its values no longer fit ${listed}`,
-      {
-        hint: `Run an export again with --resume, which takes it as ${now}. Before a copy, give the target that type too.`,
-      },
+      `Run an export again with --resume, which takes it as ${now}. Before a copy, give the target that type too.`,
     );
   }
 }

@@ -102,16 +102,16 @@ export async function openServerSource(
 
 /** The chosen entities, and a catalog that agrees with them. */
 async function readSchema(server: Server, selection: Selection): Promise<{ entities: Entity[]; catalog: Catalog }> {
-  const listing = awaitedLater(despiteDrops(() => listEntities(server, selection)));
+  const listing = awaitedLater(retryingAfterDrops(() => listEntities(server, selection)));
   const readChosen = async (): Promise<{ catalog: Catalog; remarks: Warning[] }> => {
     const remarks: Warning[] = [];
     const whole = await readCatalog(server, selection, (code, message) => remarks.push({ code, message }));
     return { catalog: await selectCatalog(whole, selection, await listing), remarks };
   };
-  const [entities, first] = await Promise.all([listing, despiteDrops(readChosen)]);
+  const [entities, first] = await Promise.all([listing, retryingAfterDrops(readChosen)]);
   const { wantsStructure } = selection;
   const { catalog, remarks } =
-    wantsStructure && isBehind(first.catalog, entities) ? await despiteDrops(readChosen) : first;
+    wantsStructure && isBehind(first.catalog, entities) ? await retryingAfterDrops(readChosen) : first;
   for (const { code, message } of remarks) server.warn(code, message);
   return { entities, catalog: wantsStructure ? fitCatalog(catalog, entities) : catalog };
 }
@@ -122,8 +122,11 @@ async function changesSince(
   entities: readonly Entity[],
   dropped: ReadonlySet<string>,
 ): Promise<string[]> {
+  const changesBy = async (effort: 'full' | 'quick'): Promise<string[]> =>
+    describeChanges(entities, await retryingAfterDrops(() => listEntities(server, selection, effort)), dropped);
   try {
-    return describeChanges(entities, await despiteDrops(() => listEntities(server, selection)), dropped);
+    // A quick listing may have ended early, which would look like dropped series.
+    return (await changesBy('quick')).length === 0 ? [] : await changesBy('full');
   } catch (error) {
     // All that was listed has been read, so something new that cannot be carried does not undo the job.
     if (!hasCode(error, 'REFUSED') && !hasCode(error, 'USAGE')) throw error;
@@ -131,7 +134,7 @@ async function changesSince(
   }
 }
 
-async function despiteDrops<T>(list: () => Promise<T>): Promise<T> {
+async function retryingAfterDrops<T>(list: () => Promise<T>): Promise<T> {
   for (let tries = 1; ; tries++) {
     try {
       return await list();

@@ -1,6 +1,6 @@
 import { defer, from, type Observable, type OperatorFunction, switchMap, tap } from 'rxjs';
 import type { CopiedDeclarations } from '../iotdb/compare/copied-declarations.js';
-import type { Copy } from '../iotdb/compare/entity-comparison.js';
+import type { FinishedCopy } from '../iotdb/compare/entity-comparison.js';
 import { collect } from '../util/async.js';
 import { entityKey } from '../model/entity.js';
 import type { Origin, Slice } from '../pipeline/source.js';
@@ -39,7 +39,7 @@ export function checkedCopy(
       sink,
       tap((event) => event.type === 'done' && points.set(entityKey(event), event.points)),
     );
-    const describe = async ({ keptPoints = 0 }: SummaryEvent): Promise<Copy> => {
+    const describe = async ({ keptPoints = 0 }: SummaryEvent): Promise<FinishedCopy> => {
       const entities = new Map((await collect(origin.entities())).map((entity) => [entityKey(entity), entity]));
       const mostKept = isResumed ? Infinity : keptPoints;
       return { startedMs, entities, declarations, points, mostKept: ifExists === 'keep' ? mostKept : undefined };

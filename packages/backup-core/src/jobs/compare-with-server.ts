@@ -1,5 +1,5 @@
 import { Observable, type OperatorFunction } from 'rxjs';
-import type { Copy } from '../iotdb/compare/entity-comparison.js';
+import type { FinishedCopy } from '../iotdb/compare/entity-comparison.js';
 import type { OnDifference } from '../iotdb/compare/report.js';
 import type { OpenSink } from '../pipeline/sink.js';
 import type { Slice } from '../pipeline/source.js';
@@ -16,7 +16,10 @@ export type CompareWithServerOptions = Values<typeof COMPARE>;
  * A sink that writes nothing, and fails with DIFFERENT unless the server holds the same values, apart from newer ones.
  * Each difference comes first as a warning.
  */
-export function compareWithServer(given: CompareWithServerOptions, copy?: Copy): OperatorFunction<Slice, JobEvent> {
+export function compareWithServer(
+  given: CompareWithServerOptions,
+  copy?: FinishedCopy,
+): OperatorFunction<Slice, JobEvent> {
   return (slices) =>
     new Observable((subscriber) => {
       const options = checkOptions(COMPARE, given);

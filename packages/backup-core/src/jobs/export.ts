@@ -1,7 +1,7 @@
 import type { Observable } from 'rxjs';
 import type { JobEvent } from '../pipeline/events.js';
 import { usage } from '../util/errors.js';
-import { followingTypes } from './follow-types.js';
+import { resumingAfterChanges } from './resume-after-change.js';
 import { jobOf, requireChoice, stagesOf, type WorkerSettings } from './job.js';
 import { checkOptions, only } from './options/check.js';
 import { EXPORT_OPTIONS, type ExportOptions, FROM_SERVER, TO_FOLDER } from './options/options.js';
@@ -20,5 +20,5 @@ export function exportJob(given: ExportOptions, worker?: WorkerSettings): Observ
       const source = fromServer(only(FROM_SERVER, options), { nowMs, warn });
       return source.pipe(stagesOf(options, worker), toFolder(sink, worker?.attempt));
     }).pipe(againIfNowDiffers);
-  return followingTypes(start, given);
+  return resumingAfterChanges(start, given);
 }

@@ -1,7 +1,7 @@
 import type { Entity, Table } from '../model/entity.js';
 import { splitPath } from '../model/path.js';
 import { type History, stepsOf } from '../selection/history.js';
-import { judgeUnmatched, type Unmatched } from '../selection/matches.js';
+import { refuseOrWarnOfUnmatched, type Unmatched } from '../selection/matches.js';
 import { isTreePath, splitTableName } from '../selection/pattern.js';
 import { type Selection, SYSTEM_DATABASES } from '../selection/selection.js';
 import { quoteNode } from '../sql/quoting.js';
@@ -38,7 +38,7 @@ export async function checkChoices(
   const isEmpty = isNarrowed && !(await hasEntities(origin));
   if (isEmpty && unmatched.length === 0 && !origin.catalog.tables && !origin.catalog.logicalViews)
     unmatched.push({ message: '--exclude or --ignore-fields leaves out all that was chosen', hint: 'Leave out less.' });
-  judgeUnmatched(unmatched, selection.allowsUnmatched, warn);
+  refuseOrWarnOfUnmatched(unmatched, selection.allowsUnmatched, warn);
 }
 
 async function* otherShards(selection: Selection, contents: SourceContents): AsyncGenerator<Entity> {

@@ -1,6 +1,7 @@
 import { type Batch, lowerBound, sliceBatch } from '../model/batch.js';
 import { type BytesColumn, bytesOf, columnOf, wordsOf } from '../model/column.js';
 import { type Entity, tagIndexes } from '../model/entity.js';
+import { MAX_TIME } from '../model/precision.js';
 import { compareTimes, deviceStarts, keyAt, type RowKey } from '../model/row-key.js';
 import { usage } from '../util/errors.js';
 import { badBatch } from './check-batch.js';
@@ -20,6 +21,7 @@ export class OrderCheck {
   constructor(
     readonly entity: Entity,
     private readonly after: RowKey | undefined,
+    private readonly devices: 'may come back' | 'each once' = 'may come back',
   ) {
     this.tags = entity.kind === 'device' ? [] : tagIndexes(entity);
     if (!after) return;
@@ -58,7 +60,9 @@ export class OrderCheck {
   private turnTo(device: string): void {
     if (device === this.device) return;
     const { lastTimes, lastTime } = this;
-    if (this.device !== undefined && lastTime !== undefined && lastTimes.size < MOST_DEVICES_REMEMBERED)
+    // No row can come after the greatest time.
+    if (this.device !== undefined && this.devices === 'each once') lastTimes.set(this.device, MAX_TIME);
+    else if (this.device !== undefined && lastTime !== undefined && lastTimes.size < MOST_DEVICES_REMEMBERED)
       lastTimes.set(this.device, lastTime);
     this.device = device;
     this.lastTime = lastTimes.get(device);

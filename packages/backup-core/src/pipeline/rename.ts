@@ -3,7 +3,7 @@ import type { Batch } from '../model/batch.js';
 import { type Entity, entityKey, tagIndexes } from '../model/entity.js';
 import { deviceStarts, keyAt } from '../model/row-key.js';
 import { stepsOf, withStep } from '../selection/history.js';
-import { judgeUnmatched, type Unmatched } from '../selection/matches.js';
+import { refuseOrWarnOfUnmatched, type Unmatched } from '../selection/matches.js';
 import { type RenameOptions, Renaming } from '../selection/renaming.js';
 import type { Matching } from '../selection/selection.js';
 import { usage } from '../util/errors.js';
@@ -122,5 +122,5 @@ async function checkLandings(origin: Origin, renaming: Renaming, allowsUnmatched
     unmatched.push({ message: '--set-tag applies to tables, and the source has none', hint: 'Leave it out.' });
   // The folder of a single shard cannot tell what the others hold.
   const isLoneShard = !origin.otherShards && stepsOf(origin.selection).some(({ shard }) => shard !== undefined);
-  judgeUnmatched(unmatched, allowsUnmatched || isLoneShard, warnThrough(origin));
+  refuseOrWarnOfUnmatched(unmatched, allowsUnmatched || isLoneShard, warnThrough(origin));
 }

@@ -12,7 +12,7 @@ export function unmatchedError({ message, hint }: Unmatched): BackupError {
 }
 
 /** Refuses choices that matched nothing or, if the user allows those, warns of each. */
-export function judgeUnmatched(unmatched: readonly Unmatched[], isAllowed: boolean, warn: Warn): void {
+export function refuseOrWarnOfUnmatched(unmatched: readonly Unmatched[], isAllowed: boolean, warn: Warn): void {
   const messages = unmatched.map(({ message }) => message);
   if (!isAllowed && unmatched.length > 0)
     throw unmatchedError({ message: messages.join('; '), hint: unmatched[0].hint });

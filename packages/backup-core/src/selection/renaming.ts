@@ -64,15 +64,15 @@ export class Renaming {
     if (entity.kind === 'device') {
       const moved = [...this.paths].filter(([, to]) => isWithin(entity.name, to));
       const paths = [entity.name, ...moved.map(([from, to]) => from + entity.name.slice(to.length))];
-      const landing = paths.filter((path) => this.path(path) === entity.name);
-      return landing.map((name) => (name === entity.name ? entity : { ...entity, name }));
+      const sources = paths.filter((path) => this.path(path) === entity.name);
+      return sources.map((name) => (name === entity.name ? entity : { ...entity, name }));
     }
     const names = [
       ...[entity.database, ...this.databases.keys()].map((database) => [database, entity.table]),
       ...[...this.tables.keys()].map((name) => splitTableName(name).map(({ text }) => text)),
     ];
-    const landing = names.filter(([database, table]) => tableName(...this.table(database, table)) === entity.name);
-    return landing.map(([database, table]) => ({ ...entity, name: tableName(database, table), database, table }));
+    const sources = names.filter(([database, table]) => tableName(...this.table(database, table)) === entity.name);
+    return sources.map(([database, table]) => ({ ...entity, name: tableName(database, table), database, table }));
   }
 
   /** The batch under `renamed`, which `entity` gave for it. */

@@ -9,7 +9,7 @@ import { ALL_TIME, contains, isAllTime, type TimeSet } from '../model/time-set.j
 import { timeZone } from '../model/time-zone.js';
 import { usage } from '../util/errors.js';
 import type { Warn } from '../util/warnings.js';
-import { judgeUnmatched, Matches } from './matches.js';
+import { refuseOrWarnOfUnmatched, Matches } from './matches.js';
 import { isTreePath, PathPattern, TablePattern } from './pattern.js';
 import { parseTimeCondition } from './time-condition.js';
 
@@ -195,7 +195,7 @@ export class Selection {
       message: `${text} matches no table or table database`,
       hint: 'Check its spelling.',
     }));
-    judgeUnmatched([...paths, ...tables], this.allowsUnmatched, warn);
+    refuseOrWarnOfUnmatched([...paths, ...tables], this.allowsUnmatched, warn);
   }
 
   /** The `--exclude` patterns that have left nothing out so far. */

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { compareDevice } from '../../src/iotdb/compare/compare-device.js';
-import { pairOf } from '../../src/iotdb/compare/pair.js';
+import { matchEntity } from '../../src/iotdb/compare/matched-entity.js';
 import type { PointTally } from '../../src/iotdb/compare/point-tally.js';
 import { type Batch, sliceBatch } from '../../src/model/batch.js';
 import { columnOf } from '../../src/model/column.js';
@@ -70,13 +70,17 @@ function expectTimes(tally: PointTally, times: number[]) {
 test.each(ENTITIES)(
   'every point of a $kind is sorted out as the rule says, however rows are batched',
   async (entity) => {
-    const limits = { oldestKept: () => BigInt(OLDEST), recentFrom: BigInt(RECENT) };
-    const pair = pairOf(entity, { entity, chosen: columns, tags: [] }, limits);
+    const timeBounds = { oldestKept: () => BigInt(OLDEST), recentFrom: BigInt(RECENT) };
+    const matched = matchEntity(entity, { entity, chosen: columns, tags: [] }, timeBounds);
     const size = fc.integer({ min: 1, max: 12 });
     const rows = fc.array(rowPair, { maxLength: 30, size: 'max' });
     const property = fc.asyncProperty(rows, size, size, async (pairs, ourSize, theirSize) => {
       const [ours, theirs] = [0, 1].map((side) => pairs.map((each) => each[side]) as Grid);
-      const found = await compareDevice(pair, batchesOf(entity, ours, ourSize), batchesOf(entity, theirs, theirSize));
+      const found = await compareDevice(
+        matched,
+        batchesOf(entity, ours, ourSize),
+        batchesOf(entity, theirs, theirSize),
+      );
       const expected = { source: onlyIn(entity, ours, theirs, OLDEST), server: onlyIn(entity, theirs, ours, 0) };
       for (const side of ['source', 'server'] as const) {
         expectTimes(found.only[side].within, expected[side].within);

@@ -1,7 +1,8 @@
+import { FOREVER } from '../../catalog/catalog-paths.js';
+import type { DatabaseProperties, Ttl } from '../../catalog/catalog.js';
 import { inLanes } from '../../util/async.js';
-import type { DatabaseProperties } from '../../catalog/catalog.js';
-import type { Dialect } from '../session.js';
 import { type ListedRow, rowsOfPage, type Server } from '../server.js';
+import type { Dialect } from '../session.js';
 import { isStatus, STATUS } from '../status.js';
 
 const LANES = 4;
@@ -43,8 +44,12 @@ export function present<F extends string>(field: F, cell: ListedRow[string]): Pa
   return cell === undefined || cell === null ? {} : ({ [field]: String(cell) } as Record<F, string>);
 }
 
-export function lastCacheOf(row: ListedRow): { needLastCache?: false } {
-  return String(row.NeedLastCache) === 'false' ? { needLastCache: false } : {};
+export function ttlOf(cell: ListedRow[string]): { ttl?: Ttl } {
+  return cell === FOREVER ? {} : present('ttl', cell);
+}
+
+export function lastCacheOf(cell: ListedRow[string]): { needLastCache?: false } {
+  return String(cell) === 'false' ? { needLastCache: false } : {};
 }
 
 export function propertiesOf(row: ListedRow): DatabaseProperties {
@@ -53,6 +58,6 @@ export function propertiesOf(row: ListedRow): DatabaseProperties {
     ...present('timePartitionOrigin', row.TimePartitionOrigin),
     ...present('schemaReplicationFactor', row.SchemaReplicationFactor),
     ...present('dataReplicationFactor', row.DataReplicationFactor),
-    ...lastCacheOf(row),
+    ...lastCacheOf(row.NeedLastCache),
   };
 }

@@ -10,7 +10,7 @@ import { namesIn } from './listing.js';
 import { SUCCESSORS } from './privileges.js';
 import { type AccountKind, MARKER_PREFIX } from './read-accounts.js';
 import { sqlTable } from './read-tables.js';
-import { CATALOG_STATUS, change, type Step } from './step.js';
+import { CATALOG_STATUS, change, type CatalogStep } from './step.js';
 
 const PATH_PRIVILEGES = ['READ_DATA', 'WRITE_DATA', 'READ_SCHEMA', 'WRITE_SCHEMA'];
 /** The privileges of 1.3, and all those of earlier releases that each one allows. */
@@ -21,7 +21,7 @@ const SINCE_1_3: Readonly<Record<string, readonly string[]>> = {
   WRITE_SCHEMA: ['READ_TIMESERIES', 'CREATE_TIMESERIES', 'ALTER_TIMESERIES', 'DELETE_TIMESERIES'],
 };
 
-export function planAccounts(server: Server, { catalog }: Origin): Step {
+export function planAccounts(server: Server, { catalog }: Origin): CatalogStep {
   const { roles = [], users = [] } = catalog;
   if (roles.length + users.length === 0) return {};
   return {

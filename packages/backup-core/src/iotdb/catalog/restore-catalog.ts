@@ -12,7 +12,7 @@ import { planQueries } from './restore-queries.js';
 import { planTables, TargetTables } from './restore-tables.js';
 import { planTemplates, type SetTemplate } from './restore-templates.js';
 import { planTtl, type TtlChoice, type TtlStep } from './restore-ttl.js';
-import type { Step } from './step.js';
+import type { CatalogStep } from './step.js';
 import { tableTtl } from './table-ttl.js';
 import { treeTtl } from './tree-ttl.js';
 import { refuseUnsupported } from './unsupported.js';
@@ -51,7 +51,7 @@ export async function planCatalogRestore(
     await tableTtl(server, catalog, withTtl, target, held),
   ];
   const ttl = await planTtl(server, models, origin, options.ttl);
-  const steps: Step[] = [
+  const steps: CatalogStep[] = [
     ttl,
     databases,
     tables,

@@ -9,9 +9,9 @@ import type { Server } from '../server.js';
 import { STATUS } from '../status.js';
 import type { Privileges } from './privileges.js';
 import { readDatabases } from './read-tree.js';
-import { CATALOG_STATUS, change, propertyNotices, settableProperties, type Step } from './step.js';
+import { CATALOG_STATUS, change, propertyNotices, settableProperties, type CatalogStep } from './step.js';
 
-export async function planDatabases(server: Server, origin: Origin, held: Privileges): Promise<Step> {
+export async function planDatabases(server: Server, origin: Origin, held: Privileges): Promise<CatalogStep> {
   const { catalog } = origin;
   const wanted = catalog.databases ?? [];
   // The server sets a template only where a database is.
@@ -19,7 +19,7 @@ export async function planDatabases(server: Server, origin: Origin, held: Privil
   if (wanted.length + templatePaths.length === 0) return {};
 
   const existing = new Map((await readDatabases(server)).map((database) => [database.name, database]));
-  const layout = new Layout(existing.keys());
+  const databasePaths = new DatabasePaths(existing.keys());
   const missing: TreeDatabase[] = [];
   const split = new Set<string>();
   for (const database of wanted.filter(({ implied }) => !implied)) {
@@ -28,13 +28,13 @@ export async function planDatabases(server: Server, origin: Origin, held: Privil
     if (same) warnOfEach(server.warn, 'TARGET_DIFFERS', propertyNotices(name, database, same));
     else if (outer)
       server.warn('TARGET_DIFFERS', `${name} is not a database on the target, since it lies in the database ${outer}`);
-    else if (layout.isAboveDatabase(name)) split.add(name);
-    else missing.push(layout.add(database));
+    else if (databasePaths.isAboveDatabase(name)) split.add(name);
+    else missing.push(databasePaths.add(database));
   }
   await checkSplit(server, origin, split, existing);
   for (const database of [...wanted.filter(({ implied }) => implied), ...templatePaths]) {
-    const name = layout.placeFor(database.name);
-    if (name) missing.push(layout.add({ ...database, name }));
+    const name = databasePaths.placeFor(database.name);
+    if (name) missing.push(databasePaths.add({ ...database, name }));
   }
   if (missing.length === 0) return {};
   for (const privilege of held.lacking('MANAGE_DATABASE')) {
@@ -46,7 +46,7 @@ export async function planDatabases(server: Server, origin: Origin, held: Privil
 }
 
 /** Where databases are, or will be. They cannot nest. */
-class Layout {
+class DatabasePaths {
   private readonly names: Set<string> = new Set();
   private readonly ancestors: Set<string> = new Set(['root']);
 

@@ -6,10 +6,10 @@ import type { Server } from '../server.js';
 import { STATUS } from '../status.js';
 import { readContinuousQueries } from './read-catalog.js';
 import { readLogicalViews } from './read-tree.js';
-import { CATALOG_STATUS, change, type Step } from './step.js';
+import { CATALOG_STATUS, change, type CatalogStep } from './step.js';
 
 /** Logical views and continuous queries, which read the restored series. */
-export async function planQueries(server: Server, { catalog }: Origin): Promise<Step> {
+export async function planQueries(server: Server, { catalog }: Origin): Promise<CatalogStep> {
   const { logicalViews = [], continuousQueries = [] } = catalog;
   const listed = continuousQueries.length > 0 ? (await readContinuousQueries(server)).continuousQueries : [];
   const existing = new Map(listed?.map(({ name, statement }) => [name, statement]));

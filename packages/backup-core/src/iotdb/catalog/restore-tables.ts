@@ -11,7 +11,7 @@ import { warnOfEach } from '../../util/warnings.js';
 import type { Server } from '../server.js';
 import { STATUS } from '../status.js';
 import { readTableDatabases, readTables, sqlTable } from './read-tables.js';
-import { change, propertyNotices, settableProperties, type Step } from './step.js';
+import { change, propertyNotices, settableProperties, type CatalogStep } from './step.js';
 
 /** The table model of the target before the restore. A database is looked into when it is first asked about. */
 export class TargetTables {
@@ -44,7 +44,7 @@ export async function planTables(
   origin: Origin,
   target: TargetTables,
   withTtl: boolean,
-): Promise<Step> {
+): Promise<CatalogStep> {
   const { catalog } = origin;
   const databases: TableDatabase[] = [];
   for (const database of catalog.tableDatabases ?? []) {

@@ -8,7 +8,7 @@ import { retrying } from '../../util/retry.js';
 import type { Server } from '../server.js';
 import { isStatus } from '../status.js';
 import { readTemplatePaths, readTemplates } from './read-tree.js';
-import { CATALOG_STATUS, change, type Step } from './step.js';
+import { CATALOG_STATUS, change, type CatalogStep } from './step.js';
 
 /** How long another shard may take to finish setting a template. */
 const RACE_PATIENCE_MS = 10_000;
@@ -19,7 +19,7 @@ export interface SetTemplate {
   readonly columns: readonly ColumnSchema[];
 }
 
-export interface TemplateStep extends Step {
+export interface TemplateStep extends CatalogStep {
   templateOf(devicePath: string): SetTemplate | undefined;
 }
 

@@ -8,7 +8,7 @@ import type { Origin } from '../../pipeline/source.js';
 import { BackupError, refused, someOf, usage } from '../../util/errors.js';
 import { readClock } from '../configuration.js';
 import type { Server } from '../server.js';
-import type { Step } from './step.js';
+import type { CatalogStep } from './step.js';
 
 export type TtlChoice = 'apply' | 'skip' | undefined;
 
@@ -40,7 +40,7 @@ export interface TtlModel {
 }
 
 /** Sets TTL rules around the data, and answers for them when the server refuses rows as too old. */
-export interface TtlStep extends Step {
+export interface TtlStep extends CatalogStep {
   /** Under `--ttl apply`, takes the backup's TTL off an entity until the end, as when another shard has set it. */
   lift(entity: Entity): Promise<boolean>;
   /** The time before which the backup's own TTL now hides an entity's points. Undefined if it has none. */

@@ -4,7 +4,7 @@ import type { Dialect } from '../session.js';
 import { tolerating } from '../status.js';
 
 /** One part of a restore, planned. Each half may be repeated, broken off, or raced by another shard. */
-export interface Step {
+export interface CatalogStep {
   beforeData?(): Promise<void>;
   afterData?(): Promise<void>;
 }

@@ -5,11 +5,11 @@ import { describeValue } from '../../model/describe.js';
 import type { Difference } from '../../model/difference.js';
 import { isUnflushedForm } from '../tree/lossy-encodings.js';
 import { countEqual, countEqualBits } from './equal-cells.js';
-import { OneSided } from './one-sided.js';
-import type { Pair } from './pair.js';
+import { OneSidedPoints } from './one-sided-points.js';
+import type { MatchedEntity } from './matched-entity.js';
 import { PointTally, type PointRun } from './point-tally.js';
 
-/** The rows of one device in time order, under the joint entity of their pair. */
+/** The rows of one device in time order, with the joint columns. */
 export type Rows = AsyncIterable<Batch> | Iterable<Batch>;
 
 /** A table's fields share one track. Those that one side lacks wholly have another, which nothing overtakes. */
@@ -19,8 +19,8 @@ const LACKING_TRACK = -2;
 const CELLS_AT_ONCE = 1024;
 
 /** Walks both sides of one device once, in runs of rows. */
-export async function compareDevice(pair: Pair, source: Rows, server: Rows): Promise<DeviceComparison> {
-  const comparison = new DeviceComparison(pair);
+export async function compareDevice(matched: MatchedEntity, source: Rows, server: Rows): Promise<DeviceComparison> {
+  const comparison = new DeviceComparison(matched);
   const [ours, theirs] = [new Cursor(source), new Cursor(server)];
   try {
     await ours.refill();
@@ -84,7 +84,10 @@ interface Run {
 
 /** What tells the two sides of one device apart. */
 export class DeviceComparison {
-  readonly only: Readonly<Record<Side, OneSided>> = { source: new OneSided(), server: new OneSided() };
+  readonly only: Readonly<Record<Side, OneSidedPoints>> = {
+    source: new OneSidedPoints(),
+    server: new OneSidedPoints(),
+  };
   readonly changed: PointTally = new PointTally();
   example: Difference['example'];
   /** Of the source's points, those that the server lacks for whatever reason. */
@@ -95,7 +98,7 @@ export class DeviceComparison {
   readonly changedAttributes: string[] = [];
   private sourceRows: number = 0;
 
-  constructor(private readonly pair: Pair) {}
+  constructor(private readonly matched: MatchedEntity) {}
 
   /** Whether the server has the device, and there is nothing to say of it. */
   get isEqual(): boolean {
@@ -125,7 +128,7 @@ export class DeviceComparison {
     this.isOnServer = theirs !== undefined;
     if (!ours || !theirs) return;
     const [row, otherRow] = [ours.times.length - 1, theirs.times.length - 1];
-    for (const index of this.pair.attributes) {
+    for (const index of this.matched.attributes) {
       const [own, other] = [ours.columns[index], theirs.columns[index]];
       if (own.nulls?.[row] || sameCell(own, row, other, otherRow)) continue;
       const { name } = ours.entity.columns[index];
@@ -142,14 +145,14 @@ export class DeviceComparison {
   }
 
   private trackOf(side: Side, index: number): number {
-    if (this.pair.joint.kind === 'device') return index;
-    return this.pair.onlyIn[side].has(index) ? LACKING_TRACK : DEVICE_TRACK;
+    if (this.matched.joint.kind === 'device') return index;
+    return this.matched.onlyIn[side].has(index) ? LACKING_TRACK : DEVICE_TRACK;
   }
 
   /** Rows at times that the other side lacks. */
   private addAlone(side: Side, run: Run): void {
     const other = this.only[side === 'source' ? 'server' : 'source'];
-    const { fields } = this.pair;
+    const { fields } = this.matched;
     other.overtake(DEVICE_TRACK);
     for (const index of fields) if (this.addPoints(side, run, index) > 0) other.overtake(index);
     if (run.batch.entity.kind !== 'table') return;
@@ -167,7 +170,7 @@ export class DeviceComparison {
   /** Rows at times that both sides have. */
   private addShared(ours: Run, theirs: Run): void {
     const rows = ours.end - ours.start;
-    for (const index of this.pair.fields) {
+    for (const index of this.matched.fields) {
       const [own, other] = [ours.batch.columns[index], theirs.batch.columns[index]];
       for (let at = 0; at < rows;) {
         const most = Math.min(rows - at, CELLS_AT_ONCE);
@@ -206,7 +209,7 @@ export class DeviceComparison {
       this.addPoints('source', partOf(ours, 0, rows), index);
       this.only.server.overtake(index);
     } else {
-      this.changed.add(stretchOf(partOf(ours, 0, rows), undefined) as PointRun);
+      this.changed.add(pointRunOf(partOf(ours, 0, rows), undefined) as PointRun);
       this.overtakeBoth(index);
       this.example ??= {
         column: ours.batch.entity.columns[index].name,
@@ -220,7 +223,7 @@ export class DeviceComparison {
 
   /** A series that rounds shows some values a last bit off until its server flushes, and a copy of those keeps them so. */
   private isSameOnceFlushed(index: number, own: Column, row: number, other: Column, otherRow: number): boolean {
-    const { source, server } = this.pair.roundedIn;
+    const { source, server } = this.matched.roundedIn;
     if (!source.has(index) && !server.has(index)) return false;
     const { type, values } = own as FloatColumn | DoubleColumn;
     const [value, serverValue] = [values[row], (other as FloatColumn | DoubleColumn).values[otherRow]];
@@ -246,12 +249,12 @@ export class DeviceComparison {
   /** Tells expired and recent points from the rest, by their times. */
   private sortOut(side: Side, run: Run, nulls: Uint8Array | undefined, track: number): number {
     const { batch, start, end } = run;
-    const { oldestKept, recentFrom } = this.pair.limits;
+    const { oldestKept, recentFrom } = this.matched.timeBounds;
     const kept = side === 'source' ? lowerBound(batch.times, oldestKept(), start, end) : start;
     const recent = lowerBound(batch.times, recentFrom, kept, end);
-    const expired = stretchOf(partOf(run, 0, kept - start), nulls);
-    const earlier = stretchOf(partOf(run, kept - start, recent - start), nulls);
-    const late = stretchOf(partOf(run, recent - start, end - start), nulls);
+    const expired = pointRunOf(partOf(run, 0, kept - start), nulls);
+    const earlier = pointRunOf(partOf(run, kept - start, recent - start), nulls);
+    const late = pointRunOf(partOf(run, recent - start, end - start), nulls);
     this.expiredPoints += expired?.points ?? 0;
     if (earlier) this.only[side].addWaiting(track, earlier);
     if (late) this.only[side].recent.add(late);
@@ -269,7 +272,10 @@ function hasValue({ nulls }: Column, start: number, rows: number): boolean {
 }
 
 /** The rows of a run that are not null; undefined if there are none. */
-function stretchOf({ batch, start, end, place, isInSource }: Run, nulls: Uint8Array | undefined): PointRun | undefined {
+function pointRunOf(
+  { batch, start, end, place, isInSource }: Run,
+  nulls: Uint8Array | undefined,
+): PointRun | undefined {
   let [first, last, points] = [start, end - 1, end - start];
   if (nulls) {
     for (let row = start; row < end; row++) points -= nulls[row];

@@ -15,12 +15,12 @@ import { compareCatalog } from './compare-catalog.js';
 import { TableComparison } from './compare-table.js';
 import { compareTree } from './compare-tree.js';
 import { countUnmet } from './count-unmet.js';
-import { type Copy, EntityComparison, type Setting } from './entity-comparison.js';
+import { type FinishedCopy, EntityComparison, type ComparisonContext } from './entity-comparison.js';
 import { orderedRows } from './ordered-rows.js';
 import { readCounterpart } from './read-counterpart.js';
 import { checkReadPrivileges } from './read-privileges.js';
 import { DifferenceReport, type OnDifference } from './report.js';
-import { ComparedRange } from './scope.js';
+import { ComparedRange } from './compared-range.js';
 import { compareTtl } from './ttl.js';
 import { countedPoints } from './wording.js';
 
@@ -28,7 +28,7 @@ export interface CompareOptions {
   readonly parallel: number;
   readonly ttl?: 'apply' | 'skip' | undefined;
   /** The target of a copy may hold more, and keeps what it had declared itself. */
-  readonly copy?: Copy | undefined;
+  readonly copy?: FinishedCopy | undefined;
   readonly onDifference: OnDifference;
 }
 
@@ -40,19 +40,19 @@ export async function openCompareSink(
   { signal, tally }: SinkContext,
 ): Promise<Sink> {
   const { precision } = server.properties;
-  const scope = new ComparedRange(origin, precision);
-  await checkReadPrivileges(server, origin.entities(), scope.times.length > 0);
+  const range = new ComparedRange(origin, precision);
+  await checkReadPrivileges(server, origin.entities(), range.times.length > 0);
   const own = new Set<string>();
   for await (const entity of origin.entities()) own.add(targetKey(entity));
-  const held = new Map((await scope.list(server, own)).map((entity) => [targetKey(entity), entity]));
+  const held = new Map((await range.list(server, own)).map((entity) => [targetKey(entity), entity]));
   const catalog = await readCounterpart(server, origin.catalog);
   // Taken as large as it can be, so that no point which the server has hidden is expected.
   const askedMs = Date.now();
   const clockLeadMs = (await readClock(server)) - askedMs;
-  const setting: Setting = {
+  const context: ComparisonContext = {
     server,
     origin,
-    scope,
+    range,
     lifetimes: { source: new EntityTtls(origin.catalog), server: new EntityTtls(catalog) },
     floatRules: (await TargetEncodings.read(server)).floatRules,
     nowMs: () => Date.now() + clockLeadMs,
@@ -60,7 +60,7 @@ export async function openCompareSink(
     report: new DifferenceReport(precision, options.onDifference),
     tally,
   };
-  return new CompareSink(setting, held, catalog, options, signal);
+  return new CompareSink(context, held, catalog, options, signal);
 }
 
 class CompareSink implements Sink {
@@ -70,19 +70,19 @@ class CompareSink implements Sink {
 
   /** `held` and `catalog` are the server's, the first by `targetKey`. */
   constructor(
-    private readonly setting: Setting,
+    private readonly context: ComparisonContext,
     private readonly held: ReadonlyMap<string, Entity>,
     private readonly catalog: Catalog,
     private readonly options: CompareOptions,
     private readonly signal: AbortSignal,
   ) {
-    this.reader = new EntityReader(setting.server, { times: setting.scope.times, tags: [] }, options.parallel);
+    this.reader = new EntityReader(context.server, { times: context.range.times, tags: [] }, options.parallel);
     this.unmet = new Set(held.values());
   }
 
   async write(slice: Slice): Promise<void> {
     if (slice.entities.length === 0) return;
-    const { server, scope, report } = this.setting;
+    const { server, range, report } = this.context;
     const read = await orderedRows(slice, this.signal);
     const comparisons = new Map(slice.entities.map((entity) => [entity, this.begin(entity)]));
     const comparisonOf = (entity: Entity): EntityComparison => comparisons.get(entity) as EntityComparison;
@@ -91,15 +91,15 @@ class CompareSink implements Sink {
     };
     const devices = slice.entities.filter(({ kind }) => kind === 'device');
     if (devices.length > 0) {
-      const judges = new Map(devices.map(comparisonOf).map(({ pair, judge }) => [pair, judge]));
-      await compareTree(this.reader, [...judges.keys()], rowsOf(devices), (pair, found) =>
-        judges.get(pair)?.add([], found),
+      const classifiers = new Map(devices.map(comparisonOf).map(({ matched, classifier }) => [matched, classifier]));
+      await compareTree(this.reader, [...classifiers.keys()], rowsOf(devices), (matched, found) =>
+        classifiers.get(matched)?.add([], found),
       );
     }
     for (const [entity, comparison] of comparisons) {
       if (entity.kind !== 'device') {
-        const { pair, judge } = comparison;
-        const table = new TableComparison(server, pair, scope.times, (key, found) => judge.add(key, found));
+        const { matched, classifier } = comparison;
+        const table = new TableComparison(server, matched, range.times, (key, found) => classifier.add(key, found));
         const unmetPoints = await table.run(rowsOf([entity]));
         report.morePoints += unmetPoints;
       }
@@ -108,8 +108,8 @@ class CompareSink implements Sink {
   }
 
   async finish(): Promise<Outcome> {
-    const { server, origin, scope, report, copy } = this.setting;
-    const unmetPoints = await countUnmet(server, scope, this.unmet, this.options.parallel);
+    const { server, origin, range, report, copy } = this.context;
+    const unmetPoints = await countUnmet(server, range, this.unmet, this.options.parallel);
     report.morePoints += unmetPoints;
     if (copy) await copy.declarations.compareCatalog(server, this.options.ttl, report);
     else await compareCatalog(server, origin.catalog, this.catalog, report);
@@ -134,23 +134,23 @@ class CompareSink implements Sink {
   }
 
   close(): Promise<void> {
-    this.setting.server.close();
+    this.context.server.close();
     return Promise.resolve();
   }
 
   private different(how: string): BackupError {
     return new BackupError(
       'DIFFERENT',
-      `${this.setting.origin.label} and ${this.setting.server.address} differ: ${how}`,
+      `${this.context.origin.label} and ${this.context.server.address} differ: ${how}`,
     );
   }
 
   private begin(entity: Entity): EntityComparison {
-    const { origin, lifetimes, nowMs } = this.setting;
+    const { origin, lifetimes, nowMs } = this.context;
     const other = this.held.get(targetKey(entity));
     if (other) this.unmet.delete(other);
     const oldest = oldestKept(lifetimes.source.of(entity), nowMs(), origin.precision);
     if (entity.extent && entity.extent.first < oldest) this.ttlHidesPoints = true;
-    return new EntityComparison(this.setting, entity, other);
+    return new EntityComparison(this.context, entity, other);
   }
 }

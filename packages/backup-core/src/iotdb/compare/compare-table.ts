@@ -8,7 +8,7 @@ import type { Server } from '../server.js';
 import { readTable } from '../tables/read-table.js';
 import { compareDevice, type DeviceComparison } from './compare-device.js';
 import { type DeviceWithRows, takeSeveral } from './held-devices.js';
-import { type Pair, underJoint } from './pair.js';
+import { type MatchedEntity, withJointColumns } from './matched-entity.js';
 
 /**
  * Compares a table, or its roster, device by device. While the source keeps to the server's order of devices, each side
@@ -20,7 +20,7 @@ export class TableComparison {
 
   constructor(
     private readonly server: Server,
-    private readonly pair: Pair,
+    private readonly matched: MatchedEntity,
     private readonly times: TimeSet,
     private readonly found: (key: DeviceKey, comparison: DeviceComparison) => void,
   ) {}
@@ -28,7 +28,7 @@ export class TableComparison {
   /** `source` has the rows under the joint entity. Returns the points of the devices that only the server has. */
   async run(source: AsyncIterable<Batch>): Promise<number> {
     await DeviceStream.over(source, async (ours) => {
-      if (!this.pair.held) return this.compareWithNothing(ours);
+      if (!this.matched.held) return this.compareWithNothing(ours);
       // The server lists every device, so a roster is worth that only if it has one.
       if (!ours.next && this.isRoster) return;
       await DeviceStream.over(this.read(), (theirs) => this.compareInOrder(ours, theirs));
@@ -44,12 +44,12 @@ export class TableComparison {
   }
 
   private get isRoster(): boolean {
-    return this.pair.source.kind === 'roster';
+    return this.matched.source.kind === 'roster';
   }
 
   private async compareWithNothing(ours: DeviceStream): Promise<void> {
     if (this.isRoster) return;
-    while (ours.next) this.found(ours.next.key, await compareDevice(this.pair, ours.take(), []));
+    while (ours.next) this.found(ours.next.key, await compareDevice(this.matched, ours.take(), []));
   }
 
   private async compareInOrder(ours: DeviceStream, theirs: DeviceStream): Promise<void> {
@@ -74,7 +74,7 @@ export class TableComparison {
 
   private async compareNext({ key, rows }: DeviceWithRows, theirs: DeviceStream): Promise<void> {
     const isHeld = theirs.next !== undefined && compareDevices(theirs.next.key, key) === 0;
-    this.found(key, await compareDevice(this.pair, rows, isHeld ? theirs.take() : []));
+    this.found(key, await compareDevice(this.matched, rows, isHeld ? theirs.take() : []));
   }
 
   private async noteUnmet(key: DeviceKey, theirs: DeviceStream): Promise<void> {
@@ -84,13 +84,13 @@ export class TableComparison {
   }
 
   private async *read(devices?: readonly DeviceKey[]): AsyncGenerator<Batch> {
-    const { server, pair } = this;
+    const { server, matched } = this;
     // With no times, a roster has every device.
-    const request = { times: this.isRoster ? [] : this.times, tags: pair.tags, devices };
+    const request = { times: this.isRoster ? [] : this.times, tags: matched.tags, devices };
     try {
-      yield* underJoint(pair, readTable(server, pair.held as Table, request));
+      yield* withJointColumns(matched, readTable(server, matched.held as Table, request));
     } catch (error) {
-      throw withPlace(pair.source.name, error);
+      throw withPlace(matched.source.name, error);
     }
   }
 }

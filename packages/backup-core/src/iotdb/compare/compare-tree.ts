@@ -5,20 +5,20 @@ import type { EntityReader } from '../entity-reader.js';
 import { planGroups } from '../tree/plan-groups.js';
 import { compareDevice, type DeviceComparison, type Rows } from './compare-device.js';
 import { type DeviceWithRows, takeSeveral } from './held-devices.js';
-import { type Pair, underJoint } from './pair.js';
+import { type MatchedEntity, withJointColumns } from './matched-entity.js';
 
-type Found = (pair: Pair, comparison: DeviceComparison) => void;
+type Found = (matched: MatchedEntity, comparison: DeviceComparison) => void;
 
-/** Reads each side once. `source` has the rows of all the pairs, under their joint entities. */
+/** Reads each side once. `source` has the rows of all the entities, under their joint entities. */
 export async function compareTree(
   reader: EntityReader,
-  pairs: readonly Pair[],
+  entities: readonly MatchedEntity[],
   source: AsyncIterable<Batch>,
   found: Found,
 ): Promise<void> {
-  const unmet = new Map(pairs.map((pair) => [pair.joint, pair]));
-  const meet = (devices: readonly DeviceWithRows[]): Map<Pair, Rows> => {
-    const rows = new Map(devices.map((device) => [unmet.get(device.entity) as Pair, device.rows]));
+  const unmet = new Map(entities.map((matched) => [matched.joint, matched]));
+  const meet = (devices: readonly DeviceWithRows[]): Map<MatchedEntity, Rows> => {
+    const rows = new Map(devices.map((device) => [unmet.get(device.entity) as MatchedEntity, device.rows]));
     for (const { entity } of devices) unmet.delete(entity);
     return rows;
   };
@@ -29,20 +29,20 @@ export async function compareTree(
       if (open) await compareGroups(reader, meet([open]), found);
     }
   });
-  await compareGroups(reader, new Map(Array.from(unmet.values(), (pair) => [pair, []])), found);
+  await compareGroups(reader, new Map(Array.from(unmet.values(), (matched) => [matched, []])), found);
 }
 
-async function compareGroups(reader: EntityReader, left: Map<Pair, Rows>, found: Found): Promise<void> {
-  const byHeld = new Map<Entity, Pair>();
-  for (const pair of left.keys()) if (pair.held) byHeld.set(pair.held, pair);
+async function compareGroups(reader: EntityReader, left: Map<MatchedEntity, Rows>, found: Found): Promise<void> {
+  const byHeld = new Map<Entity, MatchedEntity>();
+  for (const matched of left.keys()) if (matched.held) byHeld.set(matched.held, matched);
   for (const group of planGroups([...byHeld.keys()] as Device[])) {
     await DeviceStream.over(reader.read(group, {}), async (theirs) => {
       while (theirs.next) {
-        const pair = byHeld.get(theirs.next.entity) as Pair;
-        found(pair, await compareDevice(pair, left.get(pair) ?? [], underJoint(pair, theirs.take())));
-        left.delete(pair);
+        const matched = byHeld.get(theirs.next.entity) as MatchedEntity;
+        found(matched, await compareDevice(matched, left.get(matched) ?? [], withJointColumns(matched, theirs.take())));
+        left.delete(matched);
       }
     });
   }
-  for (const [pair, rows] of left) found(pair, await compareDevice(pair, rows, []));
+  for (const [matched, rows] of left) found(matched, await compareDevice(matched, rows, []));
 }

@@ -7,32 +7,32 @@ import { rowsOfPage, type Server } from '../server.js';
 import { readTable } from '../tables/read-table.js';
 import { treeTimeCondition, whereClause } from '../time-filter.js';
 import { planGroups } from '../tree/plan-groups.js';
-import type { ComparedRange } from './scope.js';
+import type { ComparedRange } from './compared-range.js';
 
-/** The points, within the scope, of devices and tables that only the server has. It counts them where it can. */
+/** The points, within the range, of devices and tables that only the server has. It counts them where it can. */
 export async function countUnmet(
   server: Server,
-  scope: ComparedRange,
+  range: ComparedRange,
   unmet: Iterable<Entity>,
   lanes: number,
 ): Promise<number> {
-  if (scope.times.length === 0) return 0;
-  const reader = new EntityReader(server, { times: scope.times, tags: [] }, lanes);
+  if (range.times.length === 0) return 0;
+  const reader = new EntityReader(server, { times: range.times, tags: [] }, lanes);
   const [wholeDevices, others] = [[] as Device[], [] as Entity[]];
   for (const entity of unmet) {
-    const chosen = scope.narrow(entity);
+    const chosen = range.narrow(entity);
     if (chosen?.kind === 'device' && chosen === entity) wholeDevices.push(chosen);
     else if (chosen) others.push(chosen);
   }
   let points = 0;
   await inLanes(planGroups(wholeDevices), lanes, async (group) => {
-    const count = group.length > 1 ? await countGroup(server, scope, group) : undefined;
+    const count = group.length > 1 ? await countGroup(server, range, group) : undefined;
     if (count === undefined) others.push(...group);
     else points += count;
   });
   await inLanes(others, lanes, async (entity) => {
-    const isFiltered = entity.kind !== 'device' && scope.tags.length > 0;
-    const count = await (isFiltered ? countTagged(server, scope, entity) : reader.count(entity));
+    const isFiltered = entity.kind !== 'device' && range.tags.length > 0;
+    const count = await (isFiltered ? countTagged(server, range, entity) : reader.count(entity));
     points += count;
   });
   return points;

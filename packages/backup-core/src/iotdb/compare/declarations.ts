@@ -22,7 +22,7 @@ export function columnDifferences(entity: Entity, other: Entity | undefined): st
 
 /** Compares how the series of a device are declared. Whether import would have changed one depends on its values. */
 export class DeclarationComparison {
-  private readonly pairs: (readonly [own: ColumnSchema, other: ColumnSchema])[] = [];
+  private readonly series: (readonly [own: ColumnSchema, other: ColumnSchema])[] = [];
   private readonly probes: Map<string, EncodingProbe> = new Map();
 
   /**
@@ -41,7 +41,7 @@ export class DeclarationComparison {
     for (const column of device.columns) {
       const found = held.get(column.name);
       if (!column.details || found?.type !== column.type) continue;
-      this.pairs.push([column, found]);
+      this.series.push([column, found]);
       if (mayBeLossy(column) && storageDifferences(column, column.details, found).length > 0)
         this.probes.set(column.name, new EncodingProbe(column, floatRules));
     }
@@ -55,14 +55,14 @@ export class DeclarationComparison {
   /** Once all the values have been watched. */
   differences(report: DifferenceReport): string[] {
     const { device, other } = this;
-    if (this.pairs.length === 0) return [];
+    if (this.series.length === 0) return [];
     const alignment = ({ aligned }: Device): string => (aligned ? 'aligned' : 'not aligned');
     return [
       ...(device.aligned === other.aligned
         ? []
         : [`it is ${alignment(device)}, but on the server ${alignment(other)}`]),
       ...(device.template === undefined ? [] : unlike('its template', device.template, other.template)),
-      ...this.pairs.flatMap(([own, found]) => this.ofSeries(own, found, report)),
+      ...this.series.flatMap(([own, found]) => this.ofSeries(own, found, report)),
     ];
   }
 

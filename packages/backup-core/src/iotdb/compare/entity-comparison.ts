@@ -11,16 +11,16 @@ import type { Server } from '../server.js';
 import type { FloatRules } from '../tree/lossy-encodings.js';
 import type { CopiedDeclarations } from './copied-declarations.js';
 import { columnDifferences, DeclarationComparison } from './declarations.js';
-import { DifferenceClassifier } from './judge.js';
-import { type Limits, type Pair, pairOf } from './pair.js';
+import { DifferenceClassifier } from './difference-classifier.js';
+import { type TimeBounds, type MatchedEntity, matchEntity } from './matched-entity.js';
 import type { DifferenceReport } from './report.js';
-import type { ComparedRange } from './scope.js';
+import type { ComparedRange } from './compared-range.js';
 
 /** How long after its time a writer may bring a point, while later ones are there already. */
 const LATENESS_MS = 60_000;
 
 /** What a copy did, for the comparison that follows it. */
-export interface Copy {
+export interface FinishedCopy {
   readonly startedMs: number;
   /** What it listed, by `entityKey`. */
   readonly entities: ReadonlyMap<string, Entity>;
@@ -32,23 +32,23 @@ export interface Copy {
 }
 
 /** What the comparisons of all of a source's entities share. */
-export interface Setting {
+export interface ComparisonContext {
   readonly server: Server;
   readonly origin: Origin;
-  readonly scope: ComparedRange;
+  readonly range: ComparedRange;
   readonly lifetimes: Readonly<Record<'source' | 'server', EntityTtls>>;
   readonly floatRules: FloatRules;
   /** By the server's clock, in epoch milliseconds. */
   readonly nowMs: () => number;
-  readonly copy: Copy | undefined;
+  readonly copy: FinishedCopy | undefined;
   readonly report: DifferenceReport;
   readonly tally: Tally;
 }
 
 /** One entity of the source, while it is compared with `other`, which the server has by that name. */
 export class EntityComparison {
-  readonly pair: Pair;
-  readonly judge: DifferenceClassifier;
+  readonly matched: MatchedEntity;
+  readonly classifier: DifferenceClassifier;
   private readonly declarations: DeclarationComparison | undefined;
   /** False for one that the source has gained since a copy listed it. */
   private readonly isExpected: boolean;
@@ -57,28 +57,28 @@ export class EntityComparison {
   private uncopiedPoints: number = 0;
 
   constructor(
-    private readonly setting: Setting,
+    private readonly context: ComparisonContext,
     private readonly entity: Entity,
     private readonly other: Entity | undefined,
   ) {
-    const { scope, lifetimes, copy, report } = setting;
-    const chosen = (other && scope.narrow(other)?.columns) ?? [];
-    const counterpart = { entity: other, chosen, tags: scope.tags };
-    this.pair = pairOf(copy ? asCopied(entity, copy) : entity, counterpart, limitsOf(setting, entity));
+    const { range, lifetimes, copy, report } = context;
+    const chosen = (other && range.narrow(other)?.columns) ?? [];
+    const counterpart = { entity: other, chosen, tags: range.tags };
+    this.matched = matchEntity(copy ? asCopied(entity, copy) : entity, counterpart, timeBoundsOf(context, entity));
     this.isExpected = copy?.entities.has(entityKey(entity)) ?? true;
     const copied = copy && {
       points: this.isExpected ? copy.points.get(entityKey(entity)) : 0,
       mayExpire: lifetimes.source.of(entity) !== FOREVER,
       keeps: copy.mostKept !== undefined,
     };
-    this.judge = new DifferenceClassifier(this.pair, report, copied);
-    this.declarations = declarationComparisonOf(setting, entity, other);
+    this.classifier = new DifferenceClassifier(this.matched, report, copied);
+    this.declarations = declarationComparisonOf(context, entity, other);
   }
 
   /** Counts some of the source's rows, and gives them in the server's precision and under the joint entity. */
   accept(batch: Batch): Batch {
-    const { origin, server, tally } = this.setting;
-    const { source, joint } = this.pair;
+    const { origin, server, tally } = this.context;
+    const { source, joint } = this.matched;
     const points = countPoints(batch);
     tally.moved(points, batchBytes(batch));
     this.points += points;
@@ -88,32 +88,32 @@ export class EntityComparison {
     return projectBatch(convertBatch(copied, origin.precision, server.properties.precision), joint);
   }
 
-  /** Once the judge has had all its devices. */
+  /** Once the classifier has had all its devices. */
   end(): void {
     const { entity, points, uncopiedPoints } = this;
-    const { report, tally } = this.setting;
+    const { report, tally } = this.context;
     const ofColumns =
-      this.isExpected && entity.kind !== 'roster' ? columnDifferences(this.pair.source, this.other) : [];
-    this.judge.end(points - uncopiedPoints, [...ofColumns, ...(this.declarations?.differences(report) ?? [])]);
+      this.isExpected && entity.kind !== 'roster' ? columnDifferences(this.matched.source, this.other) : [];
+    this.classifier.end(points - uncopiedPoints, [...ofColumns, ...(this.declarations?.differences(report) ?? [])]);
     report.uncopiedPoints += uncopiedPoints;
     tally.entityDone(entity, points);
   }
 }
 
 function declarationComparisonOf(
-  { server, scope, floatRules, copy }: Setting,
+  { server, range, floatRules, copy }: ComparisonContext,
   entity: Entity,
   other: Entity | undefined,
 ): DeclarationComparison | undefined {
   const listed = copy ? copy.entities.get(entityKey(entity)) : entity;
   if (listed?.kind !== 'device' || other?.kind !== 'device') return undefined;
-  if (!copy) return new DeclarationComparison(server, listed, other, floatRules, isAllTime(scope.times));
+  if (!copy) return new DeclarationComparison(server, listed, other, floatRules, isAllTime(range.times));
   const { device, keptSeries } = copy.declarations.ofDevice(listed, other);
   // A live source may have lost the values that decided how the copy declared a series.
   return new DeclarationComparison(server, device, other, floatRules, false, keptSeries);
 }
 
-function limitsOf({ server, origin, lifetimes, nowMs, copy }: Setting, entity: Entity): Limits {
+function timeBoundsOf({ server, origin, lifetimes, nowMs, copy }: ComparisonContext, entity: Entity): TimeBounds {
   const { precision } = server.properties;
   const ttl = longerOf(lifetimes.source.of(entity), lifetimes.server.of(entity));
   const startedMs = copy?.startedMs ?? origin.startedMs ?? NaN;
@@ -126,7 +126,7 @@ function limitsOf({ server, origin, lifetimes, nowMs, copy }: Setting, entity: E
 }
 
 /** Without the series and fields that the source has gained since the copy listed it. */
-function asCopied(entity: Entity, copy: Copy): Entity {
+function asCopied(entity: Entity, copy: FinishedCopy): Entity {
   const listed = copy.entities.get(entityKey(entity));
   if (!listed) return entity;
   const names = new Set(listed.columns.map(({ name }) => name));

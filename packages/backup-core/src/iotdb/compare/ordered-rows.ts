@@ -1,11 +1,10 @@
 import { type Batch, batchBytes, concatBatches } from '../../model/batch.js';
-import { idOf } from '../../model/device-order.js';
 import type { Entity } from '../../model/entity.js';
-import { deviceAt, deviceStarts } from '../../model/row-key.js';
-import { sortAndMerge, timesAscend } from '../../model/sort-rows.js';
+import { sortAndMerge } from '../../model/sort-rows.js';
+import { OrderCheck } from '../../pipeline/check-order.js';
 import type { Slice } from '../../pipeline/source.js';
 import { appendTo } from '../../util/collections.js';
-import { usage } from '../../util/errors.js';
+import { BackupError } from '../../util/errors.js';
 
 const MOST_SORTED_BYTES = 64 << 20;
 
@@ -24,7 +23,7 @@ export async function orderedRows(slice: Slice, signal: AbortSignal): Promise<Re
     for (const entity of entities) {
       const batches = held?.get(entity);
       if (batches) yield sortAndMerge(concatBatches(batches), 'last');
-      if (!held) yield* checkOrder(read([entity]));
+      if (!held) yield* refusingDisorder(entity, read([entity]));
     }
   };
 }
@@ -41,22 +40,16 @@ async function holdAll(batches: AsyncIterable<Batch>): Promise<Map<Entity, Batch
   return held;
 }
 
-async function* checkOrder(batches: AsyncIterable<Batch>): AsyncGenerator<Batch> {
-  const seen = new Set<string>();
-  let last: { readonly device: string; readonly time: bigint } | undefined;
+async function* refusingDisorder(entity: Entity, batches: AsyncIterable<Batch>): AsyncGenerator<Batch> {
+  const order = new OrderCheck(entity, undefined, 'each once');
   for await (const batch of batches) {
-    const starts = deviceStarts(batch);
-    let isOrdered = timesAscend(batch.times, starts);
-    for (let run = 1; run < starts.length && isOrdered; run++) {
-      const device = idOf(deviceAt(batch, starts[run - 1]));
-      isOrdered = device === last?.device ? last.time < batch.times[starts[run - 1]] : !seen.has(device);
-      seen.add(device);
-      last = { device, time: batch.times[starts[run] - 1] };
-    }
-    if (!isOrdered) {
-      throw usage(
-        `${batch.entity.name}: its rows are not in order of device and time, and are too many to sort for a comparison`,
-        'Compare smaller files, one at a time.',
+    try {
+      order.follow(batch);
+    } catch (cause) {
+      throw new BackupError(
+        'USAGE',
+        `${entity.name}: its rows are not in order of device and time, and are too many to sort for a comparison`,
+        { hint: 'Compare smaller files, one at a time.', cause },
       );
     }
     yield batch;

@@ -19,8 +19,8 @@ export function describeDifference(difference: Difference, precision: Precision)
     changed && counted('changed', changed) + (instance ?? ''),
     extra && counted('extra', extra),
   ];
-  const pairs = Object.entries(tags).map(([key, value]) => `${key}=${JSON.stringify(value)}`);
-  return `${name}${pairs.length > 0 ? ` [${pairs.join(', ')}]` : ''}: ${parts.filter(Boolean).join('; ')}`;
+  const entities = Object.entries(tags).map(([key, value]) => `${key}=${JSON.stringify(value)}`);
+  return `${name}${entities.length > 0 ? ` [${entities.join(', ')}]` : ''}: ${parts.filter(Boolean).join('; ')}`;
 }
 
 export function countedPoints(points: number): string {

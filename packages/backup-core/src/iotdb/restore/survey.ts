@@ -41,25 +41,25 @@ export async function describeEntities(server: Server, wanted: readonly Named[])
   ];
 }
 
-/** As `describeEntities`, for where these will land once renamed. They keep their own names. */
+/** As `describeEntities`, for the names that these get by `rename`. They keep their own names. */
 export async function describeRenamed(
   server: Server,
   wanted: readonly Named[],
   rename: readonly string[] | undefined,
 ): Promise<Entity[]> {
   const renaming = new Renaming({ rename });
-  const pairs = wanted.map(({ kind, name }) => {
-    if (kind === 'device') return { own: { name }, landing: { kind, name: renaming.path(name) } };
+  const names = wanted.map(({ kind, name }) => {
+    if (kind === 'device') return { own: { name }, renamed: { kind, name: renaming.path(name) } };
     const [database, table] = splitTableName(name).map(({ text }) => text);
-    return { own: { name, database, table }, landing: { kind, name: tableName(...renaming.table(database, table)) } };
+    return { own: { name, database, table }, renamed: { kind, name: tableName(...renaming.table(database, table)) } };
   });
   const found = await describeEntities(
     server,
-    pairs.map(({ landing }) => landing),
+    names.map(({ renamed }) => renamed),
   );
   const byKey = new Map(found.map((entity) => [targetKey(entity), entity]));
-  return pairs.flatMap(({ own, landing }) => {
-    const entity = byKey.get(targetKey(landing));
+  return names.flatMap(({ own, renamed }) => {
+    const entity = byKey.get(targetKey(renamed));
     return entity ? [{ ...entity, ...own }] : [];
   });
 }

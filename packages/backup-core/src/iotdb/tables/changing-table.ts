@@ -1,12 +1,17 @@
 import type { ColumnSchema, Table } from '../../model/entity.js';
+import type { RowKey } from '../../model/row-key.js';
+import { between } from '../../model/time-set.js';
+import { quoteIdentifier } from '../../sql/quoting.js';
 import { pause } from '../../util/retry.js';
+import { OutdatedListing } from '../outdated-listing.js';
 import type { Server } from '../server.js';
 import { ServerError } from '../status.js';
+import { whereClause } from '../time-filter.js';
 import { describeTable, listTables } from './list-tables.js';
 import { TableChanged } from './table-queries.js';
-import { type Conditions, hasValue, tagNames } from './table-sql.js';
+import { type Conditions, duringTimes, hasValue, sqlName, tagNames } from './table-sql.js';
 
-/** A table that is dropped and made again, or whose change has not reached every node, looks unchanged. */
+/** A table that was created again, or whose change has not reached every node, looks unchanged. */
 const MOST_IDLE_REPEATS = 3;
 const REPEAT_AFTER_MS = 200;
 
@@ -14,6 +19,9 @@ const REPEAT_AFTER_MS = 200;
 export class ChangingTable {
   /** The listed columns that are still there, and then any tag that was added. Undefined once it is dropped. */
   private present: Table | undefined;
+  private givenBatches: number = 0;
+  /** Of the rows that ended a batch: the last one, and the one with the latest time, which a TTL takes last. */
+  private given: { readonly last: RowKey; readonly latest: RowKey } | undefined;
 
   constructor(
     private readonly server: Server,
@@ -37,6 +45,8 @@ export class ChangingTable {
           before,
           addedTags.map((tag) => hasValue(tag, null)),
         );
+        // A query on a table that is dropped ends early, and without an error.
+        if (this.onDropped && this.givenBatches > 1 && (await this.hasLostGivenRows(before))) this.onDropped();
         return;
       } catch (error) {
         if (!(error instanceof TableChanged) && !(error instanceof ServerError && error.code === 'REFUSED'))
@@ -48,14 +58,41 @@ export class ChangingTable {
     }
   }
 
+  /** For each batch of rows that is given out, with the key of its last row. */
+  noteGiven(last: RowKey): void {
+    const latest = this.given && this.given.latest.time > last.time ? this.given.latest : last;
+    this.given = { last, latest };
+    this.givenBatches++;
+  }
+
   /**
    * For `read` to call once a query has answered, before it uses the answer. A query names no tag that it was not asked
-   * for, and its devices are fixed when it starts, so only a look afterwards shows that none had another tag.
+   * for, and its devices are fixed when it starts, so only a look afterwards shows that none had another tag, and that
+   * they are not those of a new table.
    */
-  async confirmTags(present: Table): Promise<void> {
+  async confirmUnchanged(present: Table): Promise<void> {
     const now = await describeTable(this.server, present);
     if (tagNames(now).join() !== tagNames(present).join())
       throw new TableChanged(`the tags of ${present.name} changed`);
+    if (!(await this.hasLostGivenRows(present))) return;
+    const message = `${present.name} was emptied, or dropped and created again, while it was being read`;
+    this.server.warn('SCHEMA_CHANGED', message);
+    throw new OutdatedListing(
+      message,
+      'Run an export again with --resume, which reads it from its start. Before a copy, empty it on the target too.',
+    );
+  }
+
+  /** A table has no id, so one that is created again with the same columns shows only by its rows. */
+  private async hasLostGivenRows(present: Table): Promise<boolean> {
+    if (!this.given) return false;
+    for (const { time, tags } of new Set([this.given.latest, this.given.last])) {
+      const device = tagNames(present).map((tag, index) => hasValue(tag, tags?.[index] ?? null));
+      const where = whereClause(...device, ...duringTimes(this.server, present, between(time, time)));
+      const sql = `select ${quoteIdentifier(present.timeColumn)} from ${sqlName(present)}${where}`;
+      if ((await this.server.list(sql, 'table')).length > 0) return false;
+    }
+    return true;
   }
 
   /** Whether anything changed. */

@@ -28,7 +28,7 @@ export async function deviceRanges(
   filters: Conditions,
   after?: DeviceKey,
 ): Promise<DeviceRange[]> {
-  return (await survey(server, tagsOf(table), filters, after)).ranges;
+  return (await sampleRanges(server, tagsOf(table), filters, after)).ranges;
 }
 
 /** As `deviceRanges`, and cut further where a query would not give the rows in order. */
@@ -39,7 +39,7 @@ export async function* orderedRanges(
   after?: DeviceKey,
 ): AsyncGenerator<DeviceRange> {
   const tags = tagsOf(table);
-  const { ranges, hasTwoOrders } = await survey(server, tags, filters, after);
+  const { ranges, hasTwoOrders } = await sampleRanges(server, tags, filters, after);
   for (const range of ranges) {
     if (!hasTwoOrders) yield range;
     else yield* cutAt(range, await server.run((session) => orderBreaks(session, tags, filters, range), 'table'));
@@ -54,13 +54,18 @@ function cutAt(range: DeviceRange, cuts: readonly DeviceKey[]): DeviceRange[] {
   return [range.after, ...cuts].map((after, index) => ({ after, through: cuts.at(index) ?? range.through }));
 }
 
-interface Survey {
+interface SampledRanges {
   readonly ranges: DeviceRange[];
   /** Whether the tags hold characters that UTF-8 and UTF-16 put in different orders. */
   readonly hasTwoOrders: boolean;
 }
 
-async function survey(server: Server, tags: Table, filters: Conditions, after: DeviceKey | undefined): Promise<Survey> {
+async function sampleRanges(
+  server: Server,
+  tags: Table,
+  filters: Conditions,
+  after: DeviceKey | undefined,
+): Promise<SampledRanges> {
   if (tags.columns.length === 0) return { ranges: [{ after }], hasTwoOrders: false };
   return server.run(async (session) => {
     const samples: DeviceKey[] = [];

@@ -20,7 +20,7 @@ export async function* readRoster(
   times: TimeSet,
   filters: Conditions,
   after: DeviceKey | undefined,
-  confirmTags: () => Promise<void>,
+  confirmUnchanged: () => Promise<void>,
 ): AsyncGenerator<Batch> {
   for (const range of await deviceRanges(server, roster, filters, after)) {
     for (const conditions of rangeConditions(roster, range)) {
@@ -28,7 +28,7 @@ export async function* readRoster(
         (session) => idleDevices(session, roster, times, [...filters, ...conditions]),
         'table',
       );
-      await confirmTags();
+      await confirmUnchanged();
       if (idle) yield idle;
     }
   }

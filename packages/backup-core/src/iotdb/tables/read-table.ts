@@ -51,12 +51,13 @@ export async function* readTable(server: Server, table: Table, request: TableReq
   const batches = changing.follow((present, conditions) => {
     const filters = [...chosen, ...conditions];
     const start = after && placeOf(present, after);
-    const confirm = (): Promise<void> => changing.confirmTags(present);
+    const confirm = (): Promise<void> => changing.confirmUnchanged(present);
     if (table.kind === 'roster') return readRoster(server, present, times, filters, start?.device, confirm);
     return new RowReader(server, present, times, filters, start, confirm).read();
   });
   for await (const batch of batches) {
     after = lastKey(batch);
+    if (table.kind === 'table') changing.noteGiven(after);
     yield projectBatch(batch, table);
   }
 }
@@ -85,7 +86,7 @@ class RowReader {
     private readonly filters: Conditions,
     /** The last row that was given out. */
     private last: Place | undefined,
-    private readonly confirmTags: () => Promise<void>,
+    private readonly confirmUnchanged: () => Promise<void>,
   ) {
     // An older server never frees what it had set aside for a query that it then refuses.
     this.isWide = !server.supports('freesRefusedQueries') && fieldsOf(table).length > FIELDS_AT_ONCE;
@@ -99,7 +100,7 @@ class RowReader {
       if (!this.isWide) continue;
       const rows = server.stream((session) => this.rest(session, bare, range), 'table');
       for await (const window of withFields(server, table, rows)) {
-        await this.confirmTags();
+        await this.confirmUnchanged();
         yield window;
       }
     }
@@ -119,7 +120,7 @@ class RowReader {
     for (const conditions of this.queriesFor(range)) {
       let confirmed: Promise<void> | undefined;
       for await (const batch of selectRows(session, entity, [...this.filters, ...conditions], 'ordered')) {
-        await (confirmed ??= this.confirmTags());
+        await (confirmed ??= this.confirmUnchanged());
         this.checkOrder(batch);
         this.last = placeOf(entity, lastKey(batch));
         yield batch;

@@ -30,7 +30,7 @@ export interface DeviceExtent {
 }
 
 /** Counts down as the server gives rows, whether or not they are kept. */
-interface Limit {
+interface RowCountdown {
   rows: number;
   /** The times after the last row given. */
   remaining: TimeSet;
@@ -155,7 +155,7 @@ export class DeviceReader {
     return whereClause(treeTimeCondition(times, this.server.properties.precision));
   }
 
-  private narrow(device: Device, times: TimeSet, limit?: Limit): AsyncGenerator<Batch> {
+  private narrow(device: Device, times: TimeSet, limit?: RowCountdown): AsyncGenerator<Batch> {
     const where = this.where.bind(this);
     const select = `select ${namesOf(device)} from ${sqlPath(device.name)}`;
     const read = async function* (session: Session): AsyncGenerator<Batch> {
@@ -187,7 +187,7 @@ export class DeviceReader {
     while (times.length > 0) {
       const pages: Batch[] = [];
       times = await this.wideQueries.pass(async () => {
-        const limit: Limit = { rows, remaining: times };
+        const limit: RowCountdown = { rows, remaining: times };
         let bytes = 0;
         for await (const page of this.narrow(part, times, limit)) {
           pages.push(page);

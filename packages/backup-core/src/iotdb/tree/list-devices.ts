@@ -24,6 +24,8 @@ export interface DeviceQuery {
   readonly labelled: boolean;
   /** Whether to hold the listing against the server's count of series. */
   readonly counted?: boolean;
+  /** Whether names and types will do. No device is then given as aligned, or with its template. */
+  readonly namesOnly?: boolean;
 }
 
 /** Devices with their series, in natural order. Equal declarations share one object, so a million devices stay small. */
@@ -31,12 +33,14 @@ export async function listDevices(server: Server, query: DeviceQuery): Promise<D
   const devices = new Map<string, Device>();
   const shared = new Declarations();
   for (const pattern of query.patterns) {
-    const listing = awaitedLater(listKinds(server, pattern.toSql()).catch(unlessIllegalPath));
+    const listing = query.namesOnly
+      ? undefined
+      : awaitedLater(listKinds(server, pattern.toSql()).catch(unlessIllegalPath));
     const series = await listAllSeries(server, pattern, query, shared);
     const kinds = await listing;
     for (const [name, columns] of series) {
       if (!query.wanted(name)) continue;
-      const kind = kinds?.get(name) ?? (await askKind(server, name));
+      const kind = query.namesOnly ? PLAIN_KINDS[0] : (kinds?.get(name) ?? (await askKind(server, name)));
       if (kind) devices.set(name, { kind: 'device', name, ...kind, columns: shared.list(columns) });
     }
   }
@@ -69,12 +73,12 @@ function textReader(page: ResultPage, name: string): (row: number) => string | u
     column.nulls?.[row] ? undefined : bytes.toString('utf8', column.offsets[row], column.offsets[row + 1]);
 }
 
-type Kind = Pick<Device, 'aligned' | 'template'>;
+type DeviceKind = Pick<Device, 'aligned' | 'template'>;
 
-const PLAIN_KINDS: readonly Kind[] = [{ aligned: false }, { aligned: true }];
+const PLAIN_KINDS: readonly DeviceKind[] = [{ aligned: false }, { aligned: true }];
 
-async function listKinds(server: Server, patterns: readonly string[]): Promise<Map<string, Kind>> {
-  const kinds = new Map<string, Kind>();
+async function listKinds(server: Server, patterns: readonly string[]): Promise<Map<string, DeviceKind>> {
+  const kinds = new Map<string, DeviceKind>();
   for (const sql of patterns) {
     await server.run(async (session) => {
       for await (const page of session.query(`show devices ${sql}`)) {
@@ -96,7 +100,7 @@ function unlessIllegalPath(error: unknown): undefined {
 }
 
 /** For a device that the server cannot list: the plan of a query names the kind of scan. Nothing names its template. */
-async function kindFromPlan(server: Server, path: string): Promise<Kind | undefined> {
+async function kindFromPlan(server: Server, path: string): Promise<DeviceKind | undefined> {
   const withTemplate = await server.list(`show devices ${path} where template is not null`).catch(unlessIllegalPath);
   if (!withTemplate) return undefined;
   const plan = (await server.list(`explain select * from ${path}`)).flatMap((row) => Object.values(row)).join('\n');
@@ -105,7 +109,7 @@ async function kindFromPlan(server: Server, path: string): Promise<Kind | undefi
 }
 
 /** For a device that only its series showed: it was made or dropped a moment ago, or is listed in another spelling. */
-async function askKind(server: Server, device: string): Promise<Kind | undefined> {
+async function askKind(server: Server, device: string): Promise<DeviceKind | undefined> {
   const path = sqlPath(device);
   for (let asked = 0; asked < MOST_LISTINGS; asked++) {
     const kinds = await listKinds(server, [path]).catch(unlessIllegalPath);
@@ -148,18 +152,8 @@ async function listAllSeries(
   }
 }
 
-const SERIES_COLUMNS = [
-  'Timeseries',
-  'DataType',
-  'Encoding',
-  'Compression',
-  'Alias',
-  'Tags',
-  'Attributes',
-  'Deadband',
-  'DeadbandParameters',
-  'ViewType',
-];
+const NAME_COLUMNS = ['Timeseries', 'DataType', 'ViewType'];
+const DETAIL_COLUMNS = ['Encoding', 'Compression', 'Alias', 'Tags', 'Attributes', 'Deadband', 'DeadbandParameters'];
 
 async function listSeries(
   server: Server,
@@ -167,6 +161,7 @@ async function listSeries(
   query: DeviceQuery,
   shared: Declarations,
 ): Promise<{ byDevice: Map<string, ColumnSchema[]>; rows: number }> {
+  const needed = query.namesOnly && !query.labelled ? NAME_COLUMNS : [...NAME_COLUMNS, ...DETAIL_COLUMNS];
   const [byDevice, tagged, rows] = await server.run(async (session) => {
     let listed = 0;
     let [spelling, device] = ['', ''];
@@ -174,9 +169,9 @@ async function listSeries(
     const withTags: TaggedSeries[] = [];
     for await (const page of session.query(`show timeseries ${pattern}`)) {
       listed += page.times.length;
-      const readers = SERIES_COLUMNS.map((name) => textReader(page, name));
+      const readers = needed.map((name) => textReader(page, name));
       for (let row = 0; row < page.times.length; row++) {
-        const [path = '', type = '', encoding, compressor, alias, tags, attributes, deadband, parameters, view] =
+        const [path = '', type = '', view, encoding, compressor, alias, tags, attributes, deadband, parameters] =
           readers.map((read) => read(row));
         if (view === 'VIEW') continue;
         const [spelt, name] = splitSeriesPath(path);

@@ -7,7 +7,7 @@ import { between, earlier, later, type TimeRange } from '../../model/time-set.js
 import type { DeviceReader } from './device-reader.js';
 import { planGroups } from './plan-groups.js';
 
-function rangeOf({ times }: Batch): TimeRange {
+function endsOf({ times }: Batch): TimeRange {
   return { first: times[0], last: times[times.length - 1] };
 }
 
@@ -18,7 +18,7 @@ export async function storedPoints(reader: DeviceReader, batches: readonly Batch
   );
   const batchOf = (device: Device): Batch => (wanted.get(device) as { batch: Batch }).batch;
   for (const group of planGroups(batches.map((batch) => batch.entity as Device))) {
-    const ranges = group.map((device) => rangeOf(batchOf(device)));
+    const ranges = group.map((device) => endsOf(batchOf(device)));
     const whole = {
       first: ranges.map(({ first }) => first).reduce(earlier),
       last: ranges.map(({ last }) => last).reduce(later),
@@ -30,7 +30,7 @@ export async function storedPoints(reader: DeviceReader, batches: readonly Batch
       : group.map((device, index) => [[device], ranges[index]] as const)) {
       for await (const page of reader.group(devices, between(first, last))) {
         const entry = wanted.get(page.entity);
-        const end = entry ? lowerBound(entry.batch.times, rangeOf(page).last + 1n) : 0;
+        const end = entry ? lowerBound(entry.batch.times, endsOf(page).last + 1n) : 0;
         if (!entry || end === entry.filled) continue;
         entry.pieces.push(columnsAt(page, entry.batch.times.subarray(entry.filled, end)));
         entry.filled = end;

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { concat, lastValueFrom, of, throwError } from 'rxjs';
 import { TypeChanged } from '../../src/iotdb/listed-type.js';
-import { followingTypes } from '../../src/jobs/follow-types.js';
+import { resumingAfterChanges } from '../../src/jobs/resume-after-change.js';
 import type { JobEvent, SummaryEvent } from '../../src/pipeline/events.js';
 
 test('the summary of an export that began again covers its first start too', async () => {
@@ -10,7 +10,7 @@ test('the summary of an export that began again covers its first start too', asy
     of<JobEvent>({ type: 'warning', code: 'NO_EFFECT', message: 'early' }),
     throwError(() => new TypeChanged('root.a.d.v', 'INT32', 'FLOAT')),
   );
-  const job = followingTypes(({ resume }) => (resume ? of(summary) : first), { resume: false });
+  const job = resumingAfterChanges(({ resume }) => (resume ? of(summary) : first), { resume: false });
   const { seconds, warnings } = (await lastValueFrom(job)) as SummaryEvent;
   expect(warnings).toBe(1);
   expect(seconds).not.toBe(0);

@@ -4,7 +4,7 @@ import { PointTally, type PointRun } from './point-tally.js';
  * The points of one device that only one side has. Those after the other side's last point are what a writer appends.
  * Which point is the last shows only at the end, so they wait in their track: a series, or a table's device.
  */
-export class OneSided {
+export class OneSidedPoints {
   /** The other side has a later point in their track. */
   readonly within: PointTally = new PointTally();
   /** So near the time of the reading, or after it, that a writer may have brought them late. */
@@ -15,10 +15,10 @@ export class OneSided {
     return this.within.points + this.recent.points + this.waiting.size === 0;
   }
 
-  addWaiting(track: number, stretch: PointRun): void {
+  addWaiting(track: number, run: PointRun): void {
     const tally = this.waiting.get(track) ?? new PointTally();
     this.waiting.set(track, tally);
-    tally.add(stretch);
+    tally.add(run);
   }
 
   isWaiting(track: number): boolean {

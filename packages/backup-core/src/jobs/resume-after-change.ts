@@ -1,12 +1,12 @@
 import { catchError, defer, map, type Observable, throwError } from 'rxjs';
-import { TypeChanged } from '../iotdb/listed-type.js';
+import { OutdatedListing } from '../iotdb/outdated-listing.js';
 import type { JobEvent } from '../pipeline/events.js';
 import { distinctWarnings } from '../pipeline/warnings.js';
 
 const MOST_RESTARTS = 3;
 
-/** Resumes an export that a change of type has stopped. It lists the source anew, and reads again only what changed. */
-export function followingTypes<Options extends { readonly resume?: boolean | undefined }>(
+/** Resumes an export that a change of schema has stopped. It lists the source anew, and reads again only what changed. */
+export function resumingAfterChanges<Options extends { readonly resume?: boolean | undefined }>(
   job: (options: Options) => Observable<JobEvent>,
   options: Options,
   restarts: number = 0,
@@ -16,9 +16,9 @@ export function followingTypes<Options extends { readonly resume?: boolean | und
 
     return job(options).pipe(
       catchError((error: unknown) => {
-        if (!isTypeChange(error) || restarts === MOST_RESTARTS) return throwError(() => error);
+        if (!isOutdatedListing(error) || restarts === MOST_RESTARTS) return throwError(() => error);
         const seconds = (performance.now() - beganMs) / 1000;
-        const rest = followingTypes(job, { ...options, resume: true }, restarts + 1);
+        const rest = resumingAfterChanges(job, { ...options, resume: true }, restarts + 1);
         return rest.pipe(map((event) => withEarlier(event, seconds)));
       }),
       distinctWarnings,
@@ -32,6 +32,6 @@ function withEarlier(event: JobEvent, seconds: number): JobEvent {
   return { ...event, seconds: event.seconds + seconds };
 }
 
-function isTypeChange(error: unknown): boolean {
-  return error instanceof TypeChanged || (error instanceof Error && isTypeChange(error.cause));
+function isOutdatedListing(error: unknown): boolean {
+  return error instanceof OutdatedListing || (error instanceof Error && isOutdatedListing(error.cause));
 }

@@ -2,12 +2,12 @@ import type { DeviceKey } from '../../model/device-order.js';
 import type { Difference } from '../../model/difference.js';
 import { tagIndexes } from '../../model/entity.js';
 import type { DeviceComparison } from './compare-device.js';
-import type { Pair } from './pair.js';
+import type { MatchedEntity } from './matched-entity.js';
 import { PointTally } from './point-tally.js';
 import type { DifferenceReport } from './report.js';
 
 /** What a copy did with one entity. */
-export interface Copied {
+export interface CopiedEntity {
   /** How many points it took from the source, if this run knows. */
   readonly points: number | undefined;
   /** Whether a TTL may have taken some of those from the source since. */
@@ -17,7 +17,7 @@ export interface Copied {
 }
 
 /** A device of a copy whose missing points may have been written to the source since. */
-interface Doubt {
+interface UndecidedDifference {
   readonly difference: Difference;
   readonly missing: PointTally;
   readonly trailing: PointTally;
@@ -26,40 +26,40 @@ interface Doubt {
 
 /** Decides, for the devices of one entity, what is a difference and what a writer has added. */
 export class DifferenceClassifier {
-  private readonly doubts: Doubt[] = [];
+  private readonly undecided: UndecidedDifference[] = [];
   private absentPoints: number = 0;
   /** What is said of the entity as a whole: all of a tree device, or of a table that the server lacks. */
   private whole: Difference;
   private readonly missingOfAll: PointTally = new PointTally();
 
   constructor(
-    private readonly pair: Pair,
+    private readonly matched: MatchedEntity,
     private readonly report: DifferenceReport,
-    private readonly copied: Copied | undefined,
+    private readonly copied: CopiedEntity | undefined,
   ) {
-    this.whole = { kind: pair.source.kind === 'device' ? 'device' : 'table', name: pair.source.name };
+    this.whole = { kind: matched.source.kind === 'device' ? 'device' : 'table', name: matched.source.name };
   }
 
   add(key: DeviceKey, comparison: DeviceComparison): void {
     if (comparison.isEqual) return;
-    const { report, copied, pair } = this;
+    const { report, copied, matched } = this;
     const { source, server } = comparison.only;
     const difference = { ...this.named(key), ...this.changesOf(comparison) };
-    if (pair.source.kind === 'roster') {
+    if (matched.source.kind === 'roster') {
       this.addIdle(difference, comparison.isOnServer);
       return;
     }
     this.absentPoints += comparison.absentPoints;
     report.expiredPoints += comparison.expiredPoints;
     report.morePoints += server.trailing().points + server.recent.points + (copied ? server.within.points : 0);
-    const doubt = {
+    const found = {
       difference: { ...difference, extra: copied ? undefined : server.within.describe() },
       missing: source.within,
       trailing: source.trailing(),
       recent: source.recent,
     };
-    if (copied && doubt.trailing.points + doubt.recent.points > 0) this.doubts.push(doubt);
-    else this.settle(doubt, false, false);
+    if (copied && found.trailing.points + found.recent.points > 0) this.undecided.push(found);
+    else this.settle(found, false, false);
   }
 
   /** `points` are all that the source had. */
@@ -68,13 +68,13 @@ export class DifferenceClassifier {
     // If the target has as many of the source's points as were copied, the others came later.
     const isComplete = copied?.points !== undefined && points - this.absentPoints >= copied.points;
     const isUncounted = copied?.points === undefined || copied.mayExpire;
-    for (const doubt of this.doubts) this.settle(doubt, isComplete, isComplete || isUncounted);
+    for (const found of this.undecided) this.settle(found, isComplete, isComplete || isUncounted);
     const missing = this.whole.missing ?? this.missingOfAll.describe();
     this.report.add({ ...this.whole, missing, declarations });
   }
 
   private named(key: DeviceKey): Difference {
-    const { joint } = this.pair;
+    const { joint } = this.matched;
     if (joint.kind === 'device') return { kind: 'device', name: joint.name };
     const tags = tagIndexes(joint).map((index, at) => [joint.columns[index].name, key[at]] as const);
     return { kind: 'table', name: joint.name, tags: Object.fromEntries(tags) };
@@ -95,14 +95,14 @@ export class DifferenceClassifier {
     else this.report.add({ ...difference, declarations: ['this device, which has no rows, is not on the server'] });
   }
 
-  private settle(doubt: Doubt, isTrailingNew: boolean, isRecentNew: boolean): void {
-    const { difference, missing, trailing, recent } = doubt;
+  private settle(found: UndecidedDifference, isTrailingNew: boolean, isRecentNew: boolean): void {
+    const { difference, missing, trailing, recent } = found;
     if (isTrailingNew) this.report.uncopiedPoints += trailing.points;
     else missing.addAll(trailing);
     if (isRecentNew) this.report.uncopiedPoints += recent.points;
     else missing.addAll(recent);
-    if (this.pair.source.kind === 'device') this.whole = { ...difference, missing: missing.describe() };
-    else if (this.pair.held) this.report.add({ ...difference, missing: missing.describe() });
+    if (this.matched.source.kind === 'device') this.whole = { ...difference, missing: missing.describe() };
+    else if (this.matched.held) this.report.add({ ...difference, missing: missing.describe() });
     else this.missingOfAll.addAll(missing);
   }
 }

@@ -17,7 +17,7 @@ import { listDevices } from '../tree/list-devices.js';
 /** Values that the tags or attributes of a table's rows must have. */
 export type TagFilter = readonly (readonly [column: string, value: string])[];
 
-interface Step {
+interface HistoryStep {
   readonly selection: Selection;
   readonly renaming: Renaming;
 }
@@ -27,7 +27,7 @@ export class ComparedRange {
   /** In the server's precision. */
   readonly times: TimeSet;
   readonly tags: TagFilter;
-  private readonly steps: readonly Step[];
+  private readonly steps: readonly HistoryStep[];
   /** False for files, and for what a user could see only in part: those stand for nothing but their own series. */
   private readonly isWhole: boolean;
 
@@ -56,7 +56,7 @@ export class ComparedRange {
     return chosen && (chosen.columns === entity.columns ? entity : { ...entity, columns: chosen.columns });
   }
 
-  /** The server's entities that have one of `own` as their `targetKey`, or that may be in the scope. */
+  /** The server's entities that have one of `own` as their `targetKey`, or that may be in the range. */
   async list(server: Server, own: ReadonlySet<string>): Promise<Entity[]> {
     try {
       return await this.listWhere(server, (entity) => own.has(targetKey(entity)) || this.isNamed(entity));
@@ -80,7 +80,7 @@ export class ComparedRange {
     return [...devices, ...(await listTables(server, isWanted, () => true))];
   }
 
-  /** Together they match every device in the scope. */
+  /** Together they match every device in the range. */
   private patterns(): PathPattern[] {
     let patterns: PathPattern[] = [new PathPattern('root.**')];
     for (const { selection, renaming } of this.steps) {
@@ -116,7 +116,7 @@ export class ComparedRange {
   }
 }
 
-function stepOf(step: History, precision: Precision): Step {
+function stepOf(step: History, precision: Precision): HistoryStep {
   // An earlier step may choose by tags, so none may strip them.
   const content = step.content === 'schema' ? step.content : undefined;
   return {

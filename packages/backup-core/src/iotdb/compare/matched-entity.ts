@@ -2,10 +2,10 @@ import { type Batch, projectBatch } from '../../model/batch.js';
 import type { ColumnSchema, Entity } from '../../model/entity.js';
 import { rosterOf } from '../tables/list-tables.js';
 import { rounds } from '../tree/lossy-encodings.js';
-import type { TagFilter } from './scope.js';
+import type { TagFilter } from './compared-range.js';
 
 /** Times in the server's precision. */
-export interface Limits {
+export interface TimeBounds {
   /** Points before this are hidden by a TTL that both sides have. It moves on with the clock. */
   readonly oldestKept: () => bigint;
   /** A point from this time on may have been written after the source was read, wherever it lies. */
@@ -13,7 +13,7 @@ export interface Limits {
 }
 
 /** An entity of the source, and its counterpart on the server. */
-export interface Pair {
+export interface MatchedEntity {
   readonly source: Entity;
   /** What to read from the server. Undefined if it has nothing that could hold the source's rows. */
   readonly held: Entity | undefined;
@@ -26,7 +26,7 @@ export interface Pair {
   /** Those whose encoding rounds floats. */
   readonly roundedIn: Readonly<Record<'source' | 'server', ReadonlySet<number>>>;
   readonly tags: TagFilter;
-  readonly limits: Limits;
+  readonly timeBounds: TimeBounds;
 }
 
 export interface Counterpart {
@@ -36,7 +36,7 @@ export interface Counterpart {
   readonly tags: TagFilter;
 }
 
-export function pairOf(source: Entity, counterpart: Counterpart, limits: Limits): Pair {
+export function matchEntity(source: Entity, counterpart: Counterpart, timeBounds: TimeBounds): MatchedEntity {
   const held = heldOf(source, counterpart);
   const ownNames = new Set(source.columns.map(({ name }) => name));
   const heldNames = new Set(held?.columns.map(({ name }) => name));
@@ -59,7 +59,7 @@ export function pairOf(source: Entity, counterpart: Counterpart, limits: Limits)
     },
     roundedIn: { source: roundedIn(source), server: roundedIn(held) },
     tags: counterpart.tags.filter(([key]) => ownNames.has(key) && heldNames.has(key)),
-    limits,
+    timeBounds,
   };
 }
 
@@ -84,6 +84,9 @@ function heldOf(source: Entity, { entity, chosen }: Counterpart): Entity | undef
   return columns.length === whole.columns.length ? whole : { ...whole, columns };
 }
 
-export async function* underJoint({ joint }: Pair, batches: AsyncIterable<Batch>): AsyncGenerator<Batch> {
+export async function* withJointColumns(
+  { joint }: MatchedEntity,
+  batches: AsyncIterable<Batch>,
+): AsyncGenerator<Batch> {
   for await (const batch of batches) yield projectBatch(batch, joint);
 }
