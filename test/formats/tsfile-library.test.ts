@@ -1,3 +1,4 @@
+import { fileOver } from '../../packages/backup-core/test/formats/conformance.js';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -103,7 +104,7 @@ test('a file of version 3 is read', async () => {
   expect(
     pointsOf(
       await lookUp(
-        readFileSync(file),
+        fileOver(readFileSync(file)),
         'root.old',
         expected.map(({ entity }) => entity),
       ),

@@ -41,7 +41,7 @@ const [from, to] = [await open(source), await open(target)];
 const folder = newFolder();
 const restore = (options: ImportOptions = {}) => finish(importData({ ...target, folder, ...options }));
 const HOUR = 3_600_000;
-const LONG = Array.from({ length: 400_000 }, (_, row): [bigint, number] => [BigInt(row * 1000), Math.sin(row)]);
+const LONG = Array.from({ length: 400_000 }, (_, row): [bigint, number] => [BigInt(row * 10_000), Math.sin(row)]);
 
 beforeAll(async () => {
   await Promise.all([erase(from), erase(to)]);
@@ -66,14 +66,13 @@ beforeAll(async () => {
   await finish(exportData({ ...source, all: true, snapshot: true, folder }));
 });
 
-/** A login of the target, and the number of files that were loaded through it. */
-async function countingLoads() {
-  const counted = { loads: 0 };
-  const login = await intercepting(
-    target,
-    (request) => void (request.includes('loadTsFileStrategy') && counted.loads++),
-  );
-  return { login, counted };
+/** A login of the target, and the requests that sent or sealed a file through it. */
+async function watchingLoads() {
+  const loads: Buffer[] = [];
+  const login = await intercepting(target, (request) => {
+    if (request.includes('.tsfile')) loads.push(Buffer.from(request));
+  });
+  return { login, loads };
 }
 
 describe('the rows of a snapshot', () => {
@@ -83,7 +82,7 @@ describe('the rows of a snapshot', () => {
     { include: 'root.plant.**', database: 'shop', ignoreFields: ['a', 'note'] },
     { database: 'shop', whereTag: 'k=a' },
     { database: 'shop', whereTag: 'note=third' },
-    { include: 'root.bulk.long', where: 'time >= 200000000 and time < 200003000' },
+    { include: 'root.bulk.long', where: 'time >= 200000000 and time < 200030000' },
     { exclude: 'root.bulk.**', shard: '2/3' },
     { database: 'shop', content: 'schema' },
   ])('are those of its server: %j', async (choice) => {
@@ -171,9 +170,9 @@ describe('its files are loaded whole', () => {
     ['not if slices are dropped', filter(({ entities }) => entities.length === 0), false, 0],
   ])('%s', async (_, stage, isLoaded, devices) => {
     await erase(to);
-    const { login, counted } = await countingLoads();
+    const { login, loads } = await watchingLoads();
     const summary = await finish(fromFolder({ folder, ...BULK }).pipe(stage, toServer(login)));
-    expect([counted.loads > 0, summary.devices]).toEqual([isLoaded, devices]);
+    expect([loads.length > 0, summary.devices]).toEqual([isLoaded, devices]);
     expect(await lines(to, 'show devices root.bulk.**')).toHaveLength(devices);
   });
 
@@ -181,11 +180,12 @@ describe('its files are loaded whole', () => {
     await erase(to);
     await run(to, 'create database root.plant');
     await write(to, 'root.plant.two', { a: 'INT32' }, [[7n, 7]], true);
-    const { login, counted } = await countingLoads();
+    const { login, loads } = await watchingLoads();
     const { points } = await restore({ ...login, database: ['root.plant', 'shop'] });
-    expect(counted.loads).toBe(
-      readFileSync(join(folder, 'backup.manifest'), 'utf8').match(/"serverFile".*"database":"shop"/g)!.length,
-    );
+    expect(['shop', 'root.plant'].map((name) => loads.some((request) => request.includes(name)))).toEqual([
+      true,
+      false,
+    ]);
     expect(points).toBe((await finish(verifyBackup({ folder, database: ['root.plant', 'shop'] }))).points);
     expect(await finish(verifyBackup({ ...target, folder, database: 'shop' }))).toMatchObject({ verified: true });
     expect(await lines(to, 'select a from root.plant.two where time <= 7')).toHaveLength(5);

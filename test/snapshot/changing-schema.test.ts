@@ -115,12 +115,13 @@ test('a resumed import loads again the files whose points were deleted, and no o
   const stop = new AbortController();
   let loads = 0;
   const login = await intercepting(target, (request) => {
-    if (request.includes('loadTsFileStrategy') && ++loads === 3) stop.abort();
+    // The first handshake only asks whether the server takes files.
+    if (request.includes('loadTsFileStrategy') && ++loads === 4) stop.abort();
   });
   const options = { ...login, status, parallel: 1 };
   await expect(restore(folder, { ...options, signal: stop.signal })).rejects.toMatchObject({ code: 'INTERRUPTED' });
   await run(to, 'delete from root.again.a.v where time < 50');
   await restore(folder, { ...options, resume: true });
   expect(await contentsOf(to, 'root.again')).toEqual(await contentsOf(from, 'root.again'));
-  expect(loads).toBe(5);
+  expect(loads).toBe(6);
 });

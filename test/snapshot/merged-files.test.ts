@@ -2,9 +2,10 @@ import { readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { expect, test } from '@jest/globals';
-import { exportData, fromFolder, fromServer } from '@tool/backup-core';
+import { type Batch, exportData, fromFolder, fromServer, type Slice, valueAt } from '@tool/backup-core';
 import fc from 'fast-check';
-import { rowsOf } from '../../packages/backup-core/test/support/memory.js';
+import type { Observable } from 'rxjs';
+import { into, range, rowsOf } from '../../packages/backup-core/test/support/memory.js';
 import { finish, loginOf, newFolder } from '../resilience/support.js';
 import { open, run } from '../support/iotdb.js';
 import { startIotdb } from '../support/servers.js';
@@ -36,9 +37,9 @@ const tsFiles = () =>
   );
 
 // Few times, in three partitions, so that most writes overwrite.
-const time = fc
-  .tuple(fc.constantFrom(-1, 0, 1), fc.integer({ min: 0, max: 7 }))
-  .map(([week, tick]) => week * WEEK + tick);
+const TIMES = [-WEEK, 0, WEEK].flatMap((week) => range(8, 1, week));
+const time = fc.constantFrom(...TIMES);
+const isInTree = (name: string) => name === 'plain' || name === 'aligned';
 const device = fc.constantFrom('plain', 'aligned', "'a'", "'b'", 'null');
 const columns = fc.constantFrom(['n'], ['t'], ['n', 't']);
 const step = fc.oneof(
@@ -76,6 +77,39 @@ function statementsOf(each: Step, number: number, name: string): string[] {
   return [
     `table: insert into ${name}.t(time, k, note, ${each.columns}) values ${rows(`${each.device}, 'note ${number}', `)}`,
   ];
+}
+
+/** A line for each point that the steps leave, with the number of the write that it comes from. */
+function pointsAfter(steps: Step[]): string[] {
+  const points = new Map<string, number>();
+  steps.forEach((each, number) => {
+    if (each.kind !== 'write' && each.kind !== 'delete') return;
+    const keyOf = (column: string, at: number) => `${each.device.replaceAll("'", '')} ${column} ${at}`;
+    if (each.kind === 'write') {
+      for (const column of each.columns) for (const at of each.times) points.set(keyOf(column, at), number);
+      return;
+    }
+    const times = TIMES.filter((at) => at >= Math.min(...each.ends) && at <= Math.max(...each.ends));
+    for (const column of isInTree(each.device) ? each.columns : ['n', 't'])
+      for (const at of times) points.delete(keyOf(column, at));
+  });
+  return Array.from(points, ([key, number]) => `${key} ${number}`).sort();
+}
+
+async function pointsIn(source: Observable<Slice>): Promise<string[]> {
+  const batches: Batch[] = [];
+  await finish(source.pipe(into(batches)));
+  const points: string[] = [];
+  for (const { entity, times, columns } of batches) {
+    entity.columns.forEach(({ name, role }, index) =>
+      times.forEach((at, row) => {
+        const owner = entity.kind === 'device' ? entity.name.split('.').at(-1) : valueAt(columns[0], row);
+        const value = role ? null : valueAt(columns[index], row);
+        if (value !== null) points.push(`${owner} ${name} ${at} ${String(value).replace('write ', '')}`);
+      }),
+    );
+  }
+  return points.sort();
 }
 
 test(

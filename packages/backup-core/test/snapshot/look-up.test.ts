@@ -1,4 +1,6 @@
 import { expect, test } from '@jest/globals';
+import { between } from '../../src/model/time-set.js';
+import { fileOver } from '../formats/conformance.js';
 import { lookUp, pointsOf, tsFileOf } from '../formats/tsfile/support.js';
 import { ramp, range } from '../support/memory.js';
 
@@ -12,11 +14,25 @@ test('any device is found by name in an index of several levels, and one that is
     ...range(700).map((at) => `root.a.g.d${at}`),
   ];
   const devices = names.map((name, at) => ramp(name, [at]));
-  const bytes = await tsFileOf(devices);
+  const bytes = fileOver(await tsFileOf(devices));
   const absent = ['root.a.g.a', 'root.a.g.d35x', 'root.a.g.z', 'root.a.other'].map((name) => ramp(name, []).entity);
   for (const step of [1, 7, 255]) {
     const wanted = devices.filter((_, at) => at % step === 0);
     const found = await lookUp(bytes, 'root.a', [...absent, ...wanted.map(({ entity }) => entity)]);
     expect(pointsOf(found)).toEqual(pointsOf(wanted));
   }
+});
+
+test('only the chunks of the chosen times are read', async () => {
+  const chunks = range(40).map((chunk) => ramp('root.a.d', range(16_000, 1, chunk * 16_000), Math.sin));
+  const file = fileOver(await tsFileOf(chunks));
+  let read = 0;
+  const bytes = {
+    size: file.size,
+    read: (start: number, end: number) => ((read += end - start), file.read(start, end)),
+  };
+  const times = [...between(15_999n, 16_000n), ...between(500_000n, 500_000n)];
+  const found = await lookUp(bytes, 'root.a', [chunks[0].entity], times);
+  expect(pointsOf(found)).toEqual(pointsOf([ramp('root.a.d', [15_999, 16_000, 500_000], Math.sin)]));
+  expect(read).toBeLessThan(file.size / 4);
 });

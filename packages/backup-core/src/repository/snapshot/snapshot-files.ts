@@ -1,6 +1,6 @@
 import type { ServerFile } from '../../model/server-file.js';
 import type { StoredFile } from '../../pipeline/whole-files.js';
-import { withCheckedPieces } from '../../stores/piece-checksums.js';
+import { PieceReader } from '../../stores/piece-checksums.js';
 import { fileIn, type RandomAccessFile } from '../../stores/random-access.js';
 import type { Store } from '../../stores/store.js';
 import { Deletions } from '../../tsfiles/deletions.js';
@@ -44,10 +44,10 @@ export class SnapshotFile implements StoredFile {
   }
 
   /** Of a file that was not checked whole, each piece is checked as it is read. */
-  bytesOf(isReadWhole: boolean): RandomAccessFile {
+  bytesOf(isReadWhole: boolean, reader: PieceReader): RandomAccessFile {
     const { pieces } = this.record;
     if (isReadWhole || pieces === undefined) return this.bytes;
-    return withCheckedPieces(this.bytes, pieces, (at) =>
+    return reader.open(this.place, this.bytes, pieces, (at) =>
       damaged(`${this.place} is damaged, in the piece that begins at byte ${at}`, DAMAGE_HINT),
     );
   }
@@ -76,11 +76,12 @@ export function fileSetOf(
     lists.set(key, list);
     return list;
   };
+  const pieces = new PieceReader();
   return new ServerFileSet(
     files.map((file) => ({
       name: file.place,
       record: file.record,
-      bytes: file.bytesOf(isReadWhole(file)),
+      bytes: file.bytesOf(isReadWhole(file), pieces),
       devices: devices.get(file.record.database) ?? 1,
       readDeletions: () => deletionsOf(file),
     })),

@@ -3,6 +3,7 @@ import type { Batch } from '../../../src/model/batch.js';
 import { bytesAt, type Column, columnOf, isBytesColumn, type Value, valueAt } from '../../../src/model/column.js';
 import { type Entity, tagIndexes } from '../../../src/model/entity.js';
 import { ALL_TIME } from '../../../src/model/time-set.js';
+import type { RandomAccessFile } from '../../../src/stores/random-access.js';
 import { Deletions } from '../../../src/tsfiles/deletions.js';
 import { ServerFileSet } from '../../../src/tsfiles/server-file-set.js';
 import { openTsFile, type TsFileOptions } from '../../../src/tsfiles/tsfile-reader.js';
@@ -20,14 +21,20 @@ export async function readTsFile(bytes: Buffer, options: TsFileOptions = { datab
 }
 
 /** The rows of these entities, found as a snapshot finds them: by name, without listing the file. */
-export async function lookUp(bytes: Buffer, database: string, entities: Entity[]): Promise<Batch[]> {
+export async function lookUp(
+  bytes: RandomAccessFile,
+  database: string,
+  entities: Entity[],
+  times = ALL_TIME,
+): Promise<Batch[]> {
   const record = { database, isSequence: true, version: 1 };
   const files = new ServerFileSet([
-    { name: 'file', record, bytes: fileOver(bytes), devices: 1, readDeletions: async () => new Deletions([]) },
+    { name: 'file', record, bytes, devices: 1, readDeletions: async () => new Deletions([]) },
   ]);
-  const { reader, holdings } = await files.locate(entities, ALL_TIME, new AbortController().signal);
+  const { reader, holdings } = await files.locate(entities, times, new AbortController().signal);
   const batches: Batch[] = [];
-  for (const entity of entities) batches.push(...(await collect(reader.read(entity, holdings.get(entity.name) ?? []))));
+  for (const entity of entities)
+    batches.push(...(await collect(reader.read(entity, holdings.get(entity.name) ?? [], { times }))));
   return batches;
 }
 
