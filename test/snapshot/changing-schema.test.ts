@@ -1,5 +1,3 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { exportData, importData } from '@tool/backup-core';
 import type { Server } from '../../packages/backup-core/src/iotdb/server.js';
@@ -7,6 +5,7 @@ import { finish, loginOf, newFolder } from '../resilience/support.js';
 import { actingBefore, intercepting } from '../schema-changes/support.js';
 import { contentsOf, erase, lines, open, run, write } from '../support/iotdb.js';
 import { source, target } from '../support/servers.js';
+import { serverFilesIn } from './support.js';
 
 let from: Server;
 let to: Server;
@@ -14,10 +13,6 @@ const autoCreation = (isOn: boolean) => run(to, `set configuration 'enable_auto_
 const take = (database: string[], folder: string, login = loginOf(source)) =>
   finish(exportData({ ...login, snapshot: true, database, folder }));
 const restore = (folder: string, more = {}) => finish(importData({ ...loginOf(target), folder, ...more }));
-const serverFilesIn = (folder: string) =>
-  readFileSync(join(folder, 'backup.manifest'), 'utf8')
-    .split('\n')
-    .filter((line) => line.startsWith('{"serverFile"'));
 
 beforeAll(async () => {
   [from, to] = [await open(source), await open(target)];
@@ -95,7 +90,7 @@ test('floats that the target would round when it compacts travel as rows, and hi
     expect.stringContaining('the files of root.fine still hold deleted values'),
     expect.stringContaining('the files of root.fine.expired still hold values past their TTL'),
   ]);
-  expect(serverFilesIn(folder).reduce((sum, line) => sum + JSON.parse(line).serverFile.points, 0)).toBe(4);
+  expect(serverFilesIn(folder).reduce((sum, file) => sum + file.points, 0)).toBe(4);
   await restore(folder, { ttl: 'skip' });
   expect(await lines(to, 'select coarse.v, d.v from root.fine')).toEqual(['1.25|1.23456']);
   expect(await to.list('show timeseries root.fine.d.v')).toMatchObject([{ Encoding: 'GORILLA' }]);

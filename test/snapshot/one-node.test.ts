@@ -167,11 +167,13 @@ describe('its pipe', () => {
     expect(await pipeNames(from)).toEqual([]);
   });
 
-  test('dropped by hand fails the job', async () => {
+  test('dropped by hand is made again', async () => {
     const job = await startSlow('dropped');
     await until('a file has begun', () => existsSync(join(at('dropped'), 'server-files')));
     await run(from, `drop pipe ${job.pipe}`);
-    expect(await job.ended).toMatchObject({ code: 3, stderr: expect.stringContaining('the pipe was dropped') });
+    await until('there is another', async () => (await pipeNames(from)).length > 0);
+    job.child.kill('SIGINT');
+    expect(await job.ended).toMatchObject({ code: 130, stderr: expect.stringContaining('the pipe was dropped') });
     expect((await command('verify', '-f', at('dropped'))).stderr).toContain('unfinished');
   });
 

@@ -1,6 +1,9 @@
 import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Server } from '../../packages/backup-core/src/iotdb/server.js';
+import type { ServerFile } from '../../packages/backup-core/src/model/server-file.js';
 import { lines, run, write } from '../support/iotdb.js';
 
 export async function until(what: string, isSo: () => boolean | Promise<boolean>) {
@@ -11,6 +14,11 @@ export async function until(what: string, isSo: () => boolean | Promise<boolean>
 export async function pipeNames(server: Server) {
   const rows = [...(await server.list('show pipes')), ...(await server.list('show pipes', 'table'))];
   return rows.map((row) => String(row.ID));
+}
+
+export function serverFilesIn(folder: string): ServerFile[] {
+  const manifest = readFileSync(join(folder, 'backup.manifest'), 'utf8').trim().split('\n');
+  return manifest.flatMap((line) => JSON.parse(line).serverFile ?? []);
 }
 
 /** Some 200 kB that will not compress, in each of `devices` devices. */

@@ -1,30 +1,57 @@
 import { valueAt } from '../model/column.js';
 import type { Device, Entity } from '../model/entity.js';
 import { seriesPath, splitSeriesPath } from '../model/path.js';
-import { ALL_TIME } from '../model/time-set.js';
+import { MAX_TIME, type Precision } from '../model/precision.js';
+import { ALL_TIME, between, type TimeSet } from '../model/time-set.js';
+import type { Selection } from '../selection/selection.js';
 import { quoteNode, sqlPath } from '../sql/quoting.js';
 import { chunksOf, inLanes } from '../util/async.js';
 import type { Server } from './server.js';
 import type { Session } from './session.js';
 import { countTablePoints } from './tables/count-points.js';
+import { filterOn } from './tables/read-table.js';
+import { spansAges, treeTimeCondition, whereClause } from './time-filter.js';
 
 const SERIES_A_QUERY = 500;
 const LANES = 2;
 
-/** The points of each device and table, by name. The server answers from its files' statistics wherever it can. */
-export async function countServerPoints(server: Server, entities: readonly Entity[]): Promise<Map<string, number>> {
+/** The chosen points of each device and table, by name. The server answers from its files' statistics wherever it can. */
+export async function countServerPoints(
+  server: Server,
+  entities: readonly Entity[],
+  { times, tags }: Pick<Selection, 'times' | 'tags'> = { times: ALL_TIME, tags: [] },
+): Promise<Map<string, number>> {
+  const { precision } = server.properties;
   const census = new Map(entities.map(({ name }) => [name, 0]));
   await inLanes(queriesOf(entities.filter((entity) => entity.kind === 'device')), LANES, async ({ sql, devices }) => {
-    const counts = await server.run((session) => countsOf(session.query(sql)));
-    for (const { name, columns } of devices) {
-      const points = columns.reduce((sum, column) => sum + (counts.get(seriesPath(name, column.name)) ?? 0), 0);
-      census.set(name, (census.get(name) ?? 0) + points);
+    for (const term of termsOf(times, precision)) {
+      const where = whereClause(treeTimeCondition(term.times, precision));
+      const counts = await server.run((session) => countsOf(session.query(sql + where)));
+      for (const { name, columns } of devices) {
+        const points = columns.reduce((sum, column) => sum + (counts.get(seriesPath(name, column.name)) ?? 0), 0);
+        census.set(name, (census.get(name) ?? 0) + term.sign * points);
+      }
     }
   });
   await inLanes(entities, LANES, async (entity) => {
-    if (entity.kind === 'table') census.set(entity.name, await countTablePoints(server, entity, ALL_TIME));
+    if (entity.kind !== 'table') return;
+    const chosen = tags.map(([column, value]) => filterOn(entity, column, value));
+    census.set(entity.name, await countTablePoints(server, entity, times, chosen));
   });
   return census;
+}
+
+/** The counts that add up to that of these times. A device cannot be asked for a far end, so what lies past it is taken off. */
+function termsOf(times: TimeSet, precision: Precision): { times: TimeSet; sign: 1 | -1 }[] {
+  const near = times.filter((range) => !spansAges(range, precision));
+  const far = times.filter((range) => spansAges(range, precision));
+  return [
+    ...(near.length > 0 ? [{ times: near, sign: 1 as const }] : []),
+    ...far.flatMap(({ first, last }) => [
+      { times: between(first, MAX_TIME), sign: 1 as const },
+      { times: between(last + 1n, MAX_TIME), sign: -1 as const },
+    ]),
+  ];
 }
 
 async function countsOf(pages: ReturnType<Session['query']>): Promise<Map<string, number>> {

@@ -49,6 +49,8 @@ const FIRST_RELEASE = {
   // Whole files.
   /** A pipe can send its TsFiles as a snapshot needs them. */
   sendsSnapshots: [2],
+  /** A pipe that is given a loose range of times sends the files that overlap it, as they stand. */
+  looseTimeRanges: [2, 0, 12],
   /** It loads the TsFiles of a snapshot. */
   loadsSnapshots: [2],
 

@@ -4,7 +4,7 @@ import { isAllTime, type TimeRange, type TimeSet, unite } from '../model/time-se
 const CENTURY_SECONDS = 100n * 365n * 86_400n;
 
 /** The planner lists every time partition between two bounds, which fills its memory if they are ages apart. */
-function spansAges({ first, last }: TimeRange, precision: Precision): boolean {
+export function spansAges({ first, last }: TimeRange, precision: Precision): boolean {
   return first > MIN_TIME && last < MAX_TIME && last - first > CENTURY_SECONDS * ticksPerSecond(precision);
 }
 

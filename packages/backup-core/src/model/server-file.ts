@@ -35,6 +35,25 @@ export interface ServerFile extends BackupFile {
   /** Its earliest and latest time, in decimal, where those were recorded. */
   readonly first?: string | undefined;
   readonly last?: string | undefined;
+  /** If only a part of its database was chosen. The stored file may then be another than was sent. */
+  readonly cut?: ServerFileCut | undefined;
+}
+
+/** What lets a later job skip a file that was cut: its bytes as it was sent, and what the cut depended on. */
+export interface ServerFileCut {
+  readonly size: number;
+  readonly deviceBytes: number;
+  readonly bodyBytes: number;
+  /** A hash of the list of deletions that was applied. */
+  readonly deletions?: string | undefined;
+  /** If it lost points to the chosen times or to a TTL: a hash of those. */
+  readonly byTimes?: string | undefined;
+  /** If it lost a series or device that is not ruled out by its name: a hash of those that were chosen. */
+  readonly bySchema?: string | undefined;
+}
+
+export function sentSizeOf({ size, cut }: ServerFile): number {
+  return cut?.size ?? size;
 }
 
 /** What a snapshot has of a device or table. Its points were counted just before the files were taken. */

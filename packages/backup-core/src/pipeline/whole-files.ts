@@ -61,15 +61,17 @@ export interface FetchedFiles {
   readonly receivedBytes: number;
 }
 
-/** Where a snapshot keeps the server's files, under names of its own. */
+/** Where a snapshot keeps the server's files, under names of its own. Those that `FetchFiles` does not give are deleted. */
 export interface ServerFileStore {
   /** `ending` is `.tsfile`, or that of a list of deletions. */
   create(ending: string): Promise<HashingWriter>;
+  /** Takes note of a file that has arrived whole, for later attempts and for a resumed job. */
+  hold(file: ServerFile): void;
   /** The copy that is held already of a file that is arriving. */
   findHeld(sentAs: string, node: number, firstPiece: Buffer): Promise<ServerFile | undefined>;
   /** The held file of this name has turned out to be another. */
   distrust(sentAs: string): void;
   open(file: BackupFile): Promise<RandomAccessFile>;
-  /** Deletes those that are not an earlier backup's. */
-  discard(files: readonly (Pick<BackupFile, 'name' | 'backup'> | undefined)[]): Promise<void>;
+  /** Gives up a file that is being written. */
+  discard(writer: HashingWriter): Promise<void>;
 }

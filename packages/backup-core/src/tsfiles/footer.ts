@@ -12,7 +12,7 @@ import { openTsFile, summariseTsFile, type TsFileContents, type TsFileOptions } 
 const HEAD_BYTES = MAGIC.length + 1;
 const TAIL_BYTES = MAGIC.length + 4;
 /** The server's default `float_precision`. */
-const STOCK_PLACES = 2;
+export const STOCK_PLACES = 2;
 
 /** What a TsFile says of itself. Deleted and overwritten points count too. */
 export interface Footer {

@@ -30,7 +30,7 @@ const VERSION = 4;
 /** Shared, so that many open files cost no buffer each. A block is encoded in one go. */
 const output = new Output();
 
-class TsFileEncoder implements FileEncoder {
+export class TsFileEncoder implements FileEncoder {
   readonly escapes: number = 0;
   private readonly log: ChunkLog = new ChunkLog();
   private readonly tables: Map<string, Table> = new Map();

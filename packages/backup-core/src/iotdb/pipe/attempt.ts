@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { allDone } from '../../util/async.js';
 import { BackupError } from '../../util/errors.js';
 import { pause, retrying } from '../../util/retry.js';
 import type { Server } from '../server.js';
@@ -17,30 +18,37 @@ const LEAST_STALL_MS = 60_000;
 /** A server that is too old to measure its partitions looks for finished pipes only every 100 s. */
 const OLD_SERVER_STALL_MS = 240_000;
 
-/** What the attempts of one job share. */
-export interface SnapshotContext extends PipeAddresses, ReceiverContext {
+const WHEN_STEADY = 'Run the command again with --resume when the cluster is steady, or export without --snapshot.';
+const HINTS = {
+  shortfall: WHEN_STEADY,
+  replicas: WHEN_STEADY,
+  dropped: 'Run the command again with --resume, and leave pipes named iotdb_backup_… alone.',
+  stall: "Check that every DataNode can reach the listener, and look in the DataNodes' logs. --retry-for waits longer.",
+};
+
+export interface AttemptContext extends PipeAddresses, ReceiverContext {
   readonly server: Server;
   readonly pipes: Pipes;
 }
 
-/** What arrived is not to be trusted, and another attempt may do better. */
+/** What arrived may not be all, and another attempt may do better. */
 export class IncompleteSnapshotError extends BackupError {
   constructor(
     message: string,
-    /** Replicas changed, so what is missing is not explained by a deletion. */
-    readonly isOfReplicas: boolean = false,
+    /** When replicas changed, what is missing is not explained by a deletion. */
+    readonly reason: keyof typeof HINTS = 'shortfall',
   ) {
-    super('CONNECTION', message, { hint: 'Try again when the cluster is steady, or export without --snapshot.' });
+    super('CONNECTION', message, { hint: HINTS[reason] });
   }
 }
 
-/** Has the server send all files of some databases, once. Leaves no pipe, and no file unless it succeeds. */
+/** Has the server send all files of some databases, once. Leaves no pipe. */
 export async function receiveFiles(
-  context: SnapshotContext,
+  context: AttemptContext,
   chosen: readonly PipeScope[],
   counts: Figures,
 ): Promise<FileReceiver> {
-  const { server, store } = context;
+  const { server } = context;
   const leaders = new Leaders(server, chosen, await ledRegions(server, chosen));
   const scopes = withRegions(chosen, leaders.regions);
   const ended = new AbortController();
@@ -48,34 +56,56 @@ export async function receiveFiles(
   const receiver = new FileReceiver(context, (id) => leaders.regionOf(id), ended.signal);
   if (leaders.regions.size === 0) return receiver;
   for (const scope of scopes) await flush(server, scope, leaders.regions);
-  const sizes = await measurePartitions(server, scopes, leaders.regions);
+  const measure = (): Promise<Figures | undefined> => measurePartitions(server, scopes, leaders.regions);
+  const sizes = await measure();
   const listener = await PipeListener.open(context.listen, () => receiver.openTransfer());
   const isWhole = (): boolean =>
     sizes !== undefined && receiver.unsealed.size === 0 && isExact(receiver, sizes) && !missingPoints(receiver, counts);
   const stallMs = Math.max(sizes ? LEAST_STALL_MS : OLD_SERVER_STALL_MS, server.settings.patienceMs);
-  let isConfirmed = false;
   try {
-    const pipes = await startPipes(context, scopes, listener);
-    const atStart = sizes && (await measurePartitions(server, scopes, leaders.regions));
+    const starting = startPipes(context, scopes, listener);
+    const measuring = sizes ? leastSizesDuring(starting, measure, server.signal) : Promise.resolve(undefined);
+    await allDone<unknown>([starting, measuring]);
+    const [pipes, atStart] = [await starting, await measuring];
     const wasWhole = await watch(server, listener, leaders, pipes, isWhole, stallMs);
     await leaders.check();
     if (receiver.fault) throw new IncompleteSnapshotError(receiver.fault);
     if (!wasWhole) {
-      if (receiver.unsealed.size > 0) throw droppedPipe();
-      const atEnd = sizes && (await measurePartitions(server, scopes, leaders.regions));
+      if (receiver.unsealed.size > 0)
+        throw new IncompleteSnapshotError('the pipe was dropped on the server before all files had arrived', 'dropped');
+      const atEnd = sizes && (await measure());
       const shortfall =
         missingPoints(receiver, counts) ?? (sizes && atStart && atEnd && missingBytes(receiver, sizes, atStart, atEnd));
       if (shortfall) throw new IncompleteSnapshotError(shortfall);
     }
-    isConfirmed = true;
     return receiver;
   } finally {
     await context.pipes.dropAll();
     ended.abort();
     await listener.close();
-    if (!isConfirmed)
-      await store.discard(receiver.files.flatMap((file) => [file, file.deletions])).catch(() => undefined);
   }
+}
+
+/**
+ * A pipe fixes its set of files at some moment while it is being made. Compaction just before that moment and a flush
+ * just after it leave a partition smaller then than at either end, so the sizes are taken again and again.
+ */
+async function leastSizesDuring(
+  work: Promise<unknown>,
+  measure: () => Promise<Figures | undefined>,
+  signal: AbortSignal,
+): Promise<Figures | undefined> {
+  const ending = work.then(
+    () => true,
+    () => true,
+  );
+  let least = await measure();
+  for (let hasEnded = false; least && !hasEnded;) {
+    hasEnded = await Promise.race([ending, pause(LOOK_EVERY_MS, signal).then(() => false)]);
+    const sizes = await measure();
+    least = sizes && new Map([...least].map(([key, size]) => [key, Math.min(size, sizes.get(key) ?? 0)]));
+  }
+  return least;
 }
 
 /** A database that was dropped since it was listed has no region, and cannot be flushed. */
@@ -87,7 +117,7 @@ function withRegions(scopes: readonly PipeScope[], regions: Regions): PipeScope[
 }
 
 async function startPipes(
-  { pipes, advertise }: SnapshotContext,
+  { pipes, advertise }: AttemptContext,
   scopes: readonly PipeScope[],
   { id, token, port }: PipeListener,
 ): Promise<Pipe[]> {
@@ -117,20 +147,11 @@ async function watch(
     if (!isRunning) return false;
     askedMs = performance.now();
     if (listener.idleMs < stallMs) continue;
-    throw new BackupError(
-      'CONNECTION',
+    throw new IncompleteSnapshotError(
       `the server's pipe has sent nothing for ${stallMs / 1000} s, and has not ended`,
-      {
-        hint: "Check that every DataNode can reach the listener, and look in the DataNodes' logs. --retry-for waits longer.",
-      },
+      'stall',
     );
   }
-}
-
-function droppedPipe(): BackupError {
-  return new BackupError('CONNECTION', 'the pipe was dropped on the server before all files had arrived', {
-    hint: 'Run the command again with --resume, and leave pipes named iotdb_backup_… alone.',
-  });
 }
 
 class Leaderless extends BackupError {}
@@ -181,7 +202,7 @@ class Leaders {
     for (const [id, { database, leader }] of known) {
       if (!now.has(id)) throw new IncompleteSnapshotError(`region ${id} of ${database} was dropped`);
       if (now.get(id)?.leader !== leader)
-        throw new IncompleteSnapshotError(`region ${id} of ${database} changed its leader`, true);
+        throw new IncompleteSnapshotError(`region ${id} of ${database} changed its leader`, 'replicas');
     }
   }
 }

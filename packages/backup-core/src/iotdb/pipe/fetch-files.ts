@@ -1,3 +1,4 @@
+import type { Catalog } from '../../catalog/catalog.js';
 import { databaseOf } from '../../catalog/catalog-paths.js';
 import { LOADABLE_TIMES } from '../../formats/loadable-times.js';
 import type { Entity } from '../../model/entity.js';
@@ -13,27 +14,32 @@ import type {
 } from '../../pipeline/whole-files.js';
 import type { Selection } from '../../selection/selection.js';
 import { chunksOf, collect } from '../../util/async.js';
+import { sumOf } from '../../util/collections.js';
 import { usage } from '../../util/errors.js';
+import { ignoreWarnings } from '../../util/warnings.js';
+import { readCatalog } from '../catalog/read-catalog.js';
 import { readClock } from '../configuration.js';
-import { countServerPoints } from '../count-points.js';
 import type { Server } from '../server.js';
 import { addressesOf, type PipeAddresses } from './addresses.js';
-import { IncompleteSnapshotError, receiveFiles, type SnapshotContext } from './attempt.js';
-import { type FileReceiver, readFooterOf } from './file-receiver.js';
+import type { Figures } from './confirm.js';
+import type { FileReceiver, ReceivedFile } from './file-receiver.js';
 import { markHiddenValues } from './hidden-values.js';
+import { readFooterOf } from './intake.js';
 import { Pipes } from './pipes.js';
-import { type PipeScope, planScopes } from './scope.js';
+import { receiveUntilWhole, type SnapshotContext } from './retries.js';
+import { planScopes, type ScopePlan } from './scope.js';
 
-const MOST_ATTEMPTS = 4;
 /** Each takes some of the server's memory. */
 const PIPES_AT_ONCE = 4;
 
 /** What can be found out about a snapshot before any file is sent. */
-export interface FetchPlan extends PipeAddresses {
+export interface FetchPlan extends PipeAddresses, ScopePlan {
   readonly server: Server;
   readonly origin: Origin;
   readonly entities: readonly Entity[];
-  readonly scopes: readonly PipeScope[];
+  readonly selection: Selection;
+  /** Has the TTLs, also where the backup does not. */
+  readonly catalog: Catalog;
 }
 
 interface Capture {
@@ -60,7 +66,10 @@ export async function planFetch(
   }
   const entities = await collect(origin.entities());
   const scopes = await planScopes(server, selection, entities);
-  return { server, origin, entities, scopes, ...(await addressesOf(options, server)) };
+  const catalog = selection.wantsStructure
+    ? origin.catalog
+    : await readCatalog(server, selection.copy({ structure: true, content: 'all' }), ignoreWarnings);
+  return { server, origin, entities, selection, catalog, ...scopes, ...(await addressesOf(options, server)) };
 }
 
 /** All files of the plan, confirmed. */
@@ -76,9 +85,10 @@ export async function fetchFiles(
     tally.moved(moved.points, moved.bytes);
   };
   const schema = new Map(plan.entities.flatMap((entity) => (entity.kind === 'roster' ? [] : [[entity.name, entity]])));
+  const startedMs = await readClock(plan.server);
   const pipes = await Pipes.open(plan.server);
   try {
-    return { ...(await capture({ ...plan, pipes, store, schema, onArrival }, plan)), receivedBytes };
+    return { ...(await capture({ ...plan, pipes, store, schema, onArrival, startedMs }, plan)), receivedBytes };
   } finally {
     pipes.close();
   }
@@ -90,17 +100,16 @@ async function capture(context: SnapshotContext, { scopes, entities, origin }: F
   // This also keeps the source from counting.
   totals.points = 0;
   await context.pipes.dropLeftovers();
-  const startedMs = await readClock(context.server);
-  for (const round of chunksOf(scopes, PIPES_AT_ONCE)) {
-    const databases = new Set(round.flatMap((scope) => scope.databases));
+  for (const together of chunksOf(scopes, PIPES_AT_ONCE)) {
+    const databases = new Set(together.flatMap((scope) => scope.databases));
     const own = entities.filter((entity) => databaseOf(entity, databases) !== undefined);
+    const cutEntities = own.filter((entity) => databaseOf(entity, context.cutDatabases) !== undefined);
     const before = totals.points;
-    const count = async (): Promise<Map<string, number>> => {
-      const counts = await countServerPoints(context.server, own);
-      totals.points = [...counts.values()].reduce((sum, points) => sum + points, before);
-      return counts;
+    const onCounted = (counts: Figures): void => {
+      totals.points = before + sumOf(counts.values(), (points) => points);
     };
-    const { receiver, counts } = await receiveUntilWhole(context, round, count);
+    const round = { scopes: together, entities: own, cutEntities, onCounted };
+    const { receiver, counts } = await receiveUntilWhole(context, round);
     await keepLoadableFiles(context, receiver, whole);
     for (const [name, extent] of receiver.extents) {
       const points = counts.get(name) ?? 0;
@@ -108,29 +117,8 @@ async function capture(context: SnapshotContext, { scopes, entities, origin }: F
       whole.extents.set(name, { ...extent, points, least });
     }
   }
-  markHiddenValues(origin, whole, startedMs, context.server.warn);
+  markHiddenValues(origin, whole, context.startedMs, context.server.warn);
   return whole;
-}
-
-/** The counts come first, so that a writer can only add to what must arrive. */
-async function receiveUntilWhole(
-  context: SnapshotContext,
-  scopes: readonly PipeScope[],
-  count: () => Promise<Map<string, number>>,
-): Promise<{ receiver: FileReceiver; counts: Map<string, number> }> {
-  let counts = await count();
-  let replicasChanged = false;
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return { receiver: await receiveFiles(context, scopes, counts), counts };
-    } catch (error) {
-      if (!(error instanceof IncompleteSnapshotError) || attempt === MOST_ATTEMPTS) throw error;
-      context.server.warn('REPEATED', `${error.message}, so the files are fetched again`);
-      // A deletion may have taken whole files. But a replica that lags must not be measured by itself.
-      replicasChanged ||= error.isOfReplicas;
-      if (!replicasChanged) counts = await count();
-    }
-  }
 }
 
 /**
@@ -138,24 +126,21 @@ async function receiveUntilWhole(
  * before files, so a file that may overwrite others takes the rest of its partition along. A sequence file goes alone.
  */
 async function keepLoadableFiles(context: SnapshotContext, receiver: FileReceiver, whole: Capture): Promise<void> {
-  const { server, store } = context;
-  const loadable = LOADABLE_TIMES[server.properties.precision];
-  const isLoadable = (file: ServerFile): boolean => {
-    const { extent, fitsSchema } = receiver.contents.get(file) ?? {};
-    return (
-      fitsSchema === true && extent !== undefined && extent.first >= loadable.first && extent.last <= loadable.last
-    );
-  };
+  const loadable = LOADABLE_TIMES[context.server.properties.precision];
+  const isLoadable = ({ extent, fitsSchema }: ReceivedFile): boolean =>
+    fitsSchema && extent !== undefined && extent.first >= loadable.first && extent.last <= loadable.last;
   for (const { files } of receiver.partitions.values()) {
-    const keepsOrder = files.every((file) => file.isSequence || isLoadable(file) || !receiver.contents.has(file));
-    for (const file of files) {
-      if (keepsOrder && isLoadable(file)) {
-        whole.files.push(file);
+    const withRows = files.filter(({ extent }) => extent !== undefined);
+    const keepsOrder = withRows.every((file) => file.isSequence || isLoadable(file));
+    for (const file of withRows) {
+      const { outcome } = file;
+      if (keepsOrder && isLoadable(file) && 'stored' in outcome) {
+        whole.files.push(outcome.stored);
         continue;
       }
-      for (const [name, { first, last }] of (await readFooterOf(context, file)).extents)
+      const { extents } = 'stored' in outcome ? await readFooterOf(context, outcome.stored) : outcome;
+      for (const [name, { first, last }] of extents)
         whole.unloadable.set(name, unite(whole.unloadable.get(name) ?? [], [{ first, last }]));
-      await store.discard([file, file.deletions]);
     }
   }
 }

@@ -1,51 +1,55 @@
 import type { Extent } from '../../model/entity.js';
-import { type BackupFile, type FileRecord, hashOfHead, type ServerFile } from '../../model/server-file.js';
+import { hashOfHead, sentSizeOf, type ServerFile } from '../../model/server-file.js';
 import type { FileThrottle, ServerFileStore } from '../../pipeline/whole-files.js';
-import type { HashingWriter } from '../../stores/hashing-writer.js';
-import { type EntitiesByName, type Footer, readFooter } from '../../tsfiles/footer.js';
 import { addExtents } from '../../tsfiles/stored-device.js';
 import { refused } from '../../util/errors.js';
+import { type FileIdentity, type Intake, type TakenFile, wholeExtentOf } from './intake.js';
 import type { Transfer } from './listener.js';
 import type { SealedFile } from './pipe-protocol.js';
 import { partitionKey, type Region } from './regions.js';
 
 /** Past the end of any file: a sender that is told to go on there has nothing left to send. */
 const BEYOND = 2 ** 40;
-const FILE_NAME = /^((un)?sequence-.+-(\d{1,9})-(-?\d{1,19})-\d+-(\d{1,15})-\d+-\d+\.tsfile)(\.mods2?)?$/s;
+const FILE_NAME = /^((un)?sequence-.+-(\d{1,9})-(-?\d{1,19})-(\d+)-(\d{1,15})-\d+-\d+\.tsfile)(\.mods2?)?$/s;
 
-/** What has arrived of one time partition of one region. */
+export interface ReceivedFile extends Pick<ServerFile, 'database' | 'isSequence'> {
+  /** Its record, or if nothing could be stored for it, the extents of its chosen entities by name. */
+  readonly outcome: { readonly stored: ServerFile } | { readonly extents: ReadonlyMap<string, Extent> };
+  /** Undefined if it has no rows. */
+  readonly extent: Extent | undefined;
+  readonly fitsSchema: boolean;
+}
+
+/** What has arrived of one time partition of one region. The bytes are those that were sent. */
 export interface Partition {
-  readonly files: ServerFile[];
+  readonly files: ReceivedFile[];
   deviceBytes: number;
   bodyBytes: number;
   bytes: number;
 }
 
-type Identity = Pick<ServerFile, 'sentAs' | 'database' | 'region' | 'node' | 'partition' | 'isSequence' | 'version'>;
-
 /** A TsFile and its deletions, on their way through one connection. */
 interface Arrival {
-  readonly identity: Identity;
-  deletions?: HashingWriter;
-  writer?: HashingWriter;
+  readonly identity: FileIdentity;
+  readonly intake: Intake;
   head?: string;
   held?: ServerFile;
 }
 
-export interface ReceiverContext {
-  readonly store: ServerFileStore;
-  readonly schema: EntitiesByName;
-  /** Counts, and throttles, what arrives. */
-  readonly onArrival: FileThrottle;
+interface ParsedName {
+  readonly identity: FileIdentity;
+  /** When the server opened the file, or one that was compacted into it. */
+  readonly openedMs: number;
+  /** Of a list of deletions. */
+  readonly ending: string | undefined;
 }
 
-export async function readFooterOf(
-  { store, schema }: ReceiverContext,
-  file: BackupFile & Pick<ServerFile, 'database' | 'deletions'>,
-): Promise<Footer> {
-  const list = file.deletions && (await store.open(file.deletions));
-  const deletions = list ? [await list.read(0, list.size)] : [];
-  return readFooter(await store.open(file), { database: file.database, deletions }, schema);
+export interface ReceiverContext {
+  readonly store: ServerFileStore;
+  /** Counts, and throttles, what arrives. */
+  readonly onArrival: FileThrottle;
+  readonly onTaken: (file: FileIdentity, openedMs: number) => void;
+  readonly openIntake: (database: string) => Intake;
 }
 
 /** The files of one attempt: what has come whole, and what has only begun. */
@@ -53,8 +57,6 @@ export class FileReceiver {
   readonly partitions: Map<string, Partition> = new Map();
   /** By the name of the device or table. */
   readonly extents: Map<string, Extent> = new Map();
-  /** Of each file that has rows. */
-  readonly contents: Map<ServerFile, { readonly extent: Extent; readonly fitsSchema: boolean }> = new Map();
   readonly unsealed: Set<string> = new Set();
   /** Why these files cannot be trusted, if they cannot. */
   fault: string | undefined;
@@ -68,10 +70,6 @@ export class FileReceiver {
     private readonly signal: AbortSignal,
   ) {}
 
-  get files(): ServerFile[] {
-    return [...this.partitions.values()].flatMap(({ files }) => files);
-  }
-
   /** The fewest points that a device or table can have in these files. Sequence files never overlap. */
   leastPoints(name: string): number {
     return Math.max(...(this.intact.get(name) ?? [0]));
@@ -81,37 +79,39 @@ export class FileReceiver {
   openTransfer(): Transfer {
     let arrival: Arrival | undefined;
     const abandon = async (): Promise<void> => {
-      const writers = [arrival?.deletions, arrival?.writer];
+      const intake = arrival?.intake;
       arrival = undefined;
-      for (const writer of writers) await writer?.abort();
-      await this.context.store.discard(writers);
+      await intake?.close();
     };
     return {
       abandon,
       piece: async (name, offset, bytes) => {
-        const { identity, ending } = await this.identify(name);
-        if (!identity || this.sealed.has(identity.sentAs)) return BEYOND;
-        const isAgain = offset === 0 && (arrival?.writer ?? (ending && arrival?.deletions));
+        const parsed = await this.parse(name);
+        if (!parsed || this.sealed.has(parsed.identity.sentAs)) return BEYOND;
+        const { identity, ending } = parsed;
+        const isAgain = offset === 0 && (arrival?.intake.body ?? (ending && arrival?.intake.deletions));
         if (arrival?.identity.sentAs !== identity.sentAs || isAgain) await abandon();
         this.unsealed.add(identity.sentAs);
-        const reset = await this.takePiece((arrival ??= { identity }), ending, offset, bytes);
+        arrival ??= { identity, intake: this.context.openIntake(identity.database) };
+        const reset = await this.takePiece(arrival, ending, offset, bytes);
         await this.context.onArrival({ points: 0, bytes: bytes.length }, this.signal);
         return reset;
       },
       seal: async (files) => {
-        const { identity } = await this.identify(files.at(-1)?.name ?? '');
-        if (identity && !this.sealed.has(identity.sentAs)) {
-          this.sealed.add(identity.sentAs);
-          if (await this.takeSeal(arrival?.identity.sentAs === identity.sentAs ? arrival : { identity }, files))
-            arrival = undefined;
-          this.unsealed.delete(identity.sentAs);
+        const parsed = await this.parse(files.at(-1)?.name ?? '');
+        if (parsed && !this.sealed.has(parsed.identity.sentAs)) {
+          const { sentAs } = parsed.identity;
+          this.sealed.add(sentAs);
+          await this.takeSeal(parsed, arrival?.identity.sentAs === sentAs ? arrival : undefined, files);
+          this.unsealed.delete(sentAs);
         }
         await abandon();
       },
     };
   }
 
-  private async identify(name: string): Promise<{ identity?: Identity; ending?: string }> {
+  /** Undefined for a file of a region that was not asked for. */
+  private async parse(name: string): Promise<ParsedName | undefined> {
     const match = FILE_NAME.exec(name) as (string | undefined)[] | null;
     if (!match) {
       throw refused(
@@ -119,11 +119,12 @@ export class FileReceiver {
         'It rewrites a file of which the user may not read all. Check the grants, or export without --snapshot.',
       );
     }
-    const [, sentAs = '', late, id, partition = '', version, ending] = match;
+    const [, sentAs = '', late, id, partition = '', opened, version, ending] = match;
     const region = await this.regionOf(Number(id));
-    if (!region) return {};
+    if (!region) return undefined;
     const place = { database: region.database, region: Number(id), node: region.leader ?? 0, partition };
-    return { identity: { sentAs, ...place, isSequence: !late, version: Number(version) }, ending };
+    const identity = { sentAs, ...place, isSequence: !late, version: Number(version) };
+    return { identity, openedMs: Number(opened), ending };
   }
 
   private async takePiece(
@@ -132,73 +133,61 @@ export class FileReceiver {
     offset: number,
     bytes: Buffer,
   ): Promise<number | undefined> {
-    const { sentAs, node } = arrival.identity;
+    const { identity, intake } = arrival;
     if (ending === undefined && offset === 0) {
+      const held = await this.context.store.findHeld(identity.sentAs, identity.node, bytes);
       arrival.head = hashOfHead(bytes);
-      arrival.held = await this.context.store.findHeld(sentAs, node, bytes);
-      if (arrival.held) return arrival.held.size;
+      arrival.held = held && (await intake.canReuse(held)) ? held : undefined;
+      if (arrival.held) return sentSizeOf(arrival.held);
     } else if (ending === undefined && arrival.held) {
-      this.context.store.distrust(sentAs);
+      this.context.store.distrust(identity.sentAs);
       return 0;
     }
     const writer =
       ending === undefined
-        ? (arrival.writer ??= await this.context.store.create('.tsfile'))
-        : (arrival.deletions ??= await this.context.store.create(ending));
+        ? (intake.body ?? (await intake.createBody()))
+        : (intake.deletions ?? (await intake.createDeletions(ending)));
     if (offset !== writer.size) return writer.size;
     await writer.write(bytes);
     return undefined;
   }
 
-  /** Whether the files are kept. */
   private async takeSeal(
-    { identity, held, writer, deletions, head }: Arrival,
+    { identity, openedMs }: ParsedName,
+    arrival: Arrival | undefined,
     files: readonly SealedFile[],
-  ): Promise<boolean> {
-    const body = held ?? writer;
-    const sizes = [...(files.length > 1 ? [deletions?.size ?? 0] : []), body?.size];
-    if (!body || head === undefined || sizes.join() !== files.map(({ size }) => size).join()) {
+  ): Promise<void> {
+    const { intake, held, head } = arrival ?? {};
+    const size = held ? sentSizeOf(held) : intake?.body?.size;
+    const sizes = [...(files.length > 1 ? [intake?.deletions?.size ?? 0] : []), size];
+    if (!intake || head === undefined || size === undefined || sizes.join() !== files.map((file) => file.size).join()) {
       this.context.store.distrust(identity.sentAs);
       this.fault ??= `${identity.sentAs} did not arrive at the length that the server gives for it`;
-      return false;
+      return;
     }
-    const { name, size, sha256, pieces }: FileRecord = 'close' in body ? await body.close() : body;
-    const stored = {
-      name,
-      size,
-      sha256,
-      pieces,
-      backup: held?.backup,
-      ...identity,
-      head,
-      deletions: await deletions?.close(),
-    };
-    const footer = await readFooterOf(this.context, stored);
-    const whole = [...footer.extents.values()].reduce<Extent | undefined>(addExtents, undefined);
-    const points = whole?.points ?? 0;
-    if (!held) await this.context.onArrival({ points, bytes: 0 }, this.signal);
-    this.add({ ...stored, points, first: whole?.first.toString(), last: whole?.last.toString() }, footer);
-    return true;
+    const taken = await intake.take({ ...identity, head }, held);
+    if (taken.stored && !held) this.context.store.hold(taken.stored);
+    this.context.onTaken(identity, openedMs);
+    if (!held) await this.context.onArrival({ points: taken.stored?.points ?? 0, bytes: 0 }, this.signal);
+    this.add(identity, size, taken);
   }
 
-  private add(file: ServerFile, { extents, deviceBytes, bodyBytes, intact }: Footer): void {
-    const key = partitionKey(file.region, file.partition);
+  private add(identity: FileIdentity, sentSize: number, { stored, footer }: TakenFile): void {
+    const { extents, deviceBytes, bodyBytes, intact } = footer;
+    const { database, isSequence } = identity;
+    const key = partitionKey(identity.region, identity.partition);
     const empty = { files: [], deviceBytes: 0, bodyBytes: 0, bytes: 0 };
     const partition: Partition = this.partitions.get(key) ?? empty;
     this.partitions.set(key, partition);
-    partition.files.push(file);
+    const outcome = stored ? { stored } : { extents };
+    partition.files.push({ database, isSequence, outcome, extent: wholeExtentOf(footer), fitsSchema: !!intact });
     partition.deviceBytes += deviceBytes;
     partition.bodyBytes += bodyBytes;
-    partition.bytes += file.size;
-    let whole: Extent | undefined;
+    partition.bytes += sentSize;
     for (const [name, points] of intact ?? []) {
       const [inSequence, inOneFile] = this.intact.get(name) ?? [0, 0];
-      this.intact.set(name, [inSequence + (file.isSequence ? points : 0), Math.max(inOneFile, points)]);
+      this.intact.set(name, [inSequence + (isSequence ? points : 0), Math.max(inOneFile, points)]);
     }
-    for (const [name, extent] of extents) {
-      this.extents.set(name, addExtents(this.extents.get(name), extent));
-      whole = addExtents(whole, extent);
-    }
-    if (whole) this.contents.set(file, { extent: whole, fitsSchema: intact !== undefined });
+    for (const [name, extent] of extents) this.extents.set(name, addExtents(this.extents.get(name), extent));
   }
 }

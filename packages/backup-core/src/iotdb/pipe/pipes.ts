@@ -39,7 +39,7 @@ export class Pipes {
 
   async create(scope: PipeScope, destination: ListenerAddress): Promise<Pipe> {
     try {
-      return await this.make(scope.dialect, patternOf(scope), destination);
+      return await this.make(scope.dialect, { ...patternOf(scope), ...timesOf(scope) }, destination);
     } catch (error) {
       if (isUnreachable(error)) {
         throw new BackupError('CONNECTION', `the server cannot reach this job's listener at ${destination.address}`, {
@@ -152,6 +152,15 @@ function spell(attributes: Attributes): string {
 function patternOf({ dialect, databases: [database], isAll }: PipeScope): Attributes {
   if (dialect === 'tree') return { 'source.path': `${isAll ? 'root' : sqlPath(database)}.**` };
   return { 'source.database-name': isAll ? '.*' : database.replace(/[^\p{L}\p{N}_]/gu, '\\$&') };
+}
+
+/** With a loose range, the server sends each file that has some of these times as it stands, and rewrites none. */
+function timesOf({ partitions: { from, to } = {} }: PipeScope): Attributes {
+  return {
+    ...(from && { 'source.history.start-time': String(from.time) }),
+    ...(to && { 'source.history.end-time': String(to.time) }),
+    ...((from ?? to) && { 'source.history.loose-range': 'time' }),
+  };
 }
 
 function isUnreachable(error: unknown): boolean {

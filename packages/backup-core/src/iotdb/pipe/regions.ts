@@ -1,6 +1,7 @@
 import { quoteIdentifier, quoteText, sqlPath } from '../../sql/quoting.js';
 import type { Server } from '../server.js';
 import { isStatus, ServerError, STATUS } from '../status.js';
+import { hasPartition } from './partition-range.js';
 import type { PipeScope } from './scope.js';
 
 export interface Region {
@@ -58,6 +59,7 @@ export async function measurePartitions(
       for (const row of await server.list(usageQuery(scope), scope.dialect)) {
         const [node, region, partition, bytes] = Object.values(row).slice(-4);
         if (regions.get(Number(region))?.leader !== Number(node) || Number(bytes) === 0) continue;
+        if (!hasPartition(scope.partitions ?? {}, BigInt(String(partition)))) continue;
         const key = partitionKey(Number(region), String(partition));
         sizes.set(key, (sizes.get(key) ?? 0) + Number(bytes));
       }

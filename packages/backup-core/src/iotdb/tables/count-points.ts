@@ -11,10 +11,15 @@ import { deviceRanges, rangeConditions } from './device-ranges.js';
 import { byFieldGroups, fieldsOf } from './table-queries.js';
 import { type Conditions, duringTimes, sqlName } from './table-sql.js';
 
-/** How many values the table's fields have within `times`. */
-export async function countTablePoints(server: Server, table: Table, times: TimeSet): Promise<number> {
+/** How many values the table's fields have within `times`, in the devices that are `chosen`. */
+export async function countTablePoints(
+  server: Server,
+  table: Table,
+  times: TimeSet,
+  chosen: Conditions = [],
+): Promise<number> {
   const counts = new ChangingTable(server, table).follow(async function* (present, filters) {
-    yield await countFields(server, present, times, filters);
+    yield await countFields(server, present, times, [...chosen, ...filters]);
   });
   return (await collect(counts)).at(0) ?? 0;
 }

@@ -26,6 +26,10 @@ export function isReservation(name: string): boolean {
   return RESERVATION.test(name);
 }
 
+export function isServerFile(name: string): boolean {
+  return SERVER_FILE.test(name);
+}
+
 /** `names` is the folder's listing. */
 export async function reserve(store: Store, names: readonly string[], reservation: Reservation): Promise<void> {
   const last = names.reduce((most, name) => Math.max(most, Number(RESERVATION.exec(name)?.[1] ?? 0)), 0);
@@ -67,7 +71,7 @@ export async function leftoversOf(
       for (const file of files) if (file.backup === undefined) own.add(file.name);
   }
   const isOwn = (name: string): boolean =>
-    own.has(name) || name.startsWith(`${WORK}/`) || (header.snapshot === true && SERVER_FILE.test(name));
+    own.has(name) || name.startsWith(`${WORK}/`) || (header.snapshot === true && isServerFile(name));
   return new Set(names.filter(isOwn));
 }
 

@@ -40,7 +40,7 @@ export class Drafts {
   readonly unfinished: Map<string, Draft> = new Map();
   /** Of entities that are gone. No other gets one, so that a file's name keeps one meaning. */
   readonly retiredNumbers: Set<number> = new Set();
-  private readonly journal: Journal;
+  readonly journal: Journal;
   private readonly pages: Page[] = [];
   /** By name, whether each pack of an earlier run is sound. */
   private readonly packs: Map<string, Promise<boolean>> = new Map();

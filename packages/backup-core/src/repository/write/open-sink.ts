@@ -51,7 +51,7 @@ export async function openBackupSink(
   try {
     const drafts = await recoverDrafts(writer, job, schemas, context);
     const fetching = { ...context, throttle: context.shortcut?.throttle };
-    const snapshot = await fetchFiles?.(await SnapshotFileStore.open(writer, context.signal), fetching);
+    const snapshot = fetchFiles && (await SnapshotFileStore.fill(writer, drafts.journal, fetchFiles, fetching));
     const placements = await placementsOf(writer, settings, context.signal);
     return new BackupSink({ job, writer, drafts, namer, schemas, snapshot, ...placements }, context);
   } catch (error) {

@@ -2,7 +2,7 @@ import { type Entity, entityKey } from '../../model/entity.js';
 import type { JobContext } from '../../pipeline/job-context.js';
 import { someOf } from '../../util/errors.js';
 import { isAbandoned } from '../folder/earlier-runs.js';
-import { isReservation, leftoversOf, refuseTakenNames, reserve } from '../folder/own-files.js';
+import { isReservation, isServerFile, leftoversOf, refuseTakenNames, reserve } from '../folder/own-files.js';
 import { deleteOwn } from '../folder/remove.js';
 import { isJournalFile } from '../journal.js';
 import { describeEntity } from '../manifest.js';
@@ -26,7 +26,7 @@ export async function recoverDrafts(
   const outdated = new Map<string, string>();
   const kept = await drafts.recover({
     isCurrent(draft) {
-      // A snapshot's rows complement the server's files, and those are all fetched again.
+      // A snapshot's rows complement the server's files, and the server names those anew.
       if (header.snapshot) return false;
       const entity = entities.get(entityKey(draft));
       if (entity && isDeclaredAs(draft, entity, schemas)) return true;
@@ -41,7 +41,9 @@ export async function recoverDrafts(
     typeof stems === 'number' ? { ...reservation, stems: stems + drafts.retiredNumbers.size } : reservation;
   const others = names.filter((name) => !leftovers.has(name));
   refuseTakenNames(store, others, needed);
-  const isSpent = (name: string): boolean => !kept.has(name) && !isJournalFile(name) && !isReservation(name);
+  // The store of a snapshot's files decides about those.
+  const isSpent = (name: string): boolean =>
+    !kept.has(name) && !isServerFile(name) && !isJournalFile(name) && !isReservation(name);
   await deleteOwn(store, [...leftovers].filter(isSpent));
   await reserve(store, names, needed);
 

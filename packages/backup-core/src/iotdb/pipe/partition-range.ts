@@ -1,0 +1,40 @@
+import { LOADABLE_TIMES } from '../../formats/loadable-times.js';
+import { floorDivide, ticksPerSecond } from '../../model/precision.js';
+import { isAllTime, type TimeSet } from '../../model/time-set.js';
+import type { Server } from '../server.js';
+
+/** A time partition's number, and its first or last time. */
+export interface PartitionEdge {
+  readonly partition: bigint;
+  readonly time: bigint;
+}
+
+/** Time partitions in a row. An end that is missing is open. */
+export interface PartitionRange {
+  readonly from?: PartitionEdge | undefined;
+  readonly to?: PartitionEdge | undefined;
+}
+
+/**
+ * The partitions that a pipe must send for these times, of which there are some. It is given whole partitions, since
+ * the server tells the bytes of nothing smaller, and those are what shows that no file is missing.
+ */
+export async function partitionsAround(server: Server, times: TimeSet): Promise<PartitionRange> {
+  if (isAllTime(times) || !server.supports('looseTimeRanges')) return {};
+  const { precision } = server.properties;
+  const variables = new Map((await server.list('show variables')).map((row) => [row.Variable, String(row.Value)]));
+  const ticksOf = (name: string): bigint => (BigInt(variables.get(name) ?? 0) * ticksPerSecond(precision)) / 1000n;
+  const [interval, origin] = [ticksOf('TimePartitionInterval'), ticksOf('TimePartitionOrigin')];
+  if (interval <= 0n) return {};
+  const edgeAt = (time: bigint, ticksIntoPartition: bigint): PartitionEdge | undefined => {
+    const partition = floorDivide(time - origin, interval);
+    const edge = origin + partition * interval + ticksIntoPartition;
+    const { first, last } = LOADABLE_TIMES[precision];
+    return edge > first && edge < last ? { partition, time: edge } : undefined;
+  };
+  return { from: edgeAt(times[0].first, 0n), to: edgeAt(times[times.length - 1].last, interval - 1n) };
+}
+
+export function hasPartition({ from, to }: PartitionRange, partition: bigint): boolean {
+  return partition >= (from?.partition ?? partition) && partition <= (to?.partition ?? partition);
+}

@@ -1,0 +1,76 @@
+import type { Entity } from '../../model/entity.js';
+import { pause } from '../../util/retry.js';
+import { countServerPoints } from '../count-points.js';
+import { type AttemptContext, IncompleteSnapshotError, receiveFiles } from './attempt.js';
+import type { Figures } from './confirm.js';
+import { CutIntake } from './cut-intake.js';
+import { Cut, type CutSettings } from './cut.js';
+import type { FileReceiver, ReceiverContext } from './file-receiver.js';
+import { type IntakeContext, WholeIntake } from './intake.js';
+import type { PipeScope } from './scope.js';
+
+const MOST_IDLE_ATTEMPTS = 5;
+const PAUSE_MS = 200;
+
+/** What all the attempts of one job have in common. */
+export interface SnapshotContext extends Omit<AttemptContext, 'onTaken' | 'openIntake'>, IntakeContext, CutSettings {
+  /** The databases of which only a part is chosen. */
+  readonly cutDatabases: ReadonlySet<string>;
+}
+
+/** Some pipes that run together. */
+export interface Round {
+  readonly scopes: readonly PipeScope[];
+  readonly entities: readonly Entity[];
+  /** Those of the entities that are in `cutDatabases`. */
+  readonly cutEntities: readonly Entity[];
+  readonly onCounted: (counts: Figures) => void;
+}
+
+/** Has the server send its files until one attempt is confirmed. What an earlier one stored is not sent again. */
+export async function receiveUntilWhole(
+  context: SnapshotContext,
+  round: Round,
+): Promise<{ receiver: FileReceiver; counts: Figures }> {
+  const { server } = context;
+  // A writer and compaction make new files without end, so only those that were opened before the job are progress.
+  const oldFiles = new Set<string>();
+  const onTaken: ReceiverContext['onTaken'] = ({ node, region, partition, isSequence }, openedMs) => {
+    if (openedMs <= context.startedMs) oldFiles.add([node, region, partition, isSequence, openedMs].join());
+  };
+  let expected = await readExpected(context, round);
+  let replicasChanged = false;
+  for (let idleAttempts = 0; ;) {
+    const { counts, openIntake } = expected;
+    const before = oldFiles.size;
+    try {
+      return { receiver: await receiveFiles({ ...context, onTaken, openIntake }, round.scopes, counts), counts };
+    } catch (error) {
+      if (!(error instanceof IncompleteSnapshotError)) throw error;
+      idleAttempts = oldFiles.size > before ? 0 : idleAttempts + 1;
+      // A stall has used up the job's patience already.
+      if (idleAttempts === (error.reason === 'stall' ? 1 : MOST_IDLE_ATTEMPTS)) throw error;
+      server.warn('REPEATED', `${error.message}, so the server is asked again for what is missing`);
+      await pause(PAUSE_MS * idleAttempts, server.signal);
+      // A deletion may have taken whole files. But a replica that lags must not be measured by itself.
+      replicasChanged ||= error.reason === 'replicas';
+      if (!replicasChanged) expected = await readExpected(context, round);
+    }
+  }
+}
+
+/** The counts come first, so that a writer can only add to the chosen devices and to what arrives. */
+async function readExpected(
+  context: SnapshotContext,
+  { entities, cutEntities, onCounted }: Round,
+): Promise<{ counts: Figures } & Pick<ReceiverContext, 'openIntake'>> {
+  const { server, selection, cutDatabases } = context;
+  const counts = await countServerPoints(server, entities, selection);
+  onCounted(counts);
+  const cut = await Cut.read(server, cutEntities, context);
+  return {
+    counts,
+    openIntake: (database) =>
+      cutDatabases.has(database) ? new CutIntake(context, cut, server.signal) : new WholeIntake(context),
+  };
+}
