@@ -48,8 +48,8 @@ beforeAll(async () => {
   await writeHistory(from);
   await run(
     from,
-    "insert into root.words.d(time, t) values (1, 'kept word'), (2, 'deleted word')",
-    `insert into root.words.old(time, t) values (1, 'expired word'), (${Date.now()}, 'fresh word')`,
+    "insert into root.plant.words.d(time, t) values (1, 'kept word'), (2, 'deleted word')",
+    `insert into root.plant.words.old(time, t) values (1, 'expired word'), (${Date.now()}, 'fresh word')`,
     "table: insert into shop.kept(time, k, note, v) values (4, null, 'of nobody', 1)",
     // A file from before a change of type is read by query, so this table is partly in blocks.
     'table: create table shop.mixed(k string tag, note string attribute, v int32 field)',
@@ -58,11 +58,11 @@ beforeAll(async () => {
     'table: alter table shop.mixed alter column v set data type int64',
     "table: insert into shop.mixed(time, k, v) values (2, 'a', 4), (1, 'b', 5), (1, 'c', 6)",
     'flush',
-    'delete from root.words.d.t where time = 2',
-    `set ttl to root.words.old ${HOUR}`,
+    'delete from root.plant.words.d.t where time = 2',
+    `set ttl to root.plant.words.old ${HOUR}`,
   );
-  await write(from, 'root.bulk.long', { v: 'DOUBLE' }, LONG);
-  await writeBulk(from, 'root.bulk', 16);
+  await write(from, 'root.long.d', { v: 'DOUBLE' }, LONG);
+  await writeBulk(from, 'root.bulk', 32);
   await finish(exportData({ ...source, all: true, snapshot: true, folder }));
 });
 
@@ -77,13 +77,13 @@ async function watchingLoads() {
 
 describe('the rows of a snapshot', () => {
   test.each<FromFolderOptions>([
-    { exclude: 'root.bulk.**' },
-    { exclude: 'root.bulk.**', where: 'time >= 2 and time < 4 or time > 604800001' },
+    { exclude: ['root.bulk.**', 'root.long.**'] },
+    { exclude: ['root.bulk.**', 'root.long.**'], where: 'time >= 2 and time < 4 or time > 604800001' },
     { include: 'root.plant.**', database: 'shop', ignoreFields: ['a', 'note'] },
     { database: 'shop', whereTag: 'k=a' },
     { database: 'shop', whereTag: 'note=third' },
-    { include: 'root.bulk.long', where: 'time >= 200000000 and time < 200030000' },
-    { exclude: 'root.bulk.**', shard: '2/3' },
+    { include: 'root.long.d', where: 'time >= 200000000 and time < 200030000' },
+    { exclude: ['root.bulk.**', 'root.long.**'], shard: '2/3' },
     { database: 'shop', content: 'schema' },
   ])('are those of its server: %j', async (choice) => {
     const expected = await rowsOf(fromServer({ ...source, ...choice }));
@@ -139,19 +139,19 @@ describe('the rows of a snapshot', () => {
     expect(await to.list('select a as a, b as b from root.plant.again')).toEqual(
       await from.list('select a as a, b as b from root.plant.one'),
     );
-    await expect(restore({ database: 'root.plant' })).rejects.toThrow('but the server has 34');
+    await expect(restore({ database: 'root.plant', ttl: 'apply' })).rejects.toThrow('but the server has 34');
   });
 
   test('go into a server that has too little memory to load files', async () => {
     const small = await startIotdb({ heap: '1g' });
-    await restore({ ...loginOf(small), database: 'root.plant' });
+    await restore({ ...loginOf(small), database: 'root.plant', ttl: 'apply' });
     expect(await contentsOf(await open(small), 'root.plant')).toEqual(await contentsOf(from, 'root.plant'));
     await small.stop();
   });
 
   test('go into a server of another precision', async () => {
     const finer = await startIotdb({ heap: '1g', properties: { timestamp_precision: 'us' } });
-    await restore({ ...loginOf(finer), include: 'root.plant.**', exclude: 'root.plant.far', table: 'shop.kept' });
+    await restore({ ...loginOf(finer), include: 'root.plant.one', table: 'shop.kept' });
     const times = 'select min_time(a), max_time(a), sum(a) from root.plant.one';
     const [first, last, sum] = (await lines(from, times))[0].split('|');
     expect(await lines(await open(finer), times)).toEqual([`${first}000|${last}000|${sum}`]);
@@ -160,13 +160,13 @@ describe('the rows of a snapshot', () => {
 });
 
 describe('its files are loaded whole', () => {
-  const BULK = { include: 'root.bulk.bulk*', database: 'root.bulk' };
-  const dropLong = (slice: Slice): Slice => narrowSlice(slice, ({ name }) => name !== 'root.bulk.long');
+  const BULK = { database: 'root.bulk' };
+  const dropOne = (slice: Slice): Slice => narrowSlice(slice, ({ name }) => name !== 'root.bulk.bulk7');
 
   test.each<[string, Stage, boolean, number]>([
-    ['behind a throttle', throttle('1GB'), true, 17],
-    ['not behind a stage', mapBatches((batch) => batch), false, 17],
-    ["not behind a program's own operator", map(dropLong), false, 16],
+    ['behind a throttle', throttle('1GB'), true, 32],
+    ['not behind a stage', mapBatches((batch) => batch), false, 32],
+    ["not behind a program's own operator", map(dropOne), false, 31],
     ['not if slices are dropped', filter(({ entities }) => entities.length === 0), false, 0],
   ])('%s', async (_, stage, isLoaded, devices) => {
     await erase(to);
@@ -181,7 +181,7 @@ describe('its files are loaded whole', () => {
     await run(to, 'create database root.plant');
     await write(to, 'root.plant.two', { a: 'INT32' }, [[7n, 7]], true);
     const { login, loads } = await watchingLoads();
-    const { points } = await restore({ ...login, database: ['root.plant', 'shop'] });
+    const { points } = await restore({ ...login, database: ['root.plant', 'shop'], ttl: 'apply' });
     expect(['shop', 'root.plant'].map((name) => loads.some((request) => request.includes(name)))).toEqual([
       true,
       false,
@@ -198,23 +198,24 @@ describe('a part of it', () => {
       .filter((name) => name.endsWith('.tsfile'))
       .map((name) => join(own, name));
 
-  test.each<FromFolderOptions>([
-    { include: 'root.bulk.bulk3' },
-    { include: 'root.bulk.long', where: `time < ${HOUR}` },
-  ])('is read without the rest: %j', async (choice) => {
-    let bytes = 0;
-    const store: Store = localStore(folder);
-    const counting = withChanges(store, {
-      async *read(name, range) {
-        for await (const chunk of store.read(name, range)) {
-          bytes += chunk.length;
-          yield chunk;
-        }
-      },
-    });
-    expect(await rowsOf(fromFolder({ folder: counting, ...choice }))).toHaveLength(1);
-    expect(bytes).toBeLessThan(serverFiles(folder).reduce((sum, file) => sum + statSync(file).size, 0) / 3);
-  });
+  test.each<FromFolderOptions>([{ include: 'root.bulk.bulk3' }, { include: 'root.long.d', where: `time < ${HOUR}` }])(
+    'is read without the rest: %j',
+    async (choice) => {
+      let bytes = 0;
+      const store: Store = localStore(folder);
+      const counting = withChanges(store, {
+        async *read(name, range) {
+          for await (const chunk of store.read(name, range)) {
+            bytes += chunk.length;
+            yield chunk;
+          }
+        },
+      });
+      expect(await rowsOf(fromFolder({ folder: counting, ...choice }))).toHaveLength(1);
+      // Of 6.5 MB and of 3 MB.
+      expect(bytes).toBeLessThan(choice.where ? 1_500_000 : 2_000_000);
+    },
+  );
 
   test('is never read from a damaged piece', async () => {
     const damaged = newFolder();
@@ -231,6 +232,6 @@ test('list shows its points over time', async () => {
   const items = await lastValueFrom(listBackup({ folder }).pipe(toArray()));
   const histogramOf = (name: string) =>
     items.flatMap((item) => (item.type !== 'backup' && item.name === name ? item.histogram : []));
-  for (const count of histogramOf('root.bulk.long')) expect(Math.abs(count - LONG.length / 32)).toBeLessThan(10);
+  for (const count of histogramOf('root.long.d')) expect(Math.abs(count - LONG.length / 32)).toBeLessThan(10);
   expect(histogramOf('root.plant.three').map(Boolean)).toEqual([true, ...Array(30).fill(false), true]);
 });

@@ -35,7 +35,10 @@ export function verifyBackup(given: VerifyOptions): Observable<JobEvent> {
     });
     if (options.host === undefined && options.port === undefined)
       return files.pipe(stagesOf({ maxRate: options.maxRate }), reading);
-    const comparing = fromFolder(choice, { nowMs }).pipe(stagesOf(options), compareWithServer(only(COMPARE, options)));
+    const comparing = fromFolder(choice, { nowMs, withExpired: options.ttl === 'skip' }).pipe(
+      stagesOf(options),
+      compareWithServer(only(COMPARE, options)),
+    );
     return thenCheck(
       files.pipe(reading, withoutDone),
       () => comparing,

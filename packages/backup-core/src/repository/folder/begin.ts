@@ -3,7 +3,7 @@ import { hostname } from 'node:os';
 import type { JobContext } from '../../pipeline/job-context.js';
 import { shardOf } from '../../selection/history.js';
 import type { Shard } from '../../selection/selection.js';
-import { readingBackIfKeyed } from '../../stores/encryption.js';
+import { deleteUnusedKey, readingBackIfKeyed } from '../../stores/encryption.js';
 import type { Store } from '../../stores/store.js';
 import { collect } from '../../util/async.js';
 import { fingerprint } from '../../util/fingerprint.js';
@@ -56,8 +56,10 @@ export async function beginBackup(folder: Store, job: BackupJob, context: JobCon
     finished,
     check: () => lock.check(),
     async commit(totals) {
-      if (job.overwrite && !options.isShard) await refuseEmptying(folder, job.origin, totals);
+      const replacesAll = job.overwrite && !options.isShard;
+      if (replacesAll) await refuseEmptying(folder, job.origin, totals);
       await claim.commit();
+      if (replacesAll) await deleteUnusedKey(folder);
       await lock.release();
       await place.ended(totals);
     },

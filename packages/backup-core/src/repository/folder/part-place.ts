@@ -1,4 +1,3 @@
-import { deleteUnusedKey } from '../../stores/encryption.js';
 import type { Store } from '../../stores/store.js';
 import type { Totals } from '../manifest.js';
 import type { WriteFlags } from '../repository.js';
@@ -26,6 +25,6 @@ export function placeAtTop(whole: Store, flags: WriteFlags): PartPlace {
     flags,
     take: () => Promise.resolve(true),
     started: () => Promise.resolve(),
-    ended: () => (flags.overwrite ? deleteUnusedKey(whole) : Promise.resolve()),
+    ended: () => Promise.resolve(),
   };
 }
