@@ -191,7 +191,8 @@ export class ByteWriter {
     return this.length - count;
   }
 
-  private resize(capacity: number): void {
+  /** Moves what has been written to a new buffer. */
+  protected resize(capacity: number): void {
     const bytes = Buffer.allocUnsafeSlow(capacity);
     this.bytes.copy(bytes, 0, 0, this.length);
     this.bytes = bytes;

@@ -133,6 +133,7 @@ test('a text column is refused if one changed byte annotates it as a decimal too
 
 test.each<Omit<SchemaElement, 'name'>>([
   { type: 'BYTE_ARRAY', logical_type: { type: 'DATE' } },
+  { converted_type: 'MAP' },
   { type: 'DOUBLE', converted_type: 'TIMESTAMP_MILLIS' },
   { type: 'INT32', converted_type: 'DECIMAL', scale: 2, logical_type: { type: 'DECIMAL', precision: 9, scale: 3 } },
   { type: 'INT32', converted_type: 'UINT_32', logical_type: { type: 'INTEGER', bitWidth: 32, isSigned: true } },
@@ -142,5 +143,5 @@ test.each<Omit<SchemaElement, 'name'>>([
     logical_type: { type: 'TIMESTAMP', isAdjustedToUTC: true, unit: 'MICROS' },
   },
 ])('the annotations of %j are refused', (element) => {
-  expect(() => checkAnnotations({ name: 'v', ...element })).toThrow('do not fit');
+  expect(() => checkAnnotations({ element: { name: 'v', ...element }, children: [] })).toThrow('do not fit');
 });

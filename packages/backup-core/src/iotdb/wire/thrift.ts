@@ -19,6 +19,7 @@ const LIST = 15;
 const VERSION_1 = 0x8001;
 /** Bytes from this size up go to the socket as they are, not copied. */
 const LARGE_BYTES = 16 * 1024;
+const SMALL_BUFFER_BYTES = 512;
 
 export const MESSAGE = { call: 1, reply: 2, exception: 3 } as const;
 
@@ -47,21 +48,28 @@ export interface Message {
 
 class MessageWriter extends ByteWriter {
   private readonly pieces: Uint8Array[] = [];
-  /** Of what is in no piece yet. */
-  private start: number = 0;
 
   sized(value: string | Uint8Array): void {
-    this.int(Buffer.byteLength(value));
-    if (typeof value === 'string') this.utf8(value);
-    else if (value.length < LARGE_BYTES) this.copy(value);
-    else {
-      this.pieces.push(this.written(this.start), value);
-      this.start = this.length;
+    const length = Buffer.byteLength(value);
+    this.int(length);
+    if (typeof value !== 'string' && length >= LARGE_BYTES) {
+      this.endPiece(SMALL_BUFFER_BYTES);
+      this.pieces.push(value);
+      return;
     }
+    // Growing would copy all that came before.
+    if (this.length + length > this.bytes.length) this.endPiece(4 * LARGE_BYTES);
+    if (typeof value === 'string') this.utf8(value);
+    else this.copy(value);
   }
 
   finish(): Uint8Array[] {
-    return [...this.pieces, this.written(this.start)];
+    return [...this.pieces, this.written()];
+  }
+
+  private endPiece(nextCapacity: number): void {
+    this.pieces.push(this.take());
+    this.resize(nextCapacity);
   }
 }
 
@@ -116,7 +124,7 @@ export const thrift = {
 
 /** A whole frame, in pieces. */
 export function encodeMessage(kind: number, name: string, sequence: number, fields: Fields): Uint8Array[] {
-  const out = new MessageWriter();
+  const out = new MessageWriter(SMALL_BUFFER_BYTES);
   out.int((VERSION_1 << 16) | kind);
   out.sized(name);
   out.int(sequence);

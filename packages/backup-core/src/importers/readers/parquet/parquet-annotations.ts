@@ -1,4 +1,4 @@
-import type { ParquetType, SchemaElement } from 'hyparquet';
+import type { ParquetType, SchemaElement, SchemaTree } from 'hyparquet';
 
 /** Annotations that mean the same kind of value, by their new and their old names, and the types that can hold it. */
 interface ValueKind {
@@ -25,10 +25,13 @@ function kindNamed(name: string | undefined): ValueKind | undefined {
  * Throws a plain error if a column's annotations contradict its type or each other. They decide what its bytes mean,
  * and no checksum covers them.
  */
-export function checkAnnotations(element: SchemaElement): void {
+export function checkAnnotations({ element, children }: Pick<SchemaTree, 'element' | 'children'>): void {
   const { type, converted_type: converted, logical_type: logical } = element;
-  const kinds = new Set([kindNamed(logical?.type), kindNamed(converted)].filter((kind) => kind !== undefined));
-  if (kinds.size > 1 || [...kinds].some(({ holders }) => !holders.includes(type)) || !detailsAgree(element)) {
+  const kinds = [kindNamed(logical?.type), kindNamed(converted)].filter((kind) => kind !== undefined);
+  const fitsType = kinds.every((kind) => kind === kinds[0] && kind.holders.includes(type));
+  const needsEntries = converted === 'LIST' || converted === 'MAP';
+  const hasEntries = children.length === 1 && children[0].element.repetition_type === 'REPEATED';
+  if (!fitsType || !detailsAgree(element) || (needsEntries && !hasEntries)) {
     throw new Error(`the annotations of ${element.name} do not fit it`);
   }
 }

@@ -69,10 +69,10 @@ async function* runsOf(file: InputFile, settings: ReadSettings): AsyncGenerator<
   const slice = async (start: number, end?: number): Promise<ArrayBuffer> =>
     new Uint8Array(await readPart(file, start, end)).buffer;
   const metadata = await parquetMetadataAsync({ byteLength: file.size, slice }, { geoparquet: false });
-  for (const element of metadata.schema) checkAnnotations(element);
   const schema = parquetSchema(metadata);
-  const columns = schema.children.map((node) => ({ name: node.element.name, read: takeOver(node) }));
   const paths = pathsOf(schema);
+  for (const node of new Set(paths.flat())) checkAnnotations(node);
+  const columns = schema.children.map((node) => ({ name: node.element.name, read: takeOver(node) }));
   checkLayout(metadata, paths);
   const description = metadata.key_value_metadata?.find(({ key }) => key === DESCRIPTION_KEY)?.value;
   const typed = new TypedRows(file.name, description, settings);
