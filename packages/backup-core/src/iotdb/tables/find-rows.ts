@@ -158,7 +158,8 @@ class RowSearch {
       this.findings.add(batch, (found) => {
         this.match(batch, found);
       });
-      if ((seen += batch.times.length) > mostRows) return false;
+      seen += batch.times.length;
+      if (seen > mostRows) return false;
     }
     return true;
   }

@@ -10,6 +10,7 @@ import { type DeviceRows, rowsOfDevices } from '../../model/sort-rows.js';
 import type { TimeRange } from '../../model/time-set.js';
 import { quoteIdentifier } from '../../sql/quoting.js';
 import { chunksOf } from '../../util/async.js';
+import { appendTo } from '../../util/collections.js';
 import { refused } from '../../util/errors.js';
 import type { Server } from '../server.js';
 import { isStatus, STATUS } from '../status.js';
@@ -67,9 +68,7 @@ function byNullAttributes({ entity, columns }: Batch, starts: Int32Array, device
   const groups = new Map<string, number[]>();
   for (const device of devices) {
     const lacking = attributes.map(({ nulls }) => nulls?.[starts[device + 1] - 1] ?? 0).join('');
-    const group = groups.get(lacking) ?? [];
-    groups.set(lacking, group);
-    group.push(device);
+    appendTo(groups, lacking, device);
   }
   return [...groups.values()];
 }

@@ -191,7 +191,8 @@ export class DeviceReader {
         let bytes = 0;
         for await (const page of this.narrow(part, times, limit)) {
           pages.push(page);
-          if ((bytes += batchBytes(page)) > budget * 1.5) return limit.remaining;
+          bytes += batchBytes(page);
+          if (bytes > budget * 1.5) return limit.remaining;
         }
         return limit.rows > 0 ? [] : limit.remaining;
       });

@@ -30,7 +30,10 @@ export function planGroups(devices: readonly Device[], lanes?: number): Device[]
       open.series + columns.length <= MOST_SERIES &&
       (added === 0 || open.types.size + added <= MOST_NAMES) &&
       columns.every(({ name, type }) => (types?.get(name) ?? type) === type);
-    if (!open || !fits) groups.push((open = { group: [], types: new Map(), series: 0 }).group);
+    if (!open || !fits) {
+      open = { group: [], types: new Map(), series: 0 };
+      groups.push(open.group);
+    }
     open.group.push(device);
     open.series += columns.length;
     for (const { name, type } of columns) open.types.set(name, type);
