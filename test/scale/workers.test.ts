@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { Worker } from 'bullmq';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, connect, createServer } from 'node:net';
@@ -12,7 +13,7 @@ import {
   verifyBackup,
   type WorkerOptions,
 } from '../../packages/backup-core/src/index.js';
-import { LeaseRegistry } from '../../packages/backup-core/src/queue/lease-registry.js';
+import { LeaseRegistry, QUEUE_NAME } from '../../packages/backup-core/src/queue/lease-registry.js';
 import { checkOrder } from '../../packages/backup-core/src/queue/messages.js';
 import { afterThisFile } from '../support/clean-up.js';
 import { command, startCommand } from '../support/command.js';
@@ -201,15 +202,21 @@ describe('with healthy workers', () => {
 test('an order can name no file, login or unknown thing', () => {
   const plan = { run: 1, count: 2, nowMs: 1 };
   const order = { kind: 'export', step: 'shard', subject: 'a', token: 'b', options: { all: true }, places: {}, plan };
-  const sound = { ...order, isCountFixed: false, isNowFixed: false, index: 2 };
+  const sound = { ...order, isCountFixed: false, isNowFixed: false, index: 2, replyKey: newKey().recipient };
   expect(checkOrder(sound)).toEqual(sound);
   const options = ['passwordFile', 'host', 'folder', 'since', 'identity', 'encryptTo', 'shard', 'listen', 'parallel'];
-  const changes = [{ index: 3 }, { kind: 'convert' }, { plan: { ...plan, run: '../x' } }, { places: { folder: {} } }];
+  const changes = [
+    { index: 3 },
+    { replyKey: 'age1x' },
+    { kind: 'convert' },
+    { plan: { ...plan, run: '../x' } },
+    { places: { folder: {} } },
+  ];
   for (const change of [...changes, ...options.map((key) => ({ options: { [key]: 'x' } }))])
     expect(() => checkOrder({ ...sound, ...change })).toThrow(expect.objectContaining({ code: 'USAGE' }));
 });
 
-test('no secret passes through the queue', async () => {
+test('no secret, name or value passes through the queue', async () => {
   const sent: Buffer[] = [];
   const tap = createServer((client) => {
     const server = connect(valkey.port, valkey.host).on('error', () => client.destroy());
@@ -227,9 +234,24 @@ test('no secret passes through the queue', async () => {
   await summaryOf(exportData({ queue, all: true, folder, shards: 2, password: 'hunter2', ...keys }));
   await expectSound(folder, { identity: file });
   await expectSound(folder, { passphraseFile });
+  await erase(to);
+  await run(to, 'create timeseries root.plant.d3.v INT32', 'insert into root.plant.d3(time, v) values (9, -424242)');
+  const refusing = importData({ queue, ...onTarget, folder, shards: 2 });
+  await expect(eventsOf(refusing)).rejects.toThrow(/root\.plant\.d3.*-424242/);
   const traffic = Buffer.concat(sent).toString();
   expect(traffic).toContain(folder);
-  expect(traffic).not.toMatch(/hunter2|sesame|phrase-file|age1|AGE-SECRET|password/);
+  expect(traffic).not.toMatch(/hunter2|sesame|phrase-file|AGE-SECRET|password|root\.plant|yard|keeper|-424242/);
+  expect(traffic).not.toContain(recipient);
+});
+
+test('a worker of another release, whose reply is not sealed, stops the job', async () => {
+  const queue = newQueue();
+  const registry = await LeaseRegistry.open(queue);
+  const worker = new Worker(QUEUE_NAME, async () => ({}), { connection: registry.redis, skipVersionCheck: true });
+  const failure = await eventsOf(exportData({ queue, all: true, folder: join(root, 'never') })).catch((error) => error);
+  await worker.close();
+  registry.close();
+  expect(failure).toMatchObject({ code: 'USAGE', hint: 'Run one release on all machines.' });
 });
 
 test('no queue and no worker are each said, and a password in the URL is not', async () => {

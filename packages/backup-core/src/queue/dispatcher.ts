@@ -1,10 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { Queue, QueueEvents } from 'bullmq';
+import { newIdentity } from '../stores/age/messages.js';
+import type { Identity } from '../stores/age/x25519.js';
 import { BackupError, usage } from '../util/errors.js';
 import type { Warning } from '../util/warnings.js';
 import { BEAT_MS, type LeaseRegistry, QUEUE_NAME, SUBMITTER_LEASE_MS, unlessSlowerThan } from './lease-registry.js';
-import type { Order, Reply, WorkerReport } from './messages.js';
+import { openMessage, type Order, type Reply, type WorkerReport } from './messages.js';
 
 /** How many workers may put one order back, as each does when it is stopped. */
 const MOST_ATTEMPTS = 10;
@@ -27,6 +29,8 @@ interface Pending {
 /** Hands orders to workers, for as long as it holds the lease on their subject. */
 export class Dispatcher {
   readonly token: string = randomUUID();
+  private readonly identity: Identity = newIdentity();
+  readonly replyKey: string = this.identity.publicKey;
   private readonly controller: AbortController = new AbortController();
   private readonly stopped: Promise<never>;
   private readonly pending: Map<string, Pending> = new Map();
@@ -52,14 +56,18 @@ export class Dispatcher {
     this.events = new QueueEvents(QUEUE_NAME, { ...settings, lastEventId: '0' }).on('error', ignore);
     this.events.on('progress', ({ jobId, data }) => {
       const order = this.pending.get(jobId)?.order;
-      if (order) listener.report(order, data as WorkerReport);
+      const report = order && (this.open(data) as WorkerReport | undefined);
+      if (order && report) listener.report(order, report);
     });
     this.events.on('stalled', ({ jobId }) => {
       const order = this.pending.get(jobId)?.order;
       if (order)
         listener.warn({ code: 'REPEATED', message: `a worker fell silent, so another does ${nameOf(order)} again` });
     });
-    this.events.on('completed', ({ jobId, returnvalue }) => this.pending.get(jobId)?.settle(returnvalue as Reply));
+    this.events.on('completed', ({ jobId, returnvalue }) => {
+      const found = this.pending.get(jobId);
+      if (found) found.settle(this.open(returnvalue) ?? {});
+    });
     this.events.on('failed', ({ jobId }) => {
       const found = this.pending.get(jobId);
       found?.settle({
@@ -100,6 +108,7 @@ export class Dispatcher {
     this.pending.set(jobId, { order, settle, settled });
     const keeping = { jobId, attempts: MOST_ATTEMPTS, removeOnComplete: true, removeOnFail: true };
     const reply = await this.unlessStopped(this.queue.add(order.kind, order, keeping).then(() => settled));
+    this.controller.signal.throwIfAborted();
     if (!reply.failure) return reply;
     const { code, message, hint } = reply.failure;
     throw code ? new BackupError(code, message, { hint }) : new Error(`on a worker: ${message}`);
@@ -118,6 +127,16 @@ export class Dispatcher {
     };
     if (this.registry.redis.status === 'ready') await unlessSlowerThan(WIND_DOWN_MS, withdraw().catch(ignore));
     await unlessSlowerThan(FAREWELL_MS, Promise.allSettled([this.events.close(), this.queue.close()]));
+  }
+
+  /** A message that cannot be opened stops the job. */
+  private open(sealed: unknown): unknown {
+    try {
+      return openMessage(this.identity, sealed);
+    } catch (error) {
+      this.stop(error);
+      return undefined;
+    }
   }
 
   private watchQueue(): void {

@@ -4,10 +4,14 @@ import type { OptionTable } from '../jobs/options/define.js';
 import { MOST_SHARDS } from '../jobs/options/options.js';
 import { type AnyJobOptions, type JobKind, SHARDABLE_JOBS } from '../jobs/shardable.js';
 import type { DoneEvent, ProgressEvent, SummaryEvent, WarningEvent } from '../pipeline/events.js';
+import { decryptMessage, encryptMessage } from '../stores/age/messages.js';
+import { type Identity, parseRecipient } from '../stores/age/x25519.js';
 import { type ErrorCode, usage } from '../util/errors.js';
 import { fingerprint } from '../util/fingerprint.js';
 
 /** All that passes through the queue. */
+
+const ONE_RELEASE = 'Run one release on all machines.';
 
 /** What a job would touch. A worker checks each against what it was started for. */
 export interface Places {
@@ -43,6 +47,8 @@ export interface Order {
   /** The work is wanted for as long as this subject is leased to this token. */
   readonly subject: string;
   readonly token: string;
+  /** The public key that reports and the reply are sealed to. Its private key never leaves the submitter. */
+  readonly replyKey: string;
   readonly options: Checked<AnyJobOptions>;
   readonly places: Places;
   readonly plan: Plan;
@@ -63,6 +69,17 @@ export interface Reply {
   readonly summary?: SummaryEvent;
   /** Without a code, it is a bug. */
   readonly failure?: { readonly code?: ErrorCode; readonly message: string; readonly hint?: string };
+}
+
+/** A report or a reply as the queue holds it: an age file, in Base64. They name devices and tables, and quote values. */
+export function sealMessage(replyKey: string, message: WorkerReport | Reply): string {
+  return encryptMessage(replyKey, Buffer.from(JSON.stringify(message))).toString('base64');
+}
+
+/** A worker that cannot read its order answers with something else than a sealed message. */
+export function openMessage(identity: Identity, sealed: unknown): unknown {
+  if (typeof sealed !== 'string') throw usage('a worker cannot read this job', ONE_RELEASE);
+  return JSON.parse(decryptMessage(identity, Buffer.from(sealed, 'base64'), "a worker's message").toString());
 }
 
 /** The options that travel: those that say what to do, and not where, as whom or with which key. */
@@ -95,6 +112,7 @@ const isOrder = new Ajv().compile<Order>(
     step: { enum: ['plan', 'check', 'shard', 'finish'] },
     subject: id,
     token: id,
+    replyKey: text,
     options: { type: 'object' },
     places: closed(
       { server: nodes, target: nodes, folder: text, since: text, status: text, errorOutput: text, s3Endpoint: id },
@@ -111,9 +129,21 @@ const isOrder = new Ajv().compile<Order>(
   }),
 );
 
+/** Where the answer to an order goes, even if the rest of it is refused. Undefined if it names no key that works. */
+export function replyKeyOf(data: unknown): string | undefined {
+  const key = (data as Partial<Order> | null)?.replyKey;
+  if (typeof key !== 'string') return undefined;
+  try {
+    parseRecipient(key, 1);
+    return key;
+  } catch {
+    return undefined;
+  }
+}
+
 /** Anyone who can reach the queue can write to it. */
 export function checkOrder(data: unknown): Order {
-  if (!isOrder(data) || data.index > data.plan.count)
-    throw usage('the queue holds a job that this worker cannot read', 'Run one release on all machines.');
+  if (!isOrder(data) || replyKeyOf(data) === undefined || data.index > data.plan.count)
+    throw usage('the queue holds a job that this worker cannot read', ONE_RELEASE);
   return { ...data, options: checkOptions(travellingOptions(data.kind), data.options) };
 }

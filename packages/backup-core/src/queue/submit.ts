@@ -76,7 +76,7 @@ async function runSteps(
   events: ShardEvents,
 ): Promise<void> {
   const { dryRun, maxRate, errorOutput } = options;
-  const first = await planOrder(request, options, registry, dispatcher.token);
+  const first = await planOrder(request, options, registry, dispatcher);
   const { plan = first.plan } = await dispatcher.send(first);
   if (!dryRun && request.kind !== 'export') await registry.remember(request.subject, plan);
   const indexes = shardsOf(plan).map(({ index }) => index);
@@ -107,7 +107,7 @@ async function runSteps(
     for (const { message } of refusals.values())
       throw refused(
         `${refusals.size} of ${plan.count} shards were not stored whole; in one, ${message}`,
-        `The rows that were set aside are in ${String(request.places.errorOutput)}. Mend them and import that folder.`,
+        `The rows that were set aside are in ${String(request.places.errorOutput)}. Mend them, after age -d if the source is encrypted, and import them.`,
       );
   } finally {
     clearInterval(ticker);
@@ -115,7 +115,12 @@ async function runSteps(
   await registry.forget(request.subject);
 }
 
-async function planOrder(request: Request, options: Options, registry: LeaseRegistry, token: string): Promise<Order> {
+async function planOrder(
+  request: Request,
+  options: Options,
+  registry: LeaseRegistry,
+  { token, replyKey }: Dispatcher,
+): Promise<Order> {
   const { encryptTo = [], passphrase, passphraseFile, identity = [], shards, resume = false, dryRun } = options;
   const hasPassphrase = (passphrase ?? passphraseFile) !== undefined;
   const hasKeys = hasPassphrase || encryptTo.length + identity.length > 0;
@@ -129,6 +134,7 @@ async function planOrder(request: Request, options: Options, registry: LeaseRegi
     ...request,
     step: 'plan',
     token,
+    replyKey,
     plan,
     isCountFixed: shards !== undefined,
     isNowFixed: earlier !== undefined,

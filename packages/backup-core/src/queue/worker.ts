@@ -9,7 +9,7 @@ import { BackupError, messageOf, usage } from '../util/errors.js';
 import type { Attempt } from './attempt.js';
 import { exportStep } from './export-steps.js';
 import { BEAT_MS, LeaseRegistry, QUEUE_NAME, unlessSlowerThan } from './lease-registry.js';
-import { checkOrder, type Order, type Reply, type WorkerReport } from './messages.js';
+import { checkOrder, type Order, type Reply, replyKeyOf, sealMessage, type WorkerReport } from './messages.js';
 import { restoreStep } from './restore-steps.js';
 import { WorkerAccess } from './worker-access.js';
 
@@ -42,7 +42,7 @@ export async function work(given: WorkerOptions, emit: Emit, signal: AbortSignal
 async function serve(context: WorkerContext): Promise<void> {
   const { registry, leaseMs, emit, signal } = context;
   let current: Promise<unknown> = Promise.resolve();
-  const worker = new Worker<unknown, Reply>(
+  const worker = new Worker<unknown, string | null>(
     QUEUE_NAME,
     (job, token) => (current = new HeldOrder(context, job, token ?? '').take()),
     {
@@ -84,14 +84,21 @@ class HeldOrder {
 
   constructor(
     private readonly context: WorkerContext,
-    private readonly job: Job<unknown, Reply>,
+    private readonly job: Job<unknown, string | null>,
     private readonly token: string,
   ) {
     this.sureUntilMs = Date.now() + context.leaseMs;
   }
 
-  /** The job's own failure is its reply. What is thrown sends the order to another worker. */
-  async take(): Promise<Reply> {
+  /** Gives the sealed reply, or null if the order names no key to seal it to. */
+  async take(): Promise<string | null> {
+    const reply = await this.answer();
+    const replyKey = replyKeyOf(this.job.data);
+    return replyKey === undefined ? null : sealMessage(replyKey, reply);
+  }
+
+  /** The job's own failure is its reply. What is thrown sends the order to another worker, and the queue keeps it. */
+  private async answer(): Promise<Reply> {
     const { emit, signal } = this.context;
     const leave = (): void => this.stop('its worker was stopped');
     signal.addEventListener('abort', leave);
@@ -103,7 +110,8 @@ class HeldOrder {
     } catch (error) {
       const cause: unknown = this.controller.signal.reason ?? error;
       emit({ type: 'warning', code: 'REPEATED', message: `a shard was given up: ${messageOf(cause)}` });
-      if (signal.aborted || (this.controller.signal.aborted && !this.isWithdrawn)) throw cause;
+      if (signal.aborted || (this.controller.signal.aborted && !this.isWithdrawn))
+        throw new Error('the order was handed back');
       const known = cause instanceof BackupError ? cause : undefined;
       return { failure: { code: known?.code, message: messageOf(cause), hint: known?.hint } };
     } finally {
@@ -132,7 +140,7 @@ class HeldOrder {
       return await step.finally(() => access.close());
     } finally {
       clearInterval(ticker);
-      await unlessSlowerThan(FAREWELL_MS, this.report().catch(ignore));
+      await unlessSlowerThan(FAREWELL_MS, this.report(order).catch(ignore));
     }
   }
 
@@ -147,28 +155,28 @@ class HeldOrder {
     return lastValueFrom(events.pipe(noting)) as Promise<SummaryEvent>;
   }
 
-  private async beat({ subject, token }: Order): Promise<void> {
+  private async beat(order: Order): Promise<void> {
     const { registry, leaseMs } = this.context;
     try {
       this.confirm();
       const askedMs = Date.now();
       const [isWanted, isHeld] = await Promise.all([
-        registry.isLeased(subject, token),
+        registry.isLeased(order.subject, order.token),
         this.job.extendLock(this.token, leaseMs),
       ]);
       this.isWithdrawn = !isWanted;
       if (!isWanted) this.stop('its job was withdrawn');
       else if (!isHeld) this.stop('it went to another worker');
       else this.sureUntilMs = Math.max(this.sureUntilMs, askedMs + leaseMs);
-      await this.report();
+      await this.report(order);
     } catch {
       // The lease runs out by itself if the queue stays away.
     }
   }
 
-  private async report(): Promise<void> {
+  private async report({ replyKey }: Order): Promise<void> {
     if (this.controller.signal.aborted || (!this.progress && this.events.length === 0)) return;
-    await this.job.updateProgress({ progress: this.progress, events: this.events.splice(0) } satisfies WorkerReport);
+    await this.job.updateProgress(sealMessage(replyKey, { progress: this.progress, events: this.events.splice(0) }));
   }
 
   private confirm(): void {
