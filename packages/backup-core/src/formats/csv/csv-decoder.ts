@@ -24,7 +24,7 @@ import { BLOB_BYTE_PREFIX, ODD_DATE_PREFIX, unescapeCsvText } from './csv-escape
 const UTC = timeZone('Z');
 
 /** Parses a DATE cell, which may be in its escape. */
-export function csvDateParser(column: Int32Column): CellParser {
+function csvDateParser(column: Int32Column): CellParser {
   const parseDate = plainParser(column);
   return (bytes, start, end, row) =>
     hasAt(bytes, start, ODD_DATE_PREFIX)
