@@ -1,12 +1,13 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { cpSync, readdirSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { lastValueFrom } from 'rxjs';
 import { convertBackup, importData, type SummaryEvent } from '../../packages/backup-core/src/index.js';
 import type { Server } from '../../packages/backup-core/src/iotdb/server.js';
 import { collect } from '../../packages/backup-core/src/util/async.js';
 import { valueAt } from '../../packages/backup-core/src/model/column.js';
+import { tsFileOf } from '../../packages/backup-core/test/formats/tsfile/support.js';
 import { erase, lines, open, run } from '../support/iotdb.js';
 import { startIotdb, target, tempFolder } from '../support/servers.js';
 
@@ -107,6 +108,23 @@ test.each(['check', 'keep'] as const)('series that exist get the last writes und
   await createSeriesAlone();
   expect((await load({ ifExists })).points).toBe(points);
   expect(await contents(server)).toEqual(expected);
+});
+
+test.each(['check', 'keep'] as const)('so do files too large for one request, under %s', async (ifExists) => {
+  await createSeriesAlone();
+  const [large, rows] = [tempFolder(), 300_000];
+  const columns = [{ name: 'n', type: 'INT32' } as const];
+  const entity = { kind: 'device', name: 'root.loose.plain', aligned: false, columns } as const;
+  const times = BigInt64Array.from({ length: rows }, (_, row) => BigInt(row));
+  for (const [space, value] of Object.entries({ sequence: 1, unsequence: 2 })) {
+    const file = await tsFileOf([
+      { entity, times, columns: [{ type: 'INT32', values: new Int32Array(rows).fill(value) }] },
+    ]);
+    mkdirSync(join(large, space));
+    writeFileSync(join(large, space, `${value}-${value}-0-0.tsfile`), file);
+  }
+  await load({ ifExists, folder: large });
+  expect(await lines(server, 'select count(n), min_value(n) from root.loose.plain')).toEqual([`${rows}|2`]);
 });
 
 test('a dry run counts each point once, and a second import finds them all there', async () => {
