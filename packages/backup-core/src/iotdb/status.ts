@@ -49,6 +49,11 @@ const WORTH_A_REPEAT = new Set([305, 605, 708]);
 const PASSING_WORDS =
   /connect|timed? ?out|not ready|unavailable|interrupted|leader|shut ?down|rejected|replica|dispatch|aborted|read-only|not enough memory|no detailed failure/i;
 const LOGIN_REFUSALS = new Set<number>([STATUS.wrongPassword, STATUS.noSuchUser, STATUS.loginLocked]);
+/** Dropping `root.a` makes a DataNode forget the templates under `root.ab` too, since it compares the paths as text. */
+const LOST_TEMPLATE = /getTemplate\(int\)" is null/;
+const LOST_TEMPLATE_HINT =
+  'A DataNode has lost track of a device template, as it does when a database of a similar name is dropped. ' +
+  'Restart the DataNodes, and run the job again.';
 const LONGEST_MESSAGE = 400;
 
 export interface Failure {
@@ -98,7 +103,8 @@ function describe(failures: readonly Failure[]): [ErrorCode, string, ErrorDetail
   if (code === STATUS.noPermission) {
     return ['ACCESS', `the server refused: ${brief}`, { hint: 'Grant that privilege, or use another user.' }];
   }
-  return [failures.every(isPassing) ? 'CONNECTION' : 'REFUSED', `the server refused (${code}): ${brief}`, {}];
+  const details = LOST_TEMPLATE.test(message) ? { hint: LOST_TEMPLATE_HINT } : {};
+  return [failures.every(isPassing) ? 'CONNECTION' : 'REFUSED', `the server refused (${code}): ${brief}`, details];
 }
 
 function isPassing({ code, message, asksForRepeat }: Failure): boolean {
