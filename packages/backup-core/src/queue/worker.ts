@@ -111,7 +111,7 @@ class HeldOrder {
       const cause: unknown = this.controller.signal.reason ?? error;
       emit({ type: 'warning', code: 'REPEATED', message: `a shard was given up: ${messageOf(cause)}` });
       if (signal.aborted || (this.controller.signal.aborted && !this.isWithdrawn))
-        throw new Error('the order was handed back');
+        throw new Error('the order was handed back', { cause: error });
       const known = cause instanceof BackupError ? cause : undefined;
       return { failure: { code: known?.code, message: messageOf(cause), hint: known?.hint } };
     } finally {
