@@ -96,6 +96,7 @@ test.each([
     },
     ['OUT_DEVICE', 'OUT_FIELD', 'OUT_TIME'],
   ],
+  ['fields', { all: true, ignoreFields: ['hush'] }, ['OUT_FIELD']],
   ['tags', { all: true, whereTag: ['zone=north'] }, ['OUT_TAG', 'OUT_DEVICE', 'vault']],
 ])('a snapshot of some %s holds and restores exactly those', async (_, choice, markers) => {
   const expected = await query(source, choice);

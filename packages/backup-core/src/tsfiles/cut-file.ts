@@ -1,18 +1,19 @@
 import { BufferedFile } from '../formats/tsfile/buffered-file.js';
-import { FileIndex, type Series } from '../formats/tsfile/index-reader.js';
-import { deviceKey, tableDeviceId, unquoteNode } from '../formats/tsfile/layout.js';
+import { type DeviceEntry, FileIndex, IndexReader, type Series } from '../formats/tsfile/index-reader.js';
+import { deviceKey, tableDeviceId, treeDeviceId, unquoteNode } from '../formats/tsfile/layout.js';
 import { TsFileEncoder } from '../formats/tsfile/tsfile-format.js';
 import type { DeviceKey } from '../model/device-order.js';
-import { type Entity, tableName } from '../model/entity.js';
+import { type Entity, tableName, tagIndexes } from '../model/entity.js';
 import { formatPath } from '../model/path.js';
-import { covers, type TimeSet } from '../model/time-set.js';
+import { complement, covers, type TimeSet } from '../model/time-set.js';
 import type { RandomAccessFile } from '../stores/random-access.js';
 import type { FileWriter } from '../stores/store.js';
+import { canCopy, chunkGroupsOf } from './copy-chunks.js';
 import { Deletions } from './deletions.js';
-import { FileListing, schemaOf } from './file-listing.js';
+import { FileListing, type Holding, type ListedFile, schemaOf } from './file-listing.js';
 import type { EntitiesByName } from './footer.js';
-import { nodesOf } from './live-series.js';
-import { MergedReader } from './merged-reader.js';
+import { nodesOf, storedDevice } from './live-series.js';
+import { MergedReader, type RowChoice } from './merged-reader.js';
 import type { TsFileOptions } from './tsfile-reader.js';
 
 /** What is wanted of a TsFile. */
@@ -34,7 +35,6 @@ export interface CutRequest extends TsFileOptions {
 /** Whether every point of a file is chosen, and so is everything that the file names. Reads only its index. */
 export async function isInside(bytes: RandomAccessFile, database: string, choice: FileChoice): Promise<boolean> {
   const index = await FileIndex.open(new BufferedFile(bytes));
-  const namesOf = (entity: Entity): Set<string> => new Set(entity.columns.map(({ name }) => name));
   for (const table of index.schemas.keys()) {
     const [stored, chosen] = [schemaOf(index, table), choice.schema.get(tableName(database, table))];
     const names = chosen && namesOf(chosen);
@@ -63,28 +63,79 @@ export async function writeChosen(
 ): Promise<void> {
   const { choice, database, deletions = [], signal } = request;
   const listing = await FileListing.open('', bytes, new Deletions(deletions), database);
-  const reader = new MergedReader([listing.file], () => false, signal);
-  const encoder = new TsFileEncoder();
-  await output.write(encoder.header());
+  const cutter = new FileCutter(listing.file, choice, output, signal);
+  await output.write(cutter.encoder.header());
   for await (const { entity: stored, holding } of listing.entities()) {
     const kept = keptOf(stored, choice.schema.get(stored.name));
     request.onEntity(stored, kept);
-    if (!kept) continue;
-    const rows = { times: choice.timesOf(kept), hasDevice: deviceTest(kept, choice) };
-    for await (const batch of reader.read(kept, [holding], rows)) await output.write(await encoder.block(batch));
+    if (kept) await cutter.write(kept, holding);
   }
-  for (const piece of encoder.footer()) await output.write(piece);
+  for (const piece of cutter.encoder.footer()) await output.write(piece);
+}
+
+/** Copies the chunks of a device whose chosen series lose no point, and encodes any other again. */
+class FileCutter {
+  readonly encoder: TsFileEncoder = new TsFileEncoder();
+  private readonly index: IndexReader;
+  private readonly chunks: BufferedFile;
+  private readonly reader: MergedReader;
+
+  constructor(
+    private readonly file: ListedFile,
+    private readonly choice: FileChoice,
+    private readonly output: Pick<FileWriter, 'write'>,
+    private readonly signal: AbortSignal,
+  ) {
+    this.index = new IndexReader(new BufferedFile(file.bytes), file.version);
+    this.chunks = new BufferedFile(file.bytes);
+    this.reader = new MergedReader([file], () => false, signal);
+  }
+
+  async write(entity: Entity, holding: Holding): Promise<void> {
+    if (entity.kind === 'device') {
+      const entry = { key: treeDeviceId(entity.name), start: holding.start, end: holding.end };
+      if (!(await this.copy(entity, entry))) await this.encode(entity, holding);
+      return;
+    }
+    const chosen = this.choice.devices.get(entity.name);
+    const hasAllTags = tagIndexes(entity).length === holding.table?.tags.length;
+    const uncopied = new Set<string>();
+    for await (const entry of this.index.devicesOf(await this.index.treeAt(holding))) {
+      const key = deviceKey(entry.key);
+      if (chosen?.has(key) === false) continue;
+      if (!hasAllTags || !(await this.copy(entity, entry))) uncopied.add(key);
+    }
+    const isUncopied = (tags: DeviceKey): Promise<boolean> =>
+      Promise.resolve(uncopied.has(deviceKey(tableDeviceId(entity.table, tags))));
+    if (uncopied.size > 0) await this.encode(entity, holding, isUncopied);
+  }
+
+  /** Whether it could. */
+  private async copy(entity: Entity, entry: DeviceEntry): Promise<boolean> {
+    this.signal.throwIfAborted();
+    const unwanted = complement(this.choice.timesOf(entity));
+    const stored = await storedDevice(this.index, this.file.deletions, entry, entity.kind !== 'device', unwanted);
+    const names = namesOf(entity);
+    const device = { ...stored, live: stored.live.filter(({ column }) => column === undefined || names.has(column)) };
+    if (!canCopy(device)) return false;
+    for await (const group of chunkGroupsOf(this.chunks, device))
+      await this.output.write(this.encoder.copiedGroup(entity, entry.key, group));
+    return true;
+  }
+
+  private async encode(entity: Entity, holding: Holding, hasDevice?: RowChoice['hasDevice']): Promise<void> {
+    for await (const batch of this.reader.read(entity, [holding], { times: this.choice.timesOf(entity), hasDevice }))
+      await this.output.write(await this.encoder.block(batch));
+  }
+}
+
+function namesOf({ columns }: Entity): Set<string> {
+  return new Set(columns.map(({ name }) => name));
 }
 
 function keptOf(stored: Entity, chosen: Entity | undefined): Entity | undefined {
   if (!chosen) return undefined;
-  const names = new Set(chosen.columns.map(({ name }) => name));
+  const names = namesOf(chosen);
   const columns = stored.columns.filter(({ name }) => names.has(name));
   return stored.kind === 'device' && columns.length === 0 ? undefined : { ...stored, columns };
-}
-
-function deviceTest(entity: Entity, choice: FileChoice): ((tags: DeviceKey) => Promise<boolean>) | undefined {
-  const chosen = choice.devices.get(entity.name);
-  if (!chosen || entity.kind === 'device') return undefined;
-  return (tags) => Promise.resolve(chosen.has(deviceKey(tableDeviceId(entity.table, tags))));
 }

@@ -30,6 +30,11 @@ const VERSION = 4;
 /** Shared, so that many open files cost no buffer each. A block is encoded in one go. */
 const output = new Output();
 
+/** A chunk of another file, with its header. */
+export interface EncodedChunk extends Omit<LoggedChunk, 'offset'> {
+  readonly bytes: Uint8Array;
+}
+
 export class TsFileEncoder implements FileEncoder {
   readonly escapes: number = 0;
   private readonly log: ChunkLog = new ChunkLog();
@@ -50,6 +55,23 @@ export class TsFileEncoder implements FileEncoder {
     else this.writeUnalignedRows(pack, batch);
     this.size += output.length;
     return Buffer.from(output.take());
+  }
+
+  /** In place of a block: some chunks of one device, as they are. */
+  copiedGroup(entity: Entity, id: DeviceId, chunks: readonly EncodedChunk[]): Uint8Array {
+    if (entity.kind !== 'device') this.addTable(entity);
+    output.clear();
+    output.byte(PART_MARKER.chunkGroup);
+    writeDeviceId(output, id);
+    const header = Buffer.from(output.take());
+    this.size += header.length;
+    const logged: LoggedChunk[] = [];
+    for (const { bytes, ...chunk } of chunks) {
+      logged.push({ ...chunk, offset: this.size });
+      this.size += bytes.length;
+    }
+    this.log.addGroup(id, logged);
+    return Buffer.concat([header, ...chunks.map(({ bytes }) => bytes)]);
   }
 
   footer(): Iterable<Uint8Array> {
