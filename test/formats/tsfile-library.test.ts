@@ -104,7 +104,7 @@ test('a file of version 3 is read', async () => {
   expect(
     pointsOf(
       await lookUp(
-        fileOver(readFileSync(file)),
+        [fileOver(readFileSync(file))],
         'root.old',
         expected.map(({ entity }) => entity),
       ),

@@ -138,12 +138,13 @@ async function checkpointIn(
   status: StatusFolder,
   server: Server,
   origin: Origin,
-  { resume, ifExists = 'check' }: Options,
+  { resume, ifExists = 'check', ttl }: Options,
 ): Promise<Checkpoint | undefined> {
   const job = {
     job: fingerprint([origin.identity, origin.selection, server.identity]),
     nowMs: nowOf(origin.selection),
-    rules: ifExists,
+    // With --ttl skip, a snapshot gives its expired points too.
+    rules: ttl === 'skip' ? `${ifExists} without TTL` : ifExists,
     secret: origin.identity,
   };
   try {

@@ -36,7 +36,7 @@ interface Stream<L> {
 }
 
 /** What one layer gives to a merged batch. */
-interface Piece<L> {
+export interface Piece<L> {
   readonly layer: L;
   readonly batch: Batch;
 }
@@ -64,7 +64,7 @@ export async function* mergeByTime<L extends Layer>(
         stream.next = stream.head ? stream.head.times[0] : horizon + 1n;
         waiting.add(stream);
       }
-      yield pieces.length === 1 ? pieces[0].batch : overlay(pieces, precedence);
+      yield overlay(pieces, precedence);
     }
   } finally {
     for (const { batches } of layers) await batches.return?.();
@@ -92,7 +92,9 @@ async function takeDue<L extends Layer>(
   return { due, horizon };
 }
 
-function overlay<L extends Layer>(pieces: readonly Piece<L>[], precedence: Precedence<L>): Batch {
+/** Merges batches of one device that are at hand, the oldest first. */
+export function overlay<L extends Pick<Layer, 'name'>>(pieces: readonly Piece<L>[], precedence: Precedence<L>): Batch {
+  if (pieces.length === 1) return pieces[0].batch;
   const times = allTimes(pieces.map(({ batch }) => batch.times));
   const rows = pieces.map(({ batch }) => rowsAt(batch.times, times));
   const { entity } = pieces[0].batch;
@@ -149,7 +151,7 @@ interface MergedColumn {
 }
 
 /** A value may be dropped only if it equals the one that is kept, or if a layer known to be newer replaced it. */
-function checkKnown<L extends Layer>(
+function checkKnown<L extends Pick<Layer, 'name'>>(
   pieces: readonly Piece<L>[],
   rows: readonly Int32Array[],
   { index, merged, owners }: MergedColumn,

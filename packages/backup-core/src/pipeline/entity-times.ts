@@ -16,7 +16,7 @@ export async function* entityTimes(origin: Origin, precision: Precision): AsyncG
     yield { entity, first: convert(first), last: convert(last) };
 }
 
-export async function* extentsOf(
+async function* extentsOf(
   entities: AsyncIterable<Entity> | Iterable<Entity>,
 ): AsyncGenerator<readonly [Entity, TimeRange]> {
   for await (const entity of entities) if (entity.extent && entity.kind !== 'roster') yield [entity, entity.extent];

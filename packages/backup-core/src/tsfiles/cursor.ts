@@ -88,6 +88,10 @@ export class Cursor {
     return slicePoints(held, 0, rows);
   }
 
+  get isSpent(): boolean {
+    return this.held.times.length === 0 && !this.hasMore;
+  }
+
   private get hasMore(): boolean {
     return this.ahead !== undefined || this.loaders.length > 0 || this.nextChunk < this.run.length;
   }

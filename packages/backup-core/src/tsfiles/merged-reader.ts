@@ -6,15 +6,16 @@ import { type Batch, countPoints } from '../model/batch.js';
 import { compareDevices, type DeviceKey } from '../model/device-order.js';
 import { type Entity, type Extent, tagIndexes } from '../model/entity.js';
 import { gathered } from '../model/gather.js';
-import { mergeByTime } from '../model/merge.js';
+import { mergeInWindows, type SeekableLayer, type SomeRows } from '../model/merge-in-windows.js';
+import { type Layer, mergeByTime, type Precedence } from '../model/merge.js';
 import { deepestOverlap, overlappingGroups } from '../model/overlaps.js';
 import type { RowKey } from '../model/row-key.js';
-import { ALL_TIME, complement, covers, timesAfter, type TimeSet } from '../model/time-set.js';
+import { ALL_TIME, complement, covers, type TimeRange, timesAfter, type TimeSet, unite } from '../model/time-set.js';
 import { allDone, chunksOf } from '../util/async.js';
 import { withPlace } from '../util/errors.js';
 import type { Holding, ListedFile } from './file-listing.js';
 import { storedDevice } from './live-series.js';
-import { addExtents, extentOf, isExtentExact, readDevice, type StoredDevice } from './stored-device.js';
+import { addExtents, BATCH_BYTES, extentOf, isExtentExact, readDevice, type StoredDevice } from './stored-device.js';
 import { inRowOrder, type TableLayout, type TaggedEntry, uniteDevices } from './table-devices.js';
 
 /** Of the bytes read from all the files together. */
@@ -24,6 +25,10 @@ const PLACES_PER_FILE = 3;
 const FILES_AT_ONCE = 16;
 /** Of one device in all its files. The index of any more is read again when its turn comes. */
 const KEPT_SERIES = 10_000;
+
+/** Past this many series that overlap in time, the files are read by turns. */
+const MOST_OPEN_SERIES = 12_000;
+const WINDOW_BYTES = 32 << 20;
 
 const UNKNOWN_ORDER_HINT =
   "Import one DataNode's files, in the sequence and unsequence folders that it keeps them in. " +
@@ -244,28 +249,59 @@ export class MergedReader {
 
   private readGroup(shape: Shape, device: SpreadDevice, group: readonly Part[]): AsyncGenerator<Batch> {
     if (group.length === 1) return this.readPart(shape, device, group[0], 1);
-    // However many files overlap, they take the memory of two.
-    const share = 2 / deepestOverlap(group);
-    const layers = group.map((part) => {
-      const { file } = part.location;
-      return { name: file.name, file, first: part.first, batches: this.readPart(shape, device, part, share) };
-    });
-    return mergeByTime(layers, {
-      overrides: (later, before) => this.overrides(later.file, before.file),
+    const depth = deepestOverlap(group);
+    const precedence: Precedence<Part> = {
+      overrides: (later, before) => this.overrides(later.location.file, before.location.file),
       hint: UNKNOWN_ORDER_HINT,
-    });
+    };
+    const layers = group.map((part) => ({ ...part, name: part.location.file.name }));
+    if (depth > 2 && depth * shape.entity.columns.length > MOST_OPEN_SERIES) {
+      const seekable = layers.map((layer) => ({
+        ...layer,
+        firstRows: (range: TimeRange, part: number) => this.firstRows(shape, device, layer, range, part),
+      }));
+      return mergeInWindows<Part & SeekableLayer>(seekable, precedence, WINDOW_BYTES);
+    }
+    // However many files overlap, they take the memory of two.
+    return mergeByTime<Part & Layer>(
+      layers.map((layer) => ({ ...layer, batches: this.readPart(shape, device, layer, 2 / depth) })),
+      precedence,
+    );
+  }
+
+  private async firstRows(
+    shape: Shape,
+    device: SpreadDevice,
+    { location }: Part,
+    range: TimeRange,
+    part: number,
+  ): Promise<SomeRows | undefined> {
+    this.signal.throwIfAborted();
+    const stored = await this.load(shape, location, unite(device.unwanted, complement([range])));
+    for await (const rows of this.readStored(shape, device.id, location, stored, (part * WINDOW_BYTES) / BATCH_BYTES))
+      return rows;
+    return undefined;
   }
 
   private async *readPart(
     shape: Shape,
     { id, unwanted }: SpreadDevice,
-    part: Part,
+    { location, stored }: Part,
     share: number,
   ): AsyncGenerator<Batch> {
-    const { file } = part.location;
-    const { times, live } = part.stored ?? (await this.load(shape, part.location, unwanted));
+    const device = stored ?? (await this.load(shape, location, unwanted));
+    for await (const { batch } of this.readStored(shape, id, location, device, share)) yield batch;
+  }
+
+  private async *readStored(
+    { entity, places }: Shape,
+    id: DeviceId,
+    { file }: Location,
+    device: StoredDevice,
+    share: number,
+  ): AsyncGenerator<SomeRows> {
     try {
-      yield* readDevice(this.buffersOf(file).chunks, { id, times, live }, shape.entity, shape.places, share);
+      yield* readDevice(this.buffersOf(file).chunks, { ...device, id }, entity, places, share);
     } catch (error) {
       throw withPlace(file.name, error);
     }

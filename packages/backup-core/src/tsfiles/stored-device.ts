@@ -2,10 +2,11 @@ import type { Series } from '../formats/tsfile/index-reader.js';
 import type { DeviceId } from '../formats/tsfile/layout.js';
 import { NO_TIMES, type Points } from '../formats/tsfile/points.js';
 import { rowsOfDevice, tagBytes } from '../formats/tsfile/rows.js';
-import { type Batch, lowerBound } from '../model/batch.js';
+import { lowerBound } from '../model/batch.js';
 import { isBytesType } from '../model/data-type.js';
 import type { Entity, Extent } from '../model/entity.js';
 import { uniteTimes } from '../model/join.js';
+import type { SomeRows } from '../model/merge-in-windows.js';
 import { earlier, later } from '../model/time-set.js';
 import type { RandomAccessFile } from '../stores/random-access.js';
 import { Cursor, runsOf } from './cursor.js';
@@ -63,7 +64,7 @@ export async function* readDevice(
   entity: Entity,
   places: ReadonlyMap<string, number>,
   share: number = 1,
-): AsyncGenerator<Batch> {
+): AsyncGenerator<SomeRows> {
   const rowBytes = (entity.columns.length + 1) * 8 + tagBytes(entity, device.id);
   const rows = Math.min(BATCH_ROWS, Math.ceil((BATCH_BYTES * share) / rowBytes));
   const cursors = cursorsOf(file, device, places, rows, share);
@@ -75,7 +76,10 @@ export async function* readDevice(
       const points = cursor.takeUntil(times[times.length - 1]);
       if (place !== undefined && points.times.length > 0) layers[place].push(points);
     }
-    yield rowsOfDevice(entity, device.id, times, layers);
+    yield {
+      batch: rowsOfDevice(entity, device.id, times, layers),
+      hasMore: cursors.some(({ cursor }) => !cursor.isSpent),
+    };
   }
 }
 

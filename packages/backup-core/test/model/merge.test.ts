@@ -1,11 +1,13 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { chunksOf, collect } from '../../src/util/async.js';
 import type { Batch } from '../../src/model/batch.js';
 import { type Value, valueAt } from '../../src/model/column.js';
 import type { Entity } from '../../src/model/entity.js';
+import { mergeInWindows } from '../../src/model/merge-in-windows.js';
 import { mergeByTime } from '../../src/model/merge.js';
 import { deepestOverlap, overlappingGroups } from '../../src/model/overlaps.js';
+import { contains, type TimeRange } from '../../src/model/time-set.js';
+import { chunksOf, collect } from '../../src/util/async.js';
 import { batchOf } from '../formats/tsfile/support.js';
 
 const seed = 8;
@@ -59,6 +61,24 @@ function merge(given: Given[], log: string[] = []) {
   return mergeByTime(layers, { overrides: (later, before) => later.writer === before.writer, hint: '' });
 }
 
+function mergeByTurns(given: Given[]) {
+  const layers = given
+    .filter(({ rows }) => rows.length > 0)
+    .map(({ rows, batchRows, writer }, at) => ({
+      name: `layer ${at}`,
+      writer,
+      first: rows[0][0] as bigint,
+      last: rows.at(-1)![0] as bigint,
+      points: rows.length,
+      async firstRows(range: TimeRange) {
+        const within = rows.filter(([time]) => contains([range], time as bigint));
+        if (within.length === 0) return undefined;
+        return { batch: batchOf(entity, within.slice(0, batchRows)), hasMore: within.length > batchRows };
+      },
+    }));
+  return mergeInWindows(layers, { overrides: (later, before) => later.writer === before.writer, hint: '' }, 200);
+}
+
 function rowsOf(batches: Batch[]): Value[][] {
   return batches.flatMap(({ times, columns }) =>
     Array.from(times, (time, row) => [time, ...columns.map((column) => valueAt(column, row))]),
@@ -75,14 +95,19 @@ function replayed(given: Given[]): Value[][] {
   return [...rows.values()].sort(([left], [right]) => Number((left as bigint) - (right as bigint)));
 }
 
-test('each time comes once, in order, with the last value of each cell', async () => {
+const MERGES = [
+  ['side by side', merge],
+  ['by turns', mergeByTurns],
+] as const;
+
+test.each(MERGES)('%s, each time comes once, in order, with the last value of each cell', async (_, merge) => {
   const property = fc.asyncProperty(anyLayers(1), async (given) => {
     expect(rowsOf(await collect(merge(given)))).toEqual(replayed(given));
   });
   await fc.assert(property, { seed, numRuns: 300 });
 });
 
-test('layers of unknown order are refused exactly when their last values differ', async () => {
+test.each(MERGES)('%s, layers of unknown order are refused exactly when their last values differ', async (_, merge) => {
   const outcomes = new Set<boolean>();
   const property = fc.asyncProperty(anyLayers(2), async (given) => {
     const [one, other] = [0, 1].map((writer) => replayed(given.filter((layer) => layer.writer === writer)));

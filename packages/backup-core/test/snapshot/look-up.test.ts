@@ -1,4 +1,6 @@
 import { expect, test } from '@jest/globals';
+import { type Batch, concatBatches } from '../../src/model/batch.js';
+import { valueAt } from '../../src/model/column.js';
 import { between } from '../../src/model/time-set.js';
 import { fileOver } from '../formats/conformance.js';
 import { lookUp, pointsOf, tsFileOf } from '../formats/tsfile/support.js';
@@ -18,7 +20,7 @@ test('any device is found by name in an index of several levels, and one that is
   const absent = ['root.a.g.a', 'root.a.g.d35x', 'root.a.g.z', 'root.a.other'].map((name) => ramp(name, []).entity);
   for (const step of [1, 7, 255]) {
     const wanted = devices.filter((_, at) => at % step === 0);
-    const found = await lookUp(bytes, 'root.a', [...absent, ...wanted.map(({ entity }) => entity)]);
+    const found = await lookUp([bytes], 'root.a', [...absent, ...wanted.map(({ entity }) => entity)]);
     expect(pointsOf(found)).toEqual(pointsOf(wanted));
   }
 });
@@ -32,7 +34,25 @@ test('only the chunks of the chosen times are read', async () => {
     read: (start: number, end: number) => ((read += end - start), file.read(start, end)),
   };
   const times = [...between(15_999n, 16_000n), ...between(500_000n, 500_000n)];
-  const found = await lookUp(bytes, 'root.a', [chunks[0].entity], times);
+  const found = await lookUp([bytes], 'root.a', [chunks[0].entity], times);
   expect(pointsOf(found)).toEqual(pointsOf([ramp('root.a.d', [15_999, 16_000, 500_000], Math.sin)]));
   expect(read).toBeLessThan(file.size / 4);
+});
+
+test('a wide device in many overlapping files gives the last value of each point', async () => {
+  const columns = range(1000).map((at) => ({ name: `s${at}`, type: 'INT32' as const }));
+  const entity = { kind: 'device', name: 'root.a.wide', aligned: false, columns } as const;
+  // The first file is so long that it takes several windows.
+  const batches = range(13).map((file): Batch => {
+    const times = BigInt64Array.from(file === 0 ? range(5000) : range(3, 2000, file % 3), BigInt);
+    const values = new Int32Array(times.length).fill(file);
+    return { entity, times, columns: columns.map(() => ({ type: 'INT32', values })) };
+  });
+  const files = await Promise.all(batches.map(async (batch) => fileOver(await tsFileOf([batch]))));
+  const found = await lookUp(files, 'root.a', [entity]);
+  const merged = concatBatches(found);
+  expect(found.length).toBeGreaterThan(1);
+  expect(Array.from(merged.times, Number)).toEqual(range(5000));
+  const expected = range(5000).map((time) => [12, 10, 11][time % 2000] ?? 0);
+  for (const at of [0, 999]) expect(range(5000).map((row) => valueAt(merged.columns[at], row))).toEqual(expected);
 });

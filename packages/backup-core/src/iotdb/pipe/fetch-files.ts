@@ -24,7 +24,7 @@ import { addressesOf, type PipeAddresses } from './addresses.js';
 import type { Figures } from './confirm.js';
 import type { FileReceiver, ReceivedFile } from './file-receiver.js';
 import { markHiddenValues } from './hidden-values.js';
-import { readFooterOf } from './intake.js';
+import { readFooterOf } from './incoming-file.js';
 import { Pipes } from './pipes.js';
 import { receiveUntilWhole, type SnapshotContext } from './retries.js';
 import { planScopes, type ScopePlan } from './scope.js';
@@ -42,7 +42,7 @@ export interface FetchPlan extends PipeAddresses, ScopePlan {
   readonly catalog: Catalog;
 }
 
-interface Capture {
+interface KeptFiles {
   readonly files: ServerFile[];
   /** By name, of each device and table that has rows. The points are the server's count. */
   readonly extents: Map<string, SnapshotExtent>;
@@ -77,7 +77,7 @@ export async function fetchFiles(
   plan: FetchPlan,
   store: ServerFileStore,
   { tally, throttle }: FetchContext,
-): Promise<Capture & FetchedFiles> {
+): Promise<KeptFiles & FetchedFiles> {
   let receivedBytes = 0;
   const onArrival: FileThrottle = async (moved, signal) => {
     await throttle?.(moved, signal);
@@ -88,15 +88,15 @@ export async function fetchFiles(
   const startedMs = await readClock(plan.server);
   const pipes = await Pipes.open(plan.server);
   try {
-    return { ...(await capture({ ...plan, pipes, store, schema, onArrival, startedMs }, plan)), receivedBytes };
+    return { ...(await fetchAll({ ...plan, pipes, store, schema, onArrival, startedMs }, plan)), receivedBytes };
   } finally {
     pipes.close();
   }
 }
 
-async function capture(context: SnapshotContext, { scopes, entities, origin }: FetchPlan): Promise<Capture> {
+async function fetchAll(context: SnapshotContext, { scopes, entities, origin }: FetchPlan): Promise<KeptFiles> {
   const { totals } = origin;
-  const whole: Capture = { files: [], extents: new Map(), unloadable: new Map() };
+  const whole: KeptFiles = { files: [], extents: new Map(), unloadable: new Map() };
   // This also keeps the source from counting.
   totals.points = 0;
   await context.pipes.dropLeftovers();
@@ -108,8 +108,8 @@ async function capture(context: SnapshotContext, { scopes, entities, origin }: F
     const onCounted = (counts: Figures): void => {
       totals.points = before + sumOf(counts.values(), (points) => points);
     };
-    const round = { scopes: together, entities: own, cutEntities, onCounted };
-    const { receiver, counts } = await receiveUntilWhole(context, round);
+    const group = { scopes: together, entities: own, cutEntities, onCounted };
+    const { receiver, counts } = await receiveUntilWhole(context, group);
     await keepLoadableFiles(context, receiver, whole);
     for (const [name, extent] of receiver.extents) {
       const points = counts.get(name) ?? 0;
@@ -125,7 +125,7 @@ async function capture(context: SnapshotContext, { scopes, entities, origin }: F
  * A far time, or a series that the schema lacks or declares otherwise, has a whole file refused. Rows are restored
  * before files, so a file that may overwrite others takes the rest of its partition along. A sequence file goes alone.
  */
-async function keepLoadableFiles(context: SnapshotContext, receiver: FileReceiver, whole: Capture): Promise<void> {
+async function keepLoadableFiles(context: SnapshotContext, receiver: FileReceiver, whole: KeptFiles): Promise<void> {
   const loadable = LOADABLE_TIMES[context.server.properties.precision];
   const isLoadable = ({ extent, fitsSchema }: ReceivedFile): boolean =>
     fitsSchema && extent !== undefined && extent.first >= loadable.first && extent.last <= loadable.last;

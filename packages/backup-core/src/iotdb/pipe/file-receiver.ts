@@ -3,7 +3,7 @@ import { hashOfHead, sentSizeOf, type ServerFile } from '../../model/server-file
 import type { FileThrottle, ServerFileStore } from '../../pipeline/whole-files.js';
 import { addExtents } from '../../tsfiles/stored-device.js';
 import { refused } from '../../util/errors.js';
-import { type FileIdentity, type Intake, type TakenFile, wholeExtentOf } from './intake.js';
+import { type FileIdentity, type IncomingFile, type TakenFile, wholeExtentOf } from './incoming-file.js';
 import type { Transfer } from './listener.js';
 import type { SealedFile } from './pipe-protocol.js';
 import { partitionKey, type Region } from './regions.js';
@@ -31,7 +31,7 @@ export interface Partition {
 /** A TsFile and its deletions, on their way through one connection. */
 interface Arrival {
   readonly identity: FileIdentity;
-  readonly intake: Intake;
+  readonly incoming: IncomingFile;
   head?: string;
   held?: ServerFile;
 }
@@ -49,7 +49,7 @@ export interface ReceiverContext {
   /** Counts, and throttles, what arrives. */
   readonly onArrival: FileThrottle;
   readonly onTaken: (file: FileIdentity, openedMs: number) => void;
-  readonly openIntake: (database: string) => Intake;
+  readonly openIncomingFile: (database: string) => IncomingFile;
 }
 
 /** The files of one attempt: what has come whole, and what has only begun. */
@@ -79,9 +79,9 @@ export class FileReceiver {
   openTransfer(): Transfer {
     let arrival: Arrival | undefined;
     const abandon = async (): Promise<void> => {
-      const intake = arrival?.intake;
+      const incoming = arrival?.incoming;
       arrival = undefined;
-      await intake?.close();
+      await incoming?.close();
     };
     return {
       abandon,
@@ -89,10 +89,10 @@ export class FileReceiver {
         const parsed = await this.parse(name);
         if (!parsed || this.sealed.has(parsed.identity.sentAs)) return BEYOND;
         const { identity, ending } = parsed;
-        const isAgain = offset === 0 && (arrival?.intake.body ?? (ending && arrival?.intake.deletions));
+        const isAgain = offset === 0 && (arrival?.incoming.body ?? (ending && arrival?.incoming.deletions));
         if (arrival?.identity.sentAs !== identity.sentAs || isAgain) await abandon();
         this.unsealed.add(identity.sentAs);
-        arrival ??= { identity, intake: this.context.openIntake(identity.database) };
+        arrival ??= { identity, incoming: this.context.openIncomingFile(identity.database) };
         const reset = await this.takePiece(arrival, ending, offset, bytes);
         await this.context.onArrival({ points: 0, bytes: bytes.length }, this.signal);
         return reset;
@@ -133,11 +133,11 @@ export class FileReceiver {
     offset: number,
     bytes: Buffer,
   ): Promise<number | undefined> {
-    const { identity, intake } = arrival;
+    const { identity, incoming } = arrival;
     if (ending === undefined && offset === 0) {
       const held = await this.context.store.findHeld(identity.sentAs, identity.node, bytes);
       arrival.head = hashOfHead(bytes);
-      arrival.held = held && (await intake.canReuse(held)) ? held : undefined;
+      arrival.held = held && (await incoming.canReuse(held)) ? held : undefined;
       if (arrival.held) return sentSizeOf(arrival.held);
     } else if (ending === undefined && arrival.held) {
       this.context.store.distrust(identity.sentAs);
@@ -145,8 +145,8 @@ export class FileReceiver {
     }
     const writer =
       ending === undefined
-        ? (intake.body ?? (await intake.createBody()))
-        : (intake.deletions ?? (await intake.createDeletions(ending)));
+        ? (incoming.body ?? (await incoming.createBody()))
+        : (incoming.deletions ?? (await incoming.createDeletions(ending)));
     if (offset !== writer.size) return writer.size;
     await writer.write(bytes);
     return undefined;
@@ -157,15 +157,20 @@ export class FileReceiver {
     arrival: Arrival | undefined,
     files: readonly SealedFile[],
   ): Promise<void> {
-    const { intake, held, head } = arrival ?? {};
-    const size = held ? sentSizeOf(held) : intake?.body?.size;
-    const sizes = [...(files.length > 1 ? [intake?.deletions?.size ?? 0] : []), size];
-    if (!intake || head === undefined || size === undefined || sizes.join() !== files.map((file) => file.size).join()) {
+    const { incoming, held, head } = arrival ?? {};
+    const size = held ? sentSizeOf(held) : incoming?.body?.size;
+    const sizes = [...(files.length > 1 ? [incoming?.deletions?.size ?? 0] : []), size];
+    if (
+      !incoming ||
+      head === undefined ||
+      size === undefined ||
+      sizes.join() !== files.map((file) => file.size).join()
+    ) {
       this.context.store.distrust(identity.sentAs);
       this.fault ??= `${identity.sentAs} did not arrive at the length that the server gives for it`;
       return;
     }
-    const taken = await intake.take({ ...identity, head }, held);
+    const taken = await incoming.take({ ...identity, head }, held);
     if (taken.stored && !held) this.context.store.hold(taken.stored);
     this.context.onTaken(identity, openedMs);
     if (!held) await this.context.onArrival({ points: taken.stored?.points ?? 0, bytes: 0 }, this.signal);

@@ -3,23 +3,24 @@ import { pause } from '../../util/retry.js';
 import { countServerPoints } from '../count-points.js';
 import { type AttemptContext, IncompleteSnapshotError, receiveFiles } from './attempt.js';
 import type { Figures } from './confirm.js';
-import { CutIntake } from './cut-intake.js';
+import { IncomingCutFile } from './incoming-cut-file.js';
 import { Cut, type CutSettings } from './cut.js';
 import type { FileReceiver, ReceiverContext } from './file-receiver.js';
-import { type IntakeContext, WholeIntake } from './intake.js';
+import { type IncomingFileContext, IncomingWholeFile } from './incoming-file.js';
 import type { PipeScope } from './scope.js';
 
 const MOST_IDLE_ATTEMPTS = 5;
 const PAUSE_MS = 200;
 
 /** What all the attempts of one job have in common. */
-export interface SnapshotContext extends Omit<AttemptContext, 'onTaken' | 'openIntake'>, IntakeContext, CutSettings {
+export interface SnapshotContext
+  extends Omit<AttemptContext, 'onTaken' | 'openIncomingFile'>, IncomingFileContext, CutSettings {
   /** The databases of which only a part is chosen. */
   readonly cutDatabases: ReadonlySet<string>;
 }
 
 /** Some pipes that run together. */
-export interface Round {
+export interface PipeGroup {
   readonly scopes: readonly PipeScope[];
   readonly entities: readonly Entity[];
   /** Those of the entities that are in `cutDatabases`. */
@@ -30,7 +31,7 @@ export interface Round {
 /** Has the server send its files until one attempt is confirmed. What an earlier one stored is not sent again. */
 export async function receiveUntilWhole(
   context: SnapshotContext,
-  round: Round,
+  group: PipeGroup,
 ): Promise<{ receiver: FileReceiver; counts: Figures }> {
   const { server } = context;
   // A writer and compaction make new files without end, so only those that were opened before the job are progress.
@@ -38,13 +39,13 @@ export async function receiveUntilWhole(
   const onTaken: ReceiverContext['onTaken'] = ({ node, region, partition, isSequence }, openedMs) => {
     if (openedMs <= context.startedMs) oldFiles.add([node, region, partition, isSequence, openedMs].join());
   };
-  let expected = await readExpected(context, round);
+  let expected = await readExpected(context, group);
   let replicasChanged = false;
   for (let idleAttempts = 0; ;) {
-    const { counts, openIntake } = expected;
+    const { counts, openIncomingFile } = expected;
     const before = oldFiles.size;
     try {
-      return { receiver: await receiveFiles({ ...context, onTaken, openIntake }, round.scopes, counts), counts };
+      return { receiver: await receiveFiles({ ...context, onTaken, openIncomingFile }, group.scopes, counts), counts };
     } catch (error) {
       if (!(error instanceof IncompleteSnapshotError)) throw error;
       idleAttempts = oldFiles.size > before ? 0 : idleAttempts + 1;
@@ -54,7 +55,7 @@ export async function receiveUntilWhole(
       await pause(PAUSE_MS * idleAttempts, server.signal);
       // A deletion may have taken whole files. But a replica that lags must not be measured by itself.
       replicasChanged ||= error.reason === 'replicas';
-      if (!replicasChanged) expected = await readExpected(context, round);
+      if (!replicasChanged) expected = await readExpected(context, group);
     }
   }
 }
@@ -62,15 +63,15 @@ export async function receiveUntilWhole(
 /** The counts come first, so that a writer can only add to the chosen devices and to what arrives. */
 async function readExpected(
   context: SnapshotContext,
-  { entities, cutEntities, onCounted }: Round,
-): Promise<{ counts: Figures } & Pick<ReceiverContext, 'openIntake'>> {
+  { entities, cutEntities, onCounted }: PipeGroup,
+): Promise<{ counts: Figures } & Pick<ReceiverContext, 'openIncomingFile'>> {
   const { server, selection, cutDatabases } = context;
   const counts = await countServerPoints(server, entities, selection);
   onCounted(counts);
   const cut = await Cut.read(server, cutEntities, context);
   return {
     counts,
-    openIntake: (database) =>
-      cutDatabases.has(database) ? new CutIntake(context, cut, server.signal) : new WholeIntake(context),
+    openIncomingFile: (database) =>
+      cutDatabases.has(database) ? new IncomingCutFile(context, cut, server.signal) : new IncomingWholeFile(context),
   };
 }

@@ -15,7 +15,7 @@ export const RUN = {
   ...local({ signal: loose<AbortSignal>('', 'stops the job when aborted', ['object']) }),
 };
 
-export const JOB = {
+const JOB = {
   ...RUN,
   maxRate: loose<string | number>('--max-rate RATE', 'points a second, or bytes a second such as 20MB', [
     'string',
@@ -23,7 +23,7 @@ export const JOB = {
   ]),
 };
 
-export const WRITING = {
+const WRITING = {
   resume: toggle('--resume', 'finish what an earlier run of the same command began'),
   dryRun: toggle('--dry-run', 'check everything and say what would be done, writing nothing'),
 };
@@ -44,7 +44,7 @@ export const CONNECTION = local({
   ),
 });
 
-export const TARGET_CONNECTION = local({
+const TARGET_CONNECTION = local({
   toHost: text('--to-host HOST', 'the server to copy to, as for -h'),
   toPort: whole('--to-port PORT', 'its RPC port (default 6667)', 1, 65_535),
   toUser: text('--to-user USER', 'its user (default root)'),
@@ -57,7 +57,7 @@ export const TARGET_CONNECTION = local({
 const place = (usage: string, help: string): ReturnType<typeof loose<string | Store>> =>
   loose(usage, help, ['string', 'object']);
 
-export const FOLDER = local({
+const FOLDER = local({
   folder: place('-f --folder DIR', 'the backup folder: a path, s3://bucket/prefix or webhdfs://host:port/path'),
   s3Endpoint: text('--s3-endpoint URL', 'the address of an S3-compatible server'),
   identity: texts('--identity FILE', 'an age identity file that opens the backup; repeatable'),
@@ -105,7 +105,7 @@ export const SELECTION = {
 };
 
 /** Apart from the selection, since it does not tell one job from another. */
-export const MATCHING = {
+const MATCHING = {
   allowUnmatched: toggle('--allow-unmatched', 'accept, with a warning, a choice or a renaming that matches nothing'),
 };
 
@@ -114,7 +114,7 @@ export const RENAMING = {
   setTag: texts('--set-tag KEY=VALUE', 'give every table row this TAG value; repeatable'),
 };
 
-export const SERVER_SOURCE = {
+const SERVER_SOURCE = {
   onlyVisible: toggle('--only-visible', 'accept that the user cannot see all that was asked for'),
 };
 
@@ -149,7 +149,7 @@ export const FOLDER_SOURCE = {
   types: text('--types A=TYPE,B=TYPE', 'the types of columns of a loose file; also TAG and ATTRIBUTE'),
 };
 
-export const OFFLINE = {
+const OFFLINE = {
   precision: choice(
     '--precision UNIT',
     'ms (default), us or ns: the unit of times in files that do not say',
@@ -157,7 +157,7 @@ export const OFFLINE = {
   ),
 };
 
-export const FOLDER_SINK = {
+const FOLDER_SINK = {
   ...FORMAT,
   numbered: choice(
     '-sy --numbered HOW',
@@ -178,7 +178,7 @@ export const FOLDER_SINK = {
   ),
 };
 
-export const SERVER_SINK = {
+const SERVER_SINK = {
   ifExists: choice(
     '--if-exists RULE',
     'for a point that the server has: check (default; stop if it differs), overwrite, keep or fail',

@@ -37,7 +37,7 @@ export async function reserve(store: Store, names: readonly string[], reservatio
 }
 
 /** Those of `names` that the reservation covers. */
-export function namesReserved(names: readonly string[], { stems = 0, patterns = [], files }: Reservation): string[] {
+function namesReserved(names: readonly string[], { stems = 0, patterns = [], files }: Reservation): string[] {
   const isStem = stemTest(stems);
   const whole = new Set(files);
   const fitsPattern = (name: string): boolean =>

@@ -76,11 +76,8 @@ export class SnapshotRows {
       const chosen = this.selection.tags.length > 0 ? await openRoster() : undefined;
       const labels = table.chosen.columns.some(({ role }) => role === 'attribute') ? await openRoster() : undefined;
       const hasDevice = chosen && (async (tags: DeviceKey) => (await chosen.seek(tags)) !== undefined);
-      for await (const batch of this.counted(
-        table,
-        this.rowsOf(table, table.chosen, { after, hasDevice }, reading),
-        after,
-      ))
+      const rows = this.rowsOf(table, table.chosen, { after, hasDevice }, reading);
+      for await (const batch of this.counted(table, rows, after))
         yield labels ? await withAttributes(batch, labels) : batch;
     } finally {
       for (const stream of streams) await stream.close();

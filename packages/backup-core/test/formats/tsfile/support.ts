@@ -22,15 +22,21 @@ export async function readTsFile(bytes: Buffer, options: TsFileOptions = { datab
 
 /** The rows of these entities, found as a snapshot finds them: by name, without listing the file. */
 export async function lookUp(
-  bytes: RandomAccessFile,
+  oldestFirst: RandomAccessFile[],
   database: string,
   entities: Entity[],
   times = ALL_TIME,
 ): Promise<Batch[]> {
-  const record = { database, isSequence: true, version: 1 };
-  const files = new ServerFileSet([
-    { name: 'file', record, bytes, devices: 1, readDeletions: async () => new Deletions([]) },
-  ]);
+  const readDeletions = async () => new Deletions([]);
+  const files = new ServerFileSet(
+    oldestFirst.map((bytes, version) => ({
+      name: `file ${version}`,
+      record: { database, isSequence: false, version },
+      bytes,
+      devices: 1,
+      readDeletions,
+    })),
+  );
   const { reader, holdings } = await files.locate(entities, times, new AbortController().signal);
   const batches: Batch[] = [];
   for (const entity of entities)

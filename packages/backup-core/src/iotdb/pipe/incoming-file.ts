@@ -27,7 +27,7 @@ export interface TakenFile {
 }
 
 /** Brings one TsFile and its list of deletions into the store. The list arrives first. */
-export interface Intake {
+export interface IncomingFile {
   readonly body: PieceWriter | undefined;
   readonly deletions: PieceWriter | undefined;
   createBody(): Promise<PieceWriter>;
@@ -40,13 +40,13 @@ export interface Intake {
   close(): Promise<void>;
 }
 
-export interface IntakeContext {
+export interface IncomingFileContext {
   readonly store: ServerFileStore;
   readonly schema: EntitiesByName;
 }
 
 export async function readFooterOf(
-  { store, schema }: IntakeContext,
+  { store, schema }: IncomingFileContext,
   file: BackupFile & Pick<ServerFile, 'database' | 'deletions'>,
 ): Promise<Footer> {
   const list = file.deletions && (await store.open(file.deletions));
@@ -66,12 +66,12 @@ export function rowFiguresOf(footer: Footer): Pick<ServerFile, 'points' | 'first
 }
 
 /** For a database that is chosen whole: its files go straight into the store, as they are. */
-export class WholeIntake implements Intake {
+export class IncomingWholeFile implements IncomingFile {
   body: HashingWriter | undefined;
   deletions: HashingWriter | undefined;
   private isTaken: boolean = false;
 
-  constructor(private readonly context: IntakeContext) {}
+  constructor(private readonly context: IncomingFileContext) {}
 
   async createBody(): Promise<PieceWriter> {
     return (this.body = await this.context.store.create('.tsfile'));

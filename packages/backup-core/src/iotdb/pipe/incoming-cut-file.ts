@@ -7,14 +7,14 @@ import { type Footer, readFooter, STOCK_PLACES, wouldBeRounded } from '../../tsf
 import { unlessCode } from '../../util/errors.js';
 import type { Cut } from './cut.js';
 import {
-  type Intake,
-  type IntakeContext,
+  type IncomingFile,
+  type IncomingFileContext,
   type PieceWriter,
   readFooterOf,
   rowFiguresOf,
   type SentFile,
   type TakenFile,
-} from './intake.js';
+} from './incoming-file.js';
 import { StagedFile } from './staged-file.js';
 
 const COPY_BYTES = 4 << 20;
@@ -23,12 +23,12 @@ const COPY_BYTES = 4 << 20;
  * For a database of which a part is chosen. A file waits on this machine until it is known what it holds, and only
  * chosen points go on to the store. A list of deletions names series and tags, so it is applied and never stored.
  */
-export class CutIntake implements Intake {
+export class IncomingCutFile implements IncomingFile {
   body: StagedFile | undefined;
   deletions: StagedFile | undefined;
 
   constructor(
-    private readonly context: IntakeContext,
+    private readonly context: IncomingFileContext,
     private readonly cut: Cut,
     private readonly signal: AbortSignal,
   ) {}
