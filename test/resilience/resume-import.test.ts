@@ -66,10 +66,10 @@ const copying = (options = {}) =>
 async function expectFinishes(job: ReturnType<typeof importData>) {
   const before = proxy.bytes.up + proxy.bytes.down;
   expect(await finish(job)).toMatchObject(WHOLE);
-  const shard = (proxy.bytes.up + proxy.bytes.down - before) / wholeBytes;
+  const part = (proxy.bytes.up + proxy.bytes.down - before) / wholeBytes;
   expect(await plantOf(to)).toEqual(expected);
   expect(namesIn(status)).toEqual([]);
-  return shard;
+  return part;
 }
 
 beforeAll(async () => {

@@ -6,7 +6,7 @@ import { load } from './load.js';
 import { filesUnder } from './measure.js';
 import { officialImport } from './peers.js';
 import { decimal, type Figures } from './report.js';
-import type { Trial } from './trial.js';
+import { ours, type Trial } from './trial.js';
 
 const NEW_SHARE = 0.01;
 
@@ -27,11 +27,20 @@ function snapshot(
 export async function snapshotJobs(trial: Trial, runs: number, withPeers: boolean): Promise<void> {
   if (!(await snapshot(trial, 'snapshot', runs, trial.lab.source))) return;
   await trial.import('snapshot', runs);
+  await rowJobs(trial);
   if (withPeers) {
     const folder = gatherTsFiles(trial);
     await officialImport(trial, 'TsFile', runs, { name: 'official import snapshot', folder });
   }
   await incrementalJobs(trial);
+}
+
+/** Jobs that merge the snapshot's files into rows. */
+async function rowJobs(trial: Trial): Promise<void> {
+  const [from, folder] = [trial.folder('snapshot'), trial.folder('converted snapshot')];
+  const command = ours('iotdb-backup', 'convert', '-f', from, '--to', folder, '-c', 'lz4');
+  if (await trial.measure({ name: 'convert snapshot to LZ4', runs: 1, command, folder }))
+    await trial.import('converted snapshot', 1);
 }
 
 /** The snapshot's TsFiles, alone in a folder. */

@@ -96,7 +96,7 @@ describe('selecting', () => {
     expect(chosen.tables).toEqual([{ database: 'db', name: 't', columns: [TIME] }]);
   });
 
-  test('the shards of shards merge into the whole', async () => {
+  test('the catalogs of shards merge into the whole', async () => {
     const devices = [device('root.a.line.p', 'flow'), device('root.b.line.p', 'secret')];
     const include = devices.map(({ name }) => name);
     const shards = await Promise.all(

@@ -48,7 +48,7 @@ test('without hard links, a caller waits for one that is ahead of it, but not fo
   expect(['first', 'second'].map((name) => fs.readFileSync(join(folder, name), 'utf8'))).toEqual(['theirs', 'ours']);
 });
 
-test('a shard that cannot sync a folder is written to', async () => {
+test('a network share that cannot sync a folder is written to', async () => {
   refusesFolders = true;
   const folder = newFolder();
   const store = localStore(folder);

@@ -19,8 +19,8 @@ export function describeDifference(difference: Difference, precision: Precision)
     changed && counted('changed', changed) + (instance ?? ''),
     extra && counted('extra', extra),
   ];
-  const entities = Object.entries(tags).map(([key, value]) => `${key}=${JSON.stringify(value)}`);
-  return `${name}${entities.length > 0 ? ` [${entities.join(', ')}]` : ''}: ${parts.filter(Boolean).join('; ')}`;
+  const labels = Object.entries(tags).map(([key, value]) => `${key}=${JSON.stringify(value)}`);
+  return `${name}${labels.length > 0 ? ` [${labels.join(', ')}]` : ''}: ${parts.filter(Boolean).join('; ')}`;
 }
 
 export function countedPoints(points: number): string {
