@@ -92,15 +92,18 @@ test('every shard asks about a TTL that would hide points of one, and none refus
     for (const device of devices) await put(device, device === devices[0] ? soon : soon + BigInt(HOUR), 1000);
   });
   while ((await lines(from, 'select count(s) from root.aged.a'))[0] !== '0') await sleep(200);
-  const shard = (shard: string, options = {}) => finish(importData({ ...target, folder, shard, ...options }));
-  for (const shard of ['1/2', '2/2']) await expect(shard(shard)).rejects.toMatchObject(question);
+  const importShard = (shard: string, options = {}) => finish(importData({ ...target, folder, shard, ...options }));
+  for (const shard of ['1/2', '2/2']) await expect(importShard(shard)).rejects.toMatchObject(question);
 
   const names: string[] = [];
   await finish(importData({ ...target, folder, shard: '1/2', ttl: 'apply', dryRun: true }), (event) => {
     if (event.type === 'done') names.push(event.name);
   });
   const [slow, quick] = names.includes(devices[0]) ? ['1/2', '2/2'] : ['2/2', '1/2'];
-  await Promise.all([shard(slow, { ttl: 'apply', maxRate: 400, parallel: 1 }), shard(quick, { ttl: 'apply' })]);
+  await Promise.all([
+    importShard(slow, { ttl: 'apply', maxRate: 400, parallel: 1 }),
+    importShard(quick, { ttl: 'apply' }),
+  ]);
   expect(await lines(to, 'show all ttl')).toContain('root.aged.**|3000');
   await run(to, 'unset ttl from root.aged.**');
   expect(await lines(to, 'select count(s) from root.aged.*')).toEqual([devices.map(() => 1000).join('|')]);
