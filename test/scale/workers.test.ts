@@ -86,6 +86,14 @@ describe('with healthy workers', () => {
     expect(namesIn(folder).filter((name) => /^shard|RUNS/.test(name))).toEqual([]);
   });
 
+  test('a snapshot is imported in shards', async () => {
+    const folder = join(root, 'snapshot');
+    await summaryOf(exportData({ ...source, all: true, snapshot: true, folder }));
+    expect(await summaryOf(importData({ queue, folder, ...onTarget, shards: 2 }))).toMatchObject(WHOLE);
+    expect(await stateOf(to)).toEqual(await stateOf(from));
+    await erase(to);
+  });
+
   test('an export is one job to its submitter, with one now() for all shards', async () => {
     const events = await eventsOf(exportData({ ...job, folder: monday, shards: 5, where: 'time < now()' }));
     expect(events.filter(({ type }) => type === 'summary')).toEqual([expect.objectContaining(WHOLE)]);

@@ -1,15 +1,25 @@
 import { selectCatalog } from '../catalog/select-catalog.js';
-import type { Batch } from '../model/batch.js';
 import { type Entity, entityKey } from '../model/entity.js';
+import type { Start } from '../model/row-key.js';
 import { intersect } from '../model/time-set.js';
 import { withStep } from '../selection/history.js';
 import type { Selection } from '../selection/selection.js';
 import type { Warn } from '../util/warnings.js';
 import type { SourceContents } from './check-choices.js';
-import type { Origin, ReadRequest, Slice, Source } from './source.js';
+import type { Origin, Source } from './source.js';
+import { type Task, type TaskSource, withSlices } from './tasks.js';
+
+/** A task with only the chosen entities and columns. */
+export interface NarrowedTask<T extends Task> extends Task {
+  readonly whole: T;
+}
 
 /** Applies a selection to a source that cannot do so itself. Entities that are not chosen are still never read. */
-export async function selectFrom(source: Source, selection: Selection, warn: Warn): Promise<Source> {
+export async function selectFrom<T extends Task>(
+  source: TaskSource<T>,
+  selection: Selection,
+  warn: Warn,
+): Promise<Source & TaskSource<NarrowedTask<T>>> {
   const choose = (entity: Entity): Entity | undefined => {
     const chosen = selection.entity(entity);
     if (!chosen?.extent) return chosen;
@@ -36,30 +46,26 @@ export async function selectFrom(source: Source, selection: Selection, warn: War
     totals: { entities: entities.length, points: entities.reduce((sum, { extent }) => sum + (extent?.points ?? 0), 0) },
   };
 
-  function narrow(slice: Slice): Slice {
-    const chosen = new Map(slice.entities.map((entity) => [entity, choose(entity)]));
-    const kept = [...chosen.values()].filter((entity) => entity !== undefined);
-    const read = async function* (request: ReadRequest): AsyncGenerator<Batch> {
-      let place = 0;
-      const starts = [...chosen.values()].map((entity) => (entity ? request.starts?.[place++] : 'skip'));
-      for await (const batch of selection.times.length > 0
-        ? slice.read({ ...request, starts, times: selection.times })
-        : []) {
-        const entity = chosen.get(batch.entity);
-        const rows = entity && selection.rows(batch, entity);
+  return withSlices<NarrowedTask<T>>({
+    origin,
+    async *plan() {
+      for await (const whole of source.plan())
+        yield { entities: whole.entities.flatMap((entity) => choose(entity) ?? []), ordered: whole.ordered, whole };
+    },
+    async *read({ entities: kept, whole }, request) {
+      const places = new Map(kept.map((entity, place) => [entityKey(entity), place]));
+      const starts = whole.entities.map((entity): Start => {
+        const place = places.get(entityKey(entity));
+        return place === undefined ? 'skip' : request.starts?.[place];
+      });
+      const { times } = selection;
+      for await (const batch of times.length > 0 ? source.read(whole, { ...request, starts, times }) : []) {
+        const place = places.get(entityKey(batch.entity));
+        const rows = place === undefined ? undefined : selection.rows(batch, kept[place]);
         if (rows) yield rows;
       }
-    };
-    return { ...slice, origin, entities: kept, read };
-  }
-
-  return {
-    ...source,
-    origin,
-    async *slices() {
-      for await (const slice of source.slices()) yield narrow(slice);
     },
-  };
+  });
 }
 
 /** The contents of a source from which nothing has been chosen yet. */
