@@ -1,10 +1,11 @@
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { spawnSync } from 'node:child_process';
-import { cpSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { convertBackup, exportData, type ExportOptions, verifyBackup } from '@tool/backup-core';
 import type { Server } from '../../packages/backup-core/src/iotdb/server.js';
+import { until } from '../scale/support.js';
 import { BIN, command, loginFlags, startCommand } from '../support/command.js';
 import { type FaultProxy, startFaultProxy } from '../support/fault-proxy.js';
 import { erase, open, run, write } from '../support/iotdb.js';
@@ -26,11 +27,12 @@ import {
   sample,
   seeded,
   type Signal,
-  stopAfterPoints,
   WHOLE,
 } from './support.js';
 
 const FORMATS = ['SQL', 'PARQUET', 'TSFILE', 'CSV', 'GZIP', 'AVRO'];
+/** A time and a double. */
+const BYTES_A_LONG_ROW = 16;
 
 let server: Server;
 let proxy: FaultProxy;
@@ -141,10 +143,29 @@ describe('a kill in each phase', () => {
   });
 });
 
-/** Kills an export late in the long device, and gives that device's file. */
+const pagesOf = (folder: string) => namesIn(folder).filter((name) => /journal-\d+$/.test(name));
+
+/** How far the journal says that the long device has come, from 0 to 1. */
+function savedPartOfLong(folder: string) {
+  const pages = existsSync(folder) ? pagesOf(folder).map((name) => readFileSync(join(folder, name), 'utf8')) : [];
+  const times = pages.join('\n').matchAll(/"name":"root\.plant\.long".*"partial":\{"after":\["(\d+)"/g);
+  return Math.max(0, ...Array.from(times, ([, time]) => Number(time) / 10 / LONG_ROWS));
+}
+
+/**
+ * Kills an export twice in the long device, and gives that device's file. The server's answers stop short of the
+ * device's end, so the journal has at least two pages, and the device is more than half done and never finished.
+ */
 async function killInLongDevice(folder: string, format: string, ...more: string[]) {
-  const pace = ['--parallel', '1', '--max-rate', '100000'];
-  await stopAfterPoints(LONG_ROWS * 0.8, 'SIGKILL', flags(folder, '-c', format, ...pace, ...more));
+  for (const leastSaved of [0.1, 0.55]) {
+    const rowsToSend = (leastSaved + 0.4 - savedPartOfLong(folder)) * LONG_ROWS;
+    proxy.inject({ kind: 'stall', afterBytes: Math.round(rowsToSend * BYTES_A_LONG_ROW) });
+    const { child, ended } = startCommand(flags(folder, '-c', format, '--resume', '--parallel', '1', ...more));
+    const strikes = proxy.strikes;
+    await until(() => child.exitCode !== null || (proxy.strikes > strikes && savedPartOfLong(folder) >= leastSaved));
+    child.kill('SIGKILL');
+    expectStopped(child, await ended, 'SIGKILL');
+  }
   const files = namesIn(folder).map((name) => join(folder, name));
   return files.sort((left, right) => statSync(right).size - statSync(left).size)[0];
 }
@@ -166,7 +187,6 @@ describe('an unfinished backup', () => {
     cpSync(killed, folder, { recursive: true });
     return folder;
   };
-  const pagesOf = (folder: string) => namesIn(folder).filter((name) => /journal-\d+$/.test(name));
 
   beforeAll(async () => {
     killed = newFolder();
