@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { compareDevice } from '../../src/iotdb/compare/compare-device.js';
 import { matchEntity } from '../../src/iotdb/compare/matched-entity.js';
-import type { PointTally } from '../../src/iotdb/compare/point-tally.js';
+import type { PointTally } from '../../src/model/point-tally.js';
 import { type Batch, sliceBatch } from '../../src/model/batch.js';
 import { columnOf } from '../../src/model/column.js';
 import type { Entity } from '../../src/model/entity.js';

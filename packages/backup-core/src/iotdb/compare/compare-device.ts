@@ -4,10 +4,10 @@ import { type Column, type DoubleColumn, type FloatColumn, sameCell } from '../.
 import { describeValue } from '../../model/describe.js';
 import type { Difference } from '../../model/difference.js';
 import { isUnflushedForm } from '../tree/lossy-encodings.js';
-import { countEqual, countEqualBits } from './equal-cells.js';
+import { countEqual, countEqualBits } from '../../model/equal-cells.js';
 import { OneSidedPoints } from './one-sided-points.js';
 import type { MatchedEntity } from './matched-entity.js';
-import { PointTally, type PointRun } from './point-tally.js';
+import { PointTally, type PointRun } from '../../model/point-tally.js';
 
 /** The rows of one device in time order, with the joint columns. */
 export type Rows = AsyncIterable<Batch> | Iterable<Batch>;

@@ -3,7 +3,7 @@ import type { Difference } from '../../model/difference.js';
 import { tagIndexes } from '../../model/entity.js';
 import type { DeviceComparison } from './compare-device.js';
 import type { MatchedEntity } from './matched-entity.js';
-import { PointTally } from './point-tally.js';
+import { PointTally } from '../../model/point-tally.js';
 import type { DifferenceReport } from './report.js';
 
 /** What a copy did with one entity. */

@@ -1,4 +1,4 @@
-import { PointTally, type PointRun } from './point-tally.js';
+import { PointTally, type PointRun } from '../../model/point-tally.js';
 
 /**
  * The points of one device that only one side has. Those after the other side's last point are what a writer appends.

@@ -1,5 +1,5 @@
-import type { DifferingPoints } from '../../model/difference.js';
-import { later, type TimeRange } from '../../model/time-set.js';
+import type { DifferingPoints } from './difference.js';
+import { later, type TimeRange } from './time-set.js';
 
 const MOST_RANGES = 4;
 

@@ -5,7 +5,7 @@ import {
   isBytesColumn,
   sameCell,
   wordsOf,
-} from '../../model/column.js';
+} from './column.js';
 
 /** How many cells, of at most `rows`, are equal in two columns of one type. It makes nothing for a cell. */
 export function countEqual(left: Column, leftRow: number, right: Column, rightRow: number, rows: number): number {
