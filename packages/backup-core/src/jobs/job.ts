@@ -5,7 +5,7 @@ import { rename } from '../pipeline/rename.js';
 import type { Stage } from '../pipeline/stages.js';
 import { throttle } from '../pipeline/throttle.js';
 import { withEarlyWarnings } from '../pipeline/warnings.js';
-import type { WorkerAttempt } from '../repository/repository.js';
+import type { WorkerAttempt } from '../repository/folder/backup-job.js';
 import { usesNow } from '../selection/time-condition.js';
 import { usage } from '../util/errors.js';
 import type { Warn } from '../util/warnings.js';

@@ -3,6 +3,7 @@ import { availableParallelism } from 'node:os';
 import { Server } from '../iotdb/server.js';
 import type { Endpoint } from '../iotdb/wire/connection.js';
 import { BackupFolder } from '../repository/folder/backup-folder.js';
+import type { FolderPart } from '../repository/folder/folder-part.js';
 import type { Backup } from '../repository/read/backup.js';
 import type { Keys } from '../stores/age/keyring.js';
 import { openStore } from '../stores/open-store.js';
@@ -84,13 +85,8 @@ export async function keysOf({ encryptTo, identity = [], passphrase, passphraseF
   };
 }
 
-/** The latest backup in a folder. Undefined if the folder is not ours. */
-export async function backupIn(store: Store): Promise<Backup | undefined> {
-  return (await new BackupFolder(store).list()).at(0);
-}
-
-export async function requireBackup(store: Store): Promise<Backup> {
-  const backup = await backupIn(store);
+export async function requireBackup(store: Store): Promise<Backup<FolderPart>> {
+  const backup = await new BackupFolder(store).open();
   if (backup) return backup;
   throw damaged(
     `${store.location} holds no backup: its manifest is missing`,

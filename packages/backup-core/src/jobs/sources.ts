@@ -7,6 +7,7 @@ import { checkChoices, type SourceContents } from '../pipeline/check-choices.js'
 import { fromSource } from '../pipeline/from-source.js';
 import type { JobContext } from '../pipeline/job-context.js';
 import type { Slice, Source } from '../pipeline/source.js';
+import { BackupFolder } from '../repository/folder/backup-folder.js';
 import { backupContents } from '../repository/read/backup-contents.js';
 import { openBackupSource } from '../repository/read/backup-source.js';
 import type { Backup } from '../repository/read/backup.js';
@@ -26,7 +27,7 @@ import {
   type FromFolderOptions,
   type FromServerOptions,
 } from './options/options.js';
-import { backupIn, connect, handOver, lanesOf, openFolder } from './resources.js';
+import { connect, handOver, lanesOf, openFolder } from './resources.js';
 
 export interface SourceSettings {
   /** What `now()` means, in epoch milliseconds. A resumed job gives that of its first run. */
@@ -89,7 +90,7 @@ export function fromFolder(given: FromFolderOptions, settings: FolderSourceSetti
     const open = async (signal: AbortSignal, warn: Warn): Promise<Source> =>
       handOver(await openFolder(options, signal, warn), async (store) => {
         const file = await fileNamed(store);
-        const backup = file === undefined ? await backupIn(store) : undefined;
+        const backup = file === undefined ? await new BackupFolder(store).open() : undefined;
         const context = { signal, warn };
         const source = await (backup
           ? ofBackup(backup, options, settings, context)

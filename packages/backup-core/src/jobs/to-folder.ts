@@ -7,8 +7,8 @@ import type { Sink, SinkContext } from '../pipeline/sink.js';
 import type { Origin, Slice } from '../pipeline/source.js';
 import { toSink } from '../pipeline/to-sink.js';
 import { BackupFolder } from '../repository/folder/backup-folder.js';
+import type { WorkerAttempt } from '../repository/folder/backup-job.js';
 import { OtherNowError } from '../repository/folder/earlier-runs.js';
-import type { Repository, WorkerAttempt } from '../repository/repository.js';
 import { dailyLayout, type FileLayout, tsFileLayout, withNumberedFiles } from '../repository/write/layouts.js';
 import type { BackupSettings } from '../repository/write/open-sink.js';
 import { parseShard } from '../selection/selection.js';
@@ -74,7 +74,7 @@ export function againIfNowDiffers(job: Observable<JobEvent>): Observable<JobEven
 }
 
 async function openSink(
-  repository: Repository,
+  folder: BackupFolder,
   origin: Origin,
   settings: BackupSettings,
   { dryRun }: Options,
@@ -82,8 +82,8 @@ async function openSink(
 ): Promise<Sink> {
   const { checkBackupSink, openBackupSink } = await import('../repository/write/open-sink.js');
   if (settings.snapshot) (await import('../iotdb/pipe/addresses.js')).checkAddresses(settings.snapshot);
-  if (!dryRun) return openBackupSink(repository, origin, settings, context);
-  return dryRunSink(context, (await checkBackupSink(repository, origin, settings, context))?.trailer.finished);
+  if (!dryRun) return openBackupSink(folder, origin, settings, context);
+  return dryRunSink(context, (await checkBackupSink(folder, origin, settings, context))?.trailer.finished);
 }
 
 function checkFormat(options: Options): FormatName {

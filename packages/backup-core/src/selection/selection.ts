@@ -232,7 +232,7 @@ export class Selection {
   private tagTests(batch: Batch): ((row: number) => boolean)[] {
     return this.tags.map(([key, value]) => {
       const index = batch.entity.columns.findIndex(({ name }) => name === key.toLowerCase());
-      // The blocks that an incremental backup borrows may be older than the column.
+
       if (index === -1) return () => false;
       const wanted = columnOf('STRING', [value]);
       return (row) => sameCell(wanted, 0, batch.columns[index], row);

@@ -8,10 +8,10 @@ import type { Store } from '../../stores/store.js';
 import { collect } from '../../util/async.js';
 import { fingerprint } from '../../util/fingerprint.js';
 import { FORMAT_VERSION, type Header } from '../manifest.js';
-import type { BackupPart } from '../read/backup-part.js';
-import type { BackupJob, BackupWriter } from '../repository.js';
+import type { BackupJob, BackupWriter } from './backup-job.js';
 import { leaveNote } from './children.js';
 import { checkFolder, Claim, type ClaimOptions } from './claim.js';
+import type { FolderPart } from './folder-part.js';
 import { refuseEmptying, refuseHarmfulOverwrite } from './overwrite-guards.js';
 import { Parent } from './parent.js';
 import { type PartPlace, placeAtTop } from './part-place.js';
@@ -27,7 +27,7 @@ interface PartPlan {
   readonly options: ClaimOptions;
 }
 
-export async function checkBackup(folder: Store, job: BackupJob, context: JobContext): Promise<BackupPart | undefined> {
+export async function checkBackup(folder: Store, job: BackupJob, context: JobContext): Promise<FolderPart | undefined> {
   const { place, header, options } = await planPart(folder, job, context);
   return checkFolder(place.store, header.job, options, await collect(place.store.list()));
 }

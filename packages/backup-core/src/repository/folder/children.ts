@@ -6,7 +6,7 @@ import { BackupError, hasCode, usage } from '../../util/errors.js';
 import { fingerprint } from '../../util/fingerprint.js';
 import { readOptionalJson } from '../lines.js';
 import type { Header, ParentLink } from '../manifest.js';
-import { folderOfParent, peekHeader } from '../read/backup-part.js';
+import { folderOfParent, peekHeader } from './folder-part.js';
 import { CHILD_PREFIX, MANIFEST, MARKER, REPLACEMENT } from './names.js';
 import { isClosedToUs, neighboursOf, partsIn } from './neighbours.js';
 

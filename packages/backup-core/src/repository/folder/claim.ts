@@ -3,12 +3,12 @@ import { collect } from '../../util/async.js';
 import { usage } from '../../util/errors.js';
 import { Lock, type LockOptions } from '../lock/lock.js';
 import type { Header } from '../manifest.js';
-import { BackupPart, hasWholeReplacement, unfinishedHeader } from '../read/backup-part.js';
-import { checkPresence } from '../read/check-presence.js';
-import type { WriteFlags } from '../repository.js';
+import type { WriteFlags } from './backup-job.js';
+import { checkPresence } from './check-presence.js';
 import { deleteNotes, refuseIfBuiltOn, refuseIfNoted } from './children.js';
 import { decide, finishedByAnotherJob } from './decide.js';
 import { isLeftUnfinished, isRetry, refuseUnlessRetry } from './earlier-runs.js';
+import { FolderPart, hasWholeReplacement, unfinishedHeader } from './folder-part.js';
 import {
   isBookkeeping,
   MANIFEST,
@@ -34,7 +34,7 @@ export interface ClaimOptions extends WriteFlags {
 
 /** What a job will do with a folder. */
 type Verdict =
-  | { readonly action: 'done'; readonly backup: BackupPart }
+  | { readonly action: 'done'; readonly backup: FolderPart }
   | {
       readonly action: 'start' | 'resume';
       readonly replaces: boolean;
@@ -47,7 +47,7 @@ export async function checkFolder(
   job: string,
   options: ClaimOptions,
   names: readonly string[],
-): Promise<BackupPart | undefined> {
+): Promise<FolderPart | undefined> {
   const verdict = await judgeFolder(folder, job, options, names);
   if (verdict.action !== 'done') {
     const shards = shardFoldersAmong(names).map((name) => folder.at(name));
@@ -83,7 +83,7 @@ async function judgeFolder(
     );
   }
   // Opening it also shows that the old manifest, which says what may be deleted, can be read.
-  const backup = replaces ? await BackupPart.open(folder) : undefined;
+  const backup = replaces ? await FolderPart.open(folder) : undefined;
   if (action !== 'keep') return { action, replaces, unfinished };
   if (backup?.header.job !== job) throw finishedByAnotherJob(folder);
   return { action: 'done', backup };
@@ -101,7 +101,7 @@ export class Claim {
     readonly names: readonly string[],
     readonly header: Header,
     /** The backup, if an earlier run left nothing to write. */
-    readonly finished: BackupPart | undefined,
+    readonly finished: FolderPart | undefined,
   ) {}
 
   /** `reservation` has the names that the job means to give its files. */
@@ -133,7 +133,7 @@ export class Claim {
       const inside = verdict.replaces ? namesInside(REPLACEMENT, names) : names;
       const { unfinished } = verdict;
       if (unfinished && verdict.action === 'resume') {
-        const finished = inside.includes(MANIFEST) ? await BackupPart.read(store).catch(() => undefined) : undefined;
+        const finished = inside.includes(MANIFEST) ? await FolderPart.read(store).catch(() => undefined) : undefined;
         return new Claim(
           folder,
           whole,

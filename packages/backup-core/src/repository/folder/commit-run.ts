@@ -5,8 +5,8 @@ import type { Store } from '../../stores/store.js';
 import { allDone } from '../../util/async.js';
 import { unlessCode } from '../../util/errors.js';
 import type { Totals } from '../manifest.js';
-import { BackupPart, peekHeader } from '../read/backup-part.js';
 import { Backup } from '../read/backup.js';
+import { FolderPart, peekHeader } from './folder-part.js';
 import { choiceFile, isAttemptAt, MANIFEST, type QueuedShard } from './names.js';
 import { refuseEmptying } from './overwrite-guards.js';
 import { removeShards, removeTop } from './remove.js';
@@ -28,12 +28,12 @@ export async function chooseAttempt(whole: Store, shard: QueuedShard, folder: st
 export async function refuseEmptyRun(whole: Store, shard: QueuedShard, origin: Origin, own: Totals): Promise<void> {
   if (own.points > 0) return;
   const names = await whole.folders();
-  const parts: BackupPart[] = [];
+  const parts: FolderPart[] = [];
   for (const each of shardsOf(shard)) {
     const chosen = await chosenAttempt(whole, each);
-    let part: BackupPart | undefined;
+    let part: FolderPart | undefined;
     for (const name of chosen === undefined ? names.filter((other) => isAttemptAt(each, other)) : [chosen])
-      part ??= await BackupPart.open(whole.at(name)).catch(unlessCode('DAMAGED', 'ACCESS'));
+      part ??= await FolderPart.open(whole.at(name)).catch(unlessCode('DAMAGED', 'ACCESS'));
     if (!part || part.trailer.totals.points > 0) return;
     parts.push(part);
   }

@@ -1,6 +1,6 @@
 import type { Store } from '../../stores/store.js';
 import { type BackupError, someOf, usage } from '../../util/errors.js';
-import type { WriteFlags } from '../repository.js';
+import type { WriteFlags } from './backup-job.js';
 import { isBookkeeping } from './names.js';
 
 const REPLACE_HINT = 'Choose another folder, or replace it with --overwrite.';

@@ -3,7 +3,7 @@ import type { Store } from '../../stores/store.js';
 import { collect } from '../../util/async.js';
 import { BackupError, hasCode, usage } from '../../util/errors.js';
 import { Journal } from '../journal.js';
-import { BackupPart, peekHeader } from '../read/backup-part.js';
+import { FolderPart, peekHeader } from './folder-part.js';
 import { MARKER, REPLACEMENT } from './names.js';
 import { NIGHT_MS } from './shards.js';
 
@@ -40,7 +40,7 @@ export async function isLeftUnfinished(folder: Store): Promise<boolean> {
 export async function lastWorkIn(folder: Store): Promise<number> {
   try {
     const unfinished = await peekHeader(folder, MARKER);
-    if (!unfinished) return Date.parse((await BackupPart.open(folder))?.trailer.finished ?? '') || 0;
+    if (!unfinished) return Date.parse((await FolderPart.open(folder))?.trailer.finished ?? '') || 0;
     const journal = new Journal(folder, await collect(folder.list()));
     return (await journal.lastSavedMs()) ?? Date.parse(unfinished.started);
   } catch (error) {

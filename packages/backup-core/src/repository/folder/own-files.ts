@@ -4,8 +4,8 @@ import { someOf, usage } from '../../util/errors.js';
 import { Journal } from '../journal.js';
 import { objectsOf, readOptionalJson } from '../lines.js';
 import { type Header, recordsOf, SERVER_FILES } from '../manifest.js';
-import type { BackupPart } from '../read/backup-part.js';
 import { type Stems, stemTest } from '../write/file-names.js';
+import type { FolderPart } from './folder-part.js';
 import { MANIFEST, STRUCTURE, WORK } from './names.js';
 
 /** Which files of a folder a backup wrote. No others are ever deleted. */
@@ -95,7 +95,7 @@ export function refuseTakenNames(store: Store, others: readonly string[], reserv
 }
 
 /** The files of a finished backup. */
-export async function filesOf(backup: BackupPart): Promise<Set<string>> {
+export async function filesOf(backup: FolderPart): Promise<Set<string>> {
   const names = new Set([MANIFEST, ...backup.trailer.files.map(({ name }) => name)]);
   for await (const { files } of backup.records())
     for (const file of files) if (file.backup === undefined) names.add(file.name);

@@ -7,8 +7,8 @@ import { damaged, hasCode, usage } from '../../util/errors.js';
 import { fingerprint } from '../../util/fingerprint.js';
 import type { Warn } from '../../util/warnings.js';
 import { type BlockRecord, type DataFile, describeEntity, type EntityRecord, type ParentLink } from '../manifest.js';
-import { BackupPart, peekHeader } from '../read/backup-part.js';
 import { checkFile } from '../read/integrity.js';
+import { FolderPart, peekHeader } from './folder-part.js';
 import { MANIFEST } from './names.js';
 
 const CHECKS_AT_ONCE = 8;
@@ -30,7 +30,7 @@ export class Parent {
   private faults: number = 0;
 
   private constructor(
-    readonly backup: BackupPart,
+    readonly backup: FolderPart,
     private readonly keys: Set<string>,
     readonly link: ParentLink,
     private readonly warn: Warn,
@@ -47,7 +47,7 @@ export class Parent {
     warn: Warn,
   ): Promise<Parent> {
     const relative = relativePath(folder.location, since);
-    const backup = await BackupPart.open(withoutLinks(folder).at(relative));
+    const backup = await FolderPart.open(withoutLinks(folder).at(relative));
     if (!backup) throw usage(`--since ${since} holds no backup`, 'A sharded backup needs the same --shard.');
     const { header } = backup;
     const hint = 'Leave out --since to take a full backup.';

@@ -1,6 +1,6 @@
 import type { Store } from '../../stores/store.js';
 import type { Totals } from '../manifest.js';
-import type { WriteFlags } from '../repository.js';
+import type { WriteFlags } from './backup-job.js';
 
 /** Where in a folder one part of a backup is written, and how it then comes to count. */
 export interface PartPlace {

@@ -3,8 +3,8 @@ import { type Store, withChanges } from '../../stores/store.js';
 import { collect, inLanes } from '../../util/async.js';
 import { hasCode } from '../../util/errors.js';
 import type { Header } from '../manifest.js';
-import { BackupPart, peekHeader } from '../read/backup-part.js';
 import { deleteNotes, refuseIfNoted, withdrawNote } from './children.js';
+import { FolderPart, peekHeader } from './folder-part.js';
 import {
   choiceFile,
   isBookkeeping,
@@ -103,7 +103,7 @@ async function contentsOf(
     const unfinished = await peekHeader(folder, MARKER);
     if (unfinished)
       return { files: [...(await leftoversOf(folder, names, unfinished, {})), MARKER], header: unfinished };
-    const part = await BackupPart.read(folder);
+    const part = await FolderPart.read(folder);
     return { files: await filesOf(part), header: part.header };
   } catch (error) {
     if (!hasCode(error, 'ACCESS') && !hasCode(error, 'DAMAGED')) throw error;

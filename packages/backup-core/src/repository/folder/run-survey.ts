@@ -5,9 +5,9 @@ import { allDone, collect, inLanes } from '../../util/async.js';
 import { hasCode, usage } from '../../util/errors.js';
 import { Lock } from '../lock/lock.js';
 import type { Header } from '../manifest.js';
-import { peekHeader, unfinishedHeader } from '../read/backup-part.js';
 import type { FolderState } from './decide.js';
 import { isAbandoned, lastWorkIn } from './earlier-runs.js';
+import { peekHeader, unfinishedHeader } from './folder-part.js';
 import {
   attemptFolder,
   choiceFile,

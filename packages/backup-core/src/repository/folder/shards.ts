@@ -6,8 +6,8 @@ import { allDone } from '../../util/async.js';
 import { damaged, someOf } from '../../util/errors.js';
 import { fingerprint } from '../../util/fingerprint.js';
 import type { Header } from '../manifest.js';
-import { BackupPart, peekHeader } from '../read/backup-part.js';
 import { Backup } from '../read/backup.js';
+import { FolderPart, peekHeader } from './folder-part.js';
 import {
   choiceFile,
   isSafeName,
@@ -70,13 +70,13 @@ export async function findShard(whole: Store, shard: Shard): Promise<Store> {
 }
 
 /** The backup in a folder, with or without shards. Undefined if the folder is not ours. */
-export async function openBackup(folder: Store): Promise<Backup | undefined> {
-  const whole = await BackupPart.open(folder);
+export async function openBackup(folder: Store): Promise<Backup<FolderPart> | undefined> {
+  const whole = await FolderPart.open(folder);
   if (whole) return new Backup(folder, [whole]);
   const folders = await shardFoldersOf(folder);
   if (folders.length === 0) return undefined;
-  const parts: (BackupPart | undefined)[] = [];
-  for (const name of folders) parts.push(name === undefined ? undefined : await BackupPart.open(folder.at(name)));
+  const parts: (FolderPart | undefined)[] = [];
+  for (const name of folders) parts.push(name === undefined ? undefined : await FolderPart.open(folder.at(name)));
   checkShards(
     folder,
     folders,
@@ -141,7 +141,7 @@ function areNightsApart(timesMs: readonly number[]): boolean {
 }
 
 /** Shards with no run recorded are taken for one backup, but their times may speak against that. */
-function warningsOfShards(location: string, parts: readonly BackupPart[]): string[] {
+function warningsOfShards(location: string, parts: readonly FolderPart[]): string[] {
   if (parts.some(({ header }) => header.run !== undefined)) return [];
   if (!areNightsApart(parts.map(({ header }) => Date.parse(header.started)))) return [];
   return [`the shards in ${location} were begun over 12 hours apart, and may be of different exports`];

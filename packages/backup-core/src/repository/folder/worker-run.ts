@@ -5,12 +5,12 @@ import type { Store } from '../../stores/store.js';
 import { collect } from '../../util/async.js';
 import { damaged, unlessCode, usage } from '../../util/errors.js';
 import { Lock } from '../lock/lock.js';
-import { BackupPart, unfinishedHeader } from '../read/backup-part.js';
-import type { RunRequest, WorkerAttempt, WorkerRun } from '../repository.js';
+import type { RunRequest, WorkerAttempt, WorkerRun } from './backup-job.js';
 import { refuseIfBuiltOn } from './children.js';
 import { chooseAttempt, commitIfWhole, refuseEmptyRun } from './commit-run.js';
 import { decide, finishedByAnotherJob } from './decide.js';
 import { refuseUnlessRetry } from './earlier-runs.js';
+import { FolderPart, unfinishedHeader } from './folder-part.js';
 import { attemptFolder, isAttemptAt, LOCK_PREFIX, type QueuedShard } from './names.js';
 import type { PartPlace } from './part-place.js';
 import { removeAttempt } from './remove.js';
@@ -78,7 +78,7 @@ export async function placeOfAttempt(
 async function readableChoice(whole: Store, shard: QueuedShard): Promise<string | undefined> {
   const chosen = await chosenAttempt(whole, shard);
   if (chosen === undefined) return undefined;
-  return BackupPart.read(whole.at(chosen)).then(() => chosen, unlessCode('ACCESS'));
+  return FolderPart.read(whole.at(chosen)).then(() => chosen, unlessCode('ACCESS'));
 }
 
 async function attemptsAt(whole: Store, shard: QueuedShard): Promise<string[]> {

@@ -27,7 +27,7 @@ export async function openBackupSource(
   const { signal, warn } = reading;
   for (const part of backup.parts) {
     await part.checkCommonFiles();
-    await part.chain();
+    await part.checkChain();
   }
   const isSmall = sumOf(backup.parts, ({ manifestBytes }) => manifestBytes) <= REMEMBERED_BYTES;
   const remembered = isSmall ? await collect(chosenEntries(backup, selection, signal)) : undefined;
@@ -76,6 +76,7 @@ export async function openBackupSource(
 
 async function checkEntry(entry: ChosenEntry, checked: Set<string>): Promise<void> {
   const { part, record, blocks } = entry;
+  if (!part.checksWholeFiles) return drain(readBlocks([{ entry, blocks }]));
   const isWhole = blocks.length === record.blocks.length;
   for (const [index, file] of record.files.entries()) {
     const holder = await part.holderOf(file);

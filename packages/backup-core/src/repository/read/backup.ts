@@ -6,14 +6,14 @@ import type { Header, Totals } from '../manifest.js';
 import type { BackupEntry, BackupPart } from './backup-part.js';
 
 /** A finished backup, with all its shards as one. */
-export class Backup {
+export class Backup<Part extends BackupPart = BackupPart> {
   /** What all its parts agree on: the format, the source and the kind. The id is that of the first. */
   readonly header: Pick<Header, 'id' | 'format' | 'settings' | 'server' | 'snapshot' | 'parent'>;
   readonly selection: History;
 
   constructor(
     readonly store: Store,
-    readonly parts: readonly BackupPart[],
+    readonly parts: readonly Part[],
     /** What is uncertain about it. */
     readonly warnings: readonly string[] = [],
   ) {

@@ -1,6 +1,6 @@
 import { crc32 } from 'node:zlib';
 import { loadFormat } from '../../formats/registry.js';
-import type { Batch } from '../../model/batch.js';
+import { type Batch, projectBatch } from '../../model/batch.js';
 import type { Entity } from '../../model/entity.js';
 import { fileIn, type RandomAccessFile } from '../../stores/random-access.js';
 import { awaitedLater } from '../../util/async.js';
@@ -104,15 +104,13 @@ async function readRun<T extends BackupEntry>(
   });
 }
 
-/** The batch has the columns that its file was written from. */
-export async function decodeBlock({ block, bytes, source }: RawBlock): Promise<Batch> {
+/** The batch has the columns of the entry's entity, whichever the block was written from. */
+export async function decodeBlock({ entry, block, bytes, source }: RawBlock): Promise<Batch> {
   const { holder, record, entity } = source;
   const format = await loadFormat(record.format ?? holder.header.format);
   try {
-    return await format.decode(
-      { bytes, entity, rows: block.rows, offset: block.offset, file: source },
-      holder.header.settings,
-    );
+    const stored = { bytes, entity, rows: block.rows, offset: block.offset, file: source };
+    return projectBatch(await format.decode(stored, holder.header.settings), entry.entity);
   } catch (error) {
     throw withPlace(placeOf(source, block), error);
   }

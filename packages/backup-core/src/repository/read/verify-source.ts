@@ -56,7 +56,8 @@ export async function openVerifySource(backup: Backup, warn: Warn, looksForStray
   async function* read(entry: BackupEntry, { signal }: ReadRequest): AsyncGenerator<Batch> {
     const { part, record, entity } = entry;
     const present: boolean[] = [];
-    for (const file of record.files) present.push(await look((await part.holderOf(file)).store, file));
+    for (const file of record.files)
+      present.push(!part.checksWholeFiles || (await look((await part.holderOf(file)).store, file)));
     for (const block of record.blocks.filter(({ file }) => present[file])) {
       signal.throwIfAborted();
       const batch = await noting(async () => {
@@ -74,7 +75,7 @@ export async function openVerifySource(backup: Backup, warn: Warn, looksForStray
   }
 
   for (const part of parts) {
-    await part.chain();
+    await part.checkChain();
     seen.set(locationOf(part.store, MANIFEST), Promise.resolve(true));
     for (const file of part.trailer.files) await look(part.store, file);
     for (const file of await part.serverFiles()) await look((await part.holderOf(file)).store, file);

@@ -7,13 +7,13 @@ import { fileIn, type RandomAccessFile } from '../../stores/random-access.js';
 import type { Store } from '../../stores/store.js';
 import { inLanes } from '../../util/async.js';
 import { unlessCode } from '../../util/errors.js';
+import type { BackupWriter } from '../folder/backup-job.js';
 import { isServerFile } from '../folder/own-files.js';
 import { deleteOwn } from '../folder/remove.js';
 import { type Journal, Saver, timeLine } from '../journal.js';
 import { objectsOf } from '../lines.js';
 import { SERVER_FILES } from '../manifest.js';
 import { checkFile } from '../read/integrity.js';
-import type { BackupWriter } from '../repository.js';
 
 const CHECKS_AT_ONCE = 8;
 

@@ -1,17 +1,15 @@
 import { loadFormat } from '../../formats/registry.js';
 import { type Entity, entityKey } from '../../model/entity.js';
-import { restoreKey, type Start } from '../../model/row-key.js';
+import { restoreKey } from '../../model/row-key.js';
 import { refuseUnordered } from '../../pipeline/check-order.js';
-import { shortcutOf } from '../../pipeline/shortcut.js';
 import type { Outcome, Sink, SinkContext } from '../../pipeline/sink.js';
 import type { Slice } from '../../pipeline/source.js';
 import type { FetchedFiles } from '../../pipeline/whole-files.js';
 import { hasStructure } from '../../selection/history.js';
-import { allDone, awaitedLater } from '../../util/async.js';
-import { type BackupError, usage, withPlace } from '../../util/errors.js';
+import { allDone } from '../../util/async.js';
+import type { BackupJob, BackupWriter } from '../folder/backup-job.js';
 import { Saver } from '../journal.js';
 import { describeEntity, pointsOf } from '../manifest.js';
-import type { BackupJob, BackupWriter } from '../repository.js';
 import { type Draft, ownFilesOf } from './draft.js';
 import type { Drafts } from './drafts.js';
 import { EntityWriter } from './entity-writer.js';
@@ -19,10 +17,10 @@ import { FileNamer } from './file-names.js';
 import { stillHasLastRow } from './last-row.js';
 import type { Placement } from './placement.js';
 import { Schemas } from './schemas.js';
+import { changedSnapshot, extentIn, restOf } from './snapshot-slices.js';
 import { writeManifest } from './write-manifest.js';
+import { type BegunEntity, writeSlice } from './write-slice.js';
 
-/** A remote store takes a while to close a file, so some may be closing while the next is read. */
-const FINISHING_AT_ONCE = 8;
 /** Past this many drafts that the journal lacks, writing waits for it. */
 const MOST_UNSAVED = 5000;
 /** A backup that is open for writing. */
@@ -36,13 +34,6 @@ export interface OpenBackup {
   readonly rosters: Placement;
   /** The server's files, which are in the store already. */
   readonly snapshot: FetchedFiles | undefined;
-}
-
-export function changedSnapshot(): BackupError {
-  return usage(
-    "a snapshot holds a server's own files, so nothing may rename, change or drop rows on the way into it",
-    'Do that when you import or convert it, or export without --snapshot.',
-  );
 }
 
 /** Writes slices as blocks, keeps the journal, and ends with the manifest. */
@@ -77,39 +68,17 @@ export class BackupSink implements Sink {
 
   async write(given: Slice): Promise<void> {
     refuseUnordered(given);
-    const slice = this.backup.snapshot ? this.restOf(given) : given;
+    const slice = this.backup.snapshot ? restOf(given) : given;
+    this.entitiesSeen += slice.entities.length;
     const begun = await allDone(slice.entities.map((entity) => this.begin(slice, entity)));
-    const writers = new Map(begun.flatMap(({ writer }) => (writer ? [[writer.entity, writer] as const] : [])));
-    if (writers.size === 0) return;
-    const finishing: Promise<void>[] = [];
-    const finish = async (writer: EntityWriter): Promise<void> => {
-      writers.delete(writer.entity);
-      finishing.push(awaitedLater(this.finishEntity(writer)));
-      if (finishing.length > FINISHING_AT_ONCE) await finishing.shift();
-    };
-    let current: EntityWriter | undefined;
-    try {
-      const { signal } = this.context;
-      for await (const batch of slice.read({ signal, starts: begun.map(({ start }) => start) })) {
-        signal.throwIfAborted();
+    await writeSlice(slice, begun, {
+      signal: this.context.signal,
+      onBatch: (writer) => {
         this.saver.check();
-        if (current?.entity !== batch.entity) {
-          if (current) await finish(current);
-          current = writers.get(batch.entity);
-          if (!current) throw new Error(`a batch of ${batch.entity.name} came out of turn`);
-          this.active.add(current);
-        }
-        await current
-          .write(batch)
-          .catch((error: unknown) => Promise.reject(withPlace(batch.entity.name, error) as Error));
-      }
-      for (const writer of writers.values()) await finish(writer);
-      await allDone(finishing);
-    } catch (error) {
-      await Promise.allSettled(finishing);
-      await current?.abort();
-      throw error;
-    }
+        this.active.add(writer);
+      },
+      onFinished: (writer, draft) => this.finished(writer, draft),
+    });
     if (this.backup.drafts.backlog > MOST_UNSAVED) await this.saver.now();
   }
 
@@ -147,16 +116,8 @@ export class BackupSink implements Sink {
     }
   }
 
-  /** The slice with only the rows that the server's files lack. */
-  private restOf(slice: Slice): Slice {
-    const shortcut = shortcutOf(slice);
-    if (!shortcut) throw changedSnapshot();
-    this.entitiesSeen += slice.entities.length;
-    return { ...slice, read: shortcut.readRest };
-  }
-
   /** Numbers are given before the first wait, so they follow the source's order. */
-  private async begin(slice: Slice, entity: Entity): Promise<{ writer?: EntityWriter; start: Start }> {
+  private async begin(slice: Slice, entity: Entity): Promise<BegunEntity> {
     const { tally, signal } = this.context;
     const { job, drafts, schemas, rows, rosters } = this.backup;
     const { store, parent } = this.backup.writer;
@@ -197,17 +158,13 @@ export class BackupSink implements Sink {
     return { number: this.lastNumber, stem: this.backup.namer.stem(entity, this.lastNumber) };
   }
 
-  private async finishEntity(writer: EntityWriter): Promise<void> {
-    try {
-      const draft = await writer.finish();
-      this.active.delete(writer);
-      this.backup.drafts.add(draft);
-      const inFiles = draft.kind === 'roster' ? undefined : this.backup.snapshot?.extents.get(draft.name);
-      this.context.tally.entityDone(writer.entity, inFiles?.points ?? pointsOf(draft.blocks));
-    } catch (error) {
-      await writer.abort();
-      throw withPlace(writer.entity.name, error);
-    }
+  private finished(writer: EntityWriter, draft: Draft): void {
+    this.active.delete(writer);
+    this.backup.drafts.add(draft);
+    this.context.tally.entityDone(
+      writer.entity,
+      extentIn(this.backup.snapshot, draft)?.points ?? pointsOf(draft.blocks),
+    );
   }
 }
 

@@ -15,7 +15,7 @@ import type { EntityFiles, Placement } from './placement.js';
 
 export interface EntityWriting {
   readonly place: Pick<Draft, 'number' | 'stem' | 'schema'>;
-  readonly placement: Placement;
+  readonly placement: Pick<Placement, 'begin' | 'partitionAt'>;
   readonly precision: Precision;
   readonly borrowable: Borrowable | undefined;
   readonly tally: Tally;
@@ -90,7 +90,7 @@ export class EntityWriter {
       tally.moved(points, 0);
     } else {
       const range = rangeOf(batch.times);
-      const location = await this.output.add(batch);
+      const location = await this.output.add(batch, digest);
       const times = { first: String(range.first), last: String(range.last) };
       const shape = shapeOf(batch.times, range);
       this.blocks.push({ ...location, rows: batch.times.length, points, ...times, digest, shape });

@@ -3,13 +3,14 @@ import type { Sink, SinkContext } from '../../pipeline/sink.js';
 import type { Origin } from '../../pipeline/source.js';
 import type { FetchFiles, ListenOptions } from '../../pipeline/whole-files.js';
 import { readingBack } from '../../stores/encryption.js';
+import type { BackupFolder } from '../folder/backup-folder.js';
+import type { BackupJob, BackupWriter } from '../folder/backup-job.js';
+import type { FolderPart } from '../folder/folder-part.js';
 import { ROSTERS, WORK } from '../folder/names.js';
 import type { Reservation } from '../folder/own-files.js';
 import { pointsOfRecord } from '../manifest.js';
-import type { BackupPart } from '../read/backup-part.js';
-import type { BackupJob, BackupWriter, Repository } from '../repository.js';
 import { SnapshotFileStore } from '../snapshot/snapshot-file-store.js';
-import { BackupSink, changedSnapshot } from './backup-sink.js';
+import { BackupSink } from './backup-sink.js';
 import { FileNamer } from './file-names.js';
 import type { FileLayout } from './layouts.js';
 import { type OwnFileSettings, placeInOwnFiles } from './place-in-own-files.js';
@@ -17,6 +18,7 @@ import { placeInPartitions } from './place-in-partitions.js';
 import type { Placement } from './placement.js';
 import { recoverDrafts } from './recover-drafts.js';
 import { Schemas } from './schemas.js';
+import { prepareSnapshot } from './snapshot-slices.js';
 
 /** For what a backup's own format cannot hold, and for packs. */
 const SIDE_FORMAT = 'LZ4';
@@ -30,23 +32,23 @@ export interface BackupSettings extends Omit<BackupJob, 'origin' | 'reservation'
 
 /** Makes every check of `openBackupSink`, and writes nothing. Gives the backup if nothing is left to do. */
 export async function checkBackupSink(
-  repository: Repository,
+  folder: BackupFolder,
   origin: Origin,
   settings: BackupSettings,
   context: SinkContext,
-): Promise<BackupPart | undefined> {
-  return repository.check((await planBackup(origin, settings, context)).job, context);
+): Promise<FolderPart | undefined> {
+  return folder.check((await planBackup(origin, settings, context)).job, context);
 }
 
 export async function openBackupSink(
-  repository: Repository,
+  folder: BackupFolder,
   origin: Origin,
   settings: BackupSettings,
   context: SinkContext,
 ): Promise<Sink> {
   const { job, namer, fetchFiles } = await planBackup(origin, settings, context);
   const schemas = await Schemas.of(origin);
-  const writer = await repository.begin(job, context);
+  const writer = await folder.begin(job, context);
   if (writer.finished) return finishedSink(writer, writer.finished, context);
   try {
     const drafts = await recoverDrafts(writer, job, schemas, context);
@@ -63,7 +65,7 @@ export async function openBackupSink(
 async function planBackup(
   origin: Origin,
   settings: BackupSettings,
-  { shortcut }: SinkContext,
+  context: SinkContext,
 ): Promise<{ job: BackupJob; namer: FileNamer; fetchFiles: FetchFiles | undefined }> {
   const { snapshot, layout } = settings;
   const namer = await FileNamer.of(settings.naming, origin.entities());
@@ -73,9 +75,7 @@ async function planBackup(
     patterns: [...(layout ? [] : [{ prefix: '', extension }]), { prefix: `${ROSTERS}/`, extension }],
   };
   const job = { ...settings, origin, reservation, isSnapshot: snapshot !== undefined };
-  if (!snapshot) return { job, namer, fetchFiles: undefined };
-  if (shortcut?.files.kind !== 'live') throw changedSnapshot();
-  return { job, namer, fetchFiles: await shortcut.files.prepare(snapshot) };
+  return { job, namer, fetchFiles: snapshot && (await prepareSnapshot(context, snapshot)) };
 }
 
 async function placementsOf(
@@ -96,7 +96,7 @@ async function placementsOf(
 }
 
 /** An earlier run wrote everything, and at most has to be tidied up after. */
-function finishedSink(writer: BackupWriter, part: BackupPart, { tally }: SinkContext): Sink {
+function finishedSink(writer: BackupWriter, part: FolderPart, { tally }: SinkContext): Sink {
   return {
     write: () => Promise.resolve(),
     async finish() {

@@ -26,7 +26,7 @@ export interface Placement {
 /** Takes the blocks of one entity, one at a time. */
 export interface EntityFiles {
   /** `file` is a place in the entity's list. */
-  add(batch: Batch): Promise<BlockLocation & Pick<BlockRecord, 'file'>>;
+  add(batch: Batch, digest: string): Promise<BlockLocation & Pick<BlockRecord, 'file'>>;
   /** The entity's files as a resumed job could go on with them. Undefined if it could not from here. */
   resumePoint(): ResumePoint | undefined;
   /** Gives the number of escapes. */

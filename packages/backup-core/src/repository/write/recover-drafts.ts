@@ -1,12 +1,12 @@
 import { type Entity, entityKey } from '../../model/entity.js';
 import type { JobContext } from '../../pipeline/job-context.js';
 import { someOf } from '../../util/errors.js';
+import type { BackupJob, BackupWriter } from '../folder/backup-job.js';
 import { isAbandoned } from '../folder/earlier-runs.js';
 import { isReservation, isServerFile, leftoversOf, refuseTakenNames, reserve } from '../folder/own-files.js';
 import { deleteOwn } from '../folder/remove.js';
 import { isJournalFile } from '../journal.js';
 import { describeEntity } from '../manifest.js';
-import type { BackupJob, BackupWriter } from '../repository.js';
 import { structureOf } from '../structure.js';
 import type { Draft } from './draft.js';
 import { Drafts } from './drafts.js';

@@ -16,6 +16,7 @@ import {
   type Trailer,
 } from '../manifest.js';
 import type { Draft } from './draft.js';
+import { extentIn } from './snapshot-slices.js';
 
 export interface ManifestContents {
   readonly snapshot?: FetchedFiles | undefined;
@@ -55,7 +56,7 @@ export async function writeManifest(store: Store, contents: ManifestContents): P
       contents.catalogFile === undefined ? undefined : await create(contents.catalogFile, 'FILE_NAME,ENTITY_PATH\r\n');
     for await (const { number, stem, structure, escapes: own, ...rest } of contents.drafts) {
       const drafted = { ...rest, schema: undefined };
-      const extent = drafted.kind === 'roster' ? undefined : contents.snapshot?.extents.get(drafted.name);
+      const extent = extentIn(contents.snapshot, drafted);
       const record = extent ? { ...drafted, extent: recordOfExtent(extent) } : drafted;
       for (const text of linesOfRecord(record)) await manifest.print(text);
       await structures?.print(line(structure));

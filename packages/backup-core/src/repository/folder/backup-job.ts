@@ -1,15 +1,12 @@
-import type { CsvDialect } from '../formats/format.js';
-import type { FormatName } from '../formats/registry.js';
-import type { JobContext } from '../pipeline/job-context.js';
-import type { Origin } from '../pipeline/source.js';
-import type { Shard } from '../selection/selection.js';
-import type { Store } from '../stores/store.js';
-import type { Reservation } from './folder/own-files.js';
-import type { Parent } from './folder/parent.js';
-import type { Header, Totals } from './manifest.js';
-import type { BackupPart } from './read/backup-part.js';
-import type { Backup } from './read/backup.js';
-import type { Naming } from './write/file-names.js';
+import type { CsvDialect } from '../../formats/format.js';
+import type { FormatName } from '../../formats/registry.js';
+import type { Origin } from '../../pipeline/source.js';
+import type { Store } from '../../stores/store.js';
+import type { Header, Totals } from '../manifest.js';
+import type { Naming } from '../write/file-names.js';
+import type { FolderPart } from './folder-part.js';
+import type { Reservation } from './own-files.js';
+import type { Parent } from './parent.js';
 
 /** What a job does with backups that are there already. */
 export interface WriteFlags {
@@ -70,26 +67,11 @@ export interface BackupWriter {
   readonly names: readonly string[];
   readonly parent: Parent | undefined;
   /** Set if an earlier run left nothing to write. */
-  readonly finished: BackupPart | undefined;
+  readonly finished: FolderPart | undefined;
   /** Fails if another job has taken over. */
   check(): Promise<void>;
   /** Call once the manifest is written and synced. Removes what the backup replaces. */
   commit(totals: Totals): Promise<void>;
   /** Runs last, after a failure too. */
   close(): Promise<void>;
-}
-
-/** The only code that knows how backups lie in a store. Whatever it replaces, it removes as part of a commit. */
-export interface Repository {
-  /** The finished backups, the latest first. Fails if there is only an unfinished one. */
-  list(): Promise<Backup[]>;
-  /** What `now()` meant to the run that a job would go on with. */
-  resumedNow(flags: WriteFlags, shard: Shard | undefined): Promise<number | undefined>;
-  /** Makes the checks of `begin`, and writes nothing. Gives the backup if nothing is left to do. */
-  check(job: BackupJob, context: JobContext): Promise<BackupPart | undefined>;
-  begin(job: BackupJob, context: JobContext): Promise<BackupWriter>;
-  /** Decides, once for all workers, which run their shards belong to. Writes nothing. */
-  planRun(request: RunRequest): Promise<WorkerRun>;
-  /** Call once all the shards of a run are committed. */
-  commitRun(run: WorkerRun): Promise<void>;
 }

@@ -1,13 +1,13 @@
 import { inLanes } from '../../util/async.js';
 import { damaged, hasCode } from '../../util/errors.js';
 import type { DataFile } from '../manifest.js';
-import type { BackupPart } from './backup-part.js';
-import { checkSize, DAMAGE_HINT } from './integrity.js';
+import { checkSize, DAMAGE_HINT } from '../read/integrity.js';
+import type { FolderPart } from './folder-part.js';
 
 const CHECKS_AT_ONCE = 16;
 
 /** Fails unless the chain of each part is there, and each file that it needs is there at its size. Reads no rows. */
-export async function checkPresence(parts: readonly BackupPart[]): Promise<void> {
+export async function checkPresence(parts: readonly FolderPart[]): Promise<void> {
   let firstFault: string | undefined;
   let faults = 0;
   for (const part of parts) {
@@ -27,7 +27,7 @@ export async function checkPresence(parts: readonly BackupPart[]): Promise<void>
   throw damaged(faults > 1 ? `${firstFault} (the first of ${faults} faults)` : firstFault, DAMAGE_HINT);
 }
 
-async function* filesNeededBy(part: BackupPart): AsyncGenerator<DataFile> {
+async function* filesNeededBy(part: FolderPart): AsyncGenerator<DataFile> {
   yield* part.trailer.files;
   const sharedFiles = new Set<string>();
   for await (const record of part.records()) {
