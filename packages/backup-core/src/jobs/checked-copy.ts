@@ -1,10 +1,11 @@
-import { defer, from, type Observable, type OperatorFunction, switchMap, tap } from 'rxjs';
+import { defer, type Observable, type OperatorFunction, tap } from 'rxjs';
 import type { CopiedDeclarations } from '../iotdb/compare/copied-declarations.js';
 import type { FinishedCopy } from '../iotdb/compare/entity-comparison.js';
 import { collect } from '../util/async.js';
 import { entityKey } from '../model/entity.js';
 import type { Origin, Slice } from '../pipeline/source.js';
 import type { JobEvent, SummaryEvent } from '../pipeline/events.js';
+import { refused } from '../util/errors.js';
 import { compareWithServer, type CompareWithServerOptions } from './compare-with-server.js';
 import { thenCheck, withoutDone } from './then-check.js';
 import type { RestoreSettings } from './to-server.js';
@@ -17,7 +18,7 @@ export interface CopySettings {
   readonly isResumed: boolean;
 }
 
-/** Copies a source into a sink, then reads it again and compares it with the target. */
+/** Copies a source of any kind into a sink, then reads it again and compares it with the target. */
 export function checkedCopy(
   source: Observable<Slice>,
   sinkWith: (settings: Pick<RestoreSettings, 'onPlanned'>) => OperatorFunction<Slice, JobEvent>,
@@ -27,27 +28,38 @@ export function checkedCopy(
   return defer(() => {
     const points = new Map<string, number>();
     let origin: Origin;
+    let entities: FinishedCopy['entities'];
     let declarations: CopiedDeclarations;
     const sink = sinkWith({
       async onPlanned(plan) {
         const { CopiedDeclarations } = await import('../iotdb/compare/copied-declarations.js');
         declarations = await CopiedDeclarations.read(plan);
+        origin = plan.origin;
+        entities = new Map((await collect(origin.entities())).map((entity) => [entityKey(entity), entity]));
       },
     });
     const copying = source.pipe(
-      tap((slice) => (origin = slice.origin)),
       sink,
       tap((event) => event.type === 'done' && points.set(entityKey(event), event.points)),
     );
-    const describe = async ({ keptPoints = 0 }: SummaryEvent): Promise<FinishedCopy> => {
-      const entities = new Map((await collect(origin.entities())).map((entity) => [entityKey(entity), entity]));
-      const mostKept = isResumed ? Infinity : keptPoints;
-      return { startedMs, entities, declarations, points, mostKept: ifExists === 'keep' ? mostKept : undefined };
+    const check = ({ keptPoints = 0 }: SummaryEvent): Observable<JobEvent> => {
+      const mostKept = ifExists !== 'keep' ? undefined : isResumed ? Infinity : keptPoints;
+      return source.pipe(
+        tap((slice) => requireSameSource(origin, slice.origin)),
+        compareWithServer(target, { startedMs, entities, declarations, points, mostKept }),
+        withoutDone,
+      );
     };
-    const check = (summary: SummaryEvent): Observable<JobEvent> =>
-      from(describe(summary)).pipe(switchMap((copy) => source.pipe(compareWithServer(target, copy), withoutDone)));
     return thenCheck(copying, check, merge);
   });
+}
+
+function requireSameSource(copied: Origin, found: Origin): void {
+  if (found.identity === copied.identity) return;
+  throw refused(
+    `${copied.label} has changed since it was read, so the rows are stored but not verified`,
+    'Run the job again once nothing else writes there.',
+  );
 }
 
 function merge(copied: SummaryEvent, checked: SummaryEvent): SummaryEvent {
@@ -56,7 +68,7 @@ function merge(copied: SummaryEvent, checked: SummaryEvent): SummaryEvent {
     ...copied,
     verified,
     extraPoints,
-    uncopiedPoints,
+    ...(uncopiedPoints !== undefined && { uncopiedPoints }),
     ...(expiredPoints !== undefined && { expiredPoints }),
     ...(keptPoints !== undefined && { keptPoints }),
   };

@@ -1,13 +1,12 @@
-import type { Observable, OperatorFunction } from 'rxjs';
+import type { Observable } from 'rxjs';
 import type { JobEvent } from '../pipeline/events.js';
-import type { Slice } from '../pipeline/source.js';
 import { usage } from '../util/errors.js';
-import { checkedCopy } from './checked-copy.js';
 import { choiceOf, jobOf, requireChoice, serverNowOf, stagesOf, type WorkerSettings } from './job.js';
 import { checkOptions, only } from './options/check.js';
-import { type ConnectionOptions, COPY_OPTIONS, type CopyOptions, FROM_SERVER, TO_SERVER } from './options/options.js';
+import { type ConnectionOptions, COPY_OPTIONS, type CopyOptions, FROM_SERVER } from './options/options.js';
+import { restoreFrom } from './restore-job.js';
 import { fromServer } from './sources.js';
-import { checkpointNowOf, type RestoreSettings, restoreSettingsOf, toServer } from './to-server.js';
+import { checkpointNowOf, restoreSettingsOf } from './to-server.js';
 
 /** Server to server. */
 export function copyJob(given: CopyOptions, worker?: WorkerSettings): Observable<JobEvent> {
@@ -16,24 +15,14 @@ export function copyJob(given: CopyOptions, worker?: WorkerSettings): Observable
     requireChoice(options);
     if (options.toHost === undefined && options.toPort === undefined)
       throw usage('no target was given', 'Give --to-host and --to-port.');
-    const { host, port, toHost, toPort, shard, parallel, signal, ifExists, ttl } = options;
+    const { host, port, toHost, toPort, shard } = options;
     const job = [host, port, toHost, toPort, choiceOf(options)];
     const settings = worker ?? restoreSettingsOf(options, job, shard);
     // One `now()` for the copy and its check.
     const nowMs =
       worker?.nowMs ?? (await checkpointNowOf(options, settings.status)) ?? (await serverNowOf(options, warn));
     const source = fromServer(only(FROM_SERVER, options), { nowMs, warn }).pipe(stagesOf(options, worker));
-    const target = targetOf(options);
-    const sinkWith = (more: RestoreSettings): OperatorFunction<Slice, JobEvent> =>
-      toServer({ ...only(TO_SERVER, options), ...target }, { ...settings, ...more });
-    if (!options.verify || options.dryRun || worker?.onlyChecks) return source.pipe(sinkWith({}));
-    const isResumed = worker?.isRepeat ?? options.resume ?? false;
-    return checkedCopy(
-      source,
-      sinkWith,
-      { ...target, parallel, signal, ttl },
-      { startedMs: nowMs, ifExists, isResumed },
-    );
+    return restoreFrom(source, { ...options, ...targetOf(options) }, { ...settings, nowMs });
   });
 }
 

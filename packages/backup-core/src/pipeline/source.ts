@@ -113,6 +113,11 @@ export interface Source {
   close?(): void;
 }
 
+/** Whether the source is a server, whose rows may change between two readings. */
+export function isLive(origin: Origin): boolean {
+  return origin.timeRanges !== undefined;
+}
+
 /** How a stage warns. */
 export function warnThrough(origin: Origin): Warn {
   return (code, message) => origin.warnings?.next({ code, message });

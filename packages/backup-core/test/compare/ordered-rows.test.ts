@@ -1,10 +1,10 @@
 import { expect, test } from '@jest/globals';
 import { orderedRows } from '../../src/iotdb/compare/ordered-rows.js';
-import { collect } from '../../src/util/async.js';
+import { chunksOf, collect } from '../../src/util/async.js';
 import type { Batch } from '../../src/model/batch.js';
-import { columnOf } from '../../src/model/column.js';
+import { columnOf, valueAt } from '../../src/model/column.js';
 import type { Entity } from '../../src/model/entity.js';
-import { originOf } from '../support/memory.js';
+import { originOf, range } from '../support/memory.js';
 
 const entity: Entity = {
   kind: 'table',
@@ -14,25 +14,50 @@ const entity: Entity = {
   timeColumn: 'time',
   columns: [
     { name: 'id', type: 'STRING', role: 'tag' },
-    { name: 'v', type: 'BLOB' },
+    { name: 'v', type: 'INT32' },
   ],
 };
 
-async function timesOf(times: bigint[], bytesEach: number, devices = 'aaaa') {
-  const blob = columnOf('BLOB', [new Uint8Array(bytesEach)]);
+type Row = [id: string | null, time: number, value: number];
+
+async function ordered(rows: Row[], winner: 'first' | 'last', mostBytes?: number) {
+  let readings = 0;
   async function* read(): AsyncGenerator<Batch> {
-    for (const [row, time] of times.entries())
-      yield { entity, times: BigInt64Array.of(time), columns: [columnOf('STRING', [devices[row]]), blob] };
+    readings++;
+    for (const some of chunksOf(rows, 7)) {
+      const columns = [
+        columnOf(
+          'STRING',
+          some.map(([id]) => id),
+        ),
+        columnOf(
+          'INT32',
+          some.map(([, , value]) => value),
+        ),
+      ];
+      yield { entity, times: BigInt64Array.from(some, ([, time]) => BigInt(time)), columns };
+    }
   }
   const slice = { origin: originOf([entity]), entities: [entity], ordered: false, read };
-  const batches = await collect((await orderedRows(slice, new AbortController().signal))([entity]));
-  return batches.flatMap((batch) => [...batch.times].map(Number));
+  const batches = await collect((await orderedRows(slice, new AbortController().signal, winner, mostBytes))([entity]));
+  const given = batches.flatMap(({ times, columns }) =>
+    Array.from(times, (time, row) => [valueAt(columns[0], row), Number(time), valueAt(columns[1], row)]),
+  );
+  return { given, readings };
 }
 
-test('rows in no order are sorted if they are few, and otherwise must be in order', async () => {
-  expect(await timesOf([3n, 1n, 2n, 1n], 1)).toEqual([1, 2, 3]);
-  expect(await timesOf([1n, 2n, 3n], 30 << 20)).toEqual([1, 2, 3]);
-  await expect(timesOf([1n, 3n, 2n], 30 << 20)).rejects.toMatchObject({ code: 'USAGE' });
-  expect(await timesOf([2n, 3n, 1n], 30 << 20, 'bba')).toEqual([2, 3, 1]);
-  await expect(timesOf([1n, 2n, 3n], 30 << 20, 'aba')).rejects.toThrow('too many to sort');
+const IDS = ['', 'a', 'b', null];
+const sorted = (value: number) => IDS.flatMap((id) => range(50).map((time): Row => [id, time, value]));
+const shuffled = (value: number) => sorted(value).map((_, at, all) => all[(at * 77) % all.length]);
+
+test.each([undefined, 1000, 1])('rows in no order are sorted with room for %s bytes', async (mostBytes) => {
+  const rows = [...shuffled(1), ...shuffled(2).reverse()];
+  expect((await ordered(rows, 'first', mostBytes)).given).toEqual(sorted(1));
+  expect((await ordered(rows, 'last', mostBytes)).given).toEqual(sorted(2));
+});
+
+test('few rows are read once, and many that are in order twice', async () => {
+  expect((await ordered(shuffled(1), 'last')).readings).toBe(1);
+  const rows = [...sorted(1).slice(100), ...sorted(1).slice(0, 100)];
+  expect(await ordered(rows, 'last', 1000)).toEqual({ given: rows, readings: 2 });
 });

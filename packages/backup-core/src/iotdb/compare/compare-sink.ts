@@ -3,7 +3,7 @@ import { EntityTtls, oldestKept } from '../../catalog/entity-ttls.js';
 import type { Batch } from '../../model/batch.js';
 import type { Entity } from '../../model/entity.js';
 import type { Outcome, Sink, SinkContext } from '../../pipeline/sink.js';
-import type { Origin, Slice } from '../../pipeline/source.js';
+import { isLive, type Origin, type Slice } from '../../pipeline/source.js';
 import { BackupError } from '../../util/errors.js';
 import { warnOfEach } from '../../util/warnings.js';
 import { readClock } from '../configuration.js';
@@ -82,8 +82,8 @@ class CompareSink implements Sink {
 
   async write(slice: Slice): Promise<void> {
     if (slice.entities.length === 0) return;
-    const { server, range, report } = this.context;
-    const read = await orderedRows(slice, this.signal);
+    const { server, range, report, copy } = this.context;
+    const read = await orderedRows(slice, this.signal, copy?.mostKept === undefined ? 'last' : 'first');
     const comparisons = new Map(slice.entities.map((entity) => [entity, this.begin(entity)]));
     const comparisonOf = (entity: Entity): EntityComparison => comparisons.get(entity) as EntityComparison;
     const rowsOf = async function* (entities: readonly Entity[]): AsyncGenerator<Batch> {
@@ -130,7 +130,12 @@ class CompareSink implements Sink {
     }
     const outcome = { verified: true, ...(expiredPoints > 0 && { expiredPoints }) };
     if (!copy) return { ...outcome, newerPoints: morePoints };
-    return { ...outcome, extraPoints: morePoints, uncopiedPoints, ...(keptPoints > 0 && { keptPoints }) };
+    return {
+      ...outcome,
+      extraPoints: morePoints,
+      ...(isLive(origin) && { uncopiedPoints }),
+      ...(keptPoints > 0 && { keptPoints }),
+    };
   }
 
   close(): Promise<void> {

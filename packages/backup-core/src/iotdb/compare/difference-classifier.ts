@@ -8,6 +8,8 @@ import type { DifferenceReport } from './report.js';
 
 /** What a copy did with one entity. */
 export interface CopiedEntity {
+  /** Whether the source is a server, which may have gained points since. */
+  readonly mayGrow: boolean;
   /** How many points it took from the source, if this run knows. */
   readonly points: number | undefined;
   /** Whether a TTL may have taken some of those from the source since. */
@@ -58,7 +60,7 @@ export class DifferenceClassifier {
       trailing: source.trailing(),
       recent: source.recent,
     };
-    if (copied && found.trailing.points + found.recent.points > 0) this.undecided.push(found);
+    if (copied?.mayGrow && found.trailing.points + found.recent.points > 0) this.undecided.push(found);
     else this.settle(found, false, false);
   }
 
@@ -91,7 +93,7 @@ export class DifferenceClassifier {
   private addIdle(difference: Difference, isOnServer: boolean): void {
     if (isOnServer) this.report.add(difference);
     // It has no value, and may have been made since.
-    else if (this.copied) this.report.remark('the target lacks devices without rows in', this.whole.name);
+    else if (this.copied?.mayGrow) this.report.remark('the target lacks devices without rows in', this.whole.name);
     else this.report.add({ ...difference, declarations: ['this device, which has no rows, is not on the server'] });
   }
 

@@ -6,7 +6,7 @@ import { type Entity, entityKey } from '../../model/entity.js';
 import { MAX_TIME, ticksPerSecond } from '../../model/precision.js';
 import { isAllTime } from '../../model/time-set.js';
 import type { Tally } from '../../pipeline/job-context.js';
-import type { Origin } from '../../pipeline/source.js';
+import { isLive, type Origin } from '../../pipeline/source.js';
 import type { Server } from '../server.js';
 import type { FloatRules } from '../tree/lossy-encodings.js';
 import type { CopiedDeclarations } from './copied-declarations.js';
@@ -19,7 +19,7 @@ import type { ComparedRange } from './compared-range.js';
 /** How long after its time a writer may bring a point, while later ones are there already. */
 const LATENESS_MS = 60_000;
 
-/** What a copy did, for the comparison that follows it. */
+/** What a copy or an import did, for the comparison that follows it. */
 export interface FinishedCopy {
   readonly startedMs: number;
   /** What it listed, by `entityKey`. */
@@ -61,12 +61,13 @@ export class EntityComparison {
     private readonly entity: Entity,
     private readonly other: Entity | undefined,
   ) {
-    const { range, lifetimes, copy, report } = context;
+    const { origin, range, lifetimes, copy, report } = context;
     const chosen = (other && range.narrow(other)?.columns) ?? [];
     const counterpart = { entity: other, chosen, tags: range.tags };
     this.matched = matchEntity(copy ? asCopied(entity, copy) : entity, counterpart, timeBoundsOf(context, entity));
     this.isExpected = copy?.entities.has(entityKey(entity)) ?? true;
     const copied = copy && {
+      mayGrow: isLive(origin),
       points: this.isExpected ? copy.points.get(entityKey(entity)) : 0,
       mayExpire: lifetimes.source.of(entity) !== FOREVER,
       keeps: copy.mostKept !== undefined,

@@ -192,6 +192,10 @@ const SERVER_SINK = {
   }),
 };
 
+const CHECKING = {
+  verify: toggle('--verify', 'check afterwards that the target has every value of the source'),
+};
+
 const LISTENING = local({
   listen: text(
     '--listen HOST:PORT',
@@ -249,6 +253,7 @@ export const IMPORT_OPTIONS = {
   ...FOLDER_SOURCE,
   ...TO_SERVER,
   ...JOB,
+  ...CHECKING,
   ...QUEUE,
 };
 export const COPY_OPTIONS = {
@@ -258,7 +263,7 @@ export const COPY_OPTIONS = {
   ...RENAMING,
   ...TO_SERVER,
   ...JOB,
-  verify: toggle('--verify', 'check afterwards that the target has every value of the source'),
+  ...CHECKING,
   ...QUEUE,
 };
 export const CONVERT_OPTIONS = {
