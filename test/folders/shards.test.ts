@@ -50,7 +50,7 @@ test('shards of the first release stand until new ones are whole', async () => {
 
 test('in S3, shards replace each other, and a distant child is spared', async () => {
   const { endpoint, region, credentials, bucket } = await startS3();
-  const root = await s3Store(`s3://${bucket}/`, { endpoint, region, credentials });
+  const root = await s3Store(`s3://${bucket}/`, { s3Endpoint: endpoint, region, credentials });
   afterThisFile(() => root.close?.());
   const [sun, mon] = [root.at('2026/12/31'), root.at('2027/01/01')];
   await inShards(2, { folder: sun });

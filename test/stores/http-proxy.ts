@@ -24,3 +24,9 @@ export function forward({ host, port }: Address, incoming: IncomingMessage, outg
   );
   incoming.pipe(upstream.on('error', () => outgoing.destroy()));
 }
+
+/** Answers with an error as S3 words it, and gives true. */
+export function refuse(outgoing: ServerResponse, status: number, code: string, headers = {}) {
+  outgoing.writeHead(status, headers).end(`<Error><Code>${code}</Code><Message>refused</Message></Error>`);
+  return true;
+}

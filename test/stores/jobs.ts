@@ -61,7 +61,8 @@ export function describeJobs(name: string, { store, url, flags = [], env = {}, i
     });
     afterAll(() => Promise.all([erase(from), erase(to)]));
 
-    test('export, overwrite, increment, list, convert and import', async () => {
+    // The second test mostly waits, so the first runs beside it.
+    test.concurrent('export, overwrite, increment, list, convert and import', async () => {
       await succeed(...exporting('monday', 'root.plant.small.*'), '-c', 'tsfile');
       await succeed(...exporting('monday', 'root.plant.small.*'), ...unlock, '--overwrite');
       await expectSound('monday');
@@ -71,10 +72,10 @@ export function describeJobs(name: string, { store, url, flags = [], env = {}, i
       expect(await succeed('list', '-f', at('tuesday'), ...unlock)).toContain('3 devices, 7 points');
       await succeed('convert', '-f', at('tuesday'), '--to', at('flat'), '-c', 'parquet', ...lock, ...unlock);
       await succeed('import', '-f', at('flat'), ...unlock, ...loginFlags(target));
-      expect(await contentsOf(to)).toEqual(await contentsOf(from));
+      expect(await contentsOf(to)).toEqual(await contentsOf(from, 'root.plant.small'));
     });
 
-    test('a second writer is refused, and a kill within one device costs only its last part', async () => {
+    test.concurrent('a second writer is refused, and a kill within one device costs only its last part', async () => {
       const width = Math.ceil(partBytes / ROWS_A_PART / 2);
       const bytes = noise(ROWS_A_PART + width);
       for (let part = 0; part < PARTS; part++) {

@@ -1,4 +1,4 @@
-import { afterEach, beforeEach, describe, expect, test } from '@jest/globals';
+import { describe, expect, test } from '@jest/globals';
 import type { LinkOptions } from '../../packages/backup-core/src/stores/remote/link.js';
 import { readAll, type Store } from '../../packages/backup-core/src/stores/store.js';
 import type { FaultProxy } from '../support/fault-proxy.js';
@@ -12,20 +12,12 @@ export interface ProxiedStore {
   readonly data: FaultProxy;
 }
 
-/** What a store across a network promises when the network fails. */
+/** What a store across a network promises when the network fails. The tests mostly wait, so they run together. */
 export function describeFaults(title: string, open: (options: LinkOptions) => Promise<ProxiedStore>) {
   describe(`${title} on a bad network`, () => {
-    let store: Store, control: FaultProxy, data: FaultProxy;
-    const reopen = async (options: LinkOptions) => {
-      store?.close?.();
-      ({ store, control, data } = await open(options));
-    };
-    beforeEach(() => reopen({}));
-    afterEach(() => store.close?.());
-
-    test.each(['cut', 'stall'] as const)('a download goes on where a %s left it', async (kind) => {
+    test.concurrent.each(['cut', 'stall'] as const)('a download goes on where a %s left it', async (kind) => {
       const bytes = noise(6 * MIB);
-      if (kind === 'stall') await reopen({ stallMs: 1500 });
+      const { store, data } = await open(kind === 'stall' ? { stallMs: 1500 } : {});
       await store.put('file', bytes);
       data.inject({ kind, afterBytes: 2 * MIB, times: 2 });
       const read = await readAll(store, 'file', { start: 100, end: 6 * MIB - 100 });
@@ -34,16 +26,17 @@ export function describeFaults(title: string, open: (options: LinkOptions) => Pr
       expect(data.bytes.down).toBeLessThan(7 * MIB);
     });
 
-    test.each(['cut', 'stall'] as const)('an upload survives a %s in any part', async (kind) => {
+    test.concurrent.each(['cut', 'stall'] as const)('an upload survives a %s in any part', async (kind) => {
       const bytes = noise(36 * MIB);
-      if (kind === 'stall') await reopen({ stallMs: 1500 });
+      const { store, data } = await open(kind === 'stall' ? { stallMs: 1500 } : {});
       for (const megabytes of [3, 21, 9]) data.inject({ kind, direction: 'up', afterBytes: megabytes * MIB });
       await writeFile(store, 'file', bytes);
       expect(data.strikes).toBe(3);
       expect(digestOf(await readAll(store, 'file'))).toBe(digestOf(bytes));
     });
 
-    test('whichever answer is lost, each write happens once', async () => {
+    test.concurrent('whichever answer is lost, each write happens once', async () => {
+      const { store, control } = await open({});
       const before = control.bytes.down;
       const exercise = async (name: string) => {
         expect(await store.putIfAbsent(`${name}-from`, Buffer.from('first'))).toBe(true);
@@ -66,8 +59,8 @@ export function describeFaults(title: string, open: (options: LinkOptions) => Pr
       expect(control.strikes).toBeGreaterThan(10);
     });
 
-    test('a writer waits while the store takes nothing', async () => {
-      await reopen({ stallMs: 1500 });
+    test.concurrent('a writer waits while the store takes nothing', async () => {
+      const { store, data } = await open({ stallMs: 1500 });
       const writer = await store.create('file');
       let written = 0;
       let writtenAtRetry = 0;
@@ -79,8 +72,8 @@ export function describeFaults(title: string, open: (options: LinkOptions) => Pr
       expect(await namesIn(store)).toEqual([]);
     });
 
-    test('a server that refuses for a while is waited for, but not for ever', async () => {
-      await reopen({ patienceMs: 1500 });
+    test.concurrent('a server that refuses for a while is waited for, but not for ever', async () => {
+      const { store, control } = await open({ patienceMs: 1500 });
       control.refuse(2);
       expect([await store.size('file'), control.strikes]).toEqual([undefined, 2]);
       control.refuse();
@@ -91,9 +84,9 @@ export function describeFaults(title: string, open: (options: LinkOptions) => Pr
       });
     });
 
-    test('an interrupt ends a stalled request, and the job can still tidy up', async () => {
+    test.concurrent('an interrupt ends a stalled request, and the job can still tidy up', async () => {
       const interrupt = new AbortController();
-      await reopen({ signal: interrupt.signal, stallMs: 3_600_000 });
+      const { store, data } = await open({ signal: interrupt.signal, stallMs: 3_600_000 });
       await store.put('file', noise(MIB));
       data.inject({ kind: 'stall', afterBytes: 100_000, onStrike: () => interrupt.abort('interrupted') });
       await expect(readAll(store, 'file')).rejects.toBe('interrupted');

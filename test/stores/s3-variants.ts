@@ -1,4 +1,4 @@
-import { describe, expect, test } from '@jest/globals';
+import { describe, expect, jest, test } from '@jest/globals';
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -10,15 +10,10 @@ import { readAll } from '../../packages/backup-core/src/stores/store.js';
 import type { S3Server } from '../../tools/src/servers/seaweedfs.js';
 import { afterThisFile } from '../support/clean-up.js';
 import { MIB, namesIn, noise, textOf, writeFile } from './conformance.js';
-import { forward, serve } from './http-proxy.js';
+import { forward, refuse, serve } from './http-proxy.js';
 
 /** Answers in the server's place and gives true, or changes the request and lets it through. */
 type Quirk = (incoming: IncomingMessage, outgoing: ServerResponse, url: URL) => boolean | Promise<boolean>;
-
-function refuse(outgoing: ServerResponse, status: number, code: string, headers = {}) {
-  outgoing.writeHead(status, headers).end(`<Error><Code>${code}</Code><Message>refused</Message></Error>`);
-  return true;
-}
 
 /** Servers that differ from the one at hand, played by a proxy before it. */
 export function describeVariants(server: S3Server) {
@@ -33,13 +28,13 @@ export function describeVariants(server: S3Server) {
     });
     const url = newUrl();
     return async (options: S3Options = {}) => {
-      const store = await s3Store(url, { endpoint: `http://${host}:${port}`, region, credentials, ...options });
+      const store = await s3Store(url, { s3Endpoint: `http://${host}:${port}`, region, credentials, ...options });
       afterThisFile(() => store.close?.());
       return store;
     };
   }
 
-  const signer = () => s3Store(`s3://${bucket}`, { endpoint: server.endpoint, region, credentials });
+  const signer = () => s3Store(`s3://${bucket}`, { s3Endpoint: server.endpoint, region, credentials });
 
   /** The header is signed, so the proxy makes the write anew. It is slow, so that writers overlap. */
   const ignoring: Quirk = async (incoming, outgoing, { pathname }) => {
@@ -51,12 +46,15 @@ export function describeVariants(server: S3Server) {
     outgoing.writeHead(200).end();
     return true;
   };
-  const rejecting: Quirk = (incoming, outgoing) =>
-    'if-none-match' in incoming.headers && refuse(outgoing, 501, 'NotImplemented');
+  const rejecting =
+    (status: number): Quirk =>
+    (incoming, outgoing) =>
+      'if-none-match' in incoming.headers && refuse(outgoing, status, 'NotImplemented');
 
   describe.each([
     ['ignores', ignoring],
-    ['refuses', rejecting],
+    ['answers 501 to', rejecting(501)],
+    ['answers 400 to', rejecting(400)],
   ])('an S3 server that %s If-None-Match', (_, quirk) => {
     test('lets exactly one of several putIfAbsent win, and overwrites nothing', async () => {
       const open = await variant(quirk);
@@ -90,9 +88,18 @@ export function describeVariants(server: S3Server) {
     });
 
     test('is not held up for ever by the claim of a killed job', async () => {
-      const store = await (await variant(ignoring))({ stallMs: 2000 });
+      // Three minutes pass once the claim has been seen.
+      let listings = 0;
+      const now = performance.now.bind(performance);
+      const clock = jest.spyOn(performance, 'now').mockImplementation(() => now() + (listings > 1 ? 180_000 : 0));
+      const open = await variant((incoming, outgoing, url) => {
+        if (url.searchParams.has('list-type')) listings++;
+        return ignoring(incoming, outgoing, url);
+      });
+      const store = await open();
       await store.put('x.claim-killed.unfinished', Buffer.alloc(1));
-      expect(await store.putIfAbsent('x', Buffer.alloc(1))).toBe(true);
+      expect(await store.putIfAbsent('x', Buffer.alloc(1)).finally(() => clock.mockRestore())).toBe(true);
+      expect(listings).toBeGreaterThan(2);
       expect(await namesIn(store)).toEqual(['x']);
     });
 

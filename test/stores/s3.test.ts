@@ -16,20 +16,21 @@ import { startS3 } from '../support/servers.js';
 import { describeStore, digestOf, MIB, namesIn, noise, textOf, writeFile } from './conformance.js';
 import { describeJobs } from './jobs.js';
 import { describeFaults } from './remote-faults.js';
+import { describeProviders } from './s3-providers.js';
 import { describeVariants } from './s3-variants.js';
 
 const server = await startS3();
 const { endpoint, region, credentials, bucket } = server;
 
 async function newStore(options: S3Options = {}, url = `s3://${bucket}/${randomUUID()}/backup`) {
-  const store = await s3Store(url, { endpoint, region, credentials, ...options });
+  const store = await s3Store(url, { s3Endpoint: endpoint, region, credentials, ...options });
   afterThisFile(() => store.close?.());
   return store;
 }
 
 async function newProxiedStore(options: S3Options = {}) {
   const proxy = await startFaultProxy(server);
-  const store = await newStore({ ...options, endpoint: `http://${proxy.host}:${proxy.port}` });
+  const store = await newStore({ ...options, s3Endpoint: `http://${proxy.host}:${proxy.port}` });
   return { store, control: proxy, data: proxy };
 }
 
@@ -40,7 +41,7 @@ async function abandonUpload(store: Store, name: string) {
 }
 
 async function uploadsIn(store: Store) {
-  const direct = await Bucket.open(bucket, { endpoint, region, credentials });
+  const direct = await Bucket.open(bucket, { s3Endpoint: endpoint, region, credentials });
   const prefix = store.location.slice(direct.urlOf('').length);
   return collect(unfinishedUploads(direct, prefix)).finally(() => direct.close());
 }
@@ -49,6 +50,7 @@ describeStore('S3', () => newStore());
 describeStore('encrypted S3', async () => openStore(await newStore(), { identities: [newIdentityFile()] }));
 describeFaults('S3', newProxiedStore);
 describeVariants(server);
+describeProviders(server);
 const jobsUrl = `s3://${bucket}/jobs`;
 describeJobs('encrypted S3', {
   store: await newStore({}, jobsUrl),
@@ -143,8 +145,8 @@ describe('S3', () => {
     await expect(namesIn(await newStore({}, 's3://absent/a'))).rejects.toMatchObject({ code: 'USAGE' });
     const unquoted = { code: 'USAGE', message: expect.not.stringContaining('hunter2') };
     await expect(newStore({}, 's3://me:hunter2@backups/a')).rejects.toMatchObject(unquoted);
-    await expect(newStore({ endpoint: `${server.host}:${server.port}` })).rejects.toMatchObject(unquoted);
-    await expect(newStore({ endpoint: endpoint.replace('//', '//me:hunter2@') })).rejects.toMatchObject(unquoted);
+    await expect(newStore({ s3Endpoint: `${server.host}:${server.port}` })).rejects.toMatchObject(unquoted);
+    await expect(newStore({ s3Endpoint: endpoint.replace('//', '//me:hunter2@') })).rejects.toMatchObject(unquoted);
   });
 
   test("openStore takes the SDK's usual credentials, and a closed store lets the process end", async () => {

@@ -46,7 +46,9 @@ describeFaults('HDFS', async (options: LinkOptions) => {
   const data = await startFaultProxy({ host: hdfs.host, port: hdfs.dataPort });
   const control = await startFaultProxy(await nameNodeRedirectingTo(data));
   const url = `webhdfs://${hdfs.user}@${control.host}:${control.port}${newPath()}`;
-  return { store: webHdfsStore(url, options), control, data };
+  const store = webHdfsStore(url, options);
+  afterThisFile(() => store.close?.());
+  return { store, control, data };
 });
 
 const jobsUrl = hdfs.url + newPath();

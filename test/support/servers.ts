@@ -32,9 +32,14 @@ function forThisFile<A extends unknown[], S extends { stop(): Promise<void> }>(s
 }
 
 export const startIotdb = forThisFile(iotdb.startIotdb);
-export const startS3 = forThisFile(seaweedfs.startS3);
 export const startHdfs = forThisFile(hdfs.startHdfs);
 export const startValkey = forThisFile(valkey.startValkey);
+
+/** A new bucket, in the run's SeaweedFS or else in one of this file's own. */
+export const startS3 = forThisFile(async () => {
+  const shared = process.env.IOTDB_TEST_SEAWEEDFS;
+  return seaweedfs.addBucket(shared ? JSON.parse(shared) : await forThisFile(seaweedfs.startSeaweedFs)());
+});
 
 /** A new empty folder, removed at the end of the test file. */
 export function tempFolder(): string {

@@ -10,8 +10,8 @@ import { openStore } from '../stores/open-store.js';
 import { type Store, withChanges } from '../stores/store.js';
 import { BackupError, damaged, systemCodeOf, usage } from '../util/errors.js';
 import type { Warn } from '../util/warnings.js';
-import type { Checked } from './options/check.js';
-import type { ConnectionOptions, FolderOptions } from './options/options.js';
+import { type Checked, only } from './options/check.js';
+import { type ConnectionOptions, type FolderOptions, S3 } from './options/options.js';
 
 /** Opens what options name: servers, folders, and the files that hold secrets. */
 
@@ -95,9 +95,9 @@ export async function requireBackup(store: Store): Promise<Backup<FolderPart>> {
 }
 
 export async function openFolder(options: KeyOptions, signal: AbortSignal | undefined, warn?: Warn): Promise<Store> {
-  const { folder, s3Endpoint } = options;
+  const { folder } = options;
   if (folder === undefined || folder === '') throw usage('no folder was given', 'Give -f the folder of the backup.');
-  const store = await openStore(folder, { ...(await keysOf(options)), s3Endpoint, signal, warn });
+  const store = await openStore(folder, { ...only(S3, options), ...(await keysOf(options)), signal, warn });
   // A store that a service passed in is the service's to close.
   return typeof folder === 'string' ? store : withChanges(store, { close: undefined });
 }

@@ -54,6 +54,8 @@ function requestOf(kind: JobKind, given: Options): Request {
   if (given.shard !== undefined) throw usage('--shard does not go with --queue', 'Say how many shards with --shards.');
   if ((given.listen ?? given.advertise) !== undefined)
     throw usage('--listen and --advertise do not go with --queue', 'Give them to each worker.');
+  if ((given.s3StorageClass ?? given.s3Sse ?? given.s3SseKey) !== undefined)
+    throw usage('--s3-storage-class, --s3-sse and --s3-sse-key do not go with --queue', 'Give them to each worker.');
   if (kind !== 'copy' && !given.folder) throw usage('no folder was given', 'Give -f the folder of the backup.');
   if (kind !== 'import') requireChoice(given);
   if (given.maxRate !== undefined) parseRate(given.maxRate);

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { targetOf, targetOptionsOf } from '../jobs/copy.js';
 import { type Checked, only } from '../jobs/options/check.js';
-import { CONNECTION, type ConnectionOptions, type WorkerOptions } from '../jobs/options/options.js';
+import { CONNECTION, type ConnectionOptions, S3, type WorkerOptions } from '../jobs/options/options.js';
 import { connect, handOver, keysOf, openFolder, secretOf } from '../jobs/resources.js';
 import type { AnyJobOptions } from '../jobs/shardable.js';
 import type { Keys } from '../stores/age/keyring.js';
@@ -67,8 +67,7 @@ export class WorkerAccess {
     if (kind === 'copy') return { ...granted, folder: undefined, since: undefined, close: () => undefined };
     const folder = inside('-f', options.folder, places.folder ?? '');
     const since = places.since === undefined ? undefined : inside('--since', options.folder, places.since);
-    const { folder: prefix, s3Endpoint } = options;
-    return handOver(await openFolder({ folder: prefix, s3Endpoint }, signal), async (root) => {
+    return handOver(await openFolder({ ...only(S3, options), folder: options.folder }, signal), async (root) => {
       const stores = {
         folder: await openStore(root.at(folder), keys),
         since: since === undefined ? undefined : await openStore(root.at(since), keys),

@@ -2,11 +2,10 @@ import { usage } from '../util/errors.js';
 import type { Warn } from '../util/warnings.js';
 import type { Keys } from './age/keyring.js';
 import { localStore } from './local-store.js';
+import type { S3Settings } from './s3/settings.js';
 import type { Store } from './store.js';
 
-export interface StoreOptions extends Keys {
-  /** The URL of an S3-compatible server. */
-  readonly s3Endpoint?: string | undefined;
+export interface StoreOptions extends Keys, S3Settings {
   /** Ends a remote store's retries and long requests. Short ones still go through, so that a job can tidy up. */
   readonly signal?: AbortSignal | undefined;
   /** Is told when the job has to wait for a remote store. */
@@ -21,14 +20,15 @@ export async function openStore(location: string | Store, options: StoreOptions 
   return ageStore(store, options);
 }
 
-async function storeAt(location: string, { s3Endpoint, signal, warn }: StoreOptions): Promise<Store> {
+async function storeAt(location: string, options: StoreOptions): Promise<Store> {
+  const { signal, warn } = options;
   // One letter before the colon is a Windows drive.
   const scheme = /^([a-z][a-z\d+.-]+):\/\//i.exec(location)?.[1].toLowerCase();
   switch (scheme) {
     case undefined:
       return localStore(location);
     case 's3':
-      return (await import('./s3/s3-store.js')).s3Store(location, { endpoint: s3Endpoint, signal, warn });
+      return (await import('./s3/s3-store.js')).s3Store(location, options);
     case 'webhdfs':
     case 'swebhdfs':
       return (await import('./webhdfs/webhdfs-store.js')).webHdfsStore(location, { signal, warn });

@@ -1,5 +1,6 @@
 import { FORMAT_NAMES } from '../../formats/registry.js';
 import { PRECISIONS } from '../../model/precision.js';
+import { ADDRESSING_STYLES } from '../../stores/s3/settings.js';
 import type { Store } from '../../stores/store.js';
 import { choice, local, loose, secret, text, texts, toggle, type Values, whole } from './define.js';
 
@@ -57,9 +58,21 @@ const TARGET_CONNECTION = local({
 const place = (usage: string, help: string): ReturnType<typeof loose<string | Store>> =>
   loose(usage, help, ['string', 'object']);
 
+export const S3 = local({
+  s3Endpoint: text('--s3-endpoint URL', 'the address of an S3-compatible server'),
+  s3Addressing: choice(
+    '--s3-addressing STYLE',
+    'path or virtual: whether the bucket is named in the path or the host (default: from the endpoint)',
+    ADDRESSING_STYLES,
+  ),
+  s3StorageClass: text('--s3-storage-class CLASS', 'the storage class of the data written to S3, such as STANDARD_IA'),
+  s3Sse: text('--s3-sse ALGORITHM', 'ask S3 to encrypt what is written: AES256 or aws:kms'),
+  s3SseKey: text('--s3-sse-key ID', 'the KMS key for that; implies --s3-sse aws:kms'),
+});
+
 const FOLDER = local({
   folder: place('-f --folder DIR', 'the backup folder: a path, s3://bucket/prefix or webhdfs://host:port/path'),
-  s3Endpoint: text('--s3-endpoint URL', 'the address of an S3-compatible server'),
+  ...S3,
   identity: texts('--identity FILE', 'an age identity file that opens the backup; repeatable'),
   passphraseFile: text(
     '--passphrase-file FILE',

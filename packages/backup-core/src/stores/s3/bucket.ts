@@ -1,21 +1,30 @@
-import { S3, type HeadObjectOutput, type S3ClientConfig } from '@aws-sdk/client-s3';
+import {
+  S3,
+  type HeadObjectOutput,
+  type PutObjectCommandInput,
+  type S3ClientConfig,
+  type StorageClass,
+} from '@aws-sdk/client-s3';
 import { createHash, randomUUID } from 'node:crypto';
+import { hasCode } from '../../util/errors.js';
 import { Link, type LinkOptions } from '../remote/link.js';
+import { addressOfBucket } from './address.js';
+import { type ServerEncryption, serverEncryptionOf, storageClassOf } from './object-settings.js';
 import { explainS3Error, statusOf } from './s3-errors.js';
+import type { S3Settings } from './settings.js';
 
 /** Serves compatible servers, which ignore it, and AWS, which redirects to the bucket's own region. */
 const DEFAULT_REGION = 'us-east-1';
 /** The SDK adjusts its clock a little with every answer. No server refuses a request for less than this. */
 const LEAST_CORRECTION_MS = 60_000;
 
-export interface S3Options extends LinkOptions {
-  /** The URL of a compatible server, which is then addressed in path style. */
-  readonly endpoint?: string | undefined;
+export interface S3Options extends LinkOptions, S3Settings {
   /** This and the credentials default to what the SDK finds. */
   readonly region?: string;
   readonly credentials?: S3ClientConfig['credentials'];
 }
 
+type NewObject = ServerEncryption & Pick<PutObjectCommandInput, 'Bucket' | 'Key' | 'StorageClass'>;
 type Request<T> = (s3: S3, options: { abortSignal: AbortSignal }) => Promise<T>;
 
 /** A connection to one bucket, shared by the stores of all its folders. */
@@ -29,13 +38,16 @@ export class Bucket {
     readonly name: string,
     readonly s3: S3,
     readonly link: Link,
+    readonly storageClass: StorageClass | undefined,
+    private readonly encryption: ServerEncryption,
   ) {}
 
   static async open(name: string, options: S3Options): Promise<Bucket> {
+    const address = addressOfBucket(name, options);
+    const [storageClass, encryption] = [storageClassOf(options), serverEncryptionOf(options)];
     const link = new Link(options);
     const s3 = new S3({
-      endpoint: options.endpoint,
-      forcePathStyle: options.endpoint !== undefined,
+      ...address,
       region: options.region ?? (await new S3().config.region().catch(() => DEFAULT_REGION)),
       credentials: options.credentials,
       followRegionRedirects: true,
@@ -54,11 +66,16 @@ export class Bucket {
       },
     });
     repeatAfterClockCorrection(s3);
-    return new Bucket(name, s3, link);
+    return new Bucket(name, s3, link, storageClass, encryption);
   }
 
   urlOf(key: string): string {
     return `s3://${this.name}/${key}`;
+  }
+
+  /** What every request that makes an object says. */
+  newObject(Key: string, StorageClass?: StorageClass): NewObject {
+    return { Bucket: this.name, Key, StorageClass, ...this.encryption };
   }
 
   /** Makes a request about `key`, with retries. `answers` turns refusals that are no failure into results. */
@@ -78,16 +95,29 @@ export class Bucket {
     });
   }
 
-  head(Key: string): Promise<HeadObjectOutput | undefined> {
-    return this.call<HeadObjectOutput | undefined>(
-      Key,
-      (s3, options) => s3.headObject({ Bucket: this.name, Key }, options),
-      { 404: { result: undefined } },
-    );
+  async head(Key: string): Promise<HeadObjectOutput | undefined> {
+    const input = { Bucket: this.name, Key };
+    try {
+      return await this.call<HeadObjectOutput | undefined>(Key, (s3, options) => s3.headObject(input, options), {
+        404: { result: undefined },
+      });
+    } catch (error) {
+      if (!hasCode(error, 'ACCESS') || statusOf(error) === undefined) throw error;
+      // The refusal of a HEAD request has no body to give the reason. That of a GET has.
+      await this.call(
+        Key,
+        async (s3, options) => {
+          const { Body } = await s3.getObject({ ...input, Range: 'bytes=0-0' }, options);
+          await Body?.transformToByteArray();
+        },
+        { 404: { result: undefined }, 416: { result: undefined } },
+      );
+      throw error;
+    }
   }
 
-  async put(Key: string, Body: Uint8Array): Promise<void> {
-    const input = { Bucket: this.name, Key, Body, ContentMD5: md5Of(Body) };
+  async put(Key: string, Body: Uint8Array, storageClass?: StorageClass): Promise<void> {
+    const input = { ...this.newObject(Key, storageClass), Body, ContentMD5: md5Of(Body) };
     await this.call(Key, (s3, options) => s3.putObject(input, options));
   }
 

@@ -1,4 +1,5 @@
-import type { CompletedPart, ListMultipartUploadsOutput } from '@aws-sdk/client-s3';
+import type { CompletedPart, ListMultipartUploadsOutput, StorageClass } from '@aws-sdk/client-s3';
+import { collect } from '../../util/async.js';
 import { BackupError } from '../../util/errors.js';
 import { md5Of, newWriterMetadata, type Bucket, type WriterMetadata } from './bucket.js';
 
@@ -19,12 +20,12 @@ export class MultipartUpload {
   ) {}
 
   /** Also removes the uploads of this key that a killed run left. */
-  static async start(bucket: Bucket, Key: string): Promise<MultipartUpload> {
+  static async start(bucket: Bucket, Key: string, storageClass: StorageClass | undefined): Promise<MultipartUpload> {
     const Metadata = newWriterMetadata();
     const { UploadId } = await bucket.call(Key, async (s3, options) => {
       // Within the attempt, since one whose answer is lost leaves an upload too.
       await abortUploadsOf(bucket, Key);
-      return s3.createMultipartUpload({ Bucket: bucket.name, Key, Metadata }, options);
+      return s3.createMultipartUpload({ ...bucket.newObject(Key, storageClass), Metadata }, options);
     });
     return new MultipartUpload(bucket, { Bucket: bucket.name, Key, UploadId }, Metadata);
   }
@@ -85,9 +86,12 @@ export async function* unfinishedUploads(bucket: Bucket, prefix: string): AsyncG
   }
 }
 
-export async function abortUploadsOf(bucket: Bucket, key: string): Promise<void> {
-  for await (const upload of unfinishedUploads(bucket, key)) if (upload.Key === key) await abortUpload(bucket, upload);
+/** True if there were any. */
+export async function abortUploadsOf(bucket: Bucket, key: string): Promise<boolean> {
+  const uploads = (await collect(unfinishedUploads(bucket, key))).filter(({ Key }) => Key === key);
+  for (const upload of uploads) await abortUpload(bucket, upload);
   bucket.unfinishedKeys.delete(key);
+  return uploads.length > 0;
 }
 
 async function abortUpload(bucket: Bucket, upload: UploadName): Promise<void> {

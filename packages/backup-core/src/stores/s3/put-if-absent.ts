@@ -34,12 +34,22 @@ async function tryConditions(bucket: Bucket, key: string): Promise<boolean> {
 
 async function putConditionally(bucket: Bucket, Key: string, Body: Uint8Array): Promise<Outcome> {
   const Metadata = newWriterMetadata();
-  const input = { Bucket: bucket.name, Key, Body, ContentMD5: md5Of(Body), IfNoneMatch: '*', Metadata };
-  const outcome = await bucket.call<Outcome>(Key, (s3, options) => s3.putObject(input, options).then(() => 'stored'), {
-    412: { result: 'exists' },
-    501: { result: 'unsupported' },
-  });
+  const input = { ...bucket.newObject(Key), Body, ContentMD5: md5Of(Body), IfNoneMatch: '*', Metadata };
+  const outcome = await bucket.call<Outcome>(
+    Key,
+    (s3, options) => s3.putObject(input, options).then(() => 'stored', unsupportedOrThrow),
+    {
+      412: { result: 'exists' },
+      501: { result: 'unsupported' },
+    },
+  );
   return outcome === 'exists' && (await bucket.bears(Key, Metadata)) ? 'stored' : outcome;
+}
+
+/** Not every server sends this refusal with the status 501. */
+function unsupportedOrThrow(error: unknown): Outcome {
+  if (error instanceof Error && error.name === 'NotImplemented') return 'unsupported';
+  throw error;
 }
 
 /**
@@ -90,7 +100,7 @@ async function claimsAt(bucket: Bucket, Prefix: string, own: string): Promise<st
 /** False if it is too late, as after a freeze or an outage: by then others may have taken the claim for dead. */
 async function putInTime(bucket: Bucket, Key: string, Body: Uint8Array, deadlineMs: number): Promise<boolean> {
   const Metadata = newWriterMetadata();
-  const input = { Bucket: bucket.name, Key, Body, ContentMD5: md5Of(Body), Metadata };
+  const input = { ...bucket.newObject(Key), Body, ContentMD5: md5Of(Body), Metadata };
   const isStored = await bucket.call(Key, async (s3, options) => {
     if (Date.now() > deadlineMs) return false;
     await s3.putObject(input, options);

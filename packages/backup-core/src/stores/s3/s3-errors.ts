@@ -14,6 +14,8 @@ const PASSING = new Set([
 ]);
 const BAD_LOGIN = new Set(['ExpiredToken', 'InvalidToken', 'InvalidAccessKeyId', 'SignatureDoesNotMatch']);
 const ARCHIVED = new Set(['InvalidObjectState', 'ObjectNotInActiveTierError']);
+/** How OSS and COS refuse a bucket in the path. */
+const PATH_STYLE_REFUSED = new Set(['SecondLevelDomainForbidden', 'PathStyleDomainForbidden']);
 const LOGIN_HINT =
   'Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE, to a login that may use the bucket.';
 
@@ -43,6 +45,14 @@ export function explainS3Error(place: string, error: unknown): BackupError {
   if (ARCHIVED.has(name)) {
     const hint = "Restore the backup's objects first, as with `aws s3api restore-object`, and wait until that is done.";
     return failure('STORAGE', `${place} is archived, as in Glacier, and cannot be read: ${answer}`, hint);
+  }
+  if (PATH_STYLE_REFUSED.has(name)) {
+    const hint = 'Give --s3-addressing virtual.';
+    return failure('USAGE', `the server of ${place} wants the bucket's name in the host name: ${answer}`, hint);
+  }
+  if (name === 'InvalidStorageClass') {
+    const hint = 'Give --s3-storage-class one of its classes, such as STANDARD_IA.';
+    return failure('USAGE', `the server of ${place} does not have that storage class: ${answer}`, hint);
   }
   if (name === 'RequestTimeTooSkewed') {
     return failure('ACCESS', `the server of ${place} finds this machine's clock wrong: ${answer}`, 'Set the clock.');

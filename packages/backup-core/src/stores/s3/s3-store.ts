@@ -1,4 +1,4 @@
-import type { ListObjectsV2Output } from '@aws-sdk/client-s3';
+import type { ListObjectsV2Output, StorageClass } from '@aws-sdk/client-s3';
 import { posix } from 'node:path';
 import { inLanes } from '../../util/async.js';
 import { BackupError, damaged, usage } from '../../util/errors.js';
@@ -20,11 +20,8 @@ const NAMES = standInFor('\\');
 /** The folder `s3://bucket/prefix`. As with the AWS command, the prefix is taken literally, not as URL-encoded. */
 export async function s3Store(url: string, options: S3Options = {}): Promise<Store> {
   const match = /^s3:\/\/([\w.-]+)(\/.*)?$/is.exec(url);
-  // Neither is quoted back, since it may hold a secret.
+  // It is not quoted back, since it may hold a secret.
   if (match === null) throw usage('the S3 location is not s3://bucket/prefix', 'Credentials do not go in the URL.');
-  if (options.endpoint !== undefined && !/^https?:\/\/[^@]+$/i.test(URL.parse(options.endpoint)?.href ?? '')) {
-    throw usage('the S3 endpoint is not an http or https URL without credentials', 'Write it like https://host:9000.');
-  }
   return new S3Store(await Bucket.open(match[1], options), posix.resolve('/', match.at(2) ?? ''));
 }
 
@@ -107,18 +104,23 @@ class S3Store implements Store {
   async move(from: string, to: string): Promise<void> {
     const { bucket } = this;
     const [fromKey, Key] = [this.keyOf(from), this.keyOf(to)];
-    const size = await this.size(from);
+    const { ContentLength: size, StorageClass } = (await bucket.head(fromKey)) ?? {};
     if (size === undefined) throw damaged(`${bucket.urlOf(fromKey)} is missing`);
     if (from === to) return;
     const CopySource = [bucket.name, ...fromKey.split('/')].map(encodeURIComponent).join('/');
-    if (size > COPY_PART_BYTES) await this.copyInParts(CopySource, Key, size);
-    else await bucket.call(Key, (s3, options) => s3.copyObject({ Bucket: bucket.name, Key, CopySource }, options));
+    if (size > COPY_PART_BYTES) await this.copyInParts(CopySource, Key, size, StorageClass);
+    else
+      await bucket.call(Key, (s3, options) =>
+        s3.copyObject({ ...bucket.newObject(Key, StorageClass), CopySource }, options),
+      );
     await this.delete(from);
   }
 
   async delete(name: string): Promise<void> {
     const key = this.keyOf(name);
-    await abortUploadsOf(this.bucket, key);
+    const hadUploads = await abortUploadsOf(this.bucket, key);
+    // A versioned bucket would keep a delete marker for an object that never was.
+    if (hadUploads && !(await this.bucket.head(key))) return;
     await this.bucket.delete(key);
   }
 
@@ -154,9 +156,9 @@ class S3Store implements Store {
     }
   }
 
-  private async copyInParts(source: string, key: string, size: number): Promise<void> {
+  private async copyInParts(source: string, key: string, size: number, storageClass?: StorageClass): Promise<void> {
     const partBytes = Math.max(COPY_PART_BYTES, Math.ceil(size / MOST_PARTS));
-    const upload = await MultipartUpload.start(this.bucket, key);
+    const upload = await MultipartUpload.start(this.bucket, key, storageClass);
     try {
       await inLanes(Array(Math.ceil(size / partBytes)).keys(), COPIES_AT_ONCE, (index) =>
         upload.copyPart(index, source, index * partBytes, Math.min(size, (index + 1) * partBytes)),

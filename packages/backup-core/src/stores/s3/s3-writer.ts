@@ -35,7 +35,7 @@ export class S3Writer implements FileWriter {
     return this.abortingOnFailure(async () => {
       if (this.upload === undefined) {
         if (this.bucket.unfinishedKeys.has(this.key)) await abortUploadsOf(this.bucket, this.key);
-        return this.bucket.put(this.key, this.waiting.take());
+        return this.bucket.put(this.key, this.waiting.take(), this.bucket.storageClass);
       }
       await this.sendPart(this.waiting.length);
       await Promise.all(this.inFlight);
@@ -50,7 +50,7 @@ export class S3Writer implements FileWriter {
   }
 
   private async sendPart(length: number): Promise<void> {
-    this.upload ??= await MultipartUpload.start(this.bucket, this.key);
+    this.upload ??= await MultipartUpload.start(this.bucket, this.key, this.bucket.storageClass);
     if (this.inFlight.length === PARTS_IN_FLIGHT) await this.inFlight.shift();
     this.inFlight.push(awaitedLater(this.upload.sendPart(this.partCount++, this.waiting.take(length))));
   }
