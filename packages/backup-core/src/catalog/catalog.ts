@@ -101,7 +101,7 @@ type Item<P extends Part> = NonNullable<Catalog[P]>[number];
 const byName = ({ name }: { readonly name: string }): string => name;
 
 /** What tells the items of each part apart, and orders them. */
-const KEYS: { readonly [P in Part]-?: (item: Item<P>) => string } = {
+export const CATALOG_KEYS: { readonly [P in Part]-?: (item: Item<P>) => string } = {
   databases: byName,
   templates: byName,
   ttlRules: ({ pattern }) => pattern,
@@ -131,7 +131,7 @@ export function sortedBy<T>(items: Iterable<T>, keyOf: (item: T) => string): T[]
 
 /** The items of all these catalogs, each once and in order, with no empty part: equal catalogs give equal JSON. */
 export function tidyCatalog(...catalogs: readonly Catalog[]): Catalog {
-  const parts = Object.entries(KEYS).map(([part, keyOf]): [string, unknown[]] => {
+  const parts = Object.entries(CATALOG_KEYS).map(([part, keyOf]): [string, unknown[]] => {
     const items = catalogs.flatMap((catalog): readonly unknown[] => catalog[part as Part] ?? []);
     return [part, sortedBy(items, keyOf as (item: unknown) => string)];
   });

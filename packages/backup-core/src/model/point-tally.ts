@@ -1,7 +1,7 @@
 import type { DifferingPoints } from './difference.js';
 import { later, type TimeRange } from './time-set.js';
 
-const MOST_RANGES = 4;
+export const MOST_RANGES = 4;
 
 /** Points with no sound row between them. */
 export interface PointRun extends TimeRange {

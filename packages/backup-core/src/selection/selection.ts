@@ -219,6 +219,12 @@ export class Selection {
     return this.other({ ...this.record, ...changes });
   }
 
+  /** A selection like this one that takes the rows at other times. */
+  withTimes(times: TimeSet): Selection {
+    const spelt = times.map(({ first, last }) => [String(first), String(last)] as const);
+    return this.copy({ content: undefined, resolved: { nowMs: this.nowMs, times: spelt } });
+  }
+
   /** Another selection from the same source. */
   other(options: SelectionRecord): Selection {
     return new Selection(options, this.precision, this.nowMs);

@@ -23,7 +23,7 @@ export function rangeOfBlocks(blocks: readonly BlockRecord[]): TimeRange | undef
 }
 
 export async function* chosenEntries(
-  backup: Backup,
+  backup: Pick<Backup, 'entries'>,
   selection: Selection,
   signal: AbortSignal,
 ): AsyncGenerator<ChosenEntry> {

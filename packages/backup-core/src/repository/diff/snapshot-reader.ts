@@ -1,0 +1,109 @@
+import { databaseOf } from '../../catalog/catalog-paths.js';
+import type { Batch } from '../../model/batch.js';
+import type { Entity, Extent } from '../../model/entity.js';
+import { MAX_TIME, MIN_TIME } from '../../model/precision.js';
+import type { Start } from '../../model/row-key.js';
+import type { ServerFile } from '../../model/server-file.js';
+import { between, intersect, type TimeRange, type TimeSet } from '../../model/time-set.js';
+import type { Selection } from '../../selection/selection.js';
+import { mayHoldTimes, type ServerFileSet } from '../../tsfiles/server-file-set.js';
+import { appendTo } from '../../util/collections.js';
+import type { Backup } from '../read/backup.js';
+import type { ChosenEntry } from '../read/chosen-entries.js';
+import { fileSetOf, SnapshotFile } from '../snapshot/snapshot-files.js';
+import { SnapshotRows } from '../snapshot/snapshot-rows.js';
+import type { Stored } from './pair-entries.js';
+
+/** Reads parts of a snapshot, and touches no file that those do not need. */
+export class SnapshotReader {
+  private readonly byDatabase: Map<string, SnapshotFile[]> = new Map();
+  private readonly all: ServerFileSet;
+  /** Files without checksums of their pieces, which must be checked whole before any part is believed. */
+  private readonly unchecked: Set<SnapshotFile>;
+
+  private constructor(
+    private readonly backup: Backup,
+    readonly files: readonly SnapshotFile[],
+    private readonly selection: Selection,
+    private readonly signal: AbortSignal,
+  ) {
+    for (const file of files) appendTo(this.byDatabase, file.record.database, file);
+    this.all = this.setOf(files);
+    this.unchecked = new Set(files.filter(({ record }) => record.pieces === undefined));
+  }
+
+  static async open(backup: Backup, selection: Selection, signal: AbortSignal): Promise<SnapshotReader> {
+    return new SnapshotReader(backup, await SnapshotFile.allOf(backup), selection, signal);
+  }
+
+  /** Those that may hold points of an entity at some times. */
+  filesOf(entity: Entity, times: TimeSet): SnapshotFile[] {
+    const files = this.byDatabase.get(databaseOf(entity, this.byDatabase) ?? '') ?? [];
+    return files.filter(({ record }) => mayHoldTimes(record, times));
+  }
+
+  /** The rows at these times, under each entry's `chosen`. */
+  async *read(stored: readonly Stored[], times: TimeSet): AsyncGenerator<Batch> {
+    if (stored.length === 0 || times.length === 0) return;
+    await this.checkFilesOf(stored, times);
+    const entries = stored.flatMap((entry) => (entry.roster ? [entry, entry.roster] : [entry]));
+    const starts = entries.map(({ chosen }): Start => (chosen.kind === 'roster' ? 'skip' : undefined));
+    const rows = new SnapshotRows(this.all, this.selection.withTimes(times), false);
+    yield* rows.read(entries, { starts, signal: this.signal });
+  }
+
+  /** What the files hold of an entry, mostly from their indexes. It knows nothing of blocks, or of chosen tags. */
+  async measure(entry: ChosenEntry, times: TimeSet): Promise<Extent | undefined> {
+    const shown = intersect(times, between(shownFrom(entry), MAX_TIME));
+    await this.checkFilesOf([entry], shown);
+    const { reader, holdings } = await this.all.locate([entry.chosen], shown, this.signal);
+    return reader.measure(entry.chosen, holdings.get(entry.chosen.name) ?? [], shown);
+  }
+
+  /** Gives a function that finds, by each entry's name, the times of those among some files that hold it. */
+  timesIn(files: readonly SnapshotFile[]): (entries: readonly ChosenEntry[]) => Promise<Map<string, TimeRange[]>> {
+    const set = this.setOf(files);
+    const ranges = new Map(files.map(({ place, record }) => [place, rangeOfFile(record)]));
+    const among = new Set(files);
+    return async (entries) => {
+      const { times } = this.selection;
+      await this.checkFilesOf(entries, times, among);
+      const entities = entries.map(({ chosen }) => chosen);
+      const { holdings } = await set.locate(entities, times, this.signal);
+      return new Map(
+        [...holdings].map(([name, held]) => [name, held.flatMap(({ file }) => ranges.get(file.name) ?? [])]),
+      );
+    };
+  }
+
+  private setOf(files: readonly SnapshotFile[]): ServerFileSet {
+    const devices = new Map(files.map(({ record }) => [record.database, this.backup.totals.devices + 1]));
+    return fileSetOf(files, devices, () => false);
+  }
+
+  private async checkFilesOf(
+    entries: readonly ChosenEntry[],
+    times: TimeSet,
+    among: ReadonlySet<SnapshotFile> = this.unchecked,
+  ): Promise<void> {
+    for (const { entity } of this.unchecked.size > 0 ? entries : []) {
+      for (const file of this.filesOf(entity, times))
+        if (among.has(file) && this.unchecked.delete(file)) await file.check(true, this.signal);
+    }
+  }
+}
+
+/** Equal for two files only if they give the same points, and overwrite and are overwritten alike. */
+export function identityOf({ record }: SnapshotFile): string {
+  const { sha256, deletions, database, isSequence, version } = record;
+  return JSON.stringify([sha256, deletions?.size ? deletions.sha256 : undefined, database, isSequence, version]);
+}
+
+/** The earliest time that an entry's TTL did not hide. */
+export function shownFrom({ record }: ChosenEntry): bigint {
+  return BigInt(record.extent?.expiredBefore ?? MIN_TIME);
+}
+
+function rangeOfFile({ first, last }: ServerFile): TimeRange {
+  return { first: BigInt(first ?? MIN_TIME), last: BigInt(last ?? MAX_TIME) };
+}
