@@ -71,14 +71,19 @@ test('an import is checked under its choice, its renames and its rule', async ()
   expect(shards).toMatchObject(Array(2).fill({ summary: { verified: true, extraPoints: 0 } }));
 });
 
-test('the repeated rows of loose files count as the rule had them count', async () => {
+test('loose files are checked too, whatever the order of their rows', async () => {
   const files = tempFolder();
-  writeFileSync(join(files, '1.csv'), `Time,root.yard.c.v(INT32)\n${T0 + 1n},1\n${T0},2\n`);
-  writeFileSync(join(files, '2.csv'), `Time,root.yard.c.v(INT32)\n${T0 + 1n},3\n`);
-  for (const ifExists of ['keep', 'overwrite'] as const) {
-    const { message, summary } = await verified({ folder: files, ifExists });
-    expect([message, summary?.verified]).toEqual([undefined, true]);
-  }
+  writeFileSync(join(files, '1.csv'), `Time,root.yard.c.v\n${T0 + 1n},1\n${T0},2\n`);
+  writeFileSync(join(files, '2.csv'), `Time,root.yard.c.w\n${T0 + 1n},3\n`);
+  await write(to, 'root.yard.c', { v: 'INT32' }, [[T0, 7]]);
+  expect((await verified({ folder: files, ifExists: 'keep' })).summary).toMatchObject({
+    verified: true,
+    keptPoints: 1,
+  });
+  expect((await verified({ folder: files, ifExists: 'overwrite' })).summary).toMatchObject({
+    verified: true,
+    points: 3,
+  });
 });
 
 /** A resumed import, with something that happens between it and its check. */
