@@ -1,6 +1,5 @@
 import { beforeAll, beforeEach, expect, test } from '@jest/globals';
-import { chmodSync, cpSync, rmSync, truncateSync } from 'node:fs';
-import { join } from 'node:path';
+import { chmodSync, cpSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { copyData, exportData, importData, type ImportOptions, verifyBackup } from '@tool/backup-core';
 import type { Server } from '../../packages/backup-core/src/iotdb/server.js';
@@ -26,7 +25,6 @@ import {
   sample,
   seeded,
   type Signal,
-  stopAfterPoints,
   WHOLE,
 } from './support.js';
 
@@ -62,11 +60,11 @@ const copying = (options = {}) =>
     ...{ toHost: proxy.host, toPort: proxy.port, toPassword: 'root', status, resume: true, ...options },
   });
 
-/** Gives the part of an unbroken import's bytes that went to and from the server. */
+/** Gives the part of an unbroken import's bytes that went to the server. */
 async function expectFinishes(job: ReturnType<typeof importData>) {
-  const before = proxy.bytes.up + proxy.bytes.down;
+  const before = proxy.bytes.up;
   expect(await finish(job)).toMatchObject(WHOLE);
-  const part = (proxy.bytes.up + proxy.bytes.down - before) / wholeBytes;
+  const part = (proxy.bytes.up - before) / wholeBytes;
   expect(await plantOf(to)).toEqual(expected);
   expect(namesIn(status)).toEqual([]);
   return part;
@@ -124,31 +122,21 @@ test.each(
 });
 
 test.each(sample(1, ['import', 'copy']))(
-  '%s: the checkpoint moves on within a long device, past a dropped connection',
+  '%s: a kill late in a long device, past a dropped connection, costs no second sending',
   async (job) => {
-    proxy.inject({ kind: 'cut', direction: 'up', afterBytes: 300_000 });
     const strikes = proxy.strikes;
-    const slowly = ['--parallel', '1', '--max-rate', '25000'];
     const resumed = (options = {}) => (job === 'copy' ? copying(options) : importing('GZIP', options));
-    await stopAfterPoints(
-      LONG_ROWS * 0.95,
-      'SIGKILL',
-      job === 'copy' ? copyFlags(...slowly) : importFlags('GZIP', ...slowly),
+    const { child, ended } = startCommand(
+      job === 'copy' ? copyFlags('--parallel', '1') : importFlags('GZIP', '--parallel', '1'),
     );
-    expect(proxy.strikes).toBe(strikes + 1);
+    proxy.inject({ kind: 'cut', direction: 'up', afterBytes: 300_000 });
+    const afterBytes = Math.round(0.85 * wholeBytes);
+    proxy.inject({ kind: 'stall', direction: 'up', afterBytes, onStrike: () => child.kill('SIGKILL') });
+    expectStopped(child, await ended, 'SIGKILL');
+    expect(proxy.strikes).toBe(strikes + 2);
     for (const other of [importing('TSFILE'), resumed({ where: 'time > 5' }), importing('GZIP', loginOf(source))])
       await expect(finish(other)).rejects.toThrow(/checkpoint of another job or target/);
-    const saved = newFolder();
-    cpSync(status, saved, { recursive: true });
     expect(await expectFinishes(resumed())).toBeLessThan(0.7);
-
-    // The same checkpoint, as a power cut may leave it, and for a target that was emptied since.
-    cpSync(saved, status, { recursive: true });
-    const pages = namesIn(status).filter((name) => /journal-\d+$/.test(name));
-    truncateSync(join(status, pages[0]), 10);
-    rmSync(join(status, pages[1]));
-    await clearPlant(to);
-    await expectFinishes(resumed());
   },
 );
 

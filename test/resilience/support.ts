@@ -146,13 +146,3 @@ export async function crashAt(at: RegExp, args: string[], { passes = 0, signal =
 export function expectStopped(child: ChildProcess, { code, stderr }: Result, signal: Signal) {
   expect({ ending: child.signalCode ?? code, stderr }).toMatchObject({ ending: signal === 'SIGINT' ? 130 : signal });
 }
-
-/** Runs the command until it reports this many points. */
-export async function stopAfterPoints(points: number, signal: Signal, args: string[]) {
-  const { child, ended } = startCommand([...args, '--json']);
-  child.stdout!.on('data', (text: string) => {
-    const reported = [...text.matchAll(/"type":"progress","points":(\d+)/g)].map((match) => Number(match[1]));
-    if (!child.killed && Math.max(...reported) >= points) child.kill(signal);
-  });
-  expectStopped(child, await ended, signal);
-}

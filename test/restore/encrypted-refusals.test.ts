@@ -50,7 +50,7 @@ function expectNothingToShow(place: string) {
 
 beforeAll(async () => {
   await fill(from, 'hush\\"value');
-  const rows = rowsOf(20_000, (row) => [row]);
+  const rows = rowsOf(10, (row) => [row]);
   await write(from, 'root.hushdb.long', { v: 'INT32' }, rows);
   folder = await backUp({ all: true, encryptTo: key.recipient });
 });
@@ -84,7 +84,9 @@ test('rows that are refused a second time are still encrypted, and still know th
 
 test('a resumed job replaces what a killed one saved, and no other file', async () => {
   const options = { identity, errorOutput, status: newFolder(), resume: true };
-  await interruptAfter(2000, (signal) => importData({ ...target, folder, ...options, maxRate: 10_000, signal }));
+  await interruptAfter('root.hushdb.long', (signal) =>
+    importData({ ...target, folder, ...options, parallel: 1, signal }),
+  );
   truncateSync(join(errorOutput, 'CAUSES.log'));
   writeFileSync(join(errorOutput, '77.csv'), 'age-encr');
   const mine = newFolder();

@@ -1,48 +1,43 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, beforeEach, expect, test } from '@jest/globals';
 import { importData, type ImportOptions } from '@tool/backup-core';
 import { namesIn, newFolder } from '../resilience/support.js';
-import { startFaultProxy } from '../support/fault-proxy.js';
-import { erase, lines, open, run, write } from '../support/iotdb.js';
-import { source, target } from '../support/servers.js';
+import { intercepting } from '../schema-changes/support.js';
+import { contentsOf, erase, lines, open, run, write } from '../support/iotdb.js';
+import { source, target, tempFolder } from '../support/servers.js';
 import { backUp, finish, interruptAfter, rowsOf, T0 } from './support.js';
 
 const [from, to] = [await open(source), await open(target)];
-const ROWS = 30_000;
+const ROWS = 10_000;
 const PASSPHRASE = { passphrase: 'only for this test' };
 let folder: string;
 let status: string;
-let expected: string[];
+let expected: unknown;
 
 const contents = async (server = to) => [
-  ...(await lines(server, 'select count(s), sum(s) from root.again.d')),
-  ...(await lines(server, 'table: select id, count(v), sum(v) from again.t group by id')),
+  await contentsOf(server, 'root.again'),
+  await lines(server, 'table: select * from again.t'),
 ];
 const job = (options: ImportOptions) => importData({ ...target, folder, status, resume: true, ...options });
-/** By then the device is whole, and the table is in its second device. */
-const interrupt = (options: ImportOptions = {}) =>
-  interruptAfter(ROWS * 1.55, (signal) => job({ parallel: 1, maxRate: 10_000, signal, ...options }));
-const interruptSooner = (options: ImportOptions) =>
-  interruptAfter(ROWS, (signal) => job({ parallel: 1, maxRate: 20_000, signal, ...options }));
+/** By default all is written by then, and nothing flushed. */
+const interrupt = (options: ImportOptions = {}, after = 'again.t') =>
+  interruptAfter(after, (signal) => job({ parallel: 1, signal, ...options }));
 
 beforeAll(async () => {
   await Promise.all([erase(from), erase(to)]);
   await write(
     from,
     'root.again.d',
-    { s: 'INT64' },
-    rowsOf(ROWS, (row) => [BigInt(row)]),
+    { s: 'INT64', real: 'DOUBLE', text: 'TEXT' },
+    rowsOf(ROWS, (row) => [BigInt(row), 0.1, 'abc']),
   );
-  const values = Array.from(
-    { length: ROWS },
-    (_, row) => `(${row % (ROWS / 2)},'secret${Math.floor(row / (ROWS / 2))}',${row})`,
-  );
+  const values = Array.from({ length: ROWS }, (_, row) => `(${row >> 1},'secret${row % 2}','old',${row})`);
   await run(
     from,
     'table: create database again',
-    'table: create table again.t (id string tag, v int32 field)',
-    `table: insert into again.t (time, id, v) values ${values.join()}`,
+    'table: create table again.t (id string tag, model string attribute, v int32 field)',
+    `table: insert into again.t (time, id, model, v) values ${values.join()}`,
   );
   folder = await backUp({ all: true });
   expected = await contents(from);
@@ -50,78 +45,95 @@ beforeAll(async () => {
 
 beforeEach(async () => {
   status = newFolder();
-  await erase(to);
+  // Quicker than dropping the databases, since the server keeps their regions.
+  if ((await lines(to, 'show timeseries root.again.**')).length > 0) await run(to, 'delete timeseries root.again.**');
+  if ((await lines(to, 'table: show databases')).some((line) => line.startsWith('again|')))
+    await run(to, 'table: drop table if exists again.t');
 });
 
-test('a target that is as it was left is not sent, or asked for, its rows again', async () => {
-  const proxy = await startFaultProxy(target);
-  const through = { host: proxy.host, port: proxy.port };
-  await interrupt(through);
-  const { existingPoints, points } = await finish(job(through));
-  expect(points).toBe(2 * ROWS);
-  expect(existingPoints).toBeLessThan(ROWS / 2);
-  expect(await contents()).toEqual(expected);
-});
+test.each(['check', 'overwrite'] as const)(
+  'under %s, what the target still has is not sent again',
+  async (ifExists) => {
+    let sentBytes = 0;
+    const login = await intercepting(target, (request) => void (sentBytes += request.length));
+    await interrupt({ ...login, ifExists });
+    const firstBytes = sentBytes;
+    expect(await finish(job({ ...login, ifExists }))).toMatchObject({ points: 4 * ROWS, existingPoints: 4 * ROWS });
+    expect(sentBytes - firstBytes).toBeLessThan(firstBytes / 10);
+    expect(await contents()).toEqual(expected);
+  },
+);
 
-test.each([
-  ['deleted', [`delete from root.again.d.s where time < ${T0 + 1240n}`, 'table: delete from again.t where time = 7']],
-  [
-    'deleted, and as many others written',
-    [
+test.each(['check', 'keep'] as const)(
+  'under %s, rows that were moved or dropped meanwhile are restored',
+  async (ifExists) => {
+    await interrupt({ ifExists });
+    await run(
+      to,
       `delete from root.again.d.s where time = ${T0 + 5n}`,
-      `insert into root.again.d(time, s) values (${T0 - 1n}, 0)`,
-      'table: delete from again.t',
-    ],
-  ],
-])('rows that were %s meanwhile are restored', async (_, statements) => {
+      "table: delete from again.t where time = 7 and id = 'secret0'",
+      "table: insert into again.t (time, id, v) values (7, 'secret', 14)",
+    );
+    await finish(job({ ifExists }));
+    await run(to, "table: delete devices from again.t where id = 'secret'");
+    expect(await contents()).toEqual(expected);
+  },
+);
+
+const EXCHANGE = `insert into root.again.d(time, s) values (${T0 + 5n}, 6), (${T0 + 6n}, 5)`;
+
+test('each value that was changed meanwhile is a conflict, also where counts and sums are as before', async () => {
   await interrupt();
-  await run(to, ...statements);
+  const changes: [string, RegExp][] = [
+    [EXCHANGE, /is 5, but the server has 6/],
+    [`insert into root.again.d(time, real) values (${T0}, 0.10000000000000002)`, /server has 0.10000000000000002/],
+    [`insert into root.again.d(time, text) values (${T0}, 'abd')`, /server has .abd./],
+    ["table: insert into again.t (time, id, v) values (0, 'secret0', 1), (0, 'secret1', 0)", /is 0, but .* has 1/],
+    ["table: update again.t set model = 'new' where id = 'secret0'", /server has .new./],
+  ];
+  for (const [statement, conflict] of changes) {
+    await run(to, statement);
+    await expect(finish(job({}))).rejects.toThrow(conflict);
+    await interrupt({ ifExists: 'overwrite' });
+  }
   await finish(job({}));
-  await run(to, `delete from root.again.d.s where time < ${T0}`);
   expect(await contents()).toEqual(expected);
 });
 
-test('a value that was changed meanwhile is a conflict, as in a fresh run', async () => {
-  await interrupt();
-  await run(to, `insert into root.again.d(time, s) values (${T0 + 5n}, 6)`);
-  await expect(finish(job({}))).rejects.toThrow(/is 5, but the server has 6/);
+test('so is one that came from a file in no order', async () => {
+  const files = tempFolder();
+  const rows = Array.from({ length: ROWS }, (_, row) => `${T0 + BigInt((row * 7919) % ROWS)},${(row * 7919) % ROWS}\n`);
+  writeFileSync(join(files, 'a.csv'), `Time,root.again.d.s(INT64)\n${rows.join('')}`);
+  const stop = new AbortController();
+  const login = await intercepting(target, (request) => request.includes('flush ') && stop.abort());
+  await expect(finish(job({ ...login, folder: files, signal: stop.signal }))).rejects.toThrow('interrupted');
+  await run(to, EXCHANGE);
+  await expect(finish(job({ folder: files }))).rejects.toThrow(/is 5, but the server has 6/);
 });
 
 test('a table that was dropped is not taken for done by the run after next', async () => {
   await interrupt();
-  await run(to, 'table: drop database again', 'delete timeseries root.again.d.s');
-  await interruptAfter(1, (signal) => job({ parallel: 1, maxRate: 10_000, signal }));
+  await run(to, 'table: drop database again');
+  await interrupt({}, 'root.again.d');
   await finish(job({}));
   expect(await contents()).toEqual(expected);
-});
-
-test('values that one run kept are overwritten by a run that is told to', async () => {
-  await write(to, 'root.again.d', { s: 'INT64' }, [
-    [T0 + 1n, 2n],
-    [T0 + 2n, 1n],
-  ]);
-  await interrupt({ ifExists: 'keep' });
-  await finish(job({ ifExists: 'overwrite' }));
-  expect(await lines(to, `select s from root.again.d where time = ${T0 + 1n}`)).toEqual(['1']);
 });
 
 test('refused rows are all saved, once, whatever became of what the first run saved', async () => {
   const errorOutput = newFolder();
   await write(to, 'root.again.d', { s: 'INT64' }, [[T0 + 1n, 99n]]);
-  await interruptSooner({ errorOutput });
-  await interruptSooner({ errorOutput });
+  await interrupt({ errorOutput });
+  await interrupt({ errorOutput });
   expect(namesIn(errorOutput)).toEqual(['CAUSES.log', 'rows.csv']);
   const elsewhere = newFolder();
   await expect(finish(job({ errorOutput: elsewhere }))).rejects.toThrow(/^1 row was refused/);
-  expect(readFileSync(join(elsewhere, 'rows.csv'), 'utf8')).toContain(`${T0 + 1n},1`);
+  expect(readFileSync(join(elsewhere, 'rows.csv'), 'utf8')).toContain(`${T0 + 1n},0.1,1,`);
 });
 
-test('the checkpoint of an encrypted backup shows no name or tag', async () => {
-  await interruptSooner({ ...PASSPHRASE, folder: await backUp({ all: true, ...PASSPHRASE }) });
+test('the checkpoint of an encrypted snapshot shows no name or tag', async () => {
+  const snapshot = await backUp({ all: true, snapshot: true, format: undefined, ...PASSPHRASE });
+  await interrupt({ ...PASSPHRASE, folder: snapshot }, 'root.again.d');
   const names = namesIn(status);
   expect(names.some((name) => name.includes('journal'))).toBe(true);
-  for (const name of names) {
-    const text = readFileSync(join(status, name), 'latin1');
-    expect(text + Buffer.from(text, 'base64').toString('latin1')).not.toMatch(/again|secret/);
-  }
+  for (const name of names) expect(readFileSync(join(status, name), 'latin1')).not.toMatch(/again|secret/);
 });

@@ -36,11 +36,11 @@ export async function valuesOf(server: Server, series: string) {
   return rows.map((row) => row[series]);
 }
 
-/** Interrupts a job once it reports so many points. */
-export async function interruptAfter(points: number, job: (signal: AbortSignal) => Observable<JobEvent>) {
+/** Interrupts a job as it reports that a device or table is done. */
+export async function interruptAfter(name: string, job: (signal: AbortSignal) => Observable<JobEvent>) {
   const controller = new AbortController();
   const ending = await finish(job(controller.signal), (event) => {
-    if (event.type === 'progress' && event.points >= points) controller.abort();
+    if (event.type === 'done' && event.name === name) controller.abort();
   }).catch((error) => error);
   if (ending.code !== 'INTERRUPTED') throw new Error(`the job was not interrupted: ${ending.message}`);
 }

@@ -96,15 +96,13 @@ test('floats that the target would round when it compacts travel as rows, and hi
   expect(await to.list('show timeseries root.fine.d.v')).toMatchObject([{ Encoding: 'GORILLA' }]);
 });
 
-test('a resumed import loads again the files whose points were deleted, and no other', async () => {
+test('a resumed import brings back the points of loaded files that were deleted or changed', async () => {
   await run(from, 'create database root.again');
   for (const [index, device] of ['a', 'b', 'c'].entries()) {
     const rows = Array.from({ length: 300 - index * 100 }, (_, row): [bigint, number] => [BigInt(row), Math.sin(row)]);
     await write(from, `root.again.${device}`, { v: 'DOUBLE' }, rows);
     await run(from, 'flush');
   }
-  // With a deletion in it, the snapshot cannot say how many points a file must leave.
-  await run(from, 'delete from root.again.a.v where time = 0');
   const [folder, status] = [newFolder(), newFolder()];
   await take(['root.again'], folder);
   const stop = new AbortController();
@@ -115,8 +113,7 @@ test('a resumed import loads again the files whose points were deleted, and no o
   });
   const options = { ...login, status, parallel: 1 };
   await expect(restore(folder, { ...options, signal: stop.signal })).rejects.toMatchObject({ code: 'INTERRUPTED' });
-  await run(to, 'delete from root.again.a.v where time < 50');
+  await run(to, 'delete from root.again.a.v where time < 50', 'insert into root.again.b(time, v) values (5, 9)');
   await restore(folder, { ...options, resume: true });
   expect(await contentsOf(to, 'root.again')).toEqual(await contentsOf(from, 'root.again'));
-  expect(loads).toBe(6);
 });

@@ -44,7 +44,7 @@ function show(text: string): number {
   return 0;
 }
 
-/** The first signal lets the job save its checkpoint. A second one ends the process at once. */
+/** The first signal lets the job save its progress. A second one ends the process at once. */
 function interruption(): AbortSignal {
   const controller = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM'] as const) process.once(signal, () => controller.abort());

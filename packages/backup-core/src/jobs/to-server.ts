@@ -102,7 +102,7 @@ async function openSink(
 
   const { planRestore } = await import('../iotdb/restore/plan.js');
   const { ServerSink } = await import('../iotdb/restore/server-sink.js');
-  // The points that a broken run stored after its last mark cannot be told from anyone else's.
+  // The points that a broken run stored cannot be told from anyone else's.
   const ifExists = hasBegun && options.ifExists === 'fail' ? 'check' : options.ifExists;
   const plan = await planRestore(server, origin, { ...options, ifExists });
   await onPlanned?.(plan);
@@ -138,13 +138,11 @@ async function checkpointIn(
   status: StatusFolder,
   server: Server,
   origin: Origin,
-  { resume, ifExists = 'check', ttl }: Options,
+  { resume }: Options,
 ): Promise<Checkpoint | undefined> {
   const job = {
     job: fingerprint([origin.identity, origin.selection, server.identity]),
     nowMs: nowOf(origin.selection),
-    // With --ttl skip, a snapshot gives its expired points too.
-    rules: ttl === 'skip' ? `${ifExists} without TTL` : ifExists,
     secret: origin.identity,
   };
   try {
@@ -160,7 +158,7 @@ async function checkpointIn(
     if (!status.isAutomatic || !hasCode(error, 'STORAGE')) throw error;
     server.warn(
       'UNPROTECTED',
-      `no checkpoint is kept, so --resume would begin again (${error.message}); give --status a folder`,
+      `no checkpoint is kept, so --resume could not tell this job's points from others' (${error.message}); give --status a folder`,
     );
     return undefined;
   }

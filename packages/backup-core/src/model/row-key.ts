@@ -108,7 +108,7 @@ export async function* startingAt(batches: AsyncIterable<Batch>, start: Start): 
 }
 
 /** The row that follows a key in an ordered batch. Undefined if the batch does not reach that key. */
-export function rowAfter(batch: Batch, key: RowKey): number | undefined {
+function rowAfter(batch: Batch, key: RowKey): number | undefined {
   const wanted = JSON.stringify(key.tags);
   const starts = deviceStarts(batch);
   for (let run = 1; run < starts.length; run++) {

@@ -1,5 +1,4 @@
 import type { Batch } from '../model/batch.js';
-import type { StoredKey } from '../model/row-key.js';
 import type { JobContext, Tally } from './job-context.js';
 import type { BadRecord, FileShortcut, Origin, Slice } from './source.js';
 
@@ -54,34 +53,18 @@ export interface Sink {
 /** Is given the origin of the first slice. Frees what it took if it fails. */
 export type OpenSink = (origin: Origin, context: SinkContext) => Promise<Sink>;
 
-/** What some rows come to, in figures that a server can give for them too. */
-export interface ValueTotals {
-  readonly points: number;
-  /** The earliest and the latest time, in decimal. */
-  readonly first: string;
-  readonly last: string;
-  /** For each column of numbers: the sum of its values and that of their magnitudes. As text, since JSON has no NaN. */
-  readonly sums: readonly (readonly [sum: string, magnitude: string])[];
-}
-
-/** How far an entity has been written. */
-export interface Mark {
-  readonly points: number;
-  /** Of the rows up to the mark, to hold it against the server. */
-  readonly totals?: ValueTotals;
-  readonly after?: StoredKey;
-  readonly done?: true;
-}
-
-/** Keeps marks across runs, for a sink that has no files of its own. It saves them in its own time. */
+/**
+ * What a restore keeps across runs. It does not say which rows were written, since anyone may have changed those
+ * since: a resumed job asks the target.
+ */
 export interface Checkpoint {
   /** Whether an earlier run of the job began. */
   readonly isResumed: boolean;
-  get(key: string): Mark | undefined;
-  set(key: string, mark: Mark): void;
-  /** Makes the marks so far last. */
-  save(): Promise<void>;
-  /** The job is whole, so the marks go. */
+  /** Whether an earlier run began to load the files of this database. */
+  hasBegunLoading(database: string): boolean;
+  /** Resolves once the note will last. */
+  beginLoading(databases: readonly string[]): Promise<void>;
+  /** The job is whole, so the checkpoint goes. */
   finish(): Promise<void>;
   close(): Promise<void>;
 }

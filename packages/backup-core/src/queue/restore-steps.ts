@@ -50,7 +50,7 @@ async function restoreShard(attempt: Attempt): Promise<SummaryEvent> {
   const rows = access.errorOutput === undefined ? undefined : localStore(access.errorOutput);
   if (rows) await deleteOwn(rows, await filesIn(rows, REFUSED_PREFIX));
   const checkpoints = rows || access.status === undefined ? undefined : localStore(access.status);
-  // A checkpoint only saves time, so one that cannot be read or tidied away fails nothing.
+  // A job can do without a checkpoint, so one that cannot be read or tidied away fails nothing.
   const unlessStorage = unlessCode('STORAGE', 'DAMAGED');
   if (checkpoints && isRepeat)
     await inheritCheckpoint(checkpoints, await filesIn(checkpoints), own).catch(unlessStorage);
@@ -85,7 +85,7 @@ function withoutAccounts(): Stage {
   );
 }
 
-/** Copies the longest checkpoint: its marks hold whatever its worker, which may yet wake up, does next. */
+/** Copies the longest checkpoint: it holds whatever its worker, which may yet wake up, does next. */
 async function inheritCheckpoint(store: Store, names: readonly string[], own: string): Promise<void> {
   const byAttempt = new Map<string, string[]>();
   for (const name of names) {

@@ -4,7 +4,6 @@ import type { Slice } from '../../pipeline/source.js';
 import { BackupError } from '../../util/errors.js';
 import { warnOfEach } from '../../util/warnings.js';
 import { type Loader, StoredValues } from './load.js';
-import { Marks } from './marks.js';
 import type { RestorePlan } from './plan.js';
 import { RowWriter, stopAtRefusal, type Written } from './row-writer.js';
 import { type Restore, SliceWriter } from './slice-writer.js';
@@ -26,8 +25,6 @@ export class ServerSink implements Sink {
   private existingPoints: number = 0;
   private keptPoints: number = 0;
   private isFlushing: boolean = false;
-  /** What an earlier run wrote must last before its marks are held against the server. */
-  private earlierRowsFlushed: Promise<void> | undefined;
 
   constructor(
     private readonly plan: RestorePlan,
@@ -42,19 +39,17 @@ export class ServerSink implements Sink {
       rows: new RowWriter(plan, stored, plan.isDryRun ? NO_LOADER : new TabletLoader(plan, stored)),
       unflushed: new UnflushedRows(plan),
       unordered: new UnorderedRows(plan),
-      marks: checkpoint && new Marks(plan, checkpoint, stored),
+      isResumed: checkpoint?.isResumed ?? false,
       errorOutput,
       stored: (written) => this.afterBundle(written),
     };
   }
 
   write(slice: Slice): Promise<void> {
-    const { restore, plan } = this;
-    restore.marks?.count(slice);
+    const { restore } = this;
     if (!slice.ordered) this.unorderedSlices.push(slice);
-    this.earlierRowsFlushed ??= restore.unflushed.flushEntities(this.checkpoint?.isResumed ? plan.existing : []);
     const shared = slice.entities.filter(({ kind }) => !slice.ordered || kind !== 'device').map(({ name }) => name);
-    const before = [this.earlierRowsFlushed, ...shared.flatMap((name) => this.lastWrites.get(name) ?? [])];
+    const before = shared.flatMap((name) => this.lastWrites.get(name) ?? []);
     const done = Promise.all(before).then(() => new SliceWriter(restore, slice).write());
     for (const name of shared) this.lastWrites.set(name, done);
     return done;

@@ -2,20 +2,18 @@ import { type Batch, batchBytes, countPoints, sliceBatch } from '../../model/bat
 import { convertBatch } from '../../model/convert-precision.js';
 import type { Entity } from '../../model/entity.js';
 import { convertTime } from '../../model/precision.js';
-import { lastKey, restoreKey, type RowKey, type Start, storeKey } from '../../model/row-key.js';
-import type { ErrorOutput, Mark, SinkContext, ValueTotals } from '../../pipeline/sink.js';
+import { lastKey, type RowKey, type Start } from '../../model/row-key.js';
+import type { ErrorOutput, SinkContext } from '../../pipeline/sink.js';
 import type { Slice } from '../../pipeline/source.js';
 import { awaitedLater } from '../../util/async.js';
 import { bundlesOf } from './bundles.js';
 import type { IfExists } from './conflicts.js';
 import type { Load, Refuse } from './load.js';
-import type { Marks } from './marks.js';
 import type { RestorePlan } from './plan.js';
 import { type RowWriter, stopAtRefusal, type Written } from './row-writer.js';
 import type { Reread, TargetEntity } from './target-schema.js';
 import type { RowSpan, UnflushedRows } from './unflushed-rows.js';
 import type { UnorderedRows } from './unordered-rows.js';
-import { withBatch } from './value-totals.js';
 
 /** What the slices of one restore share. */
 export interface Restore extends SinkContext {
@@ -23,7 +21,8 @@ export interface Restore extends SinkContext {
   readonly rows: RowWriter;
   readonly unflushed: UnflushedRows;
   readonly unordered: UnorderedRows;
-  readonly marks: Marks | undefined;
+  /** Whether an earlier run of the job may have stored rows. */
+  readonly isResumed: boolean;
   readonly errorOutput: ErrorOutput | undefined;
   /** Told of each bundle that is written for the first time. */
   stored(written: Written): Promise<void>;
@@ -37,14 +36,11 @@ interface Progress {
   /** Those that this run has read. */
   rows: number;
   points: number;
-  totals: ValueTotals | undefined;
 }
 
 /** Takes the rows of one slice to the server: all of them, or once more those that a fault may have lost. */
 export class SliceWriter {
   private progress: Map<Entity, Progress> = new Map();
-  /** No mark may pass a row that was set aside, so that a resumed job finds all such rows again. */
-  private hasSetAside: boolean = false;
 
   constructor(
     private readonly restore: Restore,
@@ -54,30 +50,18 @@ export class SliceWriter {
   async write(): Promise<void> {
     const { restore, slice } = this;
     const { tally, plan, unordered, errorOutput } = restore;
-    const marks = (await restore.marks?.confirmed(slice, this.reread)) ?? [];
-    const starts = slice.entities.map((_, index) => startOf(marks.at(index)));
+    const starts = slice.entities.map((): Start => undefined);
     await this.prepare(starts);
-    for (const [entity, progress] of this.progress) {
-      const mark = marks.at(progress.index);
-      if (!mark) continue;
-      progress.points = mark.points;
-      progress.totals = mark.totals;
-      tally.resumed(entity, mark.points, slice.ordered && mark.done === true);
-    }
-    const refuse: Refuse = errorOutput
-      ? ({ rows, cause }) => this.setAside(errorOutput.rows(rows, cause))
-      : stopAtRefusal;
-    const batches = this.read(starts, errorOutput && ((record) => this.setAside(errorOutput.record(record))));
+    const refuse: Refuse = errorOutput ? ({ rows, cause }) => errorOutput.rows(rows, cause) : stopAtRefusal;
+    const batches = this.read(starts, errorOutput && ((record) => errorOutput.record(record)));
     await this.inBundles(batches, async (bundle) => {
       const written = await this.store(bundle, plan.rule, false, refuse);
       for (const batch of bundle) this.count(batch);
       await restore.stored(written);
     });
     for (const [entity, progress] of this.progress) {
-      if (!slice.ordered) unordered.addPoints(entity, progress.points);
-      if (starts[progress.index] === 'skip') continue;
       if (slice.ordered) tally.entityDone(entity, progress.points);
-      this.mark(entity, progress, { done: true });
+      else unordered.addPoints(entity, progress.points);
     }
   }
 
@@ -96,18 +80,13 @@ export class SliceWriter {
 
   private readonly reread: Reread = (starts) => this.read(starts, this.restore.errorOutput && passOver);
 
-  private setAside(saving: Promise<void>): Promise<void> {
-    this.hasSetAside = true;
-    return saving;
-  }
-
   private async prepare(starts: readonly Start[]): Promise<void> {
     const { restore, slice } = this;
     const targets = await restore.plan.schema.prepare(slice.entities, this.reread, slice.ordered);
     this.progress = new Map(
       slice.entities.map((entity, index) => [
         entity,
-        { index, target: targets[index], start: starts[index], rows: 0, points: 0, totals: undefined },
+        { index, target: targets[index], start: starts[index], rows: 0, points: 0 },
       ]),
     );
   }
@@ -142,11 +121,10 @@ export class SliceWriter {
     const loads: Load[] = [];
     for (const batch of bundle) {
       const { target } = this.progressOf(batch);
-      const isCompared = target.mayHoldRows && rule !== 'overwrite';
-      const load = slice.ordered
-        ? { batch, target, rule: isCompared ? rule : undefined }
-        : await unordered.loadOf(batch, target, rule, refuse);
-      if (load) loads.push(isRepeat ? { ...load, rule } : load);
+      // A resumed job does not send again what the server still has, whatever the rule.
+      const isCompared = target.mayHoldRows && (rule !== 'overwrite' || restore.isResumed);
+      const load = slice.ordered ? { batch, target } : await unordered.loadOf(batch, target, rule, refuse);
+      if (load) loads.push(isRepeat || isCompared ? { ...load, rule } : load);
     }
     const faultsBefore = unflushed.faults;
     const written = await unflushed.writing(() => rows.write(loads, refuse));
@@ -163,23 +141,9 @@ export class SliceWriter {
   }
 
   private count(batch: Batch): void {
-    const { restore, slice } = this;
-    const progress = this.progressOf(batch);
     const points = countPoints(batch);
-    progress.points += points;
-    restore.tally.moved(points, batchBytes(batch));
-    if (!restore.marks) return;
-    progress.totals = withBatch(progress.totals, batch, slice.ordered);
-    if (typeof progress.start === 'object') this.mark(batch.entity, progress, { after: storeKey(progress.start) });
-  }
-
-  private mark(entity: Entity, { target, points, totals }: Progress, place: Pick<Mark, 'after' | 'done'>): void {
-    const { marks, plan, unflushed } = this.restore;
-    if (!marks || this.hasSetAside) return;
-    const set = (): void => marks.set(this.slice, entity, { points, totals, ...place });
-    // Counts and sums may not show that a server which was killed has lost an overwrite.
-    if (plan.rule === 'overwrite' && target.mayHoldRows) unflushed.whenSafe(set);
-    else set();
+    this.progressOf(batch).points += points;
+    this.restore.tally.moved(points, batchBytes(batch));
   }
 
   private lastKeyInSource(batch: Batch): RowKey {
@@ -191,11 +155,6 @@ export class SliceWriter {
   private progressOf({ entity }: Batch): Progress {
     return this.progress.get(entity) as Progress;
   }
-}
-
-function startOf(mark: Mark | undefined): Start {
-  if (mark?.done) return 'skip';
-  return mark?.after && restoreKey(mark.after);
 }
 
 function passOver(): Promise<void> {

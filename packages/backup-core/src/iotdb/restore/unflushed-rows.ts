@@ -33,7 +33,6 @@ export class UnflushedRows {
   private suspect: RowSpans = new Map();
   /** `faults` as the writing of the oldest of `spans` began. */
   private faultsBefore: number = Infinity;
-  private waiting: (() => void)[] = [];
   private readonly writes: Set<Promise<unknown>> = new Set();
   private quiet: Promise<void> | undefined;
   private readonly startedMs: number = performance.now();
@@ -68,23 +67,15 @@ export class UnflushedRows {
     this.faultsBefore = Math.min(this.faultsBefore, faultsBefore);
   }
 
-  /** Calls `action` once all rows so far are known to last. */
-  whenSafe(action: () => void): void {
-    this.waiting.push(action);
-  }
-
   /** Makes the rows so far last, or else suspect. One call at a time, and none while suspect rows are looked for. */
   async flush(): Promise<void> {
-    const { spans, faultsBefore, waiting } = this;
+    const { spans, faultsBefore } = this;
     this.spans = new Map();
     this.faultsBefore = Infinity;
-    this.waiting = [];
     await this.flushEntities([...spans].flatMap(([slice, own]) => [...own.keys()].map((at) => slice.entities[at])));
     this.flushedMs = performance.now();
     if (this.faults > faultsBefore)
       for (const [slice, own] of spans) for (const [index, span] of own) addSpan(this.suspect, slice, index, span);
-    if (this.suspect.size > 0) this.waiting = [...waiting, ...this.waiting];
-    else for (const action of waiting) action();
   }
 
   /** Whatever of these rows the server has, it has for good. The caller writes the rest again. */
@@ -95,7 +86,7 @@ export class UnflushedRows {
   }
 
   /** A user who may not flush can only stop writing, and give the server's log the time that it takes. */
-  async flushEntities(entities: readonly Entity[]): Promise<void> {
+  private async flushEntities(entities: readonly Entity[]): Promise<void> {
     const { server, flusher } = this.plan;
     if (entities.length === 0 || (await flusher.flush(entities))) return;
     this.quiet = Promise.allSettled(this.writes).then(() => pause(QUIET_MS, server.signal));

@@ -14,8 +14,8 @@ import { refused, usage } from '../../util/errors.js';
 import { type RefusedFiles, refusedFilesIn, type RefusedText } from './refused-files.js';
 
 /**
- * Keeps refused rows in a local folder that can be imported once they are mended. No checkpoint passes such a row, so
- * a resumed job finds them all again, and begins by deleting what the run before it saved.
+ * Keeps refused rows in a local folder that can be imported once they are mended. A resumed job goes through all
+ * rows, so it finds them all again, and begins by deleting what the run before it saved.
  */
 export async function openErrorOutput(store: Store, precision: Precision, isResumed: boolean): Promise<ErrorOutput> {
   for (const name of await earlierOutput(store, isResumed)) await store.delete(name);

@@ -1,15 +1,15 @@
 import path from 'node:path';
 import type { Entity } from '../../../model/entity.js';
 import { compareWriteOrder } from '../../../model/server-file.js';
-import type { Checkpoint, SinkContext } from '../../../pipeline/sink.js';
+import type { SinkContext } from '../../../pipeline/sink.js';
 import type { StoredFile } from '../../../pipeline/whole-files.js';
-import { Gate, inLanes } from '../../../util/async.js';
+import { openTsFile } from '../../../tsfiles/tsfile-reader.js';
+import { collect, Gate, inLanes } from '../../../util/async.js';
 import { appendTo, sumOf } from '../../../util/collections.js';
 import { withPlace } from '../../../util/errors.js';
 import type { RestorePlan } from '../plan.js';
 import { declareStored, isUndeclared } from './declare-stored.js';
 import { loadTsFile, type Upload } from './load-tsfile.js';
-import { entitiesOfFile, filesStillLoaded } from './loaded-files.js';
 import type { DatabaseLoad } from './plan-load.js';
 import { confirmLoaded, dropRevived } from './target.js';
 
@@ -39,7 +39,6 @@ export class FileLoader {
   constructor(
     private readonly plan: RestorePlan,
     private readonly loads: readonly DatabaseLoad[],
-    private readonly checkpoint: Checkpoint | undefined,
     private readonly context: SinkContext,
   ) {
     this.files = loads.flatMap(({ files }) => files);
@@ -62,22 +61,14 @@ export class FileLoader {
     await confirmLoaded(plan.server, entities, new Map(loads.flatMap(({ leastPoints }) => [...leastPoints])));
   }
 
-  /** Loading a file twice does no harm if all that beat it follow, so only a sequence file is ever passed over. */
+  /**
+   * A resumed job loads every file again. That does no harm, since all that beat a file follow it, and it is quicker
+   * than finding out whether the target still has each of its values.
+   */
   private async loadFiles(lanes: number, onDone: (file: StoredFile) => void): Promise<void> {
-    const { checkpoint, files } = this;
-    const keyOf = ({ record }: StoredFile): string => `file ${record.sha256}`;
-    const { sequence, chains } = loadingOrder(files);
-    const marked = new Set(sequence.filter((file) => checkpoint?.get(keyOf(file))?.done));
-    const unmarked = sequence.filter((file) => !marked.has(file));
-    await inLanes(unmarked, lanes, async (file) => {
+    const { sequence, chains } = loadingOrder(this.files);
+    await inLanes(sequence, lanes, async (file) => {
       await this.load(file);
-      checkpoint?.set(keyOf(file), { points: file.record.points, done: true });
-      onDone(file);
-    });
-    // The checkpoint is saved from time to time, so others may have been loaded though it lacks the last marks.
-    const present = await filesStillLoaded(this.plan.server, this.entities, files, marked);
-    await inLanes(marked, lanes, async (file) => {
-      if (!present.has(file)) await this.load(file);
       onDone(file);
     });
     await inLanes(chains, lanes, async (chain) => {
@@ -130,4 +121,10 @@ export class FileLoader {
     }
     await loadTsFile(server, database, uploads);
   }
+}
+
+/** The devices and tables of a file. With `withDeleted`, also those that were dropped since. */
+async function entitiesOfFile(file: StoredFile, withDeleted: boolean): Promise<Entity[]> {
+  const deletions = withDeleted ? [] : await file.readDeletions();
+  return collect((await openTsFile(file.bytes, { database: file.record.database, deletions })).entities());
 }

@@ -49,7 +49,7 @@ export class FileLoadingSink implements Sink {
   }
 
   async finish(): Promise<Outcome> {
-    const { plan, checkpoint, lanes } = this.loading;
+    const { plan, lanes } = this.loading;
     const { tally } = this.context;
     await this.chooseDatabases();
     await inLanes(
@@ -62,7 +62,7 @@ export class FileLoadingSink implements Sink {
     const entities = loads.flatMap((load) => load.entities);
     const points = sumOf(entities, ({ extent }) => extent?.points ?? 0) - this.pointsAsRows;
     if (plan.isDryRun) tally.moved(points, 0);
-    else if (loads.length > 0) await new FileLoader(plan, loads, checkpoint, this.context).loadAll(points, lanes);
+    else if (loads.length > 0) await new FileLoader(plan, loads, this.context).loadAll(points, lanes);
     for (const entity of entities) tally.entityDone(entity, entity.extent?.points ?? 0);
     return this.rows.finish();
   }
@@ -81,14 +81,11 @@ export class FileLoadingSink implements Sink {
     for (const [name, entities] of arrived) {
       const database = this.offered.get(name) as StoredDatabase;
       if (entities.length < database.entities) continue;
-      const key = `files of ${name}`;
-      const load = await planLoad(plan, database, entities, checkpoint?.get(key) !== undefined);
-      if (!load) continue;
-      this.loaded.set(name, load);
-      checkpoint?.set(key, { points: 0 });
+      const load = await planLoad(plan, database, entities, checkpoint?.hasBegunLoading(name) ?? false);
+      if (load) this.loaded.set(name, load);
     }
     // A database that is half loaded holds values that later files replace. A resumed job must know to go on with files.
-    await checkpoint?.save();
+    await checkpoint?.beginLoading([...this.loaded.keys()]);
   }
 
   /** Into what goes as rows, and what the files lack. */
@@ -111,10 +108,7 @@ export class FileLoadingSink implements Sink {
     const awaitsFiles = (entity: Entity): boolean => entity.kind !== 'roster' && this.isLoaded(entity);
     return {
       moved: (points, bytes) => tally.moved(points, bytes),
-      resumed: (entity, points, isDone) => {
-        if (isDone && awaitsFiles(entity)) this.pointsAsRows += points;
-        tally.resumed(entity, points, isDone && !awaitsFiles(entity));
-      },
+      resumed: (entity, points, isDone) => tally.resumed(entity, points, isDone),
       entityDone: (entity, points) => {
         if (awaitsFiles(entity)) this.pointsAsRows += points;
         else tally.entityDone(entity, points);
