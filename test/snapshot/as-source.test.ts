@@ -20,7 +20,7 @@ import {
   verifyBackup,
 } from '@tool/backup-core';
 import { filter, lastValueFrom, map, toArray } from 'rxjs';
-import { requireBackup } from '../../packages/backup-core/src/jobs/resources.js';
+import { backupInFolder } from '../../packages/backup-core/src/jobs/open-backup.js';
 import { keyAt, type RowKey } from '../../packages/backup-core/src/model/row-key.js';
 import { narrowSlice } from '../../packages/backup-core/src/pipeline/filter-entities.js';
 import { openBackupSource } from '../../packages/backup-core/src/repository/read/backup-source.js';
@@ -95,7 +95,7 @@ describe('the rows of a snapshot', () => {
     const { signal } = new AbortController();
     const open = async () =>
       openBackupSource(
-        await requireBackup(localStore(folder)),
+        (await backupInFolder(localStore(folder)))!,
         new Selection({ database: ['shop', 'root.plant'] }, 'ms', 0),
         { signal, warn: ignoreWarnings },
       );

@@ -23,6 +23,7 @@ export function startCommand(
     ...process.env,
     IOTDB_PASSWORD: undefined,
     XDG_STATE_HOME: (stateHome ??= tempFolder()),
+    XDG_CACHE_HOME: stateHome,
     ...options.env,
   };
   const child = spawn(join(BIN, program), rest, { ...options, env });

@@ -1,4 +1,19 @@
 import {
+  BACKUP_OPTIONS,
+  backupData,
+  type CheckedItem,
+  LIST_REPOSITORY_OPTIONS,
+  listRepository,
+  PRUNE_OPTIONS,
+  type PruneEvent,
+  pruneRepository,
+  type RepositoryListItem,
+  repositoryStatus,
+  restoreData,
+  STATUS_OPTIONS,
+  type StatusItem,
+  VERIFY_REPOSITORY_OPTIONS,
+  verifyRepository,
   CONVERT_OPTIONS,
   convertBackup,
   COPY_OPTIONS,
@@ -18,18 +33,59 @@ import {
   WORKER_OPTIONS,
 } from '@tool/backup-core';
 import type { Observable } from 'rxjs';
+import { usage } from './flags.js';
 
 export type Settings = Record<string, unknown>;
+
+export type Item = JobEvent | ListItem | RepositoryListItem | PruneEvent | StatusItem | CheckedItem;
 
 export interface Command {
   readonly purpose: string;
   readonly options: OptionTable;
   /** What the summary says was done. */
   readonly verb: string;
-  run(options: Settings): Observable<JobEvent | ListItem>;
+  run(options: Settings): Observable<Item>;
+}
+
+/** Runs one job with `-f`, and another with `--repo`. */
+function ofFolderOrRepository(
+  table: OptionTable,
+  ofFolder: Command['run'],
+  ofRepository: Command['run'],
+): Command['run'] {
+  return (options) => {
+    if (options.repo !== undefined && options.folder !== undefined)
+      throw usage('-f and --repo do not go together', 'Give one of them.');
+    const isForFolder = Object.keys(options).every((key) => key in table || options[key] === undefined);
+    return (options.repo === undefined && isForFolder ? ofFolder : ofRepository)(options);
+  };
 }
 
 export const COMMANDS: Readonly<Record<string, Command>> = {
+  backup: {
+    purpose: 'back up a server into a repository',
+    verb: 'Backed up',
+    options: BACKUP_OPTIONS,
+    run: backupData,
+  },
+  restore: {
+    purpose: 'restore a backup of a repository into a server',
+    verb: 'Restored',
+    options: IMPORT_OPTIONS,
+    run: restoreData,
+  },
+  status: {
+    purpose: 'say whether a repository is healthy, and show its runs',
+    verb: '',
+    options: STATUS_OPTIONS,
+    run: repositoryStatus,
+  },
+  prune: {
+    purpose: 'remove old backups from a repository, and free their space',
+    verb: '',
+    options: PRUNE_OPTIONS,
+    run: pruneRepository,
+  },
   export: { purpose: 'back up a server into a folder', verb: 'Exported', options: EXPORT_OPTIONS, run: exportData },
   import: {
     purpose: 'restore a backup, or load files, into a server',
@@ -45,12 +101,17 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     run: convertBackup,
   },
   verify: {
-    purpose: 'check a backup and, with -h, compare it with a server',
+    purpose: 'check a backup or a repository and, with -h, compare with a server',
     verb: 'Verified',
-    options: VERIFY_OPTIONS,
-    run: verifyBackup,
+    options: VERIFY_REPOSITORY_OPTIONS,
+    run: ofFolderOrRepository(VERIFY_OPTIONS, verifyBackup, verifyRepository),
   },
-  list: { purpose: 'show what a backup holds', verb: 'Listed', options: LIST_OPTIONS, run: listBackup },
+  list: {
+    purpose: 'show the backups of a repository, or what one backup holds',
+    verb: 'Listed',
+    options: { ...LIST_OPTIONS, ...LIST_REPOSITORY_OPTIONS },
+    run: ofFolderOrRepository(LIST_OPTIONS, listBackup, listRepository),
+  },
   worker: {
     purpose: 'do shards of the jobs that are given --queue, until stopped',
     verb: 'Finished a shard of',

@@ -10,6 +10,7 @@ const EXIT_CODES: Readonly<Record<ErrorCode, number>> = {
   REFUSED: 5,
   STORAGE: 6,
   DIFFERENT: 7,
+  OVERDUE: 8,
   INTERRUPTED: 130,
 };
 

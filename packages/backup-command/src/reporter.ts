@@ -1,5 +1,7 @@
-import { BackupError, type JobEvent, type ListItem, type Precision, type ProgressEvent } from '@tool/backup-core';
+import { BackupError, type Precision, type ProgressEvent } from '@tool/backup-core';
+import type { Item } from './commands.js';
 import type { Level, LogFile } from './log-file.js';
+import { repositoryLines } from './repository-wording.js';
 import { backupLines, counted, entityLine, printable, progressLine, summaryLine } from './wording.js';
 
 /** Where there is no terminal to redraw, progress is a line this often. */
@@ -23,7 +25,7 @@ export class Reporter {
 
   constructor(private readonly style: Style) {}
 
-  event(event: JobEvent | ListItem): void {
+  event(event: Item): void {
     const { json, verbose, verb } = this.style;
     if (json) process.stdout.write(`${JSON.stringify(event)}\n`);
     if (event.type === 'progress') this.progress(event);
@@ -35,7 +37,8 @@ export class Reporter {
     } else if (event.type === 'backup') {
       this.precision = event.precision;
       for (const line of backupLines(event)) this.say('info', line, process.stdout);
-    } else this.say('info', entityLine(event, this.precision), process.stdout);
+    } else if ('histogram' in event) this.say('info', entityLine(event, this.precision), process.stdout);
+    else for (const line of repositoryLines(event)) this.say('info', line, process.stdout);
   }
 
   failure(error: unknown): void {

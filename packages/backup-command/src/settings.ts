@@ -22,6 +22,11 @@ export function gatherSettings(table: OptionTable, flags: Settings): Settings {
   }
   if ('statusHome' in table)
     settings.statusHome ??= join(process.env.XDG_STATE_HOME ?? join(homedir(), '.local', 'state'), 'iotdb-backup');
+  if ('cacheDir' in table)
+    settings.cacheDir ??= join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'iotdb-backup');
+  // One file of options can serve a folder and a repository.
+  if ('folder' in flags && !('repo' in flags)) delete settings.repo;
+  if ('repo' in flags && !('folder' in flags)) delete settings.folder;
   return settings;
 }
 

@@ -4,6 +4,7 @@ import {
   formatIsoTime,
   type Precision,
   type ProgressEvent,
+  selectionText,
   type SummaryEvent,
 } from '@tool/backup-core';
 
@@ -19,7 +20,7 @@ export function printable(text: string): string {
   );
 }
 
-function grouped(count: number): string {
+export function grouped(count: number): string {
   return String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ',');
 }
 
@@ -27,14 +28,15 @@ export function counted(count: number, noun: string): string {
   return `${grouped(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-function size(bytes: number): string {
+export function size(bytes: number): string {
   const power = Math.min(4, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
   return power === 0 ? counted(bytes, 'byte') : `${(bytes / 1000 ** power).toFixed(1)} ${'kMGT'[power - 1]}B`;
 }
 
-function duration(seconds: number): string {
+export function duration(seconds: number): string {
   if (seconds < 60) return `${seconds.toFixed(1)} s`;
   const minutes = Math.floor(seconds / 60);
+  if (minutes >= 48 * 60) return `${Math.floor(minutes / 1440)} days ${Math.floor(minutes / 60) % 24} h`;
   return minutes < 60
     ? `${minutes} min ${Math.floor(seconds % 60)} s`
     : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
@@ -78,15 +80,19 @@ export function summaryLine(verb: string, summary: SummaryEvent): string {
   const { points, bytes, seconds, escapes, unchangedPoints, existingPoints, keptPoints, warnings, verified } = summary;
   if (summary.dryRun)
     return `Dry run: ${entities(summary)}${points > 0 ? `, ${counted(points, 'point')}` : ''}. Nothing was written.`;
-  if (summary.finishedEarlier !== undefined)
+  if (summary.finishedEarlier !== undefined && !summary.broughtBackups)
     return `Nothing new was taken: this backup was finished at ${summary.finishedEarlier}, with ${entities(summary)}, ${counted(points, 'point')}.`;
   const remarks = [
+    summary.backup !== undefined && `this is backup ${summary.backup}`,
+    (summary.broughtBackups ?? 0) > 1 && `${counted(summary.broughtBackups ?? 0, 'backup')} brought in`,
     unchangedPoints && `${counted(unchangedPoints, 'point')} unchanged and not stored again`,
     summary.receivedBytes && `${size(summary.receivedBytes)} sent by the server`,
     existingPoints && `${counted(existingPoints, 'point')} already there`,
     !verified && keptPoints && `${counted(keptPoints, 'point')} left out for the server's own`,
     escapes && `${counted(escapes, 'value')} escaped for other readers`,
     verified && verdict(summary),
+    summary.removedBackups && `${counted(summary.removedBackups, 'old backup')} removed`,
+    summary.freedBytes && `${size(summary.freedBytes)} freed`,
     warnings && counted(warnings, 'warning'),
   ].filter(Boolean);
   return `${verb} ${entities(summary)}, ${counted(points, 'point')}, ${size(bytes)} in ${duration(seconds)}${remarks.map((remark) => `; ${String(remark)}`).join('')}.`;
@@ -94,12 +100,12 @@ export function summaryLine(verb: string, summary: SummaryEvent): string {
 
 export function backupLines(backup: BackupItem): string[] {
   const { server, selection } = backup;
-  const chosen = JSON.stringify(selection, (key, value: unknown) => (key === 'resolved' ? undefined : value));
+
   return [
     `Backup     ${backup.id}${backup.shards > 1 ? `, in ${backup.shards} shards` : ''}`,
     `Taken      ${backup.started} to ${backup.finished}`,
     `From       ${server ? `${server.address}, IoTDB ${server.version}` : 'files'}, times in ${backup.precision}`,
-    `Selection  ${chosen === '{}' ? 'everything' : chosen}${backup.onlyVisible ? ', only what its user could see' : ''}`,
+    `Selection  ${selectionText(selection)}${backup.onlyVisible ? ', only what its user could see' : ''}`,
     ...(backup.since === undefined ? [] : [`Builds on  ${backup.since}`]),
     `Holds      ${entities(backup)}, ${counted(backup.points, 'point')}, ${size(backup.bytes)} of ${backup.snapshot ? "the server's own files (a snapshot)" : backup.format}`,
     ...(backup.warnings ?? []).map((warning) => `Warning    ${warning}`),

@@ -1,7 +1,17 @@
 import { defer, Observable } from 'rxjs';
-import type { CopyOptions, ExportOptions, ImportOptions, WorkerOptions } from './jobs/options/options.js';
+import {
+  type BackupOptions,
+  type CopyOptions,
+  type ExportOptions,
+  IMPORT_OPTIONS,
+  type ImportOptions,
+  type WorkerOptions,
+} from './jobs/options/options.js';
+import { withChosenBackup } from './jobs/repository/from-repository.js';
+import { noRepository } from './jobs/repository/open-repository.js';
 import { type AnyJobOptions, type JobKind, SHARDABLE_JOBS } from './jobs/shardable.js';
-import type { Emit, JobEvent } from './pipeline/events.js';
+import { eventsOf } from './pipeline/events-of.js';
+import type { JobEvent } from './pipeline/events.js';
 import { usage } from './util/errors.js';
 
 /** The jobs that run here unless a queue is named. Nothing of the queue is loaded until then. */
@@ -13,7 +23,24 @@ export function exportData(options: ExportOptions): Observable<JobEvent> {
 
 /** Folder, or file, to server. */
 export function importData(options: ImportOptions): Observable<JobEvent> {
-  return hereOrQueued('import', options);
+  return withChosenBackup(IMPORT_OPTIONS, options, (chosen) => hereOrQueued('import', chosen));
+}
+
+/** Server, or backup folder, to repository. With `every` it gives a summary for each round, until its signal is aborted. */
+export function backupData({ every, ...options }: BackupOptions): Observable<JobEvent> {
+  if (every === undefined) return hereOrQueued('backup', options);
+  const round = (signal: AbortSignal): Observable<JobEvent> => hereOrQueued('backup', { ...options, signal });
+  return eventsOf<JobEvent>(options.signal, async (emit, signal) =>
+    (await import('./jobs/repository/every.js')).repeat(round, { ...options, every }, emit, signal),
+  );
+}
+
+/** Repository to server. */
+export function restoreData(options: ImportOptions): Observable<JobEvent> {
+  return defer(() => {
+    if (options.repo === undefined) throw noRepository();
+    return importData(options);
+  });
 }
 
 /** Server to server. */
@@ -23,7 +50,7 @@ export function copyData(options: CopyOptions): Observable<JobEvent> {
 
 /** Does shards of queued jobs, one at a time, until its signal is aborted or it is unsubscribed from. */
 export function runWorker(options: WorkerOptions): Observable<JobEvent> {
-  return eventsOf(options.signal, async (emit, signal) =>
+  return eventsOf<JobEvent>(options.signal, async (emit, signal) =>
     (await import('./queue/worker.js')).work(options, emit, signal),
   );
 }
@@ -31,25 +58,11 @@ export function runWorker(options: WorkerOptions): Observable<JobEvent> {
 function hereOrQueued(kind: JobKind, options: AnyJobOptions): Observable<JobEvent> {
   return defer(() => {
     if (options.queue !== undefined)
-      return eventsOf(options.signal, async (emit, signal) =>
+      return eventsOf<JobEvent>(options.signal, async (emit, signal) =>
         (await import('./queue/submit.js')).submit(kind, options, emit, signal),
       );
     if (options.shards !== undefined)
       throw usage('--shards is for --queue', 'Without workers, run each shard with --shard.');
     return SHARDABLE_JOBS[kind].run(options);
-  });
-}
-
-function eventsOf(
-  given: AbortSignal | undefined,
-  run: (emit: Emit, signal: AbortSignal) => Promise<void>,
-): Observable<JobEvent> {
-  return new Observable((subscriber) => {
-    const left = new AbortController();
-    run((event) => subscriber.next(event), given ? AbortSignal.any([given, left.signal]) : left.signal).then(
-      () => subscriber.complete(),
-      (error: unknown) => subscriber.error(error),
-    );
-    return () => left.abort();
   });
 }

@@ -1,8 +1,17 @@
-export { copyData, exportData, importData, runWorker } from './here-or-queued.js';
+export { backupData, copyData, exportData, importData, restoreData, runWorker } from './here-or-queued.js';
 export { convertBackup } from './jobs/convert.js';
 export { verifyBackup } from './jobs/verify.js';
 export { type BackupItem, type EntityItem, listBackup, type ListItem } from './jobs/list.js';
 
+export { listRepository, type RepositoryListItem } from './jobs/repository/list-repository.js';
+export { type DecisionItem, type PrunedItem, type PruneEvent, pruneRepository } from './jobs/repository/prune.js';
+export { repositoryStatus } from './jobs/repository/status.js';
+export { type CheckedItem, verifyRepository } from './jobs/repository/verify-repository.js';
+export type { JobItem, StoredBackupItem } from './jobs/repository/describe.js';
+export type { JobStatus, RunItem, StatusItem } from './jobs/repository/status-item.js';
+
+export { fromRepository } from './jobs/repository/from-repository.js';
+export { toRepository } from './jobs/repository/to-repository.js';
 export { fromFolder, fromServer } from './jobs/sources.js';
 export { toFolder } from './jobs/to-folder.js';
 export { toServer } from './jobs/to-server.js';
@@ -13,9 +22,21 @@ export { rename } from './pipeline/rename.js';
 export { throttle } from './pipeline/throttle.js';
 export { fromSource } from './pipeline/from-source.js';
 export { type RunOptions, toSink } from './pipeline/to-sink.js';
-export type { DoneEvent, JobEvent, ProgressEvent, SummaryEvent, WarningEvent } from './pipeline/events.js';
+export type { ChosenEvent, DoneEvent, JobEvent, ProgressEvent, SummaryEvent, WarningEvent } from './pipeline/events.js';
 
 export {
+  BACKUP_OPTIONS,
+  type BackupOptions,
+  type FromRepositoryOptions,
+  type ToRepositoryOptions,
+  LIST_REPOSITORY_OPTIONS,
+  type ListRepositoryOptions,
+  PRUNE_OPTIONS,
+  type PruneOptions,
+  STATUS_OPTIONS,
+  type StatusOptions,
+  VERIFY_REPOSITORY_OPTIONS,
+  type VerifyRepositoryOptions,
   CONVERT_OPTIONS,
   type ConnectionOptions,
   type ConvertOptions,
@@ -46,6 +67,7 @@ export type { DataType } from './model/data-type.js';
 export type { Difference, DifferingPoints } from './model/difference.js';
 export type { ColumnSchema, Device, Entity, Table } from './model/entity.js';
 export { formatIsoTime } from './model/iso-time.js';
+export { selectionText } from './selection/history.js';
 export type { Precision } from './model/precision.js';
 export type { OpenSink, Outcome, Sink, SinkContext } from './pipeline/sink.js';
 export type { Tally } from './pipeline/job-context.js';

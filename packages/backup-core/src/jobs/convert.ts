@@ -4,11 +4,16 @@ import { usage } from '../util/errors.js';
 import { jobOf, stagesOf } from './job.js';
 import { checkOptions, only } from './options/check.js';
 import { CONVERT_OPTIONS, type ConvertOptions, FROM_FOLDER, TO_FOLDER } from './options/options.js';
+import { withChosenBackup } from './repository/from-repository.js';
 import { fromFolder } from './sources.js';
 import { againIfNowDiffers, resumedNowOf, toFolder } from './to-folder.js';
 
 /** Folder to folder: flattens a chain, changes the format, or turns a snapshot or other files into an ordinary backup. */
 export function convertBackup(given: ConvertOptions): Observable<JobEvent> {
+  return withChosenBackup(CONVERT_OPTIONS, given, convertChosen);
+}
+
+function convertChosen(given: ConvertOptions): Observable<JobEvent> {
   return jobOf(async (warn) => {
     const options = checkOptions(CONVERT_OPTIONS, given);
     if (!options.to) throw usage('no folder to write was given', 'Give --to a new or empty folder.');

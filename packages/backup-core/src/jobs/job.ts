@@ -24,6 +24,8 @@ export interface WorkerSettings {
   readonly stage: Stage;
   /** Of an export. */
   readonly attempt?: WorkerAttempt | undefined;
+  /** Of a backup into a repository: the id that its shards share. */
+  readonly backupId?: string | undefined;
   /** Of an import or a copy: where it keeps its checkpoint, if anywhere. */
   readonly status?: StatusFolder | undefined;
   /** Of an import or a copy: its own folder inside `errorOutput`. */

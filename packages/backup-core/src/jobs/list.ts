@@ -8,9 +8,10 @@ import type { BackupEntry } from '../repository/read/backup-part.js';
 import type { Backup } from '../repository/read/backup.js';
 import { rangeOfBlock, rangeOfBlocks } from '../repository/read/chosen-entries.js';
 import { sumOf } from '../util/collections.js';
+import { backupInFolder, noBackup } from './open-backup.js';
 import { checkOptions } from './options/check.js';
 import { LIST_OPTIONS, type ListOptions } from './options/options.js';
-import { openFolder, requireBackup } from './resources.js';
+import { openFolder } from './resources.js';
 
 const HISTOGRAM_STEPS = 32;
 
@@ -55,15 +56,20 @@ export function listBackup(given: ListOptions): Observable<ListItem> {
     const options = checkOptions(LIST_OPTIONS, given);
     const store = await openFolder(options, options.signal);
     try {
-      const backup = await requireBackup(store);
-      yield describeBackup(backup);
-      for await (const [{ record }, histogram] of await entriesOf(backup, options.signal))
-        if (record.kind !== 'roster') yield describeRecord(record, record.kind, histogram);
+      const backup = await backupInFolder(store);
+      if (!backup) throw noBackup(store);
+      yield* itemsOf(backup, options.signal);
       await checkPresence(backup.parts);
     } finally {
       store.close?.();
     }
   });
+}
+
+export async function* itemsOf(backup: Backup, signal: AbortSignal | undefined): AsyncGenerator<ListItem> {
+  yield describeBackup(backup);
+  for await (const [{ record }, histogram] of await entriesOf(backup, signal))
+    if (record.kind !== 'roster') yield describeRecord(record, record.kind, histogram);
 }
 
 function describeBackup(backup: Backup): BackupItem {

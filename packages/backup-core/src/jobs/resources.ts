@@ -2,16 +2,21 @@ import { readFile } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { Server } from '../iotdb/server.js';
 import type { Endpoint } from '../iotdb/wire/connection.js';
-import { BackupFolder } from '../repository/folder/backup-folder.js';
-import type { FolderPart } from '../repository/folder/folder-part.js';
-import type { Backup } from '../repository/read/backup.js';
+import type { Sink } from '../pipeline/sink.js';
+import type { ListenOptions } from '../pipeline/whole-files.js';
 import type { Keys } from '../stores/age/keyring.js';
 import { openStore } from '../stores/open-store.js';
 import { type Store, withChanges } from '../stores/store.js';
-import { BackupError, damaged, systemCodeOf, usage } from '../util/errors.js';
+import { BackupError, systemCodeOf, usage } from '../util/errors.js';
 import type { Warn } from '../util/warnings.js';
 import { type Checked, only } from './options/check.js';
-import { type ConnectionOptions, type FolderOptions, S3 } from './options/options.js';
+import {
+  type ConnectionOptions,
+  type FolderOptions,
+  S3,
+  type SNAPSHOT,
+  type ToFolderOptions,
+} from './options/options.js';
 
 /** Opens what options name: servers, folders, and the files that hold secrets. */
 
@@ -85,19 +90,28 @@ export async function keysOf({ encryptTo, identity = [], passphrase, passphraseF
   };
 }
 
-export async function requireBackup(store: Store): Promise<Backup<FolderPart>> {
-  const backup = await new BackupFolder(store).open();
-  if (backup) return backup;
-  throw damaged(
-    `${store.location} holds no backup: its manifest is missing`,
-    "Check -f. The Java tool's folders have none; convert makes backups of them.",
-  );
-}
-
 export async function openFolder(options: KeyOptions, signal: AbortSignal | undefined, warn?: Warn): Promise<Store> {
   const { folder } = options;
   if (folder === undefined || folder === '') throw usage('no folder was given', 'Give -f the folder of the backup.');
   const store = await openStore(folder, { ...only(S3, options), ...(await keysOf(options)), signal, warn });
   // A store that a service passed in is the service's to close.
   return typeof folder === 'string' ? store : withChanges(store, { close: undefined });
+}
+
+export function closingStore(sink: Sink, store: Store): Sink {
+  return {
+    write: (slice) => sink.write(slice),
+    finish: () => sink.finish(),
+    close: () => sink.close().finally(() => store.close?.()),
+  };
+}
+
+/** Where a snapshot is received. Undefined if the job takes none. */
+export function listenOptionsOf({
+  snapshot,
+  listen,
+  advertise,
+}: Pick<ToFolderOptions, keyof typeof SNAPSHOT>): ListenOptions | undefined {
+  if (!snapshot && (listen ?? advertise) !== undefined) throw usage('--listen and --advertise are for --snapshot');
+  return snapshot ? { listen, advertise } : undefined;
 }

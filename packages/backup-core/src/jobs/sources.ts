@@ -7,7 +7,6 @@ import { checkChoices, type SourceContents } from '../pipeline/check-choices.js'
 import { fromSource } from '../pipeline/from-source.js';
 import type { JobContext } from '../pipeline/job-context.js';
 import type { Slice, Source } from '../pipeline/source.js';
-import { BackupFolder } from '../repository/folder/backup-folder.js';
 import { backupContents } from '../repository/read/backup-contents.js';
 import { openBackupSource } from '../repository/read/backup-source.js';
 import type { Backup } from '../repository/read/backup.js';
@@ -18,6 +17,7 @@ import { inTheClear } from '../stores/encryption.js';
 import type { Store } from '../stores/store.js';
 import { usage } from '../util/errors.js';
 import type { Warn } from '../util/warnings.js';
+import { backupIn, sourceOfHeld } from './open-backup.js';
 import { type Checked, checkOptions, only } from './options/check.js';
 import {
   type ConnectionOptions,
@@ -90,12 +90,10 @@ export function fromFolder(given: FromFolderOptions, settings: FolderSourceSetti
     const open = async (signal: AbortSignal, warn: Warn): Promise<Source> =>
       handOver(await openFolder(options, signal, warn), async (store) => {
         const file = await fileNamed(store);
-        const backup = file === undefined ? await new BackupFolder(store).open() : undefined;
+        const held = file === undefined ? await backupIn(store, options.backup) : undefined;
         const context = { signal, warn };
-        const source = await (backup
-          ? ofBackup(backup, options, settings, context)
-          : ofOtherFiles(store, file, options, settings, context));
-        return { ...source, close: () => store.close?.() };
+        if (held) return sourceOfHeld(held, store, () => ofBackup(held.backup, options, settings, context));
+        return { ...(await ofOtherFiles(store, file, options, settings, context)), close: () => store.close?.() };
       });
     return fromSource(open, settings.warn);
   });

@@ -19,7 +19,7 @@ import type { Warn } from '../util/warnings.js';
 import { dryRunSink } from './dry-run.js';
 import { type Checked, checkOptions } from './options/check.js';
 import { TO_FOLDER, type ToFolderOptions } from './options/options.js';
-import { handOver, lanesOf, openFolder } from './resources.js';
+import { closingStore, handOver, lanesOf, listenOptionsOf, openFolder } from './resources.js';
 
 const DEFAULT_PART_BYTES = 64 << 20;
 
@@ -42,11 +42,7 @@ export function toFolder(given: ToFolderOptions, attempt?: WorkerAttempt): Opera
           const sink = await openSink(new BackupFolder(store), origin, settings, options, context).finally(() =>
             since?.close?.(),
           );
-          return {
-            write: (slice) => sink.write(slice),
-            finish: () => sink.finish(),
-            close: () => sink.close().finally(() => store.close?.()),
-          };
+          return closingStore(sink, store);
         });
       return slices.pipe(toSink(open, { parallel: lanesOf(options), signal: options.signal }));
     });
@@ -87,10 +83,10 @@ async function openSink(
 }
 
 function checkFormat(options: Options): FormatName {
-  const { snapshot, listen, advertise } = options;
+  const snapshot = listenOptionsOf(options);
   const format = (options.format ?? (snapshot ? 'LZ4' : 'CSV')) as FormatName;
   const { layout, isIncremental, hasDialect, isOnlyForRestoring } = capabilitiesOf(format);
-  if (!snapshot && (listen ?? advertise) !== undefined) throw usage('--listen and --advertise are for --snapshot');
+
   if (snapshot && !isOnlyForRestoring) {
     throw usage(
       `-c ${format} does not work with a snapshot, whose points are in the server's own files`,
@@ -133,7 +129,7 @@ function settingsOf(
   origin: Origin,
   warn: Warn,
 ): Omit<BackupSettings, 'beganMs'> {
-  const { resume, overwrite, listen, advertise } = options;
+  const { resume, overwrite } = options;
   const isGrouped = capabilitiesOf(format).layout === 'groups';
   const { groups = 0, partitionSeconds = 0, partitionBy, numbered = true } = options;
   if (options.charset !== undefined && !/^utf-?8$/i.test(options.charset))
@@ -157,7 +153,7 @@ function settingsOf(
       ...(options.snapshot ? ['snapshot'] : []),
     ],
     partBytes: options.partBytes ?? DEFAULT_PART_BYTES,
-    snapshot: options.snapshot ? { listen, advertise } : undefined,
+    snapshot: listenOptionsOf(options),
     resume,
     overwrite,
   };

@@ -18,7 +18,8 @@ export async function openPartToVerify(
   context: JobContext,
 ): Promise<Source> {
   const selection = selectionFromBackup(backup, options, nowMs);
-  if (Object.keys(selection.record).length === 0) return openVerifySource(backup, context.warn, true);
+  if (Object.keys(selection.record).length === 0)
+    return openVerifySource(backup, context.warn, options.backup === undefined);
   // A snapshot's files are not by device. Reading the chosen rows checks each piece that they come from.
   if (backup.header.snapshot) return ofBackup(backup, options, { nowMs }, context);
   const listing = await ofBackup(backup, { ...options, where: NO_TIME }, {}, context);

@@ -8,14 +8,20 @@ import type { Backup } from '../repository/read/backup.js';
 import { compareWithServer } from './compare-with-server.js';
 import { countRows } from './dry-run.js';
 import { stagesOf } from './job.js';
+import { backupIn, noBackup, sourceOfHeld } from './open-backup.js';
 import { checkOptions, only } from './options/check.js';
 import { COMPARE, FROM_FOLDER, VERIFY_OPTIONS, type VerifyOptions } from './options/options.js';
-import { handOver, lanesOf, openFolder, requireBackup } from './resources.js';
+import { withChosenBackup } from './repository/from-repository.js';
+import { handOver, lanesOf, openFolder } from './resources.js';
 import { fromFolder } from './sources.js';
 import { thenCheck, withoutDone } from './then-check.js';
 
 /** Checks the files and blocks of a backup and, given a server, compares the two value for value. */
 export function verifyBackup(given: VerifyOptions): Observable<JobEvent> {
+  return withChosenBackup(VERIFY_OPTIONS, given, verifyChosen);
+}
+
+function verifyChosen(given: VerifyOptions): Observable<JobEvent> {
   return defer(() => {
     const options = checkOptions(VERIFY_OPTIONS, given);
     const [choice, nowMs] = [only(FROM_FOLDER, options), Date.now()];
@@ -23,10 +29,13 @@ export function verifyBackup(given: VerifyOptions): Observable<JobEvent> {
     const files = fromSource(async (signal, warn) =>
       handOver(await openFolder(options, signal, warn), async (store) => {
         const { openPartToVerify } = await import('./verify-part.js');
-        const backup = await requireBackup(store);
-        const source = await openPartToVerify(backup, choice, nowMs, { signal, warn });
-        if (backup.header.snapshot && !source.files) wholeSnapshot = backup;
-        return { ...source, close: () => store.close?.() };
+        const held = await backupIn(store, options.backup);
+        if (!held) throw noBackup(store);
+        const source = await sourceOfHeld(held, store, () =>
+          openPartToVerify(held.backup, choice, nowMs, { signal, warn }),
+        );
+        if (held.backup.header.snapshot && !source.files) wholeSnapshot = held.backup;
+        return source;
       }),
     );
     const reading = toSink((_, context) => Promise.resolve(readingSink(context, wholeSnapshot)), {

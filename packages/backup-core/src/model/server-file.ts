@@ -78,3 +78,13 @@ const HEAD_BYTES = 64 << 10;
 export function hashOfHead(firstPiece: Buffer): string {
   return createHash('sha256').update(firstPiece.subarray(0, HEAD_BYTES)).digest('hex').slice(0, 32);
 }
+
+/**
+ * Whether a file that is arriving is one that is held under its name. A node never changes a closed file, and gives what
+ * compaction makes of it another name. Another replica may use the same name for other contents.
+ */
+export function isSameFile(held: ServerFile, node: number, firstPiece: Buffer): boolean {
+  if (held.node !== node || held.head !== hashOfHead(firstPiece) || firstPiece.length > sentSizeOf(held)) return false;
+  const isWholeCopy = !held.cut && firstPiece.length === held.size;
+  return !isWholeCopy || createHash('sha256').update(firstPiece).digest('hex') === held.sha256;
+}

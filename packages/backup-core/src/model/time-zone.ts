@@ -18,8 +18,7 @@ export function parseOffset(text: string): number | undefined {
 export function timeZone(name?: string): TimeZone {
   const fixed = name === undefined ? undefined : parseOffset(name);
   if (fixed !== undefined) return (wallClockMs) => [wallClockMs - fixed];
-  const format = offsetFormat(name);
-  const offsetAt = (instant: number): number => parseOffset(format.format(instant).replace(/^.*GMT/, 'GMT')) ?? 0;
+  const offsetAt = offsetsOf(name);
   let day = NaN;
   let offsets: number[] = [];
   return (wallClockMs) => {
@@ -30,6 +29,14 @@ export function timeZone(name?: string): TimeZone {
     const instants = offsets.map((offset) => wallClockMs - offset);
     return offsets.length === 1 ? instants : instants.filter((instant, index) => offsetAt(instant) === offsets[index]);
   };
+}
+
+/** Gives a zone's milliseconds east of UTC at an instant. `name` is as for `timeZone`. */
+export function offsetsOf(name?: string): (instantMs: number) => number {
+  const fixed = name === undefined ? undefined : parseOffset(name);
+  if (fixed !== undefined) return () => fixed;
+  const format = offsetFormat(name);
+  return (instantMs) => parseOffset(format.format(instantMs).replace(/^.*GMT/, 'GMT')) ?? 0;
 }
 
 function offsetFormat(name: string | undefined): Intl.DateTimeFormat {

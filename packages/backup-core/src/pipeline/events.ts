@@ -41,6 +41,18 @@ export interface SummaryEvent extends Outcome {
   readonly warnings: number;
 }
 
-export type JobEvent = ProgressEvent | DoneEvent | WarningEvent | SummaryEvent;
+/** The first event of a job that reads a repository: which backup it took. */
+export interface ChosenEvent {
+  readonly type: 'chosen';
+  readonly id: string;
+  readonly job: string;
+  /** An ISO date, as is `finished`. */
+  readonly started: string;
+  readonly finished: string;
+  /** Since it finished. */
+  readonly ageSeconds: number;
+}
+
+export type JobEvent = ChosenEvent | ProgressEvent | DoneEvent | WarningEvent | SummaryEvent;
 
 export type Emit = (event: JobEvent) => void;

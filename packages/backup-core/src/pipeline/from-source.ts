@@ -39,9 +39,8 @@ class SliceEmitter {
     try {
       await this.emitAll(source);
     } finally {
-      this.release(source);
-    }
-    // Slices that no sink has yet, as behind an operator that delays them, stay readable.
+      await this.release(source);
+    } // Slices that no sink has yet, as behind an operator that delays them, stay readable.
     this.hasEnded = true;
   }
 
@@ -76,8 +75,8 @@ class SliceEmitter {
     };
   }
 
-  private release(source: Source): void {
-    if (--this.users === 0) source.close?.();
+  private async release(source: Source): Promise<void> {
+    if (--this.users === 0) await source.close?.();
   }
 }
 

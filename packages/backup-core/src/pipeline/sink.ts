@@ -36,6 +36,14 @@ export interface Outcome {
   readonly uncopiedPoints?: number;
   /** The backup was whole before this run, which took nothing: when it was finished, as an ISO date. */
   readonly finishedEarlier?: string;
+  /** The id of the backup of a repository that was written, and that of its server and selection. */
+  readonly backup?: string;
+  readonly job?: string;
+  /** How many backups of a folder's chain were new to the repository. The counts are those of the last. */
+  readonly broughtBackups?: number;
+  /** What the rules of a backup then pruned. */
+  readonly removedBackups?: number;
+  readonly freedBytes?: number;
   /** Nothing was written: the counts say what would be. An export's has no points. */
   readonly dryRun?: boolean;
 }

@@ -69,7 +69,7 @@ export interface SourceControl {
   /** Keeps the next slice from coming until `ready` settles. Call it on receipt of a slice. */
   hold(ready: Promise<unknown>): void;
   /** Keeps the source open until the function that it gives is called. `signal` stops the source's requests. */
-  keepOpen(signal: AbortSignal): () => void;
+  keepOpen(signal: AbortSignal): () => Promise<void>;
   /** Call it once every slice has been read. */
   finish(): Promise<void>;
 }
@@ -110,7 +110,7 @@ export interface Source {
   readonly files?: FileShortcut['files'] | undefined;
   /** Runs once every slice has been read. */
   finish?(): Promise<void>;
-  close?(): void;
+  close?(): unknown;
 }
 
 /** Whether the source is a server, whose rows may change between two readings. */

@@ -46,7 +46,7 @@ class Run {
   private sink: Promise<Sink> | undefined;
   private inputCheck: SinkInputCheck | undefined;
   private source: SourceControl | undefined;
-  private closeSource: (() => void) | undefined;
+  private closeSource: (() => Promise<void>) | undefined;
   private warnings: Subscription | undefined;
 
   constructor(
@@ -81,7 +81,7 @@ class Run {
     } finally {
       clearInterval(ticker);
       await this.sink?.then((sink) => sink.close(), ignore).catch(ignore);
-      this.closeSource?.();
+      await this.closeSource?.().catch(ignore);
       this.warnings?.unsubscribe();
     }
     this.counter.summarise(outcome);

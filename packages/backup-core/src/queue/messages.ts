@@ -4,6 +4,7 @@ import type { OptionTable } from '../jobs/options/define.js';
 import { MOST_SHARDS } from '../jobs/options/options.js';
 import { type AnyJobOptions, type JobKind, SHARDABLE_JOBS } from '../jobs/shardable.js';
 import type { DoneEvent, ProgressEvent, SummaryEvent, WarningEvent } from '../pipeline/events.js';
+import type { Outcome } from '../pipeline/sink.js';
 import { decryptMessage, encryptMessage } from '../stores/age/messages.js';
 import { type Identity, parseRecipient } from '../stores/age/x25519.js';
 import { type ErrorCode, usage } from '../util/errors.js';
@@ -67,6 +68,8 @@ export interface WorkerReport {
 export interface Reply {
   readonly plan?: Plan;
   readonly summary?: SummaryEvent;
+  /** Of a `finish`. */
+  readonly outcome?: Outcome;
   /** Without a code, it is a bug. */
   readonly failure?: { readonly code?: ErrorCode; readonly message: string; readonly hint?: string };
 }

@@ -30,7 +30,7 @@ export function endpointPrint(url: string | undefined): string {
 }
 
 export function placesOf(options: AnyJobOptions): Places {
-  const { host, port, toHost, toPort, folder, since, status, errorOutput, s3Endpoint } = options;
+  const { host, port, toHost, toPort, repo, folder = repo, since, status, errorOutput, s3Endpoint } = options;
   const nodes = (server: ConnectionOptions): string[] | undefined =>
     (server.host ?? server.port) === undefined ? undefined : serverNodesOf(server);
   const located = (place: string | Store | undefined): string | undefined =>

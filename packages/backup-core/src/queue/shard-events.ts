@@ -1,4 +1,5 @@
 import type { Emit, ProgressEvent, SummaryEvent, WarningEvent } from '../pipeline/events.js';
+import type { Outcome } from '../pipeline/sink.js';
 import { addIfNew } from '../util/collections.js';
 import type { DispatchListener } from './dispatcher.js';
 import type { Order, WorkerReport } from './messages.js';
@@ -15,6 +16,8 @@ const OUTCOMES = [
 
 /** Makes the events of many shards those of one job. */
 export class ShardEvents implements DispatchListener {
+  /** What the last step did for all shards. */
+  outcome: Outcome | undefined;
   private readonly startedMs: number = performance.now();
   private readonly warned: Set<string> = new Set();
   private readonly latest: Map<number, Pick<ProgressEvent, 'points' | 'bytes' | 'fraction'>> = new Map();
@@ -64,6 +67,7 @@ export class ShardEvents implements DispatchListener {
         (['devices', 'tables', 'points', 'bytes', ...known] as const).map((key) => [key, sum(summaries, key)]),
       ),
       finishedEarlier: ends.includes(undefined) ? undefined : ends.sort().at(-1),
+      ...this.outcome,
       seconds: this.seconds,
       warnings: this.warned.size,
     });

@@ -1,7 +1,9 @@
 import { choiceOf, requireChoice } from '../jobs/job.js';
 import { type Checked, checkOptions, only } from '../jobs/options/check.js';
 import { MOST_SHARDS } from '../jobs/options/options.js';
-import { type AnyJobOptions, type JobKind, SHARDABLE_JOBS } from '../jobs/shardable.js';
+import { noRepository } from '../jobs/repository/open-repository.js';
+import { rulesOf } from '../jobs/repository/prune.js';
+import { type AnyJobOptions, type JobKind, SHARDABLE_JOBS, writesBackup } from '../jobs/shardable.js';
 import type { Emit } from '../pipeline/events.js';
 import { shardsOf } from '../selection/selection.js';
 import { inLanes } from '../util/async.js';
@@ -54,10 +56,18 @@ function requestOf(kind: JobKind, given: Options): Request {
   if (given.shard !== undefined) throw usage('--shard does not go with --queue', 'Say how many shards with --shards.');
   if ((given.listen ?? given.advertise) !== undefined)
     throw usage('--listen and --advertise do not go with --queue', 'Give them to each worker.');
+
   if ((given.s3StorageClass ?? given.s3Sse ?? given.s3SseKey) !== undefined)
     throw usage('--s3-storage-class, --s3-sse and --s3-sse-key do not go with --queue', 'Give them to each worker.');
-  if (kind !== 'copy' && !given.folder) throw usage('no folder was given', 'Give -f the folder of the backup.');
+
+  if (given.from !== undefined)
+    throw usage('--from does not go with --queue', 'Bring a folder in on one machine, or with --shard on several.');
+  if (kind === 'backup' && !given.repo) throw noRepository();
+  if (kind !== 'copy' && !(given.repo ?? given.folder))
+    throw usage('no folder was given', 'Give -f the folder of the backup.');
+
   if (kind !== 'import') requireChoice(given);
+  rulesOf(given);
   if (given.maxRate !== undefined) parseRate(given.maxRate);
   const options = only(travellingOptions(kind), given);
   // Dates mean the same on every worker.
@@ -80,7 +90,7 @@ async function runSteps(
   const { dryRun, maxRate, errorOutput } = options;
   const first = await planOrder(request, options, registry, dispatcher);
   const { plan = first.plan } = await dispatcher.send(first);
-  if (!dryRun && request.kind !== 'export') await registry.remember(request.subject, plan);
+  if (!dryRun && !writesBackup(request.kind)) await registry.remember(request.subject, plan);
   const indexes = shardsOf(plan).map(({ index }) => index);
   // A rate is shared out, so no more shards may run at once than it was divided by.
   const lanes = maxRate === undefined ? plan.count : Math.max(1, Math.min(plan.count, await registry.countWorkers()));
@@ -102,10 +112,10 @@ async function runSteps(
   };
   const ticker = setInterval(() => events.progress(plan.count), PROGRESS_EVERY_MS);
   try {
-    if (dryRun || request.kind !== 'export') await runAll('check', plan.count, false);
+    if (dryRun || !writesBackup(request.kind)) await runAll('check', plan.count, false);
     if (dryRun) return;
     const refusals = await runAll('shard', lanes, errorOutput !== undefined);
-    if (request.kind === 'export') await dispatcher.send({ ...order, step: 'finish' });
+    if (writesBackup(request.kind)) events.outcome = (await dispatcher.send({ ...order, step: 'finish' })).outcome;
     for (const { message } of refusals.values())
       throw refused(
         `${refusals.size} of ${plan.count} shards were not stored whole; in one, ${message}`,
@@ -128,7 +138,7 @@ async function planOrder(
   const hasKeys = hasPassphrase || encryptTo.length + identity.length > 0;
   const encryption = hasKeys ? encryptionOf(encryptTo, hasPassphrase, identity.length > 0) : undefined;
   // An export finds its earlier run in the folder.
-  const earlier = resume && !dryRun && request.kind !== 'export' ? await registry.recall(request.subject) : undefined;
+  const earlier = resume && !dryRun && !writesBackup(request.kind) ? await registry.recall(request.subject) : undefined;
   const count =
     shards ?? Math.min(MOST_SHARDS, Math.max(LEAST_SHARDS, SHARDS_A_WORKER * (await registry.countWorkers())));
   const plan = { run: Date.now(), nowMs: Date.now(), ...earlier, count, encryption };

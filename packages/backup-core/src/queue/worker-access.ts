@@ -3,7 +3,7 @@ import { targetOf, targetOptionsOf } from '../jobs/copy.js';
 import { type Checked, only } from '../jobs/options/check.js';
 import { CONNECTION, type ConnectionOptions, S3, type WorkerOptions } from '../jobs/options/options.js';
 import { connect, handOver, keysOf, openFolder, secretOf } from '../jobs/resources.js';
-import type { AnyJobOptions } from '../jobs/shardable.js';
+import { type AnyJobOptions, writesBackup } from '../jobs/shardable.js';
 import type { Keys } from '../stores/age/keyring.js';
 import { openStore } from '../stores/open-store.js';
 import type { Store } from '../stores/store.js';
@@ -48,7 +48,7 @@ export class WorkerAccess {
     const { encryptTo = [], passphrase, identities = [] } = keys;
     const server = this.serverOf('-h', places.server, 0);
     const encryption = encryptionOf(encryptTo, passphrase !== undefined, identities.length > 0);
-    if (kind === 'export' && encryption !== (plan.encryption ?? encryption))
+    if (writesBackup(kind) && encryption !== (plan.encryption ?? encryption))
       throw new BackupError('ACCESS', 'the worker does not encrypt as this job does', {
         hint: 'Start every worker with the --encrypt-to keys or the --passphrase-file that the backup is to have.',
       });
@@ -72,7 +72,16 @@ export class WorkerAccess {
         folder: await openStore(root.at(folder), keys),
         since: since === undefined ? undefined : await openStore(root.at(since), keys),
       };
-      return { ...granted, ...stores, options: { ...granted.options, ...stores }, close: () => root.close?.() };
+      return {
+        ...granted,
+        ...stores,
+        options: {
+          ...granted.options,
+          ...stores,
+          ...(kind === 'backup' && { repo: stores.folder, cacheDir: options.cacheDir }),
+        },
+        close: () => root.close?.(),
+      };
     });
   }
 

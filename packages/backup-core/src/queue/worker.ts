@@ -7,6 +7,7 @@ import { WORKER_OPTIONS, type WorkerOptions } from '../jobs/options/options.js';
 import type { Emit, JobEvent, SummaryEvent } from '../pipeline/events.js';
 import { BackupError, messageOf, usage } from '../util/errors.js';
 import type { Attempt } from './attempt.js';
+import { backupStep } from './backup-steps.js';
 import { exportStep } from './export-steps.js';
 import { BEAT_MS, LeaseRegistry, QUEUE_NAME, unlessSlowerThan } from './lease-registry.js';
 import { checkOrder, type Order, type Reply, replyKeyOf, sealMessage, type WorkerReport } from './messages.js';
@@ -136,8 +137,7 @@ class HeldOrder {
         confirm: () => this.confirm(),
         run: (events) => this.run(events),
       };
-      const step = order.kind === 'export' && access.folder ? exportStep(attempt, access.folder) : restoreStep(attempt);
-      return await step.finally(() => access.close());
+      return await stepOf(attempt).finally(() => access.close());
     } finally {
       clearInterval(ticker);
       await unlessSlowerThan(FAREWELL_MS, this.report(order).catch(ignore));
@@ -147,7 +147,7 @@ class HeldOrder {
   /** A job's last event is its summary. */
   private run(events: Observable<JobEvent>): Promise<SummaryEvent> {
     const noting = tap((event: JobEvent) => {
-      if (event.type === 'summary') return;
+      if (event.type === 'summary' || event.type === 'chosen') return;
       if (event.type === 'progress') this.progress = event;
       else this.events.push(event);
       this.context.emit(event);
@@ -191,3 +191,9 @@ class HeldOrder {
 
 /** The client reconnects by itself, and BullMQ hands a job whose worker lost it to another. */
 function ignore(): void {}
+
+function stepOf(attempt: Attempt): Promise<Reply> {
+  const { order, access } = attempt;
+  if (order.kind === 'backup') return backupStep(attempt);
+  return order.kind === 'export' && access.folder ? exportStep(attempt, access.folder) : restoreStep(attempt);
+}

@@ -39,3 +39,9 @@ export function withoutShard(history: History): History {
 export function hasStructure(history: History): boolean {
   return stepsOf(history).every(({ structure, content }) => structure !== false && content !== 'data');
 }
+
+/** For people. */
+export function selectionText(history: History): string {
+  const text = JSON.stringify(history, (key, value: unknown) => (key === 'resolved' ? undefined : value));
+  return text === '{}' ? 'everything' : text;
+}

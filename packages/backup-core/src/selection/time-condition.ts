@@ -1,24 +1,15 @@
-import { type BackupError, usage } from '../util/errors.js';
+import { DURATION_UNITS, nanosOfDuration } from '../model/duration.js';
 import { parseIsoTime } from '../model/iso-time.js';
-import { LIMITS } from '../util/limits.js';
 import { floorDivide, MAX_TIME, MIN_TIME, NANOS_PER_TICK, type Precision } from '../model/precision.js';
 import { between, intersect, type TimeSet, unite } from '../model/time-set.js';
 import type { TimeZone } from '../model/time-zone.js';
+import { type BackupError, usage } from '../util/errors.js';
+import { LIMITS } from '../util/limits.js';
 
 const LONGEST_CONDITION = 65_536;
 const DATE = String.raw`\d{4}[-/.]\d\d[-/.]\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?`;
 const TOKEN = String.raw`\s*(?:'(${DATE})'|"(${DATE})"|(${DATE}|(?:\d+[a-z]+)+|\d+|[a-z_]+|[<>!=]=|<>|&&|\|\||\S))`;
-const SECOND = 1_000_000_000n;
-const UNITS: ReadonlyMap<string, bigint> = new Map([
-  ['ns', 1n],
-  ['us', 1000n],
-  ['ms', 1_000_000n],
-  ['s', SECOND],
-  ['m', 60n * SECOND],
-  ['h', 3600n * SECOND],
-  ['d', 86_400n * SECOND],
-  ['w', 604_800n * SECOND],
-]);
+
 const MIRRORED: Readonly<Partial<Record<string, string>>> = { '<': '>', '<=': '>=', '>': '<', '>=': '<=' };
 
 export interface Clock {
@@ -130,15 +121,8 @@ class ConditionParser {
   }
 
   private duration(): bigint {
-    const token = this.tokens.at(this.at) ?? '';
-    const expected = `a duration in ${[...UNITS.keys()].join(', ')}`;
-    if (!/^(?:\d+[a-z]+)+$/.test(token)) throw this.unexpected(expected);
-    let nanos = 0n;
-    for (const [, count, name] of token.matchAll(/(\d+)([a-z]+)/g)) {
-      const unit = UNITS.get(name);
-      if (unit === undefined) throw this.unexpected(expected);
-      nanos += BigInt(count) * unit;
-    }
+    const nanos = nanosOfDuration(this.tokens.at(this.at) ?? '');
+    if (nanos === undefined) throw this.unexpected(`a duration in ${DURATION_UNITS}`);
     this.at++;
     return nanos;
   }

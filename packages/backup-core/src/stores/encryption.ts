@@ -1,6 +1,7 @@
 import { BackupError } from '../util/errors.js';
 import { isEncrypted, WRAPPED_KEY_FILE } from './age/markers.js';
-import { readAll, type Store } from './store.js';
+import type { ByteRanges } from './byte-ranges.js';
+import { readAll, type SharedEncryption, type Store } from './store.js';
 
 /** All that other rooms can ask of encryption. Each function takes any store, whether it encrypts or not. */
 
@@ -45,4 +46,23 @@ export async function refuseIfLocked(store: Store, name: string): Promise<void> 
 /** Call once the folder holds only what this store has written. */
 export async function deleteUnusedKey(store: Store): Promise<void> {
   if (store.encryption?.keepsKeyInFolder === false) await store.delete(WRAPPED_KEY_FILE);
+}
+
+/** The keys of a store, for a folder that many jobs write to. Undefined if it has none. */
+export function sharedEncryptionOf(
+  store: Store,
+  keyFolder: Store,
+  isWriting: boolean,
+): Promise<SharedEncryption> | undefined {
+  return store.encryption?.shared(keyFolder, isWriting);
+}
+
+/** The stored bytes of an encrypted file that it takes to read these plain ones. `store` has no key. */
+export async function storedRangesOf(store: Store, name: string, plain: ByteRanges): Promise<ByteRanges> {
+  return (await import('./age/stored-ranges.js')).sealedRangesOf(store, name, plain);
+}
+
+/** Fails if what `sharedEncryptionOf` keeps in `keyFolder` is damaged. Needs no key. */
+export async function checkKeptKeys(keyFolder: Store): Promise<void> {
+  return (await import('./age/wrapped-keys.js')).checkWrappedKeys(keyFolder);
 }

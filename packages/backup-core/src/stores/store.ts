@@ -56,8 +56,18 @@ export interface Encryption {
   /** Another folder, encrypted so that each key which this store reads with can open it. */
   readonly forReaders: (store: Store) => Store;
   readonly hasIdentity: boolean;
+  /** The same keys for a folder that many jobs write to. `keyFolder` keeps what a passphrase opens. */
+  shared(keyFolder: Store, isWriting: boolean): Promise<SharedEncryption>;
   /** Whether the files that it writes need a key that is kept in the folder. */
   readonly keepsKeyInFolder: boolean;
+}
+
+export interface SharedEncryption {
+  over(store: Store): Store;
+  /** False with public keys alone. */
+  readonly canRead: boolean;
+  /** A fingerprint of the keys that open what is written. */
+  readonly readers: string;
 }
 
 /** Ends the name of a file that `put` has not yet given its own. */

@@ -17,3 +17,8 @@ export function sumOf<Item>(items: Iterable<Item>, count: (item: Item) => number
   for (const item of items) sum += count(item);
   return sum;
 }
+
+export function shuffled<Item>(items: readonly Item[]): Item[] {
+  const drawn = items.map((item) => ({ item, place: Math.random() }));
+  return drawn.sort((one, other) => one.place - other.place).map(({ item }) => item);
+}

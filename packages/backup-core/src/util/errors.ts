@@ -14,6 +14,8 @@ export type ErrorCode =
   | 'STORAGE'
   /** A backup and a server hold different data. */
   | 'DIFFERENT'
+  /** A repository's last good backup is too old, or there is none. */
+  | 'OVERDUE'
   | 'INTERRUPTED';
 
 export interface ErrorDetails {

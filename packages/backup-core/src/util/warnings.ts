@@ -32,6 +32,8 @@ export type WarningCode =
   | 'HIDDEN_VALUES'
   /** A snapshot's pipe was left on the server, or such a one was dropped. */
   | 'LEFTOVER_PIPE'
+  /** A round of a repeated backup failed. The next one still runs. */
+  | 'ROUND_FAILED'
   /** Work is done again. */
   | 'REPEATED';
 

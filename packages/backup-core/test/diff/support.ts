@@ -1,4 +1,4 @@
-import { requireBackup } from '../../src/jobs/resources.js';
+import { backupInFolder } from '../../src/jobs/open-backup.js';
 import { type Batch, type Entity, fromSource, localStore, type Origin, toFolder } from '../../src/index.js';
 import { rangeOf } from '../../src/model/row-key.js';
 import type { ServerFile } from '../../src/model/server-file.js';
@@ -79,7 +79,7 @@ export async function opened(folder: string) {
         return store.read(name, range);
       },
     });
-  const backup = await requireBackup(watched(localStore(folder)));
+  const backup = await backupInFolder(watched(localStore(folder)));
   const blocks = (await collect(backup.entries(false))).flatMap(({ record }) =>
     record.blocks.map((block) => ({ ...block, name: record.files[block.file].name })),
   );

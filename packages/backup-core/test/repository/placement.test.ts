@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { localStore, type Store } from '../../src/index.js';
-import { requireBackup } from '../../src/jobs/resources.js';
+import { backupInFolder } from '../../src/jobs/open-backup.js';
 import { openBackupSource } from '../../src/repository/read/backup-source.js';
 import { Selection } from '../../src/selection/selection.js';
 import { withChanges } from '../../src/stores/store.js';
@@ -44,7 +44,7 @@ test("a backup's tasks are plain data, which another source of that backup reads
   await backUp(devices, { folder, format: 'gzip' });
   const { signal } = new AbortController();
   const open = async () =>
-    openBackupSource(await requireBackup(localStore(folder)), new Selection({}, 'ms', 0), {
+    openBackupSource((await backupInFolder(localStore(folder)))!, new Selection({}, 'ms', 0), {
       signal,
       warn: ignoreWarnings,
     });

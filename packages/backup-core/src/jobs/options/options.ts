@@ -70,8 +70,7 @@ export const S3 = local({
   s3SseKey: text('--s3-sse-key ID', 'the KMS key for that; implies --s3-sse aws:kms'),
 });
 
-const FOLDER = local({
-  folder: place('-f --folder DIR', 'the backup folder: a path, s3://bucket/prefix or webhdfs://host:port/path'),
+const STORE = local({
   ...S3,
   identity: texts('--identity FILE', 'an age identity file that opens the backup; repeatable'),
   passphraseFile: text(
@@ -79,6 +78,42 @@ const FOLDER = local({
     'a file whose first line is the passphrase that encrypts or opens the backup',
   ),
   passphrase: secret('', 'the passphrase itself'),
+});
+
+const FOLDER = {
+  ...local({
+    folder: place('-f --folder DIR', 'the backup folder: a path, s3://bucket/prefix or webhdfs://host:port/path'),
+  }),
+  ...STORE,
+};
+
+export const REPOSITORY = {
+  ...local({ repo: place('--repo DIR', 'the repository: a path, s3://bucket/prefix or webhdfs://host:port/path') }),
+  ...STORE,
+};
+
+const JOB_ID = { job: text('--job ID', 'in a repository of several servers or selections, the one that is meant') };
+
+/** Which backup of a repository a job reads. */
+export const BACKUP_CHOICE = {
+  repo: REPOSITORY.repo,
+  backup: text('--backup ID', 'this backup of the repository (default: the latest)'),
+  asOf: text('--as-of TIME', 'the last backup that had finished by then, such as 2027-03-03T14:04'),
+  ...JOB_ID,
+};
+
+const MOST_KEPT = 1_000_000;
+
+export const RETENTION = {
+  keepLast: whole('--keep-last N', 'keep the last N backups of each server and selection', 1, MOST_KEPT),
+  keepWithin: text('--keep-within DURATION', 'keep those that finished within this time, such as 14d'),
+  keepDaily: whole('--keep-daily N', 'keep the last backup of each of the last N days that have one', 1, MOST_KEPT),
+  keepWeekly: whole('--keep-weekly N', 'the same for weeks', 1, MOST_KEPT),
+  keepMonthly: whole('--keep-monthly N', 'the same for months', 1, MOST_KEPT),
+};
+
+const CACHE = local({
+  cacheDir: text('--cache-dir DIR', 'where a backup with only a public key remembers what the repository has'),
 });
 
 export const SELECTION = {
@@ -235,9 +270,25 @@ const QUEUE = local({
 });
 
 export const FROM_SERVER = { ...CONNECTION, ...SELECTION, ...MATCHING, ...SERVER_SOURCE, parallel: RUN.parallel };
-export const FROM_FOLDER = { ...FOLDER, ...SELECTION, ...MATCHING, ...FOLDER_SOURCE, ...OFFLINE };
+export const FROM_FOLDER = {
+  ...FOLDER,
+  backup: BACKUP_CHOICE.backup,
+  ...SELECTION,
+  ...MATCHING,
+  ...FOLDER_SOURCE,
+  ...OFFLINE,
+};
 const TO_ROWS = { ...FOLDER, ...FOLDER_SINK, ...WRITING, ...RUN };
 export const TO_FOLDER = { ...TO_ROWS, ...SNAPSHOT };
+export const FROM_REPOSITORY = { ...REPOSITORY, ...BACKUP_CHOICE, ...SELECTION, ...MATCHING };
+export const TO_REPOSITORY = {
+  ...REPOSITORY,
+  encryptTo: FOLDER_SINK.encryptTo,
+  ...CACHE,
+  ...SNAPSHOT,
+  dryRun: WRITING.dryRun,
+  ...RUN,
+};
 export const TO_SERVER = { ...CONNECTION, ...SERVER_SINK, ...WRITING, ...RUN };
 export const COMPARE = {
   ...CONNECTION,
@@ -257,9 +308,23 @@ export const EXPORT_OPTIONS = {
   ...JOB,
   ...QUEUE,
 };
+export const BACKUP_OPTIONS = {
+  ...REPOSITORY,
+  ...FROM_SERVER,
+  ...RENAMING,
+  ...TO_REPOSITORY,
+  ...RETENTION,
+  ...local({
+    from: place('--from DIR', 'bring in this backup folder, with those that it builds on, in place of a server'),
+    every: text('--every DURATION', 'keep running, and begin a backup this often, such as 10m'),
+  }),
+  ...JOB,
+  ...QUEUE,
+};
 export const IMPORT_OPTIONS = {
   ...CONNECTION,
   ...FOLDER,
+  ...BACKUP_CHOICE,
   ...SELECTION,
   ...MATCHING,
   ...RENAMING,
@@ -281,14 +346,54 @@ export const COPY_OPTIONS = {
 };
 export const CONVERT_OPTIONS = {
   ...FOLDER,
+  ...BACKUP_CHOICE,
   to: place('--to DIR', 'the folder of the new backup'),
   ...FROM_FOLDER,
   ...RENAMING,
   ...TO_ROWS,
   ...JOB,
 };
-export const VERIFY_OPTIONS = { ...FOLDER, ...CONNECTION, ...SELECTION, ...MATCHING, ...RENAMING, ...COMPARE, ...JOB };
+export const VERIFY_OPTIONS = {
+  ...FOLDER,
+  ...BACKUP_CHOICE,
+  ...CONNECTION,
+  ...SELECTION,
+  ...MATCHING,
+  ...RENAMING,
+  ...COMPARE,
+  ...JOB,
+};
 export const LIST_OPTIONS = { ...FOLDER, signal: RUN.signal };
+
+export const VERIFY_REPOSITORY_OPTIONS = {
+  ...VERIFY_OPTIONS,
+  sample: text('--sample PERCENT', 'with --repo: read only this much of the stored bytes, such as 10%'),
+};
+export const LIST_REPOSITORY_OPTIONS = {
+  ...REPOSITORY,
+  ...BACKUP_CHOICE,
+  timeZone: SELECTION.timeZone,
+  signal: RUN.signal,
+};
+export const PRUNE_OPTIONS = {
+  ...REPOSITORY,
+  ...RETENTION,
+  timeZone: { ...SELECTION.timeZone, help: "the zone in which days begin (default: this machine's)" },
+  backup: texts('--backup ID', 'remove this backup, whatever the rules say; repeatable'),
+  ...JOB_ID,
+  dryRun: WRITING.dryRun,
+  signal: RUN.signal,
+};
+export const STATUS_OPTIONS = {
+  ...REPOSITORY,
+  maxAge: text('--max-age DURATION', 'fail if the last good backup finished longer ago than this, such as 26h'),
+  metricsFile: text(
+    '--metrics-file FILE',
+    "write metrics here, for the textfile collector of Prometheus's node exporter",
+  ),
+  ...JOB_ID,
+  signal: RUN.signal,
+};
 
 export const WORKER_OPTIONS = {
   queue: secret('--queue URL', 'the Redis or Valkey to take work from: redis://host:6379'),
@@ -297,6 +402,7 @@ export const WORKER_OPTIONS = {
   ...FOLDER,
   folder: { ...FOLDER.folder, help: 'the folder or store prefix in which jobs may write and read backups' },
   encryptTo: FOLDER_SINK.encryptTo,
+  ...CACHE,
   ...LISTENING,
   status: text('--status DIR', 'the folder in which imports and copies keep their checkpoints'),
   statusHome: SERVER_SINK.statusHome,
@@ -318,3 +424,12 @@ export type CopyOptions = Values<typeof COPY_OPTIONS>;
 export type ConvertOptions = Values<typeof CONVERT_OPTIONS>;
 export type VerifyOptions = Values<typeof VERIFY_OPTIONS>;
 export type ListOptions = Values<typeof LIST_OPTIONS>;
+export type RepositoryOptions = Values<typeof REPOSITORY>;
+export type RetentionOptions = Values<typeof RETENTION>;
+export type FromRepositoryOptions = Values<typeof FROM_REPOSITORY>;
+export type ToRepositoryOptions = Values<typeof TO_REPOSITORY>;
+export type BackupOptions = Values<typeof BACKUP_OPTIONS>;
+export type VerifyRepositoryOptions = Values<typeof VERIFY_REPOSITORY_OPTIONS>;
+export type ListRepositoryOptions = Values<typeof LIST_REPOSITORY_OPTIONS>;
+export type PruneOptions = Values<typeof PRUNE_OPTIONS>;
+export type StatusOptions = Values<typeof STATUS_OPTIONS>;

@@ -1,5 +1,4 @@
-import { createHash } from 'node:crypto';
-import { type BackupFile, hashOfHead, sentSizeOf, type ServerFile } from '../../model/server-file.js';
+import { type BackupFile, isSameFile, type ServerFile } from '../../model/server-file.js';
 import type { FetchContext, FetchedFiles, FetchFiles, ServerFileStore } from '../../pipeline/whole-files.js';
 import { readingBack } from '../../stores/encryption.js';
 import { HashingWriter } from '../../stores/hashing-writer.js';
@@ -74,16 +73,9 @@ export class SnapshotFileStore implements ServerFileStore {
     this.unsaved.push(record);
   }
 
-  /**
-   * A node never changes a closed file, and gives what compaction makes of it another name. Another replica may use the
-   * same name for other contents.
-   */
   async findHeld(sentAs: string, node: number, firstPiece: Buffer): Promise<ServerFile | undefined> {
     const file = this.held.get(sentAs);
-    if (file?.node !== node || file.head !== hashOfHead(firstPiece) || firstPiece.length > sentSizeOf(file))
-      return undefined;
-    const isWholeCopy = !file.cut && firstPiece.length === file.size;
-    if (isWholeCopy && createHash('sha256').update(firstPiece).digest('hex') !== file.sha256) return undefined;
+    if (!file || !isSameFile(file, node, firstPiece)) return undefined;
     const store = await this.storeOf(file);
     // It was sound when the job began, which may be hours ago.
     return (await store.size(file.name)) === file.size ? file : undefined;

@@ -17,10 +17,10 @@ export interface EntityWriting {
   readonly place: Pick<Draft, 'number' | 'stem' | 'schema'>;
   readonly placement: Pick<Placement, 'begin' | 'partitionAt'>;
   readonly precision: Precision;
-  readonly borrowable: Borrowable | undefined;
+  readonly borrowable?: Borrowable | undefined;
   readonly tally: Tally;
   /** What a resumed job goes on from. */
-  readonly earlier: Draft | undefined;
+  readonly earlier?: Draft | undefined;
 }
 
 /** Cuts one entity's rows into blocks, and places those that no earlier backup holds. */

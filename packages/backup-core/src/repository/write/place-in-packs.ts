@@ -4,23 +4,21 @@ import type { Entity } from '../../model/entity.js';
 import { HashingWriter } from '../../stores/hashing-writer.js';
 import type { DataFile } from '../manifest.js';
 import type { Draft } from './draft.js';
+import { Packer } from './packer.js';
 import type { OwnFileSettings } from './place-in-own-files.js';
 import { encodeBlock, type EntityFiles, type Placement } from './placement.js';
 
-const PACK_BYTES = 8 << 20;
-
 export type PackSettings = Pick<OwnFileSettings, 'store' | 'format' | 'formatName' | 'settings' | 'prefix'>;
 
-interface Pack {
-  /** All drafts with a block in the pack hold this one object, which is complete once the pack is written. */
-  readonly file: { -readonly [Key in keyof DataFile]: DataFile[Key] };
-  readonly blocks: Uint8Array[];
-}
+/** All drafts with a block in the pack hold this one object, which is complete once the pack is written. */
+type Pack = { -readonly [Key in keyof DataFile]: DataFile[Key] };
 
 /** Puts the blocks of all entities end to end, so that many small ones make few files. The format must need no footer. */
 export class PackPlacement implements Placement {
-  private pack: Pack | undefined;
-  private written: Promise<void> = Promise.resolve();
+  private readonly packer: Packer<Pack> = new Packer(
+    () => this.newPack(),
+    (file, bytes) => this.write(file, bytes),
+  );
 
   constructor(private readonly settings: PackSettings) {}
 
@@ -35,10 +33,7 @@ export class PackPlacement implements Placement {
   }
 
   flush(): Promise<void> {
-    const { pack } = this;
-    this.pack = undefined;
-    if (pack) this.written = this.written.then(() => this.write(pack));
-    return this.written;
+    return this.packer.flush();
   }
 
   finish(drafts: () => AsyncIterable<Draft>): AsyncIterable<Draft> {
@@ -46,25 +41,25 @@ export class PackPlacement implements Placement {
   }
 
   private async add(bytes: Uint8Array, files: DataFile[]): ReturnType<EntityFiles['add']> {
-    const { file, blocks } = (this.pack ??= this.newPack());
+    const { pack: file, offset } = this.packer.add(bytes);
     if (files.at(-1) !== file) files.push(file);
-    const location = { file: files.length - 1, offset: file.size, length: bytes.length, crc32: crc32(bytes) };
-    blocks.push(bytes);
+    const location = { file: files.length - 1, offset, length: bytes.length, crc32: crc32(bytes) };
+
     file.size += bytes.length;
-    if (file.size >= PACK_BYTES) await this.flush();
+    await this.packer.flushIfFull();
     return location;
   }
 
   private newPack(): Pack {
     const { prefix, format, formatName } = this.settings;
     const name = `${prefix}${randomUUID()}${format.extension}`;
-    return { file: { name, size: 0, sha256: '', format: formatName }, blocks: [] };
+    return { name, size: 0, sha256: '', format: formatName };
   }
 
-  private async write({ file, blocks }: Pack): Promise<void> {
+  private async write(file: Pack, bytes: Buffer): Promise<void> {
     const writer = await HashingWriter.create(this.settings.store, file.name);
     try {
-      await writer.write(Buffer.concat(blocks));
+      await writer.write(bytes);
       file.sha256 = (await writer.close()).sha256;
     } catch (error) {
       await writer.abort();

@@ -39,6 +39,8 @@ class AgeStore implements Store {
       readingBack: () => new AgeStore(unencrypted, keyring.readingBack(), folder),
       forReaders: (store) => ageStore(store, keyring.readers),
       hasIdentity: keyring.hasIdentity,
+      shared: async (keyFolder, isWriting) =>
+        (await import('./shared-keys.js')).openSharedKeys(keyFolder, ageStore, keyring.given, isWriting),
       keepsKeyInFolder: keyring.keepsKeyInFolder,
     };
   }

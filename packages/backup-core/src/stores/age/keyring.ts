@@ -30,8 +30,9 @@ export class Keyring {
 
   constructor(
     private readonly origin: Store,
-    { encryptTo = [], identities = [], passphrase }: Keys,
+    readonly given: Keys,
   ) {
+    const { encryptTo = [], identities = [], passphrase } = given;
     if (passphrase === '') throw usage('the passphrase is empty', 'Choose one, or encrypt to a public key.');
     this.passphrase = passphrase;
     this.keepsKeyInFolder = passphrase !== undefined || encryptTo.length === 0;

@@ -1,0 +1,76 @@
+import type { Store } from '../../stores/store.js';
+import { appendTo, sumOf } from '../../util/collections.js';
+import { someOf, usage } from '../../util/errors.js';
+import type { RecordName } from './names.js';
+import { listRecords } from './records.js';
+
+/** A backup as the names of its records show it. */
+export interface StoredBackup extends Omit<RecordName, 'shard' | 'run'> {
+  readonly shards: number;
+  /** One for each shard that is there, in order. */
+  readonly parts: readonly RecordName[];
+  /** Also those of workers that did a shard twice. */
+  readonly records: readonly RecordName[];
+  readonly isWhole: boolean;
+}
+
+/** The oldest first, with those that still lack a shard. */
+export async function listBackups(root: Store): Promise<StoredBackup[]> {
+  return backupsOf(await listRecords(root));
+}
+
+export function backupsOf(records: readonly RecordName[]): StoredBackup[] {
+  const byBackup = new Map<string, RecordName[]>();
+  for (const record of records) appendTo(byBackup, `${record.id} ${record.job} ${record.shard.count}`, record);
+  return [...byBackup.values()].map(backupOf).sort((one, other) => one.finishedMs - other.finishedMs);
+}
+
+function backupOf(records: readonly RecordName[]): StoredBackup {
+  const byShard = new Map(records.map((record) => [record.shard.index, record]));
+  const parts = [...byShard.values()].sort((one, other) => one.shard.index - other.shard.index);
+  const [{ id, job, kind, round, shard }] = parts;
+  return {
+    id,
+    job,
+    kind,
+    round,
+    startedMs: Math.min(...parts.map(({ startedMs }) => startedMs)),
+    finishedMs: Math.max(...parts.map(({ finishedMs }) => finishedMs)),
+    bytes: sumOf(parts, ({ bytes }) => bytes),
+    addedBytes: sumOf(records, ({ addedBytes }) => addedBytes),
+    hasPoints: parts.some(({ hasPoints }) => hasPoints),
+    shards: shard.count,
+    parts,
+    records,
+    isWhole: parts.length === shard.count,
+  };
+}
+
+/** The backups of each server and selection, in their order. */
+export function byJob<T extends { readonly job: string }>(items: readonly T[]): Map<string, T[]> {
+  const jobs = new Map<string, T[]>();
+  for (const item of items) appendTo(jobs, item.job, item);
+  return jobs;
+}
+
+/** `wanted` may be the start of an id. */
+export function backupWithId(backups: readonly StoredBackup[], wanted: string, location: string): StoredBackup {
+  const start = wanted.trim().toLowerCase();
+  const found = start === '' ? [] : backups.filter(({ id }) => id.startsWith(start));
+  if (found.length === 1) return found[0];
+  const hint = '"iotdb-backup list --repo" shows the ids.';
+  if (found.length === 0) throw usage(`${location} has no backup ${wanted}`, hint);
+  throw usage(`${wanted} could mean the backups ${someOf(found.map(({ id }) => id))}`, 'Give more of the id.');
+}
+
+/** Fails for a job that none of them has. */
+export function ofJob<T extends { readonly job: string }>(
+  items: readonly T[],
+  job: string | undefined,
+  location: string,
+): readonly T[] {
+  if (job === undefined) return items;
+  const own = items.filter((item) => item.job === job.trim().toLowerCase());
+  if (own.length > 0) return own;
+  throw usage(`${location} has no backup of the job ${job}`, '"iotdb-backup list --repo" shows the jobs.');
+}

@@ -1,0 +1,48 @@
+import type { Format, FormatSettings } from '../../../formats/format.js';
+import { countPoints, projectBatch } from '../../../model/batch.js';
+import type { Entity } from '../../../model/entity.js';
+import { type ColumnRecord, type DataFile, describeEntity } from '../../manifest.js';
+import { encodeBlock, type EntityFiles, type Placement } from '../../write/placement.js';
+import { inStoredOrder, PackedFiles } from '../index/index-lines.js';
+import { runOf } from '../names.js';
+import type { PackWriter } from './pack-writer.js';
+
+/** Puts each block that the repository lacks in a pack. */
+export class RepositoryPlacement implements Pick<Placement, 'begin'> {
+  unchangedPoints: number = 0;
+
+  constructor(
+    private readonly packs: PackWriter,
+    private readonly run: string,
+    private readonly format: Format,
+    private readonly settings: FormatSettings,
+  ) {}
+
+  begin(entity: Entity, _stem: string, files: DataFile[]): EntityFiles {
+    const encoder = this.format.createEncoder(this.settings);
+    const places = new PackedFiles(files);
+    const declared = describeEntity(entity).columns;
+    return {
+      add: async (batch, digest) => {
+        const isFilled = batch.columns.map((column) => !column.nulls || column.nulls.includes(0));
+        const storedColumns = (): ColumnRecord[] => inStoredOrder(declared.filter((_, index) => isFilled[index]));
+        let stored = this.packs.find(digest);
+        if (stored && runOf(stored.pack) !== this.run) this.unchangedPoints += countPoints(batch);
+        if (!stored) {
+          const columns = storedColumns().map(([name, type, role]) => ({ name, type, role }));
+          stored = await this.packs.add(
+            digest,
+            await encodeBlock(encoder, projectBatch(batch, { ...entity, columns })),
+          );
+        }
+        const { pack, offset, length, crc32 } = stored;
+        const key = isFilled.includes(false) ? isFilled.map(Number).join('') : '';
+        return { file: places.placeOf(pack, key, storedColumns), offset, length, crc32 };
+      },
+      // A later run reads every row again, and finds the blocks by their digests.
+      resumePoint: () => undefined,
+      close: () => Promise.resolve(0),
+      abort: () => Promise.resolve(),
+    };
+  }
+}
