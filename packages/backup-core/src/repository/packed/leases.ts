@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import type { Store } from '../../stores/store.js';
 import { collect } from '../../util/async.js';
-import { unlessCode } from '../../util/errors.js';
+import { hasCode } from '../../util/errors.js';
 import { fingerprint } from '../../util/fingerprint.js';
 import { faultFinder, objectSchema } from '../../util/json-schema.js';
 import { ownTokens } from '../lock/lock-holder.js';
@@ -95,7 +95,10 @@ export async function listLeases(root: Store): Promise<SeenLease[]> {
   const leases: SeenLease[] = [];
   for (const name of names.flatMap((each) => parseLeaseName(each) ?? [])) {
     const body = await readJsonIfThere<Partial<LeaseBody>>(root, leaseFile(name), faultOfLease).catch(
-      (error: unknown): Partial<LeaseBody> => unlessCode('DAMAGED')(error) ?? {},
+      (error: unknown): Partial<LeaseBody> => {
+        if (hasCode(error, 'DAMAGED')) return {};
+        throw error;
+      },
     );
     if (!body) continue;
     const times = beats.filter(({ run }) => run === name.run).map(({ beatMs }) => beatMs);

@@ -34,11 +34,13 @@ export class Needs {
     }
     const unseen = (await listRecords(this.root)).filter(({ run }) => addIfNew(this.seenRuns, run));
     await forEachRecord(this.root, unseen, signal, ({ id }, body) => {
-      if (!(body instanceof BackupError)) return this.used.addAll(body.uses);
-      throw damaged(
-        `${body.message}, so what backup ${id} needs is unknown, and no space was freed`,
-        `Put that file back from another copy, or give it up with prune --backup ${id}.`,
-      );
+      if (body instanceof BackupError) {
+        throw damaged(
+          `${body.message}, so what backup ${id} needs is unknown, and no space was freed`,
+          `Put that file back from another copy, or give it up with prune --backup ${id}.`,
+        );
+      }
+      this.used.addAll(body.uses);
     });
   }
 

@@ -38,7 +38,10 @@ export function packReader(packs: Store): Store {
     return window;
   };
   async function* readPack(name: string, { start, end }: ByteRange): AsyncGenerator<Buffer> {
-    if (end - start >= WINDOW_BYTES) return yield* packs.read(name, { start, end });
+    if (end - start >= WINDOW_BYTES) {
+      yield* packs.read(name, { start, end });
+      return;
+    }
     for (let at = start - (start % WINDOW_BYTES); at < end && start < end; at += WINDOW_BYTES)
       // A copy, so that a reader that keeps a few bytes does not keep the window.
       yield Buffer.from((await windowAt(name, at)).subarray(Math.max(0, start - at), end - at));
