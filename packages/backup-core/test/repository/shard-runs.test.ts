@@ -17,6 +17,7 @@ const shard = (folder: string, night: number, index: number, options: ToFolderOp
 const failedShard = (folder: string, night: number, index: number, options: ToFolderOptions = {}) =>
   failAtLast(rowsAt(night, index), { folder, ...options }, originOf(index));
 const PENDING = [expect.stringContaining('shards of a later export')];
+const PAUSED = [expect.stringContaining('may be of different exports')];
 
 async function inTurn(folder: string, night: number, indexes = ALL, options: ToFolderOptions = {}) {
   for (const index of indexes) await shard(folder, night, index, options);
@@ -45,7 +46,7 @@ describe('one backup is made', () => {
       await shard(folder, 1, index, { encryptTo });
       letPass(9 * HOUR);
     }
-    await expectHolds(folder, wholeOf(1), { identity });
+    await expectHolds(folder, wholeOf(1), { identity }, PAUSED);
   });
 
   test.each([
@@ -109,7 +110,7 @@ describe('one backup is made', () => {
     letPass(3 * DAY);
     expect(await shard(folder, 1, 1, { resume: true })).toHaveProperty('finishedEarlier');
     await shard(folder, 1, 2, { resume: true });
-    expect((await shard(folder, 1, 3, { resume: true })).warnings).toEqual([expect.stringContaining('as old as')]);
+    await shard(folder, 1, 3, { resume: true });
     await expectHolds(folder, wholeOf(1));
     expect(await shard(folder, 1, 1, { resume: true })).toHaveProperty('finishedEarlier');
     letPass(2 * HOUR);
@@ -151,16 +152,36 @@ test("shards from the disks of several machines are one backup if they are one n
 
 test('shards with no run recorded restore, with a warning if they are days apart', async () => {
   const folder = newFolder();
-  await inTurn(folder, 1);
-  rmSync(join(folder, 'BACKUP_RUNS'), { recursive: true });
   for (const index of ALL) {
-    const started = `2026-01-0${index}T00:00:00.000Z`;
-    rewriteHeader(join(folder, `shard-${index}-of-3`), (header) => ({ ...header, run: undefined, started }));
+    await shard(folder, 1, index, { resume: true });
+    letPass(DAY);
   }
-  const warnings = [expect.stringContaining('may be of different exports')];
-  await expectHolds(folder, wholeOf(1), {}, warnings);
-  expect((await listed(folder))[0]).toMatchObject({ warnings });
-  expect((await finish(convertBackup({ folder, to: newFolder() }))).warnings).toEqual(warnings);
+  rmSync(join(folder, 'BACKUP_RUNS'), { recursive: true });
+  for (const index of ALL)
+    rewriteHeader(join(folder, `shard-${index}-of-3`), (header) => ({ ...header, run: undefined }));
+  await expectHolds(folder, wholeOf(1), {}, PAUSED);
+});
+
+test.each([{}, { resume: true }, overwrite])(
+  "the next hour's shard that fills a gap with %j says so, and so does whatever reads the backup",
+  async (flags) => {
+    const folder = newFolder();
+    await inTurn(folder, 1, [2, 3], flags);
+    letPass(HOUR);
+    expect((await shard(folder, 2, 1, flags)).warnings).toEqual(PAUSED);
+    await expectHolds(folder, [...rowsAt(2, 1), ...wholeOf(1).slice(1)], {}, PAUSED);
+    expect((await listed(folder))[0]).toMatchObject({ warnings: PAUSED });
+    expect((await finish(convertBackup({ folder, to: newFolder() }))).warnings).toEqual(PAUSED);
+  },
+);
+
+test('shards that follow each other closely get no warning, however long they take together', async () => {
+  const folder = newFolder();
+  for (const index of ALL) {
+    expect((await shard(folder, 1, index)).warnings).toEqual([]);
+    letPass(HOUR / 15);
+  }
+  await expectHolds(folder, wholeOf(1));
 });
 
 describe('no backup is made', () => {

@@ -12,16 +12,15 @@ import type { BackupJob, WriteFlags } from './backup-job.js';
 import { refuseIfBuiltOn } from './children.js';
 import { chooseAttempt, commitIfWhole, refuseEmptyRun } from './commit-run.js';
 import { decide, finishedByAnotherJob } from './decide.js';
-import { isAbandoned, OtherNowError, refuseUnlessRetry } from './earlier-runs.js';
+import { OtherNowError, refuseUnlessRetry } from './earlier-runs.js';
 import { unfinishedHeader } from './folder-part.js';
 import { type QueuedShard, shardFolder, shardOfFolder } from './names.js';
 import type { PartPlace } from './part-place.js';
 import { removeFromFailedRuns } from './remove.js';
 import type { Run, ShardTimes } from './run-records.js';
 import { folderOfShard, RunSurvey } from './run-survey.js';
+import { describePause, TOGETHER_MS } from './shards.js';
 
-/** Shards that follow each other within this time may be meant for one run, though they joined two. */
-const TOGETHER_MS = 300_000;
 const REPLACE = 'Choose another folder, or export all shards again with --overwrite.';
 
 export interface ShardRequest extends WriteFlags {
@@ -194,11 +193,13 @@ export class ShardRun implements PartPlace {
     const { survey, record: run, index } = this;
     const { beganMs } = this.job;
     if (this.wasFinished) return;
+    const others = [...(await survey.allTimes(run))].filter(([each]) => each !== index);
     await survey.records.saveTimes(run, index, { beganMs });
-    if (this.request.resume && !survey.hasBegun(run, index) && isAbandoned(run.number ?? beganMs)) {
-      const began = new Date(run.number ?? 0).toISOString();
-      this.warn('OLDER_PARTS', `this shard joins a run that began at ${began}, and the backup is as old as that`);
-    }
+    // One that has not ended may still be at work.
+    const lastEndMs = Math.max(...others.map(([, { endedMs }]) => endedMs ?? Infinity));
+    const goesOn = this.request.resume && survey.hasBegun(run, index);
+    if (others.length > 0 && !goesOn && beganMs - lastEndMs > TOGETHER_MS)
+      this.warn('OLDER_PARTS', describePause(survey.whole.location, lastEndMs, beganMs));
   }
 
   /** The last shard to get here removes what the run replaces. */

@@ -23,6 +23,8 @@ import {
 const LONGEST_CHOICE = 256;
 /** Less than lies between two nights, and more than a scheduler keeps a shard waiting. */
 export const NIGHT_MS = 12 * 3_600_000;
+/** Shards that follow each other within this time are taken to be of one export. */
+export const TOGETHER_MS = 300_000;
 
 /** The folder of each shard in turn, where it has one. */
 type ShardFolders = readonly (string | undefined)[];
@@ -140,9 +142,26 @@ function areNightsApart(timesMs: readonly number[]): boolean {
   return Math.max(...timesMs) - Math.min(...timesMs) > NIGHT_MS;
 }
 
-/** Shards with no run recorded are taken for one backup, but their times may speak against that. */
+/**
+ * A shard of a later export that fills a gap cannot be told from one that was merely late. So shards pass without a
+ * word only if they were read in one stretch of time, as the devices of a single job are.
+ */
 function warningsOfShards(location: string, parts: readonly FolderPart[]): string[] {
-  if (parts.some(({ header }) => header.run !== undefined)) return [];
-  if (!areNightsApart(parts.map(({ header }) => Date.parse(header.started)))) return [];
-  return [`the shards in ${location} were begun over 12 hours apart, and may be of different exports`];
+  const spans = parts
+    .map(({ header, trailer }) => ({ beganMs: Date.parse(header.started), endedMs: Date.parse(trailer.finished) }))
+    .sort((left, right) => left.beganMs - right.beganMs);
+  let lastEndMs = spans[0].endedMs;
+  for (const { beganMs, endedMs } of spans) {
+    if (beganMs - lastEndMs > TOGETHER_MS) return [describePause(location, lastEndMs, beganMs)];
+    lastEndMs = Math.max(lastEndMs, endedMs);
+  }
+  return [];
+}
+
+export function describePause(location: string, endedMs: number, beganMs: number): string {
+  const [ended, began] = [endedMs, beganMs].map((ms) => new Date(ms).toISOString());
+  return (
+    `the shards in ${location} may be of different exports: some had ended by ${ended}, ` +
+    `and the next began at ${began}. The backup is as old as its oldest shard`
+  );
 }
