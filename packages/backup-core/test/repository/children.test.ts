@@ -73,6 +73,13 @@ describe('--overwrite spares a backup that another builds on', () => {
     await replace(sun, { ...own, identity: [own.identity, foreign.identity] });
   });
 
+  test('if it is older than notes, and the child lies many levels away', async () => {
+    const { sun } = await chain('full/db1/2026/12/31', 'incremental/db1/2027/01/01/00');
+    for (const note of notesIn(sun)) rmSync(note);
+    rewriteHeader(sun, (header) => ({ ...header, childrenLeaveNotes: undefined }));
+    await expect(replace(sun)).rejects.toMatchObject(BUILT_ON);
+  });
+
   test('if the child is unfinished, or is itself being replaced', async () => {
     const { home, sun, mon } = await chain();
     await failAtLast(sunday, { folder: mon, overwrite: true });

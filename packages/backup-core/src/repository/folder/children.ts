@@ -14,8 +14,9 @@ import { isClosedToUs, neighboursOf, partsIn } from './neighbours.js';
 
 const LONGEST_NOTE = 8192;
 /** Where notes are to be expected, only a child that could leave none is looked for. A passphrase costs a second each. */
-const QUICK_SEARCH = { folders: 50, ms: 5000 };
-const LONG_SEARCH = { folders: 2000, ms: Infinity };
+const QUICK_SEARCH = { stepsUp: 3, stepsDown: 4, folders: 50, ms: 5000 };
+/** A backup that is older than notes has no other protection, and is searched for only this once. */
+const LONG_SEARCH = { stepsUp: Infinity, stepsDown: Infinity, folders: 10_000, ms: Infinity };
 const HEADER_FILES = [MANIFEST, MARKER, `${REPLACEMENT}/${MANIFEST}`, `${REPLACEMENT}/${MARKER}`];
 
 /** Never encrypted, so that it also tells of a child that is encrypted to other keys. */
@@ -77,7 +78,7 @@ export async function refuseIfBuiltOn(whole: Store, parts: readonly Store[], sou
   const expectsNotes = old.every((header) => header.childrenLeaveNotes);
   const search = expectsNotes ? QUICK_SEARCH : LONG_SEARCH;
   const deadline = performance.now() + search.ms;
-  for await (const { part, isSibling } of neighboursOf(whole, search.folders)) {
+  for await (const { part, isSibling } of neighboursOf(whole, search)) {
     if (!isSibling && performance.now() > deadline) return;
     const { parents, failure } = await linksOf(part);
     await checkLinks(part, parents, whole, old);

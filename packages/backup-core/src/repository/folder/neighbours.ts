@@ -5,9 +5,6 @@ import { inLanes } from '../../util/async.js';
 import { BackupError } from '../../util/errors.js';
 import { MANIFEST, MARKER, shardOfFolder } from './names.js';
 
-/** Far enough to get from 2026/12/31 to 2027/01/01. */
-const MOST_STEPS_UP = 3;
-const MOST_STEPS_DOWN = 4;
 const LOOKS_AT_ONCE = 8;
 
 /** The backup in a folder near another, or one shard of it. */
@@ -16,21 +13,29 @@ export interface Neighbour {
   readonly isSibling: boolean;
 }
 
+/** How far a search goes. */
+export interface Reach {
+  readonly stepsUp: number;
+  readonly stepsDown: number;
+  /** For each step up. Siblings do not count. */
+  readonly folders: number;
+}
+
 interface Place {
   readonly folder: Store;
   readonly up: number;
   readonly down: number;
 }
 
-/** The backups near a folder, the nearest first: all its siblings, and those among `mostFolders` for each step up. */
-export async function* neighboursOf(named: Store, mostFolders: number): AsyncGenerator<Neighbour> {
+/** The backups near a folder, the nearest first: all its siblings, and the others within reach. */
+export async function* neighboursOf(named: Store, reach: Reach): AsyncGenerator<Neighbour> {
   const home = withoutLinks(named);
-  const starts = startsAround(home);
-  const mostStepsDown = isAtRootOfDisk(home) ? 1 : MOST_STEPS_DOWN;
+  const starts = startsAround(home, reach.stepsUp);
+  const mostStepsDown = isAtRootOfDisk(home) ? 1 : reach.stepsDown;
   if (named.location !== home.location) starts.push({ folder: named.at('..'), up: 1, down: 0 });
   const seen = new Set([home.location, named.location, ...starts.map(({ folder }) => folder.location)]);
   let waiting = starts;
-  const foldersLeft = Array.from({ length: MOST_STEPS_UP + 1 }, () => mostFolders);
+  const foldersLeft = Array.from({ length: starts.length + 1 }, () => reach.folders);
   for (let distance = 1; waiting.length > 0; distance++) {
     const due = waiting.filter(({ up, down }) => up + down === distance);
     waiting = waiting.filter(({ up, down }) => up + down > distance);
@@ -58,11 +63,11 @@ function isAtRootOfDisk({ location }: Store): boolean {
   return !isUrl(location) && depthOf(location) === 1;
 }
 
-function startsAround(home: Store): Place[] {
+function startsAround(home: Store, mostSteps: number): Place[] {
   const depth = depthOf(home.location);
-  const reach = isUrl(home.location) || isAtRootOfDisk(home) ? depth : depth - 1;
+  const stepsToTop = isUrl(home.location) || isAtRootOfDisk(home) ? depth : depth - 1;
   const starts: Place[] = [];
-  for (let up = 1; up <= Math.min(reach, MOST_STEPS_UP); up++)
+  for (let up = 1; up <= Math.min(stepsToTop, mostSteps); up++)
     starts.push({ folder: home.at('../'.repeat(up).slice(0, -1)), up, down: 0 });
   return starts;
 }
