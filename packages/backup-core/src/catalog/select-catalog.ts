@@ -26,13 +26,13 @@ export async function selectCatalog(
   const tableParts = selectTables(catalog, selection);
   if (!selection.wantsStructure) return {};
 
-  const reliance = await relianceOf(catalog, entities);
-  const templates = catalog.templates?.flatMap((template) => selectTemplate(template, selection, reliance) ?? []);
+  const used = await catalogUseOf(catalog, entities);
+  const templates = catalog.templates?.flatMap((template) => selectTemplate(template, selection, used) ?? []);
   const logicalViews = catalog.logicalViews?.filter(({ path }) => hasSeries(selection, path));
   const anchors = [...(templates ?? []).flatMap(({ setOn }) => setOn), ...(logicalViews ?? []).map(({ path }) => path)];
   const databases = catalog.databases?.filter((database) => {
     const { name } = database;
-    const isWanted = covered.has(database) || reliance.databases.has(name);
+    const isWanted = covered.has(database) || used.databases.has(name);
     if (SYSTEM_PATH.test(name)) return false;
     return isWanted || (!selection.isEverything && anchors.some((path) => overlap(path, name)));
   });
@@ -42,8 +42,8 @@ export async function selectCatalog(
     const stem = stemOf(pattern);
     if (SYSTEM_PATH.test(stem)) return false;
     // The rule of a database is a pair, which the server sets as one.
-    if (reliance.ttlPatterns.has(pattern)) return true;
-    if (reliance.databases.has(pattern) && reliance.ttlPatterns.has(`${pattern}.**`)) return true;
+    if (used.ttlPatterns.has(pattern)) return true;
+    if (used.databases.has(pattern) && used.ttlPatterns.has(`${pattern}.**`)) return true;
     return pattern === stem ? unmarked.hasDevice(stem) : unmarked.coversPath(stem);
   });
   const { continuousQueries, roles, users, notCarried } = selection.isEverything ? catalog : ({} as Catalog);
@@ -55,8 +55,8 @@ export async function selectCatalog(
   });
 }
 
-async function relianceOf(catalog: Catalog, entities: Iterable<Entity> | AsyncIterable<Entity>): Promise<CatalogUse> {
-  const reliance: CatalogUse = {
+async function catalogUseOf(catalog: Catalog, entities: Iterable<Entity> | AsyncIterable<Entity>): Promise<CatalogUse> {
+  const used: CatalogUse = {
     databases: new Set(),
     ttlPatterns: new Set(),
     templatePaths: new Set(),
@@ -65,26 +65,26 @@ async function relianceOf(catalog: Catalog, entities: Iterable<Entity> | AsyncIt
   const databases = new Set(catalog.databases?.map(({ name }) => name));
   const rules = TtlRules.of(catalog.ttlRules);
   const templateAt = new Map(catalog.templates?.flatMap(({ name, setOn }) => setOn.map((path) => [path, name])));
-  if (databases.size + rules.size + templateAt.size === 0) return reliance;
+  if (databases.size + rules.size + templateAt.size === 0) return used;
   for await (const { kind, name, columns } of entities) {
     if (kind !== 'device') continue;
-    reliance.databases.add(nearestAncestor(name, databases) ?? '');
-    reliance.ttlPatterns.add(rules.governing(name) ?? '');
+    used.databases.add(nearestAncestor(name, databases) ?? '');
+    used.ttlPatterns.add(rules.governing(name) ?? '');
     const path = (templateAt.size > 0 && nearestAncestor(name, templateAt)) || '';
     const template = templateAt.get(path);
     if (template === undefined) continue;
-    reliance.templatePaths.add(path);
-    const series = reliance.templateSeries.get(template) ?? new Set();
+    used.templatePaths.add(path);
+    const series = used.templateSeries.get(template) ?? new Set();
     for (const column of columns) series.add(column.name);
-    reliance.templateSeries.set(template, series);
+    used.templateSeries.set(template, series);
   }
-  return reliance;
+  return used;
 }
 
-function selectTemplate(template: Template, selection: Selection, reliance: CatalogUse): Template | undefined {
-  const setOn = template.setOn.filter((path) => reliance.templatePaths.has(path) || selection.coversPath(path));
+function selectTemplate(template: Template, selection: Selection, used: CatalogUse): Template | undefined {
+  const setOn = template.setOn.filter((path) => used.templatePaths.has(path) || selection.coversPath(path));
   if (setOn.length === 0 && !selection.isEverything) return undefined;
-  const series = reliance.templateSeries.get(template.name);
+  const series = used.templateSeries.get(template.name);
   return { ...template, columns: template.columns.filter(({ name }) => series?.has(name) ?? true), setOn };
 }
 

@@ -68,7 +68,7 @@ function checkApart(tasks: readonly Task[]): void {
 }
 
 class LooseFileOpener {
-  private readonly notices: Remarks = new Remarks({ namesFirst: true, namesShown: 8 });
+  private readonly remarks: Remarks = new Remarks({ namesFirst: true, namesShown: 8 });
   private readonly declarations: Declarations = new Declarations();
   private readonly onTarget: Map<string, Entity> = new Map();
   private readonly userTypes: UserTypes;
@@ -95,7 +95,7 @@ class LooseFileOpener {
   }
 
   async open(): Promise<TaskSource<LooseTask>> {
-    const folder = await readFolder(this.store, this.only, this.options, this.notices);
+    const folder = await readFolder(this.store, this.only, this.options, this.remarks);
     const { charset = folder.settings.charset, quoting = folder.settings.quoting } = this.settings;
     this.settings = { ...this.settings, charset, quoting };
     for (const found of folder.files) await this.readSchema(found);
@@ -139,7 +139,7 @@ class LooseFileOpener {
 
   private settingsFor({ file, isOurs }: FoundFile): ReadSettings {
     const quoting = isOurs ? 'standard' : this.settings.quoting;
-    return { ...this.settings, quoting, notify: (notice) => this.notices.add(file.name, notice) };
+    return { ...this.settings, quoting, notify: (remark) => this.remarks.add(file.name, remark) };
   }
 
   private async readSchema(found: FoundFile): Promise<void> {
@@ -148,7 +148,7 @@ class LooseFileOpener {
       if (kind.readSchema) this.declarations.add(await kind.readSchema(file, this.settingsFor(found)));
     } catch (error) {
       if (this.appliesStructure || !hasCode(error, 'DAMAGED')) throw withPlace(file.name, error);
-      this.notices.add(file.name, `its types were not used (${error.message})`);
+      this.remarks.add(file.name, `its types were not used (${error.message})`);
     }
   }
 
@@ -208,7 +208,7 @@ class LooseFileOpener {
     await this.askTarget(surveys.flatMap(({ entities }) => Array.from(entities.values(), ({ entity }) => entity)));
     const sources = { userTypes, declarations, appliesStructure, onTarget, mark: parseDialect(options.dialect).mark };
     if (surveys.some(({ hasAmbiguousRows }) => hasAmbiguousRows)) {
-      const typeOf = typesOf(planEntities(surveys, { ...sources, notices: new Remarks() }));
+      const typeOf = typesOf(planEntities(surveys, { ...sources, remarks: new Remarks() }));
       for (const [at, survey] of surveys.entries()) {
         if (!survey.hasAmbiguousRows) continue;
         surveys[at] = await inFile(survey.file.name, () =>
@@ -218,7 +218,7 @@ class LooseFileOpener {
     }
     checkUnitsOfRows(surveys, folder.isOneExport, this.times.precision);
     for (const { file, usedZone } of surveys) if (usedZone) this.nameZone(file.name);
-    const plans = planEntities(surveys, { ...sources, notices: this.notices });
+    const plans = planEntities(surveys, { ...sources, remarks: this.remarks });
     const tasks = new RowTasks(surveys, plans, this.times, this.nameZone);
     userTypes.checkAllUsed();
     if (!options.tolerant) await tasks.checkFirstRows(options.signal);
@@ -261,7 +261,7 @@ class LooseFileOpener {
       .filter((database) => this.only === undefined || all.some(({ name }) => isWithin(name, database)))
       .map((name) => ({ name }));
     const tables = this.appliesStructure ? this.declarations.definitions : [];
-    warnOfEach(this.warn, 'INPUT_FILE', this.notices.lines());
+    warnOfEach(this.warn, 'INPUT_FILE', this.remarks.lines());
     return {
       label: this.label(),
       identity: identity.digest('hex'),

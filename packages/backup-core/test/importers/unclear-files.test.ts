@@ -91,6 +91,14 @@ describe('one file of our backup', () => {
     expect(await seriesOf(row('AP8='), { types: 'v=BLOB' })).toEqual({ 'root.a.d.v BLOB': [[1, Buffer.of(0, 255)]] });
     expect(await seriesOf(row('AP8='), { types: 'v=TEXT' })).toEqual({ 'root.a.d.v TEXT': [[1, 'AP8=']] });
     expect(await seriesOf(row('open'))).toEqual({ 'root.a.d.v TEXT': [[1, 'open']] });
+    const doubt = 'could also be the base64 of a BLOB';
+    expect((await load(row('AP8A'))).notices).toContain(doubt);
+    for (const files of [
+      row('no base64'),
+      { 'a.csv': 'Time,root.a.d.v\n1,AP8A\n' },
+      { 'a.csv': 'Time,root.a.d.v\n1,"AP8A"\n' },
+    ])
+      expect((await load(files)).notices).not.toContain(doubt);
     expect(await seriesOf({ 'a.json': '{"time":1,"v":"AP8="}' }, { device })).toEqual({
       'root.a.d.v TEXT': [[1, 'AP8=']],
     });

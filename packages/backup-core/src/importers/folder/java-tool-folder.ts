@@ -32,7 +32,7 @@ export async function asCatalogued(
   files: FoundFile[],
   { request }: JavaToolFolder,
   open: OpenFile,
-  notices: Remarks,
+  remarks: Remarks,
 ): Promise<FoundFile[]> {
   const formats = new Set(files.flatMap(({ kind }) => kind.format ?? []));
   const [format = request?.format] = formats;
@@ -56,7 +56,7 @@ export async function asCatalogued(
     const number = numberOf(found);
     const isCurrent = listed ? number !== undefined && listed.has(number) : number === undefined;
     if (!isCurrent)
-      notices.add(
+      remarks.add(
         found.file.name,
         "left out, as not part of the folder's last export; give -f such a file to import it",
       );
@@ -80,7 +80,7 @@ export async function checkLastLine(file: InputFile): Promise<void> {
 export function checkFileCount(
   { request }: JavaToolFolder,
   counts: { devices: number; taken: number; leftOut: number },
-  notices: Remarks,
+  remarks: Remarks,
 ): void {
   const { devices, taken, leftOut } = counts;
   if (taken >= devices || !request?.hasStructure) return;
@@ -91,5 +91,5 @@ export function checkFileCount(
       'Fetch another copy of the catalog, or remove it to import every file.',
     );
   }
-  notices.add(STRUCTURE_FILE, finding);
+  remarks.add(STRUCTURE_FILE, finding);
 }

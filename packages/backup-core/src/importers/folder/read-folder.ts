@@ -42,18 +42,18 @@ export async function readFolder(
   store: Store,
   only: string | undefined,
   options: LooseFileOptions,
-  notices: Remarks,
+  remarks: Remarks,
 ): Promise<Folder> {
   const open: OpenFile = (name) => inputFile(store, name, options.signal);
   const java = await javaToolFolder(open);
   const listing = only === undefined ? await collect(store.list()) : undefined;
-  const names = only === undefined ? namesIn(store, listing ?? [], java, notices) : [only];
+  const names = only === undefined ? namesIn(store, listing ?? [], java, remarks) : [only];
   let files: FoundFile[] = [];
   for (const name of names) {
     options.signal.throwIfAborted();
     files.push(await identify(await open(name), name, options.format));
   }
-  files = ofFormat(files, options.format ?? (only === undefined ? java?.request?.format : undefined), notices);
+  files = ofFormat(files, options.format ?? (only === undefined ? java?.request?.format : undefined), remarks);
   await checkDeletionLists(
     store,
     files.filter(({ kind }) => kind === TSFILE).map(({ file }) => file.name),
@@ -62,10 +62,10 @@ export async function readFolder(
   let checkDevices: Folder['checkDevices'];
   if (java && only === undefined) {
     const found = files.length;
-    files = await asCatalogued(files, java, open, notices);
+    files = await asCatalogued(files, java, open, remarks);
     const counts = { taken: files.length, leftOut: found - files.length };
     if (java.request?.format !== 'TSFILE')
-      checkDevices = (devices) => checkFileCount(java, { ...counts, devices }, notices);
+      checkDevices = (devices) => checkFileCount(java, { ...counts, devices }, remarks);
   }
   if (java?.structure && only !== STRUCTURE_FILE) files.unshift(java.structure);
   for (const { file, kind } of java ? files : []) {
@@ -96,7 +96,7 @@ function namesIn(
   store: Store,
   listing: readonly string[],
   java: JavaToolFolder | undefined,
-  notices: Remarks,
+  remarks: Remarks,
 ): string[] {
   const all = listing.filter((name) => !SIDE_FILES.test(name) && !isListOfCauses(name)).sort(byNumber.compare);
   const notes = all.filter((name) => isBackupNote(name.slice(name.lastIndexOf('/') + 1)));
@@ -110,13 +110,13 @@ function namesIn(
   if (!java && notes.length > 0) throw lostManifest(someOf(notes));
   return all.filter((name) => {
     if (notes.includes(name)) return false;
-    if (java && name.includes('/')) notices.add(name, "left out, because the Java tool's folders have no subfolders");
-    else if (HIDDEN.test(name)) notices.add(name, 'left out, as hidden or temporary');
+    if (java && name.includes('/')) remarks.add(name, "left out, because the Java tool's folders have no subfolders");
+    else if (HIDDEN.test(name)) remarks.add(name, 'left out, as hidden or temporary');
     else if (!hasKnownExtension(name))
-      notices.add(name, 'left out, because the name shows no format; give -f such a file to import it');
+      remarks.add(name, 'left out, because the name shows no format; give -f such a file to import it');
     else {
       if (/=[^/]*\//.test(name) && !/\.(?:avro|parq\w*|pq)$/i.test(name)) {
-        notices.add(name, "the values in the folders' names were not imported");
+        remarks.add(name, "the values in the folders' names were not imported");
       }
       return true;
     }
@@ -145,7 +145,7 @@ async function identify(file: InputFile | undefined, name: string, format: strin
   );
 }
 
-function ofFormat(files: FoundFile[], format: string | undefined, notices: Remarks): FoundFile[] {
+function ofFormat(files: FoundFile[], format: string | undefined, remarks: Remarks): FoundFile[] {
   const data = files.filter(({ kind }) => kind.format);
   if (format === undefined || data.length === 0) return files;
   if (!data.some(({ kind }) => kind.format === format)) {
@@ -154,7 +154,7 @@ function ofFormat(files: FoundFile[], format: string | undefined, notices: Remar
   }
   return files.filter(({ file, kind }) => {
     const isWanted = !kind.format || kind.format === format;
-    if (!isWanted) notices.add(file.name, `left out, as not ${format}`);
+    if (!isWanted) remarks.add(file.name, `left out, as not ${format}`);
     return isWanted;
   });
 }

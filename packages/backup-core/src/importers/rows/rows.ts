@@ -126,7 +126,7 @@ export interface ReadSettings {
   /** The tables of the folder's schema files. */
   readonly tables?: readonly DeclaredEntity[];
   /** Tells the user something about the file. */
-  readonly notify: (notice: string) => void;
+  readonly notify: (remark: string) => void;
 }
 
 /** What a new kind of file has to provide. */

@@ -31,7 +31,7 @@ export interface TypeSources {
   /** By `entityKey`. */
   readonly onTarget: ReadonlyMap<string, Entity>;
   readonly mark: DecimalMark | undefined;
-  readonly notices: Remarks;
+  readonly remarks: Remarks;
 }
 
 /** Agrees on one type for each column of each entity, over all files. The result is by `entityKey`. */
@@ -80,7 +80,7 @@ function mergeColumns(parts: readonly SurveyedEntity[]): SurveyedColumn[] {
 }
 
 function planEntity(parts: readonly SurveyedEntity[], sources: TypeSources): EntityPlan {
-  const { appliesStructure, declarations, notices } = sources;
+  const { appliesStructure, declarations, remarks } = sources;
   const key = entityKey(parts[0].entity);
   const [declaration, target] = [declarations.entities.get(key), sources.onTarget.get(key)];
   let name = declaration?.entity ?? parts[0].entity;
@@ -103,7 +103,7 @@ function planEntity(parts: readonly SurveyedEntity[], sources: TypeSources): Ent
     const label = name.kind === 'device' ? seriesPath(name.name, column.name) : `${name.name}.${column.name}`;
     const own = sources.mark ? [sources.mark] : column.evidence.marks;
     const marks = own.length > 0 ? own : borrowedMarks;
-    const notify = (notice: string): void => notices.add(label, notice);
+    const notify = (remark: string): void => remarks.add(label, remark);
     const decided = decideColumn(name, { ...column, marks }, findOnTarget(column.name), sources, notify);
     if (!decided) continue;
     const [schema, isStated] = decided;
@@ -117,7 +117,7 @@ function planEntity(parts: readonly SurveyedEntity[], sources: TypeSources): Ent
     if (!places.has(column.name)) columns.push(column as ColumnSchema);
   }
   if (name.kind !== 'device' && !target && !declaration && !columns.some(({ role }) => role)) {
-    notices.add(name.name, 'every column was taken for a FIELD; --types id=TAG,model=ATTRIBUTE says otherwise');
+    remarks.add(name.name, 'every column was taken for a FIELD; --types id=TAG,model=ATTRIBUTE says otherwise');
   }
 
   const alignments = appliesStructure
@@ -155,7 +155,7 @@ function decideColumn(
   column: SurveyedColumn & Pick<ColumnRule, 'marks'>,
   onTarget: ColumnSchema | undefined,
   { userTypes, declarations, appliesStructure }: TypeSources,
-  notify: (notice: string) => void,
+  notify: (remark: string) => void,
 ): [schema: ColumnSchema, isStated: boolean] | undefined {
   const declared = declarations.column(entity, column.name);
   const stated: (Partial<DeclaredColumn> | undefined)[] = [
@@ -183,6 +183,8 @@ function decideColumn(
   if (!knownType && type === 'TEXT' && evidence.hasOtherThanText) {
     const example = evidence.firstText === undefined ? '' : ` (${evidence.firstText})`;
     notify(`inferred to be TEXT, since no other type holds all the values${example}; --types names another`);
+  } else if (!knownType && evidence.mayBeBase64) {
+    notify('inferred to be TEXT, though every value could also be the base64 of a BLOB; --types names either');
   } else if (!knownType) notify(`inferred to be ${type}`);
   if (evidence.hasMissingWords && !isBytesType(type)) notify('words such as null and n/a were read as no value');
   const name = onTarget?.name ?? column.name;

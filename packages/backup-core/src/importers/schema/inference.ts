@@ -87,6 +87,11 @@ export class Evidence {
     return this.seen === (BIT.TEXT | PADDED_BASE64);
   }
 
+  /** Whether it is text from a backup's JSON file, all of which could be a BLOB's base64 that needs no padding. */
+  get mayBeBase64(): boolean {
+    return this.seen === BIT.TEXT && this.firstText === undefined;
+  }
+
   get hasMissingWords(): boolean {
     return (this.seen & MISSING) !== 0;
   }

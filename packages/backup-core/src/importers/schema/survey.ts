@@ -23,7 +23,7 @@ import { formatIsoTime } from '../../model/iso-time.js';
 export interface RowFile {
   readonly file: InputFile;
   readonly reader: RowReader;
-  readonly notify: (notice: string) => void;
+  readonly notify: (remark: string) => void;
 }
 
 export interface SurveyedColumn extends DeclaredColumn {

@@ -3,6 +3,7 @@ import { rowsWhere } from '../../model/column-rows.js';
 import { isBytesType } from '../../model/data-type.js';
 import { compareDevices, type DeviceKey } from '../../model/device-order.js';
 import type { Table } from '../../model/entity.js';
+import { gathered } from '../../model/gather.js';
 import { deviceAt, deviceStarts, lastKey, type RowKey } from '../../model/row-key.js';
 import { groupByDevice, timesAscend } from '../../model/sort-rows.js';
 import { timesAfter, type TimeSet } from '../../model/time-set.js';
@@ -14,7 +15,7 @@ import { ChangingTable } from './changing-table.js';
 import { type DeviceRange, orderedRanges, rangeConditions } from './device-ranges.js';
 import { amongDevices, findFields } from './find-rows.js';
 import { readRoster } from './read-roster.js';
-import { FIELDS_AT_ONCE, fieldsOf, inFullBatches, isTooWide, labelsOf, selectRows } from './table-queries.js';
+import { FIELDS_AT_ONCE, fieldsOf, isTooWide, labelsOf, selectRows } from './table-queries.js';
 import { type Conditions, duringTimes, hasValue, tagNames } from './table-sql.js';
 
 /** How much of a table too wide for one query is put together at a time. */
@@ -161,7 +162,7 @@ async function* withFields(server: Server, table: Table, bare: AsyncIterable<Bat
   const fields = fieldsOf(table);
   const hasText = fields.some(({ type }) => isBytesType(type));
   let windowRows = hasText ? FIRST_TEXT_WINDOW_ROWS : Math.ceil(WINDOW_BYTES / (8 * fields.length));
-  for await (const batch of inFullBatches(bare, WINDOW_ROWS)) {
+  for await (const batch of gathered(bare, { rows: WINDOW_ROWS, bytes: 1 << 20 })) {
     for (let start = 0, end; start < batch.times.length; start = end) {
       end = Math.min(start + windowRows, batch.times.length);
       const window = sliceBatch(batch, start, end);

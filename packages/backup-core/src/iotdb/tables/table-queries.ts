@@ -1,6 +1,7 @@
-import { type Batch, batchBytes, concatBatches } from '../../model/batch.js';
+import type { Batch } from '../../model/batch.js';
 import type { Int64Column } from '../../model/column.js';
 import type { ColumnSchema, Table } from '../../model/entity.js';
+import { gathered } from '../../model/gather.js';
 import { quoteIdentifier } from '../../sql/quoting.js';
 import { BackupError } from '../../util/errors.js';
 import { asListed } from '../listed-type.js';
@@ -9,8 +10,7 @@ import { ServerError } from '../status.js';
 import { whereClause } from '../time-filter.js';
 import { type Conditions, sqlName, tagNames } from './table-sql.js';
 
-const FULL_BATCH_ROWS = 500;
-const FULL_BATCH_BYTES = 1 << 20;
+const FULL_BATCH = { rows: 500, bytes: 1 << 20 };
 /** The server sets 64 KB aside for each field of a query, in each region. */
 export const FIELDS_AT_ONCE = 128;
 const FEW_FIELDS = 16;
@@ -51,22 +51,7 @@ export function selectRows(
     }
   }
   // The server sends each device as a page of its own, however small.
-  return inFullBatches(pages(), FULL_BATCH_ROWS);
-}
-
-/** Joins neighbouring batches until they have so many rows, or are large. */
-export async function* inFullBatches(batches: AsyncIterable<Batch>, fullRows: number): AsyncGenerator<Batch> {
-  const held: Batch[] = [];
-  let [rows, bytes] = [0, 0];
-  for await (const batch of batches) {
-    held.push(batch);
-    rows += batch.times.length;
-    bytes += batchBytes(batch);
-    if (rows < fullRows && bytes < FULL_BATCH_BYTES) continue;
-    yield concatBatches(held.splice(0));
-    [rows, bytes] = [0, 0];
-  }
-  if (held.length > 0) yield concatBatches(held);
+  return gathered(pages(), FULL_BATCH);
 }
 
 /** Devices in no order, a row each at time 0. The table's columns are tags and attributes alone. */
