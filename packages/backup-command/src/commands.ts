@@ -18,6 +18,9 @@ import {
   convertBackup,
   COPY_OPTIONS,
   copyData,
+  DIFF_OPTIONS,
+  diffBackups,
+  type DiffItem,
   EXPORT_OPTIONS,
   exportData,
   IMPORT_OPTIONS,
@@ -37,7 +40,7 @@ import { usage } from './flags.js';
 
 export type Settings = Record<string, unknown>;
 
-export type Item = JobEvent | ListItem | RepositoryListItem | PruneEvent | StatusItem | CheckedItem;
+export type Item = JobEvent | ListItem | RepositoryListItem | PruneEvent | StatusItem | CheckedItem | DiffItem;
 
 export interface Command {
   readonly purpose: string;
@@ -111,6 +114,12 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     verb: 'Listed',
     options: { ...LIST_OPTIONS, ...LIST_REPOSITORY_OPTIONS },
     run: ofFolderOrRepository(LIST_OPTIONS, listBackup, listRepository),
+  },
+  diff: {
+    purpose: 'show how one backup differs from another',
+    verb: 'Compared',
+    options: DIFF_OPTIONS,
+    run: diffBackups,
   },
   worker: {
     purpose: 'do shards of the jobs that are given --queue, until stopped',

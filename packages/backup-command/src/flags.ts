@@ -51,9 +51,11 @@ export function parseFlags(table: OptionTable, args: readonly string[]): Setting
     // The Java tool took an empty -se or -sy for its default.
     else if (typed !== '' || !('enum' in option.schema)) settings[key] = values[0];
   }
+  const positional = Object.keys(table).filter((key) => table[key].isPositional);
   // It is not shown, since it may be part of a password.
-  if (loose.length > 0)
+  if (loose.length > positional.length)
     throw usage('a value has no flag before it', "Quote a value that has spaces or a *, as in -i 'root.plant.**'.");
+  loose.forEach((word, at) => (settings[positional[at]] = word));
   return settings;
 }
 

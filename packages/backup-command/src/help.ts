@@ -20,9 +20,9 @@ export function overview(): string {
 
 export function helpOf(name: string, table: OptionTable): string {
   const rows = Object.values(table)
-    .filter(({ flags }) => flags.length > 0)
+    .filter(({ flags, isPositional }) => flags.length > 0 || isPositional)
     .map(({ flags, placeholder, help }) =>
-      row([flags.slice(0, 2).join(', '), placeholder ?? []].flat().join(' '), help),
+      row([flags.slice(0, 2).join(', '), placeholder].filter(Boolean).join(' '), help),
     );
   return [`iotdb-backup ${name}: ${COMMANDS[name].purpose}`, '', ...rows].join('\n');
 }

@@ -1,5 +1,6 @@
 import { BackupError, type Precision, type ProgressEvent } from '@tool/backup-core';
 import type { Item } from './commands.js';
+import { diffLines } from './diff-wording.js';
 import type { Level, LogFile } from './log-file.js';
 import { repositoryLines } from './repository-wording.js';
 import { backupLines, counted, entityLine, printable, progressLine, summaryLine } from './wording.js';
@@ -34,6 +35,9 @@ export class Reporter {
     else if (event.type === 'done') {
       if (this.style.namesEach) this.say('info', event.name, process.stdout);
       else if (verbose) this.say('info', `${event.name}: ${counted(event.points, 'point')}`, process.stderr);
+    } else if (event.type === 'diff' || event.type === 'change' || event.type === 'diffSummary') {
+      if (event.type === 'diff') this.precision = event.precision;
+      for (const line of diffLines(event, this.precision)) this.say('info', line, process.stdout);
     } else if (event.type === 'backup') {
       this.precision = event.precision;
       for (const line of backupLines(event)) this.say('info', line, process.stdout);

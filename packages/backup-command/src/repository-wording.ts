@@ -2,20 +2,31 @@ import {
   type CheckedItem,
   type ChosenEvent,
   type DecisionItem,
+  type HoldingItem,
   type JobItem,
   type JobStatus,
   type PrunedItem,
   type RunItem,
+  type SearchedItem,
   selectionText,
   type StatusItem,
   type StoredBackupItem,
 } from '@tool/backup-core';
+import { holdingText, searchedLine } from './diff-wording.js';
 import { counted, duration, size } from './wording.js';
 
 /** What the jobs of a repository report, in words. */
 
 export type RepositoryItem =
-  ChosenEvent | JobItem | StoredBackupItem | DecisionItem | PrunedItem | StatusItem | CheckedItem;
+  | ChosenEvent
+  | JobItem
+  | StoredBackupItem
+  | HoldingItem
+  | SearchedItem
+  | DecisionItem
+  | PrunedItem
+  | StatusItem
+  | CheckedItem;
 
 const MARKS: Readonly<Record<RunItem['state'], string>> = {
   good: '#',
@@ -36,6 +47,10 @@ export function repositoryLines(item: RepositoryItem): string[] {
       return [jobLine(item)];
     case 'stored':
       return [`  ${backupLine(item)}${item.state === 'good' ? '' : `  ${item.state.toUpperCase()}`}`];
+    case 'holding':
+      return [`  ${item.id}  ${dateOf(item.finished)}  ${holdingText(item)}`];
+    case 'searched':
+      return [searchedLine(item)];
     case 'decision':
       return [
         item.reasons.length === 0

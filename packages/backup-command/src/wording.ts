@@ -54,7 +54,7 @@ export function progressLine({ fraction, points, bytes, pointsPerSecond, seconds
     .join('  ');
 }
 
-function entities({ devices, tables }: Pick<SummaryEvent, 'devices' | 'tables'>): string {
+export function entities({ devices, tables }: Pick<SummaryEvent, 'devices' | 'tables'>): string {
   return [(devices > 0 || tables === 0) && counted(devices, 'device'), tables > 0 && counted(tables, 'table')]
     .filter(Boolean)
     .join(', ');

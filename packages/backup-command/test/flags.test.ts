@@ -69,6 +69,17 @@ test.each([
   expect(() => parse(...args)).not.toThrow('Secret');
 });
 
+test('words with no flag are the backups that diff compares, as they were typed', () => {
+  const parseDiff = (...args: string[]) => parseFlags({ ...COMMANDS.diff.options, ...OWN_OPTIONS }, args);
+  expect(parseDiff('--json', '0123', '-i', 'root.a', '1e5')).toEqual({
+    json: true,
+    from: '0123',
+    include: ['root.a'],
+    to: '1e5',
+  });
+  expect(() => parseDiff('a', 'b', 'c')).toThrow('no flag before it');
+});
+
 test('the manual names every flag', () => {
   const manual = readFileSync(new URL('../../../docs/command.md', import.meta.url), 'utf8');
   const flags = [OWN_OPTIONS, ...Object.values(COMMANDS).map(({ options }) => options)].flatMap((table) =>

@@ -2,12 +2,23 @@ export { backupData, copyData, exportData, importData, restoreData, runWorker } 
 export { convertBackup } from './jobs/convert.js';
 export { verifyBackup } from './jobs/verify.js';
 export { type BackupItem, type EntityItem, listBackup, type ListItem } from './jobs/list.js';
+export { diffBackups, type DiffItem, type DiffStart, type DiffSummary } from './jobs/diff.js';
+export type { ChangeCounts } from './repository/diff/change-totals.js';
+export type {
+  CatalogChange,
+  Change,
+  EntityChange,
+  PointChanges,
+  PropertyChange,
+  SeriesChange,
+} from './repository/diff/changes.js';
 
 export { listRepository, type RepositoryListItem } from './jobs/repository/list-repository.js';
 export { type DecisionItem, type PrunedItem, type PruneEvent, pruneRepository } from './jobs/repository/prune.js';
 export { repositoryStatus } from './jobs/repository/status.js';
 export { type CheckedItem, verifyRepository } from './jobs/repository/verify-repository.js';
 export type { JobItem, StoredBackupItem } from './jobs/repository/describe.js';
+export type { HoldingItem, SearchedItem } from './jobs/repository/search-repository.js';
 export type { JobStatus, RunItem, StatusItem } from './jobs/repository/status-item.js';
 
 export { fromRepository } from './jobs/repository/from-repository.js';
@@ -50,6 +61,8 @@ export {
   type VerifyOptions,
   COPY_OPTIONS,
   type CopyOptions,
+  DIFF_OPTIONS,
+  type DiffOptions,
   EXPORT_OPTIONS,
   type ExportOptions,
   IMPORT_OPTIONS,

@@ -25,7 +25,7 @@ export async function backupInFolder(store: Store): Promise<Backup<FolderPart> |
 export function noBackup(store: Store): BackupError {
   return damaged(
     `${store.location} holds no backup: its manifest is missing`,
-    "Check -f. The Java tool's folders have none; convert makes backups of them.",
+    "Check the path. The Java tool's folders have none; convert makes backups of them.",
   );
 }
 

@@ -70,7 +70,7 @@ export interface BlockRecord {
   readonly shape: string;
 }
 
-type Identity =
+export type Identity =
   Pick<Device, 'kind' | 'name' | 'aligned'> | Pick<Table, 'kind' | 'name' | 'database' | 'table' | 'timeColumn'>;
 
 export type EntityRecord = Identity & {

@@ -10,7 +10,7 @@ import {
 } from '../../src/index.js';
 import { BlockCutter } from '../../src/repository/blocks/cutter.js';
 import type { ChangeKind, EntityChange, PointChanges } from '../../src/repository/diff/changes.js';
-import { KnownExtents, whatBackupHolds } from '../../src/repository/diff/what-backup-holds.js';
+import { HoldingSearch } from '../../src/repository/diff/what-backup-holds.js';
 import { appendTo } from '../../src/util/collections.js';
 import { batchOf } from '../formats/tsfile/support.js';
 import { newFolder } from '../support/folders.js';
@@ -92,9 +92,10 @@ interface Layout {
   /** Whether a table's devices share blocks. */
   packs: boolean;
   kind: 'rows' | 'snapshot' | 2 | 3;
+  isRepository: boolean;
 }
 
-async function store(world: World, { span, packs, kind }: Layout): Promise<string> {
+async function store(world: World, { span, packs, kind, isRepository }: Layout): Promise<string> {
   const fields = SERIES.flatMap((name): ColumnSchema[] =>
     world.types[name] ? [{ name, type: world.types[name] }] : [],
   );
@@ -131,9 +132,12 @@ async function store(world: World, { span, packs, kind }: Layout): Promise<strin
     const groups = new Map<string, typeof blocks>();
     for (const block of blocks) appendTo(groups, `${block.entity.kind} ${block.bucket}`, block);
     const files = [...groups.values()].map((own) => ({ version: own[0].bucket, batches: batchesOf(own) }));
-    return backupOf({ entities, batches: rosterBatches, files });
+    return backupOf({ entities, batches: rosterBatches, files }, isRepository);
   }
-  const folder = await backupOf({ entities, batches: [...batchesOf(blocks), ...rosterBatches] });
+  const folder = await backupOf(
+    { entities, batches: [...batchesOf(blocks), ...rosterBatches] },
+    isRepository && kind === 'rows',
+  );
   if (kind === 'rows') return folder;
   const to = newFolder();
   for (const index of range(kind, 1, 1))
@@ -234,6 +238,7 @@ function expectedHeld(world: World, choice: Choice) {
     devices: new Set(rows.map(({ name }) => name).filter(isTree)).size,
     tables: Number(rows.some(({ name }) => !isTree(name))),
     points: rows.reduce((sum, { points }) => sum + points, 0),
+    precision: 'ms',
     first: String(Math.min(...rows.map(({ time }) => time))),
     last: String(Math.max(...rows.map(({ time }) => time))),
   };
@@ -241,6 +246,7 @@ function expectedHeld(world: World, choice: Choice) {
 
 const anyLayout = fc.record({
   span: fc.constantFrom(3, 4, 4, 4, 4, 100),
+  isRepository: fc.boolean(),
   packs: fc.constantFrom(true, true, true, false),
   kind: fc.constantFrom<Layout['kind']>('rows', 'rows', 'rows', 'rows', 'snapshot', 'snapshot', 'snapshot', 2, 3),
 });
@@ -267,13 +273,13 @@ test('what two backups hold, and how they differ, is what a model says, however 
         const from = edited({ types: { p: 'DOUBLE' }, devices: new Map() }, early);
         const to = edited(from, late);
         const folders = await Promise.all([store(from, laid[0]), store(to, laid[1])]);
-        const known = new KnownExtents();
+        const search = new HoldingSearch(signal);
         for (const choice of [EVERYTHING, { ...some, last: some.first + some.last }]) {
           const options = choice === EVERYTHING ? {} : optionsOf(choice);
           checkChanges((await diff(folders[0], folders[1], options)).entities, expectedChanges(from, to, choice));
           for (const [at, world] of [from, to].entries()) {
             const { backup } = await opened(folders[at]);
-            expect(await whatBackupHolds(backup, choose(options), signal, known)).toEqual(expectedHeld(world, choice));
+            expect(await search.whatBackupHolds(backup, choose(options))).toEqual(expectedHeld(world, choice));
           }
         }
       },

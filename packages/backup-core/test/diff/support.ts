@@ -1,11 +1,22 @@
 import { backupInFolder } from '../../src/jobs/open-backup.js';
-import { type Batch, type Entity, fromSource, localStore, type Origin, toFolder } from '../../src/index.js';
+import {
+  type Batch,
+  type Entity,
+  fromSource,
+  localStore,
+  type Origin,
+  toFolder,
+  toRepository,
+} from '../../src/index.js';
 import { rangeOf } from '../../src/model/row-key.js';
 import type { ServerFile } from '../../src/model/server-file.js';
 import { withSlices } from '../../src/pipeline/tasks.js';
 import type { FetchFiles } from '../../src/pipeline/whole-files.js';
 import type { Change, EntityChange } from '../../src/repository/diff/changes.js';
 import { changesBetween } from '../../src/repository/diff/diff-backups.js';
+import { PackedRepository } from '../../src/repository/packed/packed-repository.js';
+import { BackupOpener } from '../../src/repository/packed/read/open-backup.js';
+import { listBackups } from '../../src/repository/packed/stored-backups.js';
 import { Selection, type SelectionOptions } from '../../src/selection/selection.js';
 import { type Store, withChanges } from '../../src/stores/store.js';
 import { collect } from '../../src/util/async.js';
@@ -25,7 +36,7 @@ export interface Contents {
   readonly expiredBefore?: bigint;
 }
 
-export async function backupOf({ entities, batches, origin, files, expiredBefore }: Contents) {
+export function sourceOf({ entities, batches, origin, files, expiredBefore }: Contents) {
   async function* read(task: { entities: readonly Entity[] }) {
     for (const entity of task.entities) yield* batches.filter((batch) => batch.entity === entity);
   }
@@ -54,8 +65,14 @@ export async function backupOf({ entities, batches, origin, files, expiredBefore
     read,
     shortcut: files && { files: { kind: 'live', prepare: async () => fetchFiles }, readRest: read },
   });
-  const folder = newFolder();
-  await finish(fromSource(async () => source).pipe(toFolder({ folder, format: 'LZ4', snapshot: files && true })));
+  return fromSource(async () => source);
+}
+
+/** A new folder, or repository, with one backup. */
+export async function backupOf(contents: Contents, isRepository = false) {
+  const [folder, snapshot] = [newFolder(), contents.files && true];
+  const sink = isRepository ? toRepository({ repo: folder, snapshot }) : toFolder({ folder, format: 'LZ4', snapshot });
+  await finish(sourceOf(contents).pipe(sink));
   return folder;
 }
 
@@ -66,6 +83,12 @@ export interface Read {
   readonly name: string;
   readonly start: number;
   readonly end: number;
+}
+
+async function onlyBackupIn(store: Store) {
+  const repository = await PackedRepository.find(store);
+  if (!repository) return (await backupInFolder(store))!;
+  return (await BackupOpener.of(repository)).open((await listBackups(repository.root))[0]);
 }
 
 /** The backup in a folder, and a growing list of what is read of its data. */
@@ -79,7 +102,7 @@ export async function opened(folder: string) {
         return store.read(name, range);
       },
     });
-  const backup = await backupInFolder(watched(localStore(folder)));
+  const backup = await onlyBackupIn(watched(localStore(folder)));
   const blocks = (await collect(backup.entries(false))).flatMap(({ record }) =>
     record.blocks.map((block) => ({ ...block, name: record.files[block.file].name })),
   );

@@ -8,6 +8,8 @@ export interface Option<T = unknown> {
   /** What stands for the value in help, such as `DIR`. Absent for a switch. */
   readonly placeholder?: string;
   readonly help: string;
+  /** The command takes it as a word with no flag. Those of a table come in the table's order. */
+  readonly isPositional?: boolean;
   /** Turns the flag's text into the value. */
   readonly parse?: (text: string) => unknown;
   readonly isSecret?: boolean;

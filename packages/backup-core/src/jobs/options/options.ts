@@ -364,14 +364,37 @@ export const VERIFY_OPTIONS = {
   ...JOB,
 };
 export const LIST_OPTIONS = { ...FOLDER, signal: RUN.signal };
+export const DIFF_OPTIONS = {
+  from: {
+    ...place('A', 'the earlier backup: a folder or, with --repo, an id, its start, or latest'),
+    isPositional: true,
+  },
+  to: { ...place('B', 'the later backup, named in the same way'), isPositional: true },
+  ...REPOSITORY,
+  ...JOB_ID,
+  ...SELECTION,
+  ...MATCHING,
+  signal: RUN.signal,
+};
 
 export const VERIFY_REPOSITORY_OPTIONS = {
   ...VERIFY_OPTIONS,
   sample: text('--sample PERCENT', 'with --repo: read only this much of the stored bytes, such as 10%'),
 };
+/** With any of these, `list` gives the backups of a repository that hold what they choose. */
+export const SEARCH = {
+  include: SELECTION.include,
+  table: SELECTION.table,
+  database: SELECTION.database,
+  exclude: SELECTION.exclude,
+  where: SELECTION.where,
+  ignoreFields: SELECTION.ignoreFields,
+  whereTag: SELECTION.whereTag,
+};
 export const LIST_REPOSITORY_OPTIONS = {
   ...REPOSITORY,
   ...BACKUP_CHOICE,
+  ...SEARCH,
   timeZone: SELECTION.timeZone,
   signal: RUN.signal,
 };
@@ -423,6 +446,7 @@ export type ImportOptions = Values<typeof IMPORT_OPTIONS>;
 export type CopyOptions = Values<typeof COPY_OPTIONS>;
 export type ConvertOptions = Values<typeof CONVERT_OPTIONS>;
 export type VerifyOptions = Values<typeof VERIFY_OPTIONS>;
+export type DiffOptions = Values<typeof DIFF_OPTIONS>;
 export type ListOptions = Values<typeof LIST_OPTIONS>;
 export type RepositoryOptions = Values<typeof REPOSITORY>;
 export type RetentionOptions = Values<typeof RETENTION>;

@@ -5,19 +5,29 @@ import { damageTest, listDamage } from '../../repository/packed/damage-notes.js'
 import type { PackedRepository } from '../../repository/packed/packed-repository.js';
 import { byJob, listBackups, ofJob } from '../../repository/packed/stored-backups.js';
 import { itemsOf, type ListItem } from '../list.js';
-import { checkOptions } from '../options/check.js';
-import { LIST_REPOSITORY_OPTIONS, type ListRepositoryOptions } from '../options/options.js';
+import { checkOptions, only } from '../options/check.js';
+import { LIST_REPOSITORY_OPTIONS, type ListRepositoryOptions, SEARCH } from '../options/options.js';
 import { type Choice, chooseBackup } from './choose-backup.js';
 import { describeJob, describeStored, type JobItem, type StoredBackupItem } from './describe.js';
 import { usingRepository } from './open-repository.js';
+import type { HoldingItem, SearchedItem } from './search-repository.js';
 
-export type RepositoryListItem = JobItem | StoredBackupItem | ListItem | WarningEvent;
+export type RepositoryListItem = JobItem | StoredBackupItem | HoldingItem | SearchedItem | ListItem | WarningEvent;
 
-/** Each job, followed by its backups, the oldest first. That needs no key. Given `backup` or `asOf`, what that one holds. */
+/**
+ * Each job, followed by its backups, the oldest first. That needs no key. Given `backup` or `asOf`, what that one holds.
+ * Given a choice of devices or times, only the backups that hold some of it.
+ */
 export function listRepository(given: ListRepositoryOptions): Observable<RepositoryListItem> {
   return eventsOf(given.signal, async (emit, signal) => {
     const options = checkOptions(LIST_REPOSITORY_OPTIONS, given);
-    await usingRepository(options, { signal, warn: warnBy(emit) }, async (repository) => {
+    const context = { signal, warn: warnBy(emit) };
+    await usingRepository(options, context, async (repository) => {
+      if (Object.keys(only(SEARCH, options)).length > 0) {
+        const { searchRepository } = await import('./search-repository.js');
+        for await (const item of searchRepository(repository, options, context)) emit(item);
+        return;
+      }
       const isOfOne = (options.backup ?? options.asOf) !== undefined;
       for await (const item of isOfOne ? contentsOf(repository, options, signal) : backupsIn(repository, options.job))
         emit(item);

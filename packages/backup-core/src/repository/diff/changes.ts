@@ -4,8 +4,10 @@ import type { DifferingPoints } from '../../model/difference.js';
 
 /** What a comparison of two backups finds. All of it is plain JSON, with times as decimal digits. */
 
+export const CHANGE_KINDS = ['added', 'removed', 'changed'] as const;
+
 /** `added` is in the second backup alone, and `removed` in the first alone. */
-export type ChangeKind = 'added' | 'removed' | 'changed';
+export type ChangeKind = (typeof CHANGE_KINDS)[number];
 
 /** Something of the first backup, and of the second. */
 export interface Both<T> {

@@ -38,7 +38,7 @@ export async function* pairEntries(
 }
 
 /** Shards that are read by turns give nearly the order that the whole would have had. */
-export async function* storedIn(
+async function* storedIn(
   { parts }: Backup,
   isShardByShard: boolean,
   selection: Selection,
@@ -60,7 +60,8 @@ export async function* storedIn(
   }
 }
 
-async function* withRosters(entries: AsyncIterable<ChosenEntry>): AsyncGenerator<Stored> {
+/** Joins each table with its roster. */
+export async function* withRosters(entries: AsyncIterable<ChosenEntry>): AsyncGenerator<Stored> {
   const alone = new Map<string, ChosenEntry>();
   for await (const entry of entries) {
     const { kind, name } = entry.entity;

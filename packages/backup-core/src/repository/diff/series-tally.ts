@@ -2,11 +2,10 @@ import { type Column, sameCell, wordsOf } from '../../model/column.js';
 import { describeValue } from '../../model/describe.js';
 import { countEqual } from '../../model/equal-cells.js';
 import { MOST_RANGES, PointTally } from '../../model/point-tally.js';
-import type { Both, ChangeKind, PointChanges } from './changes.js';
+import { type Both, CHANGE_KINDS, type ChangeKind, type PointChanges } from './changes.js';
 
 /** What became of a cell. */
 const MARKS = { empty: 0, same: 1, added: 2, removed: 3, changed: 4 } as const;
-const KINDS: readonly ChangeKind[] = ['added', 'removed', 'changed'];
 
 /** Cells that are not of a kind, between two that are. */
 interface Gap {
@@ -32,7 +31,7 @@ export class SeriesTally {
     const marks = marksOf(from, to, times.length);
     const places = new Int32Array(times.length + 1);
     for (let row = 0; row < times.length; row++) places[row + 1] = places[row] + (marks[row] === MARKS.empty ? 0 : 1);
-    for (const kind of KINDS) if (marks.includes(MARKS[kind])) this.addRuns(kind, times, marks, places);
+    for (const kind of CHANGE_KINDS) if (marks.includes(MARKS[kind])) this.addRuns(kind, times, marks, places);
     this.place += places[times.length];
     const row = this.example ? -1 : marks.indexOf(MARKS.changed);
     if (row !== -1)

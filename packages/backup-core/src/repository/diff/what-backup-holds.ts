@@ -1,19 +1,22 @@
 import { type Batch, countPoints } from '../../model/batch.js';
 import type { Extent } from '../../model/entity.js';
+import type { Precision } from '../../model/precision.js';
 import { rangeOf } from '../../model/row-key.js';
 import { covers } from '../../model/time-set.js';
 import type { Selection } from '../../selection/selection.js';
 import { addExtents } from '../../tsfiles/stored-device.js';
 import { fingerprint } from '../../util/fingerprint.js';
+import { RecentMap } from '../../util/recent-map.js';
 import type { BlockRecord } from '../manifest.js';
+import type { NameFilter } from '../read/backup-part.js';
 import type { Backup } from '../read/backup.js';
 import { decodeBlock, readBlocks } from '../read/block-reader.js';
-import { rangeOfBlock } from '../read/chosen-entries.js';
-import { type Stored, storedIn } from './pair-entries.js';
+import { chosenEntries, rangeOfBlock } from '../read/chosen-entries.js';
+import { type Stored, withRosters } from './pair-entries.js';
 import { identityOf, shownFrom, SnapshotReader } from './snapshot-reader.js';
 
 /** An answer takes about 250 bytes. */
-const MOST_ANSWERS = 200_000;
+const MOST_ANSWERS = 100_000;
 
 /** What a backup has of a choice. */
 export interface Held {
@@ -24,50 +27,58 @@ export interface Held {
   /** The earliest and the latest chosen row, in decimal. */
   readonly first: string;
   readonly last: string;
+  readonly precision: Precision;
 }
 
-/** What was found in blocks and files, so that those which many backups have are read once. Null stands for no rows. */
-export class KnownExtents {
-  private recent: Map<string, Extent | null> = new Map();
-  private older: Map<string, Extent | null> = new Map();
+/** By what they were found in. Null stands for no rows. */
+type KnownExtents = RecentMap<string, Extent | null>;
 
-  get(key: string): Extent | null | undefined {
-    if (!this.recent.has(key) && this.older.has(key)) this.set(key, this.older.get(key) ?? null);
-    return this.recent.get(key);
-  }
+/** Puts one question to many backups. Blocks, files and pieces of an index that they share are read once. */
+export class HoldingSearch {
+  private readonly known: KnownExtents = new RecentMap(MOST_ANSWERS);
+  /** By the patterns that they test. A repository remembers which pieces of its indexes a filter has no use for. */
+  private readonly filters: Map<string, NameFilter> = new Map();
 
-  set(key: string, extent: Extent | null): void {
-    if (this.recent.size >= MOST_ANSWERS) {
-      this.older = this.recent;
-      this.recent = new Map();
+  constructor(private readonly signal: AbortSignal) {}
+
+  /** Undefined if the backup has no chosen row. */
+  async whatBackupHolds(backup: Backup, selection: Selection): Promise<Held | undefined> {
+    const { known, signal } = this;
+    if (selection.looksAtLabels) for (const part of backup.parts) await part.checkCommonFiles();
+    // Only labels can decide what is chosen, so the structure is not read without need.
+    const bare = selection.copy({ structure: false });
+    const filter = this.filterOf(selection);
+    const counts = { devices: 0, tables: 0 };
+    let snapshot: SnapshotReader | undefined;
+    let whole: Extent | undefined;
+    for (const part of backup.parts) {
+      const named = { entries: (withDetails: boolean) => part.entries(withDetails, filter) };
+      for await (const stored of withRosters(chosenEntries(named, bare, signal))) {
+        if (backup.header.snapshot) snapshot ??= await SnapshotReader.open(backup, bare, signal);
+        const extent = await (snapshot
+          ? extentInSnapshot(stored, snapshot, bare, known)
+          : extentInBlocks(stored, bare, known, signal));
+        if (!extent) continue;
+        counts[stored.entity.kind === 'device' ? 'devices' : 'tables']++;
+        whole = addExtents(whole, extent);
+      }
     }
-    this.recent.set(key, extent);
+    const { precision } = backup.header.settings;
+    return (
+      whole && { ...counts, points: whole.points, first: String(whole.first), last: String(whole.last), precision }
+    );
   }
-}
 
-/** Undefined if the backup has no chosen row. Give the same `known` for all the backups that are asked. */
-export async function whatBackupHolds(
-  backup: Backup,
-  selection: Selection,
-  signal: AbortSignal,
-  known: KnownExtents = new KnownExtents(),
-): Promise<Held | undefined> {
-  if (selection.looksAtLabels) for (const part of backup.parts) await part.checkCommonFiles();
-  // Only labels can decide what is chosen, so the structure is not read without need.
-  const bare = selection.copy({ structure: false });
-  const counts = { devices: 0, tables: 0 };
-  let snapshot: SnapshotReader | undefined;
-  let whole: Extent | undefined;
-  for await (const stored of storedIn(backup, true, bare, signal)) {
-    if (backup.header.snapshot) snapshot ??= await SnapshotReader.open(backup, bare, signal);
-    const extent = await (snapshot
-      ? extentInSnapshot(stored, snapshot, bare, known)
-      : extentInBlocks(stored, bare, known, signal));
-    if (!extent) continue;
-    counts[stored.entity.kind === 'device' ? 'devices' : 'tables']++;
-    whole = addExtents(whole, extent);
+  private filterOf(selection: Selection): NameFilter {
+    const { include, table, database, exclude } = selection.record;
+    const key = JSON.stringify([include, table, database, exclude]);
+    const filter: NameFilter =
+      this.filters.get(key) ??
+      ((named) =>
+        named.kind === 'device' ? selection.hasDevice(named.name) : selection.hasTable(named.database, named.table));
+    this.filters.set(key, filter);
+    return filter;
   }
-  return whole && { ...counts, points: whole.points, first: String(whole.first), last: String(whole.last) };
 }
 
 /** A block's record is the answer if all of the block is chosen. */

@@ -2,13 +2,16 @@ import type { Catalog } from '../../catalog/catalog.js';
 import type { Entity } from '../../model/entity.js';
 import type { BackupFile, ServerFile } from '../../model/server-file.js';
 import type { Store } from '../../stores/store.js';
-import type { DataFile, EntityRecord, Header, Trailer } from '../manifest.js';
+import type { DataFile, EntityRecord, Header, Identity, Trailer } from '../manifest.js';
 
 export interface BackupEntry {
   readonly part: BackupPart;
   readonly record: EntityRecord;
   readonly entity: Entity;
 }
+
+/** Whether a device or table is wanted. It must always give the same answer for a name. */
+export type NameFilter = (named: Identity) => boolean;
 
 /** One finished backup, or one shard of one, in a plain folder or in a repository. Its records are streamed. */
 export interface BackupPart {
@@ -22,8 +25,8 @@ export interface BackupPart {
   readonly bytes: number;
   /** Whether a file of blocks has a checksum. If not, its blocks are checked one by one. */
   readonly checksWholeFiles: boolean;
-  /** Call `checkCommonFiles` before asking for details. */
-  entries(withDetails: boolean): AsyncGenerator<BackupEntry>;
+  /** Call `checkCommonFiles` before asking for details. Entries that `isWanted` refuses may be left out. */
+  entries(withDetails: boolean, isWanted?: NameFilter): AsyncGenerator<BackupEntry>;
   catalog(): Promise<Catalog>;
   /** Checks what every entity needs. A server's files are checked by those who need them. */
   checkCommonFiles(): Promise<void>;

@@ -53,17 +53,30 @@ export class TreeWriter {
 
 const faultOfLink = faultFinder(PIECE_LINK_SCHEMA);
 
-/** The lines of a tree, a piece at a time. `load` gives those of one piece. */
+/** Gives the lines of one piece. */
+export type LoadPiece = (piece: PieceLink) => Promise<object[]>;
+
+export interface PieceVisitor {
+  /** False passes over the piece and all below it. */
+  enter(piece: PieceLink): boolean;
+  /** Its lines have all been taken. */
+  leave(piece: PieceLink): void;
+}
+
+/** The lines of a tree, a piece at a time. */
 export async function* linesOfTree(
   { depth, piece }: TreeLink,
-  load: (piece: PieceLink) => Promise<object[]>,
+  load: LoadPiece,
+  visitor?: PieceVisitor,
 ): AsyncGenerator<object[]> {
+  if (visitor && !visitor.enter(piece)) return;
   const lines = await load(piece);
   if (depth === 0) yield lines;
   for (const link of depth === 0 ? [] : lines) {
     if (faultOfLink(link) !== undefined) throw damaged(`the index in the pack ${piece[0]} is malformed`);
-    yield* linesOfTree({ depth: depth - 1, piece: link as PieceLink }, load);
+    yield* linesOfTree({ depth: depth - 1, piece: link as PieceLink }, load, visitor);
   }
+  visitor?.leave(piece);
 }
 
 export function digestOfBytes(bytes: string | Uint8Array): string {

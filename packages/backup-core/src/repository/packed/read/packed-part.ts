@@ -9,16 +9,10 @@ import { LIMITS } from '../../../util/limits.js';
 import { checkHeader, checkRecord, checkServerFile, checkTrailer } from '../../check-manifest.js';
 import { objectsOf } from '../../lines.js';
 import { entityOf, type Header, type Trailer } from '../../manifest.js';
-import type { BackupEntry, BackupPart } from '../../read/backup-part.js';
+import type { BackupEntry, BackupPart, NameFilter } from '../../read/backup-part.js';
 import { withStructure } from '../../structure.js';
-import {
-  type BlockLine,
-  type CatalogLine,
-  type DeclarationLine,
-  type EndLine,
-  type IndexRoot,
-  recordOfLines,
-} from '../index/index-lines.js';
+import { findEntities } from '../index/find-entities.js';
+import { type CatalogLine, type IndexRoot, recordOfLines } from '../index/index-lines.js';
 import { digestOfBytes, linesOfTree, type TreeLink } from '../index/piece-tree.js';
 import { inflate } from '../json-files.js';
 import { packFile, type RecordName, twinOf } from '../names.js';
@@ -66,26 +60,18 @@ export class PackedPart implements BackupPart {
     return new PackedPart(store, root as IndexRoot, place, record);
   }
 
-  async *entries(withDetails: boolean): AsyncGenerator<BackupEntry> {
-    const declarations = this.lines(this.root.declarations);
-    await declarations.next();
-    let blocks: BlockLine[] = [];
-    for await (const line of this.lines(this.root.blocks)) {
-      if (Array.isArray(line)) {
-        blocks.push(line as unknown as BlockLine);
-        continue;
-      }
-      const next = await declarations.next();
-      if (next.done) throw damaged(`${this.place} is malformed`);
-      const { structure, ...declared } = next.value as DeclarationLine;
-      const record = checkRecord(recordOfLines(declared, blocks, line as EndLine), this.place);
+  async *entries(withDetails: boolean, isWanted?: NameFilter): AsyncGenerator<BackupEntry> {
+    const found = findEntities(this.root, (piece) => readPiece(this.store, piece), isWanted);
+    for await (const { declaration, blocks, end } of found) {
+      if (!end) throw damaged(`${this.place} is malformed`);
+      const { structure, ...declared } = declaration;
+      const record = checkRecord(recordOfLines(declared, blocks, end), this.place);
       const entity = entityOf(record);
       yield {
         part: this,
         record,
         entity: withDetails && structure ? withStructure(entity, structure, this.place) : entity,
       };
-      blocks = [];
     }
   }
 
