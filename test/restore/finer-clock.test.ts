@@ -1,16 +1,17 @@
 import { expect, test } from '@jest/globals';
 import { importData, verifyBackup } from '@tool/backup-core';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { erase, open, run } from '../support/iotdb.js';
-import { startIotdb } from '../support/servers.js';
-import { backUp, finish } from './support.js';
+import { erase, open, run, write } from '../support/iotdb.js';
+import { source, startIotdb } from '../support/servers.js';
+import { backUp, finish, valuesOf } from './support.js';
 
 const HOUR = 3_600_000;
 
+const { host, port } = await startIotdb({ heap: '1g', properties: { timestamp_precision: 'us' } });
+const login = { host, port, user: 'root', password: 'root' };
+const server = await open(login);
+
 test('the clock of a server that counts microseconds judges now() and TTL', async () => {
-  const { host, port } = await startIotdb({ heap: '1g', properties: { timestamp_precision: 'us' } });
-  const login = { host, port, user: 'root', password: 'root' };
-  const server = await open(login);
   const insert = (ms: number) => `insert into root.fine.d(time, s) values (${BigInt(ms) * 1000n}, 1)`;
   await run(server, insert(Date.now() - 2 * HOUR), insert(Date.now()));
 
@@ -24,4 +25,20 @@ test('the clock of a server that counts microseconds judges now() and TTL', asyn
   expect((await finish(verifyBackup({ ...login, folder }))).expiredPoints).toBe(1);
   await erase(server);
   await expect(finish(importData({ ...login, folder }))).rejects.toThrow('would hide restored points');
+});
+
+test('a replacement from milliseconds removes the microseconds between them, and none past the ends of -w', async () => {
+  const from = await open(source);
+  await erase(from);
+  await write(from, 'root.unit.d', { s: 'INT64' }, [[6n, 6n]]);
+  const times = [4999n, 5000n, 6000n, 6001n, 7000n, 7001n];
+  await write(
+    server,
+    'root.unit.d',
+    { s: 'INT64' },
+    times.map((time) => [time, time]),
+  );
+  const folder = await backUp({ include: 'root.unit.**' });
+  await finish(importData({ ...login, folder, ifExists: 'replace', where: 'time >= 5 and time <= 7', verify: true }));
+  expect(await valuesOf(server, 'root.unit.d.s')).toEqual([4999n, 6n, 7001n]);
 });

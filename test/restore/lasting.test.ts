@@ -119,12 +119,27 @@ describe('a server that is killed', () => {
     folder = await backUp({ include: 'root.last.**', database: 'last' });
   });
 
-  test('right after an import and a copy has all their rows', async () => {
+  test('right after an import, a copy and a replacement has all their rows, and none that were removed', async () => {
+    await write(
+      to,
+      'root.replaced.d',
+      { s: 'INT32' },
+      rowsOf(5, () => [1], T0 - 5n),
+    );
+    await run(
+      to,
+      'flush',
+      'table: create database replaced',
+      'table: create table replaced.t (id string tag, v int32 field)',
+      "table: insert into replaced.t (time, id, v) values (3, 'a', 3)",
+    );
     const choice = { include: 'root.last.**', database: 'last', ...into('copied') };
     await finish(importData({ ...loginOf(own), folder, ...into('imported') }));
     await finish(copyData({ ...source, ...choice, toHost: own.host, toPort: own.port, toPassword: own.password }));
+    await finish(importData({ ...loginOf(own), folder, ...into('replaced'), ifExists: 'replace', where: 'time > 0' }));
     await killAndStart();
-    expect([await stored('imported'), await stored('copied')]).toEqual([
+    expect([await stored('imported'), await stored('copied'), await stored('replaced')]).toEqual([
+      [String(ROWS), '2'],
       [String(ROWS), '2'],
       [String(ROWS), '2'],
     ]);

@@ -78,8 +78,9 @@ function verdict({ newerPoints, extraPoints, expiredPoints, uncopiedPoints, kept
 
 export function summaryLine(verb: string, summary: SummaryEvent): string {
   const { points, bytes, seconds, escapes, unchangedPoints, existingPoints, keptPoints, warnings, verified } = summary;
+  const removed = summary.removedPoints === undefined ? undefined : counted(summary.removedPoints, 'point');
   if (summary.dryRun)
-    return `Dry run: ${entities(summary)}${points > 0 ? `, ${counted(points, 'point')}` : ''}. Nothing was written.`;
+    return `Dry run: ${entities(summary)}${points > 0 ? `, ${counted(points, 'point')}` : ''}${removed ? `; ${removed} to remove` : ''}. Nothing was written.`;
   if (summary.finishedEarlier !== undefined && !summary.broughtBackups)
     return `Nothing new was taken: this backup was finished at ${summary.finishedEarlier}, with ${entities(summary)}, ${counted(points, 'point')}.`;
   const remarks = [
@@ -88,6 +89,7 @@ export function summaryLine(verb: string, summary: SummaryEvent): string {
     unchangedPoints && `${counted(unchangedPoints, 'point')} unchanged and not stored again`,
     summary.receivedBytes && `${size(summary.receivedBytes)} sent by the server`,
     existingPoints && `${counted(existingPoints, 'point')} already there`,
+    removed && `${removed} removed`,
     !verified && keptPoints && `${counted(keptPoints, 'point')} left out for the server's own`,
     escapes && `${counted(escapes, 'value')} escaped for other readers`,
     verified && verdict(summary),

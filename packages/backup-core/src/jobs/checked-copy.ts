@@ -29,12 +29,13 @@ export function checkedCopy(
     const points = new Map<string, number>();
     let origin: Origin;
     let entities: FinishedCopy['entities'];
+    let replacement: FinishedCopy['replacement'];
     let declarations: CopiedDeclarations;
     const sink = sinkWith({
       async onPlanned(plan) {
         const { CopiedDeclarations } = await import('../iotdb/compare/copied-declarations.js');
         declarations = await CopiedDeclarations.read(plan);
-        origin = plan.origin;
+        ({ origin, replacement } = plan);
         entities = new Map((await collect(origin.entities())).map((entity) => [entityKey(entity), entity]));
       },
     });
@@ -46,7 +47,7 @@ export function checkedCopy(
       const mostKept = ifExists !== 'keep' ? undefined : isResumed ? Infinity : keptPoints;
       return source.pipe(
         tap((slice) => requireSameSource(origin, slice.origin)),
-        compareWithServer(target, { startedMs, entities, declarations, points, mostKept }),
+        compareWithServer(target, { startedMs, entities, declarations, points, mostKept, replacement }),
         withoutDone,
       );
     };

@@ -32,6 +32,8 @@ export interface WorkerSettings {
   readonly errorFolder?: string | undefined;
   /** Of an import or a copy: makes the checks that come before the first write, and reads no row. */
   readonly onlyChecks?: boolean | undefined;
+  /** Of an import or a copy: throws if its shard may have gone to another worker. */
+  readonly confirm?: (() => void) | undefined;
   /** Whether another worker, or an earlier run, may have done a part. */
   readonly isRepeat?: boolean | undefined;
 }

@@ -1,4 +1,5 @@
 import type { Observable, OperatorFunction } from 'rxjs';
+import { requireWindow } from '../iotdb/restore/replace/replaced-times.js';
 import type { JobEvent } from '../pipeline/events.js';
 import type { Slice } from '../pipeline/source.js';
 import { checkedCopy } from './checked-copy.js';
@@ -16,6 +17,8 @@ export function restoreFrom(
   options: ImportOptions,
   settings: RestoreSettings & Pick<WorkerSettings, 'nowMs' | 'isRepeat'>,
 ): Observable<JobEvent> {
+  // The sink cannot tell the job's own -w from one that the backup was taken with.
+  if (options.ifExists === 'replace') requireWindow(options.where);
   const sinkWith = (more: RestoreSettings): OperatorFunction<Slice, JobEvent> =>
     toServer(only(TO_SERVER, options), { ...settings, ...more });
   if (!options.verify || options.dryRun || settings.onlyChecks) return source.pipe(sinkWith({}));

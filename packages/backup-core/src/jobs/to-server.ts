@@ -57,6 +57,8 @@ export interface RestoreSettings {
   readonly errorFolder?: string | undefined;
   /** Runs after the checks, and before the first write. */
   readonly onPlanned?: ((plan: RestorePlan) => Promise<void>) | undefined;
+  /** Runs before points are deleted, and throws if the work may have gone to another worker. */
+  readonly confirm?: (() => void) | undefined;
   /** Make the checks that come before the first write, and read no row. */
   readonly onlyChecks?: boolean | undefined;
 }
@@ -86,14 +88,14 @@ export function toServer(given: ToServerOptions, settings?: RestoreSettings): Op
 
 async function checkingSink(server: Server, options: Options, origin: Origin, context: SinkContext): Promise<Sink> {
   const { planRestore } = await import('../iotdb/restore/plan.js');
-  await planRestore(server, origin, options);
+  await planRestore(server, origin, { ...options, lanes: lanesOf(options) });
   return namingSink(context, () => server.close());
 }
 
 async function openSink(
   server: Server,
   options: Options,
-  { status, errorFolder, onPlanned }: RestoreSettings,
+  { status, errorFolder, onPlanned, confirm }: RestoreSettings,
   origin: Origin,
   context: SinkContext,
 ): Promise<Sink> {
@@ -104,7 +106,7 @@ async function openSink(
   const { ServerSink } = await import('../iotdb/restore/server-sink.js');
   // The points that a broken run stored cannot be told from anyone else's.
   const ifExists = hasBegun && options.ifExists === 'fail' ? 'check' : options.ifExists;
-  const plan = await planRestore(server, origin, { ...options, ifExists });
+  const plan = await planRestore(server, origin, { ...options, ifExists, lanes: lanesOf(options), confirm });
   await onPlanned?.(plan);
 
   const checkpoint = status && !dryRun ? await checkpointIn(status, server, origin, options) : undefined;
@@ -112,7 +114,8 @@ async function openSink(
     const errorOutput = await errorOutputOf(options, errorFolder, plan, hasBegun || (resume && !status));
     if (!dryRun) await plan.catalog.beforeData();
     const openRowSink = (own: SinkContext): Sink => new ServerSink(plan, own, checkpoint, errorOutput);
-    const files = context.shortcut?.files;
+    // A replacement finds what to remove by the rows, so it must be given them all.
+    const files = plan.replacement ? undefined : context.shortcut?.files;
     if (files?.kind !== 'stored' || files.databases.length === 0) return openRowSink(context);
     const { FileLoadingSink } = await import('../iotdb/restore/files/file-loading-sink.js');
     return new FileLoadingSink({ plan, files, checkpoint, lanes: lanesOf(options), openRowSink }, context);

@@ -6,7 +6,7 @@ const COLUMN_OVERHEAD_BYTES = 256;
 
 /** Joins small batches of one entity, such as those of a table's many devices, until either size is reached. */
 export async function* gathered(
-  batches: AsyncIterable<Batch>,
+  batches: AsyncIterable<Batch> | Iterable<Batch>,
   full: { readonly rows: number; readonly bytes: number } = { rows: Infinity, bytes: GATHERED_BYTES },
 ): AsyncGenerator<Batch> {
   let held: Batch[] = [];

@@ -24,6 +24,8 @@ export interface Outcome {
   readonly existingPoints?: number;
   /** Points left out because the target's other value was kept. */
   readonly keptPoints?: number;
+  /** Points that `--if-exists replace` took from the target, since the source lacks them. */
+  readonly removedPoints?: number;
   /** What was read, or copied, was then found on a server, apart from what the next four and `keptPoints` count. */
   readonly verified?: boolean;
   /** Points that were written to the server since the backup. */
@@ -79,6 +81,8 @@ export interface Checkpoint {
 
 /** Where rows go that cannot be read or stored, so that a job can carry on. */
 export interface ErrorOutput {
+  /** Whether anything has been set aside. */
+  readonly hasRows: boolean;
   record(record: BadRecord): Promise<void>;
   rows(batch: Batch, cause: string): Promise<void>;
   /** Fails with REFUSED if anything was set aside. */

@@ -20,6 +20,8 @@ export interface Origin {
   readonly server?: { readonly address: string; readonly version: string; readonly identity: string };
   /** When the reading that made a backup began, in epoch milliseconds. */
   readonly startedMs?: number;
+  /** When that backup was finished. */
+  readonly finishedMs?: number;
   readonly precision: Precision;
   readonly selection: History;
   /** The user could not see all of the server, and accepted that. */

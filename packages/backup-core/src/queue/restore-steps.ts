@@ -63,6 +63,7 @@ async function restoreShard(attempt: Attempt): Promise<SummaryEvent> {
   };
   const summary = await runShard(attempt, options, {
     isRepeat,
+    confirm: attempt.confirm,
     errorFolder: REFUSED_PREFIX + own,
     status: checkpoints && { path: path.join(checkpoints.location, own), isAutomatic: true },
     stage: shard.index === 1 ? identity : withoutAccounts(),

@@ -9,6 +9,7 @@ const OUTCOMES = [
   'unchangedPoints',
   'existingPoints',
   'keptPoints',
+  'removedPoints',
   'extraPoints',
   'uncopiedPoints',
   'expiredPoints',

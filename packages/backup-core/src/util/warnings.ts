@@ -20,6 +20,8 @@ export type WarningCode =
   | 'DIFFERENCE'
   /** A comparison left something out, or let it pass. */
   | 'NOT_COMPARED'
+  /** `--if-exists replace` leaves points that the source cannot speak for. */
+  | 'NOT_REMOVED'
   /** A file of a backup is damaged or missing. */
   | 'DAMAGED_FILE'
   /** A backup's folder holds files that are no part of it. */

@@ -8,19 +8,22 @@ import { BackupError } from '../../util/errors.js';
 import { warnOfEach } from '../../util/warnings.js';
 import { readClock } from '../configuration.js';
 import { EntityReader } from '../entity-reader.js';
+import { StaleSearch } from '../restore/replace/stale-search.js';
 import { targetKey } from '../restore/survey.js';
 import { TargetEncodings } from '../restore/target-encodings.js';
 import type { Server } from '../server.js';
 import { compareCatalog } from './compare-catalog.js';
-import { TableComparison } from './compare-table.js';
-import { compareTree } from './compare-tree.js';
+import { compareDevice } from './compare-device.js';
 import { countUnmet } from './count-unmet.js';
 import { type FinishedCopy, EntityComparison, type ComparisonContext } from './entity-comparison.js';
 import { orderedRows } from './ordered-rows.js';
+import { TablePairing } from './pair-table.js';
+import { pairDevices } from './pair-tree.js';
 import { readCounterpart } from './read-counterpart.js';
 import { checkReadPrivileges } from './read-privileges.js';
 import { DifferenceReport, type OnDifference } from './report.js';
 import { ComparedRange } from './compared-range.js';
+import { reportStalePoints } from './stale-differences.js';
 import { compareTtl } from './ttl.js';
 import { countedPoints } from './wording.js';
 
@@ -66,6 +69,7 @@ export async function openCompareSink(
 class CompareSink implements Sink {
   private readonly reader: EntityReader;
   private readonly unmet: Set<Entity>;
+  private staleSearch: Promise<StaleSearch> | undefined;
   private ttlHidesPoints: boolean = false;
 
   /** `held` and `catalog` are the server's, the first by `targetKey`. */
@@ -83,6 +87,7 @@ class CompareSink implements Sink {
   async write(slice: Slice): Promise<void> {
     if (slice.entities.length === 0) return;
     const { server, range, report, copy } = this.context;
+    const morePointsBefore = report.morePoints;
     const read = await orderedRows(slice, this.signal, copy?.mostKept === undefined ? 'last' : 'first');
     const comparisons = new Map(slice.entities.map((entity) => [entity, this.begin(entity)]));
     const comparisonOf = (entity: Entity): EntityComparison => comparisons.get(entity) as EntityComparison;
@@ -92,19 +97,24 @@ class CompareSink implements Sink {
     const devices = slice.entities.filter(({ kind }) => kind === 'device');
     if (devices.length > 0) {
       const classifiers = new Map(devices.map(comparisonOf).map(({ matched, classifier }) => [matched, classifier]));
-      await compareTree(this.reader, [...classifiers.keys()], rowsOf(devices), (matched, found) =>
-        classifiers.get(matched)?.add([], found),
+      await pairDevices(this.reader, [...classifiers.keys()], rowsOf(devices), async (matched, ours, theirs) =>
+        classifiers.get(matched)?.add([], await compareDevice(matched, ours, theirs)),
       );
     }
     for (const [entity, comparison] of comparisons) {
       if (entity.kind !== 'device') {
         const { matched, classifier } = comparison;
-        const table = new TableComparison(server, matched, range.times, (key, found) => classifier.add(key, found));
-        const unmetPoints = await table.run(rowsOf([entity]));
+        const table = new TablePairing(server, matched, range.times, async (key, ours, theirs) =>
+          classifier.add(key, await compareDevice(matched, ours, theirs)),
+        );
+        const unmetPoints = await table.pairAndCount(rowsOf([entity]));
         report.morePoints += unmetPoints;
       }
       comparison.end();
     }
+    if (!copy?.replacement || report.morePoints === morePointsBefore) return;
+    this.staleSearch ??= StaleSearch.open(server, copy.replacement, this.options.parallel);
+    await reportStalePoints(await this.staleSearch, slice, report);
   }
 
   async finish(): Promise<Outcome> {

@@ -1,6 +1,6 @@
-import { type Entity, type Table, tableName } from '../../model/entity.js';
+import { type ColumnSchema, type Entity, type Table, tableName } from '../../model/entity.js';
 import { parsePath } from '../../model/path.js';
-import { floorDivide, NANOS_PER_TICK, type Precision } from '../../model/precision.js';
+import { floorDivide, NANOS_PER_TICK, type Precision, ticksPerSecond } from '../../model/precision.js';
 import { ALL_TIME, between, intersect, type TimeSet } from '../../model/time-set.js';
 import type { Origin } from '../../pipeline/source.js';
 import { type History, stepsOf } from '../../selection/history.js';
@@ -15,7 +15,15 @@ import { listTables } from '../tables/list-tables.js';
 import { listDevices } from '../tree/list-devices.js';
 
 /** Values that the tags or attributes of a table's rows must have. */
-export type TagFilter = readonly (readonly [column: string, value: string])[];
+export type TagFilter = readonly (readonly [column: string, value: string | null])[];
+
+/** How long after its time a writer may bring a point, while later ones are there already. */
+const LATENESS_MS = 60_000;
+
+/** A point from this time on may have been written after a reading that began at `startedMs`. */
+export function recentFrom(startedMs: number, precision: Precision): bigint {
+  return (BigInt(startedMs - LATENESS_MS) * ticksPerSecond(precision)) / 1000n;
+}
 
 interface HistoryStep {
   readonly selection: Selection;
@@ -49,11 +57,16 @@ export class ComparedRange {
 
   /** The server's entity with the columns that the source would have taken from it; undefined if it would take none. */
   narrow(entity: Entity): Entity | undefined {
-    // A table that ignores a TAG was never in the source, which would have been refused.
-    const choose = (selection: Selection, each: Entity): Entity | undefined =>
-      ignoresTag(selection, each) ? undefined : selection.entity(each);
-    const chosen = this.traceBack(entity, choose);
+    const chosen = this.traceBack(entity, chooseColumns).at(0);
     return chosen && (chosen.columns === entity.columns ? entity : { ...entity, columns: chosen.columns });
+  }
+
+  /** As for `narrow`, but only the columns that it would have taken under every name which lands on this one. */
+  surelyChosen(entity: Entity): ColumnSchema[] {
+    const choices = this.traceBack(entity, chooseColumns).map(
+      ({ columns }) => new Set(columns.map(({ name }) => name)),
+    );
+    return choices.length === 0 ? [] : entity.columns.filter(({ name }) => choices.every((names) => names.has(name)));
   }
 
   /** The server's entities that have one of `own` as their `targetKey`, or that may be in the range. */
@@ -99,20 +112,17 @@ export class ComparedRange {
         each.kind === 'device' ? selection.hasDevice(each.name) : selection.hasTable(each.database, each.table);
       return has && selection.isInShard(each.name) ? each : undefined;
     };
-    return this.traceBack(entity, choose) !== undefined;
+    return this.traceBack(entity, choose).length > 0;
   }
 
   /** Undoes the steps from the last to the first, for as long as `choose` keeps something that could have become it. */
-  private traceBack(
-    entity: Entity,
-    choose: (selection: Selection, entity: Entity) => Entity | undefined,
-  ): Entity | undefined {
+  private traceBack(entity: Entity, choose: (selection: Selection, entity: Entity) => Entity | undefined): Entity[] {
     let candidates = this.isWhole ? [entity] : [];
     for (const { selection, renaming } of this.steps.toReversed())
       candidates = candidates
         .flatMap((each) => renaming.sourcesOf(each))
         .flatMap((each) => choose(selection, each) ?? []);
-    return candidates.at(0);
+    return candidates;
   }
 }
 
@@ -123,6 +133,11 @@ function stepOf(step: History, precision: Precision): HistoryStep {
     selection: new Selection({ ...step, content, structure: true }, precision, 0),
     renaming: new Renaming(step),
   };
+}
+
+/** A table that ignores a TAG was never in the source, which would have been refused. */
+function chooseColumns(selection: Selection, entity: Entity): Entity | undefined {
+  return ignoresTag(selection, entity) ? undefined : selection.entity(entity);
 }
 
 function ignoresTag({ record }: Selection, { columns }: Entity): boolean {

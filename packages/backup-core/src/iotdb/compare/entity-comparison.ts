@@ -3,10 +3,11 @@ import { type EntityTtls, longerOf, oldestKept } from '../../catalog/entity-ttls
 import { type Batch, batchBytes, countPoints, projectBatch } from '../../model/batch.js';
 import { convertBatch } from '../../model/convert-precision.js';
 import { type Entity, entityKey } from '../../model/entity.js';
-import { MAX_TIME, ticksPerSecond } from '../../model/precision.js';
+import { MAX_TIME } from '../../model/precision.js';
 import { isAllTime } from '../../model/time-set.js';
 import type { Tally } from '../../pipeline/job-context.js';
 import { isLive, type Origin } from '../../pipeline/source.js';
+import type { Replacement } from '../restore/replace/replacement.js';
 import type { Server } from '../server.js';
 import type { FloatRules } from '../tree/lossy-encodings.js';
 import type { CopiedDeclarations } from './copied-declarations.js';
@@ -14,10 +15,7 @@ import { columnDifferences, DeclarationComparison } from './declarations.js';
 import { DifferenceClassifier } from './difference-classifier.js';
 import { type TimeBounds, type MatchedEntity, matchEntity } from './matched-entity.js';
 import type { DifferenceReport } from './report.js';
-import type { ComparedRange } from './compared-range.js';
-
-/** How long after its time a writer may bring a point, while later ones are there already. */
-const LATENESS_MS = 60_000;
+import { type ComparedRange, recentFrom } from './compared-range.js';
 
 /** What a copy or an import did, for the comparison that follows it. */
 export interface FinishedCopy {
@@ -29,6 +27,8 @@ export interface FinishedCopy {
   readonly points: ReadonlyMap<string, number>;
   /** Under `--if-exists keep`: for how many points, at most, the target kept its own value. */
   readonly mostKept: number | undefined;
+  /** Under `--if-exists replace`: where the target must have no more than the source. */
+  readonly replacement?: Replacement | undefined;
 }
 
 /** What the comparisons of all of a source's entities share. */
@@ -120,9 +120,7 @@ function timeBoundsOf({ server, origin, lifetimes, nowMs, copy }: ComparisonCont
   const startedMs = copy?.startedMs ?? origin.startedMs ?? NaN;
   return {
     oldestKept: () => oldestKept(ttl, nowMs(), precision),
-    recentFrom: Number.isInteger(startedMs)
-      ? (BigInt(startedMs - LATENESS_MS) * ticksPerSecond(precision)) / 1000n
-      : MAX_TIME + 1n,
+    recentFrom: Number.isInteger(startedMs) ? recentFrom(startedMs, precision) : MAX_TIME + 1n,
   };
 }
 

@@ -13,19 +13,23 @@ export interface TimeBounds {
 }
 
 /** An entity of the source, and its counterpart on the server. */
-export interface MatchedEntity {
+export interface Counterparts {
   readonly source: Entity;
   /** What to read from the server. Undefined if it has nothing that could hold the source's rows. */
   readonly held: Entity | undefined;
   /** The columns of both, with the tags in the server's order. */
   readonly joint: Entity;
+  readonly tags: TagFilter;
+}
+
+/** What a comparison needs to know of the two. */
+export interface MatchedEntity extends Counterparts {
   /** Places among the joint columns. */
   readonly fields: readonly number[];
   readonly attributes: readonly number[];
   readonly onlyIn: Readonly<Record<'source' | 'server', ReadonlySet<number>>>;
   /** Those whose encoding rounds floats. */
   readonly roundedIn: Readonly<Record<'source' | 'server', ReadonlySet<number>>>;
-  readonly tags: TagFilter;
   readonly timeBounds: TimeBounds;
 }
 
@@ -84,9 +88,6 @@ function heldOf(source: Entity, { entity, chosen }: Counterpart): Entity | undef
   return columns.length === whole.columns.length ? whole : { ...whole, columns };
 }
 
-export async function* withJointColumns(
-  { joint }: MatchedEntity,
-  batches: AsyncIterable<Batch>,
-): AsyncGenerator<Batch> {
+export async function* withJointColumns({ joint }: Counterparts, batches: AsyncIterable<Batch>): AsyncGenerator<Batch> {
   for await (const batch of batches) yield projectBatch(batch, joint);
 }

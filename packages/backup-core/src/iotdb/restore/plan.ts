@@ -8,18 +8,22 @@ import { missingForReading } from '../catalog/visibility.js';
 import type { Server } from '../server.js';
 import type { IfExists } from './conflicts.js';
 import { Flusher } from './flusher.js';
+import { Replacement } from './replace/replacement.js';
 import { checkTimeRanges, surveyTarget } from './survey.js';
 import { TargetSchema } from './target-schema.js';
 import { checkWritePrivileges } from './write-privileges.js';
 
 export interface RestoreRules {
-  readonly ifExists?: IfExists | undefined;
+  readonly ifExists?: IfExists | 'replace' | undefined;
   readonly ttl?: 'apply' | 'skip' | undefined;
   readonly dryRun?: boolean | undefined;
+  readonly lanes: number;
+  /** Is called before points are deleted, and throws if the work may have gone to someone else. */
+  readonly confirm?: (() => void) | undefined;
 }
 
 /** Everything that can be found out about a restore without writing. */
-export interface RestorePlan {
+export interface RestorePlan extends Pick<RestoreRules, 'lanes' | 'confirm'> {
   readonly server: Server;
   readonly origin: Origin;
   readonly catalog: CatalogRestore;
@@ -28,6 +32,8 @@ export interface RestorePlan {
   readonly existing: readonly Entity[];
   readonly flusher: Flusher;
   readonly rule: IfExists;
+  /** Under `--if-exists replace`, which overwrites the values that differ and then removes points. */
+  readonly replacement: Replacement | undefined;
   readonly isDryRun: boolean;
 }
 
@@ -36,13 +42,14 @@ export async function planRestore(server: Server, origin: Origin, rules: Restore
   const entities = async function* (): AsyncGenerator<Entity> {
     for await (const entity of origin.entities()) yield convertEntity(entity, origin.precision, precision);
   };
-  const rule = rules.ifExists ?? 'check';
+  const { ifExists = 'check', lanes, confirm } = rules;
+  const replacement = ifExists === 'replace' ? await Replacement.plan(server, origin) : undefined;
   const isDryRun = rules.dryRun ?? false;
   const existing = await surveyTarget(server, entities);
   await checkTimeRanges(server, entityTimes(origin, precision));
-  if (isDryRun) await checkWritePrivileges(server, origin.entities(), existing);
+  if (isDryRun || replacement) await checkWritePrivileges(server, origin.entities(), existing);
   const devices = [...existing.values()].filter(({ kind }) => kind === 'device').map(({ name }) => name);
-  const missing = rule === 'overwrite' || devices.length === 0 ? [] : await missingForReading(server, devices);
+  const missing = ifExists === 'overwrite' || devices.length === 0 ? [] : await missingForReading(server, devices);
   if (missing.length > 0) {
     throw new BackupError(
       'ACCESS',
@@ -61,7 +68,10 @@ export async function planRestore(server: Server, origin: Origin, rules: Restore
     schema,
     existing: [...existing.values()],
     flusher: new Flusher(server),
-    rule,
+    rule: ifExists === 'replace' ? 'overwrite' : ifExists,
+    replacement,
+    lanes,
+    confirm,
     isDryRun,
   };
 }

@@ -1,24 +1,29 @@
 import { entityKey } from '../../model/entity.js';
 import type { Checkpoint, ErrorOutput, Outcome, Sink, SinkContext } from '../../pipeline/sink.js';
 import type { Slice } from '../../pipeline/source.js';
-import { BackupError } from '../../util/errors.js';
 import { warnOfEach } from '../../util/warnings.js';
 import { type Loader, StoredValues } from './load.js';
 import type { RestorePlan } from './plan.js';
+import { Removal } from './replace/removal.js';
 import { RowWriter, stopAtRefusal, type Written } from './row-writer.js';
 import { type Restore, SliceWriter } from './slice-writer.js';
 import { TabletLoader } from './tablet-loader.js';
-import { type RowSpan, type RowSpans, UnflushedRows } from './unflushed-rows.js';
+import {
+  ALL_ROWS,
+  keptBreaking,
+  MOST_LAST_REPAIRS,
+  type RowSpan,
+  type RowSpans,
+  UnflushedRows,
+} from './unflushed-rows.js';
 import { UnorderedRows } from './unordered-rows.js';
-
-/** Rows are written again this often at most, once all else is stored. */
-const MOST_LAST_REPAIRS = 8;
 
 const NO_LOADER: Loader = { store: () => Promise.resolve() };
 
 /** Restores slices, and finishes only once the server has them on disk. A dry run makes every check and writes nothing. */
 export class ServerSink implements Sink {
   private readonly restore: Restore;
+  private readonly removal: Removal | undefined;
   /** The last write of each name that more than one slice may have. */
   private readonly lastWrites: Map<string, Promise<unknown>> = new Map();
   private readonly unorderedSlices: Slice[] = [];
@@ -43,10 +48,12 @@ export class ServerSink implements Sink {
       errorOutput,
       stored: (written) => this.afterBundle(written),
     };
+    this.removal = plan.replacement && new Removal(plan, plan.replacement, this.restore.unflushed);
   }
 
   write(slice: Slice): Promise<void> {
     const { restore } = this;
+    this.removal?.add(slice);
     if (!slice.ordered) this.unorderedSlices.push(slice);
     const shared = slice.entities.filter(({ kind }) => !slice.ordered || kind !== 'device').map(({ name }) => name);
     const before = shared.flatMap((name) => this.lastWrites.get(name) ?? []);
@@ -61,12 +68,19 @@ export class ServerSink implements Sink {
     if (isDryRun)
       await unordered.checkHeld(rule, errorOutput ? ({ rows, cause }) => errorOutput.rows(rows, cause) : stopAtRefusal);
     else await this.flushAll();
+    const removedPoints = await this.removeStalePoints();
     for (const { entity, points } of unordered.totals) tally.entityDone(entity, points);
     warnOfEach(this.restore.warn, 'TARGET_DIFFERS', schema.notices());
     if (!isDryRun) await catalog.afterData();
     await this.checkpoint?.finish();
     await errorOutput?.finish();
-    return { existingPoints: this.existingPoints, keptPoints: this.keptPoints, ...(isDryRun && { dryRun: true }) };
+    this.removal?.checkNoneStuck();
+    return {
+      existingPoints: this.existingPoints,
+      keptPoints: this.keptPoints,
+      ...(this.removal && { removedPoints }),
+      ...(isDryRun && { dryRun: true }),
+    };
   }
 
   async close(): Promise<void> {
@@ -86,15 +100,24 @@ export class ServerSink implements Sink {
     this.isFlushing = false;
   }
 
+  private async removeStalePoints(): Promise<number> {
+    if (!this.removal) return 0;
+    // Nothing tells which of the server's points a row that cannot be read was to stand for.
+    if (this.restore.errorOutput?.hasRows) {
+      this.restore.warn('NOT_REMOVED', 'no point is removed, since rows were set aside');
+      return 0;
+    }
+    return this.removal.run(async (spans) => {
+      await this.writeAgain(spans);
+      await this.flushAll();
+    });
+  }
+
   private async flushAll(): Promise<void> {
     const { server, flusher } = this.plan;
     const { unflushed } = this.restore;
     for (let round = 0; !unflushed.isEmpty; round++) {
-      if (round > MOST_LAST_REPAIRS) {
-        throw new BackupError('CONNECTION', `connections to ${server.address} keep breaking, so rows may be lost`, {
-          hint: 'The same command with --resume finishes the job.',
-        });
-      }
+      if (round > MOST_LAST_REPAIRS) throw keptBreaking(server);
       await unflushed.flush();
       await this.writeAgain(unflushed.takeSuspect());
     }
@@ -115,7 +138,7 @@ export class ServerSink implements Sink {
       const spans = new Map<number, RowSpan>();
       for (const [index, entity] of slice.entities.entries()) {
         if (suspect.get(slice)?.has(index)) touched.add(entityKey(entity));
-        if (touched.has(entityKey(entity))) spans.set(index, { start: undefined, from: 0, to: Infinity });
+        if (touched.has(entityKey(entity))) spans.set(index, ALL_ROWS);
       }
       if (spans.size > 0) await new SliceWriter(this.restore, slice).writeAgain(spans);
     }

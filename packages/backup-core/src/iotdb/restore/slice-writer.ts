@@ -121,8 +121,9 @@ export class SliceWriter {
     const loads: Load[] = [];
     for (const batch of bundle) {
       const { target } = this.progressOf(batch);
-      // A resumed job does not send again what the server still has, whatever the rule.
-      const isCompared = target.mayHoldRows && (rule !== 'overwrite' || restore.isResumed);
+      // A resumed job or a replacement does not send what the server has already, whatever the rule.
+      const sendsAll = rule === 'overwrite' && !restore.isResumed && !restore.plan.replacement;
+      const isCompared = target.mayHoldRows && !sendsAll;
       const load = slice.ordered ? { batch, target } : await unordered.loadOf(batch, target, rule, refuse);
       if (load) loads.push(isRepeat || isCompared ? { ...load, rule } : load);
     }

@@ -1,13 +1,17 @@
 import type { Entity } from '../../model/entity.js';
 import type { Start } from '../../model/row-key.js';
 import type { Slice } from '../../pipeline/source.js';
+import { BackupError } from '../../util/errors.js';
 import { pause } from '../../util/retry.js';
+import type { Server } from '../server.js';
 import type { RestorePlan } from './plan.js';
 
 /** By default the server writes its log to disk once a second has passed without a write. */
 const QUIET_MS = 2000;
 const SHORTEST_INTERVAL_MS = 30_000;
 const LONGEST_INTERVAL_MS = 600_000;
+/** Rows are written again this often at most, once all else is stored. */
+export const MOST_LAST_REPAIRS = 8;
 
 /** Some rows of an entity, and how to find them again. */
 export interface RowSpan {
@@ -17,6 +21,8 @@ export interface RowSpan {
   readonly from: number;
   readonly to: number;
 }
+
+export const ALL_ROWS: RowSpan = { start: undefined, from: 0, to: Infinity };
 
 /** By slice, and by an entity's place in it. */
 export type RowSpans = Map<Slice, Map<number, RowSpan>>;
@@ -86,13 +92,19 @@ export class UnflushedRows {
   }
 
   /** A user who may not flush can only stop writing, and give the server's log the time that it takes. */
-  private async flushEntities(entities: readonly Entity[]): Promise<void> {
+  async flushEntities(entities: readonly Entity[]): Promise<void> {
     const { server, flusher } = this.plan;
     if (entities.length === 0 || (await flusher.flush(entities))) return;
     this.quiet = Promise.allSettled(this.writes).then(() => pause(QUIET_MS, server.signal));
     await this.quiet.finally(() => (this.quiet = undefined));
     await server.ping();
   }
+}
+
+export function keptBreaking({ address }: Server): BackupError {
+  return new BackupError('CONNECTION', `connections to ${address} keep breaking, so rows may be lost`, {
+    hint: 'The same command with --resume finishes the job.',
+  });
 }
 
 function addSpan(spans: RowSpans, slice: Slice, index: number, span: RowSpan): void {

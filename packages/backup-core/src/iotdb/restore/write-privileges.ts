@@ -5,15 +5,37 @@ import { firstLacking, Privileges } from '../catalog/privileges.js';
 import type { Server } from '../server.js';
 import { targetKey } from './survey.js';
 
-/** A real run leaves this to the server. A dry run sends it nothing to refuse, and so goes by the user's grants. */
+/** Goes by the user's grants, for a run that sends nothing to refuse or must not stop halfway. Others leave it to the server. */
 export async function checkWritePrivileges(
   server: Server,
   entities: AsyncIterable<Entity> | Iterable<Entity>,
   existing: ReadonlyMap<string, Entity>,
 ): Promise<void> {
-  const lacking = await firstLacking(server, entities, (held, entity) =>
+  await requirePrivileges(server, entities, (held, entity) =>
     lackingFor(held, entity, existing.get(targetKey(entity))),
   );
+}
+
+/** `deleted` has the series of each device that may lose points, unless it may lose whole rows. */
+export async function checkDeletePrivileges(
+  server: Server,
+  deleted: ReadonlyMap<Entity, Iterable<string> | undefined>,
+): Promise<void> {
+  await requirePrivileges(server, deleted.keys(), (held, entity) => {
+    if (entity.kind !== 'device') {
+      return ['SELECT', 'DELETE']
+        .filter((privilege) => !held.holdsOnTables(privilege, entity.database, entity.table))
+        .map((privilege) => `${privilege} on table ${entity.name}`);
+    }
+    const series = deleted.get(entity);
+    const paths = series ? Array.from(series, (name) => seriesPath(entity.name, name)) : [`${entity.name}.**`];
+    return paths.filter((path) => !held.holds('WRITE_DATA', path)).map((path) => `WRITE_DATA on ${path}`);
+  });
+}
+
+async function requirePrivileges(...check: Parameters<typeof firstLacking>): Promise<void> {
+  const [server] = check;
+  const lacking = await firstLacking(...check);
   if (lacking) {
     throw new BackupError('ACCESS', `${server.settings.user} lacks ${lacking}`, {
       hint: 'Grant that privilege, or use another user.',

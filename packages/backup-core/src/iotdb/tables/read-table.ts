@@ -27,7 +27,7 @@ const FIRST_TEXT_WINDOW_ROWS = 64;
 export interface TableRequest {
   readonly times: TimeSet;
   /** Values that tags or attributes must have. */
-  readonly tags: readonly (readonly [column: string, value: string])[];
+  readonly tags: readonly (readonly [column: string, value: string | null])[];
   readonly after?: RowKey | undefined;
   /** Is told when the table, or a column of it, turns out to be gone. Reading goes on without it. */
   readonly onDropped?: ((column?: string) => void) | undefined;
@@ -64,9 +64,9 @@ export async function* readTable(server: Server, table: Table, request: TableReq
 }
 
 /** That a tag or an attribute has this value. */
-export function filterOn(table: Table, column: string, value: string): string {
+export function filterOn(table: Table, column: string, value: string | null): string {
   const name = quoteIdentifier(column.toLowerCase());
-  if (tagNames(table).includes(name)) return hasValue(name, value);
+  if (value === null || tagNames(table).includes(name)) return hasValue(name, value);
   // The second test keeps the server from its cache of devices, where a null attribute fails the query.
   return `${name} = ${quoteText(value)} and ${name} = ${name}`;
 }

@@ -229,8 +229,8 @@ const FOLDER_SINK = {
 const SERVER_SINK = {
   ifExists: choice(
     '--if-exists RULE',
-    'for a point that the server has: check (default; stop if it differs), overwrite, keep or fail',
-    ['check', 'overwrite', 'keep', 'fail'],
+    'for a point that the server has: check (default; stop if it differs), overwrite, keep or fail. replace overwrites, and within -w removes points that the source lacks',
+    ['check', 'overwrite', 'keep', 'fail', 'replace'],
   ),
   ttl: choice('--ttl WHAT', 'apply or skip TTL rules that would hide points or change a rule', ['apply', 'skip']),
   ...local({

@@ -31,6 +31,9 @@ export async function countRefusedRows(store: Store, isResumed: boolean): Promis
     return Promise.resolve();
   };
   return {
+    get hasRows() {
+      return count.rows > 0;
+    },
     record: ({ file, line, cause }) => add(1, `${file} line ${line}: ${cause}`),
     rows: (batch, cause) => add(batch.times.length, cause),
     finish: () =>
@@ -75,6 +78,10 @@ class RefusedRows implements ErrorOutput {
     private readonly precision: Precision,
   ) {
     this.files = refusedFilesIn(store);
+  }
+
+  get hasRows(): boolean {
+    return this.count.rows > 0;
   }
 
   record({ file, line, cause, header, text }: BadRecord): Promise<void> {

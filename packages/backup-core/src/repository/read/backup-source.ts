@@ -57,6 +57,7 @@ export async function openBackupSource(
     precision: backup.header.settings.precision,
     selection: withStep(backup.selection, selection.record),
     startedMs: Date.parse(backup.started),
+    finishedMs: Date.parse(backup.finished),
     onlyVisible: backup.onlyVisible,
     allowsUnmatched: selection.allowsUnmatched,
     encrypt: encryptionForReaders(backup.store),

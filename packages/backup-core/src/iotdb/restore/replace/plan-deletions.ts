@@ -1,0 +1,144 @@
+import type { Batch } from '../../../model/batch.js';
+import type { TimeRange } from '../../../model/time-set.js';
+import type { ReplacedEntity } from './replacement.js';
+import type { Stretch } from './stale-points.js';
+
+/** Each deletion costs a request, and slows the server's queries until it compacts. More are made one, with a rewrite. */
+const MOST_DELETIONS_A_STRETCH = 16;
+
+export interface Deletion extends TimeRange {
+  /** The series that lose these times. Undefined for whole rows. */
+  readonly series: readonly string[] | undefined;
+  /** What goes with them and must be written back. All of it is in the source too. */
+  readonly survivors: Batch | undefined;
+}
+
+export interface StretchPlan {
+  readonly deletions: readonly Deletion[];
+  /** Those that go, and the times that hold them. A table's row with no value counts as one. */
+  readonly removed: PointSpan | undefined;
+  /** Those that should go, and share their rows with values that must not. */
+  readonly stuck: PointSpan | undefined;
+}
+
+export interface PointSpan extends TimeRange {
+  readonly points: number;
+}
+
+/** Rows from the first up to the second. */
+type Run = [start: number, end: number];
+
+/** How to rid a stretch of its stale points. No value is deleted, even for a moment, that only the server has and is to keep. */
+export function planDeletions(entity: ReplacedEntity, stretch: Stretch): StretchPlan {
+  const { columns, kind } = stretch.rows.entity;
+  const stale = columns.flatMap((_, index) => (stretch.stale[index]?.includes(1) ? [index] : []));
+  const isByRow = kind === 'table' || stale.some((index) => entity.onlyByRow.has(columns[index].name));
+  if (isByRow) return planRows(stretch, stale);
+  const counts = stalePerRow(stretch, stale);
+  return { deletions: planSeries(stretch, stale), removed: spanOf(stretch, counts), stuck: undefined };
+}
+
+function planSeries(stretch: Stretch, stale: readonly number[]): Deletion[] {
+  const { entity, columns, times } = stretch.rows;
+  const byRun = new Map<string, { run: Run; indexes: number[] }>();
+  const add = (run: Run, index: number): void => {
+    const same = byRun.get(run.join()) ?? { run, indexes: [] };
+    byRun.set(run.join(), same);
+    same.indexes.push(index);
+  };
+  const runs = stale.map((index) => {
+    const [flags, { nulls }] = [stretch.stale[index] as Uint8Array, columns[index]];
+    return runsOf(
+      times.length,
+      (row) => flags[row] === 1,
+      (row) => !nulls?.[row],
+    );
+  });
+  const isScattered =
+    runs.some((own) => own.length > MOST_DELETIONS_A_STRETCH) ||
+    new Set(runs.flat().map(String)).size > MOST_DELETIONS_A_STRETCH;
+  const whole: Run = [times.length, 0];
+  for (const own of runs)
+    [whole[0], whole[1]] = [Math.min(whole[0], own[0][0]), Math.max(whole[1], own[own.length - 1][1])];
+  stale.forEach((index, at) => {
+    for (const run of isScattered && canBeRewritten(stretch, index) ? [whole] : runs[at]) add(run, index);
+  });
+  return Array.from(byRun.values(), ({ run, indexes }) => ({
+    ...deletionOf(stretch, run, indexes),
+    series: indexes.map((index) => entity.columns[index].name),
+  }));
+}
+
+function planRows(stretch: Stretch, stale: readonly number[]): StretchPlan {
+  const { entity, columns, times } = stretch.rows;
+  const fields = entity.columns.flatMap(({ role }, index) => (role ? [] : [index]));
+  const isPinned = new Uint8Array(times.length);
+  for (const index of fields) {
+    const [flags, { nulls }] = [stretch.stale[index], columns[index]];
+    if (flags && canBeRewritten(stretch, index)) continue;
+    for (let row = 0; row < times.length; row++) if (!nulls?.[row] && !flags?.[row]) isPinned[row] = 1;
+  }
+  const counts = stalePerRow(stretch, stale);
+  for (let row = 0; entity.kind === 'table' && row < times.length; row++)
+    if (counts[row] === 0 && !stretch.isInSource[row] && !isPinned[row]) counts[row] = 1;
+  const goes = (row: number): boolean => counts[row] > 0 && !isPinned[row];
+  const exact = runsOf(times.length, goes, () => true);
+  const runs =
+    exact.length > MOST_DELETIONS_A_STRETCH ? runsOf(times.length, goes, (row) => isPinned[row] === 1) : exact;
+  return {
+    deletions: runs.map((run) => deletionOf(stretch, run, fields)),
+    removed: spanOf(
+      stretch,
+      counts.map((count, row) => (isPinned[row] ? 0 : count)),
+    ),
+    stuck: spanOf(
+      stretch,
+      counts.map((count, row) => (isPinned[row] ? count : 0)),
+    ),
+  };
+}
+
+/** A deadband would drop some of the points that are written back, and SPRINTZ may spoil the new steps between them. */
+function canBeRewritten({ rows }: Stretch, index: number): boolean {
+  const { deadband, encoding } = rows.entity.columns[index].details ?? {};
+  return deadband === undefined && encoding !== 'SPRINTZ';
+}
+
+function deletionOf(stretch: Stretch, [start, end]: Run, columns: readonly number[]): Deletion {
+  const { times } = stretch.rows;
+  return {
+    first: times[start],
+    last: times[end - 1],
+    series: undefined,
+    survivors: stretch.survivors(start, end, columns),
+  };
+}
+
+/** The longest runs that begin and end with a row that `goes`, and hold no other row that `endsRun`. */
+function runsOf(rows: number, goes: (row: number) => boolean, endsRun: (row: number) => boolean): Run[] {
+  const runs: Run[] = [];
+  let open: Run | undefined;
+  for (let row = 0; row < rows; row++) {
+    if (!goes(row)) {
+      if (open && endsRun(row)) open = undefined;
+    } else if (open) open[1] = row + 1;
+    else runs.push((open = [row, row + 1]));
+  }
+  return runs;
+}
+
+function stalePerRow(stretch: Stretch, stale: readonly number[]): Int32Array {
+  const counts = new Int32Array(stretch.rows.times.length);
+  for (const index of stale) {
+    const flags = stretch.stale[index] as Uint8Array;
+    for (let row = 0; row < counts.length; row++) counts[row] += flags[row];
+  }
+  return counts;
+}
+
+function spanOf({ rows: { times } }: Stretch, counts: Int32Array): PointSpan | undefined {
+  const first = counts.findIndex((count) => count > 0);
+  if (first === -1) return undefined;
+  const points = counts.reduce((sum, count) => sum + count, 0);
+  return { points, first: times[first], last: times[counts.findLastIndex((count) => count > 0)] };
+}

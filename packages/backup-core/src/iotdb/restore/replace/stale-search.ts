@@ -1,0 +1,71 @@
+import { type Batch, projectBatch } from '../../../model/batch.js';
+import { convertBatch } from '../../../model/convert-precision.js';
+import type { DeviceKey } from '../../../model/device-order.js';
+import type { Entity } from '../../../model/entity.js';
+import type { Slice } from '../../../pipeline/source.js';
+import type { Rows } from '../../compare/compare-device.js';
+import { orderedRows } from '../../compare/ordered-rows.js';
+import { TablePairing } from '../../compare/pair-table.js';
+import { pairDevices } from '../../compare/pair-tree.js';
+import { EntityReader } from '../../entity-reader.js';
+import type { Server } from '../../server.js';
+import { planDeletions, type StretchPlan } from './plan-deletions.js';
+import type { ReplacedEntity, Replacement } from './replacement.js';
+import { findStalePoints } from './stale-points.js';
+
+/** Is given each stretch that has stale points, while both sides are still being read. */
+export type OnStale = (entity: ReplacedEntity, device: DeviceKey, plan: StretchPlan) => Promise<void> | void;
+
+/** Reads slices side by side with a server, for the points that only the server has. It changes nothing itself. */
+export class StaleSearch {
+  private readonly reader: EntityReader;
+
+  private constructor(
+    private readonly server: Server,
+    private readonly replacement: Replacement,
+    private readonly held: ReadonlyMap<string, Entity>,
+    lanes: number,
+  ) {
+    this.reader = new EntityReader(server, { times: replacement.times, tags: [] }, lanes);
+  }
+
+  static async open(server: Server, replacement: Replacement, lanes: number): Promise<StaleSearch> {
+    return new StaleSearch(server, replacement, await replacement.list(server), lanes);
+  }
+
+  /** Looks at some of a slice's entities. Returns those of which the server lacks points. */
+  async run(slice: Slice, entities: readonly Entity[], onStale: OnStale): Promise<Set<Entity>> {
+    const { server, replacement, held } = this;
+    const replaced = entities.flatMap((entity) => replacement.match(entity, held) ?? []);
+    const incomplete = new Set<Entity>();
+    if (replaced.length === 0) return incomplete;
+    const read = await orderedRows(slice, server.signal, 'last');
+    const rowsOf = async function* (some: readonly ReplacedEntity[]): AsyncGenerator<Batch> {
+      const joints = new Map(some.map(({ source, joint }) => [source, joint]));
+      for await (const batch of read([...joints.keys()])) {
+        const converted = convertBatch(batch, slice.origin.precision, server.properties.precision);
+        yield projectBatch(converted, joints.get(batch.entity) as Entity);
+      }
+    };
+    const walk = async (entity: ReplacedEntity, device: DeviceKey, ours: Rows, theirs: Rows): Promise<void> => {
+      const hasAll = await findStalePoints(entity, ours, theirs, async (stretch) => {
+        const plan = planDeletions(entity, stretch);
+        if (plan.removed ?? plan.stuck) await onStale(entity, device, plan);
+      });
+      if (!hasAll) incomplete.add(entity.source);
+    };
+
+    const devices = replaced.filter(({ source }) => source.kind === 'device');
+    if (devices.length > 0)
+      await pairDevices(this.reader, devices, rowsOf(devices), (device, ours, theirs) =>
+        walk(device, [], ours, theirs),
+      );
+    for (const table of replaced.filter(({ source }) => source.kind === 'table')) {
+      const pairing = new TablePairing(server, table, table.times, (key, ours, theirs) =>
+        walk(table, key, ours, theirs),
+      );
+      await (table.clearsOtherDevices ? pairing.pairAll(rowsOf([table])) : pairing.pairByName(rowsOf([table])));
+    }
+    return incomplete;
+  }
+}

@@ -1,0 +1,52 @@
+import type { Device } from '../../model/entity.js';
+import type { TimeRange } from '../../model/time-set.js';
+import { formatNode } from '../../model/path.js';
+import { quoteNode, sqlPath } from '../../sql/quoting.js';
+import { chunksOf } from '../../util/async.js';
+import { refused } from '../../util/errors.js';
+import { readLogicalViews } from '../catalog/read-tree.js';
+import type { Server } from '../server.js';
+
+const PATHS_A_STATEMENT = 500;
+
+export interface DeletedSeries {
+  readonly device: string;
+  /** Undefined for all that it has. */
+  readonly series: readonly string[] | undefined;
+}
+
+/**
+ * Whether deleting from a series touches it and no other. For points in memory, the server takes its name as a regular
+ * expression: `a.b` also deletes from `a b`, `a+b` from nothing, and `a(` fails.
+ */
+export function deletesExactly({ columns }: Device, series: string): boolean {
+  if (/[\\^$|?+()[{]/.test(series)) return false;
+  if (!/[.*]/.test(series)) return true;
+  // Any name that begins and ends alike is taken to match.
+  const pieces = formatNode(series).split(/[.*]/);
+  const [start, end] = [pieces[0], pieces[pieces.length - 1]];
+  const mayMatch = (name: string): boolean =>
+    (series.includes('*') || Array.from(name).length === Array.from(series).length) &&
+    formatNode(name).startsWith(start) &&
+    formatNode(name).endsWith(end);
+  return !columns.some(({ name }) => name !== series && mayMatch(name));
+}
+
+export async function deletePoints(
+  server: Server,
+  deleted: readonly DeletedSeries[],
+  { first, last }: TimeRange,
+): Promise<void> {
+  const whole = deleted.filter(({ series }) => !series).map(({ device }) => `${sqlPath(device)}.*`);
+  const view = (await readLogicalViews(server, whole)).at(0);
+  if (view)
+    throw refused(
+      `deleting rows beside the view ${view.path} would delete from ${view.source} too`,
+      'Leave that device out with --exclude.',
+    );
+  const named = deleted.flatMap(({ device, series = [] }) =>
+    series.map((name) => `${sqlPath(device)}.${quoteNode(name)}`),
+  );
+  for (const paths of chunksOf([...whole, ...named], PATHS_A_STATEMENT))
+    await server.execute(`delete from ${paths.join()} where time >= ${first} and time <= ${last}`);
+}
