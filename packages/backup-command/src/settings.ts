@@ -9,6 +9,7 @@ import { usage } from './flags.js';
 const SECRETS = [
   ['password', 'passwordFile', 'IOTDB_PASSWORD'],
   ['toPassword', 'toPasswordFile', 'IOTDB_TO_PASSWORD'],
+  ['trustStorePassword', 'trustStorePasswordFile', 'IOTDB_TRUST_STORE_PASSWORD'],
 ] as const;
 
 /** Flags over the config file over the environment. */

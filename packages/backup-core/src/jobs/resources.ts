@@ -3,20 +3,13 @@ import { availableParallelism } from 'node:os';
 import { Server } from '../iotdb/server.js';
 import type { Endpoint } from '../iotdb/wire/connection.js';
 import type { Sink } from '../pipeline/sink.js';
-import type { ListenOptions } from '../pipeline/whole-files.js';
 import type { Keys } from '../stores/age/keyring.js';
 import { openStore } from '../stores/open-store.js';
 import { type Store, withChanges } from '../stores/store.js';
 import { BackupError, systemCodeOf, usage } from '../util/errors.js';
 import type { Warn } from '../util/warnings.js';
 import { type Checked, only } from './options/check.js';
-import {
-  type ConnectionOptions,
-  type FolderOptions,
-  S3,
-  type SNAPSHOT,
-  type ToFolderOptions,
-} from './options/options.js';
+import { type ConnectionOptions, type FolderOptions, S3 } from './options/options.js';
 
 /** Opens what options name: servers, folders, and the files that hold secrets. */
 
@@ -28,7 +21,7 @@ export function lanesOf({ parallel }: { readonly parallel?: number }): number {
   return parallel ?? Math.max(3, Math.min(4, availableParallelism()));
 }
 
-async function readText(file: string): Promise<string> {
+export async function readText(file: string): Promise<string> {
   try {
     return new TextDecoder().decode(await readFile(file));
   } catch (cause) {
@@ -104,14 +97,4 @@ export function closingStore(sink: Sink, store: Store): Sink {
     finish: () => sink.finish(),
     close: () => sink.close().finally(() => store.close?.()),
   };
-}
-
-/** Where a snapshot is received. Undefined if the job takes none. */
-export function listenOptionsOf({
-  snapshot,
-  listen,
-  advertise,
-}: Pick<ToFolderOptions, keyof typeof SNAPSHOT>): ListenOptions | undefined {
-  if (!snapshot && (listen ?? advertise) !== undefined) throw usage('--listen and --advertise are for --snapshot');
-  return snapshot ? { listen, advertise } : undefined;
 }

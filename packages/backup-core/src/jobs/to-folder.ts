@@ -17,9 +17,10 @@ import type { Store } from '../stores/store.js';
 import { usage } from '../util/errors.js';
 import type { Warn } from '../util/warnings.js';
 import { dryRunSink } from './dry-run.js';
+import { listenOptionsOf } from './listening.js';
 import { type Checked, checkOptions } from './options/check.js';
 import { TO_FOLDER, type ToFolderOptions } from './options/options.js';
-import { closingStore, handOver, lanesOf, listenOptionsOf, openFolder } from './resources.js';
+import { closingStore, handOver, lanesOf, openFolder } from './resources.js';
 
 const DEFAULT_PART_BYTES = 64 << 20;
 
@@ -72,18 +73,18 @@ export function againIfNowDiffers(job: Observable<JobEvent>): Observable<JobEven
 async function openSink(
   folder: BackupFolder,
   origin: Origin,
-  settings: BackupSettings,
-  { dryRun }: Options,
+  given: BackupSettings,
+  options: Options,
   context: SinkContext,
 ): Promise<Sink> {
   const { checkBackupSink, openBackupSink } = await import('../repository/write/open-sink.js');
-  if (settings.snapshot) (await import('../iotdb/pipe/addresses.js')).checkAddresses(settings.snapshot);
-  if (!dryRun) return openBackupSink(folder, origin, settings, context);
+  const settings = { ...given, snapshot: await listenOptionsOf(options) };
+  if (!options.dryRun) return openBackupSink(folder, origin, settings, context);
   return dryRunSink(context, (await checkBackupSink(folder, origin, settings, context))?.trailer.finished);
 }
 
 function checkFormat(options: Options): FormatName {
-  const snapshot = listenOptionsOf(options);
+  const { snapshot } = options;
   const format = (options.format ?? (snapshot ? 'LZ4' : 'CSV')) as FormatName;
   const { layout, isIncremental, hasDialect, isOnlyForRestoring } = capabilitiesOf(format);
 
@@ -153,7 +154,6 @@ function settingsOf(
       ...(options.snapshot ? ['snapshot'] : []),
     ],
     partBytes: options.partBytes ?? DEFAULT_PART_BYTES,
-    snapshot: listenOptionsOf(options),
     resume,
     overwrite,
   };

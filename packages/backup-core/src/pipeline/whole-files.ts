@@ -44,6 +44,16 @@ export interface LiveFiles {
 export interface ListenOptions {
   readonly listen?: string | undefined;
   readonly advertise?: string | undefined;
+  readonly tls?: PipeTls | undefined;
+}
+
+export interface PipeTls {
+  /** The listener's certificate and private key, in PEM. */
+  readonly cert: string;
+  readonly key: string;
+  /** A path on the server's machines. */
+  readonly trustStore: string;
+  readonly trustStorePassword: string;
 }
 
 export type FetchFiles = (store: ServerFileStore, context: FetchContext) => Promise<FetchedFiles>;

@@ -1,4 +1,5 @@
 import { choiceOf, requireChoice } from '../jobs/job.js';
+import { listeningFlagIn } from '../jobs/listening.js';
 import { type Checked, checkOptions, only } from '../jobs/options/check.js';
 import { MOST_SHARDS } from '../jobs/options/options.js';
 import { noRepository } from '../jobs/repository/open-repository.js';
@@ -54,8 +55,8 @@ export async function submit(kind: JobKind, given: AnyJobOptions, emit: Emit, si
 function requestOf(kind: JobKind, given: Options): Request {
   const { where, timeZone } = given;
   if (given.shard !== undefined) throw usage('--shard does not go with --queue', 'Say how many shards with --shards.');
-  if ((given.listen ?? given.advertise) !== undefined)
-    throw usage('--listen and --advertise do not go with --queue', 'Give them to each worker.');
+  const listeningFlag = listeningFlagIn(given);
+  if (listeningFlag) throw usage(`${listeningFlag} does not go with --queue`, 'Give it to each worker.');
 
   if ((given.s3StorageClass ?? given.s3Sse ?? given.s3SseKey) !== undefined)
     throw usage('--s3-storage-class, --s3-sse and --s3-sse-key do not go with --queue', 'Give them to each worker.');

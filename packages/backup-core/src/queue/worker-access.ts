@@ -1,7 +1,8 @@
 import path from 'node:path';
 import { targetOf, targetOptionsOf } from '../jobs/copy.js';
+import { listenOptionsOf } from '../jobs/listening.js';
 import { type Checked, only } from '../jobs/options/check.js';
-import { CONNECTION, type ConnectionOptions, S3, type WorkerOptions } from '../jobs/options/options.js';
+import { CONNECTION, type ConnectionOptions, LISTENING, S3, type WorkerOptions } from '../jobs/options/options.js';
 import { connect, handOver, keysOf, openFolder, secretOf } from '../jobs/resources.js';
 import { type AnyJobOptions, writesBackup } from '../jobs/shardable.js';
 import type { Keys } from '../stores/age/keyring.js';
@@ -40,6 +41,7 @@ export class WorkerAccess {
       servers.push({ ...server, password: await secretOf(server.password, passwordFile) });
     for (const server of servers) (await connect(server, signal)).close();
     if (options.folder !== undefined) (await openFolder(options, signal)).close?.();
+    await listenOptionsOf({ ...options, snapshot: true });
     return new WorkerAccess(options, servers, await keysOf(options));
   }
 
@@ -57,7 +59,7 @@ export class WorkerAccess {
     const local = (flag: string, root: string | undefined, place: string | undefined): string | undefined =>
       place === undefined ? undefined : path.resolve(root ?? '', inside(flag, root, place));
     const target = kind === 'copy' ? targetOptionsOf(this.serverOf('--to-host', places.target, 1)) : {};
-    const listening = snapshot ? { listen: options.listen, advertise: options.advertise } : {};
+    const listening = snapshot ? only(LISTENING, options) : {};
     const granted = {
       options: { ...server, ...target, ...listening },
       status: local('--status', options.status, places.status) ?? options.status ?? options.statusHome,

@@ -1,7 +1,8 @@
-import type { ListenOptions } from '../../pipeline/whole-files.js';
+import type { ListenOptions, PipeTls } from '../../pipeline/whole-files.js';
 import { usage } from '../../util/errors.js';
 import type { Server } from '../server.js';
 import type { Endpoint } from '../wire/connection.js';
+import { checkCertificate } from './tls.js';
 
 const ANY_ADDRESS = /^(?:0\.0\.0\.0|::)$/;
 
@@ -10,6 +11,7 @@ export interface PipeAddresses {
   readonly listen: Endpoint;
   /** Port 0 is the one that is listened on. */
   readonly advertise: Endpoint;
+  readonly tls: PipeTls | undefined;
 }
 
 export function checkAddresses(options: ListenOptions): void {
@@ -37,5 +39,7 @@ export async function addressesOf(options: ListenOptions, server: Server): Promi
   const own = await server.run(({ connection }) => Promise.resolve(connection.localAddress));
   const { host = own ?? '127.0.0.1', port = 0 } = parseAddress('--listen', options.listen);
   const advertised = parseAddress('--advertise', options.advertise);
-  return { listen: { host, port }, advertise: { host: advertised.host ?? host, port: advertised.port ?? 0 } };
+  const advertise = { host: advertised.host ?? host, port: advertised.port ?? 0 };
+  if (options.tls) checkCertificate(options.tls, advertise.host);
+  return { listen: { host, port }, advertise, tls: options.tls };
 }

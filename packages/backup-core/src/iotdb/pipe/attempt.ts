@@ -11,6 +11,7 @@ import { PipeListener } from './listener.js';
 import { existsAny, type Pipe, type Pipes } from './pipes.js';
 import { flush, measurePartitions, readRegions, type Region, type Regions } from './regions.js';
 import type { PipeScope } from './scope.js';
+import { secureContextOf } from './tls.js';
 
 const LOOK_EVERY_MS = 20;
 const ASK_EVERY_MS = 500;
@@ -58,7 +59,11 @@ export async function receiveFiles(
   for (const scope of scopes) await flush(server, scope, leaders.regions);
   const measure = (): Promise<Figures | undefined> => measurePartitions(server, scopes, leaders.regions);
   const sizes = await measure();
-  const listener = await PipeListener.open(context.listen, () => receiver.openTransfer());
+  const listener = await PipeListener.open(
+    context.listen,
+    () => receiver.openTransfer(),
+    context.tls && secureContextOf(context.tls),
+  );
   const isWhole = (): boolean =>
     sizes !== undefined && receiver.unsealed.size === 0 && isExact(receiver, sizes) && !missingPoints(receiver, counts);
   const stallMs = Math.max(sizes ? LEAST_STALL_MS : OLD_SERVER_STALL_MS, server.settings.patienceMs);
@@ -117,13 +122,14 @@ function withRegions(scopes: readonly PipeScope[], regions: Regions): PipeScope[
 }
 
 async function startPipes(
-  { pipes, advertise }: AttemptContext,
+  { pipes, advertise, tls }: AttemptContext,
   scopes: readonly PipeScope[],
-  { id, token, port }: PipeListener,
+  listener: PipeListener,
 ): Promise<Pipe[]> {
+  const { id, token, port } = listener;
   const address = addressOf({ host: advertise.host, port: advertise.port || port });
   const made: Pipe[] = [];
-  for (const scope of scopes) made.push(await pipes.create(scope, { id, token, address }));
+  for (const scope of scopes) made.push(await pipes.create(scope, { id, token, address, tls }));
   return made;
 }
 

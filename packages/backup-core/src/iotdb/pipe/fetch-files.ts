@@ -58,10 +58,10 @@ export async function planFetch(
 ): Promise<FetchPlan> {
   if (!server.supports('sendsSnapshots'))
     throw usage(`--snapshot needs IoTDB 2.0 or later, not ${server.properties.version}`, 'Export without it.');
-  if (server.settings.tls) {
+  if (server.settings.tls && !options.tls) {
     throw usage(
-      '--snapshot does not work with TLS: the server would send its files unencrypted',
-      'Export without --snapshot, which reads everything through the encrypted connection.',
+      'with --tls, a snapshot needs --listen-cert, --listen-key and --trust-store, or the server would send its files unencrypted',
+      'Give those and --trust-store-password-file, or leave out --snapshot to read everything through the encrypted connection.',
     );
   }
   const entities = await collect(origin.entities());

@@ -1,6 +1,7 @@
 import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import net from 'node:net';
+import { type SecureContext, TLSSocket } from 'node:tls';
 import type { ByteReader } from '../../util/bytes.js';
 import { messageOf, refused, systemCodeOf, usage } from '../../util/errors.js';
 import { STATUS } from '../status.js';
@@ -33,6 +34,8 @@ import {
 const STRANGER = { frameBytes: 16 << 10, ms: 10_000, most: 256 };
 /** A server's pieces are 5 MB unless it is told otherwise. */
 const SENDER_FRAME_BYTES = 64 << 20;
+/** The first byte of a TLS handshake. That of a small frame's length is 0. */
+const TLS_HELLO = 0x16;
 
 /** Takes the files of one connection, one call at a time. */
 export interface Transfer {
@@ -55,10 +58,14 @@ export class PipeListener {
   private working: number = 0;
   private lastWorkMs: number = performance.now();
 
-  private constructor(private readonly openTransfer: () => Transfer) {}
+  private constructor(
+    private readonly openTransfer: () => Transfer,
+    private readonly secureContext: SecureContext | undefined,
+  ) {}
 
-  static async open(at: Endpoint, openTransfer: () => Transfer): Promise<PipeListener> {
-    const listener = new PipeListener(openTransfer);
+  /** With `secureContext`, it takes files only over TLS. Other jobs, which lack the trust store, ask for `id` without. */
+  static async open(at: Endpoint, openTransfer: () => Transfer, secureContext?: SecureContext): Promise<PipeListener> {
+    const listener = new PipeListener(openTransfer, secureContext);
     try {
       await once(listener.server.listen(at), 'listening');
     } catch (error) {
@@ -108,21 +115,23 @@ export class PipeListener {
     const frames = new FrameReader(STRANGER.frameBytes);
     let transfer: Transfer | undefined;
     try {
-      for await (const chunk of socket as AsyncIterable<Buffer>) {
+      const stream = await this.secured(socket);
+      const maySend = this.secureContext === undefined || stream instanceof TLSSocket;
+      for await (const chunk of stream as AsyncIterable<Buffer>) {
         if (transfer) this.lastWorkMs = performance.now();
         for (const frame of frames.push(chunk)) {
           const message = decodeMessage(frame);
           const { type, body } = requestOf(message);
           const password = type === PIPE_REQUEST.handshake ? (readHandshake(body).get('password') ?? '') : undefined;
-          if (password !== undefined && this.isToken(password)) {
+          if (password !== undefined && maySend && this.isToken(password)) {
             this.strangers.delete(socket);
             frames.limit = SENDER_FRAME_BYTES;
             transfer ??= this.openTransfer();
-            await send(socket, message, answer(STATUS.success));
+            await send(stream, message, answer(STATUS.success));
           } else if (transfer) {
-            await send(socket, message, await this.work(transfer, type, body));
+            await send(stream, message, await this.work(transfer, type, body));
           } else {
-            await send(socket, message, answer(password === this.id ? STATUS.success : PIPE_STATUS.handshakeRefused));
+            await send(stream, message, answer(password === this.id ? STATUS.success : PIPE_STATUS.handshakeRefused));
             return;
           }
         }
@@ -133,6 +142,13 @@ export class PipeListener {
     } finally {
       await transfer?.abandon().catch((error: unknown) => (this.failure ??= { error }));
     }
+  }
+
+  /** The socket, with TLS on it if its peer starts that. */
+  private async secured(socket: net.Socket): Promise<net.Socket> {
+    const { secureContext } = this;
+    if (!secureContext || (await peekByte(socket)) !== TLS_HELLO) return socket;
+    return new TLSSocket(socket, { isServer: true, secureContext });
   }
 
   private isToken(password: string): boolean {
@@ -163,6 +179,14 @@ export class PipeListener {
       this.lastWorkMs = performance.now();
     }
   }
+}
+
+/** Leaves the byte to be read again. Undefined if the connection ends first. */
+async function peekByte(socket: net.Socket): Promise<number | undefined> {
+  await new Promise((resolve) => socket.once('readable', resolve).once('close', resolve).on('error', resolve));
+  const chunk = socket.read() as Buffer | null;
+  if (chunk) socket.unshift(chunk);
+  return chunk?.[0];
 }
 
 function requestOf({ name, body }: Message): { type: number; body: ByteReader } {

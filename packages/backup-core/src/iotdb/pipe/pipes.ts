@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import type { PipeTls } from '../../pipeline/whole-files.js';
 import { quoteText, sqlPath } from '../../sql/quoting.js';
 import { BackupError, messageOf, refused } from '../../util/errors.js';
 import { Server } from '../server.js';
@@ -6,6 +7,7 @@ import type { Dialect } from '../session.js';
 import { isStatus, ServerError } from '../status.js';
 import { PIPE_STATUS } from './pipe-protocol.js';
 import type { PipeScope } from './scope.js';
+import { withoutPassword } from './tls.js';
 
 const PREFIX = 'iotdb_backup';
 const OUR_NAME = new RegExp(`^${PREFIX}_([\\da-f]{12})_[\\da-f]{8}$`);
@@ -13,12 +15,17 @@ const OUR_NAME = new RegExp(`^${PREFIX}_([\\da-f]{12})_[\\da-f]{8}$`);
 const MOST_PATIENCE_MS = 15_000;
 /** A server gives a listener that is silent ten seconds, and each of its nodes may take as long. */
 const ANSWER_MS = 120_000;
+const ROUTE_HINT =
+  'Let it through the firewall on a port chosen with --listen, and give --advertise the address as the server sees it.';
+const TLS_HINT =
+  '--trust-store must be a PKCS12 file on every node, which its password opens, and which holds --listen-cert or its issuer.';
 
 /** A listener, as a pipe is told of it. */
 export interface ListenerAddress {
   readonly id: string;
   readonly token: string;
   readonly address: string;
+  readonly tls?: PipeTls | undefined;
 }
 
 export interface Pipe {
@@ -41,12 +48,7 @@ export class Pipes {
     try {
       return await this.make(scope.dialect, { ...patternOf(scope), ...timesOf(scope) }, destination);
     } catch (error) {
-      if (isUnreachable(error)) {
-        throw new BackupError('CONNECTION', `the server cannot reach this job's listener at ${destination.address}`, {
-          hint: 'Let it through the firewall on a port chosen with --listen, and give --advertise the address as the server sees it.',
-          cause: error,
-        });
-      }
+      if (isUnreachable(error)) throw explainUnreachable(error, destination);
       if (!(error instanceof ServerError && error.isOutOfMemory)) throw error;
       throw refused(
         'the server has not enough memory for a pipe',
@@ -98,11 +100,15 @@ export class Pipes {
     }
   }
 
-  private async make(dialect: Dialect, pattern: Attributes, { id, token, address }: ListenerAddress): Promise<Pipe> {
+  private async make(
+    dialect: Dialect,
+    pattern: Attributes,
+    { id, token, address, tls }: ListenerAddress,
+  ): Promise<Pipe> {
     const pipe = { name: `${PREFIX}_${id}_${randomBytes(4).toString('hex')}`, dialect };
     const source = { ...pattern, 'source.mode': 'snapshot', 'source.mods.enable': 'true' };
     const sink = {
-      sink: 'iotdb-thrift-sink',
+      ...sinkOf(tls),
       'sink.node-urls': address,
       'sink.format': 'tsfile',
       // The server would hold each node to 32 MB a second. The job has its own throttle.
@@ -114,6 +120,7 @@ export class Pipes {
     await this.execute(
       `create pipe if not exists ${pipe.name} with source (${spell(source)}) with sink (${spell(sink)})`,
       dialect,
+      tls?.trustStorePassword,
     );
     return pipe;
   }
@@ -125,10 +132,13 @@ export class Pipes {
     });
   }
 
-  private execute(sql: string, dialect: Dialect): Promise<void> {
+  private execute(sql: string, dialect: Dialect, password?: string): Promise<void> {
     return this.server.run((session) => {
       session.connection.silenceMs = ANSWER_MS;
-      return session.execute(sql);
+      // Within the attempt, since a job tells of each fault that it waits for.
+      return session.execute(sql).catch((error: unknown) => {
+        throw password === undefined ? error : withoutPassword(error, password);
+      });
     }, dialect);
   }
 }
@@ -149,6 +159,15 @@ function spell(attributes: Attributes): string {
     .join(', ');
 }
 
+function sinkOf(tls: PipeTls | undefined): Attributes {
+  if (!tls) return { sink: 'iotdb-thrift-sink' };
+  return {
+    sink: 'iotdb-thrift-ssl-sink',
+    'sink.ssl.trust-store-path': tls.trustStore,
+    'sink.ssl.trust-store-pwd': tls.trustStorePassword,
+  };
+}
+
 function patternOf({ dialect, databases: [database], isAll }: PipeScope): Attributes {
   if (dialect === 'tree') return { 'source.path': `${isAll ? 'root' : sqlPath(database)}.**` };
   return { 'source.database-name': isAll ? '.*' : database.replace(/[^\p{L}\p{N}_]/gu, '\\$&') };
@@ -163,6 +182,17 @@ function timesOf({ partitions: { from, to } = {} }: PipeScope): Attributes {
   };
 }
 
-function isUnreachable(error: unknown): boolean {
+function isUnreachable(error: unknown): error is ServerError {
   return isStatus(error, PIPE_STATUS.cannotCreate) && /target servers/i.test(error.message);
+}
+
+/** The server words a failure of TLS like one of the network, and adds Java's reason if it is recent enough. */
+function explainUnreachable(cause: ServerError, { address, tls }: ListenerAddress): BackupError {
+  const reason = /because: (.*)\)/s.exec(cause.failures[0].message)?.[1];
+  if (tls && reason !== undefined && !/^java\.net\./.test(reason)) {
+    const message = `the server cannot use TLS with this job's listener at ${address}: ${reason}`;
+    return new BackupError('CONNECTION', message, { hint: TLS_HINT, cause });
+  }
+  const hint = tls && reason === undefined ? `${ROUTE_HINT} ${TLS_HINT}` : ROUTE_HINT;
+  return new BackupError('CONNECTION', `the server cannot reach this job's listener at ${address}`, { hint, cause });
 }

@@ -244,12 +244,17 @@ const CHECKING = {
   verify: toggle('--verify', 'check afterwards that the target has every value of the source'),
 };
 
-const LISTENING = local({
+export const LISTENING = local({
   listen: text(
     '--listen HOST:PORT',
     'where a snapshot is received (default: a free port on the address that reaches the server)',
   ),
   advertise: text('--advertise HOST:PORT', 'that address as the server sees it, if NAT or a container lies between'),
+  listenCert: text('--listen-cert FILE', 'receive a snapshot over TLS, with this PEM certificate'),
+  listenKey: text('--listen-key FILE', "that certificate's private key"),
+  trustStore: text('--trust-store PATH', "a PKCS12 file on the server's machines that trusts that certificate"),
+  trustStorePassword: secret('', "the trust store's password"),
+  trustStorePasswordFile: text('--trust-store-password-file FILE', 'a file whose first line is that password'),
 });
 
 export const SNAPSHOT = {
@@ -436,6 +441,7 @@ export const WORKER_OPTIONS = {
 
 export type WorkerOptions = Values<typeof WORKER_OPTIONS>;
 export type ConnectionOptions = Values<typeof CONNECTION>;
+export type ListeningOptions = Values<typeof LISTENING>;
 export type FolderOptions = Values<typeof FOLDER>;
 export type FromServerOptions = Values<typeof FROM_SERVER>;
 export type FromFolderOptions = Values<typeof FROM_FOLDER>;

@@ -6,9 +6,10 @@ import { toSink } from '../../pipeline/to-sink.js';
 import { newRunId } from '../../repository/packed/names.js';
 import type { PackedSettings } from '../../repository/packed/write/packed-sink.js';
 import { dryRunSink } from '../dry-run.js';
+import { listenOptionsOf } from '../listening.js';
 import { checkOptions } from '../options/check.js';
 import { TO_REPOSITORY, type ToRepositoryOptions } from '../options/options.js';
-import { closingStore, handOver, lanesOf, listenOptionsOf } from '../resources.js';
+import { closingStore, handOver, lanesOf } from '../resources.js';
 import { noRepository, openRepositoryStore } from './open-repository.js';
 
 /** What a job knows beyond the options of its sink. */
@@ -21,12 +22,11 @@ export function toRepository(given: ToRepositoryOptions, run: RunSettings = {}):
       const options = checkOptions(TO_REPOSITORY, given);
       const { cacheDir, repo } = options;
       if (!repo) throw noRepository();
-      const snapshot = listenOptionsOf(options);
-      const settings: PackedSettings = { run: newRunId(), startedMs: Date.now(), ...run, cacheDir, snapshot };
+      const begun = { run: newRunId(), startedMs: Date.now(), ...run, cacheDir };
       const open = async (origin: Origin, context: SinkContext): Promise<Sink> =>
         handOver(await openRepositoryStore(options, context.signal, context.warn), async (store) => {
           const { checkPackedSink, openPackedSink } = await import('../../repository/packed/write/open-packed-sink.js');
-          if (snapshot) (await import('../../iotdb/pipe/addresses.js')).checkAddresses(snapshot);
+          const settings: PackedSettings = { ...begun, snapshot: await listenOptionsOf(options) };
           if (!options.dryRun) return closingStore(await openPackedSink(store, origin, settings, context), store);
           await checkPackedSink(store, settings, context);
           return closingStore(dryRunSink(context, undefined), store);

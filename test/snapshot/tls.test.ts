@@ -1,0 +1,182 @@
+import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { backupData, exportData, type ExportOptions, verifyBackup } from '@tool/backup-core';
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { inspect } from 'node:util';
+import { PipeListener } from '../../packages/backup-core/src/iotdb/pipe/listener.js';
+import { handshakeRequest } from '../../packages/backup-core/src/iotdb/pipe/pipe-protocol.js';
+import { Pipes } from '../../packages/backup-core/src/iotdb/pipe/pipes.js';
+import { secureContextOf } from '../../packages/backup-core/src/iotdb/pipe/tls.js';
+import { Server } from '../../packages/backup-core/src/iotdb/server.js';
+import { Connection } from '../../packages/backup-core/src/iotdb/wire/connection.js';
+import { structOf } from '../../packages/backup-core/src/iotdb/wire/thrift.js';
+import { condaProgram } from '../../tools/src/servers/conda.js';
+import { finish, loginOf, newFolder } from '../resilience/support.js';
+import { startWorker } from '../scale/support.js';
+import { loginFlags, startCommand } from '../support/command.js';
+import { erase, open, run } from '../support/iotdb.js';
+import { source, startIotdb, startValkey, tempFolder } from '../support/servers.js';
+import { pipeNames, writeBulk } from './support.js';
+
+const PASSWORD = `hunter2 '"\\, x`;
+const openssl = await condaProgram('openssl', 'openssl');
+const keys = tempFolder();
+const tool = (program: string, ...args: string[]) => execFileSync(program, args, { cwd: keys, stdio: 'pipe' });
+
+function newCertificate(name: string, address: string) {
+  const [listenCert, listenKey] = [join(keys, `${name}.pem`), join(keys, `${name}.key`)];
+  const key = ['-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:P-256', '-nodes', '-keyout', listenKey];
+  const subject = ['-subj', `/CN=${name}`, '-addext', `subjectAltName=IP:${address}`];
+  tool(openssl, 'req', '-x509', ...key, ...subject, '-out', listenCert);
+  return { listenCert, listenKey };
+}
+
+const trusted = newCertificate('trusted', '127.0.0.1');
+const trustStore = join(keys, 'trust.p12');
+tool(
+  'keytool',
+  '-importcert',
+  '-noprompt',
+  '-file',
+  trusted.listenCert,
+  '-keystore',
+  trustStore,
+  '-storepass',
+  PASSWORD,
+);
+const unknown = newCertificate('unknown', '127.0.0.1');
+const flagsOf = ({ listenCert, listenKey }: typeof trusted) => [
+  '--listen-cert',
+  listenCert,
+  '--listen-key',
+  listenKey,
+  '--trust-store',
+  trustStore,
+];
+
+const { listenCert: tlsCa, listenKey: serverKey } = newCertificate('server', '127.0.0.1');
+tool(
+  openssl,
+  'pkcs12',
+  '-export',
+  '-in',
+  tlsCa,
+  '-inkey',
+  serverKey,
+  '-out',
+  'server.p12',
+  '-passout',
+  'pass:throwaway',
+);
+const login = loginOf(
+  await startIotdb({
+    heap: '2g',
+    properties: { enable_thrift_ssl: true, key_store_path: join(keys, 'server.p12'), key_store_pwd: 'throwaway' },
+  }),
+);
+const { signal } = new AbortController();
+const tls = { ca: readFileSync(tlsCa, 'utf8') };
+const server = await Server.connect({ ...login, endpoints: [login], tls, patienceMs: 60_000 }, signal);
+
+beforeAll(async () => {
+  await writeBulk(server, 'root.plant', 2);
+  await run(
+    server,
+    'table: create database shop',
+    'table: create table shop.t(k string tag, v int32 field)',
+    "table: insert into shop.t(time, k, v) values (1, 'a', 7)",
+  );
+});
+afterAll(() => server.close());
+
+test('a snapshot of a server with TLS has every value, and nothing of it shows the password', async () => {
+  const home = tempFolder();
+  const folder = join(home, 'backup');
+  const job = [
+    'export',
+    ...loginFlags(login),
+    '--tls-ca',
+    tlsCa,
+    '--snapshot',
+    '--all',
+    '-f',
+    folder,
+    ...flagsOf(trusted),
+  ];
+  const env = { IOTDB_TRUST_STORE_PASSWORD: PASSWORD };
+  const { code, stdout, stderr } = await startCommand([...job, '--log-file', join(home, 'log')], { env }).ended;
+  expect([code, code === 0 || stderr]).toEqual([0, true]);
+  expect(readdirSync(join(folder, 'server-files')).length).toBeGreaterThan(1);
+  expect(await finish(verifyBackup({ ...login, tlsCa, folder }))).toMatchObject({ points: 201, notes: [] });
+  const secrets = { ...trusted, trustStore, trustStorePassword: PASSWORD };
+  const places = { repo: join(home, 'repository'), cacheDir: join(home, 'cache') };
+  expect((await finish(backupData({ ...login, tlsCa, ...secrets, ...places, snapshot: true, all: true }))).points).toBe(
+    201,
+  );
+
+  const files = readdirSync(home, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  const written = files.map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'latin1'));
+  expect([stdout, stderr, ...written].filter((text) => /hunter2|PRIVATE KEY/.test(text))).toEqual([]);
+  expect(await pipeNames(server)).toEqual([]);
+});
+
+const none = { listenCert: undefined, listenKey: undefined, trustStore: undefined };
+
+test.each<[string, ExportOptions, RegExp]>([
+  ['none of the options', none, /needs --listen-cert, --listen-key and --trust-store/],
+  ['no trust store', { trustStore: undefined }, /go together/],
+  ['no password', { trustStorePassword: undefined }, /IOTDB_TRUST_STORE_PASSWORD/],
+  ["another certificate's key", { listenKey: serverKey }, /--listen-key cannot be used/],
+  ['a certificate for another address', newCertificate('other', '10.1.2.3'), /10\.1\.2\.3, but .* to 127\.0\.0\.1/],
+  ['a certificate that is not trusted', unknown, /cannot use TLS.*PKIX/],
+  ['a wrong password', { trustStorePassword: 'hunter2-wrong' }, /cannot use TLS.*password was incorrect/],
+  ['a trust store that the server lacks', { trustStore: join(keys, 'absent') }, /cannot use TLS.*not found/],
+])('with %s, a snapshot is refused', async (_, change, reason) => {
+  const job = { ...login, tlsCa, ...trusted, trustStore, trustStorePassword: PASSWORD, snapshot: true, all: true };
+  const error = await finish(exportData({ ...job, folder: newFolder(), ...change })).catch((error) => error);
+  expect(`${error.message} ${error.hint}`).toMatch(reason);
+  expect(inspect(error, { depth: null })).not.toContain('hunter2');
+  expect(await pipeNames(server)).toEqual([]);
+});
+
+test('a job without the trust store tells a live pipe from a leftover, and can send nothing', async () => {
+  const [cert, key] = [trusted.listenCert, trusted.listenKey].map((file) => readFileSync(file, 'utf8'));
+  const tls = { cert, key, trustStore, trustStorePassword: PASSWORD };
+  const released = new AbortController();
+  const hold = () => new Promise<undefined>((_, reject) => released.signal.addEventListener('abort', reject));
+  const stalled = { piece: hold, seal: hold, abandon: async () => undefined };
+  const listener = await PipeListener.open({ host: '127.0.0.1', port: 0 }, () => stalled, secureContextOf(tls));
+  const { id, token, port } = listener;
+  const [own, other] = [await Pipes.open(server), await Pipes.open(server)];
+  const scope = { dialect: 'tree', databases: ['root.plant'], isAll: false } as const;
+  const { name } = await own.create(scope, { id, token, address: `127.0.0.1:${port}`, tls });
+  expect(JSON.stringify(await server.list('show pipes'))).not.toContain('hunter2');
+
+  const plain = await Connection.open({ host: '127.0.0.1', port }, undefined, signal);
+  const answer = await plain.call('pipeTransfer', { [-1]: handshakeRequest({ password: token }) });
+  expect(structOf(structOf(answer)[1])[1]).toBe(1806);
+
+  await other.dropLeftovers();
+  expect(await pipeNames(server)).toContain(name);
+  const closing = listener.close();
+  released.abort();
+  await closing;
+  await other.dropLeftovers();
+  expect(await pipeNames(server)).toEqual([]);
+  for (const each of [own, other, plain]) each.close();
+});
+
+test('a worker shows its own certificate, also to a server whose port has no TLS', async () => {
+  const from = await open(source);
+  await erase(from);
+  await run(from, 'insert into root.plant.d(time, v) values (1, 1)');
+  const [{ url }, home, passwordFile] = [await startValkey(), tempFolder(), join(keys, 'password')];
+  writeFileSync(passwordFile, `${PASSWORD}\n`);
+  startWorker(url, ['-f', home, ...flagsOf(unknown), '--trust-store-password-file', passwordFile]);
+  const job = { queue: url, shards: 1, snapshot: true, all: true, folder: join(home, 'backup') };
+  await expect(finish(exportData({ ...job, ...trusted }))).rejects.toThrow('does not go with --queue');
+
+  await expect(finish(exportData(job))).rejects.toThrow(/cannot use TLS.*PKIX/);
+  await erase(from);
+});
