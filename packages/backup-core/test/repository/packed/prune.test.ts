@@ -1,0 +1,131 @@
+import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from '@jest/globals';
+import { localStore, mapBatches, pruneRepository, toRepository, verifyRepository } from '../../../src/index.js';
+import { offsetsOf } from '../../../src/model/time-zone.js';
+import { reasonsToKeep, type Rules } from '../../../src/repository/packed/prune/retention.js';
+import type { StoredBackup } from '../../../src/repository/packed/stored-backups.js';
+import { withChanges } from '../../../src/stores/store.js';
+import { DAY, HOUR, letPass } from '../../support/clock.js';
+import { newKey } from '../../support/exports.js';
+import { filesIn, newFolder } from '../../support/folders.js';
+import { finish, fromBatches, range } from '../../support/memory.js';
+import { backUp, bytesIn, eventsOf, expectHolds, farm, listed, noisy, prune, statusOf } from './support.js';
+
+describe('rules', () => {
+  // Every 12 hours from Friday 1 January to Wednesday 3 March.
+  const times = range(124, 12 * HOUR, Date.parse('2027-01-01T08:00Z'));
+  const backups = times.map((finishedMs) => ({ finishedMs, isWhole: true, hasPoints: true }) as StoredBackup);
+  const kept = (rules: Partial<Rules>, isDamaged = (backup: StoredBackup) => !backup) =>
+    [...reasonsToKeep(backups, { offsetAt: offsetsOf('UTC'), nowMs: times.at(-1)! + HOUR, ...rules }, isDamaged).keys()]
+      .map(({ finishedMs }) => new Date(finishedMs).toISOString().slice(5, 13))
+      .sort();
+
+  test.each([
+    [{ keepLast: 2 }, ['03-03T08', '03-03T20']],
+    [{ keepWithinMs: 25 * HOUR }, ['03-02T20', '03-03T08', '03-03T20']],
+    [{ keepWithinMs: 1 }, ['03-03T20']],
+    [{ keepDaily: 2 }, ['03-02T20', '03-03T20']],
+    [{ keepDaily: 3, offsetAt: offsetsOf('Asia/Shanghai') }, ['03-02T08', '03-03T08', '03-03T20']],
+    [{ keepWeekly: 3 }, ['02-21T20', '02-28T20', '03-03T20']],
+    [{ keepMonthly: 9, keepLast: 2 }, ['01-31T20', '02-28T20', '03-03T08', '03-03T20']],
+  ])('%j', (rules, expected) => expect(kept(rules)).toEqual(expected));
+
+  test("a damaged backup takes no good one's place", () => {
+    expect(kept({ keepLast: 1 }, ({ finishedMs }) => finishedMs >= times.at(-2)!)).toEqual(['03-02T20', '03-03T20']);
+  });
+});
+
+test('prune needs a rule, and keeps the last good backup of each job, and the last with points', async () => {
+  const repo = newFolder();
+  const other = await backUp(farm(1, 5), { repo }, { selection: { include: ['root.farm.t0'] } });
+  await backUp(farm(2, 5), { repo });
+  const [full, empty] = [await backUp(farm(3, 5), { repo }), await backUp([], { repo })];
+  letPass(30 * DAY);
+  await expect(prune({ repo })).rejects.toThrow('needs a rule');
+  await expect(prune({ repo, keepWithin: '3M' })).rejects.toThrow('not a duration');
+  await expect(prune({ repo, keepLast: 0 })).rejects.toMatchObject({ code: 'USAGE' });
+  await expect(prune({ repo, backup: [full.id, 'none'] })).rejects.toThrow('has no backup none');
+  expect(await prune({ repo, keepWithin: '1 D' })).toMatchObject({ removedBackups: 1, keptBackups: 3 });
+  expect((await listed(repo)).map(({ id }) => id)).toEqual([other.id, full.id, empty.id]);
+});
+
+test.each([
+  ['plain', undefined],
+  ['encrypted', newKey()],
+])('prune frees the unused parts of %s packs without a key, as its dry run said', async (_, key) => {
+  const [repo, fresh, batches] = [newFolder(), newFolder(), farm(12, 16_000)];
+  const options = { encryptTo: key?.encryptTo, cacheDir: newFolder(), parallel: 1 };
+  await backUp(batches, { repo, ...options });
+  for (const left of [batches.filter((_, at) => at % 6 < 3), batches.slice(7, 9)]) {
+    expect(await backUp(left, { repo, ...options })).toMatchObject({ unchangedPoints: left.length * 16_000 });
+    const [names, before] = [filesIn(repo), bytesIn(repo)];
+    const planned = await prune({ repo, keepLast: 1, dryRun: true });
+    expect(filesIn(repo)).toEqual(names);
+    const { freedBytes } = await prune({ repo, keepLast: 1 });
+    expect(planned.freedBytes / freedBytes).toBeCloseTo(1, 2);
+    expect((before - bytesIn(repo)) / freedBytes).toBeCloseTo(1, 2);
+    await expectHolds({ repo, identity: key?.identity }, left);
+    await eventsOf(verifyRepository({ repo }));
+  }
+  await backUp(batches.slice(7, 9), { repo: fresh, ...options });
+  expect(bytesIn(repo) - bytesIn(fresh)).toBeLessThan(key ? 140_000 : 5000);
+  await backUp(batches, { repo, ...options });
+  await expectHolds({ repo, identity: key?.identity }, batches);
+});
+
+test('a backup that a prune takes for dead fails, and leaves no record', async () => {
+  const repo = newFolder();
+  await backUp(farm(1, 5), { repo });
+  const stalling = mapBatches(async (batch) => {
+    letPass(2 * HOUR);
+    await prune({ repo, keepLast: 1 });
+    return batch;
+  });
+  await expect(finish(fromBatches(farm(1, 5, 1)).pipe(stalling, toRepository({ repo })))).rejects.toThrow(
+    'took this backup for dead',
+  );
+  const { jobs } = await statusOf({ repo });
+  expect(jobs[0].runs.map(({ state, cause }) => cause ?? state)).toEqual(['good', 'KILLED']);
+});
+
+test('frequent backups do not leave ever more packs in use', async () => {
+  const repo = newFolder();
+  const batches = range(130).map((device) => noisy(device, 3));
+  for (let count = 1; count <= batches.length; count++) await backUp(batches.slice(0, count), { repo });
+  await prune({ repo, keepLast: 1 });
+  expect(filesIn(repo).length).toBeLessThan(260);
+  await expectHolds({ repo }, batches);
+});
+
+test('list and status read only names, however many backups there are', async () => {
+  const folder = newFolder();
+  for (const version of range(20)) await backUp(farm(1, 2, version), { repo: folder });
+  const store = localStore(folder);
+  const read = new Set<string>();
+  const repo = withChanges(store, { read: (name, range) => (read.add(name), store.read(name, range)) });
+  expect(await listed(repo)).toHaveLength(20);
+  await statusOf({ repo });
+  // The latest record and its index name the server.
+  expect(read.size).toBe(2);
+});
+
+test('status fails when the last good backup is too old, and writes metrics that others can read either way', async () => {
+  const [repo, metricsFile] = [newFolder(), newFolder()];
+  const metrics = () => readFileSync(metricsFile, 'utf8');
+  expect(await statusOf({ repo, metricsFile })).toMatchObject({ code: 'USAGE' });
+  expect(metrics()).toContain(`iotdb_backup_healthy{repo="${repo}"} 0\n`);
+  const { job } = await backUp(farm(1, 5), { repo });
+  letPass(25 * HOUR);
+  expect(await statusOf({ repo, maxAge: '26h', metricsFile })).toMatchObject({ isHealthy: true, code: undefined });
+  expect(metrics()).toContain(`iotdb_backup_backups{repo="${repo}",job_id="${job}"} 1\n`);
+  expect(statSync(metricsFile).mode & 0o044).toBe(0o044 & ~process.umask());
+  letPass(2 * HOUR);
+  expect(await statusOf({ repo, maxAge: '26h', metricsFile })).toMatchObject({ isHealthy: false, code: 'OVERDUE' });
+  expect(metrics()).toContain(`iotdb_backup_healthy{repo="${repo}"} 0\n`);
+  expect(await statusOf({ repo, metricsFile: join(metricsFile, 'inside') })).toMatchObject({ code: 'STORAGE' });
+  expect(await eventsOf(pruneRepository({ repo, keepLast: 1 }))).toMatchObject([
+    { reasons: ['last'] },
+    { freedBytes: 0 },
+  ]);
+});
