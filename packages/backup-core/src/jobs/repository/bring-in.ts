@@ -12,7 +12,6 @@ import { type Checked, only } from '../options/check.js';
 import { BACKUP_OPTIONS, type BackupOptions, SELECTION, TO_REPOSITORY } from '../options/options.js';
 import { handOver, openFolder } from '../resources.js';
 import { fromFolder } from '../sources.js';
-import { NO_KEYS } from './open-repository.js';
 import { toRepository } from './to-repository.js';
 
 type Options = Checked<BackupOptions>;
@@ -78,7 +77,7 @@ async function bringOne(options: Options, backup: Backup): Promise<Observable<Jo
   };
   const source = fromFolder({
     ...only({ ...SELECTION, allowUnmatched: BACKUP_OPTIONS.allowUnmatched }, options),
-    ...NO_KEYS,
+
     folder: backup.store,
   });
   return source.pipe(stagesOf(options), toRepository(only(TO_REPOSITORY, options), settings));

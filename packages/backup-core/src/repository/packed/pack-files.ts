@@ -76,10 +76,10 @@ export class PackFiles {
   /** Writes the next generation of a pack, with only these bytes, and gives its size. The caller deletes the old one. */
   async trim(pack: StoredPack, trimmed: NonNullable<PackFooter['trimmed']>, signal: AbortSignal): Promise<number> {
     const generation = Math.max(Date.now(), (parsePackFile(pack.file.slice(PACKS.length + 1))?.generation ?? 0) + 1);
-    const before = this.writtenBytes;
+    const file = `${pack.name}.${generation}`;
     // New checksums must not be put on damaged bytes.
     await drain(this.checkedBytes(pack, signal));
-    const writer = await this.create(`${pack.name}.${generation}`, pack.name, { size: pack.size, trimmed });
+    const writer = await this.create(file, pack.name, { size: pack.size, trimmed });
     try {
       let position = 0;
       const wanted = placesInFile(pack, trimmed.stored);
@@ -94,7 +94,7 @@ export class PackFiles {
       throw error;
     }
     await this.root.sync();
-    return this.writtenBytes - before;
+    return (await readPackFooter(this.root, file, pack.name)).fileBytes;
   }
 
   private async *checkedBytes(pack: StoredPack, signal: AbortSignal): AsyncGenerator<Buffer> {

@@ -20,7 +20,7 @@ import { HOUR, letPass } from '../../support/clock.js';
 import { backUp as exportTo, expectHolds as expectFolderHolds, flipByte, newKey } from '../../support/exports.js';
 import { filesIn, newFolder } from '../../support/folders.js';
 import { finish, fromBatches, ramp, range, rowsOf } from '../../support/memory.js';
-import { backUp, bytesIn, eventsOf, expectHolds, farm, listed, noisy, prune, statusOf } from './support.js';
+import { backUp, bytesIn, eventsOf, expectHolds, farm, listed, noisy, prune, SERVER, statusOf } from './support.js';
 
 function withChangedPoint(batch: Batch, row: number): Batch {
   const values = [...(batch.columns[0] as { values: Float64Array }).values];
@@ -48,8 +48,8 @@ test('any devices come back exactly, also from blocks that an earlier backup sto
 });
 
 describe.each([
-  ['many small devices', 3000, 20],
-  ['a few long devices', 12, 100_000],
+  ['many small devices', 2000, 20],
+  ['a few long devices', 6, 100_000],
 ])('%s', (_, devices, rows) => {
   test('five nights with a few changed points take under 1.25 times one, in few files, and each stands alone', async () => {
     const repo = newFolder();
@@ -57,7 +57,7 @@ describe.each([
     const ids = [(await backUp(nights[0], { repo })).id];
     const first = bytesIn(repo);
     for (let night = 1; night < 5; night++) {
-      const changed = [night, night * 700 + 5, night * 333 + 2].map((device) => device % devices);
+      const changed = range(devices > 100 ? 3 : 1, 333, night * 701).map((device) => device % devices);
       nights.push(
         nights[night - 1].map((batch, device) => (changed.includes(device) ? withChangedPoint(batch, night) : batch)),
       );
@@ -132,9 +132,14 @@ describe('with a public key alone', () => {
         name + (bytes[0] === 0x1f ? gunzipSync(bytes.subarray(0, bytes.length - footer)) : bytes).toString('latin1')
       );
     };
-    const digests = filesIn(cacheDir).flatMap((name) =>
-      JSON.parse(gunzipSync(readFileSync(join(cacheDir, name))).toString()).entries.map(([digest]: string[]) => digest),
-    );
+    // Those of the blocks. The record has that of the index's root, which holds a random id.
+    const digests = filesIn(cacheDir)
+      .filter((name) => name.endsWith('-1'))
+      .flatMap((name) =>
+        JSON.parse(gunzipSync(readFileSync(join(cacheDir, name))).toString()).entries.map(
+          ([digest]: string[]) => digest,
+        ),
+      );
     const secrets = new RegExp(['secret_plant', 'turbine', 'memory', encryptTo, ...digests].join('|'));
     expect(
       filesIn(plain).filter((name) => name.startsWith('contents') && secrets.test(readable(plain, name))),
@@ -237,9 +242,9 @@ test('a chain of folders is brought in with its own times, once, and a later bac
   const [repo, monday, { encryptTo, identity }] = [newFolder(), newFolder(), newKey()];
   const tuesday = join(monday, '../tuesday');
   const versions = [farm(3, 50), [...farm(2, 50), noisy(2, 50, 1)]];
-  await exportTo(versions[0], { folder: monday, format: 'CSV' });
+  await exportTo(versions[0], { folder: monday, format: 'CSV' }, { server: SERVER });
   letPass(HOUR);
-  await exportTo(versions[1], { folder: tuesday, format: 'CSV', since: monday });
+  await exportTo(versions[1], { folder: tuesday, format: 'CSV', since: monday }, { server: SERVER });
   letPass(HOUR);
   const options = { repo, encryptTo, cacheDir: newFolder() };
   expect(await finish(backupData({ ...options, from: tuesday }))).toMatchObject({

@@ -91,10 +91,10 @@ test('a backup that a prune takes for dead fails, and leaves no record', async (
 
 test('frequent backups do not leave ever more packs in use', async () => {
   const repo = newFolder();
-  const batches = range(130).map((device) => noisy(device, 3));
+  const batches = range(70).map((device) => noisy(device, 3));
   for (let count = 1; count <= batches.length; count++) await backUp(batches.slice(0, count), { repo });
   await prune({ repo, keepLast: 1 });
-  expect(filesIn(repo).length).toBeLessThan(260);
+  expect(filesIn(repo).length).toBeLessThan(batches.length);
   await expectHolds({ repo }, batches);
 });
 

@@ -24,10 +24,14 @@ import { plainBatch } from '../../support/arbitraries.js';
 import { filesIn } from '../../support/folders.js';
 import { finish, fromBatches, ramp, range, rowsOf } from '../../support/memory.js';
 
+export const SERVER = { address: 'memory', version: '2.0.12', identity: 'the id of a cluster' };
+
 export const eventsOf = <T>(job: Observable<T>) => lastValueFrom(job.pipe(toArray()));
 
 export async function backUp(batches: Batch[], options: ToRepositoryOptions, origin: Partial<Origin> = {}) {
-  const summary = await finish(fromBatches(batches, { pageRows: 20_000, ...origin }).pipe(toRepository(options)));
+  const summary = await finish(
+    fromBatches(batches, { pageRows: 20_000, server: SERVER, ...origin }).pipe(toRepository(options)),
+  );
   return { ...summary, id: summary.backup! };
 }
 

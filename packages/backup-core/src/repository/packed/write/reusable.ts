@@ -19,7 +19,7 @@ const OPENS_AT_ONCE = 16;
 /** Each backup reads back this much of what it means to use again, so a small repository is checked whole. */
 const CHECKED_BYTES = 32 << 20;
 /** Frequent backups leave many packs of which little is in use. Past this many, their blocks are stored again, together. */
-const MOST_THIN_PACKS = 200;
+const MOST_THIN_PACKS = 64;
 const THIN_BYTES = 256 << 10;
 
 /** Whose backup is about to be written. */
@@ -41,8 +41,11 @@ export async function wantedBy(repository: PackedRepository, subject: BackupSubj
   const records = await listRecords(root);
   const bases = basesOf(records, subject);
   const wanted = new UsedBytes();
-  for (const record of bases) wanted.addAll((await readRecord(root, record).catch(unlessCode('DAMAGED')))?.uses ?? {});
   const own = bases.filter(({ job, kind }) => job === subject.job && kind === subject.kind);
+  for (const record of bases) {
+    const uses = (await readRecord(root, record).catch(unlessCode('DAMAGED')))?.uses ?? {};
+    wanted.addAll(own.includes(record) ? withoutManyThinPacks(uses, subject.kind) : uses);
+  }
   const lastRun =
     own
       .map(({ run }) => run)
@@ -56,6 +59,14 @@ export async function wantedBy(repository: PackedRepository, subject: BackupSubj
     if (run > lastRun && !finished.has(run)) wanted.addAll({ [pack]: ALL_BYTES });
   }
   return wanted.toUses();
+}
+
+/** A snapshot would have to fetch its files again, so it gathers only its index. */
+function withoutManyThinPacks(uses: Uses, kind: RecordName['kind']): Uses {
+  const isIndex = (pack: string): boolean => isTwin(pack) || twinOf(pack) in uses;
+  const isThin = (pack: string): boolean => bytesIn(uses[pack]) < THIN_BYTES && (kind === 'rows' || isIndex(pack));
+  if (Object.keys(uses).filter(isThin).length <= MOST_THIN_PACKS) return uses;
+  return Object.fromEntries(Object.entries(uses).filter(([pack]) => !isThin(pack)));
 }
 
 /** For each job and kind of the same server: the record that was written last, of this shard or else of each shard. */
@@ -81,8 +92,7 @@ export async function findReusable(
   context: JobContext,
 ): Promise<Reusable> {
   const present = await soundRanges(repository, wanted, contentsFiles, context);
-  const isThin = (pack: string): boolean => bytesIn(present.get(pack) ?? []) < THIN_BYTES;
-  const gathersThin = [...present.keys()].filter(isThin).length > MOST_THIN_PACKS;
+
   const holds = ({ pack, offset, length }: PackedPlace): boolean =>
     present.has(pack) && holdsRange(present.get(pack) ?? [], { start: offset, end: offset + length });
   const table = new DigestTable();
@@ -97,7 +107,7 @@ export async function findReusable(
         const place = parseInnerFile(file.name);
         if (place && holds(place)) serverFiles.push({ file, notedIn: pack });
       }
-      if (!contents || (gathersThin && isThin(pack))) continue;
+      if (!contents) continue;
       for (const [digest, offset, length, crc32] of contents.entries) {
         const place = { pack, offset, length, crc32 };
         if (holds(place) && (!contents.hasTwin || holds({ ...place, pack: twinOf(pack) }))) table.add(digest, place);
