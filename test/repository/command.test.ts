@@ -75,9 +75,10 @@ test("the manual's nightly command backs up, and a deleted turbine comes back fr
 test('a backup and a prune that are killed are finished by the same command, which also clears up', async () => {
   const repo = newRepository();
   await succeed(...backingUp(repo));
+  await succeed(...backingUp(repo));
   await writePoint();
   await crashAt(/create .*backups\/\d/, backingUp(repo));
-  expect((await succeed('status', '--repo', repo)).stdout).toMatch(/Runs +#x\n[^]*failed +KILLED/);
+  expect((await succeed('status', '--repo', repo)).stdout).toMatch(/Runs +##x\n[^]*failed +KILLED/);
   await crashAt(/delete .*packs\//, backingUp(repo, '--keep-last', '1'));
   const { stdout } = await succeed(...backingUp(repo, '--keep-last', '1'));
   expect(stdout).toMatch(/(\d+) points, .* \1 points unchanged.*1 old backup removed/);

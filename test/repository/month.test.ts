@@ -14,7 +14,7 @@ import { source, startS3, target, tempFolder } from '../support/servers.js';
 
 const [from, to] = [await open(source), await open(target)];
 const { endpoint, region, credentials, bucket } = await startS3();
-const repo = await s3Store(`s3://${bucket}/month`, { endpoint, region, credentials });
+const repo = await s3Store(`s3://${bucket}/month`, { s3Endpoint: endpoint, region, credentials });
 afterThisFile(() => repo.close?.());
 const key = newKey();
 

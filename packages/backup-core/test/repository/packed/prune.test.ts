@@ -10,7 +10,7 @@ import { DAY, HOUR, letPass } from '../../support/clock.js';
 import { newKey } from '../../support/exports.js';
 import { filesIn, newFolder } from '../../support/folders.js';
 import { finish, fromBatches, range } from '../../support/memory.js';
-import { backUp, bytesIn, eventsOf, expectHolds, farm, listed, noisy, prune, statusOf } from './support.js';
+import { backUp, bytesIn, eventsOf, expectHolds, farm, listed, noisy, prune, SERVER, statusOf } from './support.js';
 
 describe('rules', () => {
   // Every 12 hours from Friday 1 January to Wednesday 3 March.
@@ -82,9 +82,9 @@ test('a backup that a prune takes for dead fails, and leaves no record', async (
     await prune({ repo, keepLast: 1 });
     return batch;
   });
-  await expect(finish(fromBatches(farm(1, 5, 1)).pipe(stalling, toRepository({ repo })))).rejects.toThrow(
-    'took this backup for dead',
-  );
+  await expect(
+    finish(fromBatches(farm(1, 5, 1), { server: SERVER }).pipe(stalling, toRepository({ repo }))),
+  ).rejects.toThrow('took this backup for dead');
   const { jobs } = await statusOf({ repo });
   expect(jobs[0].runs.map(({ state, cause }) => cause ?? state)).toEqual(['good', 'KILLED']);
 });
