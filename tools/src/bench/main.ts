@@ -40,7 +40,7 @@ async function benchmark(lab: Lab, options: Options): Promise<void> {
   let rateHeld = NaN;
   for (const workload of options.workloads) {
     const isFirst = workload === options.workloads[0];
-    if (!isFirst && !options.cases.has('export') && !options.cases.has('import')) break;
+    if (!isFirst && !(['export', 'import', 'repository'] as const).some((each) => options.cases.has(each))) break;
     const trial = await openTrial(lab, workload);
     if (isFirst) {
       // Warms the target.

@@ -4,7 +4,7 @@ import { DEFAULT_ACCOUNT, type Login } from '../servers/iotdb.js';
 import { type Workload, WORKLOAD_NAMES, workloadOf } from './workloads.js';
 
 const FORMATS = ['LZ4', 'GZIP', 'CSV', 'SNAPPY', 'SQL', 'TSFILE', 'JSON', 'AVRO', 'PARQUET'] as const;
-const CASES = ['export', 'import', 'verify', 'encrypted', 'snapshot', 'live'] as const;
+const CASES = ['export', 'import', 'repository', 'verify', 'encrypted', 'snapshot', 'live'] as const;
 
 export type Format = (typeof FORMATS)[number];
 

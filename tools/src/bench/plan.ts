@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { encodeKey } from '../../../packages/backup-core/dist/stores/age/bech32.js';
 import type { Format, Options } from './options.js';
 import { floor, officialExport, officialImport, type PeerFormat } from './peers.js';
+import { repositoryJobs } from './repository.js';
 import { snapshotJobs } from './snapshot.js';
 import { ours, type Trial } from './trial.js';
 import type { WorkloadName } from './workloads.js';
@@ -51,7 +52,7 @@ async function encryptedJobs(trial: Trial, runs: number): Promise<void> {
     await trial.import('LZ4 encrypted', runs, '--identity', identity);
 }
 
-/** All the timed commands of a workload. Only the first workload has those beyond export and import. */
+/** All the timed commands of a workload. Only the first workload has those beyond export, import and the repository. */
 export async function runJobs(trial: Trial, options: Options): Promise<void> {
   const { cases, runs } = options;
   const has = (extra: 'verify' | 'encrypted' | 'snapshot'): boolean =>
@@ -71,6 +72,7 @@ export async function runJobs(trial: Trial, options: Options): Promise<void> {
       await trial.measure({ name: `verify ${format}`, runs: options.otherRuns, command });
     }
   }
+  if (cases.has('repository')) await repositoryJobs(trial, runs, trial.workload === options.workloads[0]);
   if (has('encrypted')) await encryptedJobs(trial, runs);
   if (has('snapshot')) await snapshotJobs(trial, runs, options.peers);
   if (options.peers) await peerJobs(trial, options);

@@ -1,5 +1,6 @@
 import type { Options } from './options.js';
 import { decimal, type Figures, type Report } from './report.js';
+import { MANY_BACKUPS } from './repository.js';
 
 /** What is compared, what was measured (NaN without its figures), and the bound that it must keep. */
 type Target = readonly [label: string, measured: number, unit: string, bound?: Bound];
@@ -73,6 +74,12 @@ function targetsOf(all: ReadonlyMap<string, Figures>, options: Options, rateHeld
       '%',
       ['under', 5],
     ],
+    ...['list', 'status'].map((verb): Target => [
+      `${verb} of ${MANY_BACKUPS} backups`,
+      figure(`${first}: ${verb} of ${MANY_BACKUPS} backups`),
+      ' s',
+      ['under', 1],
+    ]),
     ...['export', 'import'].flatMap((verb): Target[] => [
       [`${verb} table: time over fleet's`, best('table', verb) / best('fleet', verb), '×'],
       [`encrypted ${verb}: time over plain`, ratio(`${verb} LZ4 encrypted`, `${verb} LZ4`), '×'],

@@ -133,7 +133,11 @@ export async function ofBackup(
       'Use --rename to move things.',
     );
   const selection = selectionFromBackup(backup, options, settings.nowMs);
-  const source = await openBackupSource(backup, selection, { ...context, withExpired: settings.withExpired });
+  const source = await openBackupSource(backup, selection, {
+    ...context,
+    withExpired: settings.withExpired,
+    skipsDamaged: options.skipDamaged,
+  });
   return checked(source, selection, backupContents(backup, context.signal), context.warn);
 }
 

@@ -26,6 +26,8 @@ export interface Origin {
   readonly selection: History;
   /** The user could not see all of the server, and accepted that. */
   readonly onlyVisible?: boolean;
+  /** Rows that could not be read are left out, so the lack of a row says nothing. */
+  readonly skipsDamaged?: boolean;
   /** The user accepts a choice that matches nothing, even in place of a backup. */
   readonly allowsUnmatched?: boolean;
   /** Only of an encrypted source: makes a folder safe for its rows, by encrypting it for the same keys. */

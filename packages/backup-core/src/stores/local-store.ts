@@ -11,6 +11,7 @@ const CHUNK_BYTES = 1 << 20;
 const PRIVATE_FILE = 0o600;
 const PRIVATE_FOLDER = 0o700;
 const SYNCS_AT_ONCE = 16;
+const MOST_OPENS = 5;
 /** Up to this size a call to the page cache is made directly: handing it to a thread costs more than the call. */
 const DIRECT_BYTES = 64 * 1024;
 /** How network shares say that they have no way to sync a folder. */
@@ -169,12 +170,14 @@ class LocalStore implements Store {
 
   private openNew(file: string): number {
     this.unsyncedFolders.add(path.dirname(file));
-    try {
-      return fs.openSync(file, 'w', PRIVATE_FILE);
-    } catch (error) {
-      if (systemCodeOf(error) !== 'ENOENT') throw error;
-      this.makeFolder(path.dirname(file));
-      return fs.openSync(file, 'w', PRIVATE_FILE);
+    // Another process removes the folder again if it deletes the last file there.
+    for (let tries = 1; ; tries++) {
+      try {
+        return fs.openSync(file, 'w', PRIVATE_FILE);
+      } catch (error) {
+        if (systemCodeOf(error) !== 'ENOENT' || tries === MOST_OPENS) throw error;
+        this.makeFolder(path.dirname(file));
+      }
     }
   }
 

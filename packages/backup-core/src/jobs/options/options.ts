@@ -102,6 +102,10 @@ export const BACKUP_CHOICE = {
   ...JOB_ID,
 };
 
+const SALVAGE = {
+  skipDamaged: toggle('--skip-damaged', 'leave out, with a warning, the rows of a backup that cannot be read'),
+};
+
 const MOST_KEPT = 1_000_000;
 
 export const RETENTION = {
@@ -278,6 +282,7 @@ export const FROM_SERVER = { ...CONNECTION, ...SELECTION, ...MATCHING, ...SERVER
 export const FROM_FOLDER = {
   ...FOLDER,
   backup: BACKUP_CHOICE.backup,
+  ...SALVAGE,
   ...SELECTION,
   ...MATCHING,
   ...FOLDER_SOURCE,
@@ -285,7 +290,7 @@ export const FROM_FOLDER = {
 };
 const TO_ROWS = { ...FOLDER, ...FOLDER_SINK, ...WRITING, ...RUN };
 export const TO_FOLDER = { ...TO_ROWS, ...SNAPSHOT };
-export const FROM_REPOSITORY = { ...REPOSITORY, ...BACKUP_CHOICE, ...SELECTION, ...MATCHING };
+export const FROM_REPOSITORY = { ...REPOSITORY, ...BACKUP_CHOICE, ...SALVAGE, ...SELECTION, ...MATCHING };
 export const TO_REPOSITORY = {
   ...REPOSITORY,
   encryptTo: FOLDER_SINK.encryptTo,
@@ -330,6 +335,7 @@ export const IMPORT_OPTIONS = {
   ...CONNECTION,
   ...FOLDER,
   ...BACKUP_CHOICE,
+  ...SALVAGE,
   ...SELECTION,
   ...MATCHING,
   ...RENAMING,

@@ -48,7 +48,7 @@ export class SnapshotReader {
     await this.checkFilesOf(stored, times);
     const entries = stored.flatMap((entry) => (entry.roster ? [entry, entry.roster] : [entry]));
     const starts = entries.map(({ chosen }): Start => (chosen.kind === 'roster' ? 'skip' : undefined));
-    const rows = new SnapshotRows(this.all, this.selection.withTimes(times), false);
+    const rows = new SnapshotRows(this.all, this.selection.withTimes(times), {});
     yield* rows.read(entries, { starts, signal: this.signal });
   }
 

@@ -72,4 +72,5 @@ export async function readPackFooter(store: Store, file: string, name: string): 
   return { ...footer, file, fileBytes };
 }
 
-export const REPOSITORY_DAMAGE_HINT = '"iotdb-backup verify --repo" names the backups that this affects.';
+export const REPOSITORY_DAMAGE_HINT =
+  '"iotdb-backup verify --repo" names the backups that this affects, and --skip-damaged restores the rest of one.';

@@ -13,6 +13,7 @@ import type { Backup } from './backup.js';
 import { readBlocks } from './block-reader.js';
 import { chosenEntries, type ChosenEntry } from './chosen-entries.js';
 import { checkFile, checkSize } from './integrity.js';
+import { findSoundBlocks } from './skip-damage.js';
 
 /** A manifest up to this size is parsed once. A larger one is streamed for each pass. */
 const REMEMBERED_BYTES = 12 << 20;
@@ -24,15 +25,16 @@ export async function openBackupSource(
   selection: Selection,
   reading: BackupReading,
 ): Promise<Source & TaskSource<BackupTask>> {
-  const { signal, warn } = reading;
+  const { signal, warn, skipsDamaged = false } = reading;
   for (const part of backup.parts) {
     await part.checkCommonFiles();
     await part.checkChain();
   }
+  const isSound = skipsDamaged ? await findSoundBlocks(backup, selection, reading) : undefined;
   const isSmall = sumOf(backup.parts, ({ manifestBytes }) => manifestBytes) <= REMEMBERED_BYTES;
-  const remembered = isSmall ? await collect(chosenEntries(backup, selection, signal)) : undefined;
+  const remembered = isSmall ? await collect(chosenEntries(backup, selection, signal, isSound)) : undefined;
   const entries = (): AsyncIterable<ChosenEntry> | Iterable<ChosenEntry> =>
-    remembered ?? chosenEntries(backup, selection, signal);
+    remembered ?? chosenEntries(backup, selection, signal, isSound);
   const entities = async function* (): AsyncGenerator<Entity> {
     for await (const { chosen } of entries()) yield chosen;
   };
@@ -43,7 +45,7 @@ export async function openBackupSource(
     signal.throwIfAborted();
     totals.entities++;
     totals.points += entry.chosen.extent?.points ?? 0;
-    return checkEntry(entry, checked);
+    return skipsDamaged ? Promise.resolve() : checkEntry(entry, checked);
   });
   const catalog = await selectCatalog(await backup.catalog(), selection, entities());
   selection.checkMatched(warn);
@@ -59,6 +61,7 @@ export async function openBackupSource(
     startedMs: Date.parse(backup.started),
     finishedMs: Date.parse(backup.finished),
     onlyVisible: backup.onlyVisible,
+    skipsDamaged,
     allowsUnmatched: selection.allowsUnmatched,
     encrypt: encryptionForReaders(backup.store),
     catalog,

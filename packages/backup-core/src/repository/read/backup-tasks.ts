@@ -13,6 +13,8 @@ const TASK = { entities: 200, series: 2000, points: 1_000_000 };
 export interface BackupReading extends JobContext {
   /** Also give the points in a snapshot's files that were past their TTL when it was taken. */
   readonly withExpired?: boolean | undefined;
+  /** Leave out, with a warning, the rows that cannot be read. */
+  readonly skipsDamaged?: boolean | undefined;
 }
 
 export interface BackupTask extends Task {

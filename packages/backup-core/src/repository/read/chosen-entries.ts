@@ -26,11 +26,16 @@ export async function* chosenEntries(
   backup: Pick<Backup, 'entries'>,
   selection: Selection,
   signal: AbortSignal,
+  isSound?: (entry: BackupEntry, block: BlockRecord) => boolean,
 ): AsyncGenerator<ChosenEntry> {
   for await (const entry of backup.entries(selection.wantsStructure || selection.looksAtLabels)) {
     signal.throwIfAborted();
     const narrowed = selection.entity(entry.entity);
-    if (narrowed) yield withChosenTimes(entry, narrowed, selection.times);
+    if (!narrowed) continue;
+    const record = isSound
+      ? { ...entry.record, blocks: entry.record.blocks.filter((block) => isSound(entry, block)) }
+      : entry.record;
+    yield withChosenTimes({ ...entry, record }, narrowed, selection.times);
   }
 }
 

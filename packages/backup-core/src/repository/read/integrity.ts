@@ -4,7 +4,8 @@ import type { Store } from '../../stores/store.js';
 import { drain } from '../../util/async.js';
 import { damaged, hasCode, unlessCode } from '../../util/errors.js';
 
-export const DAMAGE_HINT = 'Use another copy of the backup. "iotdb-backup verify" names all that is damaged.';
+export const DAMAGE_HINT =
+  'Use another copy of the backup, or --skip-damaged for the rest of this one. "iotdb-backup verify" names all that is damaged.';
 
 /** Hashes as much of a file as its record speaks of, so that writing can go on from there. */
 export async function hashStart(store: Store, { name, size }: FileRecord): Promise<Hash> {

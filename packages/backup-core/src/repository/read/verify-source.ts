@@ -78,7 +78,11 @@ export async function openVerifySource(backup: Backup, warn: Warn, looksForStray
     await part.checkChain();
     seen.set(locationOf(part.store, MANIFEST), Promise.resolve(true));
     for (const file of part.trailer.files) await look(part.store, file);
-    for (const file of await part.serverFiles()) await look((await part.holderOf(file)).store, file);
+    for (const file of await part.serverFiles()) {
+      const { store } = await part.holderOf(file);
+      if (part.checksWholeFiles) await look(store, file);
+      else for (const each of [file, file.deletions ?? []].flat()) await noting(() => checkFile(store, each));
+    }
   }
   return {
     origin,

@@ -13,7 +13,7 @@ import type { Selection } from '../../selection/selection.js';
 import type { RowChoice } from '../../tsfiles/merged-reader.js';
 import type { LocatedEntities, ServerFileSet } from '../../tsfiles/server-file-set.js';
 import { damaged } from '../../util/errors.js';
-import { readEntries } from '../read/backup-tasks.js';
+import { type BackupReading, readEntries } from '../read/backup-tasks.js';
 import type { ChosenEntry } from '../read/chosen-entries.js';
 
 /** The rows of a snapshot as its server would have given them: its TsFiles, merged with the blocks that complete them. */
@@ -21,7 +21,7 @@ export class SnapshotRows {
   constructor(
     private readonly files: ServerFileSet,
     private readonly selection: Selection,
-    private readonly withExpired: boolean,
+    private readonly reading: Pick<BackupReading, 'withExpired' | 'skipsDamaged'>,
   ) {}
 
   /** A table's roster is among the entries if the table is. */
@@ -52,7 +52,7 @@ export class SnapshotRows {
     choice: RowChoice,
     { located, signal }: Reading,
   ): AsyncIterable<Batch> {
-    const expiredBefore = this.withExpired ? undefined : entry.record.extent?.expiredBefore;
+    const expiredBefore = this.reading.withExpired ? undefined : entry.record.extent?.expiredBefore;
     const times = intersect(this.selection.times, between(BigInt(expiredBefore ?? MIN_TIME), MAX_TIME));
     const ofFiles = located.reader.read(entity, located.holdings.get(entity.name) ?? [], { ...choice, times });
     if (entry.blocks.length === 0) return ofFiles;
@@ -119,7 +119,7 @@ export class SnapshotRows {
     const { times, tags } = this.selection;
     const isWhole = !after && isAllTime(times) && tags.length === 0 && chosen.columns.length === entity.columns.length;
     const least = isWhole && record.extent?.expiredBefore === undefined ? (record.extent?.least ?? 0) : 0;
-    if (points < least)
+    if (points < least && !this.reading.skipsDamaged)
       throw damaged(`${entity.name} has ${points} points in the snapshot's files, and should have ${least} or more`);
   }
 }

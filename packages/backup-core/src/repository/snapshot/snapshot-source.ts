@@ -8,9 +8,11 @@ import type { Selection } from '../../selection/selection.js';
 import { mayHoldTimes } from '../../tsfiles/server-file-set.js';
 import { inLanes } from '../../util/async.js';
 import { sumOf } from '../../util/collections.js';
+import { unlessCode } from '../../util/errors.js';
 import { type BackupReading, type BackupTask, entriesOfTask } from '../read/backup-tasks.js';
 import type { Backup } from '../read/backup.js';
 import type { ChosenEntry } from '../read/chosen-entries.js';
+import { describeServerFile } from '../read/skip-damage.js';
 import { fileSetOf, SnapshotFile } from './snapshot-files.js';
 import { SnapshotRows } from './snapshot-rows.js';
 
@@ -36,8 +38,9 @@ export async function withServerFiles(
   backup: Backup,
   selection: Selection,
   chosen: () => Entries,
-  { signal, withExpired = false }: BackupReading,
+  reading: BackupReading,
 ): Promise<TaskSource<BackupTask>> {
+  const { signal, withExpired = false, skipsDamaged = false } = reading;
   const all = await SnapshotFile.allOf(backup);
   const surveys = await surveyDatabases(backup, all, chosen(), selection, withExpired);
   const surveyOf = ({ record }: SnapshotFile): DatabaseSurvey => surveys.get(record.database) as DatabaseSurvey;
@@ -46,20 +49,42 @@ export async function withServerFiles(
     const { entities, wholeEntities } = surveyOf(file);
     return wholeEntities === entities && covers(selection.times, { first: BigInt(first), last: BigInt(last) });
   };
-  const needed = all.filter((file) => surveyOf(file).isChosen && mayHoldTimes(file.record, selection.times));
-  await inLanes(needed, CHECKS_AT_ONCE, (file) => file.check(isReadWhole(file), signal));
+  const wanted = all.filter((file) => surveyOf(file).isChosen && mayHoldTimes(file.record, selection.times));
+  const needed = skipsDamaged ? await soundFiles(wanted, backup, reading) : wanted;
+  if (!skipsDamaged) await inLanes(needed, CHECKS_AT_ONCE, (file) => file.check(isReadWhole(file), signal));
 
   const devices = new Map([...surveys].map(([name, survey]) => [name, survey.devices]));
-  const rows = new SnapshotRows(fileSetOf(needed, devices, isReadWhole), selection, withExpired);
+  const rows = new SnapshotRows(fileSetOf(needed, devices, isReadWhole), selection, { withExpired, skipsDamaged });
   const databases = [...surveys].flatMap(([name, { entities, leastPoints }]): StoredDatabase[] => {
     const files = all.filter(({ record }) => record.database === name);
-    return entities > 0 && files.every(isReadWhole) ? [{ name, entities, leastPoints, files }] : [];
+    return entities > 0 && !skipsDamaged && files.every(isReadWhole) ? [{ name, entities, leastPoints, files }] : [];
   });
   return {
     ...blocks,
     read: (task, request) => rows.read(entriesOfTask(backup, task), request),
     shortcut: { files: { kind: 'stored', databases }, readRest: (task, request) => blocks.read(task, request) },
   };
+}
+
+/** A file that may overwrite others takes its time partition along, or older values would stand in for its own. */
+async function soundFiles(
+  files: readonly SnapshotFile[],
+  { header }: Backup,
+  { signal, warn }: BackupReading,
+): Promise<SnapshotFile[]> {
+  const lost = new Set<SnapshotFile>();
+  await inLanes(files, CHECKS_AT_ONCE, (file) =>
+    file.check(true, signal).catch((error: unknown) => {
+      unlessCode('DAMAGED')(error);
+      lost.add(file);
+    }),
+  );
+  const partitionOf = ({ record }: SnapshotFile): string => `${record.region} ${record.partition}`;
+  const spoilt = new Set([...lost].filter(({ record }) => !record.isSequence).map(partitionOf));
+  for (const file of files) if (spoilt.has(partitionOf(file))) lost.add(file);
+  for (const { record } of lost)
+    warn('DAMAGED_FILE', `left out as damaged: ${describeServerFile(record, header.settings.precision)}`);
+  return files.filter((file) => !lost.has(file));
 }
 
 async function surveyDatabases(

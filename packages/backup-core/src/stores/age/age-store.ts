@@ -32,15 +32,18 @@ class AgeStore implements Store {
     private readonly unencrypted: Store,
     private readonly keyring: Keyring,
     private readonly folder: string,
+    readers: Keys = keyring.readers,
   ) {
     this.location = unencrypted.location;
+    // What is set aside from a shared folder opens with the job's own keys, and not with those that they unwrap there.
+    const shared = (store: Store, keys: Keys): Store => new AgeStore(store, new Keyring(store, keys), '.', readers);
     this.encryption = {
       beneath: unencrypted,
       readingBack: () => new AgeStore(unencrypted, keyring.readingBack(), folder),
-      forReaders: (store) => ageStore(store, keyring.readers),
+      forReaders: (store) => ageStore(store, readers),
       hasIdentity: keyring.hasIdentity,
       shared: async (keyFolder, isWriting) =>
-        (await import('./shared-keys.js')).openSharedKeys(keyFolder, ageStore, keyring.given, isWriting),
+        (await import('./shared-keys.js')).openSharedKeys(keyFolder, shared, keyring.given, isWriting),
       keepsKeyInFolder: keyring.keepsKeyInFolder,
     };
   }

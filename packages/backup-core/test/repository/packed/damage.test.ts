@@ -55,6 +55,7 @@ describe.each([
       code: 'DAMAGED',
     });
     await expectHolds({ repo, backup: spared.id, include: 'root.farm.t3', ...reading }, batches.slice(3));
+    await expectHolds({ repo, backup: spared.id, skipDamaged: true, ...reading }, batches.slice(1));
     await expectHolds({ repo, backup: whole.id, ...reading }, later);
 
     await backUp(batches, { repo, cacheDir, ...writing });

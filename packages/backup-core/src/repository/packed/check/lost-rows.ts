@@ -1,13 +1,12 @@
 import { basename } from 'node:path';
-import { formatIsoTime } from '../../../model/iso-time.js';
 import type { Store } from '../../../stores/store.js';
 import { drain } from '../../../util/async.js';
 import { unlessCode } from '../../../util/errors.js';
 import type { Warn } from '../../../util/warnings.js';
-import { type BlockRecord, pointsOf } from '../../manifest.js';
+import type { BlockRecord } from '../../manifest.js';
 import { readBlocks } from '../../read/block-reader.js';
-import { rangeOfBlocks } from '../../read/chosen-entries.js';
 import { checkFile } from '../../read/integrity.js';
+import { describeBlocks, describeServerFile } from '../../read/skip-damage.js';
 import { parseInnerFile } from '../read/pack-reader.js';
 import { PackedPart } from '../read/packed-part.js';
 import { backupsText, type HarmTest } from './affected.js';
@@ -44,11 +43,10 @@ export class LostRows {
 
   private async search(part: PackedPart, id: string, faulty: readonly string[]): Promise<string[]> {
     const harmful = new Set<string>();
-    const times = (first: string, last: string): string =>
-      [first, last].map((time) => formatIsoTime(BigInt(time), part.header.settings.precision) ?? time).join(' to ');
+
     for await (const entry of part.entries(false)) {
       this.signal.throwIfAborted();
-      const { files, blocks, name, kind } = entry.record;
+      const { files, blocks } = entry.record;
       const lostBlocks: BlockRecord[] = [];
       for (const block of blocks) {
         const pack = basename(files[block.file].name);
@@ -58,13 +56,7 @@ export class LostRows {
         harmful.add(pack);
         lostBlocks.push(block);
       }
-      const range = rangeOfBlocks(lostBlocks);
-      if (range && kind === 'roster') this.note(`the list of the devices of ${name}`, id);
-      else if (range)
-        this.note(
-          `${pointsOf(lostBlocks)} points of ${name} from ${times(String(range.first), String(range.last))}`,
-          id,
-        );
+      if (lostBlocks.length > 0) this.note(describeBlocks(entry, lostBlocks), id);
     }
     for (const { deletions, ...file } of await part.serverFiles()) {
       for (const each of deletions ? [file, deletions] : [file]) {
@@ -72,7 +64,7 @@ export class LostRows {
         if (!faulty.includes(pack) || (await this.isSound(each.name, () => checkFile(this.packs, each, this.signal))))
           continue;
         harmful.add(pack);
-        this.note(`a file of ${file.database} with points from ${times(file.first ?? '0', file.last ?? '0')}`, id);
+        this.note(describeServerFile(file, part.header.settings.precision), id);
       }
     }
     return [...harmful];

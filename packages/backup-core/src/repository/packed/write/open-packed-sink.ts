@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { loadFormat } from '../../../formats/registry.js';
 import type { Sink, SinkContext } from '../../../pipeline/sink.js';
 import type { Origin } from '../../../pipeline/source.js';
-import { shardOf, withoutShard } from '../../../selection/history.js';
+import { shardOf, stepsOf, withoutShard } from '../../../selection/history.js';
 import type { Shard } from '../../../selection/selection.js';
 import { readingBack } from '../../../stores/encryption.js';
 import type { Store } from '../../../stores/store.js';
@@ -112,8 +112,12 @@ function subjectOf(
   // A server that gives no id is known by its address, which anyone could guess.
   const isGuessable = server !== undefined && server.identity === server.address;
   const secret = (server?.identity ?? identity) + (isGuessable ? readers : '');
+  // A shard of a job may have made a step of its own.
+  const steps = stepsOf(withoutShard(selection))
+    .map((step) => JSON.stringify({ ...step, before: undefined, resolved: undefined }))
+    .filter((step) => step !== '{}');
   return {
-    job: jobIdOf(secret, [withoutShard(selection), onlyVisible]),
+    job: jobIdOf(secret, [steps, onlyVisible]),
     kind: isSnapshot ? 'snapshot' : 'rows',
     shard: shardOf(selection) ?? WHOLE,
   };
