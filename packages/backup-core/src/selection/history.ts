@@ -1,3 +1,4 @@
+import { ALL_TIME, intersect, type TimeSet } from '../model/time-set.js';
 import type { RenameOptions } from './renaming.js';
 import { parseShard, type SelectionRecord, type Shard } from './selection.js';
 
@@ -44,4 +45,22 @@ export function hasStructure(history: History): boolean {
 export function selectionText(history: History): string {
   const text = JSON.stringify(history, (key, value: unknown) => (key === 'resolved' ? undefined : value));
   return text === '{}' ? 'everything' : text;
+}
+
+export function timesOfStep({ content, resolved }: History): TimeSet {
+  if (content === 'schema') return [];
+  return resolved?.times.map(([first, last]) => ({ first: BigInt(first), last: BigInt(last) })) ?? ALL_TIME;
+}
+
+/** What two shards of one job both cover, though `now()` was another time in each. */
+export function commonHistory(one: History, other: History): History {
+  const { resolved, before } = one;
+  const times = intersect(timesOfStep(one), timesOfStep(other)).map(
+    ({ first, last }) => [String(first), String(last)] as const,
+  );
+  return {
+    ...one,
+    ...(resolved && { resolved: { ...resolved, times } }),
+    ...(before && other.before && { before: commonHistory(before, other.before) }),
+  };
 }

@@ -1,5 +1,5 @@
 import { type Catalog, mergeCatalogs } from '../../catalog/catalog.js';
-import { type History, withoutShard } from '../../selection/history.js';
+import { commonHistory, type History, withoutShard } from '../../selection/history.js';
 import type { Store } from '../../stores/store.js';
 import { sumOf } from '../../util/collections.js';
 import type { Header, Totals } from '../manifest.js';
@@ -19,7 +19,8 @@ export class Backup<Part extends BackupPart = BackupPart> {
   ) {
     const [{ header, store: own }] = parts;
     this.header = header;
-    this.selection = own.location === store.location ? header.selection : withoutShard(header.selection);
+    const selection = parts.map((part) => part.header.selection).reduce(commonHistory);
+    this.selection = own.location === store.location ? selection : withoutShard(selection);
   }
 
   /** An ISO date, as is `finished`. */

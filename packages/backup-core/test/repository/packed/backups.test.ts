@@ -238,6 +238,16 @@ test('shards make one backup once all are there, and never with those of another
   await expectHolds({ repo }, farm(2, 5, 3));
 });
 
+test('shards that had another now() claim only the times that all of them cover', async () => {
+  const repo = newFolder();
+  for (const index of [1, 2]) {
+    const resolved = { nowMs: index, times: [[String(index), String(100 + index)] as const] };
+    await backUp([noisy(index, 1)], { repo }, { selection: { where: 'time < now()', resolved, shard: `${index}/2` } });
+  }
+  const [item] = await eventsOf(listRepository({ repo, backup: 'latest' }));
+  expect(item).toMatchObject({ shards: 2, selection: { resolved: { times: [['2', '101']] } } });
+});
+
 test('a chain of folders is brought in with its own times, once, and a later backup builds on it', async () => {
   const [repo, monday, { encryptTo, identity }] = [newFolder(), newFolder(), newKey()];
   const tuesday = join(monday, '../tuesday');

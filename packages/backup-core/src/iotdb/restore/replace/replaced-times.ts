@@ -1,8 +1,8 @@
 import { formatIsoTime } from '../../../model/iso-time.js';
 import { floorDivide, MAX_TIME, MIN_TIME, NANOS_PER_TICK, type Precision } from '../../../model/precision.js';
-import { ALL_TIME, between, covers, intersect, type TimeSet } from '../../../model/time-set.js';
+import { between, covers, intersect, type TimeSet } from '../../../model/time-set.js';
 import { isLive, type Origin } from '../../../pipeline/source.js';
-import { type History, stepsOf } from '../../../selection/history.js';
+import { stepsOf, timesOfStep } from '../../../selection/history.js';
 import { usage } from '../../../util/errors.js';
 import { recentFrom } from '../../compare/compared-range.js';
 import type { Server } from '../../server.js';
@@ -16,6 +16,11 @@ export function requireWindow(where: string | undefined): void {
 
 /** The times that were asked for and that the source can speak for, in the server's precision. */
 export function replacedTimes(server: Server, origin: Origin): TimeSet {
+  if (origin.skipsDamaged)
+    throw usage(
+      '--if-exists replace would remove the points that --skip-damaged leaves out',
+      'Use --if-exists overwrite.',
+    );
   const steps = stepsOf(origin.selection);
   const asking = steps.findLast(({ where }) => where !== undefined);
   requireWindow(asking?.where);
@@ -33,11 +38,6 @@ export function replacedTimes(server: Server, origin: Origin): TimeSet {
     return withoutNewer(server, origin, times, 'without SYSTEM on both, the target cannot be told from the source');
   if (asked.at(-1)?.last !== MAX_TIME) return times;
   return withoutNewer(server, origin, times, '-w has no end; give it one to remove those too');
-}
-
-function timesOfStep({ content, resolved }: History): TimeSet {
-  if (content === 'schema') return [];
-  return resolved?.times.map(([first, last]) => ({ first: BigInt(first), last: BigInt(last) })) ?? ALL_TIME;
 }
 
 /** Rounds both ends inward, so that no time is taken which the condition might not mean. */
