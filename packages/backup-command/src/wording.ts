@@ -119,7 +119,7 @@ export function entityLine(
   { name, series, points, bytes, first, last, histogram }: EntityItem,
   precision: Precision,
 ): string {
-  const fullest = Math.max(1, ...histogram);
+  const fullest = Math.max(...histogram) || 1;
   const picture = histogram.map((count) => BARS[Math.ceil((count / fullest) * (BARS.length - 1))]).join('') || ' to ';
   const [from, to] = [first, last].map((time) =>
     time === undefined ? '' : (formatIsoTime(BigInt(time), precision)?.slice(0, 19) ?? time),

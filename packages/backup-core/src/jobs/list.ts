@@ -44,7 +44,7 @@ export interface EntityItem {
   /** The earliest and the latest time, in decimal. Absent with no rows. */
   readonly first?: string;
   readonly last?: string;
-  /** Roughly how many points lie in each of 32 equal steps from `first` to `last`.  */
+  /** Roughly how many points lie in each of 32 equal steps from `first` to `last`. May be fractions. */
   readonly histogram: readonly number[];
 }
 
@@ -111,7 +111,8 @@ async function* withBlockHistograms(backup: Backup): AsyncGenerator<[BackupEntry
     const { blocks } = entry.record;
     const range = rangeOfBlocks(blocks);
     const histogram = range && new Histogram(range, HISTOGRAM_STEPS);
-    for (const block of blocks) histogram?.add({ ...rangeOfBlock(block), points: block.points }, block.shape);
+    for (const block of blocks)
+      histogram?.add({ ...rangeOfBlock(block), points: block.points }, block.rows, block.shape);
     yield [entry, histogram?.scaledTo(pointsOf(blocks)) ?? []];
   }
 }

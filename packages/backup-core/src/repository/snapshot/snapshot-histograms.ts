@@ -7,7 +7,6 @@ import { rangeOfBlock } from '../read/chosen-entries.js';
 import { fileSetOf, SnapshotFile } from './snapshot-files.js';
 
 const ENTITIES_AT_ONCE = 200;
-const EVEN = 'f';
 
 /** For each entry, how its points spread over its extent. It reads the indexes of the snapshot's files, and no rows. */
 export async function* withHistograms(
@@ -29,9 +28,10 @@ export async function* withHistograms(
       const { entity, record } = entry;
       const extent = snapshotExtentOf(record);
       const histogram = new Histogram(extent ?? ALL_TIME[0], steps);
-      for (const block of record.blocks) histogram.add({ ...rangeOfBlock(block), points: block.points }, block.shape);
+      for (const block of record.blocks)
+        histogram.add({ ...rangeOfBlock(block), points: block.points }, block.rows, block.shape);
       for await (const chunk of reader.chunkExtents(entity, holdings.get(entity.name) ?? []))
-        histogram.add(chunk, EVEN);
+        histogram.add(chunk, chunk.points);
       yield [entry, extent ? histogram.scaledTo(extent.points) : []];
     }
   }
