@@ -43,6 +43,7 @@ export class PackFiles {
   constructor(private readonly root: Store) {
     this.store = withChanges(root, {
       create: (name) => this.create(name, name),
+      put: (name, bytes) => this.put(name, bytes),
       size: async (name) => (await this.open(name)).size,
       read: (name, range) => this.read(name, range),
     });
@@ -121,6 +122,12 @@ export class PackFiles {
       },
       abort: () => target.abort(),
     };
+  }
+
+  private async put(name: string, bytes: Uint8Array): Promise<void> {
+    const footer = encodeFooter({ name, size: bytes.length, sha256: createHash('sha256').update(bytes).digest('hex') });
+    await this.root.put(name, Buffer.concat([bytes, footer]));
+    this.writtenBytes += bytes.length + footer.length;
   }
 
   /** A listing may be older than the file, or than its trimming. */

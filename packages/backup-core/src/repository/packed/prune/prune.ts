@@ -5,6 +5,7 @@ import { damageTest, listDamage } from '../damage-notes.js';
 import { killedRuns, listFailures, noteFailure } from '../failures.js';
 import { isTakenForDead, listLeases } from '../leases.js';
 import {
+  CONTENTS,
   type Failure,
   failureFile,
   FAILURES,
@@ -116,7 +117,7 @@ async function clearNotes({ root, files }: PackedRepository, kept: readonly Stor
   }
 
   const leased = new Set((await listLeases(root)).map(({ run }) => run));
-  for (const folder of [RECORDS, LEASES, FAILURES]) {
+  for (const folder of [RECORDS, CONTENTS, LEASES, FAILURES]) {
     for await (const name of root.at(folder).list()) {
       const run = runOf(name);
       const isLeftover = name.endsWith(UNFINISHED) || (folder === LEASES && parseBeat(name) !== undefined);

@@ -72,7 +72,7 @@ export class ContentsFiles {
   /** Call once the pack is synced. */
   async write(pack: string, contents: PackContents): Promise<void> {
     const bytes = packJson(contents);
-    await writeWhole(this.packs, contentsFile(pack), bytes);
+    await this.packs.put(contentsFile(pack), bytes);
     await this.inCache((cache) => cache.put(pack, bytes));
   }
 
@@ -99,16 +99,5 @@ export class ContentsFiles {
       this.hasWarned = true;
       return undefined;
     }
-  }
-}
-
-export async function writeWhole(store: Store, name: string, bytes: Uint8Array): Promise<void> {
-  const writer = await store.create(name);
-  try {
-    await writer.write(bytes);
-    await writer.close();
-  } catch (error) {
-    await writer.abort();
-    throw error;
   }
 }

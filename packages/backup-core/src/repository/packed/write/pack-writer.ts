@@ -8,7 +8,7 @@ import { packFile, twinOf } from '../names.js';
 import type { PackedPlace } from '../read/pack-reader.js';
 import type { PieceLink } from '../records.js';
 import { UsedBytes } from '../uses.js';
-import { type ContentsFiles, type PackContents, writeWhole } from './contents.js';
+import type { ContentsFiles, PackContents } from './contents.js';
 import type { DigestTable, StoredObject } from './digest-table.js';
 
 const NO_BYTES: Buffer = Buffer.alloc(0);
@@ -113,5 +113,16 @@ export class PackWriter {
         await this.contents.write(pack, contents);
       },
     );
+  }
+}
+
+async function writeWhole(store: Store, name: string, bytes: Uint8Array): Promise<void> {
+  const writer = await store.create(name);
+  try {
+    await writer.write(bytes);
+    await writer.close();
+  } catch (error) {
+    await writer.abort();
+    throw error;
   }
 }
