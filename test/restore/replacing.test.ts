@@ -1,7 +1,7 @@
 import { readdirSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from '@jest/globals';
-import { copyData, type CopyOptions, importData, type ImportOptions } from '@tool/backup-core';
+import { convertBackup, copyData, type CopyOptions, importData, type ImportOptions } from '@tool/backup-core';
 import type { Server } from '../../packages/backup-core/src/iotdb/server.js';
 import { range } from '../../packages/backup-core/test/support/memory.js';
 import { outcomeOf, queueWithWorker, TO_TARGET } from '../checks/support.js';
@@ -9,7 +9,7 @@ import { seeded } from '../resilience/support.js';
 import { loginFlags, succeed } from '../support/command.js';
 import { erase, lines, open, run, write } from '../support/iotdb.js';
 import { source, target, tempFolder } from '../support/servers.js';
-import { backUp, T0 } from './support.js';
+import { backUp, finish, T0 } from './support.js';
 
 const [from, to] = [await open(source), await open(target)];
 const at = (offset: number) => T0 + BigInt(offset);
@@ -217,9 +217,12 @@ test('only times that the backup speaks for lose points', async () => {
   expect((await replace({ folder: part, where: during(21, 30) })).message).toMatch(/covers none of the times/);
   expect(notesOf(await replace({ folder: part }))).toEqual([expect.stringContaining('a narrower -w')]);
   expect(await offsetsOf('times.d.a')).toEqual([4, 10, 21, now + 5000]);
-  const open = await replace({ folder: whole, where: `time > ${at(4)}`, verify: true });
+  const converted = tempFolder();
+  await finish(convertBackup({ folder: whole, to: converted }));
+  const open = await replace({ folder: converted, where: `time > ${at(4)}`, verify: true });
   expect([notesOf(open), open.summary?.extraPoints]).toEqual([[expect.stringContaining('-w has no end')], 1]);
   expect(await offsetsOf('times.d.a')).toEqual([4, 10, now + 5000]);
+  expect(notesOf(await replace({ folder: whole, where: `time > ${at(4)}`, dryRun: true }))).toEqual(notesOf(open));
   await replace({ folder: whole, where: during(5, now + 5000) });
   expect(await offsetsOf('times.d.a')).toEqual([4, 10]);
 });
@@ -266,6 +269,19 @@ describe('in a table', () => {
     expect(await rowsIn('central', 'id, site')).toEqual(['1|a|', '1|a|s', '2|a|n']);
   });
 
+  test('nothing is deleted where the server would ignore that, or could no longer read a table', async () => {
+    const create = (name: string, time: number) => [
+      `table: create table odd."${name}" (v int32 field)`,
+      `table: insert into odd."${name}" values (${at(time)}, 1)`,
+    ];
+    await run(from, 'table: create database odd', ...create('a.b', 1), ...create('plain', 1));
+    await run(to, 'table: create database odd', ...create('a.b', 2), ...create('plain', 2));
+    expect((await copy({ table: 'odd."a.b"' })).message).toMatch(/^1 point cannot be removed.*a dot in its name/);
+    await run(to, ...create('a-b', 2), 'table: flush odd');
+    expect((await copy({ table: 'odd.plain' })).message).toMatch(/could no longer read odd."a-b"/);
+    expect(await lines(to, 'table: select v from odd."a-b"')).toEqual(['1']);
+  });
+
   test('a row with a value in an ignored field is never deleted, and the job says so', async () => {
     await onBoth(`table: create table r.notes ${COLUMNS}`);
     await run(from, insert('notes', [1, "'n', 'a', 'x', 1, 1"]));
@@ -277,7 +293,7 @@ describe('in a table', () => {
     const { code, message } = await copy({ table: 'r.notes', ignoreFields: 'note' });
     expect([code, message]).toEqual([
       'REFUSED',
-      expect.stringMatching(/^1 point cannot be removed.*r.notes \["n","a"\].*39 points went/),
+      expect.stringMatching(/^1 point cannot be removed \(39 points went.*r.notes \["n","a"\]/),
     ]);
     expect(await rowsIn('notes', 'v, note')).toEqual(['1|1|7', '2|2|7', '30||7']);
   });

@@ -27,6 +27,8 @@ export interface Header {
   readonly iotdbBackup: number;
   readonly id: string;
   readonly started: string;
+  /** Of one that was made from another backup: when the reading of the server began. */
+  readonly taken?: string | undefined;
   /** Equal for two runs of one command on one source. */
   readonly job: string;
   readonly format: FormatName;

@@ -43,10 +43,10 @@ export async function planRestore(server: Server, origin: Origin, rules: Restore
     for await (const entity of origin.entities()) yield convertEntity(entity, origin.precision, precision);
   };
   const { ifExists = 'check', lanes, confirm } = rules;
-  const replacement = ifExists === 'replace' ? await Replacement.plan(server, origin) : undefined;
   const isDryRun = rules.dryRun ?? false;
   const existing = await surveyTarget(server, entities);
   await checkTimeRanges(server, entityTimes(origin, precision));
+  const replacement = ifExists === 'replace' ? await Replacement.plan(server, origin) : undefined;
   if (isDryRun || replacement) await checkWritePrivileges(server, origin.entities(), existing);
   const devices = [...existing.values()].filter(({ kind }) => kind === 'device').map(({ name }) => name);
   const missing = ifExists === 'overwrite' || devices.length === 0 ? [] : await missingForReading(server, devices);

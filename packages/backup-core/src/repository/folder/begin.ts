@@ -101,6 +101,7 @@ function headerOf(whole: Store, job: BackupJob, parent: Parent | undefined, run:
     iotdbBackup: FORMAT_VERSION,
     id: randomUUID(),
     started: new Date().toISOString(),
+    taken: origin.startedMs === undefined ? undefined : new Date(origin.startedMs).toISOString(),
     job: fingerprint([identity, selection, onlyVisible, format, csv, naming, parent?.link, variant]),
     format,
     settings: { precision: origin.precision, csv },

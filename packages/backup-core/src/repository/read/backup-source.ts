@@ -58,7 +58,7 @@ export async function openBackupSource(
     server: backup.header.server,
     precision: backup.header.settings.precision,
     selection: withStep(backup.selection, selection.record),
-    startedMs: Date.parse(backup.started),
+    startedMs: Math.min(...backup.parts.map(({ header }) => Date.parse(header.taken ?? header.started))),
     finishedMs: Date.parse(backup.finished),
     onlyVisible: backup.onlyVisible,
     skipsDamaged,

@@ -17,7 +17,7 @@ export interface StretchPlan {
   readonly deletions: readonly Deletion[];
   /** Those that go, and the times that hold them. A table's row with no value counts as one. */
   readonly removed: PointSpan | undefined;
-  /** Those that should go, and share their rows with values that must not. */
+  /** Those that should go and cannot, as when they share their rows with values that must stay. */
   readonly stuck: PointSpan | undefined;
 }
 
@@ -33,7 +33,7 @@ export function planDeletions(entity: ReplacedEntity, stretch: Stretch): Stretch
   const { columns, kind } = stretch.rows.entity;
   const stale = columns.flatMap((_, index) => (stretch.stale[index]?.includes(1) ? [index] : []));
   const isByRow = kind === 'table' || stale.some((index) => entity.onlyByRow.has(columns[index].name));
-  if (isByRow) return planRows(stretch, stale);
+  if (isByRow) return planRows(stretch, stale, entity.obstacle !== undefined);
   const counts = stalePerRow(stretch, stale);
   return { deletions: planSeries(stretch, stale), removed: spanOf(stretch, counts), stuck: undefined };
 }
@@ -69,7 +69,7 @@ function planSeries(stretch: Stretch, stale: readonly number[]): Deletion[] {
   }));
 }
 
-function planRows(stretch: Stretch, stale: readonly number[]): StretchPlan {
+function planRows(stretch: Stretch, stale: readonly number[], isBarred: boolean): StretchPlan {
   const { entity, columns, times } = stretch.rows;
   const fields = entity.columns.flatMap(({ role }, index) => (role ? [] : [index]));
   const isPinned = new Uint8Array(times.length);
@@ -81,6 +81,7 @@ function planRows(stretch: Stretch, stale: readonly number[]): StretchPlan {
   const counts = stalePerRow(stretch, stale);
   for (let row = 0; entity.kind === 'table' && row < times.length; row++)
     if (counts[row] === 0 && !stretch.isInSource[row] && !isPinned[row]) counts[row] = 1;
+  if (isBarred) isPinned.fill(1);
   const goes = (row: number): boolean => counts[row] > 0 && !isPinned[row];
   const exact = runsOf(times.length, goes, () => true);
   const runs =

@@ -19,8 +19,7 @@ type Work = ReadonlyMap<Slice, readonly Entity[]>;
 interface Pass {
   removedPoints: number;
   stuckPoints: number;
-  /** Where the first of those is. */
-  firstStuck?: string;
+  firstStuck?: { readonly place: string; readonly obstacle: string | undefined };
   /** The entities that it deleted from. */
   readonly changed: Map<Slice, Entity[]>;
   /** Those of which the server lacks points, as when a run was killed before it wrote its survivors back. */
@@ -80,10 +79,13 @@ export class Removal {
     const { removedPoints = 0, stuckPoints = 0, firstStuck } = this.first ?? {};
     if (firstStuck === undefined) return;
     const others = `${countedPoints(removedPoints)} ${this.plan.isDryRun ? 'can go' : 'went'}`;
+    const { place, obstacle } = firstStuck;
+    const cause = obstacle ?? 'the server would delete whole rows, with values that are not being replaced';
     throw refused(
-      `${countedPoints(stuckPoints)} cannot be removed, the first in ${firstStuck}: the server would delete whole rows, ` +
-        `with values that are not being replaced (${others})`,
-      'Replace all the columns of those rows, or delete the rows yourself and run the job again.',
+      `${countedPoints(stuckPoints)} cannot be removed (${others}), the first in ${place}: ${cause}`,
+      obstacle === undefined
+        ? 'Replace all the columns of those rows, or delete the rows yourself and run the job again.'
+        : 'Do not delete them yourself either. Restore the table to a new place with --rename.',
     );
   }
 
@@ -93,11 +95,11 @@ export class Removal {
     await inLanes(work, lanes, async ([slice, entities]) => {
       const pending = new PendingDeletions(server, confirm);
       const changed = new Set<Entity>();
-      const incomplete = await search.run(slice, entities, async ({ source, joint }, device, plan) => {
+      const incomplete = await search.run(slice, entities, async ({ source, joint, obstacle }, device, plan) => {
         const { deletions, removed, stuck } = plan;
         pass.removedPoints += removed?.points ?? 0;
         pass.stuckPoints += stuck?.points ?? 0;
-        if (stuck) pass.firstStuck ??= this.describe(source, device, stuck.first);
+        if (stuck) pass.firstStuck ??= { place: this.describe(source, device, stuck.first), obstacle };
         if (removed) changed.add(source);
         for (const deletion of isDryRun ? [] : deletions) await pending.add(joint, device, deletion);
       });

@@ -6,12 +6,15 @@ import { between, intersect, type TimeSet } from '../../../model/time-set.js';
 import { isLive, type Origin } from '../../../pipeline/source.js';
 import { hasStructure, type History, stepsOf } from '../../../selection/history.js';
 import { parsePair, Selection } from '../../../selection/selection.js';
+import { appendTo } from '../../../util/collections.js';
 import { usage } from '../../../util/errors.js';
 import { Remarks } from '../../../util/remarks.js';
 import { warnOfEach } from '../../../util/warnings.js';
 import { ComparedRange, type TagFilter } from '../../compare/compared-range.js';
 import type { Counterparts } from '../../compare/matched-entity.js';
 import type { Server } from '../../server.js';
+import { obstacleToDeleting } from '../../tables/delete-rows.js';
+import { listDefinitions } from '../../tables/list-definitions.js';
 import { columnsNotIn } from '../../tables/list-tables.js';
 import { deletesExactly } from '../../tree/delete-points.js';
 import { targetKey } from '../survey.js';
@@ -29,6 +32,8 @@ export interface ReplacedEntity extends Counterparts {
   readonly onlyByRow: ReadonlySet<string>;
   /** Of a table: whether its devices that have no rows in the source lose theirs. */
   readonly clearsOtherDevices: boolean;
+  /** Why the server must not be asked to delete from it at all. */
+  readonly obstacle?: string | undefined;
 }
 
 /** What `--if-exists replace` may remove. Whatever the source might have left out, and not lacked, is outside it. */
@@ -37,11 +42,12 @@ export class Replacement {
   private readonly range: ComparedRange;
   private readonly lifetimes: EntityTtls;
 
-  /** `times` are in the server's `precision`. */
+  /** `times` are in the server's `precision`. `tableNames` are those that it will have, by database. */
   private constructor(
     readonly origin: Origin,
     private readonly precision: Precision,
     readonly times: TimeSet,
+    private readonly tableNames: ReadonlyMap<string, readonly string[]>,
   ) {
     this.steps = stepsOf(origin.selection);
     this.range = new ComparedRange(origin, precision);
@@ -52,7 +58,8 @@ export class Replacement {
   static async plan(server: Server, origin: Origin): Promise<Replacement> {
     checkCompleteness(origin);
     await checkApart(server, origin);
-    const replacement = new Replacement(origin, server.properties.precision, replacedTimes(server, origin));
+    const times = replacedTimes(server, origin);
+    const replacement = new Replacement(origin, server.properties.precision, times, await tableNamesOf(server, origin));
     const held = await replacement.list(server);
     const deleted = new Map<Entity, ReadonlySet<string> | undefined>();
     const remarks = new Remarks();
@@ -90,7 +97,8 @@ export class Replacement {
     const own = { source, times, removable };
     if (other.kind === 'device') return removable.size > 0 ? { ...own, ...seriesOf(other, removable) } : undefined;
     const rows = this.rowsOf(source as Table, other, remarks);
-    return rows && { ...own, ...rows, onlyByRow: removable };
+    const obstacle = obstacleToDeleting(other, this.tableNames.get(other.database) ?? []);
+    return rows && { ...own, ...rows, onlyByRow: removable, obstacle };
   }
 
   private removableOf(source: Entity, other: Entity, remarks: Remarks | undefined): Set<string> {
@@ -148,6 +156,16 @@ function seriesOf(
   const isWhole = onlyByRow.size > 0 || removable.size === device.columns.length;
   const held = isWhole ? device : { ...device, columns: device.columns.filter(({ name }) => removable.has(name)) };
   return { held, joint: held, tags: [], onlyByRow, clearsOtherDevices: false };
+}
+
+async function tableNamesOf(server: Server, origin: Origin): Promise<Map<string, string[]>> {
+  const names = new Map<string, string[]>();
+  for (const entities of [origin.entities(), origin.otherShards?.() ?? []])
+    for await (const entity of entities) if (entity.kind === 'table') appendTo(names, entity.database, entity.table);
+  if (names.size === 0) return names;
+  const listing = await listDefinitions(server, undefined, () => false);
+  for (const { database, name } of listing.names) appendTo(names, database, name);
+  return names;
 }
 
 /** Whether one step chose a value that an earlier one had ruled out, so that the source says nothing of any device. */

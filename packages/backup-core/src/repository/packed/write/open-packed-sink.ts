@@ -128,6 +128,7 @@ function headerOf(origin: Origin, { job, kind }: BackupSubject, { startedMs }: P
     iotdbBackup: FORMAT_VERSION,
     id: randomUUID(),
     started: new Date(startedMs).toISOString(),
+    taken: origin.startedMs === undefined ? undefined : new Date(origin.startedMs).toISOString(),
     job,
     format: FORMAT,
     settings: { precision: origin.precision },
