@@ -1,5 +1,5 @@
 import type { JobContext } from '../../../pipeline/job-context.js';
-import { holdsRange } from '../../../stores/byte-ranges.js';
+import { type ByteRanges, holdsRange } from '../../../stores/byte-ranges.js';
 import { checkKeptKeys } from '../../../stores/encryption.js';
 import { inLanes } from '../../../util/async.js';
 import { shuffled, sumOf } from '../../../util/collections.js';
@@ -52,15 +52,22 @@ export async function checkPacks(
 
   await files.list();
   const sizes = new Map<string, number>();
+  const overTrimmed = new Map<string, ByteRanges>();
   await inLanes(Object.entries(used.toUses()), CHECKS_AT_ONCE, ([pack, ranges]) =>
     noting(pack, async () => {
       signal.throwIfAborted();
-      const { trimmed, fileBytes, file } = await files.open(packFile(pack));
-      if (trimmed && !ranges.every((range) => holdsRange(trimmed.plain, range)))
-        throw damaged(`${root.location}/${file} lacks bytes that are in use`);
+      const { trimmed, fileBytes } = await files.open(packFile(pack));
+      if (trimmed && !holdsAll(trimmed.plain, ranges)) overTrimmed.set(pack, trimmed.plain);
       sizes.set(pack, fileBytes);
     }),
   );
+  // The bytes may be those of a backup that has been pruned since its record was read.
+  await forEachRecord(root, overTrimmed.size > 0 ? records : [], signal, (_, body) => {
+    for (const [pack, left] of overTrimmed) {
+      if (body instanceof BackupError || holdsAll(left, body.uses[pack] ?? [])) continue;
+      faults.set(pack, damaged(`${root.location}/${packFile(pack)} lacks bytes that are in use`));
+    }
+  });
   const storedBytes = sumOf(sizes.values(), (bytes) => bytes);
   const chosen = sampleOf(sizes, check.sample * storedBytes);
   const readBytes = sumOf(chosen, ([, bytes]) => bytes);
@@ -76,10 +83,15 @@ export async function checkPacks(
 
   const notes = await listDamage(root);
   for (const subject of new Set(notes.map((note) => note.subject)))
-    if (sound.has(subject)) await replaceNotes(repository, notes, subject, undefined, check.warn);
+    if (sound.has(subject) && !faults.has(subject))
+      await replaceNotes(repository, notes, subject, undefined, check.warn);
   if (faults.size > 0) await failForFaults(repository, faults, check);
   await checkKeptKeys(root.at(KEYS));
   return { files: sizes.size, storedBytes, readBytes };
+}
+
+function holdsAll(present: ByteRanges, wanted: ByteRanges): boolean {
+  return wanted.every((range) => holdsRange(present, range));
 }
 
 function sampleOf(sizes: ReadonlyMap<string, number>, bytes: number): (readonly [string, number])[] {

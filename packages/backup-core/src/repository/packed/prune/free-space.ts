@@ -90,7 +90,7 @@ async function planChanges(
     // Later generations go first: none may be left to stand in for a pack that is gone.
     const unfinished = generations.slice(1).reverse();
     if (!needed)
-      return changes.set(pack, { files: [...(hasContents ? [contentsFile(pack)] : []), ...generations.toReversed()] });
+      return changes.set(pack, { files: [...generations.toReversed(), ...(hasContents ? [contentsFile(pack)] : [])] });
     // What is damaged is left for verify to name.
     const trim = await planTrim(repository, pack, needed).catch(unlessCode('DAMAGED'));
     return (trim ?? unfinished.length > 0) && changes.set(pack, { files: unfinished, trim });
