@@ -1,7 +1,7 @@
-import { setTimeout } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { exportData, importData, verifyBackup, type VerifyOptions } from '@tool/backup-core';
 import { finish } from '../../packages/backup-core/test/support/memory.js';
+import { thenExpire } from '../support/expiry.js';
 import { erase, open, run, write } from '../support/iotdb.js';
 import { source, target, tempFolder } from '../support/servers.js';
 import { outcomeOf } from './support.js';
@@ -134,18 +134,15 @@ test('each declaration and each part of the catalog is compared', async () => {
 });
 
 test('points that the TTL has hidden since are no difference, nor is a TTL that was skipped to keep them', async () => {
-  const [own, expiry] = [tempFolder(), Date.now() + 4000];
+  const own = tempFolder();
   await erase(to);
   await run(from, 'create database root.brief', `set ttl to root.brief.** ${DAY}`);
-  const times = [expiry - DAY, expiry];
-  await write(
-    from,
-    'root.brief.d',
-    { v: 'INT32' },
-    times.map((time) => [BigInt(time), 1]),
-  );
-  expect(await finish(exportData({ ...source, folder: own, include: 'root.brief.**' }))).toMatchObject({ points: 2 });
-  await setTimeout(expiry + 50 - Date.now());
+  await write(from, 'root.brief.d', { v: 'INT32' }, [[BigInt(Date.now()), 1]]);
+  const exported = await thenExpire(async (expiryMs) => {
+    await write(from, 'root.brief.d', { v: 'INT32' }, [[BigInt(expiryMs - DAY), 1]]);
+    return finish(exportData({ ...source, folder: own, include: 'root.brief.**', overwrite: true }));
+  });
+  expect(exported).toMatchObject({ points: 2 });
   expect(await verify({ ...source, folder: own })).toMatchObject({ summary: { expiredPoints: 1 } });
   await finish(importData({ ...target, folder: own, ttl: 'skip' }));
   expect(await verify({ folder: own })).toMatchObject({

@@ -215,11 +215,18 @@ test('2.0.1-beta, counting nanoseconds, takes and gives exact times, and nothing
 });
 
 test('a server that creates nothing by itself gets every series declared', async () => {
-  const strict = await startIotdb({ properties: { enable_auto_create_schema: 'false' } });
+  const autoCreation = (isOn: boolean) => run(to, `set configuration 'enable_auto_create_schema'='${isOn}'`);
   const folder = tempFolder();
+  await erase(to);
   await finish(exportData({ ...source, folder, include: 'root.odd.fleet.**' }));
-  await finish(importData({ ...loginOf(strict), folder }));
-  expect(await contentsOf(await open(strict))).toEqual(await contentsOf(from, 'root.odd.fleet'));
+  await autoCreation(false);
+  try {
+    await expect(run(to, 'insert into root.undeclared.d(time, v) values (1, 1)')).rejects.toThrow();
+    await finish(importData({ ...target, folder }));
+  } finally {
+    await autoCreation(true);
+  }
+  expect(await contentsOf(to)).toEqual(await contentsOf(from, 'root.odd.fleet'));
 });
 
 function loginOf({ host, port, user, password }: typeof source) {

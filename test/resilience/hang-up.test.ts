@@ -5,14 +5,15 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { MARKER } from '../../packages/backup-core/src/repository/folder/names.js';
 import { until } from '../scale/support.js';
+import { withGate } from '../schema-changes/support.js';
 import { afterThisFile } from '../support/clean-up.js';
 import { BIN, loginFlags, succeed } from '../support/command.js';
 import { erase, open, write } from '../support/iotdb.js';
 import { source, tempFolder } from '../support/servers.js';
 import { namesIn } from './support.js';
 
-const ROWS = 60_000;
-const CHOICE = [...loginFlags(source), '-i', 'root.plant.**'];
+const ROWS = 1000;
+const CHOICE = ['-i', 'root.plant.**'];
 
 beforeAll(async () => {
   const server = await open(source);
@@ -27,19 +28,22 @@ beforeAll(async () => {
  */
 async function closeTerminalOn(wrap: (job: string) => string, isSignalled: boolean) {
   const cwd = tempFolder();
-  const job = `'${join(BIN, 'data-export.sh')}' '${CHOICE.join("' '")}' -f backup --max-rate 20000`;
+  const folder = join(cwd, 'backup');
+  const { login, close } = await withGate(source);
+  const reading = close((request) => request.includes('select ') && existsSync(join(folder, MARKER)));
+  const job = `'${join(BIN, 'data-export.sh')}' '${[...loginFlags(login), ...CHOICE].join("' '")}' -f backup`;
   writeFileSync(join(cwd, 'job.sh'), `echo $$ > pid; exec ${wrap(job)}`);
   writeFileSync(join(cwd, 'login.sh'), 'trap : HUP; sh job.sh; echo $? > draft; mv draft code');
   const args =
     process.platform === 'darwin' ? ['-q', '/dev/null', 'sh', 'login.sh'] : ['-qc', 'exec sh login.sh', '/dev/null'];
   const terminal = spawn('script', args, { cwd, stdio: ['pipe', 'ignore', 'ignore'] });
   afterThisFile(() => void terminal.kill('SIGKILL'));
-  const folder = join(cwd, 'backup');
-  await until(() => existsSync(join(folder, MARKER)));
+  await reading.reached;
   terminal.kill('SIGKILL');
   await once(terminal, 'exit');
   const pid = Number(readFileSync(join(cwd, 'pid'), 'utf8'));
   if (isSignalled) for (let time = 0; time < 2; time++) process.kill(pid, 'SIGHUP');
+  reading.open();
   await until(() => existsSync(join(cwd, 'code')));
   return { folder, code: Number(readFileSync(join(cwd, 'code'), 'utf8')) };
 }
@@ -64,6 +68,6 @@ test.concurrent('a job on a terminal takes a hang-up as an interrupt, and can be
   const { folder, code } = await closeTerminalOn((job) => job, true);
   expect(code).toBe(130);
   expect(namesIn(folder).filter((name) => name.startsWith('BACKUP_'))).toEqual([MARKER]);
-  await succeed('export', ...CHOICE, '-f', folder, '--resume');
+  await succeed('export', ...loginFlags(source), ...CHOICE, '-f', folder, '--resume');
   await expectWhole(folder);
 });

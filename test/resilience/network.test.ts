@@ -1,5 +1,4 @@
 import { beforeAll, beforeEach, describe, expect, test } from '@jest/globals';
-import { setTimeout as sleep } from 'node:timers/promises';
 import {
   type Batch,
   copyData,
@@ -13,6 +12,7 @@ import {
 import type { Server } from '../../packages/backup-core/src/iotdb/server.js';
 import { command, loginFlags } from '../support/command.js';
 import { type Direction, type FaultProxy, startFaultProxy } from '../support/fault-proxy.js';
+import { until } from '../snapshot/support.js';
 import { erase, open, run, write } from '../support/iotdb.js';
 import { source, target } from '../support/servers.js';
 import {
@@ -55,10 +55,8 @@ async function expectImports(options = {}) {
   expect(await plantOf(to)).toEqual(expected);
 }
 
-async function expectNoConnections() {
-  for (let tries = 0; tries < 100 && near.openConnections + far.openConnections > 0; tries++) await sleep(20);
-  expect(near.openConnections + far.openConnections).toBe(0);
-}
+const untilNoConnections = () =>
+  until('every connection is closed', () => near.openConnections + far.openConnections === 0);
 
 beforeAll(async () => {
   [from, to] = [await open(source), await open(target)];
@@ -87,7 +85,7 @@ describe.each(['up', 'down'] as const)('connections that drop at random bytes, g
       await job();
       expect(proxy.strikes - strikes).toBeGreaterThan(CUTS / 2);
       proxy.heal();
-      await expectNoConnections();
+      await untilNoConnections();
     }
   }
 
@@ -113,7 +111,7 @@ test('a silent peer is given up for a new connection', async () => {
   far.inject({ kind: 'stall', direction: 'up', afterBytes: 1_000_000 });
   await Promise.all([expectExports({ retryFor: 8 }), expectImports({ retryFor: 8 })]);
   expect(near.strikes + far.strikes).toBe(strikes + 2);
-  await expectNoConnections();
+  await untilNoConnections();
 });
 
 function goDown(proxy: FaultProxy, direction: Direction, refusals?: number) {
@@ -168,7 +166,7 @@ test('-h a,b fails over, but never to another cluster', async () => {
   await expect(expectExports({ host: `${near.host}:${near.port},${far.host}:${far.port}` })).rejects.toThrow(
     /belongs to another cluster/,
   );
-  await expectNoConnections();
+  await untilNoConnections();
 });
 
 /** Exports one slice at a time, and runs `act` before the first rows of a device go on. */

@@ -6,6 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { convertBackup, exportData, type ExportOptions, verifyBackup } from '@tool/backup-core';
 import type { Server } from '../../packages/backup-core/src/iotdb/server.js';
 import { until } from '../scale/support.js';
+import { withGate } from '../schema-changes/support.js';
 import { BIN, command, loginFlags, startCommand } from '../support/command.js';
 import { type FaultProxy, startFaultProxy } from '../support/fault-proxy.js';
 import { erase, open, run, write } from '../support/iotdb.js';
@@ -85,12 +86,14 @@ test.each(sample(3, FORMATS))(
         const afterBytes = Math.floor(random() * room);
         room = (room - afterBytes) * 0.8;
         const { child, ended } = startCommand(flags(folder, '-c', format, '--resume', '--max-rate', '150000'));
-        proxy.inject({
-          kind: 'stall',
-          afterBytes,
-          onStrike: () => setTimeout(() => child.kill(signal), random() * 900),
-        });
+        // Nothing arrives after the stall, so the next run has enough left to fetch whenever the kill lands.
+        const onStrike = () => {
+          proxy.stallAll();
+          setTimeout(() => child.kill(signal), random() * 900);
+        };
+        proxy.inject({ kind: 'stall', afterBytes, onStrike });
         expectStopped(child, await ended, signal);
+        proxy.heal();
       }
       await expectResumes(folder, format);
     }
@@ -251,15 +254,13 @@ describe('an unfinished backup', () => {
 
 test('a second writer is refused, and the first goes on', async () => {
   const folder = newFolder();
-  const { child, ended } = startCommand(flags(folder, '--max-rate', '100000', '--json'));
-  await new Promise((resolve) => child.stdout!.on('data', (text) => text.includes('"done"') && resolve(text)));
-  child.kill('SIGSTOP');
-  try {
-    for (const options of [{}, { resume: true }, { overwrite: true }])
-      await expect(exportTo(folder, options)).rejects.toThrow(/another job is writing/);
-  } finally {
-    child.kill('SIGCONT');
-  }
+  const { login, close } = await withGate(source);
+  const reading = close((request) => request.includes('select ') && existsSync(join(folder, 'BACKUP_IN_PROGRESS')));
+  const { ended } = startCommand(['export', ...loginFlags(login), ...CHOICE_FLAGS, '-f', folder]);
+  await Promise.race([ended, reading.reached]);
+  for (const options of [{}, { resume: true }, { overwrite: true }])
+    await expect(exportTo(folder, options)).rejects.toThrow(/another job is writing/);
+  reading.open();
   expect(await ended).toMatchObject({ code: 0 });
   await expectSameBackup(folder, unbroken.CSV.folder);
 });

@@ -105,7 +105,7 @@ test("the shards of a queue save theirs under one key, which the backup's passph
   const locked = await backUp({ all: true, passphrase });
   const queue = await queueWithWorker('-f', locked, '--error-output', errorOutput, '--passphrase-file', passphraseFile);
   for (const resume of [false, true])
-    await expect(restore({ queue, folder: locked, errorOutput, shards: 3, resume })).rejects.toThrow(
+    await expect(restore({ queue, folder: locked, errorOutput, shards: 2, resume })).rejects.toThrow(
       'not stored whole',
     );
   expectNothingToShow(errorOutput);

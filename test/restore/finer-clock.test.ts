@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { importData, verifyBackup } from '@tool/backup-core';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { thenExpire } from '../support/expiry.js';
 import { erase, open, run, write } from '../support/iotdb.js';
 import { source, startIotdb } from '../support/servers.js';
 import { backUp, finish, valuesOf } from './support.js';
@@ -18,10 +18,11 @@ test('the clock of a server that counts microseconds judges now() and TTL', asyn
   const lastHour = await backUp({ ...login, include: 'root.fine.**', where: 'time >= now() - 1h' });
   expect((await finish(verifyBackup({ folder: lastHour }))).points).toBe(1);
 
-  const expiryMs = Date.now() + 6000;
-  await run(server, insert(expiryMs - HOUR), `set ttl to root.fine.** ${HOUR}`);
-  const folder = await backUp({ ...login, include: 'root.fine.**' });
-  await sleep(Math.max(0, expiryMs + 100 - Date.now()));
+  await run(server, `set ttl to root.fine.** ${HOUR}`);
+  const folder = await thenExpire(async (expiryMs) => {
+    await run(server, insert(expiryMs - HOUR));
+    return backUp({ ...login, include: 'root.fine.**' });
+  });
   expect((await finish(verifyBackup({ ...login, folder }))).expiredPoints).toBe(1);
   await erase(server);
   await expect(finish(importData({ ...login, folder }))).rejects.toThrow('would hide restored points');

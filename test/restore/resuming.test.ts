@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { beforeAll, beforeEach, expect, test } from '@jest/globals';
 import { importData, type ImportOptions } from '@tool/backup-core';
 import { namesIn, newFolder } from '../resilience/support.js';
+import { newKey } from '../scale/support.js';
 import { intercepting } from '../schema-changes/support.js';
 import { contentsOf, erase, lines, open, run, write } from '../support/iotdb.js';
 import { source, target, tempFolder } from '../support/servers.js';
@@ -10,7 +11,6 @@ import { backUp, finish, interruptAfter, rowsOf, T0 } from './support.js';
 
 const [from, to] = [await open(source), await open(target)];
 const ROWS = 10_000;
-const PASSPHRASE = { passphrase: 'only for this test' };
 let folder: string;
 let status: string;
 let expected: unknown;
@@ -131,8 +131,9 @@ test('refused rows are all saved, once, whatever became of what the first run sa
 });
 
 test('the checkpoint of an encrypted snapshot shows no name or tag', async () => {
-  const snapshot = await backUp({ all: true, snapshot: true, format: undefined, ...PASSPHRASE });
-  await interrupt({ ...PASSPHRASE, folder: snapshot }, 'root.again.d');
+  const identity = newKey().file;
+  const snapshot = await backUp({ all: true, snapshot: true, format: undefined, identity });
+  await interrupt({ identity, folder: snapshot }, 'root.again.d');
   const names = namesIn(status);
   expect(names.some((name) => name.includes('journal'))).toBe(true);
   for (const name of names) expect(readFileSync(join(status, name), 'latin1')).not.toMatch(/again|secret/);

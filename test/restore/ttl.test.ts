@@ -10,6 +10,7 @@ import {
   toServer,
 } from '@tool/backup-core';
 import { newFolder } from '../resilience/support.js';
+import { thenExpire } from '../support/expiry.js';
 import { erase, lines, open, run, write } from '../support/iotdb.js';
 import { source, target } from '../support/servers.js';
 import { backUp, finish, rowsOf } from './support.js';
@@ -27,13 +28,6 @@ const put = (device: string, first: bigint, rows = 1) =>
     { s: 'INT32' },
     rowsOf(rows, (row) => [row], first),
   );
-
-/** A backup with a TTL of three seconds, some of whose points have since passed it. */
-async function expiredBackup(fill: (soon: bigint) => Promise<unknown>) {
-  await fill(BigInt(Date.now() + 2000));
-  await run(from, 'set ttl to root.aged.** 3000');
-  return backUp({ all: true });
-}
 
 beforeEach(() => Promise.all([erase(from), erase(to)]));
 afterEach(() => void jest.restoreAllMocks());
@@ -69,8 +63,11 @@ test.each([
 });
 
 test('a source whose points keep expiring is copied, and copied again', async () => {
-  await put('root.aged.d', BigInt(Date.now() - 3000), 12_000);
-  await run(from, 'set ttl to root.aged.** 3000');
+  // One expires every 10 ms, for two minutes.
+  const first = hoursAgo(1);
+  const rows = Array.from({ length: 12_000 }, (_, row): [bigint, number] => [first + BigInt(10 * row), row]);
+  await write(from, 'root.aged.d', { s: 'INT32' }, rows);
+  await run(from, `set ttl to root.aged.** ${HOUR}`);
   await copy();
   await run(to, 'delete from root.aged.d.s');
   const { notes } = await copy({ maxRate: 8000 });
@@ -88,10 +85,14 @@ test('a TTL is not set unasked over points that a stage made older', async () =>
 
 test('every shard asks about a TTL that would hide points of one, and none refuses those of another', async () => {
   const devices = ['a', 'b', 'c', 'd', 'e', 'f'].map((name) => `root.aged.${name}`);
-  const folder = await expiredBackup(async (soon) => {
-    for (const device of devices) await put(device, device === devices[0] ? soon : soon + BigInt(HOUR), 1000);
+  for (const device of devices) await put(device, hoursAgo(0), 1000);
+  await run(from, `set ttl to root.aged.** ${HOUR}`);
+  const folder = await thenExpire(async (expiryMs) => {
+    await run(from, `delete from root.aged.a.s`);
+    await put(devices[0], BigInt(expiryMs - HOUR), 1000);
+    return backUp({ all: true });
   });
-  while ((await lines(from, 'select count(s) from root.aged.a'))[0] !== '0') await sleep(200);
+  while ((await lines(from, 'select count(s) from root.aged.a'))[0] !== '0') await sleep(100);
   const importShard = (shard: string, options = {}) => finish(importData({ ...target, folder, shard, ...options }));
   for (const shard of ['1/2', '2/2']) await expect(importShard(shard)).rejects.toMatchObject(question);
 
@@ -101,10 +102,10 @@ test('every shard asks about a TTL that would hide points of one, and none refus
   });
   const [slow, quick] = names.includes(devices[0]) ? ['1/2', '2/2'] : ['2/2', '1/2'];
   await Promise.all([
-    importShard(slow, { ttl: 'apply', maxRate: 400, parallel: 1 }),
+    importShard(slow, { ttl: 'apply', maxRate: 1000, parallel: 1 }),
     importShard(quick, { ttl: 'apply' }),
   ]);
-  expect(await lines(to, 'show all ttl')).toContain('root.aged.**|3000');
+  expect(await lines(to, 'show all ttl')).toContain(`root.aged.**|${HOUR}`);
   await run(to, 'unset ttl from root.aged.**');
   expect(await lines(to, 'select count(s) from root.aged.*')).toEqual([devices.map(() => 1000).join('|')]);
 });

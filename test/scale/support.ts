@@ -81,15 +81,15 @@ export async function until(isSo: () => unknown) {
 
 export const namesIn = (folder: string) => readdirSync(folder, { recursive: true, encoding: 'utf8' }).sort();
 
-/** A worker process for both shared servers. `moving` tells whether it is in the middle of a shard. */
-export function startWorker(queue: string, flags: string[], env: Record<string, string> = {}) {
+/** A worker process, by default for both shared servers. */
+export function startWorker(queue: string, flags: string[], env: Record<string, string> = {}, login = source) {
   const to = ['--to-host', target.host, '--to-port', String(target.port), '--to-password', target.password];
   const { child, ended } = startCommand(
-    ['worker', '--queue', queue, '--lease', '3', '--json', ...loginFlags(source), ...to, ...flags],
+    ['worker', '--queue', queue, '--lease', '3', '--json', ...loginFlags(login), ...to, ...flags],
     { env },
   );
   let last = '';
   child.stdout?.on('data', (text: string) => (last = text.trim().split('\n').at(-1) ?? ''));
   afterThisFile(() => child.kill('SIGKILL'));
-  return { child, ended, lastEvent: () => last, isMoving: () => /"progress","points":[1-9]/.test(last) };
+  return { child, ended, lastEvent: () => last };
 }

@@ -15,10 +15,12 @@ import {
 } from '../../packages/backup-core/src/index.js';
 import { LeaseRegistry, QUEUE_NAME } from '../../packages/backup-core/src/queue/lease-registry.js';
 import { checkOrder } from '../../packages/backup-core/src/queue/messages.js';
+import { withGate } from '../schema-changes/support.js';
 import { afterThisFile } from '../support/clean-up.js';
 import { command, startCommand } from '../support/command.js';
+import { thenExpire } from '../support/expiry.js';
 import { startFaultProxy } from '../support/fault-proxy.js';
-import { erase, lines, open, run } from '../support/iotdb.js';
+import { erase, lines, open, run, write } from '../support/iotdb.js';
 import { source, startValkey, target, tempFolder } from '../support/servers.js';
 import { DEVICES, eventsOf, fill, namesIn, newKey, ROWS, startWorker, stateOf, summaryOf, until } from './support.js';
 
@@ -142,11 +144,12 @@ describe('with healthy workers', () => {
   test('a TTL that hides points is asked about before any shard writes, and fails none once applied', async () => {
     await erase(to);
     const folder = join(root, 'aging');
-    await run(from, `set ttl to root.plant.** ${Date.now() + 3000}`);
-    await summaryOf(exportData({ ...source, include: 'root.plant.*', folder }));
+    await thenExpire(async (expiryMs) => {
+      await run(from, `set ttl to root.plant.** ${expiryMs}`);
+      await summaryOf(exportData({ ...source, include: 'root.plant.*', folder, overwrite: true }));
+    });
     await run(from, 'set ttl to root.plant.** 3153600000000');
     const restoring = { queue, ...onTarget, folder, shards: 4 };
-    await until(() => eventsOf(importData({ ...target, folder, dryRun: true })).then(() => false, Boolean));
     await expect(eventsOf(importData(restoring))).rejects.toMatchObject({ hint: expect.stringContaining('--ttl') });
     expect(await lines(to, 'show databases')).toEqual([]);
     const summary = await summaryOf(importData({ ...restoring, ttl: 'apply', maxRate: 20_000 }));
@@ -166,7 +169,7 @@ describe('with healthy workers', () => {
   test('Ctrl-C withdraws the work, the old backup stands, and --resume finishes the new one', async () => {
     const folder = join(root, 'replaced');
     const flags = ['export', '--queue', queue, '--all', '-f', folder, '--shards', '4', '--overwrite', '-c', 'lz4'];
-    const { child, ended } = startCommand([...flags, '--max-rate', '3000']);
+    const { child, ended } = startCommand([...flags, '--max-rate', '300']);
     await until(() => namesIn(folder).filter((name) => name.endsWith('BACKUP_IN_PROGRESS')).length >= 2);
     await expect(eventsOf(exportData({ ...job, folder, resume: true }))).rejects.toThrow('another job on this queue');
     child.kill('SIGINT');
@@ -280,11 +283,12 @@ test('no queue and no worker are each said, and a password in the URL is not', a
 describe('with worker processes that fail', () => {
   const queue = newQueue();
   const status = join(root, 'status');
-  let workers: ReturnType<typeof startWorker>[];
-  const busyWorker = async () => {
-    await until(() => workers.some((worker) => worker.isMoving()));
-    return workers.find((worker) => worker.isMoving())!;
+  const READING = /select (?:`v`|\*) from .*?`(d\d+)`/;
+  const startGatedWorker = async () => {
+    const gate = await withGate(source);
+    return { ...startWorker(queue, ['-f', root, '--status', status], {}, gate.login), gate };
   };
+  let workers: Awaited<ReturnType<typeof startGatedWorker>>[];
   const wake = async (worker: (typeof workers)[number]) => {
     worker.child.kill('SIGCONT');
     await until(() => worker.lastEvent().includes('given up'));
@@ -292,18 +296,21 @@ describe('with worker processes that fail', () => {
 
   beforeAll(async () => {
     mkdirSync(status);
-    workers = [1, 2, 3].map(() => startWorker(queue, ['-f', root, '--status', status]));
+    workers = await Promise.all([1, 2, 3].map(startGatedWorker));
     await untilWorkers(queue, 3);
   });
 
   test('one that is killed is replaced, and one that wakes late spoils nothing', async () => {
     const folder = join(root, 'survivor');
-    const exporting = eventsOf(exportData({ queue, all: true, folder, shards: 3, maxRate: 15_000 }));
-    const killed = await busyWorker();
+    const hasBegun = () => existsSync(folder) && namesIn(folder).some((name) => name.endsWith('BACKUP_IN_PROGRESS'));
+    const held = workers.map(({ gate }) => gate.close((request) => request.includes('select ') && hasBegun()));
+    const exporting = eventsOf(exportData({ queue, all: true, folder, shards: 3 }));
+    await Promise.race([exporting, Promise.all(held.map(({ reached }) => reached))]);
+    const [killed, slow] = workers;
     killed.child.kill('SIGKILL');
-    workers = workers.filter((worker) => worker !== killed);
-    const slow = await busyWorker();
+    workers.shift();
     slow.child.kill('SIGSTOP');
+    for (const { open } of held) open();
     const events = await exporting;
     expect(events.at(-1)).toMatchObject(WHOLE);
     expect(events.filter((event) => event.type === 'warning' && event.message.includes('fell silent'))).toHaveLength(2);
@@ -313,14 +320,20 @@ describe('with worker processes that fail', () => {
     await expectSound(folder);
   });
 
-  test('an import that wakes late does not undo what was written since', async () => {
+  test('a copy that wakes late does not undo what was written since', async () => {
     await erase(to);
     await untilWorkers(queue, 2);
-    const job = { queue, ...onTarget, folder: join(root, 'survivor'), shards: 2, maxRate: 12_000 };
-    const importing = summaryOf(importData({ ...job, ifExists: 'fail' }));
-    const slow = await busyWorker();
+    // The worker is frozen before it has read a row of its devices, so it has no request ready when it wakes.
+    const [slow, other] = workers;
+    const held = [slow, other].map(({ gate }) => gate.close((request) => READING.test(request)));
+    const copying = summaryOf(copyData({ queue, all: true, shards: 2, ifExists: 'fail' }));
+    await Promise.race([copying, Promise.all(held.map(({ reached }) => reached))]);
     slow.child.kill('SIGSTOP');
-    expect(await importing).toMatchObject(WHOLE);
+    for (const { open } of held) open();
+    // A point such as it might have written, which the next attempt must let pass.
+    const [, device] = READING.exec(await held[0].reached)!;
+    await write(to, `root.plant.${device}`, { v: 'INT32' }, [[0n, 0]]);
+    expect(await copying).toMatchObject(WHOLE);
     expect(await stateOf(to)).toEqual(await stateOf(from));
     await run(to, 'delete from root.plant.*.v');
     await wake(slow);

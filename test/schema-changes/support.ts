@@ -34,3 +34,23 @@ export function actingBefore(server: Login, request: RegExp, act: () => Promise<
     if (request.test(text)) await (acted ??= act());
   });
 }
+
+/** A way to the server on which a job can be kept at a chosen request, for as long as a test needs. */
+export async function withGate(server: Login) {
+  let waitAtGate: Intercept = () => undefined;
+  const login = await intercepting(server, (request) => waitAtGate(request));
+  /** Holds back each request that matches until `open` is called. `reached` gives the first. */
+  const close = (matches: (request: string) => boolean) => {
+    let open!: () => void;
+    const opened = new Promise<void>((resolve) => (open = resolve));
+    const reached = new Promise<string>((resolve) => {
+      waitAtGate = (request) => {
+        if (!matches(request)) return undefined;
+        resolve(request);
+        return opened;
+      };
+    });
+    return { reached, open };
+  };
+  return { login, close };
+}

@@ -6,7 +6,7 @@ import { beforeAll, expect, test } from '@jest/globals';
 import { exportData, importData } from '@tool/backup-core';
 import type { Server } from '../../packages/backup-core/src/iotdb/server.js';
 import { crashAt, finish, loginOf, newFolder } from '../resilience/support.js';
-import { actingBefore, intercepting } from '../schema-changes/support.js';
+import { actingBefore, intercepting, withGate } from '../schema-changes/support.js';
 import { loginFlags, startCommand } from '../support/command.js';
 import { contentsOf, erase, open, run, write } from '../support/iotdb.js';
 import { ageCommands, source, startS3, target, tempFolder } from '../support/servers.js';
@@ -68,9 +68,11 @@ test('--resume after kill -9 skips the files that are sound, and fetches one tha
   await expectRestored(folder);
 });
 
-test('a file is recorded while others still arrive', async () => {
+test('a file is recorded before the pipe has ended', async () => {
   const folder = newFolder();
-  const job = startCommand(['export', ...loginFlags(source), ...BIG, '-f', folder, '--max-rate', '6MB']);
+  const { login, close } = await withGate(source);
+  close((request) => request.includes('drop pipe'));
+  const job = startCommand(['export', ...loginFlags(login), ...BIG, '-f', folder]);
   await until('a file is recorded', () => existsSync(join(folder, 'in-progress', 'journal-1')));
   job.child.kill('SIGKILL');
   await job.ended;

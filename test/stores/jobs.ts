@@ -5,6 +5,7 @@ import { type Store, UNFINISHED } from '../../packages/backup-core/src/stores/st
 import { collect } from '../../packages/backup-core/src/util/async.js';
 import { newKey, startWorker, until } from '../scale/support.js';
 import { loginFlags, startCommand } from '../support/command.js';
+import { startFaultProxy } from '../support/fault-proxy.js';
 import { contentsOf, erase, open, run, write } from '../support/iotdb.js';
 import { source, startValkey, target } from '../support/servers.js';
 import { noise } from './conformance.js';
@@ -39,9 +40,9 @@ export function describeJobs(name: string, { store, url, flags = [], env = {}, i
     expect([code, code === 0 || stderr]).toEqual([0, true]);
     return stdout;
   };
-  const exporting = (folder: string, include: string) => [
+  const exporting = (folder: string, include: string, login = source) => [
     'export',
-    ...loginFlags(source),
+    ...loginFlags(login),
     '-f',
     at(folder),
     '-i',
@@ -85,14 +86,20 @@ export function describeJobs(name: string, { store, url, flags = [], env = {}, i
         ]);
         await write(from, 'root.plant.huge', { b: 'BLOB' }, rows);
       }
-      const job = [...exporting('huge', 'root.plant.huge'), '--part-bytes', String(partBytes)];
-      const { child, ended } = start(...job, '--max-rate', String(ROWS_A_PART / 2));
+      const proxy = await startFaultProxy(source);
+      const login = { ...source, port: proxy.port };
+      const job = [...exporting('huge', 'root.plant.huge', login), '--part-bytes', String(partBytes)];
+      // The last rows are withheld, each of which has at least a time and a value.
+      const afterBytes = (PARTS - 0.5) * ROWS_A_PART * (8 + width);
+      proxy.inject({ kind: 'stall', afterBytes, onStrike: () => proxy.stallAll() });
+      const { child, ended } = start(...job);
       const names = () => collect(store.at('huge').list());
       await until(
         async () =>
           child.exitCode !== null || (await names()).some((each) => isJournalFile(each) && !each.endsWith(UNFINISHED)),
       );
       child.kill('SIGSTOP');
+      proxy.heal();
       expect(await start(...job, ...unlock, '--resume').ended).toMatchObject({
         code: 2,
         stderr: expect.stringContaining('another job is writing'),

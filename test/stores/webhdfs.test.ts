@@ -17,9 +17,15 @@ import { forward, serve } from './http-proxy.js';
 import { describeJobs } from './jobs.js';
 import { describeFaults } from './remote-faults.js';
 
-// With so short a page, every listing of the suite has several.
-const hdfs = await startHdfs({ 'dfs.ls.limit': 2 });
-const newPath = () => `/${randomUUID()}/backup`;
+const hdfs = await startHdfs({
+  // With so short a page, every listing of the suite has several.
+  'dfs.ls.limit': 2,
+  // By default, closing a file waits 400 ms whenever the DataNode's report of its last block is a moment late.
+  'dfs.client.block.write.locateFollowingBlock.initial.delay.ms': 10,
+  'dfs.client.block.write.locateFollowingBlock.retries': 15,
+});
+/** Deep enough that --overwrite does not look through every other test's folder for children. */
+const newPath = () => `/${randomUUID()}/of/one/backup`;
 
 async function open(url: string) {
   const store = await openStore(url);

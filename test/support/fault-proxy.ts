@@ -32,7 +32,9 @@ export interface FaultProxy {
   refuse(count?: number): void;
   /** Closes every open connection now. */
   cutAll(): void;
-  /** Forgets queued faults and stops refusing. */
+  /** Passes nothing more on any connection, old or new, until `heal`. What is sent meanwhile is lost. */
+  stallAll(): void;
+  /** Forgets queued faults, and stops refusing and stalling. */
   heal(): void;
   close(): void;
 }
@@ -44,6 +46,7 @@ export async function startFaultProxy(server: { host: string; port: number }): P
   let faults: (Fault & { bytesLeft: number; timesLeft: number })[] = [];
   let refusals = 0;
   let strikes = 0;
+  let isStalled = false;
 
   /** The fault that strikes within the next `length` bytes, if any, and how many pass before it. */
   function faultWithin(direction: Direction, length: number): { fault: Fault; passing: number } | undefined {
@@ -69,7 +72,7 @@ export async function startFaultProxy(server: { host: string; port: number }): P
     let struck: Fault | undefined;
     const relay = (from: Socket, to: Socket, direction: Direction) =>
       from.on('data', (chunk: Buffer) => {
-        if (struck) return;
+        if (struck || isStalled) return;
         const strike = faultWithin(direction, chunk.length);
         const passing = chunk.subarray(0, strike?.passing);
         bytes[direction] += passing.length;
@@ -116,7 +119,11 @@ export async function startFaultProxy(server: { host: string; port: number }): P
     cutAll() {
       for (const client of clients) client.destroy();
     },
+    stallAll() {
+      isStalled = true;
+    },
     heal() {
+      isStalled = false;
       faults = [];
       refusals = 0;
     },

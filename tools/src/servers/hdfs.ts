@@ -75,7 +75,7 @@ export async function startHdfs(properties: Properties = {}): Promise<Hdfs> {
     await mkdir(conf);
     const certificate = await makeCertificate(conf);
     await writeSettings(join(conf, 'core-site.xml'), { 'fs.defaultFS': `hdfs://${LOOPBACK}:${rpcPort}` });
-    await writeSettings(join(conf, 'hdfs-site.xml'), { 'dfs.replication': 1 });
+    await writeSettings(join(conf, 'hdfs-site.xml'), { 'dfs.replication': 1, ...properties });
     await writeSettings(join(conf, 'httpfs-site.xml'), {
       'httpfs.http.hostname': LOOPBACK,
       'httpfs.http.port': gatewayPort,
@@ -83,6 +83,8 @@ export async function startHdfs(properties: Properties = {}): Promise<Hdfs> {
       [`httpfs.proxyuser.${SUPERUSER}.hosts`]: '*',
       [`httpfs.proxyuser.${SUPERUSER}.users`]: '*',
     });
+    // Seconds for which the servers' figures are cached.
+    await writeFile(join(conf, 'hadoop-metrics2.properties'), '*.period=1\n');
     await writeFile(join(conf, 'httpfs-signature.secret'), KEY_PASSWORD);
     await writeFile(join(folder, 'Launcher.java'), LAUNCHER);
     const java = [

@@ -61,15 +61,21 @@ function sinkThat(take: (batch: Batch, signal: AbortSignal) => unknown, options 
 
 const untilAborted = (_: unknown, signal: AbortSignal) => sleep(1e6, undefined, { signal });
 
+/** Waits for what must happen, and then a while for what must not. */
+async function settledAfter(hasHappened: () => boolean) {
+  while (!hasHappened()) await sleep(5);
+  await sleep(50);
+}
+
 test('a stuck sink stops the source, and unsubscribing frees both', async () => {
   const { source, seen } = countingSource();
   const { operator, close } = sinkThat(untilAborted);
   const subscription = source.pipe(operator).subscribe();
-  await sleep(50);
+  await settledAfter(() => seen.openReads >= 3);
   expect(seen).toMatchObject({ batches: 0, openReads: 3, isClosed: false });
   expect(seen.slices).toBeLessThanOrEqual(5);
   subscription.unsubscribe();
-  await sleep(50);
+  await settledAfter(() => seen.isClosed && close.mock.calls.length > 0);
   expect(seen).toMatchObject({ batches: 0, openReads: 0, isClosed: true });
   expect(close).toHaveBeenCalledTimes(1);
 });
@@ -83,7 +89,7 @@ test("a service's slow stage stops the source too", async () => {
       sinkThat(() => undefined).operator,
     ),
   );
-  await sleep(50);
+  await settledAfter(() => seen.openReads >= 3);
   expect(seen).toMatchObject({ batches: 0, openReads: 3 });
   resolve();
   await job;
@@ -124,8 +130,9 @@ test("a stage's error ends the job as it is, after everything is closed", async 
 test('an aborted signal fails the job with INTERRUPTED', async () => {
   const controller = new AbortController();
   const { operator, close } = sinkThat(untilAborted, { signal: controller.signal });
-  const job = finish(countingSource().source.pipe(operator));
-  await sleep(20);
+  const { source, seen } = countingSource();
+  const job = finish(source.pipe(operator));
+  await settledAfter(() => seen.openReads > 0);
   controller.abort();
   await expect(job).rejects.toMatchObject({ code: 'INTERRUPTED' });
   expect(close).toHaveBeenCalledTimes(1);

@@ -87,9 +87,11 @@ describe('a holder on this machine', () => {
     const orphaning = ['-c', '"$0" -e "$1" & exec sleep 100', process.execPath, holderScript(folder)];
     const { pid } = await started(spawn('sh', orphaning));
     process.kill(pid, 'SIGKILL');
-    await sleep(500);
-    expect(process.kill(pid, 0)).toBe(true);
-    expect(await take(localStore(folder))).toMatchObject({ waits: 0 });
+    // A process takes a moment to die.
+    let taken;
+    while (!(taken = await take(localStore(folder)).catch((error) => expect(error.message).toMatch(BUSY))))
+      await sleep(20);
+    expect([process.kill(pid, 0), taken.waits]).toEqual([true, 0]);
   });
 
   test('is not mistaken for a later process with its id', async () => {
