@@ -37,6 +37,14 @@ export interface ServerFile extends BackupFile {
   readonly last?: string | undefined;
   /** If only a part of its database was chosen. The stored file may then be another than was sent. */
   readonly cut?: ServerFileCut | undefined;
+  /** A folder's manifest has it for the files in that folder, for later snapshots. */
+  readonly summary?: string | undefined;
+}
+
+/** A file that is stored, and that a later attempt or job need not fetch. It has no `deletions`. */
+export interface HeldFile extends ServerFile {
+  /** What a snapshot needs of the stored file's index, so that it need not open it again. It holds no values. */
+  readonly summary: string;
 }
 
 /** What lets a later job skip a file that was cut: its bytes as it was sent, and what the cut depended on. */
@@ -46,6 +54,8 @@ export interface ServerFileCut {
   readonly bodyBytes: number;
   /** A hash of the list of deletions that was applied. */
   readonly deletions?: string | undefined;
+  /** If it was written again: a hash of the selection, since another may want what this one ruled out. */
+  readonly bySelection?: string | undefined;
   /** If it lost points to the chosen times or to a TTL: a hash of those. */
   readonly byTimes?: string | undefined;
   /** If it lost a series or device that is not ruled out by its name: a hash of those that were chosen. */

@@ -1,4 +1,4 @@
-import type { BackupFile, ServerFile, SnapshotExtent } from '../model/server-file.js';
+import type { FileRecord, HeldFile, ServerFile, SnapshotExtent } from '../model/server-file.js';
 import type { HashingWriter } from '../stores/hashing-writer.js';
 import type { RandomAccessFile } from '../stores/random-access.js';
 import type { JobContext, Tally } from './job-context.js';
@@ -65,6 +65,8 @@ export interface FetchContext extends JobContext {
 
 export interface FetchedFiles {
   readonly files: readonly ServerFile[];
+  /** Copies without a row. No restore needs them, but a store that keeps them spares the next job their originals. */
+  readonly emptyFiles: readonly ServerFile[];
   /** By the name of each device and table that has rows. */
   readonly extents: ReadonlyMap<string, SnapshotExtent>;
   /** What the server sent. */
@@ -76,12 +78,15 @@ export interface ServerFileStore {
   /** `ending` is `.tsfile`, or that of a list of deletions. */
   create(ending: string): Promise<HashingWriter>;
   /** Takes note of a file that has arrived whole, for later attempts and for a resumed job. */
-  hold(file: ServerFile): void;
-  /** The copy that is held already of a file that is arriving. */
-  findHeld(sentAs: string, node: number, firstPiece: Buffer): Promise<ServerFile | undefined>;
-  /** The held file of this name has turned out to be another. */
+  hold(file: HeldFile): void;
+  /** Whether `findHeld` could find anything. */
+  holdsAny(): boolean;
+  /** The copies that are held already of a file that is arriving. Each selection may have cut its own. */
+  findHeld(sentAs: string, node: number, firstPiece: Buffer): Promise<HeldFile[]>;
+  /** The held files of this name have turned out to be others. */
   distrust(sentAs: string): void;
-  open(file: BackupFile): Promise<RandomAccessFile>;
+  /** Reads a TsFile by the record that its writer has just given. A held one is never opened, since that may need a secret key. */
+  open(file: FileRecord): Promise<RandomAccessFile>;
   /** Gives up a file that is being written. */
   discard(writer: HashingWriter): Promise<void>;
 }

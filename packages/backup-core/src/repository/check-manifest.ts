@@ -71,6 +71,7 @@ const faultOfServerFile = faultFinder(
       first: time,
       last: time,
       pieces: text,
+      summary: text,
       cut: objectSchema({ size: count, deviceBytes: count, bodyBytes: count }),
       deletions: objectSchema({ ...FILE_FIELDS, name: { ...text, pattern: String.raw`\.mods2?$` } }),
     },

@@ -1,18 +1,18 @@
 import { BufferedFile } from '../formats/tsfile/buffered-file.js';
-import { type DeviceEntry, FileIndex, IndexReader, type Series } from '../formats/tsfile/index-reader.js';
-import { deviceKey, tableDeviceId, treeDeviceId, unquoteNode } from '../formats/tsfile/layout.js';
+import { type DeviceEntry, IndexReader } from '../formats/tsfile/index-reader.js';
+import { deviceKey, tableDeviceId, treeDeviceId } from '../formats/tsfile/layout.js';
 import { TsFileEncoder } from '../formats/tsfile/tsfile-format.js';
 import type { DeviceKey } from '../model/device-order.js';
-import { type Entity, tableName, tagIndexes } from '../model/entity.js';
-import { formatPath } from '../model/path.js';
+import { type Entity, tagIndexes } from '../model/entity.js';
 import { complement, covers, type TimeSet } from '../model/time-set.js';
 import type { RandomAccessFile } from '../stores/random-access.js';
 import type { FileWriter } from '../stores/store.js';
 import { canCopy, chunkGroupsOf } from './copy-chunks.js';
 import { Deletions } from './deletions.js';
-import { FileListing, type Holding, type ListedFile, schemaOf } from './file-listing.js';
+import { FileListing, type Holding, type ListedFile } from './file-listing.js';
+import type { FileSummary } from './file-summary.js';
 import type { EntitiesByName } from './footer.js';
-import { nodesOf, storedDevice } from './live-series.js';
+import { storedDevice } from './live-series.js';
 import { MergedReader, type RowChoice } from './merged-reader.js';
 import type { TsFileOptions } from './tsfile-reader.js';
 
@@ -32,27 +32,16 @@ export interface CutRequest extends TsFileOptions {
   onEntity(stored: Entity, kept: Entity | undefined): void;
 }
 
-/** Whether every point of a file is chosen, and so is everything that the file names. Reads only its index. */
-export async function isInside(bytes: RandomAccessFile, database: string, choice: FileChoice): Promise<boolean> {
-  const index = await FileIndex.open(new BufferedFile(bytes));
-  for (const table of index.schemas.keys()) {
-    const [stored, chosen] = [schemaOf(index, table), choice.schema.get(tableName(database, table))];
-    const names = chosen && namesOf(chosen);
-    if (stored && !(names && stored.columns.every(({ name }) => names.has(name)))) return false;
-  }
-  for (const [treeName, tree] of index.trees) {
-    const isTable = schemaOf(index, treeName) !== undefined;
-    for await (const entry of index.devicesOf(tree)) {
-      const entity = choice.schema.get(isTable ? tableName(database, treeName) : formatPath(nodesOf(entry.key)));
-      if (!entity || choice.devices.get(entity.name)?.has(deviceKey(entry.key)) === false) return false;
-      const [names, times] = [namesOf(entity), choice.timesOf(entity)];
-      const isChosen = ({ name, type, statistics }: Series): boolean =>
-        (type === 'VECTOR' || names.has(isTable ? name : unquoteNode(name))) &&
-        (statistics.count === 0 || covers(times, statistics));
-      if (!(await index.seriesOf(entry)).every(isChosen)) return false;
-    }
-  }
-  return true;
+/** Whether every time in a file is chosen, and every table, series and column that it names. `devices` is not asked. */
+export function isInside({ entries }: FileSummary, choice: FileChoice): boolean {
+  return entries.every(({ name, layout, extent }) => {
+    const entity = choice.schema.get(name);
+    if (!entity) return false;
+    const names = namesOf(entity);
+    return (
+      layout.columns.every((column) => names.has(column.name)) && (!extent || covers(choice.timesOf(entity), extent))
+    );
+  });
 }
 
 /** Writes a new TsFile with the chosen points of this one that were not deleted. They keep their stored types. */

@@ -19,7 +19,15 @@ export interface Deletion extends TimeRange {
 /** A device of a table, or the nodes of a device's path. */
 export type DeviceName = { readonly id: DeviceId; readonly nodes?: undefined } | { readonly nodes: readonly string[] };
 
+export interface TableDeletion extends Deletion {
+  readonly table: string;
+  /** None stands for all, and for the rows. */
+  readonly columns: ReadonlySet<string>;
+  readonly isOfEveryDevice: boolean;
+}
+
 interface Rule extends Deletion {
+  readonly ofTable?: TableDeletion;
   /** The keys of the only devices that it can concern, where it names them. */
   readonly keys?: readonly string[] | undefined;
   /** `series` is as stored; the empty name stands for the rows of a table. */
@@ -30,9 +38,11 @@ interface Rule extends Deletion {
 export class Deletions {
   private readonly general: Rule[] = [];
   private readonly byDevice: Map<string, Rule[]> = new Map();
+  private readonly byTable: Map<string, TableDeletion[]> = new Map();
 
   constructor(files: readonly Uint8Array[]) {
     for (const rule of files.flatMap((bytes) => readRules(Buffer.from(bytes)))) {
+      if (rule.ofTable) appendTo(this.byTable, rule.ofTable.table, rule.ofTable);
       if (!rule.keys) this.general.push(rule);
       for (const key of rule.keys ?? []) appendTo(this.byDevice, key, rule);
     }
@@ -44,6 +54,11 @@ export class Deletions {
       this.byDevice.size > 0 && this.byDevice.get(device.nodes ? pathKey(device.nodes) : deviceKey(device.id));
     const rules = named ? [...this.general, ...named] : this.general;
     return (series) => rules.filter((rule) => rule.concerns(device, series));
+  }
+
+  /** The deletions from any device of a table. */
+  ofTable(table: string): readonly TableDeletion[] {
+    return this.byTable.get(table) ?? [];
   }
 }
 
@@ -119,11 +134,12 @@ function treeRule(path: string, deletion: Deletion): Rule {
 
 function tableRule(input: Input, deletion: Deletion): Rule {
   const table = input.name();
-  const { keys, test } = readPredicate(input, 0);
+  const { keys, test, isAny = false } = readPredicate(input, 0);
   const columns = new Set(input.list(input.signedVarint(), () => input.name()));
   return {
     ...deletion,
     keys,
+    ofTable: { ...deletion, table, columns, isOfEveryDevice: isAny },
     concerns: (device, series) =>
       !device.nodes && device.id[0] === table && (columns.size === 0 || columns.has(series)) && test(device.id),
   };
@@ -131,6 +147,7 @@ function tableRule(input: Input, deletion: Deletion): Rule {
 
 interface Predicate {
   readonly keys?: readonly string[];
+  readonly isAny?: boolean;
   readonly test: (id: DeviceId) => boolean;
 }
 
@@ -140,7 +157,7 @@ function readPredicate(input: Input, depth: number): Predicate {
   const kind = depth < LIMITS.nesting ? PREDICATES.at(input.byte()) : undefined;
   switch (kind) {
     case 'any':
-      return { test: () => true };
+      return { isAny: true, test: () => true };
     case 'device':
     case 'devices': {
       const keys = new Set(

@@ -1,30 +1,28 @@
-import { BufferedFile } from '../formats/tsfile/buffered-file.js';
-import { FileIndex } from '../formats/tsfile/index-reader.js';
-import { MAGIC, storedNodes, unquoteNode } from '../formats/tsfile/layout.js';
-import { type ColumnSchema, type Entity, type Extent, tableName } from '../model/entity.js';
-import { formatPath } from '../model/path.js';
-import type { RandomAccessFile } from '../stores/random-access.js';
-import { hasCode, withPlace } from '../util/errors.js';
-import { decimalPlacesOf } from './decimal-places.js';
-import { addExtents } from './stored-device.js';
-import { openTsFile, summariseTsFile, type TsFileContents, type TsFileOptions } from './tsfile-reader.js';
+import type { ColumnSchema, Entity, Extent } from '../model/entity.js';
+import { parsePath } from '../model/path.js';
+import { isAllTime, overlaps } from '../model/time-set.js';
+import { quoteNode } from '../sql/quoting.js';
+import { hasCode } from '../util/errors.js';
+import { type Deletion, Deletions } from './deletions.js';
+import {
+  type FileSummary,
+  isFloat,
+  type PlacesWanted,
+  type SummaryColumn,
+  type SummaryEntry,
+  type SummaryLayout,
+} from './file-summary.js';
 
-const HEAD_BYTES = MAGIC.length + 1;
-const TAIL_BYTES = MAGIC.length + 4;
 /** The server's default `float_precision`. */
 export const STOCK_PLACES = 2;
 
 /** What a TsFile says of itself. Deleted and overwritten points count too. */
-export interface Footer {
+export interface Footer extends Pick<FileSummary, 'deviceBytes' | 'bodyBytes'> {
   /** By the name of the device or table. */
   readonly extents: ReadonlyMap<string, Extent>;
-  /** The bytes from its head to the end of its devices' own indexes. */
-  readonly deviceBytes: number;
-  /** The bytes from its head to the roots of its index. */
-  readonly bodyBytes: number;
   /**
-   * The points of each device or table from which nothing in it was deleted. Undefined if loading it would not give
-   * its values back: the schema lacks something in it or declares that otherwise, or the target would round them.
+   * The points of each device or table that no deletion touches. Undefined if loading the file would not give its
+   * values back: the schema lacks something in it or declares that otherwise, or the target would round them.
    */
   readonly intact: ReadonlyMap<string, number> | undefined;
 }
@@ -32,122 +30,134 @@ export interface Footer {
 /** The devices and tables that a server has now, by name. */
 export type EntitiesByName = ReadonlyMap<string, Entity>;
 
-export async function readFooter(
-  bytes: RandomAccessFile,
-  options: TsFileOptions & { readonly database: string },
-  schema: EntitiesByName,
-): Promise<Footer> {
-  const { database } = options;
-  const { size } = bytes;
-  const file = new BufferedFile(bytes);
-  try {
-    const extents = new Map<string, Extent>();
-    for await (const { name: own, tags, first, last, points } of summariseTsFile(file)) {
-      const key = tags ? tableName(database, own) : own;
-      extents.set(key, addExtents(extents.get(key), { first, last, points }));
-    }
-    const index = await FileIndex.open(file);
-    let devicesEnd = HEAD_BYTES;
-    for (const tree of index.trees.values())
-      for await (const { end } of index.devicesOf(tree)) devicesEnd = Math.max(devicesEnd, end);
-    const bodyEnd = size - TAIL_BYTES - (await file.read(size - TAIL_BYTES, size)).readInt32BE();
-    return {
-      extents,
-      deviceBytes: devicesEnd - HEAD_BYTES,
-      bodyBytes: bodyEnd - HEAD_BYTES,
-      intact: await intactPoints(index, options, schema),
-    };
-  } catch (error) {
-    throw withPlace(`a file of ${database}`, error);
-  }
+/** What a list of deletions leaves of an entry. Only a deletion for all time takes a column or the rows away. */
+interface Remains {
+  readonly columns: readonly SummaryColumn[];
+  readonly hasRows: boolean;
+  readonly isTouched: boolean;
 }
 
-/** Whether a file has floats that a server which keeps so many decimal places would round. */
-export async function wouldBeRounded(
-  bytes: RandomAccessFile,
-  database: string,
-  schema: EntitiesByName,
-  places: number,
-): Promise<boolean> {
-  return hasFinerFloats(await FileIndex.open(new BufferedFile(bytes)), database, schema, places);
-}
-
-/** When a server compacts, it rounds RLE and TS_2DIFF floats to its own places, however many they were written with. */
-async function hasFinerFloats(
-  index: FileIndex,
-  database: string,
-  schema: EntitiesByName,
-  places: number,
-): Promise<boolean> {
-  for (const [table, tree] of index.trees) {
-    const isTable = schema.has(tableName(database, table));
-    // All devices of a table have one encoding for a column.
-    const lookedAt = new Set<string>();
-    for await (const entry of index.devicesOf(tree)) {
-      const name = isTable ? tableName(database, table) : formatPath(storedNodes(entry.key.join('.')));
-      const columns =
-        schema.get(name)?.columns.filter((column) => mayRound(column) && !lookedAt.has(column.name)) ?? [];
-      if (columns.length === 0) continue;
-      const names = new Set(columns.map((column) => column.name));
-      for (const series of await index.seriesOf(entry)) {
-        const isFloat = series.type === 'FLOAT' || series.type === 'DOUBLE';
-        if (!isFloat || !names.has(isTable ? series.name : unquoteNode(series.name))) continue;
-        if (((await decimalPlacesOf(index.file, series)) ?? 0) > places) return true;
-        if (isTable && series.statistics.count > 0) lookedAt.add(series.name);
-      }
-    }
-  }
-  return false;
+/** `deletions` is the file's list of them, or no list. */
+export function footerOf(summary: FileSummary, deletions: readonly Buffer[], schema: EntitiesByName): Footer {
+  const { entries, deviceBytes, bodyBytes } = summary;
+  const extents = new Map<string, Extent>();
+  for (const { name, extent } of entries) if (extent) extents.set(name, extent);
+  return { extents, deviceBytes, bodyBytes, intact: intactPoints(summary, deletions, schema) };
 }
 
 /** A table does not say how its columns are encoded. */
-export function mayRound({ type, details }: ColumnSchema): boolean {
-  const encoding = details?.encoding ?? 'RLE';
-  return (type === 'FLOAT' || type === 'DOUBLE') && (encoding === 'RLE' || encoding === 'TS_2DIFF');
+export function mayRound(column: ColumnSchema): boolean {
+  const encoding = column.details?.encoding ?? 'RLE';
+  return isFloat(column) && (encoding === 'RLE' || encoding === 'TS_2DIFF');
 }
 
-function isDeclared(stored: Entity, now: Entity | undefined): boolean {
-  const names = new Set(now?.columns.map(({ name }) => name));
-  return now !== undefined && stored.columns.every(({ name }) => names.has(name));
+/** Equal declarations are mostly one list, so each is looked through once. */
+const roundingColumns = new WeakMap<readonly ColumnSchema[], ReadonlySet<string>>();
+
+/** The columns that a server with this schema may round. */
+export function placesWantedBy(schema: EntitiesByName): PlacesWanted {
+  return (entity, column) => {
+    const columns = schema.get(entity)?.columns;
+    if (!columns) return false;
+    const names = roundingColumns.get(columns) ?? new Set(columns.filter(mayRound).map(({ name }) => name));
+    roundingColumns.set(columns, names);
+    return names.has(column);
+  };
 }
 
-async function hasRows(contents: TsFileContents, entity: Entity): Promise<boolean> {
-  for await (const batch of contents.read([entity], new AbortController().signal))
-    if (batch.times.length > 0) return true;
-  return false;
+/** When a server compacts, it rounds RLE and TS_2DIFF floats to its own places, however many they were written with. */
+export function wouldBeRounded(summary: FileSummary, schema: EntitiesByName, places: number): boolean {
+  return hasRoundingColumn(summary, schema, (column) => column.places !== undefined && column.places > places);
 }
 
-async function intactPoints(
-  index: FileIndex,
-  options: TsFileOptions & { readonly database: string },
+/** Whether the summary was made before a column was declared with an encoding that rounds. */
+export function lacksPlaces(summary: FileSummary, schema: EntitiesByName): boolean {
+  return hasRoundingColumn(summary, schema, (column) => column.places === undefined && isFloat(column));
+}
+
+function hasRoundingColumn(
+  { entries }: FileSummary,
   schema: EntitiesByName,
-): Promise<Footer['intact']> {
+  isSought: (column: SummaryColumn) => boolean,
+): boolean {
+  const rounds = placesWantedBy(schema);
+  return entries.some(({ name, layout }) =>
+    layout.columns.some((column) => isSought(column) && rounds(name, column.name)),
+  );
+}
+
+function intactPoints(summary: FileSummary, lists: readonly Buffer[], schema: EntitiesByName): Footer['intact'] {
+  if (summary.hasUnknownParts || wouldBeRounded(summary, schema, STOCK_PLACES)) return undefined;
+  const deletions = lists.length > 0 ? readDeletions(lists) : undefined;
+  if (lists.length > 0 && !deletions) return undefined;
   const intact = new Map<string, number>();
-  try {
-    if (await hasFinerFloats(index, options.database, schema, STOCK_PLACES)) return undefined;
-    const contents = await openTsFile(index.file, options);
-    for await (const entity of contents.entities()) {
-      const now = schema.get(entity.name);
-      if (now && !fits(entity, now)) return undefined;
+  const fitting = new Map<readonly SummaryColumn[], readonly ColumnSchema[]>();
+  for (const entry of summary.entries) {
+    const { name, layout, extent } = entry;
+    if (layout.table !== undefined && !extent) continue;
+    const { columns, hasRows, isTouched } = remainsOf(entry, deletions, summary);
+    if (layout.table === undefined && columns.length === 0) continue;
+    const now = schema.get(name);
+    if (now?.kind === 'device' && now.aligned !== layout.aligned) return undefined;
+    if (!now || fitting.get(columns) !== now.columns) {
+      if (now && !fits(columns, now)) return undefined;
       // A dropped table is still described, but has no rows.
-      if (!isDeclared(entity, now) && (await hasRows(contents, entity))) return undefined;
-      if (entity.extent) intact.set(entity.name, entity.extent.points);
+      if (now && isDeclared(columns, now)) fitting.set(columns, now.columns);
+      else if (hasRows) return undefined;
     }
-    return intact;
+    if (extent && !isTouched && !entry.hasOverlaps) intact.set(name, extent.points);
+  }
+  return intact;
+}
+
+/** Undefined if they are of a kind that is not known here. */
+function readDeletions(lists: readonly Buffer[]): Deletions | undefined {
+  try {
+    return new Deletions(lists);
   } catch (error) {
-    // A column has two types in one file, or the deletions are of a kind that is not known here.
-    if (hasCode(error, 'DAMAGED')) return undefined;
-    throw error;
+    if (!hasCode(error, 'DAMAGED')) throw error;
+    return undefined;
   }
 }
 
-function fits(stored: Entity, now: Entity): boolean {
-  if (stored.kind === 'device' && now.kind === 'device' && stored.aligned !== now.aligned) return false;
-  const tagsOf = ({ columns }: Entity): ColumnSchema[] => columns.filter(({ role }) => role === 'tag');
-  const [tags, declared] = [tagsOf(now), new Map(now.columns.map((column) => [column.name, column]))];
+function remainsOf(entry: SummaryEntry, deletions: Deletions | undefined, { bodyBytes }: FileSummary): Remains {
+  const { name, layout, extent } = entry;
+  const whole = { columns: layout.columns, hasRows: extent !== undefined, isTouched: false };
+  if (!deletions) return whole;
+  const touches = (deletion: Deletion): boolean => extent !== undefined && overlaps([deletion], extent);
+  const erases = (deletion: Deletion): boolean => isAllTime([deletion]) && deletion.before >= bodyBytes;
+  if (layout.table !== undefined) {
+    const own = deletions.ofTable(layout.table);
+    const erasing = own.filter((deletion) => deletion.isOfEveryDevice && erases(deletion));
+    const isTouched = own.some(touches);
+    if (erasing.some(({ columns }) => columns.size === 0)) return { ...whole, hasRows: false, isTouched };
+    // A server that drops a column deletes it for all time and leaves the rows.
+    const columns = columnsLeft(layout, (column) => erasing.some((deletion) => deletion.columns.has(column)));
+    return { ...whole, columns, isTouched };
+  }
+  const ofStoredName = deletions.of({ nodes: parsePath(name) });
+  const byColumn = new Map(layout.columns.map((column) => [column.name, ofStoredName(quoteNode(column.name))]));
+  const columns = columnsLeft(layout, (column) => byColumn.get(column)?.some(erases) ?? false);
+  return { ...whole, columns, isTouched: [...byColumn.values()].some((own) => own.some(touches)) };
+}
+
+/** The same list, if none is erased. */
+function columnsLeft({ columns }: SummaryLayout, isErased: (column: string) => boolean): readonly SummaryColumn[] {
+  const left = columns.filter(({ name }) => !isErased(name));
+  return left.length === columns.length ? columns : left;
+}
+
+function isDeclared(stored: readonly SummaryColumn[], now: Entity): boolean {
+  const names = new Set(now.columns.map(({ name }) => name));
+  return stored.every(({ name }) => names.has(name));
+}
+
+function fits(stored: readonly SummaryColumn[], now: Entity): boolean {
+  const tagsOf = (columns: readonly ColumnSchema[]): ColumnSchema[] => columns.filter(({ role }) => role === 'tag');
+  const [tags, declared] = [tagsOf(now.columns), new Map(now.columns.map((column) => [column.name, column]))];
   return (
     tagsOf(stored).every(({ name }, index) => tags.at(index)?.name === name) &&
-    stored.columns.every((column) => {
+    stored.every((column) => {
       const { type, role } = declared.get(column.name) ?? column;
       return type === column.type && role === column.role;
     })

@@ -2,11 +2,12 @@ import { setMaxListeners } from 'node:events';
 import { allDone } from '../../util/async.js';
 import { BackupError } from '../../util/errors.js';
 import { pause, retrying } from '../../util/retry.js';
+import { readClock } from '../configuration.js';
 import type { Server } from '../server.js';
 import { addressOf } from '../wire/connection.js';
 import type { PipeAddresses } from './addresses.js';
-import { type Figures, isExact, missingBytes, missingPoints } from './confirm.js';
-import { FileReceiver, type ReceiverContext } from './file-receiver.js';
+import { type Figures, inexactPartitions, isExact, missingBytes, missingPoints } from './confirm.js';
+import { FileReceiver, type Partition, type ReceiverContext } from './file-receiver.js';
 import { PipeListener } from './listener.js';
 import { existsAny, type Pipe, type Pipes } from './pipes.js';
 import { flush, measurePartitions, readRegions, type Region, type Regions } from './regions.js';
@@ -22,6 +23,7 @@ const OLD_SERVER_STALL_MS = 240_000;
 const WHEN_STEADY = 'Run the command again with --resume when the cluster is steady, or export without --snapshot.';
 const HINTS = {
   shortfall: WHEN_STEADY,
+  uncounted: WHEN_STEADY,
   replicas: WHEN_STEADY,
   dropped: 'Run the command again with --resume, and leave pipes named iotdb_backup_… alone.',
   stall: "Check that every DataNode can reach the listener, and look in the DataNodes' logs. --retry-for waits longer.",
@@ -30,6 +32,8 @@ const HINTS = {
 export interface AttemptContext extends PipeAddresses, ReceiverContext {
   readonly server: Server;
   readonly pipes: Pipes;
+  /** Whether the files have as many points as the server now counts in the times of these partitions. */
+  readonly hasPointsOf: (receiver: FileReceiver, partitions: readonly Partition[]) => Promise<boolean>;
 }
 
 /** What arrived may not be all, and another attempt may do better. */
@@ -43,33 +47,42 @@ export class IncompleteSnapshotError extends BackupError {
   }
 }
 
-/** Has the server send all files of some databases, once. Leaves no pipe. */
+/**
+ * Has the server send all files of some databases, once. Leaves no pipe. Without `counts` from before, points are counted
+ * only where the bytes do not match, and if that does not confirm the files, it fails for the reason `uncounted`.
+ */
 export async function receiveFiles(
   context: AttemptContext,
   chosen: readonly PipeScope[],
-  counts: Figures,
+  counts: Figures | undefined,
 ): Promise<FileReceiver> {
   const { server } = context;
   const leaders = new Leaders(server, chosen, await ledRegions(server, chosen));
   const scopes = withRegions(chosen, leaders.regions);
   const ended = new AbortController();
   setMaxListeners(0, ended.signal);
-  const receiver = new FileReceiver(context, (id) => leaders.regionOf(id), ended.signal);
+  const receiver = new FileReceiver(context, (id) => leaders.regionOf(id), ended.signal, await readClock(server));
   if (leaders.regions.size === 0) return receiver;
+  // Should the leader change, only counts from before would show that the next one lags.
+  if (!counts && [...leaders.regions.values()].some(({ replicas }) => replicas > 1)) throw needsCounts();
   for (const scope of scopes) await flush(server, scope, leaders.regions);
   const measure = (): Promise<Figures | undefined> => measurePartitions(server, scopes, leaders.regions);
   const sizes = await measure();
+  if (!counts && !sizes) throw needsCounts();
   const listener = await PipeListener.open(
     context.listen,
     () => receiver.openTransfer(),
     context.tls && secureContextOf(context.tls),
   );
   const isWhole = (): boolean =>
-    sizes !== undefined && receiver.unsealed.size === 0 && isExact(receiver, sizes) && !missingPoints(receiver, counts);
+    sizes !== undefined &&
+    receiver.unsealed.size === 0 &&
+    isExact(receiver, sizes) &&
+    !(counts && missingPoints(receiver, counts));
   const stallMs = Math.max(sizes ? LEAST_STALL_MS : OLD_SERVER_STALL_MS, server.settings.patienceMs);
   try {
     const starting = startPipes(context, scopes, listener);
-    const measuring = sizes ? leastSizesDuring(starting, measure, server.signal) : Promise.resolve(undefined);
+    const measuring = counts && sizes ? leastSizesDuring(starting, measure, server.signal) : Promise.resolve(undefined);
     await allDone<unknown>([starting, measuring]);
     const [pipes, atStart] = [await starting, await measuring];
     const wasWhole = await watch(server, listener, leaders, pipes, isWhole, stallMs);
@@ -79,16 +92,26 @@ export async function receiveFiles(
       if (receiver.unsealed.size > 0)
         throw new IncompleteSnapshotError('the pipe was dropped on the server before all files had arrived', 'dropped');
       const atEnd = sizes && (await measure());
+      if (!counts) {
+        if (!sizes || !atEnd || missingBytes(receiver, sizes, atEnd)) throw needsCounts();
+        if (await context.hasPointsOf(receiver, inexactPartitions(receiver, sizes, atEnd))) return receiver;
+        throw needsCounts();
+      }
       const shortfall =
         missingPoints(receiver, counts) ?? (sizes && atStart && atEnd && missingBytes(receiver, sizes, atStart, atEnd));
       if (shortfall) throw new IncompleteSnapshotError(shortfall);
     }
     return receiver;
   } finally {
-    await context.pipes.dropAll();
+    // A sender that waits for an answer may hold up the dropping of its pipe.
     ended.abort();
+    await context.pipes.dropAll();
     await listener.close();
   }
+}
+
+function needsCounts(): IncompleteSnapshotError {
+  return new IncompleteSnapshotError('the bytes of the files do not show that all have arrived', 'uncounted');
 }
 
 /**
@@ -122,14 +145,15 @@ function withRegions(scopes: readonly PipeScope[], regions: Regions): PipeScope[
 }
 
 async function startPipes(
-  { pipes, advertise, tls }: AttemptContext,
+  { pipes, advertise, tls, store }: AttemptContext,
   scopes: readonly PipeScope[],
   listener: PipeListener,
 ): Promise<Pipe[]> {
   const { id, token, port } = listener;
   const address = addressOf({ host: advertise.host, port: advertise.port || port });
+  const destination = { id, token, address, tls, skipsFiles: store.holdsAny() };
   const made: Pipe[] = [];
-  for (const scope of scopes) made.push(await pipes.create(scope, { id, token, address, tls }));
+  for (const scope of scopes) made.push(await pipes.create(scope, destination));
   return made;
 }
 

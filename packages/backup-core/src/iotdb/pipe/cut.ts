@@ -8,7 +8,9 @@ import { deviceAt } from '../../model/row-key.js';
 import { between, intersect, type TimeSet } from '../../model/time-set.js';
 import type { Selection } from '../../selection/selection.js';
 import type { FileChoice } from '../../tsfiles/cut-file.js';
+import type { FileSummary } from '../../tsfiles/file-summary.js';
 import type { EntitiesByName } from '../../tsfiles/footer.js';
+import { fingerprint } from '../../util/fingerprint.js';
 import type { Server } from '../server.js';
 import { readTable } from '../tables/read-table.js';
 
@@ -23,7 +25,7 @@ export interface CutSettings {
 /** What a snapshot takes from the files of the databases that it does not take whole. */
 export class Cut implements FileChoice {
   /** Each changes whenever a file might lose less for that reason. */
-  readonly fingerprints: { readonly byTimes: string; readonly bySchema: string };
+  readonly fingerprints: Readonly<Record<'bySelection' | 'byTimes' | 'bySchema', string>>;
   private readonly ttls: EntityTtls;
   private readonly unmarked: Selection;
 
@@ -38,7 +40,11 @@ export class Cut implements FileChoice {
     this.unmarked = selection.copy();
     const ranges = selection.times.map(({ first, last }) => [String(first), String(last)]);
     const tableTtls = catalog.tables?.flatMap(({ database, name, ttl }) => (ttl ? [[database, name, ttl]] : []));
-    this.fingerprints = { byTimes: hashOf([ranges, catalog.ttlRules, tableTtls]), bySchema: hashOf(this.chosen()) };
+    this.fingerprints = {
+      bySelection: fingerprint(selection.record),
+      byTimes: hashOf([ranges, catalog.ttlRules, tableTtls]),
+      bySchema: hashOf(this.chosen()),
+    };
   }
 
   /** `entities` are the chosen ones of those databases. */
@@ -55,6 +61,11 @@ export class Cut implements FileChoice {
   timesOf(entity: Entity): TimeSet {
     const { selection, startedMs } = this.settings;
     return intersect(selection.times, between(oldestKept(this.ttls.of(entity), startedMs, this.precision), MAX_TIME));
+  }
+
+  /** Whether a file has a table of which only some devices are chosen. Its summary does not say which it holds. */
+  choosesDevicesIn({ entries }: FileSummary): boolean {
+    return entries.some(({ name }) => this.devices.has(name));
   }
 
   /** Whether a file loses something that its name does not rule out, and that a later job may therefore choose. */

@@ -22,9 +22,8 @@ import { readClock } from '../configuration.js';
 import type { Server } from '../server.js';
 import { addressesOf, type PipeAddresses } from './addresses.js';
 import type { Figures } from './confirm.js';
-import type { FileReceiver, ReceivedFile } from './file-receiver.js';
+import { extentsOf, type FileReceiver, type ReceivedFile } from './file-receiver.js';
 import { markHiddenValues } from './hidden-values.js';
-import { readFooterOf } from './incoming-file.js';
 import { Pipes } from './pipes.js';
 import { receiveUntilWhole, type SnapshotContext } from './retries.js';
 import { planScopes, type ScopePlan } from './scope.js';
@@ -44,6 +43,7 @@ export interface FetchPlan extends PipeAddresses, ScopePlan {
 
 interface KeptFiles {
   readonly files: ServerFile[];
+  readonly emptyFiles: ServerFile[];
   /** By name, of each device and table that has rows. The points are the server's count. */
   readonly extents: Map<string, SnapshotExtent>;
   /** By name, the times that must be read by query, since no server would load their files. */
@@ -64,6 +64,8 @@ export async function planFetch(
       'Give those and --trust-store-password-file, or leave out --snapshot to read everything through the encrypted connection.',
     );
   }
+  // This keeps the source from counting by itself.
+  origin.totals.points = 0;
   const entities = await collect(origin.entities());
   const scopes = await planScopes(server, selection, entities);
   const catalog = selection.wantsStructure
@@ -88,7 +90,13 @@ export async function fetchFiles(
   const startedMs = await readClock(plan.server);
   const pipes = await Pipes.open(plan.server);
   try {
-    return { ...(await fetchAll({ ...plan, pipes, store, schema, onArrival, startedMs }, plan)), receivedBytes };
+    return {
+      ...(await fetchAll(
+        { ...plan, pipes, store, schema, onArrival, startedMs, isIncremental: store.holdsAny() },
+        plan,
+      )),
+      receivedBytes,
+    };
   } finally {
     pipes.close();
   }
@@ -96,21 +104,19 @@ export async function fetchFiles(
 
 async function fetchAll(context: SnapshotContext, { scopes, entities, origin }: FetchPlan): Promise<KeptFiles> {
   const { totals } = origin;
-  const whole: KeptFiles = { files: [], extents: new Map(), unloadable: new Map() };
-  // This also keeps the source from counting.
-  totals.points = 0;
+  const whole: KeptFiles = { files: [], emptyFiles: [], extents: new Map(), unloadable: new Map() };
   await context.pipes.dropLeftovers();
   for (const together of chunksOf(scopes, PIPES_AT_ONCE)) {
     const databases = new Set(together.flatMap((scope) => scope.databases));
     const own = entities.filter((entity) => databaseOf(entity, databases) !== undefined);
     const cutEntities = own.filter((entity) => databaseOf(entity, context.cutDatabases) !== undefined);
-    const before = totals.points;
+    const before = totals.points ?? 0;
     const onCounted = (counts: Figures): void => {
       totals.points = before + sumOf(counts.values(), (points) => points);
     };
     const group = { scopes: together, entities: own, cutEntities, onCounted };
     const { receiver, counts } = await receiveUntilWhole(context, group);
-    await keepLoadableFiles(context, receiver, whole);
+    keepLoadableFiles(context, receiver, whole);
     for (const [name, extent] of receiver.extents) {
       const points = counts.get(name) ?? 0;
       const least = whole.unloadable.has(name) ? 0 : Math.min(points, receiver.leastPoints(name));
@@ -125,21 +131,21 @@ async function fetchAll(context: SnapshotContext, { scopes, entities, origin }: 
  * A far time, or a series that the schema lacks or declares otherwise, has a whole file refused. Rows are restored
  * before files, so a file that may overwrite others takes the rest of its partition along. A sequence file goes alone.
  */
-async function keepLoadableFiles(context: SnapshotContext, receiver: FileReceiver, whole: KeptFiles): Promise<void> {
+function keepLoadableFiles(context: SnapshotContext, receiver: FileReceiver, whole: KeptFiles): void {
   const loadable = LOADABLE_TIMES[context.server.properties.precision];
   const isLoadable = ({ extent, fitsSchema }: ReceivedFile): boolean =>
     fitsSchema && extent !== undefined && extent.first >= loadable.first && extent.last <= loadable.last;
   for (const { files } of receiver.partitions.values()) {
+    for (const { extent, outcome } of files) if (!extent && 'stored' in outcome) whole.emptyFiles.push(outcome.stored);
     const withRows = files.filter(({ extent }) => extent !== undefined);
     const keepsOrder = withRows.every((file) => file.isSequence || isLoadable(file));
     for (const file of withRows) {
       const { outcome } = file;
       if (keepsOrder && isLoadable(file) && 'stored' in outcome) {
-        whole.files.push(outcome.stored);
+        whole.files.push({ ...outcome.stored, summary: undefined });
         continue;
       }
-      const { extents } = 'stored' in outcome ? await readFooterOf(context, outcome.stored) : outcome;
-      for (const [name, { first, last }] of extents)
+      for (const [name, { first, last }] of extentsOf(file))
         whole.unloadable.set(name, unite(whole.unloadable.get(name) ?? [], [{ first, last }]));
     }
   }

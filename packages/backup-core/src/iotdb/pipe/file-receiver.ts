@@ -1,9 +1,19 @@
 import type { Extent } from '../../model/entity.js';
-import { hashOfHead, sentSizeOf, type ServerFile } from '../../model/server-file.js';
-import type { FileThrottle, ServerFileStore } from '../../pipeline/whole-files.js';
+import { hashOfHead, type HeldFile, sentSizeOf, type ServerFile } from '../../model/server-file.js';
+import type { FileThrottle } from '../../pipeline/whole-files.js';
+import type { FileSummary } from '../../tsfiles/file-summary.js';
+import { lacksPlaces } from '../../tsfiles/footer.js';
+import { unpackSummary } from '../../tsfiles/pack-summary.js';
 import { addExtents } from '../../tsfiles/stored-device.js';
 import { refused } from '../../util/errors.js';
-import { type FileIdentity, type IncomingFile, type TakenFile, wholeExtentOf } from './incoming-file.js';
+import {
+  type FileIdentity,
+  type HeldCopy,
+  type IncomingFile,
+  type IncomingFileContext,
+  type TakenFile,
+  wholeExtentOf,
+} from './incoming-file.js';
 import type { Transfer } from './listener.js';
 import type { SealedFile } from './pipe-protocol.js';
 import { partitionKey, type Region } from './regions.js';
@@ -14,18 +24,29 @@ const FILE_NAME = /^((un)?sequence-.+-(\d{1,9})-(-?\d{1,19})-(\d+)-(\d{1,15})-\d
 
 export interface ReceivedFile extends Pick<ServerFile, 'database' | 'isSequence'> {
   /** Its record, or if nothing could be stored for it, the extents of its chosen entities by name. */
-  readonly outcome: { readonly stored: ServerFile } | { readonly extents: ReadonlyMap<string, Extent> };
+  readonly outcome: { readonly stored: HeldFile } | { readonly extents: ReadonlyMap<string, Extent> };
   /** Undefined if it has no rows. */
   readonly extent: Extent | undefined;
   readonly fitsSchema: boolean;
+  /** Some of its points may be deleted or not chosen, or be in another file too. */
+  readonly overcounts: boolean;
 }
 
-/** What has arrived of one time partition of one region. The bytes are those that were sent. */
-export interface Partition {
-  readonly files: ReceivedFile[];
+/** The ways in which the server may measure some files, as they were sent. */
+export interface ByteCounts {
   deviceBytes: number;
   bodyBytes: number;
   bytes: number;
+}
+
+/** What has arrived of one time partition of one region. */
+export interface Partition {
+  /** In decimal. */
+  readonly number: string;
+  readonly files: ReceivedFile[];
+  readonly all: ByteCounts;
+  /** Of the files that the server had opened before the attempt's flush, which closed them. */
+  readonly flushed: ByteCounts;
 }
 
 /** A TsFile and its deletions, on their way through one connection. */
@@ -33,7 +54,7 @@ interface Arrival {
   readonly identity: FileIdentity;
   readonly incoming: IncomingFile;
   head?: string;
-  held?: ServerFile;
+  held?: HeldCopy | undefined;
 }
 
 interface ParsedName {
@@ -44,12 +65,18 @@ interface ParsedName {
   readonly ending: string | undefined;
 }
 
-export interface ReceiverContext {
-  readonly store: ServerFileStore;
+export interface ReceiverContext extends IncomingFileContext {
   /** Counts, and throttles, what arrives. */
   readonly onArrival: FileThrottle;
   readonly onTaken: (file: FileIdentity, openedMs: number) => void;
   readonly openIncomingFile: (database: string) => IncomingFile;
+}
+
+/** By name, what a file holds of the chosen devices and tables. */
+export function extentsOf({ outcome }: ReceivedFile): ReadonlyMap<string, Extent> {
+  if ('extents' in outcome) return outcome.extents;
+  const { entries } = unpackSummary(outcome.stored.summary) as FileSummary;
+  return new Map(entries.flatMap(({ name, extent }) => (extent ? [[name, extent]] : [])));
 }
 
 /** The files of one attempt: what has come whole, and what has only begun. */
@@ -57,17 +84,23 @@ export class FileReceiver {
   readonly partitions: Map<string, Partition> = new Map();
   /** By the name of the device or table. */
   readonly extents: Map<string, Extent> = new Map();
+  /** The devices and tables for which a file that `overcounts` does so. */
+  readonly overcounted: Set<string> = new Set();
   readonly unsealed: Set<string> = new Set();
   /** Why these files cannot be trusted, if they cannot. */
   fault: string | undefined;
   private readonly intact: Map<string, readonly [inSequence: number, inOneFile: number]> = new Map();
   private readonly sealed: Set<string> = new Set();
 
-  /** `regionOf` gives nothing for a region that was not asked for. `signal` ends the throttle's waits. */
+  /**
+   * `regionOf` gives nothing for a region that was not asked for. `signal` ends the throttle's waits, and
+   * from then on every file is passed over. `beforeFlushMs` is by the server's clock.
+   */
   constructor(
     private readonly context: ReceiverContext,
     private readonly regionOf: (id: number) => Promise<Region | undefined>,
     private readonly signal: AbortSignal,
+    private readonly beforeFlushMs: number,
   ) {}
 
   /** The fewest points that a device or table can have in these files. Sequence files never overlap. */
@@ -86,7 +119,7 @@ export class FileReceiver {
     return {
       abandon,
       piece: async (name, offset, bytes) => {
-        const parsed = await this.parse(name);
+        const parsed = this.signal.aborted ? undefined : await this.parse(name);
         if (!parsed || this.sealed.has(parsed.identity.sentAs)) return BEYOND;
         const { identity, ending } = parsed;
         const isAgain = offset === 0 && (arrival?.incoming.body ?? (ending && arrival?.incoming.deletions));
@@ -94,11 +127,11 @@ export class FileReceiver {
         this.unsealed.add(identity.sentAs);
         arrival ??= { identity, incoming: this.context.openIncomingFile(identity.database) };
         const reset = await this.takePiece(arrival, ending, offset, bytes);
-        await this.context.onArrival({ points: 0, bytes: bytes.length }, this.signal);
+        await this.arrived({ points: 0, bytes: bytes.length });
         return reset;
       },
       seal: async (files) => {
-        const parsed = await this.parse(files.at(-1)?.name ?? '');
+        const parsed = this.signal.aborted ? undefined : await this.parse(files.at(-1)?.name ?? '');
         if (parsed && !this.sealed.has(parsed.identity.sentAs)) {
           const { sentAs } = parsed.identity;
           this.sealed.add(sentAs);
@@ -108,6 +141,14 @@ export class FileReceiver {
         await abandon();
       },
     };
+  }
+
+  private async arrived(moved: Parameters<FileThrottle>[0]): Promise<void> {
+    try {
+      await this.context.onArrival(moved, this.signal);
+    } catch (error) {
+      if (!this.signal.aborted) throw error;
+    }
   }
 
   /** Undefined for a file of a region that was not asked for. */
@@ -135,10 +176,9 @@ export class FileReceiver {
   ): Promise<number | undefined> {
     const { identity, incoming } = arrival;
     if (ending === undefined && offset === 0) {
-      const held = await this.context.store.findHeld(identity.sentAs, identity.node, bytes);
       arrival.head = hashOfHead(bytes);
-      arrival.held = held && (await incoming.canReuse(held)) ? held : undefined;
-      if (arrival.held) return sentSizeOf(arrival.held);
+      arrival.held = await this.findReusable(arrival, bytes);
+      if (arrival.held) return sentSizeOf(arrival.held.file);
     } else if (ending === undefined && arrival.held) {
       this.context.store.distrust(identity.sentAs);
       return 0;
@@ -152,13 +192,22 @@ export class FileReceiver {
     return undefined;
   }
 
+  private async findReusable({ identity, incoming }: Arrival, firstPiece: Buffer): Promise<HeldCopy | undefined> {
+    for (const file of await this.context.store.findHeld(identity.sentAs, identity.node, firstPiece)) {
+      const summary = unpackSummary(file.summary);
+      if (!summary || lacksPlaces(summary, this.context.schema)) continue;
+      if (await incoming.canReuse({ file, summary })) return { file, summary };
+    }
+    return undefined;
+  }
+
   private async takeSeal(
     { identity, openedMs }: ParsedName,
     arrival: Arrival | undefined,
     files: readonly SealedFile[],
   ): Promise<void> {
     const { incoming, held, head } = arrival ?? {};
-    const size = held ? sentSizeOf(held) : incoming?.body?.size;
+    const size = held ? sentSizeOf(held.file) : incoming?.body?.size;
     const sizes = [...(files.length > 1 ? [incoming?.deletions?.size ?? 0] : []), size];
     if (
       !incoming ||
@@ -171,24 +220,35 @@ export class FileReceiver {
       return;
     }
     const taken = await incoming.take({ ...identity, head }, held);
-    if (taken.stored && !held) this.context.store.hold(taken.stored);
+    // A list of deletions is good for one attempt only.
+    if (taken.stored && !held) this.context.store.hold({ ...taken.stored, deletions: undefined });
     this.context.onTaken(identity, openedMs);
-    if (!held) await this.context.onArrival({ points: taken.stored?.points ?? 0, bytes: 0 }, this.signal);
-    this.add(identity, size, taken);
+    if (!held) await this.arrived({ points: taken.stored?.points ?? 0, bytes: 0 });
+    this.add(identity, openedMs, size, taken);
   }
 
-  private add(identity: FileIdentity, sentSize: number, { stored, footer }: TakenFile): void {
+  private add(identity: FileIdentity, openedMs: number, sentSize: number, { stored, footer }: TakenFile): void {
     const { extents, deviceBytes, bodyBytes, intact } = footer;
     const { database, isSequence } = identity;
     const key = partitionKey(identity.region, identity.partition);
-    const empty = { files: [], deviceBytes: 0, bodyBytes: 0, bytes: 0 };
-    const partition: Partition = this.partitions.get(key) ?? empty;
+    const none = { deviceBytes: 0, bodyBytes: 0, bytes: 0 };
+    const partition: Partition = this.partitions.get(key) ?? {
+      number: identity.partition,
+      files: [],
+      all: { ...none },
+      flushed: { ...none },
+    };
     this.partitions.set(key, partition);
     const outcome = stored ? { stored } : { extents };
-    partition.files.push({ database, isSequence, outcome, extent: wholeExtentOf(footer), fitsSchema: !!intact });
-    partition.deviceBytes += deviceBytes;
-    partition.bodyBytes += bodyBytes;
-    partition.bytes += sentSize;
+    const overcounted = [...extents.keys()].filter((name) => !isSequence || !intact?.has(name));
+    for (const name of overcounted) this.overcounted.add(name);
+    const [extent, overcounts] = [wholeExtentOf(footer), overcounted.length > 0];
+    partition.files.push({ database, isSequence, outcome, extent, fitsSchema: !!intact, overcounts });
+    for (const counts of openedMs <= this.beforeFlushMs ? [partition.all, partition.flushed] : [partition.all]) {
+      counts.deviceBytes += deviceBytes;
+      counts.bodyBytes += bodyBytes;
+      counts.bytes += sentSize;
+    }
     for (const [name, points] of intact ?? []) {
       const [inSequence, inOneFile] = this.intact.get(name) ?? [0, 0];
       this.intact.set(name, [inSequence + (isSequence ? points : 0), Math.max(inOneFile, points)]);

@@ -1,18 +1,21 @@
 import { createHash } from 'node:crypto';
-import type { FileRecord, ServerFile, ServerFileCut } from '../../model/server-file.js';
+import type { FileRecord, ServerFileCut } from '../../model/server-file.js';
 import { covers } from '../../model/time-set.js';
 import type { HashingWriter } from '../../stores/hashing-writer.js';
 import { isInside, writeChosen } from '../../tsfiles/cut-file.js';
-import { type Footer, readFooter, STOCK_PLACES, wouldBeRounded } from '../../tsfiles/footer.js';
+import type { FileSummary } from '../../tsfiles/file-summary.js';
+import { type Footer, footerOf, STOCK_PLACES, wouldBeRounded } from '../../tsfiles/footer.js';
+import { packSummary } from '../../tsfiles/pack-summary.js';
 import { unlessCode } from '../../util/errors.js';
 import type { Cut } from './cut.js';
 import {
+  type HeldCopy,
   type IncomingFile,
   type IncomingFileContext,
   type PieceWriter,
-  readFooterOf,
   rowFiguresOf,
   type SentFile,
+  summarise,
   type TakenFile,
 } from './incoming-file.js';
 import { StagedFile } from './staged-file.js';
@@ -42,26 +45,29 @@ export class IncomingCutFile implements IncomingFile {
   }
 
   /** The copy must lack nothing that is chosen now, and hold nothing that is not. */
-  async canReuse(held: ServerFile): Promise<boolean> {
-    if (!held.cut || held.cut.deletions !== hashOf(await this.readDeletions())) return false;
-    const { byTimes, bySchema } = this.cut.fingerprints;
-    if ((held.cut.byTimes ?? byTimes) !== byTimes || (held.cut.bySchema ?? bySchema) !== bySchema) return false;
-    return isInside(await this.context.store.open(held), held.database, this.cut);
+  async canReuse({ file: { cut }, summary }: HeldCopy): Promise<boolean> {
+    if (!cut || cut.deletions !== hashOf(await this.readDeletions())) return false;
+    const { bySelection, byTimes, bySchema } = this.cut.fingerprints;
+    if ((cut.bySelection ?? bySelection) !== bySelection) return false;
+    if ((cut.byTimes ?? byTimes) !== byTimes || (cut.bySchema ?? bySchema) !== bySchema) return false;
+    return isInside(summary, this.cut) && (cut.bySchema !== undefined || !this.cut.choosesDevicesIn(summary));
   }
 
-  async take(sent: SentFile, held: ServerFile | undefined): Promise<TakenFile> {
-    if (held?.cut) return this.describe(held, sent, held.cut);
+  async take(sent: SentFile, held: HeldCopy | undefined): Promise<TakenFile> {
+    if (held?.file.cut)
+      return this.describe({ ...held.file, ...sent, cut: held.file.cut }, held.summary, held.file.summary);
     const { database } = sent;
     const [body, deletions] = [this.body as StagedFile, await this.readDeletions()];
-    const footer = await readFooter(body, { database, deletions }, this.cut.schema);
+    const summary = await summarise(this.context, body, database);
+    const footer = footerOf(summary, [], this.cut.schema);
     const { deviceBytes, bodyBytes } = footer;
     const cut: ServerFileCut = { size: body.size, deviceBytes, bodyBytes, deletions: hashOf(deletions) };
-    if (deletions.length === 0 && (await isInside(body, database, this.cut))) {
+    if (deletions.length === 0 && isInside(summary, this.cut) && !this.cut.choosesDevicesIn(summary)) {
       const copy = await this.store((writer) => copyInto(writer, body));
-      return { stored: { ...copy, ...sent, ...rowFiguresOf(footer), cut }, footer };
+      return this.describe({ ...copy, ...sent, cut }, summary);
     }
     // Such floats would be rounded by a target however they are written again, and so must travel as rows.
-    const isTooFine = await wouldBeRounded(body, database, this.cut.schema, STOCK_PLACES);
+    const isTooFine = wouldBeRounded(summary, this.cut.schema, STOCK_PLACES);
     const rewritten = isTooFine
       ? undefined
       : await this.rewrite(body, database, deletions).catch(unlessCode('DAMAGED'));
@@ -69,12 +75,11 @@ export class IncomingCutFile implements IncomingFile {
       const extents = new Map([...footer.extents].filter(([name]) => this.cut.schema.has(name)));
       return { stored: undefined, footer: { ...footer, extents, intact: undefined } };
     }
-    const { byTimes, bySchema } = this.cut.fingerprints;
-    return this.describe(rewritten.record, sent, {
-      ...cut,
-      ...(this.losesTimes(footer) && { byTimes }),
-      ...(rewritten.dependsOnSchema && { bySchema }),
-    });
+    const { bySelection, byTimes, bySchema } = this.cut.fingerprints;
+    const { record, dependsOnSchema } = rewritten;
+    const reasons = { bySelection, ...(this.losesTimes(footer) && { byTimes }), ...(dependsOnSchema && { bySchema }) };
+    const ofCopy = await summarise(this.context, await this.context.store.open(record), database);
+    return this.describe({ ...record, ...sent, cut: { ...cut, ...reasons } }, ofCopy);
   }
 
   async close(): Promise<void> {
@@ -117,11 +122,15 @@ export class IncomingCutFile implements IncomingFile {
     }
   }
 
-  private async describe(record: FileRecord, sent: SentFile, cut: ServerFileCut): Promise<TakenFile> {
-    const file = { ...record, ...sent, cut };
-    const footer = await readFooterOf(this.context, file);
-    const { deviceBytes, bodyBytes } = cut;
-    return { stored: { ...file, ...rowFiguresOf(footer) }, footer: { ...footer, deviceBytes, bodyBytes } };
+  /** `summary` is that of the stored copy. */
+  private describe(
+    file: FileRecord & SentFile & { readonly cut: ServerFileCut },
+    summary: FileSummary,
+    packed: string = packSummary(summary),
+  ): TakenFile {
+    const { deviceBytes, bodyBytes } = file.cut;
+    const footer = { ...footerOf(summary, [], this.context.schema), deviceBytes, bodyBytes };
+    return { stored: { ...file, ...rowFiguresOf(footer), summary: packed }, footer };
   }
 }
 

@@ -1,8 +1,11 @@
 import type { Extent } from '../../model/entity.js';
-import type { BackupFile, ServerFile } from '../../model/server-file.js';
+import type { HeldFile, ServerFile } from '../../model/server-file.js';
 import type { ServerFileStore } from '../../pipeline/whole-files.js';
 import type { HashingWriter } from '../../stores/hashing-writer.js';
-import { type EntitiesByName, type Footer, readFooter } from '../../tsfiles/footer.js';
+import type { RandomAccessFile } from '../../stores/random-access.js';
+import { type FileSummary, summariseFile } from '../../tsfiles/file-summary.js';
+import { type EntitiesByName, type Footer, footerOf, placesWantedBy } from '../../tsfiles/footer.js';
+import { packSummary } from '../../tsfiles/pack-summary.js';
 import { addExtents } from '../../tsfiles/stored-device.js';
 
 /** What the name of an arriving file says of it. */
@@ -21,9 +24,15 @@ export interface PieceWriter {
 
 export interface TakenFile {
   /** Undefined if nothing could be stored for it. */
-  readonly stored: ServerFile | undefined;
+  readonly stored: HeldFile | undefined;
   /** With the bytes of the file as it was sent, and the rows that are wanted of it. */
   readonly footer: Footer;
+}
+
+/** The store's copy of a file, with its summary unpacked. */
+export interface HeldCopy {
+  readonly file: HeldFile;
+  readonly summary: FileSummary;
 }
 
 /** Brings one TsFile and its list of deletions into the store. The list arrives first. */
@@ -33,9 +42,9 @@ export interface IncomingFile {
   createBody(): Promise<PieceWriter>;
   createDeletions(ending: string): Promise<PieceWriter>;
   /** Whether the store's copy can stand for the file. */
-  canReuse(held: ServerFile): Promise<boolean>;
+  canReuse(held: HeldCopy): Promise<boolean>;
   /** All has arrived, or else the TsFile is `held`. */
-  take(sent: SentFile, held: ServerFile | undefined): Promise<TakenFile>;
+  take(sent: SentFile, held: HeldCopy | undefined): Promise<TakenFile>;
   /** Frees whatever `take` has not kept. */
   close(): Promise<void>;
 }
@@ -45,13 +54,12 @@ export interface IncomingFileContext {
   readonly schema: EntitiesByName;
 }
 
-export async function readFooterOf(
-  { store, schema }: IncomingFileContext,
-  file: BackupFile & Pick<ServerFile, 'database' | 'deletions'>,
-): Promise<Footer> {
-  const list = file.deletions && (await store.open(file.deletions));
-  const deletions = list ? [await list.read(0, list.size)] : [];
-  return readFooter(await store.open(file), { database: file.database, deletions }, schema);
+export function summarise(
+  { schema }: IncomingFileContext,
+  bytes: RandomAccessFile,
+  database: string,
+): Promise<FileSummary> {
+  return summariseFile(bytes, database, placesWantedBy(schema));
 }
 
 /** Undefined if the file has no rows. */
@@ -68,7 +76,8 @@ export function rowFiguresOf(footer: Footer): Pick<ServerFile, 'points' | 'first
 /** For a database that is chosen whole: its files go straight into the store, as they are. */
 export class IncomingWholeFile implements IncomingFile {
   body: HashingWriter | undefined;
-  deletions: HashingWriter | undefined;
+  deletions: PieceWriter | undefined;
+  private list: { readonly writer: HashingWriter; readonly pieces: Buffer[] } | undefined;
   private isTaken: boolean = false;
 
   constructor(private readonly context: IncomingFileContext) {}
@@ -78,24 +87,36 @@ export class IncomingWholeFile implements IncomingFile {
   }
 
   async createDeletions(ending: string): Promise<PieceWriter> {
-    return (this.deletions = await this.context.store.create(ending));
+    const [writer, pieces] = [await this.context.store.create(ending), [] as Buffer[]];
+    this.list = { writer, pieces };
+    return (this.deletions = {
+      get size(): number {
+        return writer.size;
+      },
+      write(bytes: Uint8Array): Promise<void> {
+        pieces.push(Buffer.from(bytes));
+        return writer.write(bytes);
+      },
+    });
   }
 
-  canReuse(held: ServerFile): Promise<boolean> {
-    return Promise.resolve(held.cut === undefined);
+  canReuse({ file }: HeldCopy): Promise<boolean> {
+    return Promise.resolve(file.cut === undefined);
   }
 
-  async take(sent: SentFile, held: ServerFile | undefined): Promise<TakenFile> {
-    const { name, size, sha256, pieces } = held ?? (await (this.body as HashingWriter).close());
-    const deletions = await this.deletions?.close();
+  async take(sent: SentFile, held: HeldCopy | undefined): Promise<TakenFile> {
+    const { context, list } = this;
+    const record = held?.file ?? (await (this.body as HashingWriter).close());
+    const deletions = await list?.writer.close();
     this.isTaken = true;
-    const file = { name, size, sha256, pieces, backup: held?.backup, ...sent, deletions };
-    const footer = await readFooterOf(this.context, file);
-    return { stored: { ...file, ...rowFiguresOf(footer) }, footer };
+    const summary = held?.summary ?? (await summarise(context, await context.store.open(record), sent.database));
+    const footer = footerOf(summary, list ? [Buffer.concat(list.pieces)] : [], context.schema);
+    const packed = held?.file.summary ?? packSummary(summary);
+    return { stored: { ...record, ...sent, deletions, ...rowFiguresOf(footer), summary: packed }, footer };
   }
 
   async close(): Promise<void> {
-    for (const writer of this.isTaken ? [] : [this.deletions, this.body])
+    for (const writer of this.isTaken ? [] : [this.list?.writer, this.body])
       if (writer) await this.context.store.discard(writer);
   }
 }

@@ -1,6 +1,6 @@
 import { LOADABLE_TIMES } from '../../formats/loadable-times.js';
 import { floorDivide, ticksPerSecond } from '../../model/precision.js';
-import { isAllTime, type TimeSet } from '../../model/time-set.js';
+import { ALL_TIME, intersect, isAllTime, type TimeSet, unite } from '../../model/time-set.js';
 import type { Server } from '../server.js';
 
 /** A time partition's number, and its first or last time. */
@@ -22,9 +22,7 @@ export interface PartitionRange {
 export async function partitionsAround(server: Server, times: TimeSet): Promise<PartitionRange> {
   if (isAllTime(times) || !server.supports('looseTimeRanges')) return {};
   const { precision } = server.properties;
-  const variables = new Map((await server.list('show variables')).map((row) => [row.Variable, String(row.Value)]));
-  const ticksOf = (name: string): bigint => (BigInt(variables.get(name) ?? 0) * ticksPerSecond(precision)) / 1000n;
-  const [interval, origin] = [ticksOf('TimePartitionInterval'), ticksOf('TimePartitionOrigin')];
+  const { interval, origin } = await readPartitioning(server);
   if (interval <= 0n) return {};
   const edgeAt = (time: bigint, ticksIntoPartition: bigint): PartitionEdge | undefined => {
     const partition = floorDivide(time - origin, interval);
@@ -33,6 +31,28 @@ export async function partitionsAround(server: Server, times: TimeSet): Promise<
     return edge > first && edge < last ? { partition, time: edge } : undefined;
   };
   return { from: edgeAt(times[0].first, 0n), to: edgeAt(times[times.length - 1].last, interval - 1n) };
+}
+
+/** Every time of these partitions. */
+export async function timesOfPartitions(server: Server, partitions: readonly bigint[]): Promise<TimeSet> {
+  const { interval, origin } = await readPartitioning(server);
+  if (interval <= 0n) return ALL_TIME;
+  const firsts = partitions.map((partition) => origin + partition * interval);
+  return intersect(
+    unite(
+      [],
+      firsts.map((first) => ({ first, last: first + interval - 1n })),
+    ),
+    ALL_TIME,
+  );
+}
+
+/** In ticks. The interval is 0 if the server does not give it. */
+async function readPartitioning(server: Server): Promise<{ interval: bigint; origin: bigint }> {
+  const variables = new Map((await server.list('show variables')).map((row) => [row.Variable, String(row.Value)]));
+  const ticksOf = (name: string): bigint =>
+    (BigInt(variables.get(name) ?? 0) * ticksPerSecond(server.properties.precision)) / 1000n;
+  return { interval: ticksOf('TimePartitionInterval'), origin: ticksOf('TimePartitionOrigin') };
 }
 
 export function hasPartition({ from, to }: PartitionRange, partition: bigint): boolean {

@@ -26,6 +26,8 @@ export interface ListenerAddress {
   readonly token: string;
   readonly address: string;
   readonly tls?: PipeTls | undefined;
+  /** It may tell the server to skip many files. */
+  readonly skipsFiles?: boolean;
 }
 
 export interface Pipe {
@@ -103,12 +105,12 @@ export class Pipes {
   private async make(
     dialect: Dialect,
     pattern: Attributes,
-    { id, token, address, tls }: ListenerAddress,
+    { id, token, address, tls, skipsFiles = false }: ListenerAddress,
   ): Promise<Pipe> {
     const pipe = { name: `${PREFIX}_${id}_${randomBytes(4).toString('hex')}`, dialect };
     const source = { ...pattern, 'source.mode': 'snapshot', 'source.mods.enable': 'true' };
     const sink = {
-      ...sinkOf(tls),
+      ...sinkOf(tls, skipsFiles),
       'sink.node-urls': address,
       'sink.format': 'tsfile',
       // The server would hold each node to 32 MB a second. The job has its own throttle.
@@ -159,8 +161,10 @@ function spell(attributes: Attributes): string {
     .join(', ');
 }
 
-function sinkOf(tls: PipeTls | undefined): Attributes {
-  if (!tls) return { sink: 'iotdb-thrift-sink' };
+function sinkOf(tls: PipeTls | undefined, skipsFiles: boolean): Attributes {
+  // The default sink takes each skipped file for a fault, and then waits up to a second before every request.
+  // The others do not, but their pipe cannot be dropped while it waits for an answer.
+  if (!tls) return { sink: skipsFiles ? 'iotdb-thrift-sync-sink' : 'iotdb-thrift-sink' };
   return {
     sink: 'iotdb-thrift-ssl-sink',
     'sink.ssl.trust-store-path': tls.trustStore,

@@ -8,6 +8,7 @@ export interface Region {
   readonly database: string;
   /** The DataNode that sends its files. Undefined while no replica that runs leads it. */
   readonly leader: number | undefined;
+  readonly replicas: number;
 }
 
 /** The data regions of some databases, by id. */
@@ -22,8 +23,9 @@ export async function readRegions(server: Server, scopes: readonly PipeScope[]):
     for (const row of await server.list('show data regions', dialect)) {
       const [id, database] = [Number(row.RegionId), String(row.Database)];
       const leads = row.Role === 'Leader' && SERVING.test(String(row.Status));
-      if (databases.has(database))
-        regions.set(id, { database, leader: leads ? Number(row.DataNodeId) : regions.get(id)?.leader });
+      if (!databases.has(database)) continue;
+      const { leader, replicas = 0 } = regions.get(id) ?? {};
+      regions.set(id, { database, leader: leads ? Number(row.DataNodeId) : leader, replicas: replicas + 1 });
     }
   }
   return regions;

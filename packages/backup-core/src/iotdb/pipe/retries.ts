@@ -3,10 +3,11 @@ import { pause } from '../../util/retry.js';
 import { countServerPoints } from '../count-points.js';
 import { type AttemptContext, IncompleteSnapshotError, receiveFiles } from './attempt.js';
 import type { Figures } from './confirm.js';
+import { countArrived, hasPointsOf } from './count-arrived.js';
 import { IncomingCutFile } from './incoming-cut-file.js';
 import { Cut, type CutSettings } from './cut.js';
-import type { FileReceiver, ReceiverContext } from './file-receiver.js';
-import { type IncomingFileContext, IncomingWholeFile } from './incoming-file.js';
+import type { FileReceiver, Partition, ReceiverContext } from './file-receiver.js';
+import { IncomingWholeFile } from './incoming-file.js';
 import type { PipeScope } from './scope.js';
 
 const MOST_IDLE_ATTEMPTS = 5;
@@ -14,9 +15,11 @@ const PAUSE_MS = 200;
 
 /** What all the attempts of one job have in common. */
 export interface SnapshotContext
-  extends Omit<AttemptContext, 'onTaken' | 'openIncomingFile'>, IncomingFileContext, CutSettings {
+  extends Omit<AttemptContext, 'onTaken' | 'openIncomingFile' | 'hasPointsOf'>, CutSettings {
   /** The databases of which only a part is chosen. */
   readonly cutDatabases: ReadonlySet<string>;
+  /** The store held files when the job began, so counting every point would cost more than all the rest. */
+  readonly isIncremental: boolean;
 }
 
 /** Some pipes that run together. */
@@ -39,15 +42,28 @@ export async function receiveUntilWhole(
   const onTaken: ReceiverContext['onTaken'] = ({ node, region, partition, isSequence }, openedMs) => {
     if (openedMs <= context.startedMs) oldFiles.add([node, region, partition, isSequence, openedMs].join());
   };
-  let expected = await readExpected(context, group);
+  const attempt = {
+    ...context,
+    onTaken,
+    hasPointsOf: (receiver: FileReceiver, partitions: readonly Partition[]) =>
+      hasPointsOf(context, group.entities, receiver, partitions),
+  };
+  let expected = await readExpected(context, group, !context.isIncremental);
   let replicasChanged = false;
   for (let idleAttempts = 0; ;) {
-    const { counts, openIncomingFile } = expected;
+    const { openIncomingFile } = expected;
     const before = oldFiles.size;
     try {
-      return { receiver: await receiveFiles({ ...context, onTaken, openIncomingFile }, group.scopes, counts), counts };
+      const receiver = await receiveFiles({ ...attempt, openIncomingFile }, group.scopes, expected.counts);
+      const counts = expected.counts ?? (await countArrived(context, group.entities, receiver));
+      group.onCounted(counts);
+      return { receiver, counts };
     } catch (error) {
       if (!(error instanceof IncompleteSnapshotError)) throw error;
+      if (error.reason === 'uncounted') {
+        expected = await readExpected(context, group, true);
+        continue;
+      }
       idleAttempts = oldFiles.size > before ? 0 : idleAttempts + 1;
       // A stall has used up the job's patience already.
       if (idleAttempts === (error.reason === 'stall' ? 1 : MOST_IDLE_ATTEMPTS)) throw error;
@@ -55,7 +71,7 @@ export async function receiveUntilWhole(
       await pause(PAUSE_MS * idleAttempts, server.signal);
       // A deletion may have taken whole files. But a replica that lags must not be measured by itself.
       replicasChanged ||= error.reason === 'replicas';
-      if (!replicasChanged) expected = await readExpected(context, group);
+      if (!replicasChanged || !expected.counts) expected = await readExpected(context, group, true);
     }
   }
 }
@@ -64,10 +80,11 @@ export async function receiveUntilWhole(
 async function readExpected(
   context: SnapshotContext,
   { entities, cutEntities, onCounted }: PipeGroup,
-): Promise<{ counts: Figures } & Pick<ReceiverContext, 'openIncomingFile'>> {
+  withCounts: boolean,
+): Promise<{ counts: Figures | undefined } & Pick<ReceiverContext, 'openIncomingFile'>> {
   const { server, selection, cutDatabases } = context;
-  const counts = await countServerPoints(server, entities, selection);
-  onCounted(counts);
+  const counts = withCounts ? await countServerPoints(server, entities, selection) : undefined;
+  if (counts) onCounted(counts);
   const cut = await Cut.read(server, cutEntities, context);
   return {
     counts,

@@ -1,9 +1,17 @@
-import { type BackupFile, isSameFile, type ServerFile } from '../../model/server-file.js';
+import {
+  type BackupFile,
+  type FileRecord,
+  type HeldFile,
+  isSameFile,
+  type ServerFile,
+} from '../../model/server-file.js';
 import type { FetchContext, FetchedFiles, FetchFiles, ServerFileStore } from '../../pipeline/whole-files.js';
 import { readingBack } from '../../stores/encryption.js';
 import { HashingWriter } from '../../stores/hashing-writer.js';
 import { fileIn, type RandomAccessFile } from '../../stores/random-access.js';
 import type { Store } from '../../stores/store.js';
+import { summariseFile } from '../../tsfiles/file-summary.js';
+import { packSummary } from '../../tsfiles/pack-summary.js';
 import { inLanes } from '../../util/async.js';
 import { unlessCode } from '../../util/errors.js';
 import type { BackupWriter } from '../folder/backup-job.js';
@@ -15,12 +23,16 @@ import { SERVER_FILES } from '../manifest.js';
 import { checkFile } from '../read/integrity.js';
 
 const CHECKS_AT_ONCE = 8;
+/** A file of the chain is checked when the server names it, unless the server might not wait for that long. */
+const MOST_BYTES_CHECKED_LATE = 256 << 20;
 
 /** Keeps the files that a server sends in `server-files/`, and finds those that an earlier attempt, run or snapshot stored. */
 export class SnapshotFileStore implements ServerFileStore {
   private readonly store: Store;
   /** By the server's name for them. */
   private readonly held: Map<string, ServerFile> = new Map();
+  /** Those of the held files that are in the chain, and not yet known to be sound. */
+  private readonly unchecked: Set<ServerFile> = new Set();
   /** Every name that is in `server-files/`. */
   private readonly names: Set<string>;
   private unsaved: ServerFile[] = [];
@@ -29,6 +41,7 @@ export class SnapshotFileStore implements ServerFileStore {
   private constructor(
     private readonly writer: BackupWriter,
     private readonly journal: Journal,
+    private readonly signal: AbortSignal,
   ) {
     this.store = readingBack(writer.store);
     this.names = new Set(writer.names.filter(isServerFile));
@@ -42,16 +55,15 @@ export class SnapshotFileStore implements ServerFileStore {
     fetchFiles: FetchFiles,
     context: FetchContext,
   ): Promise<FetchedFiles> {
-    const files = new SnapshotFileStore(writer, journal);
-    // Both read whole files, for which the server would not wait in the middle of a transfer.
-    await files.findInParent(context.signal);
-    await files.recover(context.signal);
+    const files = new SnapshotFileStore(writer, journal, context.signal);
+    await files.findInParent();
+    await files.recover();
     const saver = new Saver(() => files.save());
     try {
       const fetched = await fetchFiles(files, context);
       await saver.now();
       await files.deleteAllBut(fetched.files);
-      return fetched;
+      return { ...fetched, files: fetched.files.map((file) => files.withSummary(file)) };
     } catch (error) {
       await saver.now().catch(() => undefined);
       throw error;
@@ -66,27 +78,31 @@ export class SnapshotFileStore implements ServerFileStore {
     return HashingWriter.createWithPieces(this.store, name);
   }
 
-  hold(file: ServerFile): void {
-    // A list of deletions is good for one attempt only.
-    const record = { ...file, deletions: undefined };
-    this.held.set(file.sentAs, record);
-    this.unsaved.push(record);
+  hold(file: HeldFile): void {
+    this.held.set(file.sentAs, file);
+    this.unsaved.push(file);
   }
 
-  async findHeld(sentAs: string, node: number, firstPiece: Buffer): Promise<ServerFile | undefined> {
+  holdsAny(): boolean {
+    return this.held.size > 0;
+  }
+
+  async findHeld(sentAs: string, node: number, firstPiece: Buffer): Promise<HeldFile[]> {
     const file = this.held.get(sentAs);
-    if (!file || !isSameFile(file, node, firstPiece)) return undefined;
+    if (!file || !isSameFile(file, node, firstPiece) || !(await this.isSound(file))) return [];
     const store = await this.storeOf(file);
-    // It was sound when the job began, which may be hours ago.
-    return (await store.size(file.name)) === file.size ? file : undefined;
+    // It may have been checked hours ago.
+    if ((await store.size(file.name)) !== file.size) return [];
+    const summary = file.summary ?? packSummary(await summariseFile(fileIn(store, file), file.database, () => true));
+    return [{ ...file, summary }];
   }
 
   distrust(sentAs: string): void {
     this.held.delete(sentAs);
   }
 
-  async open(file: BackupFile): Promise<RandomAccessFile> {
-    return fileIn(await this.storeOf(file), file);
+  open(file: FileRecord): Promise<RandomAccessFile> {
+    return Promise.resolve(fileIn(this.store, file));
   }
 
   async discard(writer: HashingWriter): Promise<void> {
@@ -95,16 +111,44 @@ export class SnapshotFileStore implements ServerFileStore {
     this.names.delete(writer.name);
   }
 
-  private async findInParent(signal: AbortSignal): Promise<void> {
+  /** Each summary is kept once in a chain, in the manifest of the backup that has the file. */
+  private withSummary(file: ServerFile): ServerFile {
+    return file.backup === undefined ? { ...file, summary: this.held.get(file.sentAs)?.summary } : file;
+  }
+
+  private async findInParent(): Promise<void> {
     const { parent } = this.writer;
-    await inLanes(parent ? await parent.backup.serverFiles() : [], CHECKS_AT_ONCE, async (file) => {
-      const held = { ...file, backup: file.backup ?? parent?.link.id };
-      if (await parent?.canBorrow(held, signal)) this.held.set(file.sentAs, held);
-    });
+    if (!parent) return;
+    const files = (await parent.backup.serverFiles()).map((file) => ({
+      ...file,
+      backup: file.backup ?? parent.link.id,
+    }));
+    const summaries = new Map<string, string | undefined>();
+    const chain = await parent.backup.chain();
+    for (const id of new Set(files.map(({ backup }) => backup))) {
+      const own = id === parent.link.id ? files : ((await chain.get(id)?.serverFiles()) ?? []);
+      for (const { name, backup = id, summary } of own) if (backup === id) summaries.set(`${id} ${name}`, summary);
+    }
+    for (const file of files) {
+      const held = { ...file, summary: summaries.get(`${file.backup} ${file.name}`) };
+      this.held.set(file.sentAs, held);
+      this.unchecked.add(held);
+    }
+    const large = [...this.unchecked].filter(({ size }) => size > MOST_BYTES_CHECKED_LATE);
+    await inLanes(large, CHECKS_AT_ONCE, (file) => this.isSound(file));
+  }
+
+  /** Reads a file of the chain whole, the first time, and forgets it if it is damaged. */
+  private async isSound(file: ServerFile): Promise<boolean> {
+    if (!this.unchecked.has(file)) return true;
+    const isSound = (await this.writer.parent?.canBorrow(file, this.signal)) === true;
+    if (isSound) this.unchecked.delete(file);
+    else if (this.held.get(file.sentAs) === file) this.distrust(file.sentAs);
+    return isSound;
   }
 
   /** Keeps what earlier runs recorded, as far as the files bear it out. */
-  private async recover(signal: AbortSignal): Promise<void> {
+  private async recover(): Promise<void> {
     const recorded = new Map<string, ServerFile>();
     for (const page of this.journal.pages) {
       const bytes = await this.journal.read(page);
@@ -117,7 +161,7 @@ export class SnapshotFileStore implements ServerFileStore {
     }
     const sound: ServerFile[] = [];
     await inLanes(recorded.values(), CHECKS_AT_ONCE, (file) =>
-      checkFile(this.store, file, signal).then(() => sound.push(file), unlessCode('DAMAGED')),
+      checkFile(this.store, file, this.signal).then(() => sound.push(file), unlessCode('DAMAGED')),
     );
     for (const file of sound) this.held.set(file.sentAs, file);
     await this.deleteAllBut(sound);

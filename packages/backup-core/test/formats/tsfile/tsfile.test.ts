@@ -4,7 +4,8 @@ import { Output } from '../../../src/formats/tsfile/bytes.js';
 import { FileIndex } from '../../../src/formats/tsfile/index-reader.js';
 import { groupOf, partitionBounds, partitionOf } from '../../../src/formats/tsfile/placement.js';
 import { tsFileFormat } from '../../../src/formats/tsfile/tsfile-format.js';
-import { openTsFile, summariseTsFile } from '../../../src/tsfiles/tsfile-reader.js';
+import { summariseFile } from '../../../src/tsfiles/file-summary.js';
+import { openTsFile } from '../../../src/tsfiles/tsfile-reader.js';
 import { collect } from '../../../src/util/async.js';
 import { type Batch, batchBytes } from '../../../src/model/batch.js';
 import { rowsOf, type Value, valueAt } from '../../../src/model/column.js';
@@ -114,11 +115,9 @@ describe('reading a TsFile', () => {
       { ...aligned, extent: { first: 5n, last: 9n, points: 3 } },
       { ...table, extent: { first: 1n, last: 3n, points: 3 } },
     ]);
-    expect(await collect(summariseTsFile(fileOver(bytes)))).toEqual([
-      { name: aligned.name, first: 5n, last: 9n, points: 3 },
-      { name: 't', tags: [null], first: 1n, last: 1n, points: 0 },
-      { name: 't', tags: [''], first: 2n, last: 2n, points: 2 },
-      { name: 't', tags: ['null'], first: 3n, last: 3n, points: 1 },
+    expect((await summariseFile(fileOver(bytes), 'db', () => false)).entries).toMatchObject([
+      { name: aligned.name, extent: { first: 5n, last: 9n, points: 3 } },
+      { name: table.name, extent: { first: 1n, last: 3n, points: 3 } },
     ]);
     await expect(readTsFile(bytes, {})).rejects.toMatchObject({ code: 'USAGE' });
   });

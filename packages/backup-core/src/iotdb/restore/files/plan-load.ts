@@ -1,6 +1,7 @@
 import type { Entity } from '../../../model/entity.js';
 import type { StoredDatabase } from '../../../pipeline/whole-files.js';
-import { mayRound, wouldBeRounded } from '../../../tsfiles/footer.js';
+import { summariseFile } from '../../../tsfiles/file-summary.js';
+import { mayRound, placesWantedBy, wouldBeRounded } from '../../../tsfiles/footer.js';
 import type { RestorePlan } from '../plan.js';
 import { takesFiles } from './load-tsfile.js';
 import { entitiesIn, holdsData } from './target.js';
@@ -40,6 +41,7 @@ async function wouldRoundFloats(
   if (!entities.some(({ columns }) => columns.some(mayRound))) return false;
   const { places } = (await schema.encodings()).floatRules;
   const byName = new Map(entities.map((entity) => [entity.name, entity]));
-  for (const file of files) if (await wouldBeRounded(file.bytes, name, byName, places)) return true;
+  for (const file of files)
+    if (wouldBeRounded(await summariseFile(file.bytes, name, placesWantedBy(byName)), byName, places)) return true;
   return false;
 }

@@ -1,4 +1,4 @@
-import type { ServerFile } from '../../../model/server-file.js';
+import type { HeldFile } from '../../../model/server-file.js';
 import { localStore } from '../../../stores/local-store.js';
 import { readAll, type Store } from '../../../stores/store.js';
 import { collect } from '../../../util/async.js';
@@ -21,7 +21,7 @@ export interface PackContents {
   readonly hasTwin: boolean;
   readonly entries: ContentsEntry[];
   /** The server's files that had arrived when it was written, whichever pack they are in. */
-  readonly serverFiles: ServerFile[];
+  readonly serverFiles: HeldFile[];
 }
 
 const faultOfContents = faultFinder(

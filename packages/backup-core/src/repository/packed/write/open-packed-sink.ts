@@ -66,7 +66,7 @@ export async function openPackedSink(
     close = () => stopSaving().finally(() => lease.release());
     const serverFiles = new PackedServerFiles(packs, reusable);
     const snapshot = await fetchFiles?.(serverFiles, { ...context, throttle: context.shortcut?.throttle });
-    serverFiles.use(snapshot?.files ?? []);
+    if (snapshot) serverFiles.use(snapshot);
     const header = headerOf(origin, subject, settings);
     const placement = new RepositoryPlacement(packs, run, await loadFormat(FORMAT), header.settings);
     const index = await IndexWriter.open((text) => packs.addPiece(text), origin);

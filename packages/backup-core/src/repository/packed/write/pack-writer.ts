@@ -1,5 +1,5 @@
 import { crc32, gzipSync } from 'node:zlib';
-import type { ServerFile } from '../../../model/server-file.js';
+import type { HeldFile } from '../../../model/server-file.js';
 import type { Store } from '../../../stores/store.js';
 import { allDone } from '../../../util/async.js';
 import { Packer } from '../../write/packer.js';
@@ -55,7 +55,7 @@ export class PackWriter {
   }
 
   /** Gives the pack whose contents file will speak of it. */
-  noteServerFile(file: ServerFile): string {
+  noteServerFile(file: HeldFile): string {
     const { pack } = this.data.add(NO_BYTES);
     pack.serverFiles.push(file);
     return pack.pack;

@@ -1,10 +1,12 @@
-import { type BackupFile, type FileRecord, isSameFile, type ServerFile } from '../../../model/server-file.js';
-import type { ServerFileStore } from '../../../pipeline/whole-files.js';
+import { isDeepStrictEqual } from 'node:util';
+import { type FileRecord, type HeldFile, isSameFile } from '../../../model/server-file.js';
+import type { FetchedFiles, ServerFileStore } from '../../../pipeline/whole-files.js';
 import { HashingWriter } from '../../../stores/hashing-writer.js';
 import { PartBuffer } from '../../../stores/part-buffer.js';
 import { PieceChecksums } from '../../../stores/piece-checksums.js';
 import { fileIn, type RandomAccessFile } from '../../../stores/random-access.js';
 import type { FileWriter, Store } from '../../../stores/store.js';
+import { appendTo } from '../../../util/collections.js';
 import { packFile } from '../names.js';
 import { innerFileName, type PackedPlace, packReader, parseInnerFile } from '../read/pack-reader.js';
 import type { PackWriter } from './pack-writer.js';
@@ -12,59 +14,53 @@ import type { Reusable } from './reusable.js';
 
 /** A file up to this size shares a pack. A larger one is a pack of its own. */
 const SMALL_BYTES = 1 << 20;
-/** A file is read back just after it has arrived, when its pack may be unwritten or closed to this job's keys. */
-const RECENT_FILES = 16;
 
-interface Held {
-  readonly file: ServerFile;
-  readonly notedIn: string;
-}
+type Held = Reusable['serverFiles'][number];
 
 /** Keeps the files that a server sends in a repository, and finds those that an earlier attempt, run or snapshot stored. */
 export class PackedServerFiles implements ServerFileStore {
   /** By the server's name for them. */
-  private readonly held: Map<string, Held>;
-  private readonly recent: Map<string, Buffer> = new Map();
+  private readonly held: Map<string, Held[]> = new Map();
+  /** A small file is read back from here, since its pack may be unwritten, or closed to this job's keys. */
+  private readonly smallFiles: WeakMap<FileRecord, Buffer> = new WeakMap();
   private readonly reader: Store;
 
   constructor(
     private readonly packs: PackWriter,
     reusable: Reusable,
   ) {
-    this.held = new Map(reusable.serverFiles.map((held) => [held.file.sentAs, held]));
+    for (const held of reusable.serverFiles) appendTo(this.held, held.file.sentAs, held);
     this.reader = packReader(packs.store);
   }
 
   create(ending: string): Promise<HashingWriter> {
-    const remember = (name: string, bytes: Buffer): void => {
-      this.recent.delete(name);
-      this.recent.set(name, bytes);
-      const [oldest] = this.recent.keys();
-      if (this.recent.size > RECENT_FILES) this.recent.delete(oldest);
+    const onSmallFile = (record: FileRecord, bytes: Buffer): void => {
+      if (ending === '.tsfile') this.smallFiles.set(record, bytes);
     };
-    return Promise.resolve(new PackedFileWriter(new ArrivingFile(this.packs), ending, remember));
+    return Promise.resolve(new PackedFileWriter(new ArrivingFile(this.packs), ending, onSmallFile));
   }
 
-  hold(file: ServerFile): void {
-    // A list of deletions is good for one attempt only.
-    const record = { ...file, deletions: undefined };
-    this.held.set(file.sentAs, { file: record, notedIn: this.packs.noteServerFile(record) });
+  hold(file: HeldFile): void {
+    appendTo(this.held, file.sentAs, { file, notedIn: this.packs.noteServerFile(file) });
   }
 
-  findHeld(sentAs: string, node: number, firstPiece: Buffer): Promise<ServerFile | undefined> {
-    const file = this.held.get(sentAs)?.file;
-    return Promise.resolve(file && isSameFile(file, node, firstPiece) ? file : undefined);
+  holdsAny(): boolean {
+    return this.held.size > 0;
+  }
+
+  findHeld(sentAs: string, node: number, firstPiece: Buffer): Promise<HeldFile[]> {
+    const files = (this.held.get(sentAs) ?? []).map(({ file }) => file);
+    return Promise.resolve(files.filter((file) => isSameFile(file, node, firstPiece)));
   }
 
   distrust(sentAs: string): void {
     this.held.delete(sentAs);
   }
 
-  async open(file: BackupFile): Promise<RandomAccessFile> {
-    const bytes = this.recent.get(file.name);
-    if (bytes) return { size: bytes.length, read: (start, end) => Promise.resolve(bytes.subarray(start, end)) };
-    if (file.size <= SMALL_BYTES) await this.packs.flushData();
-    return fileIn(this.reader, file);
+  open(file: FileRecord): Promise<RandomAccessFile> {
+    const bytes = this.smallFiles.get(file);
+    if (!bytes) return Promise.resolve(fileIn(this.reader, file));
+    return Promise.resolve({ size: bytes.length, read: (start, end) => Promise.resolve(bytes.subarray(start, end)) });
   }
 
   /** A prune frees what it leaves. */
@@ -72,12 +68,14 @@ export class PackedServerFiles implements ServerFileStore {
     return writer.abort();
   }
 
-  /** Notes these as the snapshot's files. */
-  use(files: readonly ServerFile[]): void {
-    for (const { name, deletions, sentAs } of files) {
+  /** Notes these as the snapshot's files, with the packs whose contents files let the next one skip them. */
+  use({ files, emptyFiles }: FetchedFiles): void {
+    for (const { name, deletions, sentAs, cut } of [...files, ...emptyFiles]) {
       for (const place of [name, deletions?.name ?? ''].flatMap((each) => parseInnerFile(each) ?? []))
         this.packs.use(place);
-      const held = this.held.get(sentAs);
+      const held = this.held
+        .get(sentAs)
+        ?.findLast(({ file }) => file.name === name && isDeepStrictEqual(file.cut, cut));
       if (held) this.packs.used.add(held.notedIn);
     }
   }
@@ -88,7 +86,7 @@ class PackedFileWriter extends HashingWriter {
   constructor(
     private readonly file: ArrivingFile,
     private readonly ending: string,
-    private readonly remember: (name: string, bytes: Buffer) => void,
+    private readonly onSmallFile: (record: FileRecord, bytes: Buffer) => void,
   ) {
     super(ending, file, 0, undefined, new PieceChecksums());
   }
@@ -96,9 +94,9 @@ class PackedFileWriter extends HashingWriter {
   override async close(): Promise<FileRecord> {
     const record = await super.close();
     const { place, bytes } = await this.file.keep(record);
-    const name = innerFileName(place, this.ending);
-    if (bytes) this.remember(name, bytes);
-    return { ...record, name };
+    const named = { ...record, name: innerFileName(place, this.ending) };
+    if (bytes) this.onSmallFile(named, bytes);
+    return named;
   }
 }
 

@@ -1,4 +1,4 @@
-import type { ServerFile } from '../../../model/server-file.js';
+import type { HeldFile } from '../../../model/server-file.js';
 import type { JobContext } from '../../../pipeline/job-context.js';
 import { ALL_BYTES, type ByteRanges, bytesIn, commonRanges, holdsRange } from '../../../stores/byte-ranges.js';
 import { allDone, chunksOf, inLanes } from '../../../util/async.js';
@@ -29,7 +29,7 @@ export type BackupSubject = Pick<RecordName, 'job' | 'kind' | 'shard'>;
 export interface Reusable {
   readonly table: DigestTable;
   /** Each with the pack whose contents file speaks of it. */
-  readonly serverFiles: readonly { readonly file: ServerFile; readonly notedIn: string }[];
+  readonly serverFiles: readonly { readonly file: HeldFile; readonly notedIn: string }[];
 }
 
 /**
