@@ -2,8 +2,9 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { listed } from '../../packages/backup-core/test/repository/packed/support.js';
-import { crashAt, namesIn } from '../resilience/support.js';
+import { backupData, restoreData } from '@tool/backup-core';
+import { eventsOf, listed } from '../../packages/backup-core/test/repository/packed/support.js';
+import { crashAt, finish, namesIn } from '../resilience/support.js';
 import { newKey, startWorker, until } from '../scale/support.js';
 import { BIN, command, loginFlags, startCommand, succeed } from '../support/command.js';
 import { startFaultProxy } from '../support/fault-proxy.js';
@@ -84,6 +85,20 @@ test('a backup and a prune that are killed are finished by the same command, whi
   expect(stdout).toMatch(/(\d+) points, .* \1 points unchanged.*1 old backup removed/);
   expect(namesIn(repo).filter((name) => name.startsWith('running'))).toEqual([]);
   await succeed('verify', '--repo', repo, ...loginFlags(source));
+});
+
+test('a restore that is resumed goes on with its own backup, though a newer one has come', async () => {
+  const [repo, statusHome, stop] = [newRepository(), tempFolder(), new AbortController()];
+  const { backup } = await finish(backupData({ ...source, repo, all: true }));
+  const restoring = { ...target, repo, statusHome };
+  await expect(
+    finish(restoreData({ ...restoring, signal: stop.signal }), ({ type }) => type === 'done' && stop.abort()),
+  ).rejects.toMatchObject({ code: 'INTERRUPTED' });
+  await finish(backupData({ ...source, repo, all: true }));
+  const [chosen] = await eventsOf(restoreData({ ...restoring, resume: true }));
+  expect(chosen).toMatchObject({ id: backup });
+  expect(await contentsOf(to)).toEqual(await contentsOf(from));
+  await erase(to);
 });
 
 test('--every outlives a failed round, and ends cleanly between two', async () => {

@@ -55,5 +55,7 @@ function readConfig(file: string, table: OptionTable): Settings {
       `${file} has the key ${unknown}, which is no option`,
       'Keys are the long flags in camel case, such as maxRate.',
     );
-  return Object.fromEntries(Object.entries(config).filter(([key]) => Object.hasOwn(table, key)));
+  return Object.fromEntries(
+    Object.entries(config).filter(([key]) => Object.hasOwn(table, key) && !table[key].isOnlyAFlag),
+  );
 }

@@ -81,10 +81,11 @@ export function summaryLine(verb: string, summary: SummaryEvent): string {
   const removed = summary.removedPoints === undefined ? undefined : counted(summary.removedPoints, 'point');
   if (summary.dryRun)
     return `Dry run: ${entities(summary)}${points > 0 ? `, ${counted(points, 'point')}` : ''}${removed ? `; ${removed} to remove` : ''}. Nothing was written.`;
-  if (summary.finishedEarlier !== undefined && !summary.broughtBackups)
+  if (summary.finishedEarlier !== undefined && !summary.broughtBackups && !summary.removedBackups)
     return `Nothing new was taken: this backup was finished at ${summary.finishedEarlier}, with ${entities(summary)}, ${counted(points, 'point')}.`;
   const remarks = [
-    summary.backup !== undefined && `this is backup ${summary.backup}`,
+    summary.backup !== undefined && `this is ${summary.missingShards ? 'a part of ' : ''}backup ${summary.backup}`,
+    summary.missingShards && `${counted(summary.missingShards, 'shard')} still to come`,
     (summary.broughtBackups ?? 0) > 1 && `${counted(summary.broughtBackups ?? 0, 'backup')} brought in`,
     unchangedPoints && `${counted(unchangedPoints, 'point')} unchanged and not stored again`,
     summary.receivedBytes && `${size(summary.receivedBytes)} sent by the server`,

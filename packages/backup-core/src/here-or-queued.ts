@@ -1,4 +1,5 @@
 import { defer, Observable } from 'rxjs';
+import { resumedBackupOf } from './jobs/import.js';
 import {
   type BackupOptions,
   type CopyOptions,
@@ -23,7 +24,12 @@ export function exportData(options: ExportOptions): Observable<JobEvent> {
 
 /** Folder, or file, to server. */
 export function importData(options: ImportOptions): Observable<JobEvent> {
-  return withChosenBackup(IMPORT_OPTIONS, options, (chosen) => hereOrQueued('import', chosen));
+  return withChosenBackup(
+    IMPORT_OPTIONS,
+    options,
+    (chosen) => hereOrQueued('import', chosen),
+    () => resumedBackupOf(options),
+  );
 }
 
 /** Server, or backup folder, to repository. With `every` it gives a summary for each round, until its signal is aborted. */

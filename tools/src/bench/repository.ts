@@ -33,7 +33,7 @@ async function repeatLastBackup(repo: string): Promise<void> {
   const { isEncrypted, root: index, uses } = body;
   for (let count = records.length; count < MANY_BACKUPS; count++) {
     const times = { startedMs: last.startedMs - count * APART_MS, finishedMs: last.finishedMs - count * APART_MS };
-    const record = { ...last, ...times, id: count.toString(16).padStart(12, '0'), run: newRunId() };
+    const record = { ...last, ...times, sequence: 0, id: count.toString(16).padStart(12, '0'), run: newRunId() };
     await writeRecord(root, record, { isEncrypted, root: index, uses });
   }
 }

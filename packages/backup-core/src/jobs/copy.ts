@@ -6,7 +6,7 @@ import { checkOptions, only } from './options/check.js';
 import { type ConnectionOptions, COPY_OPTIONS, type CopyOptions, FROM_SERVER } from './options/options.js';
 import { restoreFrom } from './restore-job.js';
 import { fromServer } from './sources.js';
-import { checkpointNowOf, restoreSettingsOf } from './to-server.js';
+import { restoreSettingsOf, resumedJobOf } from './to-server.js';
 
 /** Server to server. */
 export function copyJob(given: CopyOptions, worker?: WorkerSettings): Observable<JobEvent> {
@@ -20,7 +20,7 @@ export function copyJob(given: CopyOptions, worker?: WorkerSettings): Observable
     const settings = worker ?? restoreSettingsOf(options, job, shard);
     // One `now()` for the copy and its check.
     const nowMs =
-      worker?.nowMs ?? (await checkpointNowOf(options, settings.status)) ?? (await serverNowOf(options, warn));
+      worker?.nowMs ?? (await resumedJobOf(options, settings.status))?.nowMs ?? (await serverNowOf(options, warn));
     const source = fromServer(only(FROM_SERVER, options), { nowMs, warn }).pipe(stagesOf(options, worker));
     return restoreFrom(source, { ...options, ...targetOf(options) }, { ...settings, nowMs });
   });

@@ -2,20 +2,18 @@ import { resolve } from 'node:path';
 import type { Observable } from 'rxjs';
 import type { JobEvent } from '../pipeline/events.js';
 import { choiceOf, jobOf, stagesOf, type WorkerSettings } from './job.js';
-import { checkOptions, only } from './options/check.js';
+import { type Checked, checkOptions, only } from './options/check.js';
 import { CONNECTION, FROM_FOLDER, IMPORT_OPTIONS, type ImportOptions } from './options/options.js';
 import { restoreFrom } from './restore-job.js';
 import { fromFolder } from './sources.js';
-import { checkpointNowOf, restoreSettingsOf } from './to-server.js';
+import { type RestoreSettings, restoreSettingsOf, resumedJobOf } from './to-server.js';
 
 /** Folder, or file, to server. */
 export function importJob(given: ImportOptions, worker?: WorkerSettings): Observable<JobEvent> {
   return jobOf(async (warn) => {
     const options = checkOptions(IMPORT_OPTIONS, given);
-    const { folder = '', host, port, shard } = options;
-    const location = typeof folder !== 'string' ? folder.location : folder.includes('://') ? folder : resolve(folder);
-    const settings = worker ?? restoreSettingsOf(options, [location, host, port, choiceOf(options)], shard);
-    const nowMs = worker?.nowMs ?? (await checkpointNowOf(options, settings.status)) ?? Date.now();
+    const settings = worker ?? settingsOf(options);
+    const nowMs = worker?.nowMs ?? (await resumedJobOf(options, settings.status))?.nowMs ?? Date.now();
     const source = fromFolder(only(FROM_FOLDER, options), {
       nowMs,
       warn,
@@ -26,4 +24,16 @@ export function importJob(given: ImportOptions, worker?: WorkerSettings): Observ
     });
     return restoreFrom(source.pipe(stagesOf(options, worker)), options, { ...settings, nowMs });
   });
+}
+
+function settingsOf(options: Checked<ImportOptions>): RestoreSettings {
+  const { repo, folder = repo ?? '', host, port, shard, backup } = options;
+  const location = typeof folder !== 'string' ? folder.location : folder.includes('://') ? folder : resolve(folder);
+  return { ...restoreSettingsOf(options, [location, host, port, choiceOf(options)], shard), backup };
+}
+
+/** The backup of a repository that `--resume` would go on with. A newer one may have been taken since. */
+export async function resumedBackupOf(given: ImportOptions): Promise<string | undefined> {
+  const options = checkOptions(IMPORT_OPTIONS, given);
+  return (await resumedJobOf(options, settingsOf(options).status))?.backup;
 }

@@ -18,7 +18,10 @@ export async function backupIn(store: Store, id: string | undefined): Promise<He
 export async function backupInFolder(store: Store): Promise<Backup<FolderPart> | undefined> {
   const backup = await new BackupFolder(store).open();
   if (!backup && ((await hasFile(store, PLAIN_MARKER)) || (await hasFile(store, ENCRYPTED_MARKER))))
-    throw usage(`${store.location} is a repository`, 'Give it with --repo in place of -f.');
+    throw usage(
+      `${store.location} is a repository`,
+      'Give it with --repo. -f and --from take the folder of an export.',
+    );
   return backup;
 }
 

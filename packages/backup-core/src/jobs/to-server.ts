@@ -17,7 +17,7 @@ import { namingSink } from './dry-run.js';
 import { type Checked, checkOptions } from './options/check.js';
 import { TO_SERVER, type ToServerOptions } from './options/options.js';
 import { connect, handOver, lanesOf } from './resources.js';
-import { openCheckpoint, readCheckpointJob } from './restore/checkpoint.js';
+import { type CheckpointJob, openCheckpoint, readCheckpointJob } from './restore/checkpoint.js';
 
 type Options = Checked<ToServerOptions>;
 
@@ -42,17 +42,19 @@ function statusFolderOf(
   return statusHome === undefined ? undefined : { path: path.join(statusHome, fingerprint(job)), isAutomatic: true };
 }
 
-/** What `now()` meant to the run that `--resume` would finish. */
-export async function checkpointNowOf(
+/** The run that `--resume` would finish. */
+export async function resumedJobOf(
   { resume }: ToServerOptions,
   status: StatusFolder | undefined,
-): Promise<number | undefined> {
-  return resume && status ? (await readCheckpointJob(localStore(status.path)))?.nowMs : undefined;
+): Promise<Partial<CheckpointJob> | undefined> {
+  return resume && status ? readCheckpointJob(localStore(status.path)) : undefined;
 }
 
 /** What a job knows beyond the options of its sink. */
 export interface RestoreSettings {
   readonly status?: StatusFolder | undefined;
+  /** The id of the source, if that is a backup of a repository. */
+  readonly backup?: string | undefined;
   /** The job's own folder inside `errorOutput`. Shards that run side by side must not save rows in the same files. */
   readonly errorFolder?: string | undefined;
   /** Runs after the checks, and before the first write. */
@@ -95,7 +97,7 @@ async function checkingSink(server: Server, options: Options, origin: Origin, co
 async function openSink(
   server: Server,
   options: Options,
-  { status, errorFolder, onPlanned, confirm }: RestoreSettings,
+  { status, errorFolder, onPlanned, confirm, backup }: RestoreSettings,
   origin: Origin,
   context: SinkContext,
 ): Promise<Sink> {
@@ -109,7 +111,7 @@ async function openSink(
   const plan = await planRestore(server, origin, { ...options, ifExists, lanes: lanesOf(options), confirm });
   await onPlanned?.(plan);
 
-  const checkpoint = status && !dryRun ? await checkpointIn(status, server, origin, options) : undefined;
+  const checkpoint = status && !dryRun ? await checkpointIn(status, server, origin, { ...options, backup }) : undefined;
   return handOver(checkpoint ?? {}, async () => {
     const errorOutput = await errorOutputOf(options, errorFolder, plan, hasBegun || (resume && !status));
     if (!dryRun) await plan.catalog.beforeData();
@@ -141,11 +143,12 @@ async function checkpointIn(
   status: StatusFolder,
   server: Server,
   origin: Origin,
-  { resume }: Options,
+  { resume, backup }: Options & Pick<RestoreSettings, 'backup'>,
 ): Promise<Checkpoint | undefined> {
   const job = {
     job: fingerprint([origin.identity, origin.selection, server.identity]),
     nowMs: nowOf(origin.selection),
+    backup,
     secret: origin.identity,
   };
   try {

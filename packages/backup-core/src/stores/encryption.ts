@@ -62,7 +62,7 @@ export async function storedRangesOf(store: Store, name: string, plain: ByteRang
   return (await import('./age/stored-ranges.js')).sealedRangesOf(store, name, plain);
 }
 
-/** Fails if what `sharedEncryptionOf` keeps in `keyFolder` is damaged. Needs no key. */
-export async function checkKeptKeys(keyFolder: Store): Promise<void> {
-  return (await import('./age/wrapped-keys.js')).checkWrappedKeys(keyFolder);
+/** Of the `keptKey` of a shared encryption. Needs no key. */
+export async function stateOfKeptKey(keyFolder: Store, name: string): Promise<'sound' | 'copies differ' | 'missing'> {
+  return (await import('./age/wrapped-keys.js')).stateOfKey(keyFolder, name);
 }

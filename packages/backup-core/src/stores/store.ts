@@ -68,6 +68,8 @@ export interface SharedEncryption {
   readonly canRead: boolean;
   /** A fingerprint of the keys that open what is written. */
   readonly readers: string;
+  /** Names the key in the key folder that is among those. */
+  readonly keptKey: string | undefined;
 }
 
 /** Ends the name of a file that `put` has not yet given its own. */

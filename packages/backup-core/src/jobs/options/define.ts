@@ -15,6 +15,8 @@ export interface Option<T = unknown> {
   readonly isSecret?: boolean;
   /** It says where, as whom or with which key. Each machine of a queue has its own, so it is never sent to a worker. */
   readonly isLocal?: boolean;
+  /** Another command has a harmless option of this key, so a file of options that they share must not give it. */
+  readonly isOnlyAFlag?: boolean;
   /** Never set: it carries the value's type. */
   readonly type?: T;
 }

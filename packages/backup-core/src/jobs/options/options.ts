@@ -413,7 +413,7 @@ export const PRUNE_OPTIONS = {
   ...REPOSITORY,
   ...RETENTION,
   timeZone: { ...SELECTION.timeZone, help: "the zone in which days begin (default: this machine's)" },
-  backup: texts('--backup ID', 'remove this backup, whatever the rules say; repeatable'),
+  backup: { ...texts('--backup ID', 'remove this backup, whatever the rules say; repeatable'), isOnlyAFlag: true },
   ...JOB_ID,
   dryRun: WRITING.dryRun,
   signal: RUN.signal,

@@ -10,7 +10,7 @@ import { BACKUP_OPTIONS, type BackupOptions, FROM_SERVER, REPOSITORY, TO_REPOSIT
 import { resumingAfterChanges } from '../resume-after-change.js';
 import { fromServer } from '../sources.js';
 import { bringIn } from './bring-in.js';
-import { NO_KEYS, noRepository, usingRepository } from './open-repository.js';
+import { NO_KEYS, noRepository, usingRepository, withoutResume } from './open-repository.js';
 import { rulesOf, thenPrune } from './prune.js';
 import { toRepository } from './to-repository.js';
 
@@ -64,13 +64,4 @@ async function leaveFailure(options: Options, failure: Failure): Promise<void> {
   await usingRepository({ ...only(REPOSITORY, options), ...NO_KEYS }, context, ({ root }) =>
     noteFailure(root, failure),
   );
-}
-
-/** The hints of sources and stores speak of export's flag, which a backup does without. */
-function withoutResume(error: unknown): unknown {
-  if (!(error instanceof BackupError) || !error.hint?.includes('--resume')) return error;
-  const hint = error.hint
-    .replace(/(?: again)? with --resume/, ' again')
-    .replace('same command again finishes it', 'same command carries on');
-  return new BackupError(error.code, error.message, { hint, cause: error });
 }

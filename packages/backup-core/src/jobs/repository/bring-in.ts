@@ -71,7 +71,12 @@ async function chainOf(store: Store): Promise<Backup[]> {
 async function bringOne(options: Options, backup: Backup): Promise<Observable<JobEvent>> {
   const { backupIdOf } = await import('../../repository/packed/write/commit.js');
   const settings = {
-    id: backupIdOf([backup.header.id, choiceOf({ ...options, shard: undefined })]),
+    id: backupIdOf([
+      backup.header.id,
+      backup.selection.shard,
+      options.shard?.split('/')[1],
+      choiceOf({ ...options, shard: undefined }),
+    ]),
     startedMs: Date.parse(backup.started),
     finishedMs: Date.parse(backup.finished),
   };

@@ -1,11 +1,14 @@
 import { timeZone } from '../../model/time-zone.js';
+import type { ChosenEvent } from '../../pipeline/events.js';
+import type { JobContext } from '../../pipeline/job-context.js';
 import type { PackedRepository } from '../../repository/packed/packed-repository.js';
+import { holdStored } from '../../repository/packed/read/open-backup.js';
 import { backupWithId, byJob, listBackups, ofJob, type StoredBackup } from '../../repository/packed/stored-backups.js';
 import { selectionText } from '../../selection/history.js';
 import { parseTimeCondition } from '../../selection/time-condition.js';
-import { messageOf, someOf, usage } from '../../util/errors.js';
+import { hasCode, messageOf, someOf, usage } from '../../util/errors.js';
 import type { FromRepositoryOptions } from '../options/options.js';
-import { describeJob, type JobItem } from './describe.js';
+import { chosenEventOf, describeJob, type JobItem } from './describe.js';
 
 export type Choice = Pick<FromRepositoryOptions, 'backup' | 'asOf' | 'job' | 'timeZone'>;
 
@@ -52,4 +55,32 @@ function parseAsOf(text: string, zoneName: string | undefined): number {
     if (!messageOf(error).startsWith('-w')) throw error;
   }
   throw usage(`--as-of ${text} is not a time`, 'Write 2027-03-03T14:04, with Z or +08:00 if need be, or "now() - 2h".');
+}
+
+/** Says which backup it takes, keeps that from being pruned while `run` lasts, and leaves a note of any damage that it meets. */
+export async function runOnChosen(
+  repository: PackedRepository,
+  choice: Choice,
+  context: JobContext,
+  emit: (event: ChosenEvent) => void,
+  run: (id: string) => Promise<void>,
+): Promise<void> {
+  const backup = await chooseBackup(repository, choice);
+  const release = await holdStored(repository, backup);
+  try {
+    context.signal.throwIfAborted();
+    emit(chosenEventOf(backup));
+    await run(backup.id);
+  } catch (error) {
+    // The job's own failure is the one to report.
+    if (hasCode(error, 'DAMAGED'))
+      await (
+        await import('../../repository/packed/check/check-packs.js')
+      )
+        .noteDamageIn(repository, error, context)
+        .catch(() => undefined);
+    throw error;
+  } finally {
+    await release();
+  }
 }

@@ -9,7 +9,7 @@ import { BACKUP_OPTIONS, type BackupOptions } from '../options/options.js';
 /** Longer than this, a timer fires at once. */
 const LONGEST_PAUSE_MS = 2 ** 31 - 1;
 
-/** Runs a backup again and again, one round at a time. Only a mistake in the options of the first round ends it. */
+/** Runs a backup again and again, one round at a time. Only a wrong option, login or key in the first round ends it. */
 export async function repeat(
   round: (signal: AbortSignal) => Observable<JobEvent>,
   options: BackupOptions,
@@ -25,7 +25,8 @@ export async function repeat(
     try {
       await round(signal).forEach(emit);
     } catch (error) {
-      if (hasCode(error, 'INTERRUPTED') || dryRun || (isFirst && hasCode(error, 'USAGE'))) throw error;
+      if (hasCode(error, 'INTERRUPTED') || dryRun || (isFirst && (hasCode(error, 'USAGE') || hasCode(error, 'ACCESS'))))
+        throw error;
       emit({
         type: 'warning',
         code: 'ROUND_FAILED',

@@ -1,4 +1,4 @@
-import { concat, defer, filter, type Observable } from 'rxjs';
+import { filter, identity, Observable, ReplaySubject, takeUntil } from 'rxjs';
 import { eventsOf, warnBy } from '../../pipeline/events-of.js';
 import type { ChosenEvent, WarningEvent } from '../../pipeline/events.js';
 import type { Slice } from '../../pipeline/source.js';
@@ -13,31 +13,41 @@ type Choosing = Pick<ImportOptions, 'folder' | 'repo' | 'backup' | 'asOf' | 'job
 
 /**
  * Runs a job on the backup that its options choose, and first says which that is. The job gets the repository as its
- * `folder` and the id as its `backup`, so that its shards and its checks all read the same one.
+ * `folder` and the id as its `backup`, so that its shards and its checks all read the same one. `resumedBackup` is
+ * that of an earlier run, which stands in for the latest.
  */
 export function withChosenBackup<Options extends Choosing, Event>(
   table: OptionTable,
   given: Options,
   job: (options: Options) => Observable<Event>,
+  resumedBackup?: () => Promise<string | undefined>,
 ): Observable<Event | ChosenEvent | WarningEvent> {
   if ((given.repo ?? given.backup ?? given.asOf ?? given.job) === undefined) return job(given);
-  return defer(() => {
+  return new Observable((subscriber) => {
     const options = checkOptions(table, given) as Checked<FromRepositoryOptions>;
     if (given.folder !== undefined && given.repo !== undefined)
       throw usage('-f and --repo do not go together', 'Give one of them.');
-    let id: string;
-    const choosing = eventsOf<ChosenEvent | WarningEvent>(given.signal, (emit, signal) =>
-      usingRepository(options, { signal, warn: warnBy(emit) }, async (repository) => {
-        const backup = await (await import('./choose-backup.js')).chooseBackup(repository, options);
-        id = backup.id;
-        emit((await import('./describe.js')).chosenEventOf(backup));
-      }),
-    );
-    const unset = { repo: undefined, asOf: undefined, job: undefined };
-    return concat(
-      choosing,
-      defer(() => job({ ...given, ...unset, folder: given.repo, backup: id })),
-    );
+    const runOn = (backup: string): Promise<void> => {
+      const unset = { repo: undefined, asOf: undefined, job: undefined };
+      return job({ ...given, ...unset, folder: given.repo, backup })
+        .pipe(takeUntil(left))
+        .forEach((event) => subscriber.next(event));
+    };
+    const left = new ReplaySubject<void>();
+    const running = eventsOf<ChosenEvent | WarningEvent>(given.signal, (emit, signal) => {
+      const context = { signal, warn: warnBy(emit) };
+      return usingRepository(
+        options,
+        context,
+        async (repository) => {
+          const { runOnChosen } = await import('./choose-backup.js');
+          const resumed = (options.backup ?? options.asOf) === undefined ? await resumedBackup?.() : undefined;
+          await runOnChosen(repository, { ...options, backup: resumed ?? options.backup }, context, emit, runOn);
+        },
+        identity,
+      );
+    }).subscribe(subscriber);
+    running.add(() => left.next());
   });
 }
 

@@ -44,6 +44,10 @@ export function rulesOf(options: RetentionOptions & Pick<PruneOptions, 'timeZone
 
 /** Removes the backups that no rule keeps, and frees the space that nothing uses. Needs no key. */
 export function pruneRepository(given: PruneOptions): Observable<PruneEvent> {
+  return pruneAfter(given, undefined);
+}
+
+function pruneAfter(given: PruneOptions, after: string | undefined): Observable<PruneEvent> {
   return eventsOf(given.signal, async (emit, signal) => {
     const options = checkOptions(PRUNE_OPTIONS, given);
     const { backup: ids = [], job, dryRun = false } = options;
@@ -58,7 +62,7 @@ export function pruneRepository(given: PruneOptions): Observable<PruneEvent> {
     const onDecided: PruneRequest['onDecided'] = (backup, reasons) =>
       emit({ ...describeRecords(backup), type: 'decision', reasons });
     const pruned = await usingRepository({ ...options, ...NO_KEYS }, context, (repository) =>
-      prune(repository, { ...context, rules, ids, job, dryRun, onDecided }),
+      prune(repository, { ...context, rules, ids, job, after, dryRun, onDecided }),
     );
     emit({ type: 'pruned', ...pruned, dryRun });
   });
@@ -68,7 +72,7 @@ export function pruneRepository(given: PruneOptions): Observable<PruneEvent> {
 export function thenPrune(options: BackupOptions, summary: SummaryEvent): Observable<JobEvent> {
   if (summary.job === undefined || !rulesOf(options)) return of(summary);
   const startedMs = performance.now();
-  return pruneRepository({ ...only(PRUNE_OPTIONS, options), job: summary.job }).pipe(
+  return pruneAfter({ ...only(PRUNE_OPTIONS, options), job: summary.job }, summary.backup).pipe(
     filter((event) => event.type !== 'decision'),
     map((event): JobEvent => {
       if (event.type === 'warning') return event;

@@ -19,6 +19,8 @@ import type { JobStatus, RunItem, StatusItem } from './status-item.js';
 
 /** How many runs of each job the timeline has. */
 const TIMELINE_RUNS = 60;
+/** A backup that is dated further ahead than this would never look old. */
+const CLOCKS_APART_MS = 3_600_000;
 
 /** How a repository is doing, from the names of its files. Then fails with DAMAGED or OVERDUE unless it is healthy. */
 export function repositoryStatus(given: StatusOptions): Observable<StatusItem | WarningEvent> {
@@ -58,10 +60,11 @@ async function statusOf(repository: PackedRepository, job: string | undefined, m
     const { server, selection } = await describeJob(repository, own);
     jobs.push({ ...jobStatusOf(own[0].job, own, history, maxAgeMs), server, selection });
   }
-  // A job that has never succeeded is overdue too, until a later backup of any job shows that it was given up.
-  const lastMs = all.at(-1)?.finishedMs ?? 0;
+  // A job that has never succeeded is overdue too, until its failures are so old that it must have been given up.
+  const sinceMs = Math.min(all.at(-1)?.finishedMs ?? 0, maxAgeMs === Infinity ? Infinity : Date.now() - maxAgeMs);
   const untried = history.failures.filter(
-    (failure) => failure.endedMs > lastMs && (failure.job !== NO_JOB || all.length === 0),
+    ({ endedMs, job: own, cause }) =>
+      endedMs > sinceMs && (all.length === 0 || (own !== NO_JOB && cause !== 'INTERRUPTED')),
   );
   for (const name of job === undefined ? byJob([...untried, ...history.running]).keys() : [])
     if (!jobs.some((each) => each.job === name)) jobs.push(jobStatusOf(name, [], history, maxAgeMs));
@@ -111,7 +114,8 @@ function jobStatusOf(job: string, backups: readonly StoredBackup[], history: Run
     damagedBackups: backups.filter(isDamaged).map(({ id }) => id),
     lastGood: good && describeStored(good, false),
     ageSeconds: ageMs === undefined ? undefined : ageMs / 1000,
-    isOverdue: ageMs === undefined ? !isFirstRun : ageMs > maxAgeMs,
+    isOverdue:
+      ageMs === undefined ? !isFirstRun : ageMs > maxAgeMs || (maxAgeMs < Infinity && ageMs < -CLOCKS_APART_MS),
     failuresSinceSuccess: failures.filter(({ endedMs }) => endedMs > (good?.finishedMs ?? 0)).length,
     runs: runs.sort((one, other) => (one.started < other.started ? -1 : 1)).slice(-TIMELINE_RUNS),
   };
@@ -122,12 +126,12 @@ function complaintAbout({ repo, jobs }: StatusItem, maxAge: string | undefined):
   if (spoilt.length > 0)
     return damaged(
       `${repo} has damaged backups: ${someOf(spoilt)}`,
-      'Take a new backup, and remove those with prune --backup once you can do without them.',
+      'Take a new backup, and remove those with prune --backup once you can do without them. If you put the files back, run verify.',
     );
   const late = jobs.find(({ isOverdue }) => isOverdue);
   const whose = late && jobs.length > 1 ? ` of the job ${late.job}` : '';
   const message = late?.lastGood
-    ? `the last good backup${whose} finished at ${late.lastGood.finished}, more than ${String(maxAge)} ago`
+    ? `the last good backup${whose} finished at ${late.lastGood.finished}, ${Number(late.ageSeconds) < 0 ? 'which is yet to come by this clock' : `more than ${String(maxAge)} ago`}`
     : `${repo} has no good backup${whose}`;
   return new BackupError('OVERDUE', message, {
     hint: 'Look at the log of the last run. --job asks about one job alone.',

@@ -86,8 +86,9 @@ function checkStoredBytes(options: Options, sample: number, isOfOne: boolean): O
       const { root, location } = repository;
       const backups = isOfOne
         ? [await chooseBackup(repository, options)]
-        : ofJob(await listBackups(root), options.job, location);
-      if (backups.length === 0) throw usage(`${location} has no backup`, '"iotdb-backup status" shows its runs.');
+        : ofJob(await listBackups(root), options.job, location).filter(({ isWhole }) => isWhole);
+      if (backups.length === 0)
+        throw usage(`${location} has no finished backup`, '"iotdb-backup status" shows its runs.');
       const { checkPacks } = await import('../../repository/packed/check/check-packs.js');
       const checked = await checkPacks(
         repository,

@@ -15,6 +15,8 @@ export interface CheckpointJob {
   readonly job: string;
   /** What `now()` meant in the first run. */
   readonly nowMs: number | undefined;
+  /** Of a repository. */
+  readonly backup?: string | undefined;
 }
 
 export interface CheckpointRun extends CheckpointJob {

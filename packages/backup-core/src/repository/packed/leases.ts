@@ -19,6 +19,8 @@ interface LeaseBody {
   readonly holder: ProcessName;
   /** What a backup or a reader needs to stay. Of a prune: the packs that it may change, and what it leaves of each. */
   readonly uses: Uses;
+  /** The id of the backup that a reader has. No rule removes it meanwhile. */
+  readonly backup?: string | undefined;
 }
 
 /** Another run's lease. */
@@ -28,6 +30,7 @@ export interface SeenLease extends LeaseName {
   readonly files: readonly string[];
   /** Undefined if the file is damaged. */
   readonly uses: Uses | undefined;
+  readonly backup: string | undefined;
   /** Its process is known to be gone. */
   readonly hasEnded: boolean;
 }
@@ -50,11 +53,15 @@ export class Lease {
     this.timer = setInterval(beat, BEAT_EVERY_MS[name.kind]).unref();
   }
 
-  static async take(root: Store, name: LeaseName, uses: Uses): Promise<Lease> {
+  static async take(root: Store, name: LeaseName, uses: Uses, backup?: string): Promise<Lease> {
     const lease = new Lease(root, name);
-    const body: LeaseBody = { holder: { ...ownProcess(), host: fingerprint(hostname()) }, uses };
+    const body: LeaseBody = { holder: { ...ownProcess(), host: fingerprint(hostname()) }, uses, backup };
     try {
-      await root.put(leaseFile(name), packJson(body));
+      await root.put(leaseFile(name), packJson(body)).catch((error: unknown) => {
+        if (name.kind !== 'prune' || !hasCode(error, 'STORAGE')) throw error;
+        // A full disk still takes an empty file. Backups then keep off every pack until the prune ends.
+        return root.put(leaseFile(name), Buffer.alloc(0));
+      });
     } catch (error) {
       await lease.release();
       throw error;
@@ -107,6 +114,7 @@ export async function listLeases(root: Store): Promise<SeenLease[]> {
       lastBeatMs: Math.max(startOfRun(name.run), ...times),
       files: [leaseFile(name), ...times.map((beatMs) => beatFile(name.run, beatMs))],
       uses: body.uses,
+      backup: body.backup,
       hasEnded: hasEnded(name.run, body.holder),
     });
   }

@@ -75,6 +75,10 @@ export interface RecordName {
   readonly shard: Shard;
   /** Counts the sets of shards that were started one by one. 0 for any other backup. */
   readonly round: number;
+  /** One more than that of any record of its job that was there before it. */
+  readonly sequence: number;
+  /** It was taken earlier, as a folder, so its sequence says nothing of its age. */
+  readonly isBroughtIn: boolean;
   /** What it uses in the packs, and what it added to them. */
   readonly bytes: number;
   readonly addedBytes: number;
@@ -83,19 +87,32 @@ export interface RecordName {
 }
 
 const RECORD = new RegExp(
-  String.raw`^(${NUMBER})_(${NUMBER})_([\da-f]{12})_(${JOB})_(rows|snapshot)_(\d{1,4})of(\d{1,4})_(${NUMBER})_(${NUMBER})_(${NUMBER})_([01])_(${RUN})$`,
+  String.raw`^(${NUMBER})_(${NUMBER})_([\da-f]{12})_(${JOB})_(rows|snapshot)_(\d{1,4})of(\d{1,4})_(${NUMBER})_(${NUMBER})(i?)_(${NUMBER})_(${NUMBER})_([01])_(${RUN})$`,
 );
 
 export function recordFile(record: RecordName): string {
   const { finishedMs, startedMs, id, job, kind, shard, round, bytes, addedBytes, hasPoints, run } = record;
-  const fields = [finishedMs, startedMs, id, job, kind, `${shard.index}of${shard.count}`, round, bytes, addedBytes];
+  const sequence = `${record.sequence}${record.isBroughtIn ? 'i' : ''}`;
+  const fields = [
+    finishedMs,
+    startedMs,
+    id,
+    job,
+    kind,
+    `${shard.index}of${shard.count}`,
+    round,
+    sequence,
+    bytes,
+    addedBytes,
+  ];
   return `${RECORDS}/${[...fields, Number(hasPoints), run].join('_')}`;
 }
 
 export function parseRecordName(name: string): RecordName | undefined {
   const match = RECORD.exec(name);
   if (!match) return undefined;
-  const [, finished, started, id, job, kind, index, count, round, bytes, added, hasPoints, run] = match;
+  const [, finished, started, id, job, kind, index, count, round, sequence, broughtIn, bytes, added, hasPoints, run] =
+    match;
   return {
     finishedMs: Number(finished),
     startedMs: Number(started),
@@ -104,6 +121,8 @@ export function parseRecordName(name: string): RecordName | undefined {
     kind: kind as RecordName['kind'],
     shard: { index: Number(index), count: Number(count) },
     round: Number(round),
+    sequence: Number(sequence),
+    isBroughtIn: broughtIn !== '',
     bytes: Number(bytes),
     addedBytes: Number(added),
     hasPoints: hasPoints === '1',

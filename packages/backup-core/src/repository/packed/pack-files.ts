@@ -92,6 +92,7 @@ export class PackFiles {
       await writer.close();
     } catch (error) {
       await writer.abort();
+      await this.root.delete(file).catch(() => undefined);
       throw error;
     }
     await this.root.sync();

@@ -17,6 +17,8 @@ export interface RecordBody {
   /** Its own, so that no other can stand in for it. */
   readonly name: string;
   readonly isEncrypted: boolean;
+  /** The key in `keys/` that opens it, if a passphrase does. */
+  readonly key?: string | undefined;
   readonly root: PieceLink;
   readonly uses: Uses;
 }
@@ -29,12 +31,15 @@ export const PIECE_LINK_SCHEMA: SchemaObject = {
 
 const faultOfVersion = faultFinder(objectSchema({ iotdbRepository: COUNT_SCHEMA }));
 const faultOfRecord = faultFinder(
-  objectSchema({
-    name: { type: 'string' },
-    isEncrypted: { type: 'boolean' },
-    root: PIECE_LINK_SCHEMA,
-    uses: USES_SCHEMA,
-  }),
+  objectSchema(
+    {
+      name: { type: 'string' },
+      isEncrypted: { type: 'boolean' },
+      root: PIECE_LINK_SCHEMA,
+      uses: USES_SCHEMA,
+    },
+    { key: { type: 'string', pattern: '^[\\da-f]{16}$' } },
+  ),
 );
 
 /** The names in one of a repository's folders that mean something. */

@@ -22,18 +22,39 @@ export async function listBackups(root: Store): Promise<StoredBackup[]> {
 export function backupsOf(records: readonly RecordName[]): StoredBackup[] {
   const byBackup = new Map<string, RecordName[]>();
   for (const record of records) appendTo(byBackup, `${record.id} ${record.job} ${record.shard.count}`, record);
-  return [...byBackup.values()].map(backupOf).sort((one, other) => one.finishedMs - other.finishedMs);
+  return inTimeOrder([...byBackup.values()].map(backupOf));
+}
+
+/** A backup comes before all that its job took later, whatever the clock said when it was taken. */
+function inTimeOrder(backups: readonly StoredBackup[]): StoredBackup[] {
+  const earliestLater = new Map<string, number>();
+  const lastWrittenFirst = backups.toSorted(
+    (one, other) => other.sequence - one.sequence || other.finishedMs - one.finishedMs,
+  );
+  const placed = lastWrittenFirst.map((backup) => {
+    const { job, finishedMs, isBroughtIn } = backup;
+    if (isBroughtIn) return { backup, atMs: finishedMs };
+    const atMs = Math.min(finishedMs, earliestLater.get(job) ?? Infinity);
+    earliestLater.set(job, atMs);
+    return { backup, atMs };
+  });
+  return placed
+    .reverse()
+    .sort((one, other) => one.atMs - other.atMs)
+    .map(({ backup }) => backup);
 }
 
 function backupOf(records: readonly RecordName[]): StoredBackup {
   const byShard = new Map(records.map((record) => [record.shard.index, record]));
   const parts = [...byShard.values()].sort((one, other) => one.shard.index - other.shard.index);
-  const [{ id, job, kind, round, shard }] = parts;
+  const [{ id, job, kind, round, isBroughtIn, shard }] = parts;
   return {
     id,
     job,
     kind,
     round,
+    isBroughtIn,
+    sequence: Math.max(...parts.map(({ sequence }) => sequence)),
     startedMs: Math.min(...parts.map(({ startedMs }) => startedMs)),
     finishedMs: Math.max(...parts.map(({ finishedMs }) => finishedMs)),
     bytes: sumOf(parts, ({ bytes }) => bytes),

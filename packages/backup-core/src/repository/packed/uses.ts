@@ -29,8 +29,14 @@ export class UsedBytes {
   }
 
   addAll(uses: Uses): void {
-    for (const [pack, ranges] of Object.entries(uses))
-      this.packs.set(pack, uniteRanges([...(this.packs.get(pack) ?? []), ...ranges]));
+    for (const [pack, ranges] of Object.entries(uses)) {
+      const known = this.packs.get(pack) ?? [];
+      // Most backups use of a pack just what the last one did.
+      const isSame =
+        known.length === ranges.length &&
+        ranges.every(({ start, end }, at) => start === known[at].start && end === known[at].end);
+      this.packs.set(pack, isSame ? known : uniteRanges([...known, ...ranges]));
+    }
   }
 
   /** Undefined if the pack is not needed at all. */

@@ -1,8 +1,10 @@
+import { ByteWriter } from '../../util/bytes.js';
+
 const PACK_BYTES = 8 << 20;
 
 /** Puts small things end to end, and writes each pack once it is full. `Pack` is what its user knows a pack by. */
 export class Packer<Pack> {
-  private open: { readonly pack: Pack; readonly pieces: Uint8Array[]; size: number } | undefined;
+  private open: { readonly pack: Pack; readonly bytes: ByteWriter } | undefined;
   private written: Promise<void> = Promise.resolve();
 
   constructor(
@@ -12,22 +14,22 @@ export class Packer<Pack> {
 
   /** Call `flushIfFull` once the place is noted. */
   add(bytes: Uint8Array): { readonly pack: Pack; readonly offset: number } {
-    const open = (this.open ??= { pack: this.newPack(), pieces: [], size: 0 });
-    const offset = open.size;
-    open.pieces.push(bytes);
-    open.size += bytes.length;
+    const open = (this.open ??= { pack: this.newPack(), bytes: new ByteWriter() });
+    const offset = open.bytes.length;
+    // A copy, since a few bytes may be a view that keeps a large buffer alive.
+    open.bytes.copy(bytes);
     return { pack: open.pack, offset };
   }
 
   async flushIfFull(): Promise<void> {
-    if (this.open && this.open.size >= PACK_BYTES) await this.flush();
+    if (this.open && this.open.bytes.length >= PACK_BYTES) await this.flush();
   }
 
   /** Fails if any pack so far could not be written. */
   flush(): Promise<void> {
     const { open } = this;
     this.open = undefined;
-    if (open) this.written = this.written.then(() => this.write(open.pack, Buffer.concat(open.pieces)));
+    if (open) this.written = this.written.then(() => this.write(open.pack, open.bytes.take()));
     return this.written;
   }
 }

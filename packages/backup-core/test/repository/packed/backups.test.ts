@@ -158,7 +158,7 @@ describe('with a public key alone', () => {
   });
 });
 
-test('a passphrase opens a repository after one copy of its key is damaged, and a wrong one writes nothing', async () => {
+test('a passphrase opens a repository after one copy of its key is damaged, a wrong one writes nothing, and a lost key is seen', async () => {
   const [repo, batches] = [newFolder(), farm(2, 10)];
   await backUp(batches, { repo, passphrase: 'right' });
   const before = filesIn(repo);
@@ -173,6 +173,11 @@ test('a passphrase opens a repository after one copy of its key is damaged, and 
   );
   await expectHolds({ repo, passphrase: 'right' }, batches);
   await expect(eventsOf(verifyRepository({ repo }))).rejects.toThrow(/two copies/);
+  await backUp(batches, { repo, passphrase: 'right' });
+  await eventsOf(verifyRepository({ repo }));
+  rmSync(join(repo, 'keys'), { recursive: true });
+  await expect(eventsOf(verifyRepository({ repo }))).rejects.toThrow(/which the passphrase opens, is missing/);
+  expect(await statusOf({ repo })).toMatchObject({ code: 'DAMAGED' });
 });
 
 describe('choosing a backup', () => {
@@ -222,7 +227,7 @@ test('shards make one backup once all are there, and never with those of another
   const repo = newFolder();
   const shard = (index: number, version: number) =>
     backUp([noisy(index - 1, 5, version)], { repo }, { selection: { shard: `${index}/2` } });
-  await shard(1, 0);
+  expect(await shard(1, 0)).toMatchObject({ missingShards: 1 });
   await expect(rowsOf(fromRepository({ repo }))).rejects.toThrow(/no finished backup/);
   letPass(2 * HOUR);
   await shard(2, 1);

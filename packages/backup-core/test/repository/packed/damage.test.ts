@@ -94,6 +94,14 @@ describe.each([
   });
 });
 
+test('damage that a restore meets is known to status', async () => {
+  const repo = newFolder();
+  await backUp(farm(2, 5000), { repo });
+  flipByte(largestIn(repo), 5000);
+  await expect(rowsOf(fromRepository({ repo }))).rejects.toMatchObject({ code: 'DAMAGED' });
+  expect(await statusOf({ repo })).toMatchObject({ code: 'DAMAGED' });
+});
+
 test('damage is forgotten once the file is put back', async () => {
   const repo = newFolder();
   await backUp(farm(2, 5000), { repo });

@@ -1,15 +1,25 @@
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-import { localStore, mapBatches, pruneRepository, toRepository, verifyRepository } from '../../../src/index.js';
+import {
+  BackupError,
+  fromRepository,
+  localStore,
+  mapBatches,
+  pruneRepository,
+  toRepository,
+  verifyRepository,
+} from '../../../src/index.js';
 import { offsetsOf } from '../../../src/model/time-zone.js';
+import { noteFailure } from '../../../src/repository/packed/failures.js';
+import { newRunId } from '../../../src/repository/packed/names.js';
 import { reasonsToKeep, type Rules } from '../../../src/repository/packed/prune/retention.js';
 import type { StoredBackup } from '../../../src/repository/packed/stored-backups.js';
 import { withChanges } from '../../../src/stores/store.js';
 import { DAY, HOUR, letPass } from '../../support/clock.js';
 import { newKey } from '../../support/exports.js';
 import { filesIn, newFolder } from '../../support/folders.js';
-import { finish, fromBatches, range } from '../../support/memory.js';
+import { finish, fromBatches, range, rowsOf } from '../../support/memory.js';
 import { backUp, bytesIn, eventsOf, expectHolds, farm, listed, noisy, prune, SERVER, statusOf } from './support.js';
 
 describe('rules', () => {
@@ -46,6 +56,7 @@ test('prune needs a rule, and keeps the last good backup of each job, and the la
   await expect(prune({ repo, keepWithin: '3M' })).rejects.toThrow('not a duration');
   await expect(prune({ repo, keepLast: 0 })).rejects.toMatchObject({ code: 'USAGE' });
   await expect(prune({ repo, backup: [full.id, 'none'] })).rejects.toThrow('has no backup none');
+  await expect(prune({ repo, backup: full.id[0] })).rejects.toThrow('too short');
   expect(await prune({ repo, keepWithin: '1 D' })).toMatchObject({ removedBackups: 1, keptBackups: 3 });
   expect((await listed(repo)).map(({ id }) => id)).toEqual([other.id, full.id, empty.id]);
 });
@@ -87,6 +98,90 @@ test('a backup that a prune takes for dead fails, and leaves no record', async (
   ).rejects.toThrow('took this backup for dead');
   const { jobs } = await statusOf({ repo });
   expect(jobs[0].runs.map(({ state, cause }) => cause ?? state)).toEqual(['good', 'KILLED']);
+});
+
+test.each([/^backups/, /^packs.*-1$/])(
+  'no rule removes the last good backup when a later one has lost %s unnoticed',
+  async (lost) => {
+    const repo = newFolder();
+    await backUp(farm(1, 50), { repo });
+    const before = filesIn(repo);
+    await backUp(farm(1, 50, 1), { repo });
+    truncateSync(
+      join(
+        repo,
+        filesIn(repo).find((name) => lost.test(name) && !before.includes(name))!,
+      ),
+      20,
+    );
+    await prune({ repo, keepLast: 1 }).catch(({ code }) => expect(code).toBe('DAMAGED'));
+    const [good, spoilt] = await listed(repo);
+    expect(spoilt.state).toBe('damaged');
+    await expectHolds({ repo, backup: good.id }, farm(1, 50));
+  },
+);
+
+test('a backup that was taken with a fast clock is not healthy, and does not displace later ones', async () => {
+  const repo = newFolder();
+  letPass(365 * DAY);
+  await backUp(farm(1, 5), { repo });
+  letPass(-365 * DAY);
+  expect(await statusOf({ repo, maxAge: '26h' })).toMatchObject({ code: 'OVERDUE' });
+  await backUp(farm(1, 5, 1), { repo });
+  await expectHolds({ repo }, farm(1, 5, 1));
+  await prune({ repo, keepLast: 1 });
+  await expectHolds({ repo }, farm(1, 5, 1));
+  expect(await statusOf({ repo, maxAge: '26h' })).toMatchObject({ isHealthy: true });
+});
+
+test('no rule removes a backup while it is read', async () => {
+  const repo = newFolder();
+  const { id } = await backUp(farm(3, 5), { repo });
+  await backUp(farm(3, 5, 1), { repo });
+  const pruning = mapBatches(async (batch) => {
+    expect(await eventsOf(pruneRepository({ repo, keepLast: 1 }))).toMatchObject([{ reasons: ['being read'] }, {}, {}]);
+    return batch;
+  });
+  expect(await rowsOf(fromRepository({ repo, backup: id }).pipe(pruning))).toHaveLength(3);
+  expect(await prune({ repo, keepLast: 1 })).toMatchObject({ removedBackups: 1 });
+});
+
+test('prune frees what it can on a full disk', async () => {
+  const folder = newFolder();
+  const batches = farm(4, 2000);
+  await backUp(batches, { repo: folder });
+  await backUp(farm(4, 2000, 1), { repo: folder });
+  await backUp(batches.slice(0, 1), { repo: folder });
+  await backUp(farm(1, 2000, 1), { repo: folder });
+  const store = localStore(folder);
+  const full = () => Promise.reject(new BackupError('STORAGE', 'the disk is full'));
+  const repo = withChanges(store, {
+    create: full,
+    put: (name, bytes) => (bytes.length > 0 ? full() : store.put(name, bytes)),
+  });
+  const before = bytesIn(folder);
+  await prune({ repo, keepLast: 1 });
+  expect(bytesIn(folder)).toBeLessThan(0.6 * before);
+  await expectHolds({ repo }, farm(1, 2000, 1));
+});
+
+test('a job that has never succeeded stays overdue while another succeeds', async () => {
+  const repo = newFolder();
+  await backUp(farm(1, 5), { repo });
+  await noteFailure(localStore(repo), {
+    endedMs: Date.now(),
+    job: 'aaaaaaaa-bbbbbbbb',
+    cause: 'CONNECTION',
+    run: newRunId(),
+  });
+  letPass(HOUR);
+  await backUp(farm(1, 5), { repo });
+  await prune({ repo, keepLast: 1 });
+  expect(await statusOf({ repo, maxAge: '2h' })).toMatchObject({
+    code: 'OVERDUE',
+    jobs: [{ isOverdue: false }, { isOverdue: true }],
+  });
+  expect(await statusOf({ repo, maxAge: '30m' })).toMatchObject({ isHealthy: true });
 });
 
 test('frequent backups do not leave ever more packs in use', async () => {

@@ -34,12 +34,12 @@ export async function reportFaults(
   const { root } = repository;
   const harmed = new Map<string, RecordName[]>();
   await forEachRecord(root, await listRecords(root), context.signal, async (record, body) => {
-    if (body instanceof BackupError) return faults.has(record.run) && harmed.set(record.run, [record]);
+    if (faults.has(record.run)) harmed.set(record.run, [record]);
+    if (body instanceof BackupError) return;
     const used = [...faults.keys()].filter((pack) => Object.hasOwn(body.uses, pack));
     for (const pack of used) if (!harmed.has(pack)) harmed.set(pack, []);
     const needed = used.filter((pack) => body.uses[pack].length > 0 && !hasSoundTwin(pack, body.uses, faults));
     for (const pack of needed.length > 0 ? await harmful(record, body, needed) : []) appendTo(harmed, pack, record);
-    return undefined;
   });
   const notes = await listDamage(root);
   const idsOf = (records: readonly RecordName[]): string[] => [

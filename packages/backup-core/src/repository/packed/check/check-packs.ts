@@ -1,12 +1,12 @@
 import type { JobContext } from '../../../pipeline/job-context.js';
 import { type ByteRanges, holdsRange } from '../../../stores/byte-ranges.js';
-import { checkKeptKeys } from '../../../stores/encryption.js';
+import { stateOfKeptKey } from '../../../stores/encryption.js';
 import { inLanes } from '../../../util/async.js';
-import { shuffled, sumOf } from '../../../util/collections.js';
-import { BackupError, damaged, hasCode } from '../../../util/errors.js';
+import { appendTo, shuffled, sumOf } from '../../../util/collections.js';
+import { BackupError, damaged, hasCode, unlessCode } from '../../../util/errors.js';
 import type { Warn } from '../../../util/warnings.js';
 import { listDamage } from '../damage-notes.js';
-import { contentsFile, isTwin, KEYS, packFile, type RecordName } from '../names.js';
+import { contentsFile, isTwin, KEYS, PACK_PATTERN, packFile, PACKS, type RecordName } from '../names.js';
 import type { PackedRepository } from '../packed-repository.js';
 import { packReader } from '../read/pack-reader.js';
 import { forEachRecord } from '../record-reader.js';
@@ -40,9 +40,11 @@ export async function checkPacks(
   const faults = new Map<string, BackupError>();
   const sound = new Set<string>();
   const used = new UsedBytes();
+  const runsByKey = new Map<string, string[]>();
   await forEachRecord(root, records, signal, (record, body) => {
     if (body instanceof BackupError) return faults.set(record.run, body);
     used.addAll(body.uses);
+    if (body.key !== undefined) appendTo(runsByKey, body.key, record.run);
     return sound.add(record.run);
   });
   const noting = (pack: string, work: () => Promise<void>): Promise<unknown> =>
@@ -50,6 +52,13 @@ export async function checkPacks(
       hasCode(error, 'DAMAGED') ? faults.set(pack, error) : Promise.reject(error as Error),
     );
 
+  const halfKept: string[] = [];
+  for (const [key, runs] of runsByKey) {
+    const state = await stateOfKeptKey(root.at(KEYS), key);
+    if (state === 'copies differ') halfKept.push(key);
+    for (const run of state === 'missing' ? runs : [])
+      faults.set(run, damaged(`the key ${key}, which the passphrase opens, is missing from ${root.location}/${KEYS}`));
+  }
   await files.list();
   const sizes = new Map<string, number>();
   const overTrimmed = new Map<string, ByteRanges>();
@@ -86,7 +95,11 @@ export async function checkPacks(
     if (sound.has(subject) && !faults.has(subject))
       await replaceNotes(repository, notes, subject, undefined, check.warn);
   if (faults.size > 0) await failForFaults(repository, faults, check);
-  await checkKeptKeys(root.at(KEYS));
+  if (halfKept.length > 0)
+    throw damaged(
+      `the two copies of the key ${halfKept[0]} in ${root.location}/${KEYS} are not the same`,
+      'The next backup with the passphrase mends that.',
+    );
   return { files: sizes.size, storedBytes, readBytes };
 }
 
@@ -122,4 +135,29 @@ async function failForFaults(repository: PackedRepository, faults: Faults, conte
     `${first}; ${backupsText(report.backups)} ${lost ? 'will' : 'may'} not restore whole`,
     `${healing}${lost ? '' : ' With the key, verify names the devices and times.'}`,
   );
+}
+
+/** Sees that the records can be read and that their packs are there, and leaves notes if not. Reads no block. */
+export async function noteWhatIsMissing(
+  repository: PackedRepository,
+  records: readonly RecordName[],
+  context: JobContext,
+): Promise<void> {
+  await checkPacks(repository, records, { ...context, sample: 0, onRead: () => Promise.resolve() }).catch(
+    unlessCode('DAMAGED'),
+  );
+}
+
+/** After a job has failed for damage: checks the pack that its message names, and leaves a note if that bears it out. */
+export async function noteDamageIn(
+  repository: PackedRepository,
+  { message }: Error,
+  context: JobContext,
+): Promise<void> {
+  const pack = new RegExp(`/${PACKS}/(${PACK_PATTERN})`).exec(message)?.[1];
+  if (pack === undefined) return;
+  await repository.files.check(packFile(pack), context.signal).catch(async (error: unknown) => {
+    if (hasCode(error, 'DAMAGED'))
+      await failForFaults(repository, new Map([[pack, error]]), context).catch(unlessCode('DAMAGED'));
+  });
 }

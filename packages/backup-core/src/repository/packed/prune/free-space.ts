@@ -5,6 +5,7 @@ import type { Store } from '../../../stores/store.js';
 import { allDone, inLanes } from '../../../util/async.js';
 import { sumOf } from '../../../util/collections.js';
 import { BackupError, hasCode, unlessCode } from '../../../util/errors.js';
+import type { Warn } from '../../../util/warnings.js';
 import type { Lease } from '../leases.js';
 import { CONTENTS, contentsFile, packFile, parsePackFile } from '../names.js';
 import { type PackFooter, type StoredPack, storedRangesIn } from '../pack-footer.js';
@@ -17,6 +18,7 @@ import { takePruneLease } from './prune-lease.js';
 const LEAST_FREED_PART = 0.2;
 const LEAST_FREED_BYTES = 1024;
 const AT_ONCE = 8;
+const TRIMS_AT_ONCE = 2;
 
 interface Change {
   /** What goes as it is. */
@@ -51,11 +53,27 @@ export async function freeSpace(repository: PackedRepository, freeing: Freeing):
     // A backup that takes its lease after this second look sees ours, and keeps off what it names.
     await needs.look(signal);
     const now = [...(await listPackFiles(repository))].filter(([pack]) => planned.has(pack));
+    const changes = [...(await planChanges(repository, new Map(now), needs, signal)).values()];
+    const remove = (file: string): Promise<number> => removeUnderLease(root, file, lease, signal);
     let freed = 0;
-    await inLanes((await planChanges(repository, new Map(now), needs, signal)).values(), AT_ONCE, async (change) => {
-      const bytes = await carryOut(repository, change, lease, freeing);
-      freed += bytes;
+    // These come first, since they make the room that trimming needs.
+    await inLanes(changes, AT_ONCE, async ({ files }) => {
+      for (const file of files) {
+        const bytes = await remove(file);
+        freed += bytes;
+      }
     });
+    // A generation that comes back after a power cut must not come before a new one.
+    await root.sync();
+    await inLanes(
+      changes.flatMap(({ trim }) => trim ?? []),
+      TRIMS_AT_ONCE,
+      async ({ pack, trimmed }) => {
+        const written = await repository.files.trim(pack, trimmed, signal).catch(warnOfTrim(freeing.warn));
+        const bytes = written === undefined ? 0 : (await remove(pack.file)) - written;
+        freed += bytes;
+      },
+    );
     await root.sync();
     return freed;
   } finally {
@@ -125,34 +143,23 @@ async function estimate(root: Store, changes: Iterable<Change>): Promise<number>
   return freed;
 }
 
-async function carryOut(
-  { root, files }: PackedRepository,
-  change: Change,
-  lease: Lease,
-  { signal, warn }: JobContext,
-): Promise<number> {
-  const remove = async (file: string): Promise<number> => {
-    signal.throwIfAborted();
-    const size = await root.size(file);
-    if (!(await lease.isHeld()))
-      throw new BackupError('STORAGE', 'another prune took this one for dead, since it was silent for too long', {
-        hint: 'Prune again.',
-      });
-    await root.delete(file);
-    return size ?? 0;
+async function removeUnderLease(root: Store, file: string, lease: Lease, signal: AbortSignal): Promise<number> {
+  signal.throwIfAborted();
+  const size = await root.size(file);
+  if (!(await lease.isHeld()))
+    throw new BackupError('STORAGE', 'another prune took this one for dead, since it was silent for too long', {
+      hint: 'Prune again.',
+    });
+  await root.delete(file);
+  return size ?? 0;
+}
+
+function warnOfTrim(warn: Warn): (error: unknown) => undefined {
+  return (error) => {
+    if (!hasCode(error, 'DAMAGED') && !hasCode(error, 'STORAGE')) throw error;
+    warn(
+      error.code === 'DAMAGED' ? 'DAMAGED_FILE' : 'NO_EFFECT',
+      `${error.message}, so the unused part of that pack stays`,
+    );
   };
-  let freed = 0;
-  for (const file of change.files) freed += await remove(file);
-  if (!change.trim) return freed;
-  const { pack, trimmed } = change.trim;
-  try {
-    // A generation that comes back after a power cut must not come before the new one.
-    await root.sync();
-    const written = await files.trim(pack, trimmed, signal);
-    return freed + (await remove(pack.file)) - written;
-  } catch (error) {
-    if (!hasCode(error, 'DAMAGED')) throw error;
-    warn('DAMAGED_FILE', `${error.message}, so it was left as it is`);
-    return freed;
-  }
 }

@@ -1,7 +1,8 @@
 import { ALL_BYTES, type ByteRanges } from '../../../stores/byte-ranges.js';
 import type { Store } from '../../../stores/store.js';
 import { addIfNew } from '../../../util/collections.js';
-import { BackupError, damaged } from '../../../util/errors.js';
+import { BackupError, damaged, unlessCode } from '../../../util/errors.js';
+import { listDamage, noteDamage } from '../damage-notes.js';
 import { listLeases } from '../leases.js';
 import { runOf } from '../names.js';
 import { forEachRecord } from '../record-reader.js';
@@ -33,8 +34,10 @@ export class Needs {
       this.used.addAll(uses);
     }
     const unseen = (await listRecords(this.root)).filter(({ run }) => addIfNew(this.seenRuns, run));
-    await forEachRecord(this.root, unseen, signal, ({ id }, body) => {
+    await forEachRecord(this.root, unseen, signal, async ({ id, run }, body) => {
       if (body instanceof BackupError) {
+        if (!(await listDamage(this.root)).some(({ subject }) => subject === run))
+          await noteDamage(this.root, run, [run]).catch(unlessCode('STORAGE', 'ACCESS'));
         throw damaged(
           `${body.message}, so what backup ${id} needs is unknown, and no space was freed`,
           `Put that file back from another copy, or give it up with prune --backup ${id}.`,

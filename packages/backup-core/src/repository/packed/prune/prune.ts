@@ -1,32 +1,22 @@
 import type { JobContext } from '../../../pipeline/job-context.js';
-import { UNFINISHED } from '../../../stores/store.js';
 import { inLanes } from '../../../util/async.js';
+import { addIfNew } from '../../../util/collections.js';
+import { usage } from '../../../util/errors.js';
+import { noteWhatIsMissing } from '../check/check-packs.js';
 import { damageTest, listDamage } from '../damage-notes.js';
 import { killedRuns, listFailures, noteFailure } from '../failures.js';
-import { isTakenForDead, listLeases } from '../leases.js';
-import {
-  CONTENTS,
-  type Failure,
-  failureFile,
-  FAILURES,
-  LEASES,
-  parseBeat,
-  recordFile,
-  RECORDS,
-  runOf,
-  startOfRun,
-} from '../names.js';
+import { isTakenForDead, listLeases, type SeenLease } from '../leases.js';
+import { recordFile } from '../names.js';
 import type { PackedRepository } from '../packed-repository.js';
-import { listRecords } from '../records.js';
 import { backupWithId, byJob, listBackups, ofJob, type StoredBackup } from '../stored-backups.js';
+import { clearNotes } from './clear-notes.js';
 import { freeSpace } from './free-space.js';
 import { type KeepReason, reasonsToKeep, type Rules } from './retention.js';
 
 /** Shards that lack a fellow wait this long for it, unless a later backup is whole. */
 const UNFINISHED_MS = 86_400_000;
-/** A file that is still on its way in after this long never arrives. */
-const LEFTOVER_MS = 3_600_000;
-const MOST_FAILURES = 1000;
+const LEAST_ID_DIGITS = 4;
+const FREES_EVERY_ROUND_UP_TO = 100;
 
 export interface PruneRequest extends JobContext {
   readonly rules: Rules | undefined;
@@ -34,6 +24,8 @@ export interface PruneRequest extends JobContext {
   readonly ids: readonly string[];
   /** The only job that the rules apply to. */
   readonly job: string | undefined;
+  /** The backup that this prune follows. It stays, and needs no check. */
+  readonly after?: string | undefined;
   readonly dryRun: boolean;
   /** Is told of each backup before any is removed. It goes if there is no reason to keep it. */
   readonly onDecided: (backup: StoredBackup, reasons: readonly KeepReason[]) => void;
@@ -51,8 +43,15 @@ export async function prune(repository: PackedRepository, request: PruneRequest)
   const leases = (await listLeases(root)).filter(({ kind }) => kind !== 'prune');
   const backups = await listBackups(root);
   const dead = leases.filter(isTakenForDead);
-  const busyJobs = new Set(leases.filter((lease) => !dead.includes(lease)).map(({ job }) => job));
-  const removed = decide(backups, request, damageTest(await listDamage(root)), busyJobs, root.location);
+  const live = leases.filter((lease) => !dead.includes(lease));
+  const named = request.ids.map((id) => backupToRemove(ofJob(backups, request.job, root.location), id, root.location));
+  const judged = request.rules
+    ? ofJob(backups, request.job, root.location).filter((backup) => !named.includes(backup))
+    : [];
+  const isDamaged =
+    request.after === undefined ? await checkLastGood(repository, judged, request) : damageTest(await listDamage(root));
+  for (const backup of named) request.onDecided(backup, []);
+  const removed = new Set([...named, ...decide(judged, request, isDamaged, live)]);
   const kept = backups.filter((backup) => !removed.has(backup));
   const records = [...removed].flatMap((backup) => backup.records);
   const counts = { removedBackups: removed.size, keptBackups: kept.filter(({ isWhole }) => isWhole).length };
@@ -68,62 +67,68 @@ export async function prune(repository: PackedRepository, request: PruneRequest)
   for (const file of dead.flatMap(({ files }) => files)) await root.delete(file);
   // A record must not come back after a power cut, once its packs are gone.
   await root.sync();
-  const freedBytes = await freeSpace(repository, request);
+  const freedBytes = isTimeToFree(kept, request.after) ? await freeSpace(repository, request) : 0;
   await clearNotes(repository, kept);
   return { ...counts, freedBytes };
 }
 
+function backupToRemove(backups: readonly StoredBackup[], id: string, location: string): StoredBackup {
+  if (id.trim().length < LEAST_ID_DIGITS)
+    throw usage(
+      `--backup ${id} is too short to remove a backup by`,
+      `Give at least ${LEAST_ID_DIGITS} digits of the id.`,
+    );
+  return backupWithId(backups, id, location);
+}
+
+/** The backup that a job is left with must not turn out to be broken afterwards. Gives the test for damage as it then is. */
+async function checkLastGood(
+  repository: PackedRepository,
+  backups: readonly StoredBackup[],
+  context: JobContext,
+): Promise<(backup: StoredBackup) => boolean> {
+  const checked = new Set<StoredBackup>();
+  for (;;) {
+    const isDamaged = damageTest(await listDamage(repository.root));
+    const lastGood = [...byJob(backups).values()].flatMap(
+      (own) => own.findLast((backup) => backup.isWhole && !isDamaged(backup)) ?? [],
+    );
+    const records = lastGood.filter((backup) => addIfNew(checked, backup)).flatMap(({ parts }) => parts);
+    if (records.length === 0) return isDamaged;
+    await noteWhatIsMissing(repository, records, context);
+  }
+}
+
+/** Freeing reads every record. So a backup that has many before it leaves that to every so many rounds. */
+function isTimeToFree(kept: readonly StoredBackup[], after: string | undefined): boolean {
+  const own = kept.find(({ id }) => id === after);
+  return !own || Math.ceil(own.sequence / own.shards) % Math.ceil(kept.length / FREES_EVERY_ROUND_UP_TO) === 0;
+}
+
+/** Gives those that the rules remove. */
 function decide(
   backups: readonly StoredBackup[],
-  { rules, ids, job, onDecided }: PruneRequest,
+  { rules, after, onDecided }: PruneRequest,
   isDamaged: (backup: StoredBackup) => boolean,
-  busyJobs: ReadonlySet<string>,
-  location: string,
-): Set<StoredBackup> {
-  const removed = new Set(ids.map((id) => backupWithId(backups, id, location)));
-  for (const backup of removed) onDecided(backup, []);
-  if (!rules) return removed;
-  const others = ofJob(backups, job, location).filter((backup) => !removed.has(backup));
-  for (const own of byJob(others).values()) {
+  live: readonly SeenLease[],
+): StoredBackup[] {
+  if (!rules) return [];
+  const removed: StoredBackup[] = [];
+  for (const [job, own] of byJob(backups)) {
     const reasons = reasonsToKeep(own, rules, isDamaged);
-    const lastStartMs = Math.max(0, own.findLast(({ isWhole }) => isWhole)?.startedMs ?? 0);
+    const lastStartMs = own.findLast(({ isWhole }) => isWhole)?.startedMs ?? 0;
+    const isBusy = live.some((lease) => lease.job === job);
+    const otherReason = ({ id, isWhole, finishedMs }: StoredBackup): KeepReason[] => {
+      if (id === after) return ['just taken'];
+      if (live.some((lease) => lease.backup === id)) return ['being read'];
+      const mayGrow = finishedMs > lastStartMs && (isBusy || rules.nowMs - finishedMs < UNFINISHED_MS);
+      return !isWhole && mayGrow ? ['unfinished'] : [];
+    };
     for (const backup of own) {
-      const mayGrow =
-        backup.finishedMs > lastStartMs &&
-        (busyJobs.has(backup.job) || rules.nowMs - backup.finishedMs < UNFINISHED_MS);
-      if (!backup.isWhole && mayGrow) reasons.set(backup, new Set(['unfinished']));
-      if (!reasons.has(backup)) removed.add(backup);
-      onDecided(backup, [...(reasons.get(backup) ?? [])]);
+      const all = [...(reasons.get(backup) ?? otherReason(backup))];
+      if (all.length === 0) removed.push(backup);
+      onDecided(backup, all);
     }
   }
   return removed;
-}
-
-/** Failures from before the oldest backup, notes of damage to files that are gone, and what kills left half written. */
-async function clearNotes({ root, files }: PackedRepository, kept: readonly StoredBackup[]): Promise<void> {
-  const oldestOf = new Map([...byJob(kept)].map(([job, [oldest]]) => [job, oldest.startedMs]));
-  const oldestOfAll = kept.at(0)?.startedMs ?? 0;
-  const failures = await listFailures(root);
-  const isSpent = ({ job, endedMs }: Failure, index: number): boolean =>
-    endedMs < (oldestOf.get(job) ?? oldestOfAll) || index < failures.length - MOST_FAILURES;
-  const spent = failures.filter(isSpent).map(failureFile);
-
-  const notes = await listDamage(root);
-  if (notes.length > 0) {
-    const runs = new Set((await listRecords(root)).map(({ run }) => run));
-    const packs = await files.list();
-    for (const note of notes)
-      if (!packs.has(note.subject) && !note.runs.some((run) => runs.has(run))) spent.push(note.name);
-  }
-
-  const leased = new Set((await listLeases(root)).map(({ run }) => run));
-  for (const folder of [RECORDS, CONTENTS, LEASES, FAILURES]) {
-    for await (const name of root.at(folder).list()) {
-      const run = runOf(name);
-      const isLeftover = name.endsWith(UNFINISHED) || (folder === LEASES && parseBeat(name) !== undefined);
-      if (isLeftover && run !== undefined && !leased.has(run) && Date.now() - startOfRun(run) > LEFTOVER_MS)
-        spent.push(`${folder}/${name}`);
-    }
-  }
-  await inLanes(spent, 16, (name) => root.delete(name));
 }

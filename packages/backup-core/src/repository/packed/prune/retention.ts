@@ -17,7 +17,16 @@ export interface Rules {
 }
 
 export type KeepReason =
-  'last' | 'within' | 'daily' | 'weekly' | 'monthly' | 'last good' | 'last with points' | 'unfinished';
+  | 'last'
+  | 'within'
+  | 'daily'
+  | 'weekly'
+  | 'monthly'
+  | 'last good'
+  | 'last with points'
+  | 'just taken'
+  | 'being read'
+  | 'unfinished';
 
 /**
  * Why each backup of one job stays. Those that are not in the map go. A damaged backup stays as long as a good one would,

@@ -31,18 +31,11 @@ export class BackupOpener {
 
   /** For a short look. A prune may remove the backup meanwhile. */
   async open(stored: StoredBackup): Promise<Backup> {
-    return this.backupOf(stored, await this.bodiesOf(stored));
+    return this.backupOf(stored, await bodiesOf(this.repository, stored));
   }
 
   async hold(stored: StoredBackup): Promise<HeldBackup> {
-    const { root } = this.repository;
-    const used = new UsedBytes();
-    for (const { uses } of await this.bodiesOf(stored)) used.addAll(uses);
-    // Whoever may only read the store can still restore from it.
-    const lease = await Lease.take(root, { run: newRunId(), kind: 'read', job: NO_JOB }, used.toUses()).catch(
-      unlessCode('STORAGE', 'ACCESS'),
-    );
-    const release = async (): Promise<void> => lease?.release();
+    const release = await holdStored(this.repository, stored);
     try {
       // A prune that removes the records after this second look sees the lease.
       return { backup: await this.open(stored), release };
@@ -58,21 +51,36 @@ export class BackupOpener {
       opened.push(await PackedPart.open(this.packs, record, bodies[index]));
     return new Backup(this.packs, opened);
   }
+}
 
-  private async bodiesOf({ id, parts, shards, isWhole }: StoredBackup): Promise<RecordBody[]> {
-    if (!isWhole)
-      throw damaged(
-        `backup ${id} has only ${parts.length} of its ${shards} shards`,
-        'Run the others, or choose another backup.',
-      );
-    const bodies: RecordBody[] = [];
-    for (const record of parts) {
-      const body = await readRecord(this.repository.root, record);
-      if (!body) throw usage(`backup ${id} has just been pruned`, 'Choose another.');
-      bodies.push(body);
-    }
-    return bodies;
+async function bodiesOf(
+  { root }: PackedRepository,
+  { id, parts, shards, isWhole }: StoredBackup,
+): Promise<RecordBody[]> {
+  if (!isWhole)
+    throw damaged(
+      `backup ${id} has only ${parts.length} of its ${shards} shards`,
+      'Run the others, or choose another backup.',
+    );
+  const bodies: RecordBody[] = [];
+  for (const record of parts) {
+    const body = await readRecord(root, record);
+    if (!body) throw usage(`backup ${id} has just been pruned`, 'Choose another.');
+    bodies.push(body);
   }
+  return bodies;
+}
+
+/** Keeps a backup from being pruned until the function that it gives is called. Needs no key. */
+export async function holdStored(repository: PackedRepository, stored: StoredBackup): Promise<() => Promise<void>> {
+  const used = new UsedBytes();
+  for (const { uses } of await bodiesOf(repository, stored)) used.addAll(uses);
+  const name = { run: newRunId(), kind: 'read', job: NO_JOB } as const;
+  // Whoever may only read the store can still restore from it.
+  const lease = await Lease.take(repository.root, name, used.toUses(), stored.id).catch(
+    unlessCode('STORAGE', 'ACCESS'),
+  );
+  return async () => lease?.release();
 }
 
 export async function holdBackup(store: Store, id: string): Promise<HeldBackup> {

@@ -1,4 +1,3 @@
-import type { Store } from '../../../stores/store.js';
 import { BackupError, damaged } from '../../../util/errors.js';
 import { fingerprint } from '../../../util/fingerprint.js';
 import type { Warn } from '../../../util/warnings.js';
@@ -6,8 +5,8 @@ import { listDamage } from '../damage-notes.js';
 import type { Lease } from '../leases.js';
 import { recordFile, type RecordName } from '../names.js';
 import type { PackedRepository } from '../packed-repository.js';
-import { type RecordBody, writeRecord } from '../records.js';
-import { listBackups } from '../stored-backups.js';
+import { listRecords, type RecordBody, writeRecord } from '../records.js';
+import { backupsOf, type StoredBackup } from '../stored-backups.js';
 
 /** A shard that begins this long after the last of a set has ended belongs to the next backup. */
 const SAME_ROUND_MS = 3_600_000;
@@ -18,29 +17,34 @@ export function backupIdOf(source: unknown): string {
   return fingerprint(source).slice(0, ID_DIGITS);
 }
 
-export type Unnamed = Omit<RecordName, 'id' | 'round'>;
+export type Unnamed = Omit<RecordName, 'id' | 'round' | 'sequence'>;
 
-/** Makes the backup, or the shard, count. Everything that `body` uses must be synced. `id` is given where shards have agreed on one. */
+/**
+ * Makes the backup, or the shard, count, and gives the backup as far as it is known. Everything that `body` uses must be
+ * synced. `id` is given where shards have agreed on one.
+ */
 export async function commitRecord(
   { root }: PackedRepository,
   lease: Lease,
   unnamed: Unnamed & { readonly id: string | undefined },
   body: Omit<RecordBody, 'iotdbRepository' | 'name'>,
   warn: Warn,
-): Promise<RecordName> {
+): Promise<StoredBackup> {
   const spoilt = (await listDamage(root)).find(({ subject }) => Object.hasOwn(body.uses, subject));
   if (spoilt) throw damaged(`the pack ${spoilt.subject}, which this backup uses, has just been found damaged`, AGAIN);
   const { id, shard, run } = unnamed;
+  const earlier = (await listRecords(root)).filter(({ job }) => job === unnamed.job);
+  const sequence = earlier.reduce((most, each) => Math.max(most, each.sequence), 0) + 1;
+  const isByHand = id === undefined && shard.count > 1;
   const record = {
     ...unnamed,
-    ...(id === undefined && shard.count > 1
-      ? await roundOf(root, unnamed, warn)
-      : { id: id ?? backupIdOf(run), round: 0 }),
+    sequence,
+    ...(isByHand ? roundOf(earlier, unnamed, warn) : { id: id ?? backupIdOf(run), round: 0 }),
   };
   if (!(await lease.isHeld())) throw takenForDead();
   await writeRecord(root, record, body);
   // A prune that takes the lease away after this second look sees the record.
-  if (await lease.isHeld()) return record;
+  if (await lease.isHeld()) return backupsOf([...earlier.filter((each) => each.id === record.id), record])[0];
   await root.delete(recordFile(record));
   await root.sync();
   throw takenForDead();
@@ -55,11 +59,9 @@ function takenForDead(): BackupError {
 }
 
 /** Shards that are started one by one join the latest set if it lacks them. Those that begin a set together agree on its number. */
-async function roundOf(root: Store, own: Unnamed, warn: Warn): Promise<Pick<RecordName, 'id' | 'round'>> {
+function roundOf(earlier: readonly RecordName[], own: Unnamed, warn: Warn): Pick<RecordName, 'id' | 'round'> {
   const { job, kind, shard, startedMs } = own;
-  const sets = (await listBackups(root)).filter(
-    (backup) => backup.job === job && backup.kind === kind && backup.shards === shard.count,
-  );
+  const sets = backupsOf(earlier).filter((backup) => backup.kind === kind && backup.shards === shard.count);
   const last = sets.sort((one, other) => one.round - other.round).at(-1);
   const gapMs = startedMs - (last?.finishedMs ?? 0);
   const joins =

@@ -66,7 +66,12 @@ export class ContentsFiles {
         .catch(unlessCode('DAMAGED', 'ACCESS', 'STORAGE'));
     let contents = this.cache && (await load(this.cache, pack));
     if (!contents && this.canRead) contents = await load(this.packs, contentsFile(pack));
-    return contents?.readers === this.readers ? contents : undefined;
+    if (!contents || contents.readers === this.readers) return contents;
+    this.warn(
+      'REPEATED',
+      'earlier backups are for other keys, so all is stored again, and the old keys do not open this one',
+    );
+    return undefined;
   }
 
   /** Call once the pack is synced. */

@@ -90,20 +90,30 @@ export class PackedSink implements Sink {
     const { points } = index.totals;
     const uses = packs.used.toUses();
     const sizes = { bytes: sumOf(Object.values(uses), bytesIn), addedBytes: repository.files.writtenBytes };
-    const unnamed = { ...subject, ...sizes, id, run, startedMs, finishedMs, hasPoints: points > 0 };
-    const record = await commitRecord(
+    const unnamed = {
+      ...subject,
+      ...sizes,
+      id,
+      run,
+      startedMs,
+      finishedMs,
+      hasPoints: points > 0,
+      isBroughtIn: settings.finishedMs !== undefined,
+    };
+    const stored = await commitRecord(
       repository,
       lease,
       unnamed,
-      { isEncrypted: repository.isEncrypted, root, uses },
+      { isEncrypted: repository.isEncrypted, key: (await repository.keys())?.keptKey, root, uses },
       this.context.warn,
     );
     const heldFiles = snapshot?.files.filter(({ name }) => runOf(parseInnerFile(name)?.pack ?? '') !== run) ?? [];
     return {
-      backup: record.id,
-      job: record.job,
+      backup: stored.id,
+      job: stored.job,
+      ...(id === undefined && !stored.isWhole && { missingShards: stored.shards - stored.parts.length }),
       points,
-      bytes: record.addedBytes,
+      bytes: sizes.addedBytes,
       unchangedPoints: Math.min(points, placement.unchangedPoints + sumOf(heldFiles, (file) => file.points)),
       ...(snapshot && { receivedBytes: snapshot.receivedBytes }),
     };

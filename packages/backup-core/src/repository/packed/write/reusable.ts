@@ -72,7 +72,7 @@ function withoutManyThinPacks(uses: Uses, kind: RecordName['kind']): Uses {
 /** For each job and kind of the same server: the record that was written last, of this shard or else of each shard. */
 function basesOf(records: readonly RecordName[], subject: BackupSubject): RecordName[] {
   const series = new Map<string, RecordName[]>();
-  for (const record of records.toSorted((one, other) => (one.run < other.run ? 1 : -1)))
+  for (const record of records.toSorted((one, other) => other.sequence - one.sequence))
     if (serverOfJob(record.job) === serverOfJob(subject.job)) appendTo(series, `${record.job} ${record.kind}`, record);
   return [...series.values()].flatMap((latestFirst) => {
     const { count } = latestFirst[0].shard;
