@@ -3,15 +3,14 @@ import type { TimeRange } from '../../model/time-set.js';
 import { formatNode } from '../../model/path.js';
 import { quoteNode, sqlPath } from '../../sql/quoting.js';
 import { chunksOf } from '../../util/async.js';
-import { refused } from '../../util/errors.js';
-import { readLogicalViews } from '../catalog/read-tree.js';
 import type { Server } from '../server.js';
 
-const PATHS_A_STATEMENT = 500;
+/** A statement locks its region against writers and readers, and each path can take 20 ms. */
+const PATHS_A_STATEMENT = 10;
 
 export interface DeletedSeries {
   readonly device: string;
-  /** Undefined for all that it has. */
+  /** Undefined for all that it has, and so for the sources of its logical views too. */
   readonly series: readonly string[] | undefined;
 }
 
@@ -38,12 +37,6 @@ export async function deletePoints(
   { first, last }: TimeRange,
 ): Promise<void> {
   const whole = deleted.filter(({ series }) => !series).map(({ device }) => `${sqlPath(device)}.*`);
-  const view = (await readLogicalViews(server, whole)).at(0);
-  if (view)
-    throw refused(
-      `deleting rows beside the view ${view.path} would delete from ${view.source} too`,
-      'Leave that device out with --exclude.',
-    );
   const named = deleted.flatMap(({ device, series = [] }) =>
     series.map((name) => `${sqlPath(device)}.${quoteNode(name)}`),
   );

@@ -11,7 +11,7 @@ import { deletePoints } from '../../tree/delete-points.js';
 import { writeTablets } from '../../tree/write-tablets.js';
 import type { Deletion } from './plan-deletions.js';
 
-const MOST_PENDING = 200;
+const MOST_PENDING = 50;
 const MOST_SURVIVOR_BYTES = 1 << 20;
 
 interface Pending extends Deletion {

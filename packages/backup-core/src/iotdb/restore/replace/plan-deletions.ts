@@ -1,10 +1,8 @@
 import type { Batch } from '../../../model/batch.js';
 import type { TimeRange } from '../../../model/time-set.js';
+import { sumOf } from '../../../util/collections.js';
 import type { ReplacedEntity } from './replacement.js';
 import type { Stretch } from './stale-points.js';
-
-/** Each deletion costs a request, and slows the server's queries until it compacts. More are made one, with a rewrite. */
-const MOST_DELETIONS_A_STRETCH = 16;
 
 export interface Deletion extends TimeRange {
   /** The series that lose these times. Undefined for whole rows. */
@@ -28,48 +26,52 @@ export interface PointSpan extends TimeRange {
 /** Rows from the first up to the second. */
 type Run = [start: number, end: number];
 
-/** How to rid a stretch of its stale points. No value is deleted, even for a moment, that only the server has and is to keep. */
-export function planDeletions(entity: ReplacedEntity, stretch: Stretch): StretchPlan {
+/**
+ * How to rid a stretch of its stale points. Where that would take more than `mostDeletions`, each of one series or of
+ * whole rows, they are joined and what lay between is written back. No value is deleted, even for a moment, that only
+ * the server has and is to keep.
+ */
+export function planDeletions(entity: ReplacedEntity, stretch: Stretch, mostDeletions: number): StretchPlan {
   const { columns, kind } = stretch.rows.entity;
   const stale = columns.flatMap((_, index) => (stretch.stale[index]?.includes(1) ? [index] : []));
-  const isByRow = kind === 'table' || stale.some((index) => entity.onlyByRow.has(columns[index].name));
-  if (isByRow) return planRows(stretch, stale, entity.obstacle !== undefined);
-  const counts = stalePerRow(stretch, stale);
-  return { deletions: planSeries(stretch, stale), removed: spanOf(stretch, counts), stuck: undefined };
+  if (kind === 'table' || stale.some((index) => entity.onlyByRow.has(columns[index].name)))
+    return planRows(stretch, stale, mostDeletions, entity.obstacle !== undefined);
+  const runs = new Map(stale.map((index) => [index, runsOfSeries(stretch, index)]));
+  const isScattered = sumOf([...runs.values()], (own) => own.length) > mostDeletions;
+  const mayLoseRows = entity.mayLoseRows && columns.every((_, index) => canBeRewritten(stretch, index));
+  if (isScattered && stale.length > 1 && mayLoseRows) return planRows(stretch, stale, mostDeletions, false);
+  for (const [index, own] of isScattered ? runs : [])
+    if (canBeRewritten(stretch, index)) runs.set(index, [[own[0][0], own[own.length - 1][1]]]);
+  const removed = spanOf(stretch, stalePerRow(stretch, stale));
+  return { deletions: deletionsOfSeries(stretch, runs), removed, stuck: undefined };
 }
 
-function planSeries(stretch: Stretch, stale: readonly number[]): Deletion[] {
-  const { entity, columns, times } = stretch.rows;
+function runsOfSeries({ rows, stale }: Stretch, index: number): Run[] {
+  const [flags, { nulls }] = [stale[index] as Uint8Array, rows.columns[index]];
+  return runsOf(
+    flags.length,
+    (row) => flags[row] === 1,
+    (row) => !nulls?.[row],
+  );
+}
+
+/** Series that lose the same rows share a deletion. */
+function deletionsOfSeries(stretch: Stretch, runs: ReadonlyMap<number, readonly Run[]>): Deletion[] {
   const byRun = new Map<string, { run: Run; indexes: number[] }>();
-  const add = (run: Run, index: number): void => {
-    const same = byRun.get(run.join()) ?? { run, indexes: [] };
-    byRun.set(run.join(), same);
-    same.indexes.push(index);
-  };
-  const runs = stale.map((index) => {
-    const [flags, { nulls }] = [stretch.stale[index] as Uint8Array, columns[index]];
-    return runsOf(
-      times.length,
-      (row) => flags[row] === 1,
-      (row) => !nulls?.[row],
-    );
-  });
-  const isScattered =
-    runs.some((own) => own.length > MOST_DELETIONS_A_STRETCH) ||
-    new Set(runs.flat().map(String)).size > MOST_DELETIONS_A_STRETCH;
-  const whole: Run = [times.length, 0];
-  for (const own of runs)
-    [whole[0], whole[1]] = [Math.min(whole[0], own[0][0]), Math.max(whole[1], own[own.length - 1][1])];
-  stale.forEach((index, at) => {
-    for (const run of isScattered && canBeRewritten(stretch, index) ? [whole] : runs[at]) add(run, index);
-  });
+  for (const [index, own] of runs) {
+    for (const run of own) {
+      const same = byRun.get(run.join()) ?? { run, indexes: [] };
+      byRun.set(run.join(), same);
+      same.indexes.push(index);
+    }
+  }
   return Array.from(byRun.values(), ({ run, indexes }) => ({
     ...deletionOf(stretch, run, indexes),
-    series: indexes.map((index) => entity.columns[index].name),
+    series: indexes.map((index) => stretch.rows.entity.columns[index].name),
   }));
 }
 
-function planRows(stretch: Stretch, stale: readonly number[], isBarred: boolean): StretchPlan {
+function planRows(stretch: Stretch, stale: readonly number[], mostDeletions: number, isBarred: boolean): StretchPlan {
   const { entity, columns, times } = stretch.rows;
   const fields = entity.columns.flatMap(({ role }, index) => (role ? [] : [index]));
   const isPinned = new Uint8Array(times.length);
@@ -84,8 +86,7 @@ function planRows(stretch: Stretch, stale: readonly number[], isBarred: boolean)
   if (isBarred) isPinned.fill(1);
   const goes = (row: number): boolean => counts[row] > 0 && !isPinned[row];
   const exact = runsOf(times.length, goes, () => true);
-  const runs =
-    exact.length > MOST_DELETIONS_A_STRETCH ? runsOf(times.length, goes, (row) => isPinned[row] === 1) : exact;
+  const runs = exact.length > mostDeletions ? runsOf(times.length, goes, (row) => isPinned[row] === 1) : exact;
   return {
     deletions: runs.map((run) => deletionOf(stretch, run, fields)),
     removed: spanOf(

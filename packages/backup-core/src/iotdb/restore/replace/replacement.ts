@@ -6,19 +6,17 @@ import { between, intersect, type TimeSet } from '../../../model/time-set.js';
 import { isLive, type Origin } from '../../../pipeline/source.js';
 import { hasStructure, type History, stepsOf } from '../../../selection/history.js';
 import { parsePair, Selection } from '../../../selection/selection.js';
-import { appendTo } from '../../../util/collections.js';
 import { usage } from '../../../util/errors.js';
 import { Remarks } from '../../../util/remarks.js';
 import { warnOfEach } from '../../../util/warnings.js';
 import { ComparedRange, type TagFilter } from '../../compare/compared-range.js';
 import type { Counterparts } from '../../compare/matched-entity.js';
 import type { Server } from '../../server.js';
-import { obstacleToDeleting } from '../../tables/delete-rows.js';
-import { listDefinitions } from '../../tables/list-definitions.js';
 import { columnsNotIn } from '../../tables/list-tables.js';
 import { deletesExactly } from '../../tree/delete-points.js';
 import { targetKey } from '../survey.js';
 import { checkDeletePrivileges } from '../write-privileges.js';
+import { DeletionLimits } from './deletion-limits.js';
 import { replacedTimes } from './replaced-times.js';
 
 /** A device or table that both sides have, and the part of it that the source speaks for. */
@@ -30,9 +28,11 @@ export interface ReplacedEntity extends Counterparts {
   readonly removable: ReadonlySet<string>;
   /** Those that the server can delete from only along with the rest of their rows. */
   readonly onlyByRow: ReadonlySet<string>;
+  /** Whether whole rows may be deleted to save statements, since all their values are being replaced. */
+  readonly mayLoseRows: boolean;
   /** Of a table: whether its devices that have no rows in the source lose theirs. */
   readonly clearsOtherDevices: boolean;
-  /** Why the server must not be asked to delete from it at all. */
+  /** Why the server must not be asked to delete its rows. */
   readonly obstacle?: string | undefined;
 }
 
@@ -42,12 +42,12 @@ export class Replacement {
   private readonly range: ComparedRange;
   private readonly lifetimes: EntityTtls;
 
-  /** `times` are in the server's `precision`. `tableNames` are those that it will have, by database. */
+  /** `times` are in the server's `precision`. */
   private constructor(
     readonly origin: Origin,
     private readonly precision: Precision,
     readonly times: TimeSet,
-    private readonly tableNames: ReadonlyMap<string, readonly string[]>,
+    private readonly limits: DeletionLimits,
   ) {
     this.steps = stepsOf(origin.selection);
     this.range = new ComparedRange(origin, precision);
@@ -59,7 +59,12 @@ export class Replacement {
     checkCompleteness(origin);
     await checkApart(server, origin);
     const times = replacedTimes(server, origin);
-    const replacement = new Replacement(origin, server.properties.precision, times, await tableNamesOf(server, origin));
+    const replacement = new Replacement(
+      origin,
+      server.properties.precision,
+      times,
+      await DeletionLimits.read(server, origin),
+    );
     const held = await replacement.list(server);
     const deleted = new Map<Entity, ReadonlySet<string> | undefined>();
     const remarks = new Remarks();
@@ -95,10 +100,10 @@ export class Replacement {
     if (times.length === 0) return undefined;
     const removable = this.removableOf(source, other, remarks);
     const own = { source, times, removable };
-    if (other.kind === 'device') return removable.size > 0 ? { ...own, ...seriesOf(other, removable) } : undefined;
+    if (other.kind === 'device') return removable.size > 0 ? { ...own, ...this.seriesOf(other, removable) } : undefined;
     const rows = this.rowsOf(source as Table, other, remarks);
-    const obstacle = obstacleToDeleting(other, this.tableNames.get(other.database) ?? []);
-    return rows && { ...own, ...rows, onlyByRow: removable, obstacle };
+    const obstacle = this.limits.obstacleToRows(other);
+    return rows && { ...own, ...rows, onlyByRow: removable, mayLoseRows: true, obstacle };
   }
 
   private removableOf(source: Entity, other: Entity, remarks: Remarks | undefined): Set<string> {
@@ -121,6 +126,19 @@ export class Replacement {
     const isFound = (field: string): boolean =>
       columns.some(({ name, details }) => name === field || details?.alias === field);
     return this.steps.some(({ whereTag, ignoreFields = [] }) => whereTag !== undefined || !ignoreFields.every(isFound));
+  }
+
+  private seriesOf(
+    device: Device,
+    removable: ReadonlySet<string>,
+  ): Omit<ReplacedEntity, 'source' | 'times' | 'removable'> {
+    const onlyByRow = new Set([...removable].filter((name) => !deletesExactly(device, name)));
+    const isAllRemovable = removable.size === device.columns.length;
+    const needsAll = isAllRemovable || onlyByRow.size > 0;
+    const held = needsAll ? device : { ...device, columns: device.columns.filter(({ name }) => removable.has(name)) };
+    const obstacle = this.limits.obstacleToRows(device);
+    const mayLoseRows = isAllRemovable && obstacle === undefined && this.limits.mayWriteAllOf(device);
+    return { held, joint: held, tags: [], onlyByRow, mayLoseRows, obstacle, clearsOtherDevices: false };
   }
 
   private rowsOf(
@@ -146,26 +164,6 @@ export class Replacement {
     const joint = { ...held, columns: [...held.columns, ...lacking] };
     return { held, joint, tags, clearsOtherDevices: isChoiceByTags && this.origin.server !== undefined };
   }
-}
-
-function seriesOf(
-  device: Device,
-  removable: ReadonlySet<string>,
-): Pick<ReplacedEntity, 'held' | 'joint' | 'tags' | 'onlyByRow' | 'clearsOtherDevices'> {
-  const onlyByRow = new Set([...removable].filter((name) => !deletesExactly(device, name)));
-  const isWhole = onlyByRow.size > 0 || removable.size === device.columns.length;
-  const held = isWhole ? device : { ...device, columns: device.columns.filter(({ name }) => removable.has(name)) };
-  return { held, joint: held, tags: [], onlyByRow, clearsOtherDevices: false };
-}
-
-async function tableNamesOf(server: Server, origin: Origin): Promise<Map<string, string[]>> {
-  const names = new Map<string, string[]>();
-  for (const entities of [origin.entities(), origin.otherShards?.() ?? []])
-    for await (const entity of entities) if (entity.kind === 'table') appendTo(names, entity.database, entity.table);
-  if (names.size === 0) return names;
-  const listing = await listDefinitions(server, undefined, () => false);
-  for (const { database, name } of listing.names) appendTo(names, database, name);
-  return names;
 }
 
 /** Whether one step chose a value that an earlier one had ruled out, so that the source says nothing of any device. */

@@ -3,6 +3,7 @@ import { convertBatch } from '../../../model/convert-precision.js';
 import type { DeviceKey } from '../../../model/device-order.js';
 import type { Entity } from '../../../model/entity.js';
 import type { Slice } from '../../../pipeline/source.js';
+import { sumOf } from '../../../util/collections.js';
 import type { Rows } from '../../compare/compare-device.js';
 import { orderedRows } from '../../compare/ordered-rows.js';
 import { TablePairing } from '../../compare/pair-table.js';
@@ -13,12 +14,18 @@ import { planDeletions, type StretchPlan } from './plan-deletions.js';
 import type { ReplacedEntity, Replacement } from './replacement.js';
 import { findStalePoints } from './stale-points.js';
 
+/** For each deletion the server goes through the devices of its files, and it slows queries until they are compacted. */
+const MOST_DELETIONS_A_STRETCH = 16;
+/** A job that has planned this many joins all those of a stretch. */
+const MANY_DELETIONS = 200;
+
 /** Is given each stretch that has stale points, while both sides are still being read. */
 export type OnStale = (entity: ReplacedEntity, device: DeviceKey, plan: StretchPlan) => Promise<void> | void;
 
 /** Reads slices side by side with a server, for the points that only the server has. It changes nothing itself. */
 export class StaleSearch {
   private readonly reader: EntityReader;
+  private deletions: number = 0;
 
   private constructor(
     private readonly server: Server,
@@ -49,7 +56,8 @@ export class StaleSearch {
     };
     const walk = async (entity: ReplacedEntity, device: DeviceKey, ours: Rows, theirs: Rows): Promise<void> => {
       const hasAll = await findStalePoints(entity, ours, theirs, async (stretch) => {
-        const plan = planDeletions(entity, stretch);
+        const plan = planDeletions(entity, stretch, this.deletions < MANY_DELETIONS ? MOST_DELETIONS_A_STRETCH : 1);
+        this.deletions += sumOf(plan.deletions, ({ series }) => series?.length ?? 1);
         if (plan.removed ?? plan.stuck) await onStale(entity, device, plan);
       });
       if (!hasAll) incomplete.add(entity.source);
