@@ -269,6 +269,24 @@ describe('in a table', () => {
     expect(await rowsIn('central', 'id, site')).toEqual(['1|a|', '1|a|s', '2|a|n']);
   });
 
+  test('many devices lose their points together, and other sites and times keep theirs', async () => {
+    await onBoth(`table: create table r.fleet ${COLUMNS}`);
+    const rowsAt = (offsets: number[], site = '*') =>
+      offsets.flatMap((offset) =>
+        range(250).map((id): [number, string] => [offset, `'${site}', 'd${id}', 'x', 1, null`]),
+      );
+    await run(from, insert('fleet', ...rowsAt([2, 6])));
+    await run(to, insert('fleet', ...rowsAt([1, 4, 7, 9]), ...rowsAt([1], 'n')));
+    const { summary } = await copy({
+      table: 'r.fleet',
+      whereTag: 'site=*',
+      where: `${during(0, 3)} or ${during(5, 8)}`,
+    });
+    expect(summary?.removedPoints).toBe(500);
+    const counts = `table: select cast(time as int64) - ${T0} as t, site, count(v) as n from r.fleet group by 1, 2`;
+    expect(await lines(to, counts)).toEqual(['1|n|250', '2|*|250', '4|*|250', '6|*|250', '9|*|250']);
+  });
+
   test('nothing is deleted where the server would ignore that, or could no longer read a table', async () => {
     const create = (name: string, time: number) => [
       `table: create table odd."${name}" (v int32 field)`,

@@ -1,14 +1,13 @@
-import type { DeviceKey } from '../../model/device-order.js';
 import { type Table, tableName } from '../../model/entity.js';
 import { formatNode } from '../../model/path.js';
 import type { TimeRange } from '../../model/time-set.js';
 import { quoteIdentifier, quoteText } from '../../sql/quoting.js';
 import type { Server } from '../server.js';
-import { sqlName, tagNames } from './table-sql.js';
+import { sqlName } from './table-sql.js';
 
 export interface DeletedRows extends TimeRange {
-  /** A value for each of the table's tags. */
-  readonly device: DeviceKey;
+  /** The values that their devices have in some tags. */
+  readonly tags: readonly (readonly [column: string, value: string | null])[];
 }
 
 /**
@@ -29,10 +28,10 @@ function isPathNode(name: string): boolean {
 
 /** Deletes one or more ranges of rows. Unlike a query, a deletion takes only `=` for a tag, and a star there is a star. */
 export function deleteRows(server: Server, table: Table, deleted: readonly DeletedRows[]): Promise<void> {
-  const [tags, time] = [tagNames(table), quoteIdentifier(table.timeColumn)];
-  const conditions = deleted.map(({ device, first, last }) => {
-    const ofTags = device.map(
-      (value, index) => `${tags[index]} ${value === null ? 'is null' : `= ${quoteText(value)}`}`,
+  const time = quoteIdentifier(table.timeColumn);
+  const conditions = deleted.map(({ tags, first, last }) => {
+    const ofTags = tags.map(
+      ([tag, value]) => `${quoteIdentifier(tag)} ${value === null ? 'is null' : `= ${quoteText(value)}`}`,
     );
     return `(${[...ofTags, `${time} >= ${first}`, `${time} <= ${last}`].join(' and ')})`;
   });

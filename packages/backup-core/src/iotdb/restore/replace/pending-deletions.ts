@@ -5,7 +5,7 @@ import { appendTo } from '../../../util/collections.js';
 import { withPlace } from '../../../util/errors.js';
 import type { Server } from '../../server.js';
 import { STATUS, tolerating } from '../../status.js';
-import { deleteRows } from '../../tables/delete-rows.js';
+import { type DeletedRows, deleteRows } from '../../tables/delete-rows.js';
 import { writeTableRows } from '../../tables/write-table.js';
 import { deletePoints } from '../../tree/delete-points.js';
 import { writeTablets } from '../../tree/write-tablets.js';
@@ -66,7 +66,13 @@ export class PendingDeletions {
   }
 
   private async sendOfTable(table: Table, group: readonly Pending[]): Promise<void> {
-    await deleteRows(this.server, table, group);
+    const names = table.columns.filter(({ role }) => role === 'tag').map(({ name }) => name);
+    const tagsOf = (device: DeviceKey): DeletedRows['tags'] => names.map((name, index) => [name, device[index]]);
+    await deleteRows(
+      this.server,
+      table,
+      group.map(({ device, first, last }) => ({ tags: tagsOf(device), first, last })),
+    );
     const batches = survivorsOf(group);
     if (batches.length > 0) await unlessExpired(writeTableRows(this.server, concatBatches(batches)));
   }

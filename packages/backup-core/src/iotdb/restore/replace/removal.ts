@@ -12,6 +12,7 @@ import { ALL_ROWS, keptBreaking, MOST_LAST_REPAIRS, type RowSpans, type Unflushe
 import { PendingDeletions } from './pending-deletions.js';
 import type { Replacement } from './replacement.js';
 import { StaleSearch } from './stale-search.js';
+import { TableSweeps } from './table-sweeps.js';
 
 type Work = ReadonlyMap<Slice, readonly Entity[]>;
 
@@ -24,6 +25,8 @@ interface Pass {
   readonly changed: Map<Slice, Entity[]>;
   /** Those of which the server lacks points, as when a run was killed before it wrote its survivors back. */
   readonly incomplete: RowSpans;
+  /** The deletions that it has left for later. */
+  readonly sweeps: TableSweeps;
 }
 
 /** The second half of a replacement. Once every row of the source is stored, it deletes the points that the source lacks. */
@@ -66,6 +69,7 @@ export class Removal {
       if (plan.isDryRun) return pass.removedPoints;
       if (round === 0) for (const [slice, entities] of pass.changed) changed.set(slice, entities);
       await writeAgain(pass.incomplete);
+      for await (const emptied of pass.sweeps.run(plan.server, plan.confirm)) await writeAgain(emptied);
       // The deletions of an earlier run may not be on disk either.
       await unflushed.flushEntities(plan.existing);
       // A server that restarted may have lost deletions, or kept them and lost the survivors.
@@ -91,17 +95,26 @@ export class Removal {
 
   private async pass(search: StaleSearch, work: Work): Promise<Pass> {
     const { server, lanes, isDryRun, confirm } = this.plan;
-    const pass: Pass = { removedPoints: 0, stuckPoints: 0, changed: new Map(), incomplete: new Map() };
+    const pass: Pass = {
+      removedPoints: 0,
+      stuckPoints: 0,
+      changed: new Map(),
+      incomplete: new Map(),
+      sweeps: new TableSweeps(),
+    };
     await inLanes(work, lanes, async ([slice, entities]) => {
       const pending = new PendingDeletions(server, confirm);
       const changed = new Set<Entity>();
-      const incomplete = await search.run(slice, entities, async ({ source, joint, obstacle }, device, plan) => {
+      const incomplete = await search.run(slice, entities, async (entity, device, plan) => {
+        const { source, joint, obstacle } = entity;
         const { deletions, removed, stuck } = plan;
         pass.removedPoints += removed?.points ?? 0;
         pass.stuckPoints += stuck?.points ?? 0;
         if (stuck) pass.firstStuck ??= { place: this.describe(source, device, stuck.first), obstacle };
-        if (removed) changed.add(source);
-        for (const deletion of isDryRun ? [] : deletions) await pending.add(joint, device, deletion);
+        if (!removed || isDryRun) return;
+        changed.add(source);
+        if (pass.sweeps.takes(slice, entity, device, removed)) return;
+        for (const deletion of deletions) await pending.add(joint, device, deletion);
       });
       await pending.send();
       if (changed.size > 0) pass.changed.set(slice, [...changed]);
