@@ -1,7 +1,8 @@
 import { expect, test } from '@jest/globals';
 import { importData, verifyBackup } from '@tool/backup-core';
+import { writeHistory } from '../snapshot/support.js';
 import { thenExpire } from '../support/expiry.js';
-import { erase, open, run, write } from '../support/iotdb.js';
+import { erase, lines, open, run, write } from '../support/iotdb.js';
 import { source, startIotdb } from '../support/servers.js';
 import { backUp, finish, valuesOf } from './support.js';
 
@@ -42,4 +43,15 @@ test('a replacement from milliseconds removes the microseconds between them, and
   const folder = await backUp({ include: 'root.unit.**' });
   await finish(importData({ ...login, folder, ifExists: 'replace', where: 'time >= 5 and time <= 7', verify: true }));
   expect(await valuesOf(server, 'root.unit.d.s')).toEqual([4999n, 6n, 7001n]);
+});
+
+test('a snapshot of milliseconds goes into it', async () => {
+  const from = await open(source);
+  await Promise.all([erase(from), erase(server)]);
+  await writeHistory(from);
+  const folder = await backUp({ all: true, snapshot: true, format: undefined });
+  await finish(importData({ ...login, folder, include: 'root.plant.one', table: 'shop.kept' }));
+  const times = 'select min_time(a), max_time(a), sum(a) from root.plant.one';
+  const [first, last, sum] = (await lines(from, times))[0].split('|');
+  expect(await lines(server, times)).toEqual([`${first}000|${last}000|${sum}`]);
 });

@@ -148,15 +148,6 @@ describe('the rows of a snapshot', () => {
     expect(await contentsOf(await open(small), 'root.plant')).toEqual(await contentsOf(from, 'root.plant'));
     await small.stop();
   });
-
-  test('go into a server of another precision', async () => {
-    const finer = await startIotdb({ heap: '1g', properties: { timestamp_precision: 'us' } });
-    await restore({ ...loginOf(finer), include: 'root.plant.one', table: 'shop.kept' });
-    const times = 'select min_time(a), max_time(a), sum(a) from root.plant.one';
-    const [first, last, sum] = (await lines(from, times))[0].split('|');
-    expect(await lines(await open(finer), times)).toEqual([`${first}000|${last}000|${sum}`]);
-    await finer.stop();
-  });
 });
 
 describe('its files are loaded whole', () => {

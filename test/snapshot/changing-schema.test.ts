@@ -96,15 +96,17 @@ test('floats that the target would round when it compacts travel as rows, and hi
   expect(await to.list('show timeseries root.fine.d.v')).toMatchObject([{ Encoding: 'GORILLA' }]);
 });
 
-test('a resumed import brings back the points of loaded files that were deleted or changed', async () => {
-  await run(from, 'create database root.again');
+/** Interrupts the import of a snapshot after two files, and then deletes and changes points of those. */
+async function changedHalfway(database: string, ...lateWrites: string[]) {
+  await run(from, `create database ${database}`);
   for (const [index, device] of ['a', 'b', 'c'].entries()) {
     const rows = Array.from({ length: 300 - index * 100 }, (_, row): [bigint, number] => [BigInt(row), Math.sin(row)]);
-    await write(from, `root.again.${device}`, { v: 'DOUBLE' }, rows);
+    await write(from, `${database}.${device}`, { v: 'DOUBLE' }, rows);
     await run(from, 'flush');
   }
+  await run(from, ...lateWrites);
   const [folder, status] = [newFolder(), newFolder()];
-  await take(['root.again'], folder);
+  await take([database], folder);
   const stop = new AbortController();
   let loads = 0;
   const login = await intercepting(target, (request) => {
@@ -113,7 +115,19 @@ test('a resumed import brings back the points of loaded files that were deleted 
   });
   const options = { ...login, status, parallel: 1 };
   await expect(restore(folder, { ...options, signal: stop.signal })).rejects.toMatchObject({ code: 'INTERRUPTED' });
-  await run(to, 'delete from root.again.a.v where time < 50', 'insert into root.again.b(time, v) values (5, 9)');
-  await restore(folder, { ...options, resume: true });
+  await run(to, `delete from ${database}.a.v where time < 50`, `insert into ${database}.b(time, v) values (5, 9)`);
+  return (more = {}) => restore(folder, { ...options, resume: true, ...more });
+}
+
+test('a resumed import puts what was loaded to the conflict rule', async () => {
+  const resume = await changedHalfway('root.again');
+  await expect(resume()).rejects.toThrow('but the server has 9');
+  await resume({ ifExists: 'overwrite' });
   expect(await contentsOf(to, 'root.again')).toEqual(await contentsOf(from, 'root.again'));
+});
+
+test('or loads every file again, where some overwrite others', async () => {
+  const resume = await changedHalfway('root.late', 'insert into root.late.a(time, v) values (100, 7)');
+  await resume();
+  expect(await contentsOf(to, 'root.late')).toEqual(await contentsOf(from, 'root.late'));
 });

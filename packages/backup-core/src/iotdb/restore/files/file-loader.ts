@@ -62,8 +62,7 @@ export class FileLoader {
   }
 
   /**
-   * A resumed job loads every file again. That does no harm, since all that beat a file follow it, and it is quicker
-   * than finding out whether the target still has each of its values.
+   * Loading a file for a second time, as a resumed job may, does no harm, since all that beat it follow it.
    */
   private async loadFiles(lanes: number, onDone: (file: StoredFile) => void): Promise<void> {
     const { sequence, chains } = loadingOrder(this.files);

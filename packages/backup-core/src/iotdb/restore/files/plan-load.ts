@@ -28,7 +28,8 @@ export async function planLoad(
   if (!server.supports('loadsSnapshots') || server.properties.precision !== origin.precision) return undefined;
   const declared = await entitiesIn(server, [database.name]);
   const load = { ...database, entities, declared };
-  if (isBegun) return load;
+  // What an earlier run left can be put to the conflict rule, unless some of it is for later files to overwrite.
+  if (isBegun && database.files.some(({ record }) => !record.isSequence)) return load;
   if ((await holdsData(server, declared)) || (await wouldRoundFloats(plan, database, entities))) return undefined;
   return (await takesFiles(server)) ? load : undefined;
 }
