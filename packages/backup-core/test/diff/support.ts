@@ -57,7 +57,12 @@ export function sourceOf({ entities, batches, origin, files, expiredBefore }: Co
       records.push({ ...(await writer.close()), ...place, ...facts, first: `${first}`, last: `${last}` });
     }
     const extent = { first: 0n, last: 1n, points: 1, least: 0, expiredBefore };
-    return { files: records, extents: new Map(entities.map(({ name }) => [name, extent])), receivedBytes: 0 };
+    return {
+      files: records,
+      emptyFiles: [],
+      extents: new Map(entities.map(({ name }) => [name, extent])),
+      receivedBytes: 0,
+    };
   };
   const source = withSlices({
     origin: originOf(entities, origin),
