@@ -116,6 +116,25 @@ export function describeJobs(name: string, { store, url, flags = [], env = {}, i
       await expectSound('huge');
     });
 
+    test('a repository is written, pruned, checked and restored', async () => {
+      const repo = ['--repo', at('repository')];
+      const backup = [
+        'backup',
+        ...repo,
+        ...loginFlags(source),
+        '-i',
+        'root.plant.small.*',
+        ...lock,
+        '--keep-last',
+        '1',
+      ];
+      await succeed(...backup);
+      await run(from, "insert into root.plant.small.d1(time, s) values (9, 'later')");
+      expect(await succeed(...backup)).toMatch(/points unchanged.*1 old backup removed/);
+      await succeed('verify', ...repo);
+      await succeed('restore', ...repo, ...unlock, ...loginFlags(target), '--verify');
+    });
+
     test('a worker writes shards there', async () => {
       const { url: queue } = await startValkey();
       startWorker(queue, ['-f', url, ...flags, ...lock], env);
