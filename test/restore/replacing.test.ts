@@ -1,7 +1,7 @@
 import { readdirSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from '@jest/globals';
-import { convertBackup, copyData, type CopyOptions, importData, type ImportOptions } from '@tool/backup-core';
+import { copyData, type CopyOptions, importData, type ImportOptions } from '@tool/backup-core';
 import type { Server } from '../../packages/backup-core/src/iotdb/server.js';
 import { range } from '../../packages/backup-core/test/support/memory.js';
 import { outcomeOf, queueWithWorker, TO_TARGET } from '../checks/support.js';
@@ -9,7 +9,7 @@ import { seeded } from '../resilience/support.js';
 import { loginFlags, succeed } from '../support/command.js';
 import { erase, lines, open, run, write } from '../support/iotdb.js';
 import { source, target, tempFolder } from '../support/servers.js';
-import { backUp, finish, T0 } from './support.js';
+import { backUp, T0 } from './support.js';
 
 const [from, to] = [await open(source), await open(target)];
 const at = (offset: number) => T0 + BigInt(offset);
@@ -217,13 +217,7 @@ test('only times that the backup speaks for lose points', async () => {
   expect((await replace({ folder: part, where: during(21, 30) })).message).toMatch(/covers none of the times/);
   expect(notesOf(await replace({ folder: part }))).toEqual([expect.stringContaining('a narrower -w')]);
   expect(await offsetsOf('times.d.a')).toEqual([4, 10, 21, now + 5000]);
-  const converted = tempFolder();
-  await finish(convertBackup({ folder: whole, to: converted }));
-  const open = await replace({ folder: converted, where: `time > ${at(4)}`, verify: true });
-  expect([notesOf(open), open.summary?.extraPoints]).toEqual([[expect.stringContaining('-w has no end')], 1]);
-  expect(await offsetsOf('times.d.a')).toEqual([4, 10, now + 5000]);
-  expect(notesOf(await replace({ folder: whole, where: `time > ${at(4)}`, dryRun: true }))).toEqual(notesOf(open));
-  await replace({ folder: whole, where: during(5, now + 5000) });
+  await replace({ folder: whole, where: `time > ${at(4)}`, verify: true });
   expect(await offsetsOf('times.d.a')).toEqual([4, 10]);
 });
 

@@ -1,13 +1,10 @@
-import { formatIsoTime } from '../../../model/iso-time.js';
-import { floorDivide, MAX_TIME, MIN_TIME, NANOS_PER_TICK, type Precision } from '../../../model/precision.js';
+import { floorDivide, MIN_TIME, NANOS_PER_TICK, type Precision } from '../../../model/precision.js';
 import { between, covers, intersect, type TimeSet } from '../../../model/time-set.js';
 import { isLive, type Origin } from '../../../pipeline/source.js';
 import { stepsOf, timesOfStep } from '../../../selection/history.js';
 import { usage } from '../../../util/errors.js';
 import { recentFrom } from '../../compare/compared-range.js';
 import type { Server } from '../../server.js';
-
-const END_HINT = 'Give -w an end, such as "time >= 2024-02-29 and time < 2024-03-01".';
 
 export function requireWindow(where: string | undefined): void {
   if (where?.trim()) return;
@@ -34,10 +31,7 @@ export function replacedTimes(server: Server, origin: Origin): TimeSet {
   if (!asked.every((range) => covers(covered, range)))
     server.warn('NOT_REMOVED', `${origin.label} was taken with a narrower -w, and no point outside that is removed`);
   const times = within(covered, origin.precision, server.properties.precision);
-  if (mayBeTarget(origin, server))
-    return withoutNewer(server, origin, times, 'without SYSTEM on both, the target cannot be told from the source');
-  if (asked.at(-1)?.last !== MAX_TIME) return times;
-  return withoutNewer(server, origin, times, '-w has no end; give it one to remove those too');
+  return mayBeTarget(origin, server) ? withoutNewer(server, times) : times;
 }
 
 /** Rounds both ends inward, so that no time is taken which the condition might not mean. */
@@ -52,16 +46,13 @@ function mayBeTarget(origin: Origin, server: Server): boolean {
   return isLive(origin) && isUnknown && origin.server?.version === server.properties.version;
 }
 
-/** Points that were written since the source was taken exist nowhere else. */
-function withoutNewer(server: Server, origin: Origin, times: TimeSet, cause: string): TimeSet {
-  const takenMs = isLive(origin) ? Date.now() : origin.server && origin.startedMs;
-  if (takenMs === undefined)
-    throw usage(`-w has no end, and the files of ${origin.label} do not say when they were written`, END_HINT);
-  const { precision } = server.properties;
-  const newer = recentFrom(takenMs, precision);
+/** If the target is the source, a point that was written since it was read exists nowhere else. */
+function withoutNewer(server: Server, times: TimeSet): TimeSet {
+  const newer = recentFrom(Date.now(), server.properties.precision);
   if (times.every(({ last }) => last < newer)) return times;
-  // Each shard of a copy has its own start, and one warning should do for all.
-  const since = isLive(origin) ? 'a minute before the copy' : (formatIsoTime(newer, precision) ?? String(newer));
-  server.warn('NOT_REMOVED', `points from ${since} on may be newer than the source, and stay, since ${cause}`);
+  server.warn(
+    'NOT_REMOVED',
+    'points from a minute before the copy on may be newer than the source, and stay, since without SYSTEM on both, the target cannot be told from the source',
+  );
   return intersect(times, between(MIN_TIME, newer - 1n));
 }
