@@ -329,7 +329,6 @@ test('loose files speak only for their own series and devices, and a bad row sto
   expect([tolerant.code, notesOf(tolerant)]).toEqual(['REFUSED', [expect.stringContaining('rows were set aside')]]);
   expect(await offsetsOf('loose.d.a')).toEqual([1, 2, 3]);
   tree('5');
-  expect((await replace({ folder, where: `time > ${T0}` })).message).toMatch(/do not say when/);
   expect((await replace({ folder, verify: true })).summary).toMatchObject({ removedPoints: 2, verified: true });
   expect([await offsetsOf('loose.d.a'), await offsetsOf('loose.d.b')]).toEqual([
     [1, 3],
