@@ -59,6 +59,22 @@ test.each([
   ]);
 });
 
+test('finding that out takes no point of another series, for a user who may not flush', async () => {
+  const device = 'root.patterned.d';
+  await run(
+    to,
+    `create timeseries ${device}.\`a.b\` with datatype=DOUBLE, encoding=TS_2DIFF, 'max_point_number'='1'`,
+    `insert into ${device}(time, \`a b\`) values (${T0}, 3.5), (${T0 + 1n}, 4.5)`,
+    "create user patterned 'Writes-only-12345'",
+    'grant read, write on root.** to user patterned',
+  );
+  const file = csvOf(`${device}.\`a.b\``, 'DOUBLE', [0.25, 0.25]);
+  await expect(restore(file, { user: 'patterned', password: 'Writes-only-12345' })).rejects.toMatchObject(
+    changed('is 0.25, and'),
+  );
+  expect(await valuesOf(to, `${device}.\`a b\``)).toEqual([3.5, 4.5]);
+});
+
 test('SPRINTZ is refused a value that is a long step from one that the series has', async () => {
   const { device, series } = await declare('INT32', 'encoding=SPRINTZ');
   await write(to, device, { s: 'INT32' }, [[T0 - 5n, -2_000_000_000]]);

@@ -4,6 +4,7 @@ import { type Column, type DoubleColumn, type FloatColumn, nullColumn } from '..
 import { seriesPath } from '../../model/path.js';
 import { sqlPath } from '../../sql/quoting.js';
 import type { Server } from '../server.js';
+import { isTakenAsPattern } from '../tree/delete-points.js';
 import {
   type FloatRules,
   flushedForm,
@@ -15,6 +16,7 @@ import { writeTablets } from '../tree/write-tablets.js';
 import type { Flusher } from './flusher.js';
 import type { Load, StoredValues } from './load.js';
 import type { PossiblePlaces } from './target-encodings.js';
+import type { LossyColumn } from './target-schema.js';
 
 /** A column of a batch whose series rounds. */
 interface RoundedColumn {
@@ -36,10 +38,16 @@ export class RoundingTrial {
 
   /** Narrows the possible places of the loads' series. */
   async run(loads: readonly Load[], rules: FloatRules): Promise<void> {
-    const trials = loads.flatMap((load): Load[] => {
-      const batch = pointsToTry(load, rules);
-      return batch ? [{ batch, target: load.target }] : [];
-    });
+    let trials = trialsOf(loads, rules);
+    const inexact = trials.filter(({ target }) => target.lossy.some((lossy) => !canBeUndone(lossy)));
+    // Without a flush first, taking a value out could take another series' too. Such a series is held to every number of places.
+    if (inexact.length > 0 && !(await this.flusher.flush(inexact.map(({ batch }) => batch.entity)))) {
+      const safe = loads.map(({ batch, target }) => ({
+        batch,
+        target: { ...target, lossy: target.lossy.filter(canBeUndone) },
+      }));
+      trials = trialsOf(safe, rules);
+    }
     if (trials.length === 0) return;
     const before = await this.stored.of(trials);
     await this.write(trials);
@@ -71,6 +79,17 @@ export class RoundingTrial {
     }
     if (rows.length > 0) await this.flusher.flush([entity]);
   }
+}
+
+function trialsOf(loads: readonly Load[], rules: FloatRules): Load[] {
+  return loads.flatMap((load): Load[] => {
+    const batch = pointsToTry(load, rules);
+    return batch ? [{ batch, target: load.target }] : [];
+  });
+}
+
+function canBeUndone({ schema }: LossyColumn): boolean {
+  return !isTakenAsPattern(schema.name);
 }
 
 function isAligned(entity: Batch['entity']): boolean {

@@ -19,8 +19,8 @@ export interface DeletedSeries {
  * expression: `a.b` also deletes from `a b`, `a+b` from nothing, and `a(` fails.
  */
 export function deletesExactly({ columns }: Device, series: string): boolean {
-  if (/[\\^$|?+()[{]/.test(series)) return false;
-  if (!/[.*]/.test(series)) return true;
+  if (!isTakenAsPattern(series)) return true;
+  if (isTakenAsPattern(series.replace(/[.*]/g, ''))) return false;
   // Any name that begins and ends alike is taken to match.
   const pieces = formatNode(series).split(/[.*]/);
   const [start, end] = [pieces[0], pieces[pieces.length - 1]];
@@ -29,6 +29,10 @@ export function deletesExactly({ columns }: Device, series: string): boolean {
     formatNode(name).startsWith(start) &&
     formatNode(name).endsWith(end);
   return !columns.some(({ name }) => name !== series && mayMatch(name));
+}
+
+export function isTakenAsPattern(series: string): boolean {
+  return /[.*\\^$|?+()[{]/.test(series);
 }
 
 export async function deletePoints(
