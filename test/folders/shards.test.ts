@@ -15,8 +15,8 @@ const home = tempFolder();
 const take = (options: ExportOptions) => finish(exportData({ ...source, include: 'root.plant.*', ...options }));
 const inShards = (count: number, options: ExportOptions) =>
   Promise.all(Array.from({ length: count }, (_, at) => take({ ...options, shard: `${at + 1}/${count}` })));
-const expectCurrent = async (folder: ExportOptions['folder']) =>
-  expect(await finish(verifyBackup({ folder }))).toMatchObject({ devices: 6, points: 6, notes: [] });
+const expectCurrent = async (folder: ExportOptions['folder'], notes: unknown[] = []) =>
+  expect(await finish(verifyBackup({ folder }))).toMatchObject({ devices: 6, points: 6, notes });
 
 beforeAll(async () => {
   await erase(server);
@@ -35,7 +35,7 @@ test('shards agree on now(), whether they start together or later', async () => 
     readFileSync(join(job.folder, `shard-${at}-of-3`, 'backup.manifest'), 'utf8'),
   );
   expect(new Set(manifests.map((text) => /"nowMs":(\d+)/.exec(text)![1])).size).toBe(1);
-  await expectCurrent(job.folder);
+  await expectCurrent(job.folder, [expect.stringContaining('may be of different exports')]);
 });
 
 test('shards of the first release stand until new ones are whole', async () => {
