@@ -10,7 +10,8 @@ import { usesNow } from '../selection/time-condition.js';
 import { usage } from '../util/errors.js';
 import type { Warn } from '../util/warnings.js';
 import { type Checked, only } from './options/check.js';
-import { type CopyOptions, type ExportOptions, RENAMING, SELECTION } from './options/options.js';
+import { RENAMING, SELECTION } from './options/groups.js';
+import type { CopyOptions, ExportOptions } from './options/options.js';
 import { connect } from './resources.js';
 import type { StatusFolder } from './to-server.js';
 

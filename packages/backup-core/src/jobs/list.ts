@@ -58,7 +58,7 @@ export function listBackup(given: ListOptions): Observable<ListItem> {
     try {
       const backup = await backupInFolder(store);
       if (!backup) throw noBackup(store);
-      yield* itemsOf(backup, options.signal);
+      yield* listItemsOf(backup, options.signal);
       await checkPresence(backup.parts);
     } finally {
       store.close?.();
@@ -66,7 +66,7 @@ export function listBackup(given: ListOptions): Observable<ListItem> {
   });
 }
 
-export async function* itemsOf(backup: Backup, signal: AbortSignal | undefined): AsyncGenerator<ListItem> {
+export async function* listItemsOf(backup: Backup, signal: AbortSignal | undefined): AsyncGenerator<ListItem> {
   yield describeBackup(backup);
   for await (const [{ record }, histogram] of await entriesOf(backup, signal))
     if (record.kind !== 'roster') yield describeRecord(record, record.kind, histogram);

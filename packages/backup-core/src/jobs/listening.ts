@@ -1,7 +1,8 @@
 import type { ListenOptions, PipeTls } from '../pipeline/whole-files.js';
 import { usage } from '../util/errors.js';
 import { nameOf } from './options/check.js';
-import { LISTENING, type ListeningOptions } from './options/options.js';
+import { LISTENING } from './options/groups.js';
+import type { ListeningOptions } from './options/options.js';
 import { readText, secretOf } from './resources.js';
 
 /** From options to the way in which a snapshot is received. */

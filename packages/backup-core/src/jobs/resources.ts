@@ -9,7 +9,8 @@ import { type Store, withChanges } from '../stores/store.js';
 import { BackupError, systemCodeOf, usage } from '../util/errors.js';
 import type { Warn } from '../util/warnings.js';
 import { type Checked, only } from './options/check.js';
-import { type ConnectionOptions, type FolderOptions, S3 } from './options/options.js';
+import { S3 } from './options/groups.js';
+import type { ConnectionOptions, FolderOptions } from './options/options.js';
 
 /** Opens what options name: servers, folders, and the files that hold secrets. */
 

@@ -19,9 +19,9 @@ import { usage } from '../util/errors.js';
 import type { Warn } from '../util/warnings.js';
 import { backupIn, sourceOfHeld } from './open-backup.js';
 import { type Checked, checkOptions, only } from './options/check.js';
+import { FOLDER_SOURCE } from './options/groups.js';
 import {
   type ConnectionOptions,
-  FOLDER_SOURCE,
   FROM_FOLDER,
   FROM_SERVER,
   type FromFolderOptions,

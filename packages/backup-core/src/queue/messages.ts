@@ -1,7 +1,7 @@
 import { Ajv } from 'ajv';
 import { type Checked, checkOptions } from '../jobs/options/check.js';
 import type { OptionTable } from '../jobs/options/define.js';
-import { MOST_SHARDS } from '../jobs/options/options.js';
+import { MOST_SHARDS } from '../jobs/options/groups.js';
 import { type AnyJobOptions, type JobKind, SHARDABLE_JOBS } from '../jobs/shardable.js';
 import type { DoneEvent, ProgressEvent, SummaryEvent, WarningEvent } from '../pipeline/events.js';
 import type { Outcome } from '../pipeline/sink.js';

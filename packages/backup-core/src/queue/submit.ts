@@ -1,7 +1,7 @@
 import { choiceOf, requireChoice } from '../jobs/job.js';
 import { listeningFlagIn } from '../jobs/listening.js';
 import { type Checked, checkOptions, only } from '../jobs/options/check.js';
-import { MOST_SHARDS } from '../jobs/options/options.js';
+import { MOST_SHARDS } from '../jobs/options/groups.js';
 import { noRepository } from '../jobs/repository/open-repository.js';
 import { rulesOf } from '../jobs/repository/prune.js';
 import { type AnyJobOptions, type JobKind, SHARDABLE_JOBS, writesBackup } from '../jobs/shardable.js';

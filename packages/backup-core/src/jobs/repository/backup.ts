@@ -1,12 +1,13 @@
 import { catchError, concatMap, defer, type Observable, of } from 'rxjs';
 import type { JobEvent } from '../../pipeline/events.js';
 import { distinctWarnings } from '../../pipeline/warnings.js';
-import { type Failure, newRunId, NO_JOB } from '../../repository/packed/names.js';
+import { type FailedRun, newRunId, NO_JOB } from '../../repository/packed/names.js';
 import { BackupError } from '../../util/errors.js';
 import { ignoreWarnings } from '../../util/warnings.js';
 import { jobOf, requireChoice, stagesOf, type WorkerSettings } from '../job.js';
 import { type Checked, checkOptions, only } from '../options/check.js';
-import { BACKUP_OPTIONS, type BackupOptions, FROM_SERVER, REPOSITORY, TO_REPOSITORY } from '../options/options.js';
+import { REPOSITORY } from '../options/groups.js';
+import { BACKUP_OPTIONS, type BackupOptions, FROM_SERVER, TO_REPOSITORY } from '../options/options.js';
 import { resumingAfterChanges } from '../resume-after-change.js';
 import { fromServer } from '../sources.js';
 import { bringIn } from './bring-in.js';
@@ -58,7 +59,7 @@ function takeBackup(options: Options, worker: WorkerSettings | undefined): Obser
   );
 }
 
-async function leaveFailure(options: Options, failure: Failure): Promise<void> {
+async function leaveFailure(options: Options, failure: FailedRun): Promise<void> {
   const { noteFailure } = await import('../../repository/packed/failures.js');
   const context = { signal: AbortSignal.timeout(NOTE_WITHIN_MS), warn: ignoreWarnings };
   await usingRepository({ ...only(REPOSITORY, options), ...NO_KEYS }, context, ({ root }) =>

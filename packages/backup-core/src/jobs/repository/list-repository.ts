@@ -4,7 +4,7 @@ import type { WarningEvent } from '../../pipeline/events.js';
 import { damageTest, listDamage } from '../../repository/packed/damage-notes.js';
 import type { PackedRepository } from '../../repository/packed/packed-repository.js';
 import { byJob, listBackups, ofJob } from '../../repository/packed/stored-backups.js';
-import { itemsOf, type ListItem } from '../list.js';
+import { listItemsOf, type ListItem } from '../list.js';
 import { checkOptions, only } from '../options/check.js';
 import { LIST_REPOSITORY_OPTIONS, type ListRepositoryOptions, SEARCH } from '../options/options.js';
 import { type Choice, chooseBackup } from './choose-backup.js';
@@ -53,5 +53,6 @@ async function* contentsOf(
   const stored = await chooseBackup(repository, choice);
   const { BackupOpener } = await import('../../repository/packed/read/open-backup.js');
   const backup = await (await BackupOpener.of(repository)).open(stored);
-  for await (const item of itemsOf(backup, signal)) yield item.type === 'backup' ? { ...item, id: stored.id } : item;
+  for await (const item of listItemsOf(backup, signal))
+    yield item.type === 'backup' ? { ...item, id: stored.id } : item;
 }

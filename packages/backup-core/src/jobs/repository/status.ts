@@ -5,7 +5,7 @@ import type { WarningEvent } from '../../pipeline/events.js';
 import { damageTest, listDamage } from '../../repository/packed/damage-notes.js';
 import { killedRuns, listFailures } from '../../repository/packed/failures.js';
 import { isTakenForDead, listLeases } from '../../repository/packed/leases.js';
-import { type Failure, type LeaseName, NO_JOB, startOfRun } from '../../repository/packed/names.js';
+import { type FailedRun, type LeaseName, NO_JOB, startOfRun } from '../../repository/packed/names.js';
 import type { PackedRepository } from '../../repository/packed/packed-repository.js';
 import { byJob, listBackups, ofJob, type StoredBackup } from '../../repository/packed/stored-backups.js';
 import { sumOf } from '../../util/collections.js';
@@ -82,7 +82,7 @@ async function statusOf(repository: PackedRepository, job: string | undefined, m
 }
 
 interface RunHistory {
-  readonly failures: readonly Failure[];
+  readonly failures: readonly FailedRun[];
   readonly running: readonly LeaseName[];
   readonly isDamaged: (backup: StoredBackup) => boolean;
 }

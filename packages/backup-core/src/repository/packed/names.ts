@@ -131,7 +131,7 @@ export function parseRecordName(name: string): RecordName | undefined {
 }
 
 /** A run that gave no backup. Its message is not kept, since that may name a device. */
-export interface Failure {
+export interface FailedRun {
   readonly endedMs: number;
   readonly job: string;
   /** An `ErrorCode`, BUG or KILLED. */
@@ -141,11 +141,11 @@ export interface Failure {
 
 const FAILURE = new RegExp(String.raw`^(${NUMBER})_(${JOB})_([A-Z]{1,20})_(${RUN})$`);
 
-export function failureFile({ endedMs, job, cause, run }: Failure): string {
+export function failureFile({ endedMs, job, cause, run }: FailedRun): string {
   return `${FAILURES}/${[endedMs, job, cause, run].join('_')}`;
 }
 
-export function parseFailure(name: string): Failure | undefined {
+export function parseFailure(name: string): FailedRun | undefined {
   const match = FAILURE.exec(name);
   return match ? { endedMs: Number(match[1]), job: match[2], cause: match[3], run: match[4] } : undefined;
 }

@@ -20,7 +20,7 @@ const ZEROS: Buffer = Buffer.alloc(64 << 10);
 /** The files of `packs/` by pack, the oldest generation first. That one counts: a later one may be unfinished. */
 export type PackListing = ReadonlyMap<string, readonly string[]>;
 
-export function packListingOf(names: readonly string[]): PackListing {
+function packListingOf(names: readonly string[]): PackListing {
   const listing = new Map<string, string[]>();
   const parsed = names.flatMap((name) => {
     const found = parsePackFile(name);

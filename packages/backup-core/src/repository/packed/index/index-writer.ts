@@ -10,7 +10,7 @@ import { blockLineOf, type CatalogLine, type DeclarationLine, type EndLine, type
 import { TreeWriter } from './piece-tree.js';
 
 /** Writes the index of one backup, an entity at a time and in the source's order. */
-export class IndexWriter {
+export class BackupIndexWriter {
   readonly totals: Totals = { devices: 0, tables: 0, points: 0, bytes: 0 };
   private readonly declarations: TreeWriter;
   private readonly blocks: TreeWriter;
@@ -23,8 +23,8 @@ export class IndexWriter {
     this.blocks = new TreeWriter(store);
   }
 
-  static async open(store: (text: string) => Promise<PieceLink>, origin: Origin): Promise<IndexWriter> {
-    const index = new IndexWriter(store, hasStructure(origin.selection));
+  static async open(store: (text: string) => Promise<PieceLink>, origin: Origin): Promise<BackupIndexWriter> {
+    const index = new BackupIndexWriter(store, hasStructure(origin.selection));
     await index.declarations.add(
       { catalog: index.withStructure ? origin.catalog : undefined } satisfies CatalogLine,
       '',

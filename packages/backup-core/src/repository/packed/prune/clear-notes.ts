@@ -5,7 +5,7 @@ import { listFailures } from '../failures.js';
 import { listLeases } from '../leases.js';
 import {
   CONTENTS,
-  type Failure,
+  type FailedRun,
   failureFile,
   FAILURES,
   LEASES,
@@ -29,7 +29,7 @@ export async function clearNotes({ root, files }: PackedRepository, kept: readon
   const oldestOf = new Map([...byJob(kept)].map(([job, [oldest]]) => [job, oldest.startedMs]));
   const oldestOfAll = Math.min(kept.at(0)?.startedMs ?? 0, Date.now() - UNTRIED_MS);
   const failures = await listFailures(root);
-  const isSpent = ({ job, endedMs }: Failure, index: number): boolean =>
+  const isSpent = ({ job, endedMs }: FailedRun, index: number): boolean =>
     endedMs < (oldestOf.get(job) ?? oldestOfAll) || index < failures.length - MOST_FAILURES;
   const spent = failures.filter(isSpent).map(failureFile);
 

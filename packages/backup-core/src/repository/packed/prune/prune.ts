@@ -40,7 +40,8 @@ export interface Pruned {
 /** Removes backups, clears what failed runs left, and frees the space. `docs/repository-format.md` says why each step is safe. */
 export async function prune(repository: PackedRepository, request: PruneRequest): Promise<Pruned> {
   const { root } = repository;
-  const leases = (await listLeases(root)).filter(({ kind }) => kind !== 'prune');
+  // A prune is not judged by its clock.
+  const leases = (await listLeases(root)).filter(({ kind, hasEnded }) => kind !== 'prune' || hasEnded);
   const backups = await listBackups(root);
   const dead = leases.filter(isTakenForDead);
   const live = leases.filter((lease) => !dead.includes(lease));

@@ -12,7 +12,7 @@ import { usage } from '../../../util/errors.js';
 import { FORMAT_VERSION, type Header } from '../../manifest.js';
 import { prepareSnapshot } from '../../write/snapshot-slices.js';
 import { listDamage } from '../damage-notes.js';
-import { IndexWriter } from '../index/index-writer.js';
+import { BackupIndexWriter } from '../index/index-writer.js';
 import { Lease } from '../leases.js';
 import { jobIdOf, type RecordName } from '../names.js';
 import { PackedRepository } from '../packed-repository.js';
@@ -69,7 +69,7 @@ export async function openPackedSink(
     if (snapshot) serverFiles.use(snapshot);
     const header = headerOf(origin, subject, settings);
     const placement = new RepositoryPlacement(packs, run, await loadFormat(FORMAT), header.settings);
-    const index = await IndexWriter.open((text) => packs.addPiece(text), origin);
+    const index = await BackupIndexWriter.open((text) => packs.addPiece(text), origin);
     return new PackedSink(
       { repository, origin, header, subject, settings, lease, packs, placement, index, snapshot, close },
       context,

@@ -10,7 +10,7 @@ import { type EntityRecord, type Header, pointsOfRecord, recordOfExtent } from '
 import { EntityWriter } from '../../write/entity-writer.js';
 import { changedSnapshot, extentIn, restOf } from '../../write/snapshot-slices.js';
 import { writeSlice } from '../../write/write-slice.js';
-import type { IndexWriter } from '../index/index-writer.js';
+import type { BackupIndexWriter } from '../index/index-writer.js';
 import type { Lease } from '../leases.js';
 import { runOf } from '../names.js';
 import type { PackedRepository } from '../packed-repository.js';
@@ -33,7 +33,7 @@ export interface OpenPackedBackup {
   readonly lease: Lease;
   readonly packs: PackWriter;
   readonly placement: RepositoryPlacement;
-  readonly index: IndexWriter;
+  readonly index: BackupIndexWriter;
   readonly snapshot: FetchedFiles | undefined;
   /** Saves what has arrived, and gives up the lease. */
   close(): Promise<void>;
