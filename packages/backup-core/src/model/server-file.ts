@@ -66,7 +66,7 @@ export function sentSizeOf({ size, cut }: ServerFile): number {
   return cut?.size ?? size;
 }
 
-/** What a snapshot has of a device or table. Its points were counted just before the files were taken. */
+/** What a snapshot has of a device or table. Its points are those that a query gave at about that time. */
 export interface SnapshotExtent extends Extent {
   /** What a restore must come to. */
   readonly least: number;

@@ -81,9 +81,18 @@ function hasRoundingColumn(
   isSought: (column: SummaryColumn) => boolean,
 ): boolean {
   const rounds = placesWantedBy(schema);
-  return entries.some(({ name, layout }) =>
-    layout.columns.some((column) => isSought(column) && rounds(name, column.name)),
-  );
+  // Thousands of devices have one layout and one declaration.
+  const sought = new Map<SummaryLayout, readonly SummaryColumn[]>();
+  const cleared = new Map<SummaryLayout, readonly ColumnSchema[]>();
+  for (const { name, layout } of entries) {
+    if (!sought.has(layout)) sought.set(layout, layout.columns.filter(isSought));
+    const columns = sought.get(layout) ?? [];
+    const declared = columns.length > 0 ? schema.get(name)?.columns : undefined;
+    if (!declared || cleared.get(layout) === declared) continue;
+    if (columns.some((column) => rounds(name, column.name))) return true;
+    cleared.set(layout, declared);
+  }
+  return false;
 }
 
 function intactPoints(summary: FileSummary, lists: readonly Buffer[], schema: EntitiesByName): Footer['intact'] {

@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { inexactPartitions, isExact, missingBytes, missingPoints } from '../../src/iotdb/pipe/confirm.js';
 import { timesToCount } from '../../src/iotdb/pipe/count-arrived.js';
+import { measuresEachDatabase, partitionKey } from '../../src/iotdb/pipe/regions.js';
 import { loadingOrder } from '../../src/iotdb/restore/files/file-loader.js';
 import type { ServerFile } from '../../src/model/server-file.js';
 
@@ -35,6 +36,13 @@ test("a writer's later file neither spoils the sum of a partition nor stands in 
   expect(inexactPartitions(written, figures({ p: 300 }), figures({ p: 400 }))).toHaveLength(1);
   // It was compacted before the pipe took its files.
   expect(inexactPartitions(written, figures({ p: 350 }), figures({ p: 300 }))).toEqual([]);
+});
+
+test('a measure must speak of each database, though a region may be empty', () => {
+  const regions = new Map(['a', 'a', 'b'].map((database, id) => [id, { database, leader: 1, replicas: 1 }]));
+  const measureOf = (...ids: number[]) => new Map(ids.map((id) => [partitionKey(id, '2'), 5]));
+  expect(measuresEachDatabase(measureOf(0, 2), regions)).toBe(true);
+  expect(measuresEachDatabase(measureOf(0, 1), regions)).toBe(false);
 });
 
 test('the server is asked to count only around the files that may count too many, and no file is cut', () => {

@@ -10,7 +10,7 @@ import { type Figures, inexactPartitions, isExact, missingBytes, missingPoints }
 import { FileReceiver, type Partition, type ReceiverContext } from './file-receiver.js';
 import { PipeListener } from './listener.js';
 import { existsAny, type Pipe, type Pipes } from './pipes.js';
-import { flush, measurePartitions, readRegions, type Region, type Regions } from './regions.js';
+import { flush, measurePartitions, measuresEachDatabase, readRegions, type Region, type Regions } from './regions.js';
 import type { PipeScope } from './scope.js';
 import { secureContextOf } from './tls.js';
 
@@ -68,7 +68,7 @@ export async function receiveFiles(
   for (const scope of scopes) await flush(server, scope, leaders.regions);
   const measure = (): Promise<Figures | undefined> => measurePartitions(server, scopes, leaders.regions);
   const sizes = await measure();
-  if (!counts && !sizes) throw needsCounts();
+  if (!counts && !(sizes && measuresEachDatabase(sizes, leaders.regions))) throw needsCounts();
   const listener = await PipeListener.open(
     context.listen,
     () => receiver.openTransfer(),

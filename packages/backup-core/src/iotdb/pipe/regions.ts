@@ -49,6 +49,13 @@ export function partitionKey(region: number, partition: string): string {
   return `time partition ${partition} of region ${region}`;
 }
 
+/** Whether a measure has some bytes of each database. One that is silent about a database confirms none of its files. */
+export function measuresEachDatabase(sizes: ReadonlyMap<string, number>, regions: Regions): boolean {
+  const regionOf = (key: string): number => Number(key.slice(key.lastIndexOf(' ')));
+  const measured = new Set([...sizes.keys()].map((key) => regions.get(regionOf(key))?.database));
+  return [...regions.values()].every(({ database }) => measured.has(database));
+}
+
 /** By `partitionKey`, the bytes that each leader holds in closed files. Undefined if the server is too old to say. */
 export async function measurePartitions(
   server: Server,
