@@ -13,7 +13,7 @@ import { clearNotes } from './clear-notes.js';
 import { freeSpace } from './free-space.js';
 import { type KeepReason, reasonsToKeep, type Rules } from './retention.js';
 
-/** Shards that lack a fellow wait this long for it, unless a later backup is whole. */
+/** A backup that lacks a shard stays while its job runs, and otherwise this long, unless a later one is whole. */
 const UNFINISHED_MS = 86_400_000;
 const LEAST_ID_DIGITS = 4;
 const FREES_EVERY_ROUND_UP_TO = 100;
@@ -122,7 +122,7 @@ function decide(
     const otherReason = ({ id, isWhole, finishedMs }: StoredBackup): KeepReason[] => {
       if (id === after) return ['just taken'];
       if (live.some((lease) => lease.backup === id)) return ['being read'];
-      const mayGrow = finishedMs > lastStartMs && (isBusy || rules.nowMs - finishedMs < UNFINISHED_MS);
+      const mayGrow = isBusy || (finishedMs > lastStartMs && rules.nowMs - finishedMs < UNFINISHED_MS);
       return !isWhole && mayGrow ? ['unfinished'] : [];
     };
     for (const backup of own) {
