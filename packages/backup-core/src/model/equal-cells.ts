@@ -1,11 +1,4 @@
-import {
-  type BytesColumn,
-  type Column,
-  type FixedColumn,
-  isBytesColumn,
-  sameCell,
-  wordsOf,
-} from './column.js';
+import { type BytesColumn, type Column, type FixedColumn, isBytesColumn, sameCell, wordsOf } from './column.js';
 
 /** How many cells, of at most `rows`, are equal in two columns of one type. It makes nothing for a cell. */
 export function countEqual(left: Column, leftRow: number, right: Column, rightRow: number, rows: number): number {
