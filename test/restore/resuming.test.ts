@@ -7,7 +7,7 @@ import { newKey } from '../scale/support.js';
 import { intercepting } from '../schema-changes/support.js';
 import { contentsOf, erase, lines, open, run, write } from '../support/iotdb.js';
 import { source, target, tempFolder } from '../support/servers.js';
-import { backUp, finish, interruptAfter, rowsOf, T0 } from './support.js';
+import { backUp, finish, interruptAfter, rowsOf, T0, valuesOf } from './support.js';
 
 const [from, to] = [await open(source), await open(target)];
 const ROWS = 10_000;
@@ -130,9 +130,44 @@ test('refused rows are all saved, once, whatever became of what the first run sa
   expect(readFileSync(join(elsewhere, 'rows.csv'), 'utf8')).toContain(`${T0 + 1n},0.1,1,`);
 });
 
+test('a half-loaded snapshot replaces its own old values, and protects those of others', async () => {
+  const writeAll = (value: number) => [
+    `insert into root.layers.d(time, s, dropped) values ${[1, 2, 3].map((time) => `(${time},${value},0)`).join()}`,
+    `table: insert into layers.t (time, id, v) values (1,'a',${value}), (1,'b',${value}), (2,'b',${value})`,
+    'flush',
+  ];
+  await run(
+    from,
+    'table: create database layers',
+    'table: create table layers.t (id string tag, v int32 field)',
+    ...[10, 20, 30].flatMap(writeAll),
+    'delete timeseries root.layers.d.dropped',
+  );
+  const folder = await backUp({ database: ['root.layers', 'layers'], snapshot: true, format: undefined });
+
+  // The two sequence files are loaded first. The job stops as it is about to send another.
+  const stop = new AbortController();
+  const sent = new Set<string>();
+  const login = await intercepting(target, (request) => {
+    const name = /[0-9a-f]{64}\.tsfile/.exec(request.toString('latin1'));
+    if (name && sent.add(name[0]).size === 3) stop.abort();
+  });
+  await expect(finish(job({ ...login, folder, parallel: 1, signal: stop.signal }))).rejects.toThrow('interrupted');
+  expect(await valuesOf(to, 'root.layers.d.s')).toEqual([10, 10, 10]);
+
+  await run(to, 'insert into root.layers.d(time, s) values (2, 99)', 'create timeseries root.layers.d.theirs INT32');
+  await expect(finish(job({ folder }))).rejects.toThrow(/is 30, but the server has 99/);
+  await run(to, "table: insert into layers.t (time, id, v) values (1, 'b', 99)");
+  expect(await finish(job({ folder, ifExists: 'keep' }))).toMatchObject({ keptPoints: 2 });
+  expect(await valuesOf(to, 'root.layers.d.s')).toEqual([30, 99, 30]);
+  expect(await lines(to, 'table: select id, v from layers.t')).toEqual(['a|30', 'b|30', 'b|99']);
+  const series = await to.list('show timeseries root.layers.**');
+  expect(series.map(({ Timeseries }) => Timeseries).sort()).toEqual(['root.layers.d.s', 'root.layers.d.theirs']);
+});
+
 test('the checkpoint of an encrypted snapshot shows no name or tag', async () => {
   const identity = newKey().file;
-  const snapshot = await backUp({ all: true, snapshot: true, format: undefined, identity });
+  const snapshot = await backUp({ database: ['root.again', 'again'], snapshot: true, format: undefined, identity });
   await interrupt({ identity, folder: snapshot }, 'root.again.d');
   const names = namesIn(status);
   expect(names.some((name) => name.includes('journal'))).toBe(true);

@@ -1,6 +1,7 @@
 import { rmdir } from 'node:fs/promises';
 import path from 'node:path';
 import { defer, type OperatorFunction } from 'rxjs';
+import type { Leftovers } from '../iotdb/restore/load.js';
 import type { RestorePlan } from '../iotdb/restore/plan.js';
 import type { Server } from '../iotdb/server.js';
 import type { JobEvent } from '../pipeline/events.js';
@@ -115,7 +116,8 @@ async function openSink(
   return handOver(checkpoint ?? {}, async () => {
     const errorOutput = await errorOutputOf(options, errorFolder, plan, hasBegun || (resume && !status));
     if (!dryRun) await plan.catalog.beforeData();
-    const openRowSink = (own: SinkContext): Sink => new ServerSink(plan, own, checkpoint, errorOutput);
+    const openRowSink = (own: SinkContext, leftovers?: Leftovers): Sink =>
+      new ServerSink(plan, own, checkpoint, errorOutput, leftovers);
     // A replacement finds what to remove by the rows, so it must be given them all.
     const files = plan.replacement ? undefined : context.shortcut?.files;
     if (files?.kind !== 'stored' || files.databases.length === 0) return openRowSink(context);

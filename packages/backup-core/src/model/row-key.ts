@@ -67,6 +67,21 @@ export function deviceStarts(batch: Batch): Int32Array {
   return rowsWhere(rows + 1, (row) => isStart[row] === 1);
 }
 
+/** Rows `start` up to `end` of a batch. */
+export interface DeviceRun {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** The rows of each device of an ordered batch, by its key as JSON. */
+export function runsByDevice(batch: Batch): Map<string, DeviceRun> {
+  const starts = deviceStarts(batch);
+  const runs = new Map<string, DeviceRun>();
+  for (let run = 1; run < starts.length; run++)
+    runs.set(JSON.stringify(deviceAt(batch, starts[run - 1])), { start: starts[run - 1], end: starts[run] });
+  return runs;
+}
+
 function markChanges({ offsets, bytes, nulls }: BytesColumn, rows: number, changes: Uint8Array): void {
   for (let row = 1; row < rows; row++) {
     const end = offsets[row + 1];

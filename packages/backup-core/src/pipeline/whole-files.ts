@@ -1,3 +1,4 @@
+import type { Batch } from '../model/batch.js';
 import type { FileRecord, HeldFile, ServerFile, SnapshotExtent } from '../model/server-file.js';
 import type { HashingWriter } from '../stores/hashing-writer.js';
 import type { RandomAccessFile } from '../stores/random-access.js';
@@ -23,6 +24,8 @@ export interface StoredDatabase {
   /** By name, the fewest points that a device or table can have once the files are loaded. */
   readonly leastPoints: ReadonlyMap<string, number>;
   readonly files: readonly StoredFile[];
+  /** What each file holds near some rows, values that later files overwrite included. A batch is of one file. */
+  readEachFile(rows: Batch, signal: AbortSignal): AsyncIterable<Batch>;
 }
 
 export interface StoredFile {

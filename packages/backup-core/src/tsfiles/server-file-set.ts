@@ -2,8 +2,11 @@ import { databaseOf } from '../catalog/catalog-paths.js';
 import { BufferedFile } from '../formats/tsfile/buffered-file.js';
 import { FileIndex, IndexReader } from '../formats/tsfile/index-reader.js';
 import { deviceKey, treeDeviceId } from '../formats/tsfile/layout.js';
+import type { Batch } from '../model/batch.js';
+import type { DeviceKey } from '../model/device-order.js';
 import type { Entity, Table } from '../model/entity.js';
 import { MAX_TIME, MIN_TIME } from '../model/precision.js';
+import { rangeOf, runsByDevice } from '../model/row-key.js';
 import { compareWriteOrder, type ServerFile } from '../model/server-file.js';
 import { overlaps, type TimeSet } from '../model/time-set.js';
 import type { RandomAccessFile } from '../stores/random-access.js';
@@ -71,6 +74,16 @@ export class ServerFileSet {
       }
     }
     return { holdings, reader: new MergedReader([...files], () => true, signal) };
+  }
+
+  /** The rows that each file has for these rows' devices, from the first of their times to the last. */
+  async *readEach(rows: Batch, signal: AbortSignal): AsyncGenerator<Batch> {
+    const { entity } = rows;
+    const times = [rangeOf(rows.times)];
+    const devices = runsByDevice(rows);
+    const hasDevice = (tags: DeviceKey): Promise<boolean> => Promise.resolve(devices.has(JSON.stringify(tags)));
+    const { reader, holdings } = await this.locate([entity], times, signal);
+    for (const holding of holdings.get(entity.name) ?? []) yield* reader.read(entity, [holding], { times, hasDevice });
   }
 
   private async find(member: SetMember, wanted: WantedEntities): Promise<[name: string, Holding][]> {

@@ -23,6 +23,12 @@ export interface Loader {
   store(loads: readonly Load[], refuse: Refuse): Promise<void>;
 }
 
+/** Values that an earlier run of the job stored only on the way to the right ones. No rule protects them. */
+export interface Leftovers {
+  /** What the server holds for a batch, with null in the place of each. */
+  without(batch: Batch, stored: Stored): Promise<Stored>;
+}
+
 /** Looks up what the server holds in the places of some loads. */
 export class StoredValues {
   readonly reader: DeviceReader;

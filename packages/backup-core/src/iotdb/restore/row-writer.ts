@@ -5,7 +5,7 @@ import type { FloatRules } from '../tree/lossy-encodings.js';
 import { reconcile } from './conflicts.js';
 import { splitByEncoding } from './encoding-guard.js';
 import { withFlushedValues } from './flushed-values.js';
-import type { Load, Loader, Refuse, StoredValues } from './load.js';
+import type { Leftovers, Load, Loader, Refuse, StoredValues } from './load.js';
 import type { RestorePlan } from './plan.js';
 import { pointsToTry, roundedColumns, RoundingTrial } from './rounding-trial.js';
 
@@ -35,6 +35,7 @@ export class RowWriter {
     private readonly plan: RestorePlan,
     private readonly stored: StoredValues,
     private readonly loader: Loader,
+    private readonly leftovers: Leftovers | undefined,
   ) {
     this.trial = new RoundingTrial(plan.server, stored, plan.flusher);
   }
@@ -44,6 +45,8 @@ export class RowWriter {
     const loads = await this.asFlushed(given);
     const compared = loads.filter(({ rule }) => rule !== undefined);
     const stored = await this.stored.of(compared);
+    if (this.leftovers)
+      for (const [at, { batch }] of compared.entries()) stored[at] = await this.leftovers.without(batch, stored[at]);
     const needed: Load[] = [];
     let [existingPoints, keptPoints] = [0, 0];
     for (const load of loads) {

@@ -2,7 +2,7 @@ import { entityKey } from '../../model/entity.js';
 import type { Checkpoint, ErrorOutput, Outcome, Sink, SinkContext } from '../../pipeline/sink.js';
 import type { Slice } from '../../pipeline/source.js';
 import { warnOfEach } from '../../util/warnings.js';
-import { type Loader, StoredValues } from './load.js';
+import { type Leftovers, type Loader, StoredValues } from './load.js';
 import type { RestorePlan } from './plan.js';
 import { Removal } from './replace/removal.js';
 import { RowWriter, stopAtRefusal, type Written } from './row-writer.js';
@@ -36,12 +36,13 @@ export class ServerSink implements Sink {
     context: SinkContext,
     private readonly checkpoint: Checkpoint | undefined,
     errorOutput: ErrorOutput | undefined,
+    leftovers?: Leftovers,
   ) {
     const stored = new StoredValues(plan.server);
     this.restore = {
       ...context,
       plan,
-      rows: new RowWriter(plan, stored, plan.isDryRun ? NO_LOADER : new TabletLoader(plan, stored)),
+      rows: new RowWriter(plan, stored, plan.isDryRun ? NO_LOADER : new TabletLoader(plan, stored), leftovers),
       unflushed: new UnflushedRows(plan),
       unordered: new UnorderedRows(plan),
       isResumed: checkpoint?.isResumed ?? false,

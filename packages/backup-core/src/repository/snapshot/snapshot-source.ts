@@ -54,10 +54,12 @@ export async function withServerFiles(
   if (!skipsDamaged) await inLanes(needed, CHECKS_AT_ONCE, (file) => file.check(isReadWhole(file), signal));
 
   const devices = new Map([...surveys].map(([name, survey]) => [name, survey.devices]));
-  const rows = new SnapshotRows(fileSetOf(needed, devices, isReadWhole), selection, { withExpired, skipsDamaged });
+  const fileSet = fileSetOf(needed, devices, isReadWhole);
+  const rows = new SnapshotRows(fileSet, selection, { withExpired, skipsDamaged });
   const databases = [...surveys].flatMap(([name, { entities, leastPoints }]): StoredDatabase[] => {
     const files = all.filter(({ record }) => record.database === name);
-    return entities > 0 && !skipsDamaged && files.every(isReadWhole) ? [{ name, entities, leastPoints, files }] : [];
+    if (entities === 0 || skipsDamaged || !files.every(isReadWhole)) return [];
+    return [{ name, entities, leastPoints, files, readEachFile: fileSet.readEach.bind(fileSet) }];
   });
   return {
     ...blocks,

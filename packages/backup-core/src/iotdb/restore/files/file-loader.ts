@@ -61,9 +61,6 @@ export class FileLoader {
     await confirmLoaded(plan.server, entities, new Map(loads.flatMap(({ leastPoints }) => [...leastPoints])));
   }
 
-  /**
-   * Loading a file for a second time, as a resumed job may, does no harm, since all that beat it follow it.
-   */
   private async loadFiles(lanes: number, onDone: (file: StoredFile) => void): Promise<void> {
     const { sequence, chains } = loadingOrder(this.files);
     await inLanes(sequence, lanes, async (file) => {
@@ -123,7 +120,7 @@ export class FileLoader {
 }
 
 /** The devices and tables of a file. With `withDeleted`, also those that were dropped since. */
-async function entitiesOfFile(file: StoredFile, withDeleted: boolean): Promise<Entity[]> {
+export async function entitiesOfFile(file: StoredFile, withDeleted: boolean): Promise<Entity[]> {
   const deletions = withDeleted ? [] : await file.readDeletions();
   return collect((await openTsFile(file.bytes, { database: file.record.database, deletions })).entities());
 }

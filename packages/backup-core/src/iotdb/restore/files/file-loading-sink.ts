@@ -8,8 +8,10 @@ import type { FileShortcut, Slice } from '../../../pipeline/source.js';
 import type { StoredDatabase, StoredFiles } from '../../../pipeline/whole-files.js';
 import { inLanes } from '../../../util/async.js';
 import { appendTo, sumOf } from '../../../util/collections.js';
+import type { Leftovers } from '../load.js';
 import type { RestorePlan } from '../plan.js';
 import { FileLoader } from './file-loader.js';
+import { HalfLoaded } from './half-loaded.js';
 import { type DatabaseLoad, planLoad } from './plan-load.js';
 
 export interface FileLoading {
@@ -18,7 +20,7 @@ export interface FileLoading {
   readonly checkpoint: Checkpoint | undefined;
   readonly lanes: number;
   /** Makes the sink of the schema and the rows, whose last step sets TTL. */
-  readonly openRowSink: (context: SinkContext) => Sink;
+  readonly openRowSink: (context: SinkContext, leftovers: Leftovers) => Sink;
 }
 
 /**
@@ -31,6 +33,7 @@ export class FileLoadingSink implements Sink {
   /** By name. */
   private readonly offered: ReadonlyMap<string, StoredDatabase>;
   private readonly loaded: Map<string, DatabaseLoad> = new Map();
+  private readonly halfLoaded: HalfLoaded;
   /** Of the databases that are loaded: the points that went as rows. */
   private pointsAsRows: number = 0;
 
@@ -39,7 +42,9 @@ export class FileLoadingSink implements Sink {
     private readonly context: SinkContext,
   ) {
     this.offered = new Map(loading.files.databases.map((database) => [database.name, database]));
-    this.rows = loading.openRowSink({ ...context, tally: this.tallyOfRows() });
+    const begun = loading.files.databases.filter(({ name }) => loading.checkpoint?.hasBegunLoading(name));
+    this.halfLoaded = new HalfLoaded(loading.plan.server, begun);
+    this.rows = loading.openRowSink({ ...context, tally: this.tallyOfRows() }, this.halfLoaded);
   }
 
   write(slice: Slice): Promise<void> {
@@ -81,10 +86,11 @@ export class FileLoadingSink implements Sink {
     for (const [name, entities] of arrived) {
       const database = this.offered.get(name) as StoredDatabase;
       if (entities.length < database.entities) continue;
-      const load = await planLoad(plan, database, entities, checkpoint?.hasBegunLoading(name) ?? false);
+      if (!plan.isDryRun) await this.halfLoaded.dropRevived(name, entities);
+      const load = await planLoad(plan, database, entities);
       if (load) this.loaded.set(name, load);
     }
-    // A database that is half loaded holds values that later files replace. A resumed job must know to go on with files.
+    // A database that is half loaded holds values that later files replace. A resumed job must know them for its own.
     await checkpoint?.beginLoading([...this.loaded.keys()]);
   }
 

@@ -16,22 +16,19 @@ export interface DatabaseLoad extends Omit<StoredDatabase, 'entities'> {
 
 /**
  * Undefined if the database must go as rows. A loaded file overwrites without asking, so the database must have no
- * data but what an earlier run of this job has loaded.
+ * data.
  */
 export async function planLoad(
   plan: RestorePlan,
   database: StoredDatabase,
   entities: readonly Entity[],
-  isBegun: boolean,
 ): Promise<DatabaseLoad | undefined> {
   const { server, origin } = plan;
   if (!server.supports('loadsSnapshots') || server.properties.precision !== origin.precision) return undefined;
   const declared = await entitiesIn(server, [database.name]);
-  const load = { ...database, entities, declared };
-  // What an earlier run left can be put to the conflict rule, unless some of it is for later files to overwrite.
-  if (isBegun && database.files.some(({ record }) => !record.isSequence)) return load;
+
   if ((await holdsData(server, declared)) || (await wouldRoundFloats(plan, database, entities))) return undefined;
-  return (await takesFiles(server)) ? load : undefined;
+  return (await takesFiles(server)) ? { ...database, entities, declared } : undefined;
 }
 
 async function wouldRoundFloats(
