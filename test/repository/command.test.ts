@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { backupData, restoreData } from '@tool/backup-core';
@@ -132,6 +132,26 @@ test('--every outlives a failed round, and ends cleanly between two', async () =
   for (const [index, { started }] of backups.slice(1).entries()) expect(started >= backups[index].finished).toBe(true);
 });
 
+test('--every ends if the login fails in its first round', async () => {
+  const login = loginFlags({ ...source, user: 'nobody_here' });
+  const ended = await command('backup', '--repo', newRepository(), ...login, '--all', '--every', '1h');
+  expect(ended).toMatchObject({ code: 3 });
+});
+
+test('backup takes the flags of prune, and the backup of a config file is never one to remove', async () => {
+  const [repo, config] = [newRepository(), join(tempFolder(), 'config.json')];
+  const ids = async () => (await listed(repo)).map(({ id }) => id);
+  const dryRun = async (keep: string) => (await succeed(...backingUp(repo, '--keep-last', keep, '--dry-run'))).stdout;
+  expect(await dryRun('1')).toContain('Dry run: 4 devices. Nothing');
+  for (let round = 0; round < 2; round++) await finish(backupData({ ...source, repo, all: true }));
+  const [first, second] = await ids();
+  expect(await dryRun('2')).toContain('Dry run: 4 devices; 1 old backup to remove.');
+  writeFileSync(config, JSON.stringify({ repo, backup: first, keepLast: 9 }));
+  await succeed('prune', '--config', config);
+  await succeed(...backingUp(repo, '--config', config, '--backup', second));
+  expect(await ids()).toEqual([first, expect.not.stringContaining(second)]);
+});
+
 test('workers back up in shards, prune, and restore', async () => {
   const [root, { url: queue }] = [tempFolder(), await startValkey()];
   const repo = join(root, 'repository');
@@ -139,6 +159,9 @@ test('workers back up in shards, prune, and restore', async () => {
   const queued = ['--repo', repo, '--queue', queue, '--shards', '2'];
   await succeed('backup', ...queued, '--all');
   await writePoint();
+  expect((await succeed('backup', ...queued, '--all', '--keep-last', '1', '--dry-run')).stdout).toContain(
+    '1 old backup to remove',
+  );
   expect((await succeed('backup', ...queued, '--all', '--keep-last', '1')).stdout).toMatch(
     /6 points unchanged.*1 old backup removed/,
   );

@@ -79,8 +79,10 @@ function verdict({ newerPoints, extraPoints, expiredPoints, uncopiedPoints, kept
 export function summaryLine(verb: string, summary: SummaryEvent): string {
   const { points, bytes, seconds, escapes, unchangedPoints, existingPoints, keptPoints, warnings, verified } = summary;
   const removed = summary.removedPoints === undefined ? undefined : counted(summary.removedPoints, 'point');
-  if (summary.dryRun)
-    return `Dry run: ${entities(summary)}${points > 0 ? `, ${counted(points, 'point')}` : ''}${removed ? `; ${removed} to remove` : ''}. Nothing was written.`;
+  if (summary.dryRun) {
+    const toRemove = summary.removedBackups ? counted(summary.removedBackups, 'old backup') : removed;
+    return `Dry run: ${entities(summary)}${points > 0 ? `, ${counted(points, 'point')}` : ''}${toRemove ? `; ${toRemove} to remove` : ''}. Nothing was written.`;
+  }
   if (summary.finishedEarlier !== undefined && !summary.broughtBackups && !summary.removedBackups)
     return `Nothing new was taken: this backup was finished at ${summary.finishedEarlier}, with ${entities(summary)}, ${counted(points, 'point')}.`;
   const remarks = [

@@ -1,11 +1,11 @@
 import { type Batch, countPoints } from '../model/batch.js';
 import type { Entity } from '../model/entity.js';
 import { refuseUnordered } from '../pipeline/check-order.js';
-import type { Sink, SinkContext } from '../pipeline/sink.js';
+import type { Outcome, Sink, SinkContext } from '../pipeline/sink.js';
 import type { Slice } from '../pipeline/source.js';
 
 /** Names and counts what a job would write to a folder. A live server is spared the reading, and so the count. */
-export function dryRunSink(context: SinkContext, finishedEarlier: string | undefined): Sink {
+export function dryRunSink(context: SinkContext, known: Outcome): Sink {
   const naming = namingSink(context, () => undefined);
   return {
     ...naming,
@@ -13,7 +13,7 @@ export function dryRunSink(context: SinkContext, finishedEarlier: string | undef
       refuseUnordered(slice);
       await (slice.origin.timeRanges ? naming.write(slice) : countRows(slice, context));
     },
-    finish: () => Promise.resolve({ dryRun: true, ...(finishedEarlier !== undefined && { finishedEarlier }) }),
+    finish: () => Promise.resolve({ ...known, dryRun: true }),
   };
 }
 

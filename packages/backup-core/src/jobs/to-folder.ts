@@ -80,7 +80,8 @@ async function openSink(
   const { checkBackupSink, openBackupSink } = await import('../repository/write/open-sink.js');
   const settings = { ...given, snapshot: await listenOptionsOf(options) };
   if (!options.dryRun) return openBackupSink(folder, origin, settings, context);
-  return dryRunSink(context, (await checkBackupSink(folder, origin, settings, context))?.trailer.finished);
+  const whole = await checkBackupSink(folder, origin, settings, context);
+  return dryRunSink(context, whole ? { finishedEarlier: whole.trailer.finished } : {});
 }
 
 function checkFormat(options: Options): FormatName {

@@ -10,6 +10,7 @@ const OUTCOMES = [
   'existingPoints',
   'keptPoints',
   'removedPoints',
+  'removedBackups',
   'extraPoints',
   'uncopiedPoints',
   'expiredPoints',

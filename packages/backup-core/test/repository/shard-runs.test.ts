@@ -175,6 +175,17 @@ test.each([{}, { resume: true }, overwrite])(
   },
 );
 
+test('an export that begins a minute after a failed one never takes its shards for its own', async () => {
+  const [plain, resumed, replaced] = [newFolder(), newFolder(), newFolder()];
+  for (const folder of [plain, resumed, replaced]) await inTurn(folder, 1, [2, 3]);
+  letPass(HOUR / 60);
+  await expect(inTurn(plain, 2)).rejects.toThrow('already holds');
+  await shard(resumed, 2, 1, { resume: true });
+  expect(await shard(resumed, 2, 2, { resume: true })).toHaveProperty('finishedEarlier');
+  await inTurn(replaced, 2, ALL, overwrite);
+  await expectHolds(replaced, wholeOf(2));
+});
+
 test('shards that follow each other closely get no warning, however long they take together', async () => {
   const folder = newFolder();
   for (const index of ALL) {

@@ -56,3 +56,16 @@ test('a network share that cannot sync a folder is written to', async () => {
   await store.sync();
   expect(filesIn(folder)).toEqual(['inner/file']);
 });
+
+test('a file is written though another process keeps removing its empty folder', async () => {
+  const { mkdirSync } = fs;
+  const folder = newFolder();
+  const makeAndLose: typeof mkdirSync = (made, options) => {
+    const topmost = mkdirSync(made, options);
+    fs.rmdirSync(made);
+    return topmost as undefined;
+  };
+  jest.spyOn(fs, 'mkdirSync').mockImplementationOnce(makeAndLose).mockImplementationOnce(makeAndLose);
+  await localStore(folder).put('running/lease', Buffer.alloc(1));
+  expect(filesIn(folder)).toEqual(['running/lease']);
+});

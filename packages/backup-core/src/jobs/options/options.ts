@@ -69,12 +69,14 @@ export const EXPORT_OPTIONS = {
   ...JOB,
   ...QUEUE,
 };
+
 export const BACKUP_OPTIONS = {
   ...REPOSITORY,
   ...FROM_SERVER,
   ...RENAMING,
   ...TO_REPOSITORY,
   ...RETENTION,
+  backup: { ...text('--backup ID', 'remove this backup once the new one is whole'), isOnlyAFlag: true },
   ...local({
     from: place('--from DIR', 'bring in this backup folder, with those that it builds on, in place of a server'),
     every: text('--every DURATION', 'keep running, and begin a backup this often, such as 10m'),

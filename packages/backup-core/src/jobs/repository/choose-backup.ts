@@ -40,6 +40,17 @@ export async function chooseBackup(repository: PackedRepository, choice: Choice)
   );
 }
 
+/** Whether the options name one backup, by its id or by a time. */
+export function namesOneBackup({ backup, asOf }: Choice): boolean {
+  return (backup ?? asOf) !== undefined;
+}
+
+/** The one backup that is chosen, or else all that are whole. */
+export async function chooseBackups(repository: PackedRepository, choice: Choice): Promise<StoredBackup[]> {
+  if (namesOneBackup(choice)) return [await chooseBackup(repository, choice)];
+  return ofJob(await listBackups(repository.root), choice.job, repository.location).filter(({ isWhole }) => isWhole);
+}
+
 function jobText({ job, server, selection }: JobItem): string {
   return selection ? `${job} (${server?.address ?? 'files'}, ${selectionText(selection)})` : job;
 }

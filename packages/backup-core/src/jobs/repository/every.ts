@@ -16,9 +16,10 @@ export async function repeat(
   emit: Emit,
   signal: AbortSignal,
 ): Promise<void> {
-  const { every = '', from, dryRun } = checkOptions(BACKUP_OPTIONS, options);
+  const { every = '', from, backup, dryRun } = checkOptions(BACKUP_OPTIONS, options);
   const everyMs = parseDuration(every, '--every');
   if (from !== undefined) throw usage('--every does not go with --from', 'A folder is brought in once.');
+  if (backup !== undefined) throw usage('--every does not go with --backup', 'A backup is removed once.');
   const isStopped = (): boolean => signal.aborted;
   for (let isFirst = true; !isStopped(); isFirst = false) {
     const nextMs = performance.now() + everyMs;

@@ -40,8 +40,8 @@ export function withChosenBackup<Options extends Choosing, Event>(
         options,
         context,
         async (repository) => {
-          const { runOnChosen } = await import('./choose-backup.js');
-          const resumed = (options.backup ?? options.asOf) === undefined ? await resumedBackup?.() : undefined;
+          const { namesOneBackup, runOnChosen } = await import('./choose-backup.js');
+          const resumed = namesOneBackup(options) ? undefined : await resumedBackup?.();
           await runOnChosen(repository, { ...options, backup: resumed ?? options.backup }, context, emit, runOn);
         },
         identity,

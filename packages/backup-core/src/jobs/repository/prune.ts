@@ -5,6 +5,7 @@ import { eventsOf, warnBy } from '../../pipeline/events-of.js';
 import type { JobEvent, SummaryEvent, WarningEvent } from '../../pipeline/events.js';
 import type { Pruned, PruneRequest } from '../../repository/packed/prune/prune.js';
 import type { KeepReason, Rules } from '../../repository/packed/prune/retention.js';
+import { NOT_TAKEN } from '../../repository/packed/stored-backups.js';
 import { usage, withPlace } from '../../util/errors.js';
 import { checkOptions, only } from '../options/check.js';
 import { type BackupOptions, PRUNE_OPTIONS, type PruneOptions, type RetentionOptions } from '../options/options.js';
@@ -70,9 +71,12 @@ function pruneAfter(given: PruneOptions, after: string | undefined): Observable<
 
 /** Applies a backup's rules to its own job, and adds the outcome to its summary. */
 export function thenPrune(options: BackupOptions, summary: SummaryEvent): Observable<JobEvent> {
-  if (summary.job === undefined || !rulesOf(options)) return of(summary);
+  // A backup that is named stays until the one that takes its place is whole.
+  const backup = summary.missingShards ? undefined : options.backup;
+  if (summary.job === undefined || (!rulesOf(options) && backup === undefined)) return of(summary);
   const startedMs = performance.now();
-  return pruneAfter({ ...only(PRUNE_OPTIONS, options), job: summary.job }, summary.backup).pipe(
+  const after = summary.dryRun ? NOT_TAKEN : summary.backup;
+  return pruneAfter({ ...only(PRUNE_OPTIONS, options), backup, job: summary.job }, after).pipe(
     filter((event) => event.type !== 'decision'),
     map((event): JobEvent => {
       if (event.type === 'warning') return event;
@@ -80,12 +84,14 @@ export function thenPrune(options: BackupOptions, summary: SummaryEvent): Observ
       return {
         ...summary,
         removedBackups,
-        freedBytes,
+        ...(!summary.dryRun && { freedBytes }),
         seconds: summary.seconds + (performance.now() - startedMs) / 1000,
       };
     }),
     catchError((error: unknown) =>
-      throwError(() => withPlace(`backup ${String(summary.backup)} is whole, but pruning failed`, error)),
+      throwError(() =>
+        summary.dryRun ? error : withPlace(`backup ${String(after)} is whole, but pruning failed`, error),
+      ),
     ),
   );
 }

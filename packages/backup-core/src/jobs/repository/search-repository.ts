@@ -3,13 +3,13 @@ import { type Held, HoldingSearch } from '../../repository/diff/what-backup-hold
 import { damageTest, listDamage } from '../../repository/packed/damage-notes.js';
 import type { PackedRepository } from '../../repository/packed/packed-repository.js';
 import { BackupOpener } from '../../repository/packed/read/open-backup.js';
-import { byJob, listBackups, ofJob, type StoredBackup } from '../../repository/packed/stored-backups.js';
+import { byJob, listBackups, type StoredBackup } from '../../repository/packed/stored-backups.js';
 import { allDone, chunksOf } from '../../util/async.js';
 import { damaged, hasCode, someOf } from '../../util/errors.js';
 import type { Checked } from '../options/check.js';
 import type { ListRepositoryOptions } from '../options/options.js';
 import { selectionFromBackup } from '../sources.js';
-import { chooseBackup } from './choose-backup.js';
+import { chooseBackups } from './choose-backup.js';
 import { describeJob, describeStored, type JobItem, type StoredBackupItem } from './describe.js';
 
 /** A remote store answers slowly but in parallel. */
@@ -33,12 +33,9 @@ export async function* searchRepository(
   options: Checked<ListRepositoryOptions>,
   { signal, warn }: JobContext,
 ): AsyncGenerator<JobItem | HoldingItem | SearchedItem> {
-  const { root, location } = repository;
+  const { root } = repository;
   const opener = await BackupOpener.of(repository);
-  const isOfOne = (options.backup ?? options.asOf) !== undefined;
-  const backups = isOfOne
-    ? [await chooseBackup(repository, options)]
-    : ofJob(await listBackups(root), options.job, location).filter(({ isWhole }) => isWhole);
+  const backups = await chooseBackups(repository, options);
   const isDamaged = damageTest(await listDamage(root));
   const [search, nowMs] = [new HoldingSearch(signal), Date.now()];
   const unreadable: string[] = [];

@@ -28,8 +28,8 @@ export function toRepository(given: ToRepositoryOptions, run: RunSettings = {}):
           const { checkPackedSink, openPackedSink } = await import('../../repository/packed/write/open-packed-sink.js');
           const settings: PackedSettings = { ...begun, snapshot: await listenOptionsOf(options) };
           if (!options.dryRun) return closingStore(await openPackedSink(store, origin, settings, context), store);
-          await checkPackedSink(store, settings, context);
-          return closingStore(dryRunSink(context, undefined), store);
+          const job = await checkPackedSink(store, origin, settings, context);
+          return closingStore(dryRunSink(context, job === undefined ? {} : { job }), store);
         });
       return slices.pipe(toSink(open, { parallel: lanesOf(options), signal: options.signal }));
     });

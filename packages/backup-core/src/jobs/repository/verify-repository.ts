@@ -3,7 +3,7 @@ import { eventsOf, warnBy } from '../../pipeline/events-of.js';
 import type { JobEvent } from '../../pipeline/events.js';
 import type { CheckedPacks } from '../../repository/packed/check/check-packs.js';
 import type { PackedRepository } from '../../repository/packed/packed-repository.js';
-import { byJob, listBackups, ofJob, type StoredBackup } from '../../repository/packed/stored-backups.js';
+import { byJob, type StoredBackup } from '../../repository/packed/stored-backups.js';
 import { hasCode, usage } from '../../util/errors.js';
 import { parseRate } from '../../util/rate.js';
 import { pause } from '../../util/retry.js';
@@ -11,7 +11,7 @@ import { type Checked, checkOptions, only } from '../options/check.js';
 import { RENAMING, SELECTION } from '../options/groups.js';
 import { VERIFY_REPOSITORY_OPTIONS, type VerifyRepositoryOptions } from '../options/options.js';
 import { verifyBackup } from '../verify.js';
-import { chooseBackup } from './choose-backup.js';
+import { chooseBackups, namesOneBackup } from './choose-backup.js';
 import { usingRepository } from './open-repository.js';
 
 type Options = Checked<VerifyRepositoryOptions>;
@@ -36,8 +36,9 @@ export function verifyRepository(given: VerifyRepositoryOptions): Observable<Job
       Object.keys(only({ ...SELECTION, ...RENAMING }, { ...options })).some((key) => key !== 'timeZone');
     if (sample !== undefined && needsValues)
       throw usage('--sample is for the stored bytes, and does not go with -h or a choice of devices');
-    const isOfOne = needsValues || (options.backup ?? options.asOf) !== undefined;
-    const storedBytes = checkStoredBytes(options, parseSample(sample ?? '100%'), isOfOne);
+    const isOfOne = needsValues || namesOneBackup(options);
+    const choice = needsValues && !namesOneBackup(options) ? { ...options, backup: 'latest' } : options;
+    const storedBytes = checkStoredBytes(choice, parseSample(sample ?? '100%'));
     if (!isOfOne || sample !== undefined) return storedBytes;
     return verifyBackup(options).pipe(
       catchError((error: unknown) => {
@@ -62,7 +63,7 @@ function parseSample(text: string): number {
   throw usage(`--sample ${text} is not a percentage`, 'Write it with its sign, such as 10%.');
 }
 
-function checkStoredBytes(options: Options, sample: number, isOfOne: boolean): Observable<JobEvent | CheckedItem> {
+function checkStoredBytes(options: Options, sample: number): Observable<JobEvent | CheckedItem> {
   return eventsOf(options.signal, (emit, signal) => {
     const context = { signal, warn: warnBy(emit) };
     const startedMs = performance.now();
@@ -84,12 +85,9 @@ function checkStoredBytes(options: Options, sample: number, isOfOne: boolean): O
       if (rate) await pause(1000 * Math.max(0, bytes / rate.perSecond - secondsSoFar()), signal);
     };
     return usingRepository(options, context, async (repository) => {
-      const { root, location } = repository;
-      const backups = isOfOne
-        ? [await chooseBackup(repository, options)]
-        : ofJob(await listBackups(root), options.job, location).filter(({ isWhole }) => isWhole);
+      const backups = await chooseBackups(repository, options);
       if (backups.length === 0)
-        throw usage(`${location} has no finished backup`, '"iotdb-backup status" shows its runs.');
+        throw usage(`${repository.location} has no finished backup`, '"iotdb-backup status" shows its runs.');
       const { checkPacks } = await import('../../repository/packed/check/check-packs.js');
       const checked = await checkPacks(
         repository,

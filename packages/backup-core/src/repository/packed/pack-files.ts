@@ -38,6 +38,8 @@ export class PackFiles {
   /** Of the files that this object has written. */
   writtenBytes: number = 0;
   private readonly opened: Map<string, Promise<StoredPack>> = new Map();
+  /** By file. A file never changes, so its footer holds for as long as a listing names it. */
+  private readonly footers: Map<string, StoredPack> = new Map();
   private listing: Promise<PackListing> | undefined;
 
   constructor(private readonly root: Store) {
@@ -49,7 +51,7 @@ export class PackFiles {
     });
   }
 
-  /** Lists the packs anew, and forgets what was known of them. */
+  /** Lists the packs anew, and forgets which file each is in. */
   list(): Promise<PackListing> {
     this.opened.clear();
     this.listing = collect(this.root.at(PACKS).list()).then(packListingOf);
@@ -139,7 +141,10 @@ export class PackFiles {
     const used = this.listing;
     const file = fileIn(await used);
     try {
-      return await readPackFooter(this.root, file, name);
+      const isListed = (await used)?.has(name.slice(PACKS.length + 1));
+      const pack = (isListed ? this.footers.get(file) : undefined) ?? (await readPackFooter(this.root, file, name));
+      this.footers.set(file, pack);
+      return pack;
     } catch (error) {
       if (!hasCode(error, 'DAMAGED') || (await this.root.size(file)) !== undefined) throw error;
       if (this.listing === used) this.listing = collect(this.root.at(PACKS).list()).then(packListingOf);
@@ -152,6 +157,7 @@ export class PackFiles {
   private async wasTrimmedSince(pack: StoredPack, error: unknown): Promise<boolean> {
     if (!hasCode(error, 'DAMAGED')) return false;
     this.opened.delete(pack.name);
+    this.footers.delete(pack.file);
     return (await this.open(pack.name)).file !== pack.file;
   }
 

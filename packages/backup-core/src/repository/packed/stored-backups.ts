@@ -14,6 +14,30 @@ export interface StoredBackup extends Omit<RecordName, 'shard' | 'run'> {
   readonly isWhole: boolean;
 }
 
+/** The id of the backup that a dry run would have taken. */
+export const NOT_TAKEN = 'not taken';
+
+/** Stands for that backup, so that rules can be applied as if it had just ended. */
+export function backupNotTaken(job: string): StoredBackup {
+  const nowMs = Date.now();
+  const record: RecordName = {
+    id: NOT_TAKEN,
+    job,
+    kind: 'rows',
+    shard: { index: 1, count: 1 },
+    round: 0,
+    sequence: 0,
+    startedMs: nowMs,
+    finishedMs: nowMs,
+    isBroughtIn: false,
+    bytes: 0,
+    addedBytes: 0,
+    hasPoints: true,
+    run: '',
+  };
+  return backupOf([record]);
+}
+
 /** The oldest first, with those that still lack a shard. */
 export async function listBackups(root: Store): Promise<StoredBackup[]> {
   return backupsOf(await listRecords(root));

@@ -243,6 +243,20 @@ test('shards make one backup once all are there, and never with those of another
   await expectHolds({ repo }, farm(2, 5, 3));
 });
 
+test('a shard uses again what the last whole backup stored, however that was cut', async () => {
+  const [repo, batches] = [newFolder(), farm(6, 5)];
+  await backUp(batches, { repo });
+  for (const count of [2, 3, 3, 2]) {
+    for (const index of range(count, 1, 1)) {
+      const own = batches.filter((_, at) => at % count === index - 1);
+      const { unchangedPoints } = await backUp(own, { repo }, { selection: { shard: `${index}/${count}` } });
+      expect([count, index, unchangedPoints]).toEqual([count, index, 5 * own.length]);
+    }
+  }
+  await backUp(batches.slice(0, 1), { repo }, { selection: { shard: '1/4' } });
+  expect(await backUp(batches, { repo })).toMatchObject({ unchangedPoints: 30 });
+});
+
 test('shards that had another now() claim only the times that all of them cover', async () => {
   const repo = newFolder();
   for (const index of [1, 2]) {
@@ -273,11 +287,21 @@ test('a chain of folders is brought in with its own times, once, and a later bac
   expect(await listed(repo)).toHaveLength(3);
 });
 
+test('a folder that is brought in by shards of two counts gives two whole backups', async () => {
+  const [repo, from, batches] = [newFolder(), newFolder(), farm(8, 5)];
+  await exportTo(batches, { folder: from }, { server: SERVER });
+  for (const shard of ['1/2', '1/3', '2/3', '2/2', '3/3']) await finish(backupData({ repo, from, shard }));
+  const backups = await listed(repo);
+  expect(backups.map(({ state }) => state)).toEqual(['good', 'good']);
+  for (const { id } of backups) await expectHolds({ repo, backup: id }, batches);
+});
+
 test('an encrypted folder is not brought into a plain repository', async () => {
   const [repo, from, { encryptTo, identity }] = [newFolder(), newFolder(), newKey()];
   await exportTo(farm(1, 5), { folder: from, encryptTo });
   await backUp(farm(1, 5), { repo });
-  await expect(finish(backupData({ repo, from, identity }))).rejects.toThrow(/not encrypted/);
+  for (const dryRun of [true, false])
+    await expect(finish(backupData({ repo, from, identity, dryRun }))).rejects.toThrow(/not encrypted/);
 });
 
 test('a folder with other files is not made a repository, and a moved one works', async () => {

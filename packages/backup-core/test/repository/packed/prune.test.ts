@@ -7,9 +7,11 @@ import {
   localStore,
   mapBatches,
   pruneRepository,
+  type SummaryEvent,
   toRepository,
   verifyRepository,
 } from '../../../src/index.js';
+import { thenPrune } from '../../../src/jobs/repository/prune.js';
 import { offsetsOf } from '../../../src/model/time-zone.js';
 import { noteFailure } from '../../../src/repository/packed/failures.js';
 import { newRunId } from '../../../src/repository/packed/names.js';
@@ -144,6 +146,50 @@ test('no rule removes a backup while it is read', async () => {
   });
   expect(await rowsOf(fromRepository({ repo, backup: id }).pipe(pruning))).toHaveLength(3);
   expect(await prune({ repo, keepLast: 1 })).toMatchObject({ removedBackups: 1 });
+});
+
+test('a backup that lacks a shard stays for a day, and for as long as its job is at work', async () => {
+  const repo = newFolder();
+  const reasons = async () => (await eventsOf(pruneRepository({ repo, keepLast: 1, dryRun: true })))[0];
+  await backUp(farm(1, 5), { repo }, { selection: { shard: '1/2' } });
+  expect(await reasons()).toMatchObject({ reasons: ['unfinished'] });
+  letPass(2 * DAY);
+  expect(await reasons()).toMatchObject({ reasons: [] });
+  let meanwhile: unknown;
+  const looking = mapBatches(async (batch) => {
+    meanwhile = await reasons();
+    return batch;
+  });
+  const shard = fromBatches(farm(1, 5), { server: SERVER, selection: { shard: '2/2' } });
+  await finish(shard.pipe(looking, toRepository({ repo })));
+  expect(meanwhile).toMatchObject({ reasons: ['unfinished'] });
+});
+
+test('past a hundred backups, every other round frees space', async () => {
+  const repo = newFolder();
+  for (const version of range(102)) await backUp(farm(1, 1, version), { repo });
+  const freed: boolean[] = [];
+  for (const version of range(4, 1, 102)) {
+    const summary = await backUp(farm(1, 1, version), { repo });
+    const [pruned] = await eventsOf(thenPrune({ repo, keepLast: 102 }, summary));
+    expect(pruned).toMatchObject({ removedBackups: 1 });
+    freed.push((pruned as SummaryEvent).freedBytes! > 0);
+  }
+  expect(freed).toEqual([false, true, false, true]);
+});
+
+test('a prune reads the footer of each pack once', async () => {
+  const folder = newFolder();
+  for (const count of [1, 2, 3]) await backUp(farm(count, 5), { repo: folder });
+  const store = localStore(folder);
+  const reads: string[] = [];
+  const repo = withChanges(store, {
+    read: (name, range) => (reads.push(`${name} ${range?.start}`), store.read(name, range)),
+  });
+  await prune({ repo, keepLast: 3 });
+  const ofPacks = reads.filter((read) => read.startsWith('packs/'));
+  expect(ofPacks.length).toBeGreaterThan(3);
+  expect(ofPacks).toEqual([...new Set(ofPacks)]);
 });
 
 test('prune frees what it can on a full disk', async () => {

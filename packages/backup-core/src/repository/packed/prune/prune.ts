@@ -6,9 +6,17 @@ import { noteWhatIsMissing } from '../check/check-packs.js';
 import { damageTest, listDamage } from '../damage-notes.js';
 import { killedRuns, listFailures, noteFailure } from '../failures.js';
 import { isTakenForDead, listLeases, type SeenLease } from '../leases.js';
-import { recordFile } from '../names.js';
+import { NO_JOB, recordFile } from '../names.js';
 import type { PackedRepository } from '../packed-repository.js';
-import { backupWithId, byJob, listBackups, ofJob, type StoredBackup } from '../stored-backups.js';
+import {
+  backupNotTaken,
+  backupWithId,
+  byJob,
+  listBackups,
+  NOT_TAKEN,
+  ofJob,
+  type StoredBackup,
+} from '../stored-backups.js';
 import { clearNotes } from './clear-notes.js';
 import { freeSpace } from './free-space.js';
 import { type KeepReason, reasonsToKeep, type Rules } from './retention.js';
@@ -43,6 +51,7 @@ export async function prune(repository: PackedRepository, request: PruneRequest)
   // A prune is not judged by its clock.
   const leases = (await listLeases(root)).filter(({ kind, hasEnded }) => kind !== 'prune' || hasEnded);
   const backups = await listBackups(root);
+  if (request.after === NOT_TAKEN) backups.push(backupNotTaken(request.job ?? NO_JOB));
   const dead = leases.filter(isTakenForDead);
   const live = leases.filter((lease) => !dead.includes(lease));
   const named = request.ids.map((id) => backupToRemove(ofJob(backups, request.job, root.location), id, root.location));
@@ -56,6 +65,8 @@ export async function prune(repository: PackedRepository, request: PruneRequest)
   const kept = backups.filter((backup) => !removed.has(backup));
   const records = [...removed].flatMap((backup) => backup.records);
   const counts = { removedBackups: removed.size, keptBackups: kept.filter(({ isWhole }) => isWhole).length };
+  // What that backup would use again is unknown, and so is the space.
+  if (request.after === NOT_TAKEN) return { ...counts, freedBytes: 0 };
   if (request.dryRun) {
     const stillNeeded = new Set(kept.flatMap((backup) => backup.records).map(({ run }) => run));
     const wouldRemove = new Set([...records, ...dead].map(({ run }) => run).filter((run) => !stillNeeded.has(run)));

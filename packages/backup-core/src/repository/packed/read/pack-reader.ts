@@ -1,11 +1,12 @@
 import { basename } from 'node:path';
 import { ALL_BYTES } from '../../../stores/byte-ranges.js';
 import { type ByteRange, readAll, type Store, withChanges } from '../../../stores/store.js';
+import { RecentMap } from '../../../util/recent-map.js';
 import { packFile } from '../names.js';
 
 /** The size of an encrypted chunk, and so of the smallest part that a trimmed pack keeps. */
 const WINDOW_BYTES = 64 << 10;
-const KEPT_WINDOWS = 256;
+const KEPT_WINDOWS = 128;
 const INNER_FILE = /^(.+)\/(\d+)-(\d+)\.\w+$/;
 
 /** Where something lies in a pack. */
@@ -27,14 +28,13 @@ export function parseInnerFile(name: string): PackedPlace | undefined {
 
 /** Reads packs, and the server's files inside them. Small neighbours share a request. */
 export function packReader(packs: Store): Store {
-  const windows = new Map<string, Promise<Buffer>>();
+  const windows = new RecentMap<string, Promise<Buffer>>(KEPT_WINDOWS);
   const windowAt = (name: string, start: number): Promise<Buffer> => {
     const key = `${start} ${name}`;
     const window = windows.get(key) ?? readAll(packs, name, { start, end: start + WINDOW_BYTES });
-    windows.delete(key);
+
     windows.set(key, window);
-    const [oldest] = windows.keys();
-    if (windows.size > KEPT_WINDOWS) windows.delete(oldest);
+
     return window;
   };
   async function* readPack(name: string, { start, end }: ByteRange): AsyncGenerator<Buffer> {

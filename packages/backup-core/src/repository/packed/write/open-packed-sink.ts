@@ -29,10 +29,26 @@ const WHOLE: Shard = { index: 1, count: 1 };
 const FIRST_SAVE_MS = 1000;
 const LONGEST_SAVE_MS = 300_000;
 
-/** Makes every check of `openPackedSink`, and writes nothing. */
-export async function checkPackedSink(store: Store, settings: PackedSettings, context: SinkContext): Promise<void> {
-  await PackedRepository.plan(store);
+/** Makes every check of `openPackedSink`, and writes nothing. Gives the id of the job, if there is a repository yet. */
+export async function checkPackedSink(
+  store: Store,
+  origin: Origin,
+  settings: PackedSettings,
+  context: SinkContext,
+): Promise<string | undefined> {
+  await planRepository(store, origin);
   if (settings.snapshot) await prepareSnapshot(context, settings.snapshot);
+  const repository = await PackedRepository.find(store);
+  return repository && subjectOf(origin, (await repository.keys())?.readers ?? '', false).job;
+}
+
+async function planRepository(store: Store, origin: Origin): Promise<PackedRepository> {
+  const repository = await PackedRepository.plan(store);
+  if (!origin.encrypt || repository.isEncrypted) return repository;
+  throw usage(
+    `${origin.label} is encrypted, and ${repository.location} is not`,
+    'Bring it into an encrypted repository.',
+  );
 }
 
 export async function openPackedSink(
@@ -41,12 +57,7 @@ export async function openPackedSink(
   settings: PackedSettings,
   context: SinkContext,
 ): Promise<Sink> {
-  const repository = await PackedRepository.plan(store);
-  if (origin.encrypt && !repository.isEncrypted)
-    throw usage(
-      `${origin.label} is encrypted, and ${repository.location} is not`,
-      'Bring it into an encrypted repository.',
-    );
+  const repository = await planRepository(store, origin);
   const fetchFiles = settings.snapshot && (await prepareSnapshot(context, settings.snapshot));
   await repository.create();
   const { run } = settings;

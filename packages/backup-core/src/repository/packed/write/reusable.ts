@@ -11,6 +11,7 @@ import { isTwin, packFile, type RecordName, runOf, serverOfJob, twinOf } from '.
 import type { PackedRepository } from '../packed-repository.js';
 import { type PackedPlace, parseInnerFile } from '../read/pack-reader.js';
 import { listRecords, readRecord } from '../records.js';
+import { backupsOf, type StoredBackup } from '../stored-backups.js';
 import { UsedBytes, type Uses } from '../uses.js';
 import type { ContentsFiles } from './contents.js';
 import { DigestTable } from './digest-table.js';
@@ -69,18 +70,21 @@ function withoutManyThinPacks(uses: Uses, kind: RecordName['kind']): Uses {
   return Object.fromEntries(Object.entries(uses).filter(([pack]) => !isThin(pack)));
 }
 
-/** For each job and kind of the same server: the record that was written last, of this shard or else of each shard. */
-function basesOf(records: readonly RecordName[], subject: BackupSubject): RecordName[] {
-  const series = new Map<string, RecordName[]>();
-  for (const record of records.toSorted((one, other) => other.sequence - one.sequence))
-    if (serverOfJob(record.job) === serverOfJob(subject.job)) appendTo(series, `${record.job} ${record.kind}`, record);
+/** For each job and kind of the same server: the records that hold the latest rows of this shard. */
+function basesOf(records: readonly RecordName[], { job, shard }: BackupSubject): RecordName[] {
+  const series = new Map<string, StoredBackup[]>();
+  for (const backup of backupsOf(records).sort((one, other) => other.sequence - one.sequence))
+    if (serverOfJob(backup.job) === serverOfJob(job)) appendTo(series, `${backup.job} ${backup.kind}`, backup);
   return [...series.values()].flatMap((latestFirst) => {
-    const { count } = latestFirst[0].shard;
-    const byShard = new Map<number, RecordName>();
-    for (const record of latestFirst)
-      if (record.shard.count === count && !byShard.has(record.shard.index)) byShard.set(record.shard.index, record);
-    const sameShard = count === subject.shard.count ? byShard.get(subject.shard.index) : undefined;
-    return sameShard ? [sameShard] : [...byShard.values()];
+    const bases: RecordName[] = [];
+    for (const { parts, shards, isWhole } of latestFirst) {
+      const isCutAlike = shards === shard.count;
+      const useful = parts.filter((part) => !isCutAlike || part.shard.index === shard.index);
+      bases.push(...useful);
+      // A backup that lacks some shards may lack these rows, so the one before it counts too.
+      if (isWhole || (isCutAlike && useful.length > 0)) break;
+    }
+    return bases;
   });
 }
 
