@@ -131,8 +131,12 @@ export class ShardRun implements PartPlace {
     const previous = latest?.job === job && latest.count === count ? latest : undefined;
     const lower = previous ? (await lateShards(survey, previous, index)).filter((late) => late.index < index) : [];
     // A loop counts upwards, unless this folder has seen otherwise.
+    const areUpwards = lower.every((late, at) => at === 0 || late.endedMs >= lower[at - 1].endedMs);
     const isLoop =
-      previous?.replaces && !previous.isOutOfOrder && lower.every(({ endedMs }) => beganMs - endedMs < TOGETHER_MS);
+      previous &&
+      !previous.isOutOfOrder &&
+      (previous.replaces || areUpwards) &&
+      lower.every(({ endedMs }) => beganMs - endedMs < TOGETHER_MS);
     const run: Run = {
       sequence: (survey.records.sequences.at(0) ?? 0) + 1,
       number: Math.max(Date.now(), survey.highestNumber + 1, (latest?.number ?? 0) + 1),
@@ -250,11 +254,13 @@ export class ShardRun implements PartPlace {
   }
 }
 
-/** The finished shards of a run that began only after the shard `own` had ended. */
+/** The finished shards of a run that began only after the shard `own` had ended, by ascending index. */
 async function lateShards(survey: RunSurvey, run: Run, own: number): Promise<{ index: number; endedMs: number }[]> {
   const allTimes = await survey.allTimes(run);
   const ownEndMs = allTimes.get(own)?.endedMs ?? Infinity;
-  return [...allTimes].flatMap(([index, { beganMs, endedMs }]) =>
-    beganMs > ownEndMs && endedMs !== undefined ? [{ index, endedMs }] : [],
-  );
+  return [...allTimes]
+    .sort(([one], [other]) => one - other)
+    .flatMap(([index, { beganMs, endedMs }]) =>
+      beganMs > ownEndMs && endedMs !== undefined ? [{ index, endedMs }] : [],
+    );
 }
