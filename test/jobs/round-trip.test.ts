@@ -52,6 +52,13 @@ test('everything comes back through copy, and a second copy finds it there', asy
   expect(await copy()).toMatchObject({ verified: true, points, existingPoints: points });
 });
 
+test('everything comes back through files that a copy builds', async () => {
+  await erase(to);
+  const { warnings } = await finish(copyData({ ...source, ...toTarget, all: true, writeAs: 'files' }));
+  expect(warnings.join()).not.toContain('tablets');
+  await expectWhole();
+});
+
 test('without the structure, values, types and alignment still come back', async () => {
   const folder = tempFolder();
   await erase(to);
@@ -193,7 +200,7 @@ test('2.0.1-beta, counting nanoseconds, takes and gives exact times, and nothing
   const near = { include: 'root.**', ignoreFields: 'at', where: 'time < 2100-01-01' };
   await finish(exportData({ ...source, folder: there, include: 'root.**', format: 'snappy' }));
   await expect(finish(importData({ ...loginOf(older), folder: there }))).rejects.toThrow('cannot be held exactly');
-  await finish(importData({ ...loginOf(older), folder: there, ...near }));
+  await finish(importData({ ...loginOf(older), folder: there, ...near, writeAs: 'files' }));
   expect(await lines(nanos, 'select min_time(v) from root.odd.long')).toEqual([String(T0 * 1_000_000n)]);
   await finish(exportData({ ...loginOf(older), folder: back, include: 'root.**', format: 'csv' }));
   await erase(to);

@@ -3,10 +3,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { copyData, importData } from '@tool/backup-core';
 import type { Server } from '../../packages/backup-core/src/iotdb/server.js';
+import { canEncode, ENCODINGS } from '../../packages/backup-core/src/formats/tsfile/encodings/values.js';
 import { loginOf } from '../resilience/support.js';
-import { erase, lines, open, run, write } from '../support/iotdb.js';
+import { contentsOf, erase, lines, open, run, write } from '../support/iotdb.js';
 import { type Iotdb, source, startIotdb } from '../support/servers.js';
-import { backUp, csvOf, finish, rowsOf, T0, valuesOf } from './support.js';
+import { backUp, counting, csvOf, finish, rowsOf, T0, valuesOf } from './support.js';
 
 /** It compacts whatever it can, every second, and is killed again and again. */
 let own: Iotdb;
@@ -14,7 +15,11 @@ let from: Server;
 let to: Server;
 
 beforeAll(async () => {
-  const properties = { compaction_schedule_interval_in_ms: 1000, min_cross_compaction_unseq_file_level: 0 };
+  const properties = {
+    compaction_schedule_interval_in_ms: 1000,
+    min_cross_compaction_unseq_file_level: 0,
+    pipe_enable_memory_checked: false,
+  };
   own = await startIotdb({ heap: '1g', properties });
   [from, to] = [await open(source), await open(own)];
   await erase(from);
@@ -51,6 +56,53 @@ describe('after a flush and a compaction', () => {
     expect(await valuesOf(to, 'root.fine.d.five')).toEqual([1.23456, 2.5, 3.00001]);
     expect(await valuesOf(to, 'root.fine.d.two')).toEqual([0.25, NaN, 1e30]);
     expect(notes).toEqual([expect.stringMatching(/with GORILLA, since RLE would change.*d\.five$/)]);
+  });
+
+  test('built files in each encoding and compressor are as they were restored', async () => {
+    const extremes = {
+      BOOLEAN: [true, false],
+      INT32: [-(2 ** 31), 2 ** 31 - 1, 0],
+      INT64: [-(2n ** 63n), 2n ** 63n - 1n, 2n ** 40n, 3n],
+      FLOAT: [NaN, -0, 1.5, Infinity],
+      DOUBLE: [NaN, -0, 0.1, 5e-324],
+      TEXT: ['', 'é'.repeat(70), 'a'],
+    };
+    const declared = Object.keys(extremes).flatMap((type) =>
+      ENCODINGS.filter((encoding) => canEncode(type, encoding)).flatMap((encoding) =>
+        ['UNCOMPRESSED', 'SNAPPY', 'GZIP', 'LZ4'].map((compressor) => ({
+          name: `${type}_${encoding}_${compressor}`,
+          type,
+          encoding,
+          compressor,
+        })),
+      ),
+    );
+    const types = Object.fromEntries(declared.map(({ name, type }) => [name, type]));
+    // Runs, values that change with each row, and nulls.
+    const rows = rowsOf(700, (row) =>
+      declared.map(({ type }) =>
+        row % 97 === 96 ? null : extremes[type][(row < 100 ? row >> 4 : row) % extremes[type].length],
+      ),
+    );
+    const definitions = declared.map(
+      ({ name, type, encoding, compressor }) => `${name} ${type} encoding=${encoding} compressor=${compressor}`,
+    );
+    await run(
+      from,
+      `create aligned timeseries root.each.lined(${definitions.join()})`,
+      ...definitions.map((each) => `create timeseries root.each.plain.${each}`),
+    );
+    for (const name of ['plain', 'lined']) await write(from, `root.each.${name}`, types, rows, name === 'lined');
+
+    const { login, sent } = await counting(loginOf(own));
+    await finish(importData({ ...login, folder: await backUp({ database: 'root.each' }), writeAs: 'files' }));
+    expect(sent).toEqual({ files: 1, tablets: 0 });
+    const expected = await contentsOf(from, 'root.each');
+    expect(await contentsOf(to, 'root.each')).toEqual(expected);
+    for (const name of ['plain', 'lined'])
+      await write(to, `root.each.${name}`, types, rows.slice(5, 6), name === 'lined');
+    await compact({});
+    expect(await contentsOf(to, 'root.each')).toEqual(expected);
   });
 
   test("the target's own float_precision and default encodings count", async () => {
@@ -137,7 +189,9 @@ describe('a server that is killed', () => {
     await finish(importData({ ...loginOf(own), folder, ...into('imported') }));
     await finish(copyData({ ...source, ...choice, toHost: own.host, toPort: own.port, toPassword: own.password }));
     await finish(importData({ ...loginOf(own), folder, ...into('replaced'), ifExists: 'replace', where: 'time > 0' }));
+    await finish(importData({ ...loginOf(own), folder, ...into('built'), writeAs: 'files' }));
     await killAndStart();
+    expect(await stored('built')).toEqual([String(ROWS), '2']);
     expect([await stored('imported'), await stored('copied'), await stored('replaced')]).toEqual([
       [String(ROWS), '2'],
       [String(ROWS), '2'],

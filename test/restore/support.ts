@@ -5,7 +5,8 @@ import type { Observable } from 'rxjs';
 import type { Server } from '../../packages/backup-core/src/iotdb/server.js';
 import type { Value } from '../../packages/backup-core/src/model/column.js';
 import { finish, newFolder } from '../resilience/support.js';
-import { source, tempFolder } from '../support/servers.js';
+import { type Intercept, intercepting } from '../schema-changes/support.js';
+import { type Login, source, tempFolder } from '../support/servers.js';
 
 export { finish } from '../resilience/support.js';
 
@@ -43,4 +44,17 @@ export async function interruptAfter(name: string, job: (signal: AbortSignal) =>
     if (event.type === 'done' && event.name === name) controller.abort();
   }).catch((error) => error);
   if (ending.code !== 'INTERRUPTED') throw new Error(`the job was not interrupted: ${ending.message}`);
+}
+
+/** A way to the server that counts the files and the requests with tablets which pass. */
+export async function counting(server: Login, intercept: Intercept = () => undefined) {
+  const files = new Set<string>();
+  const sent = { files: 0, tablets: 0 };
+  const login = await intercepting(server, (request) => {
+    const name = /[\da-f-]{36}\.tsfile/.exec(request);
+    if (name) sent.files = files.add(name[0]).size;
+    if (request.includes('insertTablet')) sent.tablets++;
+    return intercept(request);
+  });
+  return { login, sent };
 }

@@ -126,8 +126,9 @@ test('a resumed import puts what was loaded to the conflict rule', async () => {
   expect(await contentsOf(to, 'root.again')).toEqual(await contentsOf(from, 'root.again'));
 });
 
-test('or loads every file again, where some overwrite others', async () => {
+test('and does so too where some files overwrite others', async () => {
   const resume = await changedHalfway('root.late', 'insert into root.late.a(time, v) values (100, 7)');
-  await resume();
+  await expect(resume()).rejects.toThrow('but the server has 9');
+  await resume({ ifExists: 'overwrite' });
   expect(await contentsOf(to, 'root.late')).toEqual(await contentsOf(from, 'root.late'));
 });

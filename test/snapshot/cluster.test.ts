@@ -26,6 +26,12 @@ test('a snapshot goes from one node into three, and back with a leader killed on
   expect(await contentsOf(middle)).toEqual(await contentsOf(first));
   expect(await tablesOf(middle)).toEqual(await tablesOf(first));
 
+  const renamed = ['--database', 'root.plant', '--rename', 'root.plant=root.built', '--write-as', 'files', '--verify'];
+  expect(await succeed('import', ...loginFlags(cluster), '-f', there, ...renamed)).toMatchObject({
+    stderr: expect.not.stringContaining('tablets'),
+  });
+  await run(middle, 'drop database root.built');
+
   await run(
     middle,
     'insert into root.plant.one(time, a) values (4, 44)',

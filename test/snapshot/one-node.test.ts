@@ -1,10 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, statSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import type { Server } from '../../packages/backup-core/src/iotdb/server.js';
+import { flipByte } from '../../packages/backup-core/test/support/exports.js';
 import { command, loginFlags, startCommand, succeed } from '../support/command.js';
 import { contentsOf, erase, lines, open, run, write } from '../support/iotdb.js';
 import { ageCommands, source, startS3, target, tempFolder } from '../support/servers.js';
@@ -84,16 +85,20 @@ describe('a snapshot', () => {
     expect(await lines(to, 'show databases')).toEqual([]);
   });
 
-  test('with a flipped bit is caught by verify, and by import before it writes', async () => {
+  test('with a flipped bit is caught by verify and a dry run, and its file is never loaded', async () => {
     cpSync(at('full'), at('flipped'), { recursive: true });
-    const file = join(at('flipped'), 'server-files', readdirSync(join(at('flipped'), 'server-files'))[0]);
-    writeFileSync(
-      file,
-      readFileSync(file).map((byte, index) => (index === 9 ? byte ^ 1 : byte)),
-    );
-    for (const args of [['verify', '-f', at('flipped')], restore('flipped')])
-      expect((await command(...args)).stderr).toContain(`error: ${file} is damaged`);
+    const folder = join(at('flipped'), 'server-files');
+    const paths = readdirSync(folder).map((name) => join(folder, name));
+    const [file] = paths.sort((one, other) => statSync(other).size - statSync(one).size);
+    flipByte(file, statSync(file).size >> 1);
+    for (const args of [['verify', '-f', at('flipped')], restore('flipped', '--dry-run')])
+      expect((await command(...args)).stderr).toContain(`${file} is damaged`);
     expect(await lines(to, 'show databases')).toEqual([]);
+
+    expect((await command(...restore('flipped', ...BULK))).stderr).toContain(`${file} is damaged`);
+    const counted = 'select count(*) from root.bulk.** group by level = 1';
+    expect(await lines(to, counted)).not.toEqual(await lines(from, counted));
+    await erase(to);
   });
 
   test('is finished by --resume after its import was killed', async () => {

@@ -1,3 +1,3 @@
 @echo off
-node "%~dp0..\dist\main.js" export %*
+node "%~dp0..\dist\bundle\main.cjs" export %*
 exit /b %ERRORLEVEL%

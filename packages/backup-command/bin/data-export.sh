@@ -8,4 +8,4 @@ while [ -h "$script" ]; do
     *) script=$(dirname "$script")/$target ;;
   esac
 done
-exec node "$(dirname "$script")/../dist/main.js" export "$@"
+exec node "$(dirname "$script")/../dist/bundle/main.cjs" export "$@"

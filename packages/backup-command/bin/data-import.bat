@@ -1,3 +1,3 @@
 @echo off
-node "%~dp0..\dist\main.js" import %*
+node "%~dp0..\dist\bundle\main.cjs" import %*
 exit /b %ERRORLEVEL%

@@ -8,4 +8,4 @@ while [ -h "$script" ]; do
     *) script=$(dirname "$script")/$target ;;
   esac
 done
-exec node "$(dirname "$script")/../dist/main.js" import "$@"
+exec node "$(dirname "$script")/../dist/bundle/main.cjs" import "$@"

@@ -1,6 +1,6 @@
 import { closeSync } from 'node:fs';
 import { isatty } from 'node:tty';
-import { setFlagsFromString } from 'node:v8';
+import { steadyHeapGrowth } from './heap.js';
 
 // Node undoes what `nohup` sets up. This comes before the slow imports, since a logout may follow the start at once.
 process.on('SIGHUP', () => undefined);
@@ -8,8 +8,7 @@ process.on('SIGHUP', () => undefined);
 // The SDK would print a notice of its own on Node 20.
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
 
-// On a large machine V8 lets the heap grow to four times what is in use before it collects.
-setFlagsFromString('--heap-growing-percent=30');
+steadyHeapGrowth();
 
 // A reader that leaves, as `head` or a closed terminal does, must not end a backup.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
@@ -23,5 +22,6 @@ process.on('exit', () => {
 const args = process.argv.slice(2);
 // Otherwise `ps` would show a password given with -pw for as long as the job runs.
 process.title = `iotdb-backup ${args.at(0) ?? ''}`;
-const { run } = await import('./run.js');
-process.exitCode = await run(args);
+// Stands if the process runs out of work before the job has ended.
+process.exitCode = 1;
+void import('./run.js').then(async ({ run }) => (process.exitCode = await run(args)));

@@ -8,8 +8,8 @@ import { readPackageJson, thirdPartyDependencies } from './dependencies.js';
 const DIST = join(CHECKOUT, 'dist');
 
 /** The compiler leaves the output of a source that is gone, so only what still has one is copied. */
-function copyBuild(name: string, to: string): void {
-  const folder = join(CHECKOUT, 'packages', name);
+function copyLibrary(to: string): void {
+  const folder = join(CHECKOUT, 'packages', 'backup-core');
   const built = join(folder, 'dist');
   const hasSource = (path: string): boolean =>
     existsSync(join(folder, 'src', relative(built, path).replace(/\.(d\.ts|js)$/, '.ts')));
@@ -23,10 +23,10 @@ if (!isDeepStrictEqual(readPackageJson('.').dependencies, thirdPartyDependencies
 rmSync(DIST, { recursive: true, force: true });
 
 const core = join(DIST, 'node_modules', '@tool', 'backup-core');
-copyBuild('backup-core', core);
+copyLibrary(core);
 cpSync(join(CHECKOUT, 'packages', 'backup-core', 'package.json'), join(core, 'package.json'));
 // An entry in `exports` may not lead into node_modules.
 for (const file of ['core.js', 'core.d.ts']) writeFileSync(join(DIST, file), "export * from '@tool/backup-core';\n");
 
-copyBuild('backup-command', join(DIST, 'command'));
-cpSync(join(CHECKOUT, 'packages', 'backup-command', 'bin'), join(DIST, 'command', 'bin'), { recursive: true });
+for (const folder of ['bin', join('dist', 'bundle')])
+  cpSync(join(CHECKOUT, 'packages', 'backup-command', folder), join(DIST, 'command', folder), { recursive: true });

@@ -4,8 +4,14 @@ import { CHECKOUT } from '../checkout.js';
 
 type Dependencies = Record<string, string>;
 
-export function readPackageJson(folder: string): { dependencies?: Dependencies } {
-  return JSON.parse(readFileSync(join(CHECKOUT, folder, 'package.json'), 'utf8')) as { dependencies?: Dependencies };
+interface PackageJson {
+  readonly name: string;
+  readonly license: string;
+  readonly dependencies?: Dependencies;
+}
+
+export function readPackageJson(folder: string): PackageJson {
+  return JSON.parse(readFileSync(join(CHECKOUT, folder, 'package.json'), 'utf8')) as PackageJson;
 }
 
 /** What the two packages need from others. npm reads only the root's list, and does so before any script has run. */

@@ -1,4 +1,5 @@
 import { bytesOf } from '../model/column.js';
+import { once } from '../util/async.js';
 import { type BackupError, damaged } from '../util/errors.js';
 import { LIMITS } from '../util/limits.js';
 import { measureLz4, measureSnappy } from './lz-streams.js';
@@ -19,33 +20,22 @@ export interface Codec extends ReadOnlyCodec {
 }
 
 const GZIP_LEVEL = 4;
-const GZIP_CHUNK_BYTES = 64 * 1024;
+const GZIP_CHUNK_BYTES = 1 << 20;
 const LZ4_HASHES = 1 << 16;
 /** lz4js starts a match as late as 10 bytes from the end, where the format demands 12. */
 const LZ4_HELD_BACK = 2;
 
-/** One gzip member. Packing is the costly direction, so it is left to native code. */
+/** One gzip member. Native code takes under a third of pako's time, both ways. */
 export const gzipCodec: Codec = {
   loadPack: once(async (): Promise<Pack> => {
     const { gzipSync } = await import('node:zlib');
     return (plain) => gzipSync(plain, { level: GZIP_LEVEL });
   }),
   loadUnpack: once(async (): Promise<Unpack> => {
-    const { Inflate } = await import('pako');
-    return (packed, plainLength) => {
-      checkLimit(plainLength);
-      const inflater = new Inflate({ windowBits: 31, chunkSize: Math.min(plainLength + 64, GZIP_CHUNK_BYTES) });
-      const chunks: Uint8Array[] = [];
-      let length = 0;
-      inflater.onData = (chunk) => {
-        length += chunk.length;
-        if (length > plainLength) throw broken('gzip', plainLength);
-        chunks.push(chunk);
-      };
-      inflater.push(packed, true);
-      if (inflater.err !== 0 || !inflater.ended || length !== plainLength) throw broken('gzip', plainLength);
-      return Buffer.concat(chunks);
-    };
+    const { gunzipSync } = await import('node:zlib');
+    return toExactLength('gzip', (packed, most) =>
+      gunzipSync(packed, { maxOutputLength: most + 1, chunkSize: Math.min(most + 64, GZIP_CHUNK_BYTES) }),
+    );
   }),
 };
 
@@ -134,16 +124,16 @@ function toExactLength(codec: string, unpackAtMost: (packed: Uint8Array, most: n
   };
 }
 
+/** An LZ4 block that repeats nothing. */
+export function asLz4Literals(plain: Uint8Array): Uint8Array {
+  return endWithLiterals(Buffer.allocUnsafe(plain.length + Math.ceil(plain.length / 255) + 2), 0, plain);
+}
+
 function endWithLiterals(packed: Buffer, at: number, literals: Uint8Array): Uint8Array {
   packed[at++] = Math.min(literals.length, 15) << 4;
   for (let rest = literals.length - 15; rest >= 0; rest -= 255) packed[at++] = Math.min(rest, 255);
   packed.set(literals, at);
   return packed.subarray(0, at + literals.length);
-}
-
-function once<T>(load: () => Promise<T>): () => Promise<T> {
-  let loaded: Promise<T> | undefined;
-  return () => (loaded ??= load());
 }
 
 function checkLimit(plainLength: number): void {

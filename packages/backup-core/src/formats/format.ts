@@ -1,7 +1,6 @@
 import type { Batch } from '../model/batch.js';
 import type { Entity } from '../model/entity.js';
 import type { Precision } from '../model/precision.js';
-import type { RandomAccessFile } from '../stores/random-access.js';
 
 export interface CsvDialect {
   readonly delimiter?: string;
@@ -36,10 +35,8 @@ export interface StoredBlock {
   /** With the columns that the block was encoded from. */
   readonly entity: Entity;
   readonly rows: number;
-  /** Where the block starts in `file`. */
+  /** Where the block starts in its file, for messages. */
   readonly offset: number;
-  /** For a format whose blocks need the footer. The same object for all blocks of a file, so fit to key a WeakMap. */
-  readonly file: RandomAccessFile;
 }
 
 /** What a job may do with a format. No code outside `formats/` goes by a format's name. */

@@ -20,11 +20,13 @@ export async function countServerPoints(
   server: Server,
   entities: readonly Entity[],
   { times, tags }: Pick<Selection, 'times' | 'tags'> = { times: ALL_TIME, tags: [] },
+  signal: AbortSignal = server.signal,
 ): Promise<Map<string, number>> {
   const { precision } = server.properties;
   const census = new Map(entities.map(({ name }) => [name, 0]));
   await inLanes(queriesOf(entities.filter((entity) => entity.kind === 'device')), LANES, async ({ sql, devices }) => {
     for (const term of termsOf(times, precision)) {
+      signal.throwIfAborted();
       const where = whereClause(treeTimeCondition(term.times, precision));
       const counts = await server.run((session) => countsOf(session.query(sql + where)));
       for (const { name, columns } of devices) {
@@ -35,6 +37,7 @@ export async function countServerPoints(
   });
   await inLanes(entities, LANES, async (entity) => {
     if (entity.kind !== 'table') return;
+    signal.throwIfAborted();
     const chosen = tags.map(([column, value]) => filterOn(entity, column, value));
     census.set(entity.name, await countTablePoints(server, entity, times, chosen));
   });

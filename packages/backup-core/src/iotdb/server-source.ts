@@ -6,12 +6,14 @@ import type { Origin, Source } from '../pipeline/source.js';
 import { type Task, type TaskSource, withSlices } from '../pipeline/tasks.js';
 import type { Selection } from '../selection/selection.js';
 import { awaitedLater } from '../util/async.js';
+import { sumOf } from '../util/collections.js';
 import { BackupError, hasCode, someOf } from '../util/errors.js';
 import { pause } from '../util/retry.js';
 import { type Warning, warnOfEach } from '../util/warnings.js';
 import { fitCatalog, isBehind } from './catalog/fit-catalog.js';
 import { readCatalog } from './catalog/read-catalog.js';
 import { missingPrivileges } from './catalog/visibility.js';
+import { countServerPoints } from './count-points.js';
 import { EntityReader } from './entity-reader.js';
 import { measureTimes } from './extents.js';
 import { listEntities } from './list-entities.js';
@@ -79,7 +81,8 @@ export async function openServerSource(
   };
   const reader = new EntityReader(server, selection, options.parallel);
   const closed = new AbortController();
-  if (entities.length <= MOST_ENTITIES_COUNTED) void awaitedLater(countPoints(reader, entities, origin, closed.signal));
+  if (entities.length <= MOST_ENTITIES_COUNTED)
+    void awaitedLater(countPoints(server, selection, entities, origin, closed.signal));
   const snapshot = new LiveSnapshot(server, selection, origin);
   return withSlices<ServerTask>({
     origin,
@@ -145,17 +148,16 @@ async function retryingAfterDrops<T>(list: () => Promise<T>): Promise<T> {
 }
 
 async function countPoints(
-  reader: EntityReader,
+  server: Server,
+  selection: Selection,
   entities: readonly Entity[],
   origin: Origin,
   signal: AbortSignal,
 ): Promise<void> {
   await pause(COUNT_AFTER_MS, signal);
   if (origin.totals.points !== undefined) return;
-  let points = 0;
-  for (const entity of entities) {
-    signal.throwIfAborted();
-    points += await reader.count(entity);
-  }
-  origin.totals.points = points;
+  origin.totals.points = sumOf(
+    (await countServerPoints(server, entities, selection, signal)).values(),
+    (points) => points,
+  );
 }

@@ -119,7 +119,7 @@ async function openSink(
     const openRowSink = (own: SinkContext, leftovers?: Leftovers): Sink =>
       new ServerSink(plan, own, checkpoint, errorOutput, leftovers);
     // A replacement finds what to remove by the rows, so it must be given them all.
-    const files = plan.replacement ? undefined : context.shortcut?.files;
+    const files = plan.replacement || plan.writeAs === 'tablets' ? undefined : context.shortcut?.files;
     if (files?.kind !== 'stored' || files.databases.length === 0) return openRowSink(context);
     const { FileLoadingSink } = await import('../iotdb/restore/files/file-loading-sink.js');
     return new FileLoadingSink({ plan, files, checkpoint, lanes: lanesOf(options), openRowSink }, context);

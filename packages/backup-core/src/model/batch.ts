@@ -1,5 +1,15 @@
+import { sumOf } from '../util/collections.js';
 import { concatColumns, emptyRows, rowsWhere, sliceColumn, takeRows } from './column-rows.js';
-import { type Column, columnBytes, type Int32Column, type Int64Column, nullColumn, nullCount } from './column.js';
+import {
+  type Column,
+  columnBytes,
+  type Int32Column,
+  type Int64Column,
+  hasValues,
+  isNullColumn,
+  nullColumnsOf,
+  nullCount,
+} from './column.js';
 import type { Entity } from './entity.js';
 
 /** Some rows of one entity. Everything that the tool moves has this shape. */
@@ -36,9 +46,14 @@ export function sliceBatch(batch: Batch, start: number, end: number = batch.time
   return {
     entity,
     times: times.subarray(start, end),
-    columns: columns.map((column) => sliceColumn(column, start, end)),
+    columns: sliceColumns(columns, start, end),
     readFrom: readFrom && { file: readFrom.file, lines: readFrom.lines.subarray(start, end) },
   };
+}
+
+function sliceColumns(columns: readonly Column[], start: number, end: number): Column[] {
+  const nullOf = nullColumnsOf(end - start);
+  return columns.map((column) => (isNullColumn(column) ? nullOf(column.type) : sliceColumn(column, start, end)));
 }
 
 /** The listed rows, in the order given. */
@@ -55,10 +70,14 @@ export function takeBatchRows({ entity, times, columns, readFrom }: Batch, rows:
 export function concatBatches(batches: readonly Batch[]): Batch {
   const [first] = batches;
   if (batches.length === 1) return first;
+  const nullOf = nullColumnsOf(sumOf(batches, ({ times }) => times.length));
   return {
     entity: first.entity,
     times: (concatColumns(batches.map((batch) => timeColumn(batch.times))) as Int64Column).values,
-    columns: first.columns.map((_, index) => concatColumns(batches.map((batch) => batch.columns[index]))),
+    columns: first.columns.map(({ type }, index) => {
+      const pieces = batches.map((batch) => batch.columns[index]);
+      return pieces.some(hasValues) ? concatColumns(pieces) : nullOf(type);
+    }),
     readFrom: joinLines(batches),
   };
 }
@@ -77,9 +96,10 @@ export function projectBatch(batch: Batch, entity: Entity): Batch {
   const held = batch.entity.columns;
   if (held === entity.columns) return { ...batch, entity };
   const byName = new Map(held.map((column, index) => [column.name, batch.columns[index]]));
+  const nullOf = nullColumnsOf(batch.times.length);
   const columns = entity.columns.map(({ name, type }) => {
     const column = byName.get(name);
-    return column?.type === type ? column : nullColumn(type, batch.times.length);
+    return column?.type === type ? column : nullOf(type);
   });
   return { ...batch, entity, columns };
 }

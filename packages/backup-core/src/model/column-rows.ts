@@ -1,7 +1,11 @@
 import { copyBytes } from '../util/bytes.js';
+import { sumOf } from '../util/collections.js';
 import {
   bytesAt,
   type BytesColumn,
+  bytesOf,
+  isNullColumn,
+  nullCount,
   type Column,
   type FixedColumn,
   fixedColumn,
@@ -11,22 +15,60 @@ import {
   widthOf,
   wordsOf,
 } from './column.js';
+import { SPARSE_CELLS, type SparseCells } from './sparse-cells.js';
+import { sparseColumn } from './spread-column.js';
 
 /** In a list of rows to take: a null. */
 export const NO_ROW = -1;
 
 /** Rows `start` up to `end`, sharing memory. */
 export function sliceColumn(column: Column, start: number, end: number): Column {
+  const cells = SPARSE_CELLS.get(column);
+  if (cells) return sparseColumn(sliceCells(cells, start, end));
   const nulls = column.nulls?.subarray(start, end);
   return isBytesColumn(column)
     ? { type: column.type, offsets: column.offsets.subarray(start, end + 1), bytes: column.bytes, nulls }
     : ({ type: column.type, values: column.values.subarray(start, end), nulls } as FixedColumn);
 }
 
+function sliceCells({ places, filled }: SparseCells, start: number, end: number): SparseCells {
+  const [from, to] = [start, end].map((row) => countBelow(places, row));
+  return {
+    rows: end - start,
+    places: places.subarray(from, to).map((row) => row - start),
+    filled: sliceColumn(filled, from, to),
+  };
+}
+
+/** How many of the rows `start` up to `end` have a value. */
+export function valuesBetween(column: Column, start: number, end: number): number {
+  const cells = SPARSE_CELLS.get(column);
+  if (cells) return countBelow(cells.places, end) - countBelow(cells.places, start);
+  return end - start - nullCount(sliceColumn(column, start, end));
+}
+
+/** The size of the texts in those rows. */
+export function bytesBetween(column: BytesColumn, start: number, end: number): number {
+  const cells = SPARSE_CELLS.get(column);
+  if (!cells) return column.offsets[end] - column.offsets[start];
+  return bytesBetween(cells.filled as BytesColumn, countBelow(cells.places, start), countBelow(cells.places, end));
+}
+
+function countBelow(ascending: Int32Array, limit: number): number {
+  let [low, high] = [0, ascending.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (ascending[middle] < limit) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
 /** One or more columns of one type, end to end. */
 export function concatColumns(pieces: readonly Column[]): Column {
   const [first] = pieces;
   if (pieces.length === 1) return first;
+  if (pieces.some((piece) => SPARSE_CELLS.has(piece))) return sparseColumn(concatCells(pieces.map(cellsOf)));
   const rows = pieces.reduce((sum, piece) => sum + rowsOf(piece), 0);
   const nulls = pieces.some((piece) => piece.nulls) ? new Uint8Array(rows) : undefined;
   let row = 0;
@@ -44,6 +86,16 @@ export function concatColumns(pieces: readonly Column[]): Column {
     row += values.length;
   }
   return joined;
+}
+
+function concatCells(pieces: readonly SparseCells[]): SparseCells {
+  const places = new Int32Array(sumOf(pieces, (piece) => piece.places.length));
+  let [rows, count] = [0, 0];
+  for (const piece of pieces) {
+    for (const row of piece.places) places[count++] = rows + row;
+    rows += piece.rows;
+  }
+  return { rows, places, filled: concatColumns(pieces.map(({ filled }) => filled)) };
 }
 
 function concatBytes(pieces: readonly BytesColumn[], rows: number): Pick<BytesColumn, 'offsets' | 'bytes'> {
@@ -93,6 +145,31 @@ function takeBytes(column: BytesColumn, rows: Int32Array): Pick<BytesColumn, 'of
   return { offsets, bytes };
 }
 
+/** Below one value in so many rows, a native search finds them faster than a loop. */
+const SEARCH_PAYS = 32;
+
+/** Any column by its values alone. */
+export function cellsOf(column: Column): SparseCells {
+  const known = SPARSE_CELLS.get(column);
+  if (known) return known;
+  const places = filledRows(column);
+  return { rows: rowsOf(column), places, filled: takeRows(column, places) };
+}
+
+/** The rows that have a value. */
+export function filledRows(column: Column): Int32Array {
+  const known = SPARSE_CELLS.get(column);
+  if (known) return known.places;
+  const length = rowsOf(column);
+  const rows = new Int32Array(length - nullCount(column));
+  const { nulls } = column;
+  if (nulls && rows.length * SEARCH_PAYS < length) {
+    const flags = bytesOf(nulls);
+    for (let count = 0, row = -1; count < rows.length; count++) rows[count] = row = flags.indexOf(0, row + 1);
+  } else for (let row = 0, count = 0; row < length; row++) if (!nulls?.[row]) rows[count++] = row;
+  return rows;
+}
+
 /** A column's first cell, in every row. */
 export function repeatCell(column: Column, rows: number): Column {
   if (column.nulls?.[0]) return nullColumn(column.type, rows);
@@ -114,9 +191,7 @@ export function rowsWhere(rows: number, keep: (row: number) => boolean): Int32Ar
 /** The rows in which no column has a value. */
 export function emptyRows(columns: readonly Column[], rows: number): Int32Array {
   const empty = new Uint8Array(rows).fill(1);
-  for (const { nulls } of columns) {
-    if (!nulls) return new Int32Array(0);
-    for (let row = 0; row < rows; row++) empty[row] &= nulls[row];
-  }
+  if (columns.some((column) => nullCount(column) === 0)) return new Int32Array(0);
+  for (const column of columns) if (!isNullColumn(column)) for (const row of filledRows(column)) empty[row] = 0;
   return rowsWhere(rows, (row) => empty[row] === 1);
 }

@@ -1,4 +1,5 @@
 import { type BytesType, type DataType, type FixedType, isBytesType } from './data-type.js';
+import { SPARSE_CELLS } from './sparse-cells.js';
 
 interface Nullable {
   /** One byte a row, 1 where the row is null. Absent when no row is. A null row's slot is zero, or empty. */
@@ -72,11 +73,26 @@ export function fixedColumn(type: FixedType, rows: number, nulls?: Uint8Array): 
   return { type, values: new ARRAYS[type](rows), nulls } as FixedColumn;
 }
 
+/** The memory of the nulls that `nullColumn` has made, by which such a column and its slices are known at once. */
+const ONLY_NULLS = new WeakSet<ArrayBufferLike>();
+
 export function nullColumn(type: DataType, rows: number): Column {
-  const nulls = new Uint8Array(rows).fill(1);
+  const nulls = new Uint8Array(new ArrayBuffer(rows)).fill(1);
+  ONLY_NULLS.add(nulls.buffer);
   return isBytesType(type)
     ? { type, offsets: new Uint32Array(rows + 1), bytes: new Uint8Array(0), nulls }
     : fixedColumn(type, rows, nulls);
+}
+
+/** Makes the null columns of one batch, which share their memory. Most columns of a sparse device are such. */
+export function nullColumnsOf(rows: number): (type: DataType) => Column {
+  const made: Partial<Record<DataType, Column>> = {};
+  return (type) => (made[type] ??= nullColumn(type, rows));
+}
+
+/** Whether `nullColumn` made it. Another may still be all null. */
+export function isNullColumn(column: Column): boolean {
+  return !SPARSE_CELLS.has(column) && column.nulls !== undefined && ONLY_NULLS.has(column.nulls.buffer);
 }
 
 /** The same memory as a Buffer. */
@@ -90,16 +106,37 @@ export function wordsOf(view: Int32Array | BigInt64Array | Float32Array | Float6
 }
 
 export function rowsOf(column: Column): number {
-  return isBytesColumn(column) ? column.offsets.length - 1 : column.values.length;
+  return SPARSE_CELLS.get(column)?.rows ?? (isBytesColumn(column) ? column.offsets.length - 1 : column.values.length);
 }
 
-export function nullCount({ nulls }: Column): number {
-  let count = 0;
-  if (nulls) for (let row = 0; row < nulls.length; row++) count += nulls[row];
+export function nullCount(column: Column): number {
+  const cells = SPARSE_CELLS.get(column);
+  if (cells) return cells.rows - cells.places.length;
+  const { nulls } = column;
+  if (!nulls) return 0;
+  if (isNullColumn(column)) return nulls.length;
+  // Four flags at a time: the product adds them up in its highest byte.
+  const view = new DataView(nulls.buffer, nulls.byteOffset, nulls.length);
+  let [count, row] = [0, 0];
+  for (; row + 4 <= nulls.length; row += 4) count += Math.imul(view.getInt32(row, true), 0x01010101) >>> 24;
+  for (; row < nulls.length; row++) count += nulls[row];
   return count;
 }
 
+export function hasValues(column: Column): boolean {
+  const cells = SPARSE_CELLS.get(column);
+  if (cells) return cells.places.length > 0;
+  return !column.nulls || (!isNullColumn(column) && bytesOf(column.nulls).includes(0));
+}
+
+/** With a slot for each null. */
 export function columnBytes(column: Column): number {
+  const cells = SPARSE_CELLS.get(column);
+  if (cells)
+    return (
+      columnBytes(cells.filled) +
+      (cells.rows - cells.places.length) * (isBytesColumn(column) ? 4 : widthOf(column.type))
+    );
   if (!isBytesColumn(column)) return column.values.byteLength;
   const { offsets } = column;
   return offsets.byteLength - 4 + offsets[offsets.length - 1] - offsets[0];

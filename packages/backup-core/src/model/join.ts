@@ -1,10 +1,13 @@
 import { allDone } from '../util/async.js';
-import type { Batch } from './batch.js';
-import { NO_ROW, takeRows } from './column-rows.js';
-import { bytesOf, type Column, nullColumn, wordsOf } from './column.js';
+import { type Batch, countPoints } from './batch.js';
+import { cellsOf, NO_ROW, takeRows } from './column-rows.js';
+import { bytesOf, type Column, hasValues, nullColumnsOf, nullCount, wordsOf } from './column.js';
+import type { DataType } from './data-type.js';
 import type { Entity } from './entity.js';
 import { compareTimes } from './row-key.js';
 import { RowQueue } from './row-queue.js';
+import { isSparse, MOST_SPARSE_CELLS, NARROW_COLUMNS } from './sparse-cells.js';
+import { sparseColumn, spreadColumn } from './spread-column.js';
 import { earlier } from './time-set.js';
 
 const CELLS_AT_ONCE = 1 << 20;
@@ -18,7 +21,9 @@ export interface ColumnStream {
 /** Puts streams side by side as rows of `entity`, whose columns are theirs in order. Holds one batch of each. */
 export async function* joinByTime(entity: Entity, streams: readonly ColumnStream[]): AsyncGenerator<Batch> {
   const sides = streams.map((stream) => ({ ...stream, queue: new RowQueue(), hasEnded: false }));
-  const mostRows = Math.max(1, Math.floor(CELLS_AT_ONCE / entity.columns.length));
+  const width = entity.columns.length;
+  let mostRows = Math.max(1, Math.floor(CELLS_AT_ONCE / width));
+  let rowsEach = mostRows;
   try {
     for (;;) {
       const dry = sides.filter((side) => side.queue.rows === 0 && !side.hasEnded);
@@ -31,20 +36,56 @@ export async function* joinByTime(entity: Entity, streams: readonly ColumnStream
       );
       const live = sides.map((side) => side.queue).filter((queue) => queue.rows > 0);
       if (live.length === 0) return;
-      const known = live.map((queue) => queue.timeAt(Math.min(queue.rows, mostRows) - 1)).reduce(earlier);
+      const known = live.map((queue) => queue.timeAt(Math.min(queue.rows, rowsEach) - 1)).reduce(earlier);
       const heads = live.map((queue) => queue.locate(0)[0].times.subarray(0, queue.countThrough(known)));
-      const times = heads.reduce((united, own) => uniteTimes(united, own, mostRows));
+      const times = uniteAll(heads, mostRows);
+      // The fewer times the streams share, the fewer rows of each make a batch.
+      const isOverfull = times.length === mostRows && times[mostRows - 1] < known;
+      rowsEach = isOverfull ? Math.ceil(rowsEach / 2) : Math.min(mostRows, rowsEach + Math.ceil(rowsEach / 4));
+      const nullOf = nullColumnsOf(times.length);
       const columns = sides.flatMap(({ queue, entity: own }) => {
         const rows = queue.countThrough(times[times.length - 1]);
-        return rows > 0
-          ? columnsAt(queue.take(rows), times)
-          : own.columns.map(({ type }) => nullColumn(type, times.length));
+        if (rows === 0) return own.columns.map(({ type }) => nullOf(type));
+        return spreadOver(queue.take(rows), times, nullOf, width > NARROW_COLUMNS);
       });
-      yield { entity, times, columns };
+      const batch = { entity, times, columns };
+      const isLazy = width > NARROW_COLUMNS && isSparse(countPoints(batch), times.length * width);
+      mostRows = Math.max(1, Math.floor((isLazy ? MOST_SPARSE_CELLS : CELLS_AT_ONCE) / width));
+      yield batch;
     }
   } finally {
     for (const { batches } of streams) await batches.return?.();
   }
+}
+
+/** By halves, so that a time is merged only a few times however many streams there are. */
+function uniteAll(lists: readonly BigInt64Array[], most: number): BigInt64Array {
+  if (lists.length === 1) return lists[0];
+  const half = lists.length >> 1;
+  return uniteTimes(uniteAll(lists.slice(0, half), most), uniteAll(lists.slice(half), most), most);
+}
+
+/** As `columnsAt`, where `times` include all of the batch's. */
+function spreadOver(
+  batch: Batch,
+  times: BigInt64Array,
+  nullOf: (type: DataType) => Column,
+  isWide: boolean,
+): readonly Column[] {
+  if (batch.times.length === times.length) return batch.columns;
+  const [own, all] = [wordsOf(batch.times), wordsOf(times)];
+  const places = new Int32Array(batch.times.length);
+  for (let row = 0, place = 0; row < places.length; row++, place++) {
+    while (compareTimes(all, place, own, row) < 0) place++;
+    places[row] = place;
+  }
+  return batch.columns.map((column) => {
+    if (!hasValues(column)) return nullOf(column.type);
+    if (!isWide || !isSparse(places.length - nullCount(column), times.length))
+      return spreadColumn(column, places, times.length);
+    const { filled, places: own } = cellsOf(column);
+    return sparseColumn({ rows: times.length, filled, places: own.map((row) => places[row]) });
+  });
 }
 
 function startsWith(times: BigInt64Array, start: BigInt64Array): boolean {

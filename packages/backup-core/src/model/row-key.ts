@@ -61,9 +61,17 @@ export function rangeOf(times: BigInt64Array): TimeRange {
 export function deviceStarts(batch: Batch): Int32Array {
   const rows = batch.times.length;
   if (batch.entity.kind === 'device') return Int32Array.of(0, rows);
+  return runStarts(
+    tagIndexes(batch.entity).map((index) => batch.columns[index] as BytesColumn),
+    rows,
+  );
+}
+
+/** The first row of each run of rows that are equal in these columns, and then the number of rows. */
+export function runStarts(columns: readonly BytesColumn[], rows: number): Int32Array {
   const isStart = new Uint8Array(rows + 1);
   isStart[0] = isStart[rows] = 1;
-  for (const index of tagIndexes(batch.entity)) markChanges(batch.columns[index] as BytesColumn, rows, isStart);
+  for (const column of columns) markChanges(column, rows, isStart);
   return rowsWhere(rows + 1, (row) => isStart[row] === 1);
 }
 

@@ -1,4 +1,7 @@
+import { sumOf } from '../util/collections.js';
 import { type Batch, concatBatches, lowerBound, sliceBatch } from './batch.js';
+import { bytesBetween, valuesBetween } from './column-rows.js';
+
 import { isBytesColumn } from './column.js';
 
 /** Rows of one entity that wait to be taken from the front, in other portions than they came in. */
@@ -29,11 +32,15 @@ export class RowQueue {
     return this.sum(start, end, ({ times }, from, to) => lowerBound(times, time + 1n, from, to) - from);
   }
 
+  points(start: number, end: number): number {
+    return this.sum(start, end, ({ columns }, from, to) => sumOf(columns, (column) => valuesBetween(column, from, to)));
+  }
+
   /** The size of the texts and blobs in these rows. */
   textBytes(start: number, end: number): number {
     return this.sum(start, end, ({ columns }, from, to) => {
       let bytes = 0;
-      for (const column of columns) if (isBytesColumn(column)) bytes += column.offsets[to] - column.offsets[from];
+      for (const column of columns) if (isBytesColumn(column)) bytes += bytesBetween(column, from, to);
       return bytes;
     });
   }

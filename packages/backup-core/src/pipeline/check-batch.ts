@@ -1,8 +1,9 @@
 import type { Batch } from '../model/batch.js';
 import { NO_ROW, takeRows } from '../model/column-rows.js';
-import { type BytesColumn, type Column, fixedColumn, isBytesColumn, wordsOf } from '../model/column.js';
+import { type BytesColumn, type Column, fixedColumn, isBytesColumn, isNullColumn, wordsOf } from '../model/column.js';
 import { DATA_TYPES, isBytesType } from '../model/data-type.js';
 import type { ColumnSchema, Entity } from '../model/entity.js';
+import { SPARSE_CELLS } from '../model/sparse-cells.js';
 import { type BackupError, damaged } from '../util/errors.js';
 
 /** Arrays go by the name of their class, since `instanceof` fails for one from another realm. */
@@ -28,11 +29,18 @@ export function checkBatch(batch: Batch, entity: Entity): Batch | undefined {
     throw badBatch(entity, `a batch declares ${spellColumns(batch.entity)}, and its slice ${spellColumns(entity)}`);
   if (batch.columns.length !== entity.columns.length)
     throw badBatch(entity, `a batch has ${batch.columns.length} columns, not the ${spellCount(entity)}`);
+  // The null columns of a batch are mostly one object.
+  let soundNulls: Column | undefined;
   const columns = entity.columns.map((schema, index) => {
     const column = batch.columns[index];
+    if (soundNulls && column === soundNulls && column.type === schema.type) return column;
+    // Only the tool makes these, and a look at its arrays would make them too.
+    if (SPARSE_CELLS.get(column)?.rows === rows && column.type === schema.type) return column;
     const fault = faultOf(column, schema, rows);
     if (fault !== undefined) throw badBatch(entity, `the column ${schema.name} ${fault}`);
-    return hasFilledNull(column) ? withEmptyNulls(column, rows) : column;
+    if (hasFilledNull(column)) return withEmptyNulls(column, rows);
+    if (isNullColumn(column)) soundNulls = column;
+    return column;
   });
   const checked: Batch = { entity, times, columns };
   return readFrom?.lines.length === rows ? { ...checked, readFrom } : checked;
@@ -54,6 +62,8 @@ function classOf(array: unknown): string {
 function faultOf(column: Column | undefined, { type }: ColumnSchema, rows: number): string | undefined {
   if (!column) return 'is missing from a batch';
   if (column.type !== type) return `is declared ${type}, and a batch has it as ${column.type}`;
+  if (isNullColumn(column) && column.nulls?.includes(0))
+    return 'was changed in place, though it shares its arrays with the other columns that have no value';
   if (column.nulls) {
     const fault = arrayFault('nulls', column.nulls, 'Uint8Array', rows, rows) ?? flagFault('nulls', column.nulls);
     if (fault !== undefined) return fault;

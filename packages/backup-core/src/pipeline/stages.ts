@@ -1,4 +1,5 @@
 import { map, type MonoTypeOperatorFunction } from 'rxjs';
+import { ownColumn } from '../model/spread-column.js';
 import type { Batch } from '../model/batch.js';
 import { type RowKey, type Start, startingAt } from '../model/row-key.js';
 import type { Origin, Read, ReadRequest, Slice } from './source.js';
@@ -15,7 +16,9 @@ export function mapBatches(change: (batch: Batch) => Batch | undefined | Promise
     // A source may give what it was told to skip.
     const skipped = new Set(slice.entities.filter((_, index) => request.starts?.[index] === 'skip'));
     for await (const batch of slice.read(request)) {
-      const changed = skipped.has(batch.entity) ? undefined : await change(batch);
+      if (skipped.has(batch.entity)) continue;
+      const changed = await change({ ...batch, columns: batch.columns.map(ownColumn) });
+
       if (changed && changed.times.length > 0) yield changed;
     }
   }

@@ -1,4 +1,3 @@
-import { Ajv } from 'ajv';
 import { type Checked, checkOptions } from '../jobs/options/check.js';
 import type { OptionTable } from '../jobs/options/define.js';
 import { MOST_SHARDS } from '../jobs/options/groups.js';
@@ -9,6 +8,7 @@ import { decryptMessage, encryptMessage } from '../stores/age/messages.js';
 import { type Identity, parseRecipient } from '../stores/age/x25519.js';
 import { type ErrorCode, usage } from '../util/errors.js';
 import { fingerprint } from '../util/fingerprint.js';
+import { faultFinder } from '../util/json-schema.js';
 
 /** All that passes through the queue. */
 
@@ -109,7 +109,7 @@ const id = { type: 'string', pattern: '^[\\da-f-]{1,64}$' };
 const instant = { type: 'integer', minimum: 0, maximum: 1e14 };
 const shard = { type: 'integer', minimum: 1, maximum: MOST_SHARDS };
 
-const isOrder = new Ajv().compile<Order>(
+const faultOfOrder = faultFinder(
   closed({
     kind: { enum: Object.keys(SHARDABLE_JOBS) },
     step: { enum: ['plan', 'check', 'shard', 'finish'] },
@@ -131,6 +131,10 @@ const isOrder = new Ajv().compile<Order>(
     index: shard,
   }),
 );
+
+function isOrder(data: unknown): data is Order {
+  return faultOfOrder(data) === undefined;
+}
 
 /** Where the answer to an order goes, even if the rest of it is refused. Undefined if it names no key that works. */
 export function replyKeyOf(data: unknown): string | undefined {

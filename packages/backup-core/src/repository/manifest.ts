@@ -140,6 +140,7 @@ export function recordOfExtent({ first, last, points, least, expiredBefore }: Sn
 
 /** A record's line and, for a long entity, further lines with the rest of its blocks. */
 export function linesOfRecord(record: Pick<EntityRecord, 'blocks'>): string[] {
+  if (record.blocks.length <= BLOCKS_A_LINE) return [`${JSON.stringify(record)}\n`];
   const lines = [`${JSON.stringify({ ...record, blocks: record.blocks.slice(0, BLOCKS_A_LINE) })}\n`];
   for (let at = BLOCKS_A_LINE; at < record.blocks.length; at += BLOCKS_A_LINE) {
     lines.push(`${JSON.stringify({ moreBlocks: record.blocks.slice(at, at + BLOCKS_A_LINE) })}\n`);

@@ -1,4 +1,5 @@
-import { deflateSync, inflateSync } from 'node:zlib';
+import { inflateSync } from 'node:zlib';
+import { deflate } from 'pako';
 import { ByteReader, ByteWriter } from '../util/bytes.js';
 import { type BackupError, damaged } from '../util/errors.js';
 import { LIMITS } from '../util/limits.js';
@@ -40,7 +41,7 @@ export function packSummary({ entries, ...sizes }: FileSummary): string {
     lastExtent = extent;
   }
   const parts = [Buffer.from(JSON.stringify(description)), firsts.written(), spans.written(), points.written()];
-  return parts.map((part) => deflateSync(part).toString('base64')).join();
+  return parts.map((part) => Buffer.from(deflate(part)).toString('base64')).join();
 }
 
 /** Undefined if it is damaged, which its checksums show. */

@@ -36,9 +36,35 @@ export async function collect<T>(items: AsyncIterable<T> | Iterable<T>): Promise
 }
 
 /** Pulls every item, for the checks that reading makes. */
-export async function drain(items: AsyncIterator<unknown>): Promise<void> {
+export async function drain(iterable: AsyncIterable<unknown>): Promise<void> {
+  const items = iterable[Symbol.asyncIterator]();
+
   let next = await items.next();
   while (!next.done) next = await items.next();
+}
+
+/** As `map`, in order, with work begun ahead of the reader while what has been begun weighs no more than `budget`. */
+export async function* mapAhead<T, R>(
+  items: AsyncIterable<T> | Iterable<T>,
+  work: (item: T) => Promise<R>,
+  budget: number,
+  weigh: (item: T) => number,
+): AsyncGenerator<R> {
+  const begun: { readonly result: Promise<R>; readonly weight: number }[] = [];
+  let held = 0;
+  try {
+    for await (const item of items) {
+      const weight = weigh(item);
+      begun.push({ result: awaitedLater(work(item)), weight });
+      for (held += weight; held > budget; begun.shift()) {
+        held -= begun[0].weight;
+        yield await begun[0].result;
+      }
+    }
+    for (; begun.length > 0; begun.shift()) yield await begun[0].result;
+  } finally {
+    await Promise.allSettled(begun.map(({ result }) => result));
+  }
 }
 
 export function chunksOf<T>(items: readonly T[], size: number): T[][] {
@@ -124,4 +150,10 @@ export class ReadAhead<T> implements AsyncIterable<T> {
   private changed(): Promise<void> {
     return new Promise((resolve) => (this.wake = resolve));
   }
+}
+
+/** Starts `work` at the first call, and gives every call its outcome. */
+export function once<T>(work: () => Promise<T>): () => Promise<T> {
+  let outcome: Promise<T> | undefined;
+  return () => (outcome ??= work());
 }

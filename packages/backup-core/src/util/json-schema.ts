@@ -1,4 +1,5 @@
-import { Ajv, type ErrorObject, type Format, type SchemaObject, type ValidateFunction } from 'ajv';
+import type { ErrorObject, SchemaObject, ValidateFunction } from 'ajv';
+import { compileSchema, type Formats } from './compile-schema.js';
 
 type Fields = Readonly<Record<string, SchemaObject>>;
 
@@ -14,18 +15,15 @@ export function listSchema(items: SchemaObject): SchemaObject {
   return { type: 'array', items };
 }
 
-/** Compiling takes milliseconds, so it waits for the first value. */
-export function faultFinder(schema: SchemaObject, formats: Record<string, Format> = {}): FindFault {
+/** Those of the modules that are loaded, for the build to compile. */
+export const DECLARED_SCHEMAS: Map<SchemaObject, Formats> = new Map();
+
+/** Compiling takes milliseconds, so it waits for the first value. Call this as a module loads, for the build to see it. */
+export function faultFinder(schema: SchemaObject, formats: Formats = {}): FindFault {
+  DECLARED_SCHEMAS.set(schema, formats);
   let validate: ValidateFunction | undefined;
   return (value) => {
-    validate ??= new Ajv({
-      formats,
-      strictTuples: false,
-      meta: false,
-      validateSchema: false,
-      messages: false,
-      code: { optimize: false },
-    }).compile(schema);
+    validate ??= compileSchema(schema, formats);
     if (validate(value)) return undefined;
     const [{ instancePath, params }] = validate.errors as ErrorObject<string, { missingProperty?: string }>[];
     const path = params.missingProperty ? `${instancePath}/${params.missingProperty}` : instancePath;

@@ -36,6 +36,8 @@ export type WarningCode =
   | 'LEFTOVER_PIPE'
   /** A round of a repeated backup failed. The next one still runs. */
   | 'ROUND_FAILED'
+  /** The server refused a file, so its rows and all later ones go as tablets. */
+  | 'FILE_REFUSED'
   /** Work is done again. */
   | 'REPEATED';
 

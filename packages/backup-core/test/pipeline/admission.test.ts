@@ -18,6 +18,7 @@ import {
   valueAt,
   verifyBackup,
 } from '../../src/index.js';
+import { nullColumnsOf } from '../../src/model/column.js';
 import { newFolder } from '../support/folders.js';
 import { finish, fromBatches, into, originOf, ramp, range, rowsOf } from '../support/memory.js';
 
@@ -241,4 +242,34 @@ test('behind an operator that delays slices, a source is finished after its rows
     ),
   );
   expect(warnings).toEqual(['finished after 1 read']);
+});
+
+describe('columns without a value share their arrays', () => {
+  const columns = ['a', 'b'].map((name) => ({ name, type: 'INT32' as const }));
+  const newBatch = (): Batch => {
+    const nullOf = nullColumnsOf(2);
+    return {
+      entity: { ...pump.entity, columns },
+      times: BigInt64Array.of(1n, 2n),
+      columns: [nullOf('INT32'), nullOf('INT32')],
+    };
+  };
+  const fillFirst = (batch: Batch) => {
+    batch.columns[0].nulls?.fill(0);
+    return batch;
+  };
+
+  test('but mapBatches may fill one of them in place', async () => {
+    const seen: Batch[] = [];
+    await finish(fromBatches([newBatch()]).pipe(mapBatches(fillFirst), into(seen)));
+    expect(seen[0].columns.map((column) => cellsOf(column, 2))).toEqual([
+      [0, 0],
+      [null, null],
+    ]);
+  });
+
+  test('and any other change to them is refused', async () => {
+    const job = fromBatches([fillFirst(newBatch())]).pipe(into([]));
+    await expect(finish(job)).rejects.toThrow('the column a was changed in place');
+  });
 });

@@ -1,42 +1,80 @@
-import { NO_ROW, takeRows } from '../../model/column-rows.js';
-import { type Column, fixedColumn, nullColumn, nullCount, rowsOf, wordsOf } from '../../model/column.js';
+import { cellsOf } from '../../model/column-rows.js';
+import { type Column, fixedColumn, nullCount, rowsOf, wordsOf } from '../../model/column.js';
 import { type DataType, isBytesType } from '../../model/data-type.js';
+import { isSparse } from '../../model/sparse-cells.js';
+import { sparseColumn, spreadColumn } from '../../model/spread-column.js';
 import { readFloats, writeFloats } from './floats.js';
-import { readIntegers, writeIntegers } from './integers.js';
+import { readIntegers, writeIntegers, writeKnownRuns } from './integers.js';
 import { readLongs, writeLongs } from './longs.js';
 import { releaseScratch, scratch } from './scratch.js';
 import { type BlockReader, type BlockWriter, malformedBlock } from './streams.js';
 import { readTexts, writeTexts } from './texts.js';
+
+const BAD_FLAG = 'a flag that is neither 0 nor 1';
 
 /** How many rows are null, which ones if only some are, and then the values of the others. */
 export function writeColumn(output: BlockWriter, column: Column): void {
   releaseScratch();
   const nulls = nullCount(column);
   output.outline.varint(nulls);
-  if (!column.nulls || nulls === 0) {
+  if (nulls === 0) {
     writeValues(output, column);
   } else if (nulls < rowsOf(column)) {
-    writeFlags(output, column.nulls);
-    writeValues(output, takeRows(column, rowsWithValues(column.nulls, nulls)));
+    const { rows, places, filled } = cellsOf(column);
+    if (isSparse(places.length, rows)) writeSparseMask(output, rows, places);
+    else writeFlags(output, column.nulls as Uint8Array);
+    writeValues(output, filled);
   }
 }
 
-export function readColumn(input: BlockReader, type: DataType, rows: number): Column {
+/** What the columns of one block share. */
+export interface BlockShape {
+  readonly rows: number;
+  readonly isWide: boolean;
+  readonly nullOf: (type: DataType) => Column;
+}
+
+export function readColumn(input: BlockReader, type: DataType, { rows, isWide, nullOf }: BlockShape): Column {
   releaseScratch();
   const nulls = input.outline.varint(rows);
   if (nulls === 0) return readValues(input, type, rows);
-  if (nulls === rows) return nullColumn(type, rows);
-  const sources = readFlags(input, rows);
-  let count = 0;
-  for (let row = 0; row < rows; row++) sources[row] = sources[row] ? NO_ROW : count++;
-  if (count !== rows - nulls) throw malformedBlock('a null mask that does not match its count');
-  return takeRows(readValues(input, type, count), sources);
+  if (nulls === rows) return nullOf(type);
+  const places = readMask(input, rows, rows - nulls);
+  const filled = readValues(input, type, places.length);
+  if (isWide && isSparse(places.length, rows)) return sparseColumn({ rows, places: places.slice(), filled });
+  return spreadColumn(filled, places, rows);
 }
 
-function rowsWithValues(flags: Uint8Array, nulls: number): Int32Array {
-  const rows = scratch(flags.length - nulls);
-  for (let row = 0, count = 0; row < flags.length; row++) if (flags[row] === 0) rows[count++] = row;
-  return rows;
+/** Where few rows have a value, the runs of the mask are known without a look at each row. */
+function writeSparseMask(output: BlockWriter, rows: number, filled: Int32Array): void {
+  const [heads, lengths] = [scratch(2 * filled.length + 1), scratch(2 * filled.length + 1)];
+  let runs = 0;
+  const add = (head: number, length: number): void => {
+    if (length === 0) return;
+    if (runs > 0 && heads[runs - 1] === head) lengths[runs - 1] += length;
+    else [heads[runs], lengths[runs++]] = [head, length];
+  };
+  let next = 0;
+  for (const row of filled) {
+    add(1, row - next);
+    add(0, 1);
+    next = row + 1;
+  }
+  add(1, rows - next);
+  writeKnownRuns(output, heads.subarray(0, runs), lengths.subarray(0, runs));
+}
+
+/** The rows that have a value. */
+function readMask(input: BlockReader, rows: number, count: number): Int32Array {
+  const flags = readIntegers(input, scratch(rows));
+  const places = scratch(rows);
+  let found = 0;
+  for (let row = 0; row < rows; row++) {
+    if (flags[row] === 0) places[found++] = row;
+    else if (flags[row] !== 1) throw malformedBlock(BAD_FLAG);
+  }
+  if (found !== count) throw malformedBlock('a null mask that does not match its count');
+  return places.subarray(0, count);
 }
 
 function writeValues(output: BlockWriter, column: Column): void {
@@ -91,6 +129,6 @@ function writeFlags(output: BlockWriter, flags: Uint8Array): void {
 
 function readFlags(input: BlockReader, count: number): Int32Array {
   const flags = readIntegers(input, scratch(count));
-  for (let at = 0; at < count; at++) if (flags[at] >>> 1 !== 0) throw malformedBlock('a flag that is neither 0 nor 1');
+  for (let at = 0; at < count; at++) if (flags[at] >>> 1 !== 0) throw malformedBlock(BAD_FLAG);
   return flags;
 }

@@ -126,8 +126,13 @@ function writeRuns(output: BlockWriter, values: Int32Array, runs: number, depth:
   const heads = scratch(runs);
   const lengths = scratch(runs);
   findRuns(values, heads, lengths);
+  writeKnownRuns(output, heads, lengths, depth);
+}
+
+/** As `writeIntegers`, for values that are given as runs. */
+export function writeKnownRuns(output: BlockWriter, heads: Int32Array, lengths: Int32Array, depth: number = 0): void {
   output.outline.byte(RUNS);
-  output.outline.varint(runs);
+  output.outline.varint(heads.length);
   writeIntegers(output, heads, depth + 1);
   writeIntegers(output, lengths, depth + 1);
 }

@@ -83,9 +83,6 @@ export class Input extends ByteReader {
 
 /** Writes what `Input` reads. */
 export class Output extends ByteWriter {
-  private pending: number = 0;
-  private pendingBits: number = 0;
-
   offset(value: number): void {
     this.int(Math.floor(value / 2 ** 32));
     this.int(value);
@@ -95,22 +92,41 @@ export class Output extends ByteWriter {
     this.signedVarint(text === null ? -1 : Buffer.byteLength(text));
     this.utf8(text ?? '');
   }
+}
 
-  /** Up to 32 bits of a value that has no higher ones. Call `align` before writing bytes again. */
-  bits(value: number, count: number): void {
-    const spill = this.pendingBits + count - 32;
-    if (spill < 0) {
-      this.pending |= value << -spill;
-      this.pendingBits += count;
-    } else {
-      this.int(this.pending | (value >>> spill));
-      this.pending = spill === 0 ? 0 : value << (32 - spill);
-      this.pendingBits = spill;
-    }
+/** Writes runs of bits, the highest first, into room that it reserves at the end of an output. */
+export class BitWriter {
+  private readonly view: DataView;
+  private at: number;
+  /** The bits of the word at `at` so far, at its high end. */
+  private pending: number = 0;
+  private filled: number = 0;
+
+  constructor(
+    private readonly output: Output,
+    mostBytes: number,
+  ) {
+    output.reserve(mostBytes + 8);
+    this.view = output.view;
+    this.at = output.length;
   }
 
-  align(): void {
-    for (let done = 0; done < this.pendingBits; done += 8) this.byte(this.pending >>> (24 - done));
-    this.pending = this.pendingBits = 0;
+  /** The lowest 1 to 32 bits of a value. It has no branch, which noisy values would make the processor guess wrong. */
+  write(value: number, count: number): void {
+    const { filled } = this;
+    const aligned = value << (32 - count);
+    const word = this.pending | (aligned >>> filled);
+    this.view.setInt32(this.at, word);
+    const total = filled + count;
+    const isFull = (total << 26) >> 31;
+    this.pending = (word & ~isFull) | (((aligned << (31 - filled)) << 1) & isFull);
+    this.at = (this.at + (4 & isFull)) | 0;
+    this.filled = total & 31;
+  }
+
+  /** Fills the last byte with zeros. */
+  end(): void {
+    this.view.setInt32(this.at, this.pending);
+    this.output.length = this.at + ((this.filled + 7) >> 3);
   }
 }

@@ -25,6 +25,29 @@ export interface LoggedDevice {
   readonly series: ReadonlyMap<string, () => LoggedChunk[]>;
 }
 
+/** What the index must say of one chunk group. */
+export interface GroupRecord {
+  /** As `deviceKey` gives it. */
+  readonly key: string;
+  readonly chunks: number;
+  readonly bytes: Uint8Array;
+}
+
+const record = new Output();
+
+export function describeGroup(id: DeviceId, chunks: readonly LoggedChunk[]): GroupRecord {
+  writeDeviceId(record, id);
+  record.varint(chunks.length);
+  for (const { kind, name, type, offset, statistics } of chunks) {
+    record.byte(kind);
+    record.text(name);
+    record.byte(typeCode(type));
+    record.offset(offset);
+    writeStatistics(record, type, statistics);
+  }
+  return { key: deviceKey(id), chunks: chunks.length, bytes: Buffer.from(record.take()) };
+}
+
 const SHEET_BYTES = 1 << 18;
 /** A place is the number of a sheet times this, plus a position in the sheet. */
 const SHEET_SPAN = 2 ** 32;
@@ -34,30 +57,24 @@ export class ChunkLog {
   chunks: number = 0;
   private readonly sheets: Buffer[] = [];
   private readonly sheet: Output = new Output();
-  /** For each chunk group: its device's key, and the place of its record. */
+  /** For each chunk group: its device's key, the place of its record, and where its offsets count from. */
   private readonly keys: string[] = [];
   private readonly places: number[] = [];
+  private readonly starts: number[] = [];
 
-  addGroup(id: DeviceId, chunks: readonly LoggedChunk[]): void {
+  addGroup({ key, chunks, bytes }: GroupRecord, start: number): void {
     const { sheet } = this;
     if (sheet.length >= SHEET_BYTES) this.sheets.push(Buffer.from(sheet.take()));
-    this.keys.push(deviceKey(id));
+    this.keys.push(key);
     this.places.push(this.sheets.length * SHEET_SPAN + sheet.length);
-    this.chunks += chunks.length;
-    writeDeviceId(sheet, id);
-    sheet.varint(chunks.length);
-    for (const { kind, name, type, offset, statistics } of chunks) {
-      sheet.byte(kind);
-      sheet.text(name);
-      sheet.byte(typeCode(type));
-      sheet.offset(offset);
-      writeStatistics(sheet, type, statistics);
-    }
+    this.starts.push(start);
+    this.chunks += chunks;
+    sheet.copy(bytes);
   }
 
   /** In the order of the index. */
   *devices(): Generator<LoggedDevice> {
-    const { keys, places } = this;
+    const { keys, places, starts } = this;
     const sheets = [...this.sheets, this.sheet.written()].map((bytes) => new Input(bytes));
     const order = Uint32Array.from(keys.keys());
     order.sort((one, other) => (keys[one] === keys[other] ? one - other : keys[one] < keys[other] ? -1 : 1));
@@ -66,26 +83,27 @@ export class ChunkLog {
       input.at = place % SHEET_SPAN;
       return input;
     };
-    let chunkPlaces = new Map<string, number[]>();
+    let chunkPlaces = new Map<string, [place: number, start: number][]>();
     for (const [at, group] of order.entries()) {
       const input = sheetAt(places[group]);
       const sheetStart = places[group] - input.at;
       const id = readDeviceId(input);
       for (let left = input.varint(); left > 0; left--) {
         const place = sheetStart + input.at;
-        const { name } = readChunk(input);
-        appendTo(chunkPlaces, name, place);
+        const { name } = readChunk(input, 0);
+        appendTo(chunkPlaces, name, [place, starts[group]]);
       }
       if (keys[order[at + 1]] === keys[group]) continue;
       const series = new Map<string, () => LoggedChunk[]>();
-      for (const [name, own] of chunkPlaces) series.set(name, () => own.map((place) => readChunk(sheetAt(place))));
+      for (const [name, own] of chunkPlaces)
+        series.set(name, () => own.map(([place, start]) => readChunk(sheetAt(place), start)));
       yield { id, series };
       chunkPlaces = new Map();
     }
   }
 }
 
-function readChunk(input: Input): LoggedChunk {
+function readChunk(input: Input, start: number): LoggedChunk {
   const [kind, name, type] = [input.byte(), input.name(), readType(input)];
-  return { kind, name, type, offset: input.offset(), statistics: readStatistics(input, type) };
+  return { kind, name, type, offset: start + input.offset(), statistics: readStatistics(input, type) };
 }

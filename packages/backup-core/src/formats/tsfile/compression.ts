@@ -1,4 +1,5 @@
 import {
+  asLz4Literals,
   gzipCodec,
   lz4Codec,
   type Pack,
@@ -7,45 +8,54 @@ import {
   unpackXz,
   zstdCodec,
 } from '../../codecs/codecs.js';
+import { mayShrink } from '../../codecs/repeats.js';
 import { malformed, unsupported } from './bytes.js';
 
-const COMPRESSOR = { none: 0, snappy: 1, gzip: 2, lz4: 7, zstd: 8, lzma2: 9 } as const;
+export const COMPRESSOR = { UNCOMPRESSED: 0, SNAPPY: 1, GZIP: 2, LZ4: 7, ZSTD: 8, LZMA2: 9 } as const;
 /** Named by early releases, which never wrote them. */
 const OTHER_NAMES: Readonly<Partial<Record<number, string>>> = { 3: 'LZO', 4: 'SDT', 5: 'PAA', 6: 'PLA' };
-
-/** The server's default, since loading a file creates its series with the file's compressor. */
-export const OUR_COMPRESSOR: number = COMPRESSOR.lz4;
 
 /** Below this, looking for repeats costs much and saves next to nothing. */
 const LEAST_PACKED_BYTES = 100;
 
-export async function loadPagePacker(): Promise<Pack> {
-  const pack = await lz4Codec.loadPack();
-  return (plain) => (plain.length < LEAST_PACKED_BYTES ? asLz4Literals(plain) : pack(plain));
+const PACKERS = {
+  UNCOMPRESSED: (): Promise<Pack> => Promise.resolve((plain) => plain),
+  SNAPPY: (): Promise<Pack> => snappyCodec.loadPack(),
+  GZIP: (): Promise<Pack> => gzipCodec.loadPack(),
+  async LZ4(): Promise<Pack> {
+    const pack = await lz4Codec.loadPack();
+    return (plain) => (plain.length >= LEAST_PACKED_BYTES && mayShrink(plain) ? pack(plain) : asLz4Literals(plain));
+  },
+};
+
+export type WrittenCompressor = keyof typeof PACKERS;
+export type PagePackers = Readonly<Record<WrittenCompressor, Pack>>;
+
+export function canCompress(name: string): name is WrittenCompressor {
+  return Object.hasOwn(PACKERS, name);
 }
 
-function asLz4Literals(plain: Uint8Array): Buffer {
-  const isShort = plain.length < 15;
-  const packed = Buffer.allocUnsafe(plain.length + (isShort ? 1 : 2));
-  packed[0] = Math.min(plain.length, 15) << 4;
-  packed[1] = plain.length - 15;
-  packed.set(plain, isShort ? 1 : 2);
-  return packed;
+/** The result has only these. */
+export async function loadPagePackers(names: readonly WrittenCompressor[]): Promise<PagePackers> {
+  const packers: Partial<Record<WrittenCompressor, Pack>> = {};
+  for (const name of new Set(names)) packers[name] = await PACKERS[name]();
+  return packers as PagePackers;
 }
 
 const CODECS: Readonly<Partial<Record<number, ReadOnlyCodec>>> = {
-  [COMPRESSOR.snappy]: snappyCodec,
-  [COMPRESSOR.gzip]: gzipCodec,
-  [COMPRESSOR.lz4]: lz4Codec,
-  [COMPRESSOR.zstd]: zstdCodec,
+  [COMPRESSOR.SNAPPY]: snappyCodec,
+  [COMPRESSOR.GZIP]: gzipCodec,
+  [COMPRESSOR.LZ4]: lz4Codec,
+  [COMPRESSOR.ZSTD]: zstdCodec,
 };
 
 export async function inflatePage(compressor: number, stored: Buffer, size: number): Promise<Buffer> {
   const codec = CODECS[compressor];
   if (codec) return (await codec.loadUnpack())(stored, size);
   // What TsFile calls LZMA2 is a whole XZ stream.
-  if (compressor === COMPRESSOR.lzma2) return unpackXz(stored, size);
-  if (compressor !== COMPRESSOR.none) throw unsupported(`the compressor ${OTHER_NAMES[compressor] ?? compressor}`);
+  if (compressor === COMPRESSOR.LZMA2) return unpackXz(stored, size);
+  if (compressor !== COMPRESSOR.UNCOMPRESSED)
+    throw unsupported(`the compressor ${OTHER_NAMES[compressor] ?? compressor}`);
   if (stored.length !== size) throw malformed('a page is not of its size');
   return stored;
 }

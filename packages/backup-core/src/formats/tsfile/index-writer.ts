@@ -3,7 +3,7 @@ import type { Table } from '../../model/entity.js';
 import { BloomFilter } from './bloom-filter.js';
 import { Input, Output } from './bytes.js';
 import type { ChunkLog, LoggedChunk, LoggedDevice } from './chunk-log.js';
-import { OUR_COMPRESSOR } from './compression.js';
+import { COMPRESSOR } from './compression.js';
 import { ENCODINGS, usualEncoding } from './encodings/values.js';
 import { CATEGORY, MAGIC, PART_MARKER, NODE, SEVERAL_CHUNKS, typeCode, writeDeviceId } from './layout.js';
 import { mergeStatistics, writeStatistics } from './statistics.js';
@@ -180,7 +180,7 @@ function writeTableSchema(output: Output, { table, timeColumn, columns }: Table)
     output.copy(nameBytes);
     output.byte(typeCode(type));
     output.byte(ENCODINGS.indexOf(usualEncoding(type)));
-    output.byte(OUR_COMPRESSOR);
+    output.byte(COMPRESSOR.LZ4);
     output.int(0); // properties
     output.int(CATEGORY[role ?? 'field']);
   }

@@ -1,6 +1,6 @@
 import { timeColumn } from '../../model/batch.js';
-import { concatColumns, NO_ROW, rowsWhere, sliceColumn, takeRows } from '../../model/column-rows.js';
-import { type Column, columnBytes, type Int64Column, nullColumn, wordsOf } from '../../model/column.js';
+import { cellsOf, concatColumns, NO_ROW, sliceColumn, takeRows } from '../../model/column-rows.js';
+import { type Column, columnBytes, type Int64Column, nullColumn, nullCount, wordsOf } from '../../model/column.js';
 import type { DataType } from '../../model/data-type.js';
 import { compareTimes } from '../../model/row-key.js';
 
@@ -27,12 +27,9 @@ export function takePoints({ times, column }: Points, rows: Int32Array): Points 
 }
 
 export function withoutNulls(points: Points): Points {
-  const nulls = points.column?.nulls;
-  if (!nulls?.includes(1)) return points;
-  return takePoints(
-    points,
-    rowsWhere(nulls.length, (row) => nulls[row] === 0),
-  );
+  if (!points.column || nullCount(points.column) === 0) return points;
+  const { places, filled } = cellsOf(points.column);
+  return { times: takePoints({ times: points.times }, places).times, column: filled };
 }
 
 export function concatPoints(pieces: readonly Points[]): Points {

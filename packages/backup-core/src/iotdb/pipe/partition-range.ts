@@ -47,8 +47,13 @@ export async function timesOfPartitions(server: Server, partitions: readonly big
   );
 }
 
-/** In ticks. The interval is 0 if the server does not give it. */
-async function readPartitioning(server: Server): Promise<{ interval: bigint; origin: bigint }> {
+/** How a server cuts time, in ticks. The interval is 0 if it does not say. */
+export interface Partitioning {
+  readonly interval: bigint;
+  readonly origin: bigint;
+}
+
+export async function readPartitioning(server: Server): Promise<Partitioning> {
   const variables = new Map((await server.list('show variables')).map((row) => [row.Variable, String(row.Value)]));
   const ticksOf = (name: string): bigint =>
     (BigInt(variables.get(name) ?? 0) * ticksPerSecond(server.properties.precision)) / 1000n;

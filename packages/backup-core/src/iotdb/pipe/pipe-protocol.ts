@@ -35,7 +35,7 @@ function pairs(entries: Readonly<Record<string, string>>): Buffer[] {
 }
 
 function request(type: number, parts: readonly Uint8Array[]): Field {
-  return thrift.struct({ 1: thrift.byte(PIPE_VERSION), 2: thrift.i16(type), 3: thrift.bytes(Buffer.concat(parts)) });
+  return thrift.struct({ 1: thrift.byte(PIPE_VERSION), 2: thrift.i16(type), 3: thrift.joined(parts) });
 }
 
 export function handshakeRequest(settings: Readonly<Record<string, string>>): Field {

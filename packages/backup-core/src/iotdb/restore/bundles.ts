@@ -1,4 +1,5 @@
 import { type Batch, batchBytes, concatBatches, sliceBatch } from '../../model/batch.js';
+import { MOST_SPARSE_CELLS, SPARSE_CELLS } from '../../model/sparse-cells.js';
 import { appendTo } from '../../util/collections.js';
 
 const BUNDLE_BYTES = 1 << 20;
@@ -20,7 +21,10 @@ export async function* bundlesOf(batches: AsyncIterable<Batch>): AsyncGenerator<
     return bundle;
   };
   for await (const whole of batches) {
-    for (const batch of cutToSize(whole)) {
+    // Sparse rows are mostly sent by series, which takes no room for their nulls.
+    const cells = whole.times.length * whole.columns.length;
+    const staysWhole = cells <= MOST_SPARSE_CELLS && whole.columns.some((column) => SPARSE_CELLS.has(column));
+    for (const batch of staysWhole ? [whole] : cutToSize(whole)) {
       appendTo(pieces, batch.entity, batch);
       bytes += batchBytes(batch);
       if (bytes < BUNDLE_BYTES && pieces.size < BUNDLE_ENTITIES && performance.now() - begunMs < BUNDLE_MS) continue;
@@ -31,7 +35,7 @@ export async function* bundlesOf(batches: AsyncIterable<Batch>): AsyncGenerator<
   if (pieces.size > 0) yield take();
 }
 
-function cutToSize(batch: Batch): Batch[] {
+export function cutToSize(batch: Batch): Batch[] {
   const rows = batch.times.length;
   if (rows === 1 || batchBytes(batch) <= BATCH_BYTES) return [batch];
   return [sliceBatch(batch, 0, rows >> 1), sliceBatch(batch, rows >> 1)].flatMap(cutToSize);

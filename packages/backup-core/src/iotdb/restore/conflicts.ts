@@ -1,6 +1,6 @@
 import { type Batch, takeBatchRows } from '../../model/batch.js';
 import { concatColumns, NO_ROW, rowsWhere, takeRows } from '../../model/column-rows.js';
-import { type Column, sameCell } from '../../model/column.js';
+import { type Column, hasValues, sameCell } from '../../model/column.js';
 import { describePlace, describeValue } from '../../model/describe.js';
 import { sortAndMerge } from '../../model/sort-rows.js';
 import { isUnflushedForm } from '../tree/lossy-encodings.js';
@@ -110,6 +110,11 @@ export function reconcile(batch: Batch, stored: Stored, rule: IfExists): Reconci
   });
   const toWrite = subset({ ...batch, columns }, (row) => isNew[row] === 1 && !objections.flags[row]);
   return { toWrite, refusal: objections.refusal(), existingPoints, keptPoints };
+}
+
+/** Whether the target has any of a batch's rows. */
+export function holdsAny({ entity }: Batch, { columns, exists }: Stored): boolean {
+  return exists?.includes(1) ?? columns.some((column, index) => !entity.columns[index].role && hasValues(column));
 }
 
 /** After a write: the rows that the target does not hold as they were sent. */

@@ -13,14 +13,18 @@ export interface Load {
   readonly target: TargetEntity;
   /** The rule by which they are compared with what the server has. Absent if they need not be. */
   readonly rule?: IfExists | undefined;
+  /** Nobody has written to the times of these rows, and the job sends the entity's rows once and in order. */
+  readonly isUncontested?: boolean | undefined;
 }
 
 /** Throws, unless the rows can be set aside. */
 export type Refuse = (refusal: Refusal, hint: string) => Promise<void>;
 
-/** How rows get into the server once they have been checked. No two loads of a call are of one entity. */
+/** How rows get into the server once they have been checked. No two loads of a call are of one series. */
 export interface Loader {
   store(loads: readonly Load[], refuse: Refuse): Promise<void>;
+  /** Sends the rows that `store` has kept back. */
+  sendAll?(): Promise<void>;
 }
 
 /** Values that an earlier run of the job stored only on the way to the right ones. No rule protects them. */

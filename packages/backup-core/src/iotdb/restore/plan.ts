@@ -13,9 +13,13 @@ import { checkTimeRanges, surveyTarget } from './survey.js';
 import { TargetSchema } from './target-schema.js';
 import { checkWritePrivileges } from './write-privileges.js';
 
+/** How rows get to the server. `auto` builds files where that pays, and `files` wherever it can be done. */
+export type WriteAs = 'auto' | 'files' | 'tablets';
+
 export interface RestoreRules {
   readonly ifExists?: IfExists | 'replace' | undefined;
   readonly ttl?: 'apply' | 'skip' | undefined;
+  readonly writeAs?: WriteAs | undefined;
   readonly dryRun?: boolean | undefined;
   readonly lanes: number;
   /** Is called before points are deleted, and throws if the work may have gone to someone else. */
@@ -34,6 +38,7 @@ export interface RestorePlan extends Pick<RestoreRules, 'lanes' | 'confirm'> {
   readonly rule: IfExists;
   /** Under `--if-exists replace`, which overwrites the values that differ and then removes points. */
   readonly replacement: Replacement | undefined;
+  readonly writeAs: WriteAs;
   readonly isDryRun: boolean;
 }
 
@@ -42,7 +47,7 @@ export async function planRestore(server: Server, origin: Origin, rules: Restore
   const entities = async function* (): AsyncGenerator<Entity> {
     for await (const entity of origin.entities()) yield convertEntity(entity, origin.precision, precision);
   };
-  const { ifExists = 'check', lanes, confirm } = rules;
+  const { ifExists = 'check', writeAs = 'auto', lanes, confirm } = rules;
   const isDryRun = rules.dryRun ?? false;
   const existing = await surveyTarget(server, entities);
   await checkTimeRanges(server, entityTimes(origin, precision));
@@ -72,6 +77,7 @@ export async function planRestore(server: Server, origin: Origin, rules: Restore
     replacement,
     lanes,
     confirm,
+    writeAs,
     isDryRun,
   };
 }

@@ -2,7 +2,7 @@ import { withoutEmptyRows } from '../../model/batch.js';
 import { refused } from '../../util/errors.js';
 import { seriesPath } from '../../model/path.js';
 import type { FloatRules } from '../tree/lossy-encodings.js';
-import { reconcile } from './conflicts.js';
+import { holdsAny, reconcile } from './conflicts.js';
 import { splitByEncoding } from './encoding-guard.js';
 import { withFlushedValues } from './flushed-values.js';
 import type { Leftovers, Load, Loader, Refuse, StoredValues } from './load.js';
@@ -50,13 +50,15 @@ export class RowWriter {
     const needed: Load[] = [];
     let [existingPoints, keptPoints] = [0, 0];
     for (const load of loads) {
-      const outcome = load.rule && reconcile(load.batch, stored[compared.indexOf(load)], load.rule);
+      const held = load.rule && stored[compared.indexOf(load)];
+      const outcome = held && reconcile(load.batch, held, load.rule);
       existingPoints += outcome?.existingPoints ?? 0;
       keptPoints += outcome?.keptPoints ?? 0;
       if (outcome?.refusal) await refuse(outcome.refusal, CONFLICT_HINT);
       let batch = outcome ? outcome.toWrite : load.batch;
       if (batch?.entity.kind === 'device') batch = withoutEmptyRows(batch);
-      if (batch) needed.push({ ...load, batch });
+      if (batch)
+        needed.push({ ...load, batch, isUncontested: load.isUncontested && !(held && holdsAny(load.batch, held)) });
     }
     const ready = await this.withoutChangedValues(needed, refuse);
     await this.loader.store(ready, refuse);

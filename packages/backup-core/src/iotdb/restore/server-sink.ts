@@ -2,11 +2,13 @@ import { entityKey } from '../../model/entity.js';
 import type { Checkpoint, ErrorOutput, Outcome, Sink, SinkContext } from '../../pipeline/sink.js';
 import type { Slice } from '../../pipeline/source.js';
 import { warnOfEach } from '../../util/warnings.js';
+import { FileBuildingLoader } from './building/file-building-loader.js';
 import { type Leftovers, type Loader, StoredValues } from './load.js';
 import type { RestorePlan } from './plan.js';
 import { Removal } from './replace/removal.js';
 import { RowWriter, stopAtRefusal, type Written } from './row-writer.js';
 import { type Restore, SliceWriter } from './slice-writer.js';
+import { SparseLoader } from './sparse-loader.js';
 import { TabletLoader } from './tablet-loader.js';
 import {
   ALL_ROWS,
@@ -39,11 +41,14 @@ export class ServerSink implements Sink {
     leftovers?: Leftovers,
   ) {
     const stored = new StoredValues(plan.server);
+    const loader = plan.isDryRun
+      ? NO_LOADER
+      : new SparseLoader(new FileBuildingLoader(plan, new TabletLoader(plan, stored)));
     this.restore = {
       ...context,
       plan,
-      rows: new RowWriter(plan, stored, plan.isDryRun ? NO_LOADER : new TabletLoader(plan, stored), leftovers),
-      unflushed: new UnflushedRows(plan),
+      rows: new RowWriter(plan, stored, loader, leftovers),
+      unflushed: new UnflushedRows(plan, loader),
       unordered: new UnorderedRows(plan),
       isResumed: checkpoint?.isResumed ?? false,
       errorOutput,

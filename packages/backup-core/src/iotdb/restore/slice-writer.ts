@@ -125,7 +125,8 @@ export class SliceWriter {
       const sendsAll = rule === 'overwrite' && !restore.isResumed && !restore.plan.replacement;
       const isCompared = target.mayHoldRows && !sendsAll;
       const load = slice.ordered ? { batch, target } : await unordered.loadOf(batch, target, rule, refuse);
-      if (load) loads.push(isRepeat || isCompared ? { ...load, rule } : load);
+      const isUncontested = slice.ordered && !isRepeat && (isCompared || !target.mayHoldRows);
+      if (load) loads.push({ ...load, isUncontested, ...((isRepeat || isCompared) && { rule }) });
     }
     const faultsBefore = unflushed.faults;
     const written = await unflushed.writing(() => rows.write(loads, refuse));

@@ -1,11 +1,13 @@
-import { allDone } from '../../util/async.js';
 import { takeBatchRows } from '../../model/batch.js';
 import { rowsWhere } from '../../model/column-rows.js';
+import { hasValues } from '../../model/column.js';
 import { describePlace } from '../../model/describe.js';
+import { allDone } from '../../util/async.js';
 import { hasCode, withPlace } from '../../util/errors.js';
 import { ServerError, STATUS } from '../status.js';
 import { writeTableRows } from '../tables/write-table.js';
 import { writeTablets } from '../tree/write-tablets.js';
+import { cutToSize } from './bundles.js';
 import { findUnstored, reconcile, type Refusal } from './conflicts.js';
 import type { Load, Loader, Refuse, StoredValues } from './load.js';
 import type { RestorePlan } from './plan.js';
@@ -25,12 +27,17 @@ export class TabletLoader implements Loader {
   async store(loads: readonly Load[], refuse: Refuse): Promise<void> {
     for (const { batch, target } of loads) {
       // A tablet leaves out a series that has no value, and so would not create it.
-      if (target.pending?.isPending && batch.columns.some(({ nulls }) => nulls?.includes(0) === false))
-        await target.pending.create();
+      if (target.pending?.isPending && !batch.columns.every(hasValues)) await target.pending.create();
+    }
+    const last: Load[] = [];
+    for (const load of loads) {
+      const pieces = cutToSize(load.batch);
+      for (const batch of pieces.slice(0, -1)) await this.send([{ ...load, batch }], refuse);
+      last.push({ ...load, batch: pieces[pieces.length - 1] });
     }
     const kindOf = ({ target: { entity } }: Load): string =>
       entity.kind === 'device' ? String(entity.aligned) : entity.name;
-    const requests = [...new Set(loads.map(kindOf))].map((kind) => loads.filter((load) => kindOf(load) === kind));
+    const requests = [...new Set(last.map(kindOf))].map((kind) => last.filter((load) => kindOf(load) === kind));
     await allDone(requests.map((request) => this.send(request, refuse)));
   }
 

@@ -4,14 +4,18 @@ import { readConfiguration } from '../configuration.js';
 import type { Server } from '../server.js';
 import { type FloatRules, STOCK_FLOAT_RULES } from '../tree/lossy-encodings.js';
 
-/** The types whose default encoding can be set to one that changes values, and the setting that each goes by. */
-const DEFAULT_ENCODINGS: Readonly<Partial<Record<DataType, string>>> = {
-  INT32: 'default_int32_encoding',
-  DATE: 'default_int32_encoding',
-  INT64: 'default_int64_encoding',
-  TIMESTAMP: 'default_int64_encoding',
-  FLOAT: 'default_float_encoding',
-  DOUBLE: 'default_double_encoding',
+/** The word for each type in the names of the server's settings. */
+const SETTING_WORDS: Readonly<Record<DataType, string>> = {
+  BOOLEAN: 'boolean',
+  INT32: 'int32',
+  DATE: 'int32',
+  INT64: 'int64',
+  TIMESTAMP: 'int64',
+  FLOAT: 'float',
+  DOUBLE: 'double',
+  TEXT: 'text',
+  STRING: 'text',
+  BLOB: 'text',
 };
 
 /** The numbers of decimal places that some series may be rounding to. A trial write narrows them. */
@@ -42,11 +46,22 @@ export class TargetEncodings {
     return { places: Math.max(0, ...this.usualPlaces.candidates), spoilsUnusualFloats: this.spoilsUnusualFloats };
   }
 
+  /** A TsFile does not say how the times of a series are encoded. The server goes by this setting. */
+  get hasUsualTimes(): boolean {
+    return (this.configuration.get('time_encoder')?.toUpperCase() ?? 'TS_2DIFF') === 'TS_2DIFF';
+  }
+
   /** A column that the server declares by itself: a table's field, or a series that a write adds to a template. */
   byDefault({ name, type, role }: ColumnSchema): ColumnSchema {
-    const setting = role ? undefined : DEFAULT_ENCODINGS[type];
-    const encoding = setting === undefined ? undefined : this.configuration.get(setting)?.toUpperCase();
-    return { name, type, role, details: { encoding } };
+    const setting = (key: string): string | undefined =>
+      role ? undefined : this.configuration.get(key)?.toUpperCase();
+    const word = SETTING_WORDS[type];
+    return {
+      name,
+      type,
+      role,
+      details: { encoding: setting(`default_${word}_encoding`), compressor: setting(`${word}_compressor`) },
+    };
   }
 }
 

@@ -28,6 +28,8 @@ export interface LossyColumn {
 export interface TargetEntity {
   /** The entity to come, with the target's alignment. */
   readonly entity: Entity;
+  /** All its columns on the target. A field of a table, or a series that a write will add to a template, has no details. */
+  readonly declared: readonly ColumnSchema[];
   /** Whether the target may hold rows of it that this run did not write. */
   readonly mayHoldRows: boolean;
   readonly lossy: readonly LossyColumn[];
@@ -110,6 +112,7 @@ export class TargetSchema {
       const aligned = known.entity.kind === 'device' && known.entity.aligned;
       targets.push({
         entity: entity.kind === 'device' ? { ...entity, aligned } : entity,
+        declared: known.entity.columns,
         mayHoldRows: known.mayHoldRows,
         lossy: await this.lossyColumns(known, isOrdered),
         pending: pending.get(entity.name),
@@ -195,7 +198,11 @@ export class TargetSchema {
     });
     // Under a template, a new series is added by writing to it.
     if (series.length > 0 && !template) newDevices.push({ name: device.name, aligned, series });
-    const added = series.map(({ name, type, encoding }) => ({ name, type, details: template ? {} : { encoding } }));
+    const added = series.map(({ name, type, encoding, compressor }) => ({
+      name,
+      type,
+      details: template ? {} : { encoding, compressor },
+    }));
     return {
       entity: { ...device, aligned, columns: [...(held?.columns ?? []), ...added] },
       mayHoldRows: known?.mayHoldRows ?? false,

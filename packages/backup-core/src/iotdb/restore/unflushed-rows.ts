@@ -4,6 +4,7 @@ import type { Slice } from '../../pipeline/source.js';
 import { BackupError } from '../../util/errors.js';
 import { pause } from '../../util/retry.js';
 import type { Server } from '../server.js';
+import type { Loader } from './load.js';
 import type { RestorePlan } from './plan.js';
 
 /** By default the server writes its log to disk once a second has passed without a write. */
@@ -44,7 +45,10 @@ export class UnflushedRows {
   private readonly startedMs: number = performance.now();
   private flushedMs: number = performance.now();
 
-  constructor(private readonly plan: RestorePlan) {
+  constructor(
+    private readonly plan: RestorePlan,
+    private readonly loader: Loader,
+  ) {
     plan.server.onFault = () => this.faults++;
   }
 
@@ -94,8 +98,11 @@ export class UnflushedRows {
   /** A user who may not flush can only stop writing, and give the server's log the time that it takes. */
   async flushEntities(entities: readonly Entity[]): Promise<void> {
     const { server, flusher } = this.plan;
+    await this.loader.sendAll?.();
     if (entities.length === 0 || (await flusher.flush(entities))) return;
-    this.quiet = Promise.allSettled(this.writes).then(() => pause(QUIET_MS, server.signal));
+    this.quiet = Promise.allSettled(this.writes)
+      .then(() => this.loader.sendAll?.())
+      .then(() => pause(QUIET_MS, server.signal));
     await this.quiet.finally(() => (this.quiet = undefined));
     await server.ping();
   }

@@ -7,13 +7,14 @@ import { formatPath, parsePath, seriesPath, splitSeriesPath } from '../../model/
 import { MAX_TIME, MIN_TIME } from '../../model/precision.js';
 import { between, contains, earlier, intersect, later, timesAfter, type TimeSet } from '../../model/time-set.js';
 import { quoteNode, sqlPath } from '../../sql/quoting.js';
-import { chunksOf, Gate, ReadAhead } from '../../util/async.js';
+import { chunksOf, collect, Gate, ReadAhead } from '../../util/async.js';
 import { hasCode, refused, withPlace } from '../../util/errors.js';
 import { asListed } from '../listed-type.js';
 import type { Server } from '../server.js';
 import type { ResultPage, Session } from '../session.js';
 import { ServerError } from '../status.js';
 import { treeTimeCondition, whereClause } from '../time-filter.js';
+import { DensityWatch, SAMPLED_ROWS, sampleOf, TooSparse, widthBySample } from './density.js';
 
 /** The server refuses queries of some thousand series, and is no faster above this. */
 const SERIES_A_QUERY = 250;
@@ -79,17 +80,23 @@ export class DeviceReader {
 
   async *device(device: Device, times: TimeSet): AsyncGenerator<Batch> {
     try {
+      let sparseWidth = await this.sampledWidth(device, times);
+
       while (times.length > 0) {
-        const width = this.seriesAQuery;
+        const width = Math.min(sparseWidth, this.seriesAQuery);
         try {
           for await (const batch of device.columns.length > width
-            ? this.wide(device, times)
+            ? this.wide(device, times, width)
             : this.narrow(device, times)) {
             times = timesAfter(times, batch.times.at(-1));
             yield batch;
           }
           return;
         } catch (error) {
+          if (error instanceof TooSparse) {
+            sparseWidth = error.series;
+            continue;
+          }
           const tried = Math.min(width, device.columns.length);
           if (!isOutOfMemory(error) || tried === 1) throw error;
           this.seriesAQuery = Math.min(this.seriesAQuery, Math.ceil(tried / 2));
@@ -151,6 +158,20 @@ export class DeviceReader {
     return span;
   }
 
+  private async sampledWidth(device: Device, times: TimeSet): Promise<number> {
+    // A server that has lacked the memory for a full query may lack it for the sample.
+    if (device.aligned || device.columns.length <= SERIES_A_QUERY || this.seriesAQuery < SERIES_A_QUERY)
+      return Infinity;
+    try {
+      return widthBySample(
+        await collect(this.narrow(sampleOf(device), times, { rows: SAMPLED_ROWS, remaining: times })),
+      );
+    } catch (error) {
+      if (isOutOfMemory(error)) return Infinity;
+      throw error;
+    }
+  }
+
   private where(times: TimeSet): string {
     return whereClause(treeTimeCondition(times, this.server.properties.precision));
   }
@@ -161,9 +182,11 @@ export class DeviceReader {
     const read = async function* (session: Session): AsyncGenerator<Batch> {
       if (times.length === 0 || limit?.rows === 0) return;
       let places: Map<string, number> | undefined;
+      const density = new DensityWatch();
       for await (const page of session.query(select + where(times) + (limit ? ` limit ${limit.rows}` : ''))) {
         places ??= new Map(page.names.map((path, index) => [splitSeriesPath(path)[1], index]));
         const batch = wantedRows(batchOf(device, page, places), times);
+        if (batch) density.see(batch);
         times = timesAfter(times, page.times.at(-1));
         if (limit) [limit.rows, limit.remaining] = [limit.rows - page.times.length, times];
         if (batch) yield batch;
@@ -174,8 +197,8 @@ export class DeviceReader {
   }
 
   /** Short queries of some columns each, so that the server never holds more than a few. */
-  private wide(device: Device, times: TimeSet): AsyncGenerator<Batch> {
-    const parts = chunksOf(device.columns, this.seriesAQuery).map((columns) => ({ ...device, columns }));
+  private wide(device: Device, times: TimeSet, width: number): AsyncGenerator<Batch> {
+    const parts = chunksOf(device.columns, width).map((columns) => ({ ...device, columns }));
     const limit = Math.ceil(WIDE_BYTES / BYTES_A_CELL / device.columns.length);
     return joinByTime(
       device,
@@ -207,7 +230,9 @@ function isOutOfMemory(error: unknown): boolean {
 
 /** Smaller groups may pass, and in the end a single device names what is at fault. */
 function isWorthSplitting(error: unknown): boolean {
-  return error instanceof ServerError && (error.isOutOfMemory || error.code === 'REFUSED');
+  return (
+    error instanceof TooSparse || (error instanceof ServerError && (error.isOutOfMemory || error.code === 'REFUSED'))
+  );
 }
 
 function namesOf(device: Device): string {
@@ -253,6 +278,7 @@ async function* splitByDevice(
 ): AsyncGenerator<Batch> {
   let places: Map<string, number> | undefined;
   let device: Device | undefined;
+  const density = new DensityWatch();
   for await (const page of pages) {
     places ??= new Map(page.names.map((name, index) => [parsePath(name)[0], index]));
     const [paths] = page.columns;
@@ -264,6 +290,7 @@ async function* splitByDevice(
       if (!device) throw refused(`the server gave rows of ${name} out of turn`);
       const batch = wantedRows(batchOf(device, page, places, start, end), times);
       if (!batch) continue;
+      density.see(batch);
       unread.delete(name);
       yield batch;
     }

@@ -1,5 +1,6 @@
 import { LOADABLE_TIMES } from '../../formats/loadable-times.js';
 import type { Batch } from '../../model/batch.js';
+import { hasValues } from '../../model/column.js';
 import { TYPE_CODES } from '../../model/data-type.js';
 import { quoteNode, sqlPath } from '../../sql/quoting.js';
 import type { Server } from '../server.js';
@@ -17,7 +18,7 @@ interface Tablet {
 }
 
 function tabletOf({ entity, times, columns }: Batch): Tablet {
-  const filled = columns.flatMap((column, index) => (column.nulls?.includes(0) === false ? [] : [index]));
+  const filled = columns.flatMap((column, index) => (hasValues(column) ? [index] : []));
   return {
     path: sqlPath(entity.name),
     names: thrift.bytesList(filled.map((index) => quoteNode(entity.columns[index].name))),

@@ -1,4 +1,5 @@
 import { ByteReader, ByteWriter } from '../../util/bytes.js';
+import { sumOf } from '../../util/collections.js';
 import { BackupError } from '../../util/errors.js';
 import { LIMITS } from '../../util/limits.js';
 
@@ -49,9 +50,14 @@ export interface Message {
 class MessageWriter extends ByteWriter {
   private readonly pieces: Uint8Array[] = [];
 
-  sized(value: string | Uint8Array): void {
+  sized(value: string | Uint8Array | readonly Uint8Array[]): void {
+    const parts = typeof value === 'string' || 'byteLength' in value ? [value] : value;
+    this.int(sumOf(parts, (part) => Buffer.byteLength(part)));
+    for (const part of parts) this.part(part);
+  }
+
+  private part(value: string | Uint8Array): void {
     const length = Buffer.byteLength(value);
-    this.int(length);
     if (typeof value !== 'string' && length >= LARGE_BYTES) {
       this.endPiece(SMALL_BUFFER_BYTES);
       this.pieces.push(value);
@@ -93,6 +99,8 @@ export const thrift = {
   i64: (value: bigint): Field => ({ type: I64, write: (out) => out.long(value) }),
   /** A string or binary field. */
   bytes: (value: string | Uint8Array): Field => ({ type: BINARY, write: (out) => out.sized(value) }),
+  /** A binary field of these parts end to end. Large ones are not copied. */
+  joined: (parts: readonly Uint8Array[]): Field => ({ type: BINARY, write: (out) => out.sized(parts) }),
   struct: (fields: Fields): Field => ({
     type: STRUCT,
     write(out) {

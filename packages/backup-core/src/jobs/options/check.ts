@@ -1,4 +1,5 @@
-import { Ajv, type ErrorObject } from 'ajv';
+import type { ErrorObject, ValidateFunction } from 'ajv';
+import { compileSchema } from '../../util/compile-schema.js';
 import { usage } from '../../util/errors.js';
 import type { Option, OptionTable } from './define.js';
 
@@ -7,7 +8,8 @@ export type Checked<Given> = {
   readonly [Key in keyof Given]: readonly string[] extends Given[Key] ? readonly string[] | undefined : Given[Key];
 };
 
-const ajv = new Ajv({ allowUnionTypes: true, meta: false, validateSchema: false, code: { optimize: false } });
+/** By the text of a schema, which many options share. */
+const validators = new Map<string, ValidateFunction>();
 
 export function checkOptions<Given extends object>(table: OptionTable, given: Given): Checked<Given> {
   const entries = Object.entries(given).flatMap(([key, value]: [string, unknown]): [string, unknown][] => {
@@ -18,17 +20,20 @@ export function checkOptions<Given extends object>(table: OptionTable, given: Gi
     if (typeof value !== 'string') return [[key, value]];
     return [[key, 'items' in schema ? [value] : 'enum' in schema && parse ? parse(value) : value]];
   });
-  const options = Object.fromEntries(entries);
-  // Compiling is most of the cost, so only what was given is in the schema.
-  const schema = { type: 'object', properties: Object.fromEntries(entries.map(([key]) => [key, table[key].schema])) };
-  const validate = ajv.compile<Checked<Given>>(schema);
-  ajv.removeSchema(schema);
-  if (validate(options)) return options;
+  for (const [key, value] of entries) checkValue(table, key, value);
+  return Object.fromEntries(entries) as Checked<Given>;
+}
+
+function checkValue(table: OptionTable, key: string, value: unknown): void {
+  const option = table[key];
+  const text = JSON.stringify(option.schema);
+  const validate = validators.get(text) ?? compileSchema(option.schema, {});
+  validators.set(text, validate);
+  if (validate(value)) return;
   const [error] = validate.errors as ErrorObject[];
-  const key = error.instancePath.split('/')[1];
   throw usage(
-    `${nameOf(table, key)} ${complaint(table[key], error, options[key])}`,
-    `${table[key].help}.`.replace(/^./, (first) => first.toUpperCase()),
+    `${nameOf(table, key)} ${complaint(option, error, value)}`,
+    `${option.help}.`.replace(/^./, (first) => first.toUpperCase()),
   );
 }
 

@@ -239,6 +239,11 @@ export const SERVER_SINK = {
     ['check', 'overwrite', 'keep', 'fail', 'replace'],
   ),
   ttl: choice('--ttl WHAT', 'apply or skip TTL rules that would hide points or change a rule', ['apply', 'skip']),
+  writeAs: choice('--write-as HOW', 'auto (default; a large job has the server load files), files or tablets', [
+    'auto',
+    'files',
+    'tablets',
+  ]),
   ...local({
     status: text('--status DIR', 'where to keep the checkpoint for --resume'),
     statusHome: text('', 'without status: a folder in which each job keeps a checkpoint folder of its own'),

@@ -4,18 +4,24 @@ import type { Entity } from '../../model/entity.js';
 import { MAX_TIME, MIN_TIME } from '../../model/precision.js';
 import { deviceStarts, keyAt, type RowKey, sameDevice } from '../../model/row-key.js';
 import { RowQueue } from '../../model/row-queue.js';
+import { isSparse, MOST_SPARSE_CELLS, NARROW_COLUMNS } from '../../model/sparse-cells.js';
 import { earlier, type TimeRange } from '../../model/time-set.js';
 
 const MOST_ROWS = 16_384;
-const USUAL_CELLS = 1 << 19;
+/** This and `WIDE_ROWS` are part of the format, since a block past both has another digest. */
+export const USUAL_CELLS = 1 << 19;
 /** Very wide rows still come a few hundred at a time, up to this many cells, or their columns would not compress. */
-const WIDE_ROWS = 256;
+export const WIDE_ROWS = 256;
 const MOST_CELLS = 1 << 21;
 const MOST_TEXT_BYTES = 4 << 20;
 
 /** The width is rounded up to a power of two, so that one more series seldom moves the cuts. */
+function widthOf(entity: Entity): number {
+  return 2 ** Math.ceil(Math.log2(Math.max(1, entity.columns.length)));
+}
+
 function rowLimit(entity: Entity): number {
-  const width = 2 ** Math.ceil(Math.log2(Math.max(1, entity.columns.length)));
+  const width = widthOf(entity);
   return Math.max(1, Math.min(MOST_ROWS, Math.max(USUAL_CELLS / width, Math.min(WIDE_ROWS, MOST_CELLS / width))));
 }
 
@@ -45,6 +51,8 @@ export class BlockCutter {
   /** The time of the current device's last row in an earlier span. */
   private previous: bigint | undefined;
   private last: Batch | undefined;
+  /** What the first rows of the span that begins at `first` have shown. */
+  private span: { readonly first: bigint; readonly isSparse: boolean } | undefined;
 
   constructor(
     private readonly entity: Entity,
@@ -71,6 +79,7 @@ export class BlockCutter {
     const blocks: Batch[] = [];
     this.cut(0, true, blocks);
     this.emit(blocks);
+    this.last = undefined;
     return blocks;
   }
 
@@ -103,9 +112,10 @@ export class BlockCutter {
   /** The first row, short of `end`, with which a span from the current device's first waiting row is too full. */
   private firstOverflow(end: number): number | undefined {
     const { packed, queue } = this;
+    const mostRows = this.mostRowsBefore(end);
     const isTooFull = (row: number): boolean =>
-      row - packed >= this.mostRows || queue.textBytes(packed, row + 1) > MOST_TEXT_BYTES;
-    let [low, high] = [packed + 1, Math.min(end - 1, packed + this.mostRows)];
+      row - packed >= mostRows || queue.textBytes(packed, row + 1) > MOST_TEXT_BYTES;
+    let [low, high] = [packed + 1, Math.min(end - 1, packed + mostRows)];
     if (high < low || !isTooFull(high)) return undefined;
     while (low < high) {
       const middle = (low + high) >>> 1;
@@ -113,6 +123,17 @@ export class BlockCutter {
       else low = middle + 1;
     }
     return low;
+  }
+
+  /** A wide device's block that begins with sparse rows may be taller, or most of its columns would have a point or none. */
+  private mostRowsBefore(end: number): number {
+    const { entity, queue, packed, mostRows } = this;
+    const { length: width } = entity.columns;
+    if (entity.kind !== 'device' || width <= NARROW_COLUMNS || end - packed <= mostRows) return mostRows;
+    const first = queue.timeAt(packed);
+    if (this.span?.first !== first)
+      this.span = { first, isSparse: isSparse(queue.points(packed, packed + mostRows), mostRows * width) };
+    return this.span.isSparse ? Math.max(mostRows, MOST_SPARSE_CELLS / widthOf(entity)) : mostRows;
   }
 
   private closesBlock(rows: number, first: bigint): boolean {

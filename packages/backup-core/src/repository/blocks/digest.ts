@@ -1,7 +1,12 @@
 import { createHash } from 'node:crypto';
 import type { Batch } from '../../model/batch.js';
-import { bytesOf, isBytesColumn } from '../../model/column.js';
+import { cellsOf } from '../../model/column-rows.js';
+import { bytesOf, type Column, hasValues, isBytesColumn, nullCount, rowsOf } from '../../model/column.js';
 import type { ColumnSchema } from '../../model/entity.js';
+
+import { isSparse } from '../../model/sparse-cells.js';
+import { denseColumn } from '../../model/spread-column.js';
+import { USUAL_CELLS, WIDE_ROWS } from './cutter.js';
 
 const DIGEST_DIGITS = 32;
 
@@ -26,6 +31,7 @@ function headingsOf(columns: readonly ColumnSchema[]): readonly Heading[] {
 const gathered = Buffer.allocUnsafe(16 * 1024);
 const NO_NULLS = Uint8Array.of(0);
 const SOME_NULLS = Uint8Array.of(1);
+const FEW_VALUES = Uint8Array.of(2);
 
 /** Equal for equal values, whatever the format, the order of the columns, or the columns that are all null. */
 export function digestOf({ entity, times, columns }: Batch): string {
@@ -41,20 +47,33 @@ export function digestOf({ entity, times, columns }: Batch): string {
   };
   add(Uint32Array.of(times.length));
   add(times);
-  for (const { index, bytes } of headingsOf(entity.columns)) {
-    const column = columns[index];
-    const nulls = column.nulls?.includes(1) ? column.nulls : undefined;
-    if (nulls && !nulls.includes(0)) continue;
-    add(bytes);
-    add(nulls ? SOME_NULLS : NO_NULLS);
-    if (nulls) add(nulls);
+  const addSlots = (column: Column): void => {
     if (!isBytesColumn(column)) {
       add(column.type === 'FLOAT' || column.type === 'DOUBLE' ? withOneNaN(column.values) : column.values);
-      continue;
+      return;
     }
     const [first] = column.offsets;
     add(first === 0 ? column.offsets : column.offsets.map((offset) => offset - first));
-    add(column.bytes.subarray(first, column.offsets[times.length]));
+    add(column.bytes.subarray(first, column.offsets[rowsOf(column)]));
+  };
+  const rows = times.length;
+  const held = headingsOf(entity.columns).filter(({ index }) => hasValues(columns[index]));
+  const isTall = entity.kind === 'device' && rows > WIDE_ROWS && rows * held.length > USUAL_CELLS;
+  for (const { index, bytes } of held) {
+    add(bytes);
+    if (isTall && isSparse(rows - nullCount(columns[index]), rows)) {
+      const { places, filled: values } = cellsOf(columns[index]);
+      add(FEW_VALUES);
+      add(Uint32Array.of(places.length));
+      add(places);
+      addSlots(values);
+      continue;
+    }
+    const column = denseColumn(columns[index]);
+    const nulls = column.nulls?.includes(1) ? column.nulls : undefined;
+    add(nulls ? SOME_NULLS : NO_NULLS);
+    if (nulls) add(nulls);
+    addSlots(column);
   }
   return hash.update(gathered.subarray(0, filled)).digest('hex').slice(0, DIGEST_DIGITS);
 }

@@ -5,6 +5,7 @@ import { type TaskSource, withSlices } from '../../pipeline/tasks.js';
 import { withStep } from '../../selection/history.js';
 import type { Selection } from '../../selection/selection.js';
 import { encryptionForReaders } from '../../stores/encryption.js';
+import { expectPoints } from '../../threads/compute.js';
 import { collect, drain, inLanes } from '../../util/async.js';
 import { addIfNew, sumOf } from '../../util/collections.js';
 import { warnOfEach } from '../../util/warnings.js';
@@ -47,6 +48,7 @@ export async function openBackupSource(
     totals.points += entry.chosen.extent?.points ?? 0;
     return skipsDamaged ? Promise.resolve() : checkEntry(entry, checked);
   });
+  expectPoints(totals.points);
   const catalog = await selectCatalog(await backup.catalog(), selection, entities());
   selection.checkMatched(warn);
   warnOfEach(warn, 'OLDER_PARTS', backup.warnings);

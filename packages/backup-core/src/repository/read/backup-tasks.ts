@@ -5,7 +5,7 @@ import type { ReadRequest } from '../../pipeline/source.js';
 import type { Task } from '../../pipeline/tasks.js';
 import type { Selection } from '../../selection/selection.js';
 import type { Backup } from './backup.js';
-import { decodeBlock, readBlocks, type Wanted } from './block-reader.js';
+import { decodeBlocks, type Wanted } from './block-reader.js';
 import type { ChosenEntry } from './chosen-entries.js';
 
 const TASK = { entities: 200, series: 2000, points: 1_000_000 };
@@ -57,10 +57,10 @@ export async function* readEntries(
   { starts, signal }: ReadRequest,
 ): AsyncGenerator<Batch> {
   async function* decodeAll(wanted: readonly Wanted<ChosenEntry>[]): AsyncGenerator<Batch> {
-    for await (const raw of readBlocks(wanted)) {
+    for await (const { entry, batch } of decodeBlocks(wanted)) {
       signal.throwIfAborted();
-      const batch = selection.rows(await decodeBlock(raw), raw.entry.chosen);
-      if (batch) yield batch;
+      const chosen = selection.rows(batch, entry.chosen);
+      if (chosen) yield chosen;
     }
   }
   for (const [index, entry] of entries.entries()) {

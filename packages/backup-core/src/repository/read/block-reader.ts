@@ -1,9 +1,9 @@
 import { crc32 } from 'node:zlib';
-import { loadFormat } from '../../formats/registry.js';
 import { type Batch, projectBatch } from '../../model/batch.js';
 import type { Entity } from '../../model/entity.js';
 import { fileIn, type RandomAccessFile } from '../../stores/random-access.js';
-import { awaitedLater } from '../../util/async.js';
+import { loadThreadedFormat } from '../../threads/threaded-format.js';
+import { awaitedLater, mapAhead } from '../../util/async.js';
 import { damaged, withPlace } from '../../util/errors.js';
 import { type BlockRecord, type DataFile, entityOf } from '../manifest.js';
 import type { BackupEntry, BackupPart } from './backup-part.js';
@@ -12,6 +12,8 @@ import { DAMAGE_HINT } from './integrity.js';
 const RUN_BYTES = 2 << 20;
 /** A remote store answers slowly but in parallel, so this many reads are started ahead. */
 const RUNS_AHEAD = 8;
+export const CELLS_AHEAD = 400_000;
+const MOST_BLOCKS_AHEAD = 4;
 
 /** Some blocks of an entity, in order. */
 export interface Wanted<T extends BackupEntry = BackupEntry> {
@@ -104,12 +106,28 @@ async function readRun<T extends BackupEntry>(
   });
 }
 
+/** Decodes some blocks ahead, so that other threads have work. */
+export function decodeBlocks<T extends BackupEntry>(
+  wanted: Iterable<Wanted<T>>,
+): AsyncGenerator<{ entry: T; batch: Batch }> {
+  const decode = async (raw: RawBlock<T>): Promise<{ entry: T; batch: Batch }> => ({
+    entry: raw.entry,
+    batch: await decodeBlock(raw),
+  });
+  return mapAhead(readBlocks(wanted), decode, CELLS_AHEAD, ({ entry, block }) => cellsOf(entry, block));
+}
+
+/** As a weight, so that few blocks are ahead however small they are. */
+export function cellsOf({ entity }: BackupEntry, { rows, length }: BlockRecord): number {
+  return Math.max(CELLS_AHEAD / MOST_BLOCKS_AHEAD, rows * entity.columns.length, length / 8);
+}
+
 /** The batch has the columns of the entry's entity, whichever the block was written from. */
 export async function decodeBlock({ entry, block, bytes, source }: RawBlock): Promise<Batch> {
   const { holder, record, entity } = source;
-  const format = await loadFormat(record.format ?? holder.header.format);
+  const format = await loadThreadedFormat(record.format ?? holder.header.format);
   try {
-    const stored = { bytes, entity, rows: block.rows, offset: block.offset, file: source };
+    const stored = { bytes, entity, rows: block.rows, offset: block.offset };
     return projectBatch(await format.decode(stored, holder.header.settings), entry.entity);
   } catch (error) {
     throw withPlace(placeOf(source, block), error);

@@ -3,15 +3,17 @@ import type { FileRecord } from '../../model/server-file.js';
 import type { Origin, Read, ReadRequest, Source } from '../../pipeline/source.js';
 import { hasFile } from '../../stores/encryption.js';
 import type { Store } from '../../stores/store.js';
+import { expectPoints } from '../../threads/compute.js';
+import { mapAhead } from '../../util/async.js';
 import { damaged, hasCode } from '../../util/errors.js';
 import { type Warn, warnOfEach } from '../../util/warnings.js';
 import { digestOf } from '../blocks/digest.js';
 import { MANIFEST } from '../folder/names.js';
 import { warnOfStrays } from '../folder/strays.js';
-import { snapshotExtentOf } from '../manifest.js';
+import { type BlockRecord, snapshotExtentOf } from '../manifest.js';
 import type { BackupEntry } from './backup-part.js';
 import type { Backup } from './backup.js';
-import { decodeBlock, readBlocks } from './block-reader.js';
+import { CELLS_AHEAD, cellsOf, decodeBlock, readBlocks } from './block-reader.js';
 import { checkFile } from './integrity.js';
 
 /** Past this many, faults are counted but not named. */
@@ -29,6 +31,7 @@ export async function openVerifySource(backup: Backup, warn: Warn, looksForStray
     entities: () => [],
     totals: { entities: totals.devices + totals.tables, points: totals.points },
   };
+  expectPoints(totals.points);
   warnOfEach(warn, 'OLDER_PARTS', backup.warnings);
   let firstFault: string | undefined;
   let faultCount = 0;
@@ -58,9 +61,8 @@ export async function openVerifySource(backup: Backup, warn: Warn, looksForStray
     const present: boolean[] = [];
     for (const file of record.files)
       present.push(!part.checksWholeFiles || (await look((await part.holderOf(file)).store, file)));
-    for (const block of record.blocks.filter(({ file }) => present[file])) {
-      signal.throwIfAborted();
-      const batch = await noting(async () => {
+    const check = (block: BlockRecord): Promise<Batch | undefined> =>
+      noting(async () => {
         for await (const raw of readBlocks([{ entry, blocks: [block] }])) {
           const decoded = await decodeBlock(raw);
           if (digestOf(decoded) === block.digest && countPoints(decoded) === block.points)
@@ -70,6 +72,9 @@ export async function openVerifySource(backup: Backup, warn: Warn, looksForStray
           `${record.files[block.file].name}: the values of ${entity.name} from time ${block.first} are not those that were written`,
         );
       });
+    const blocks = record.blocks.filter(({ file }) => present[file]);
+    for await (const batch of mapAhead(blocks, check, CELLS_AHEAD, (block) => cellsOf(entry, block))) {
+      signal.throwIfAborted();
       if (batch) yield batch;
     }
   }

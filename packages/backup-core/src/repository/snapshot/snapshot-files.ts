@@ -12,7 +12,7 @@ import { checkFile, checkSize, DAMAGE_HINT, readChecked } from '../read/integrit
 
 /** One of a snapshot's TsFiles, wherever in the chain it lies. */
 export class SnapshotFile implements StoredFile {
-  readonly bytes: RandomAccessFile;
+  private readonly unchecked: RandomAccessFile;
 
   private constructor(
     readonly record: ServerFile,
@@ -20,7 +20,7 @@ export class SnapshotFile implements StoredFile {
     /** The snapshot's own folder, which has the deletions. */
     private readonly folder: Store,
   ) {
-    this.bytes = fileIn(holder, record);
+    this.unchecked = fileIn(holder, record);
   }
 
   static async allOf({ parts }: Backup): Promise<SnapshotFile[]> {
@@ -35,6 +35,10 @@ export class SnapshotFile implements StoredFile {
     return `${this.holder.location}/${this.record.name}`;
   }
 
+  get bytes(): RandomAccessFile {
+    return this.bytesOf(false, new PieceReader());
+  }
+
   /** Checks the list of deletions, and the file as far as `bytesOf` will not. */
   async check(isReadWhole: boolean, signal: AbortSignal): Promise<void> {
     const { record, holder, folder } = this;
@@ -46,8 +50,8 @@ export class SnapshotFile implements StoredFile {
   /** Of a file that was not checked whole, each piece is checked as it is read. */
   bytesOf(isReadWhole: boolean, reader: PieceReader): RandomAccessFile {
     const { pieces } = this.record;
-    if (isReadWhole || pieces === undefined) return this.bytes;
-    return reader.open(this.place, this.bytes, pieces, (at) =>
+    if (isReadWhole || pieces === undefined) return this.unchecked;
+    return reader.open(this.place, this.unchecked, pieces, (at) =>
       damaged(`${this.place} is damaged, in the piece that begins at byte ${at}`, DAMAGE_HINT),
     );
   }

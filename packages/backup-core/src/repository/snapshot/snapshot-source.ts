@@ -1,4 +1,5 @@
 import { databaseOf } from '../../catalog/catalog-paths.js';
+import type { Batch } from '../../model/batch.js';
 import type { Entity } from '../../model/entity.js';
 import { MAX_TIME, MIN_TIME } from '../../model/precision.js';
 import { covers } from '../../model/time-set.js';
@@ -6,7 +7,7 @@ import type { TaskSource } from '../../pipeline/tasks.js';
 import type { StoredDatabase } from '../../pipeline/whole-files.js';
 import type { Selection } from '../../selection/selection.js';
 import { mayHoldTimes } from '../../tsfiles/server-file-set.js';
-import { inLanes } from '../../util/async.js';
+import { inLanes, once } from '../../util/async.js';
 import { sumOf } from '../../util/collections.js';
 import { unlessCode } from '../../util/errors.js';
 import { type BackupReading, type BackupTask, entriesOfTask } from '../read/backup-tasks.js';
@@ -51,7 +52,14 @@ export async function withServerFiles(
   };
   const wanted = all.filter((file) => surveyOf(file).isChosen && mayHoldTimes(file.record, selection.times));
   const needed = skipsDamaged ? await soundFiles(wanted, backup, reading) : wanted;
-  if (!skipsDamaged) await inLanes(needed, CHECKS_AT_ONCE, (file) => file.check(isReadWhole(file), signal));
+  if (!skipsDamaged) await inLanes(needed, CHECKS_AT_ONCE, (file) => file.check(false, signal));
+  // A file that is loaded is hashed on its way, so the pass over whole files waits until rows are wanted.
+  const whole = skipsDamaged ? [] : needed.filter((file) => isReadWhole(file) && file.record.pieces !== undefined);
+  const checkWhole = once(() => inLanes(whole, CHECKS_AT_ONCE, (file) => file.check(true, signal)));
+  async function* afterCheck(batches: AsyncIterable<Batch>): AsyncGenerator<Batch> {
+    await checkWhole();
+    yield* batches;
+  }
 
   const devices = new Map([...surveys].map(([name, survey]) => [name, survey.devices]));
   const fileSet = fileSetOf(needed, devices, isReadWhole);
@@ -59,11 +67,11 @@ export async function withServerFiles(
   const databases = [...surveys].flatMap(([name, { entities, leastPoints }]): StoredDatabase[] => {
     const files = all.filter(({ record }) => record.database === name);
     if (entities === 0 || skipsDamaged || !files.every(isReadWhole)) return [];
-    return [{ name, entities, leastPoints, files, readEachFile: fileSet.readEach.bind(fileSet) }];
+    return [{ name, entities, leastPoints, files, readEachFile: (...asked) => afterCheck(fileSet.readEach(...asked)) }];
   });
   return {
     ...blocks,
-    read: (task, request) => rows.read(entriesOfTask(backup, task), request),
+    read: (task, request) => afterCheck(rows.read(entriesOfTask(backup, task), request)),
     shortcut: { files: { kind: 'stored', databases }, readRest: (task, request) => blocks.read(task, request) },
   };
 }

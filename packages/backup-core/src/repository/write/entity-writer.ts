@@ -60,7 +60,9 @@ export class EntityWriter {
   async finish(): Promise<Draft> {
     for (const block of this.cutter.end()) await this.writeBlock(block);
     const escapes = await this.output.close();
-    return { ...this.draft(), escapes, structure: structureOf(this.entity) };
+    // It holds a block, and with that a whole reply, for as long as the slice lasts.
+    this.safe = undefined;
+    return Object.assign(this.draft(), { escapes, structure: structureOf(this.entity) });
   }
 
   abort(): Promise<void> {
@@ -77,7 +79,8 @@ export class EntityWriter {
 
   private draft(): Draft {
     const { coarsestPrecision: grain, files, blocks } = this;
-    return { ...describeEntity(this.entity), grain, files, blocks, ...this.writing.place, escapes: 0 };
+    // A literal that begins with a spread and adds several keys takes ten times as long, and this is done for each device.
+    return Object.assign(describeEntity(this.entity), { grain, files, blocks, escapes: 0 }, this.writing.place);
   }
 
   private async writeBlock(batch: Batch): Promise<void> {
@@ -93,7 +96,7 @@ export class EntityWriter {
       const location = await this.output.add(batch, digest);
       const times = { first: String(range.first), last: String(range.last) };
       const shape = shapeOf(batch.times, range);
-      this.blocks.push({ ...location, rows: batch.times.length, points, ...times, digest, shape });
+      this.blocks.push(Object.assign({}, location, { rows: batch.times.length, points, ...times, digest, shape }));
       tally.moved(points, location.length);
     }
     this.coarsestPrecision = coarsestPrecisionOf(batch, precision, this.coarsestPrecision);

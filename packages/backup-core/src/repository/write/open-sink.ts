@@ -1,8 +1,8 @@
-import { loadFormat } from '../../formats/registry.js';
 import type { Sink, SinkContext } from '../../pipeline/sink.js';
 import type { Origin } from '../../pipeline/source.js';
 import type { FetchFiles, ListenOptions } from '../../pipeline/whole-files.js';
 import { readingBack } from '../../stores/encryption.js';
+import { loadThreadedFormat } from '../../threads/threaded-format.js';
 import type { BackupFolder } from '../folder/backup-folder.js';
 import type { BackupJob, BackupWriter } from '../folder/backup-job.js';
 import type { FolderPart } from '../folder/folder-part.js';
@@ -69,7 +69,7 @@ async function planBackup(
 ): Promise<{ job: BackupJob; namer: FileNamer; fetchFiles: FetchFiles | undefined }> {
   const { snapshot, layout } = settings;
   const namer = await FileNamer.of(settings.naming, origin.entities());
-  const { extension } = await loadFormat(layout ? SIDE_FORMAT : settings.format);
+  const { extension } = await loadThreadedFormat(layout ? SIDE_FORMAT : settings.format);
   const reservation: Reservation = {
     stems: await namer.allStems(() => origin.entities()),
     patterns: [...(layout ? [] : [{ prefix: '', extension }]), { prefix: `${ROSTERS}/`, extension }],
@@ -83,13 +83,13 @@ async function placementsOf(
   { layout, partBytes, snapshot }: BackupSettings,
   signal: AbortSignal,
 ): Promise<{ rows: Placement; rosters: Placement }> {
-  const format = await loadFormat(header.format);
+  const format = await loadThreadedFormat(header.format);
   const own = { store, format, settings: header.settings, prefix: '', partBytes, writesEmpty: false };
   if (!layout) {
     const rows = placeInOwnFiles({ ...own, writesEmpty: !parent && !snapshot });
     return { rows, rosters: placeInOwnFiles({ ...own, prefix: `${ROSTERS}/` }) };
   }
-  const side: OwnFileSettings = { ...own, format: await loadFormat(SIDE_FORMAT), formatName: SIDE_FORMAT };
+  const side: OwnFileSettings = { ...own, format: await loadThreadedFormat(SIDE_FORMAT), formatName: SIDE_FORMAT };
   const spool = { ...side, store: readingBack(store), prefix: `${WORK}/pack-` };
   const rows = placeInPartitions({ store, format, layout, spool, signal });
   return { rows, rosters: placeInOwnFiles({ ...side, prefix: `${ROSTERS}/` }) };

@@ -131,7 +131,7 @@ async function assemble(
       const bytes = await pack.read(offset, offset + place.length);
       if (crc32(bytes) !== place.crc32)
         throw damaged(`${store.location}/${file.name} changed during the job`, 'Run the same command with --resume.');
-      const batch = await spool.format.decode({ bytes, entity, rows, offset, file: pack }, spool.settings);
+      const batch = await spool.format.decode({ bytes, entity, rows, offset }, spool.settings);
       blocks.push(await appendBlock(writer, encoder, batch));
     }
     return { file: await closeFile(writer, encoder), blocks, escapes: encoder.escapes };

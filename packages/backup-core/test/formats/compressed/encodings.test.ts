@@ -4,7 +4,15 @@ import { readFixed, readRice, writeFixed, writeRice } from '../../../src/formats
 import { readColumn, writeColumn } from '../../../src/formats/compressed/columns.js';
 import { missesOf, MOST_SMOOTHING, undoMisses } from '../../../src/formats/compressed/prediction.js';
 import { BlockReader, BlockWriter } from '../../../src/formats/compressed/streams.js';
-import { bytesOf, type Column, columnOf, type FixedColumn, rowsOf, type Value } from '../../../src/model/column.js';
+import {
+  bytesOf,
+  type Column,
+  columnOf,
+  type FixedColumn,
+  nullColumnsOf,
+  rowsOf,
+  type Value,
+} from '../../../src/model/column.js';
 import { DATA_TYPES, type DataType } from '../../../src/model/data-type.js';
 import { hasCode } from '../../../src/util/errors.js';
 import { anyColumn, anyInt64, plainColumn } from '../../support/arbitraries.js';
@@ -18,10 +26,15 @@ function sectionsOf(write: () => void): [outline: Buffer, bits: Buffer] {
   return [Buffer.from(output.outline.take()), Buffer.from(output.bits.take())];
 }
 
+function shapeOf(column: Column) {
+  const rows = rowsOf(column);
+  return { rows, isWide: rows % 2 === 0, nullOf: nullColumnsOf(rows) };
+}
+
 function roundTrip(column: Column): { decoded: Column; bitsARow: number } {
   const [outline, bits] = sectionsOf(() => writeColumn(output, column));
   const input = new BlockReader(outline, bits);
-  const decoded = readColumn(input, column.type, rowsOf(column));
+  const decoded = readColumn(input, column.type, shapeOf(column));
   expect(input.ended).toBe(true);
   expect(plainColumn(decoded).cells.join()).toBe(plainColumn(column).cells.join());
   return { decoded, bitsARow: (8 * (outline.length + bits.length)) / rowsOf(column) };
@@ -164,7 +177,7 @@ test('a damaged column has its rows, or says that it is damaged', () => {
     const section = sections[Number(inBits && sections[1].length > 0)];
     section[at % section.length] = byte;
     try {
-      return rowsOf(readColumn(new BlockReader(...sections), column.type, rowsOf(column))) === rowsOf(column);
+      return rowsOf(readColumn(new BlockReader(...sections), column.type, shapeOf(column))) === rowsOf(column);
     } catch (error) {
       return hasCode(error, 'DAMAGED');
     }

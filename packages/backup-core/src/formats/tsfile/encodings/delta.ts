@@ -1,4 +1,4 @@
-import { Input, malformed, type Output } from '../bytes.js';
+import { BitWriter, Input, malformed, type Output } from '../bytes.js';
 import type { Slots } from './slots.js';
 
 // TS_2DIFF: blocks of a first value and the differences after it, less the least of them, packed in bits.
@@ -23,8 +23,7 @@ export function encodeIntDeltas(output: Output, values: Int32Array): void {
     output.int(width);
     output.int(least);
     output.int(values[start]);
-    if (width > 0) for (let at = 0; at < count; at++) output.bits(lows[at], width);
-    output.align();
+    writeDeltas(output, count, 0, width);
   }
 }
 
@@ -36,7 +35,7 @@ export function encodeLongDeltas(output: Output, words: Int32Array): void {
     for (let at = 0, from = start; at < count; at++, from += 2) {
       const low = (lows[at] = (words[from + 2] - words[from]) | 0);
       const high = (highs[at] = (words[from + 3] - words[from + 1] - borrow(words[from + 2], words[from])) | 0);
-      if (high < leastHigh || (high === leastHigh && low >>> 0 < leastLow >>> 0)) {
+      if (high < leastHigh || (high === leastHigh && borrow(low, leastLow) === 1)) {
         leastLow = low;
         leastHigh = high;
       }
@@ -49,20 +48,29 @@ export function encodeLongDeltas(output: Output, words: Int32Array): void {
     }
     const highWidth = 32 - Math.clz32(usedHigh);
     const lowWidth = highWidth > 0 ? 32 : 32 - Math.clz32(usedLow);
-    for (const word of [count, highWidth + lowWidth, leastHigh, leastLow, words[start + 1], words[start]]) {
-      output.int(word);
-    }
-    for (let at = 0; at < count && lowWidth > 0; at++) {
-      if (highWidth > 0) output.bits(highs[at], highWidth);
-      output.bits(lows[at], lowWidth);
-    }
-    output.align();
+    output.int(count);
+    output.int(highWidth + lowWidth);
+    output.int(leastHigh);
+    output.int(leastLow);
+    output.int(words[start + 1]);
+    output.int(words[start]);
+    writeDeltas(output, count, highWidth, lowWidth);
   }
 }
 
-/** 1 if `left` is below `right`, both without a sign. */
+function writeDeltas(output: Output, count: number, highWidth: number, lowWidth: number): void {
+  if (lowWidth === 0) return;
+  const bits = new BitWriter(output, 8 * count);
+  for (let at = 0; at < count; at++) {
+    if (highWidth > 0) bits.write(highs[at], highWidth);
+    bits.write(lows[at], lowWidth);
+  }
+  bits.end();
+}
+
+/** 1 if `left` is below `right`, both without a sign. It has no branch, for the sake of noisy values. */
 function borrow(left: number, right: number): number {
-  return left >>> 0 < right >>> 0 ? 1 : 0;
+  return ((~left & right) | (~(left ^ right) & (left - right))) >>> 31;
 }
 
 export function decodeDeltas(input: Input, slots: Slots): void {

@@ -1,4 +1,4 @@
-import type { Input, Output } from '../bytes.js';
+import { BitWriter, type Input, type Output } from '../bytes.js';
 import type { Slots } from './slots.js';
 
 // GORILLA: each value as the window of bits in which it differs from the one before.
@@ -7,40 +7,94 @@ import type { Slots } from './slots.js';
 const FLOAT_NAN = 0x7fc00000;
 const DOUBLE_NAN_HIGH = 0x7ff80000;
 
-/** A NaN marks the end. One among the values does no harm, since readers count them by their times. */
-export function encodeGorilla(output: Output, words: Int32Array, isLong: boolean): void {
+const GROUP = 16;
+const MOST_BYTES_A_WORD = 6;
+const LEAST_INTEGER = -0x80000000;
+
+/** A NaN, or the least integer, marks the end. One among the values does no harm, since readers count them by their times. */
+export function encodeGorilla(output: Output, { words, isLong }: Slots, isFloat: boolean): void {
   const step = isLong ? 2 : 1;
-  const fieldBits = isLong ? 6 : 5;
-  let high = words[step - 1];
-  let low = isLong ? words[0] : 0;
-  output.int(high);
-  if (isLong) output.int(low);
-  let start = 64;
-  let end = 0;
-  for (let at = step; at <= words.length; at += step) {
-    const isEnd = at === words.length;
-    const xorHigh = high ^ (isEnd ? (isLong ? DOUBLE_NAN_HIGH : FLOAT_NAN) : words[at + step - 1]);
-    const xorLow = low ^ (isEnd || !isLong ? 0 : words[at]);
-    if ((xorHigh | xorLow) === 0) {
-      output.bits(0, 1);
-      continue;
-    }
-    high ^= xorHigh;
-    low ^= xorLow;
-    const first = xorHigh === 0 ? 32 + Math.clz32(xorLow) : Math.clz32(xorHigh);
-    const last = xorLow === 0 ? Math.clz32(xorHigh & -xorHigh) + 1 : Math.clz32(xorLow & -xorLow) + 33;
-    if (first >= start && last <= end && first - start + end - last <= fieldBits * 2) output.bits(2, 2);
-    else {
-      start = first;
-      end = last;
-      output.bits((((3 << fieldBits) | start) << fieldBits) | (end - start - 1), 2 + fieldBits * 2);
-    }
-    if (start < 32) output.bits(xorHigh >>> (32 - Math.min(end, 32)), Math.min(end, 32) - start);
-    if (end > 32) output.bits(xorLow >>> (64 - end), end - Math.max(start, 32));
+  output.int(words[step - 1]);
+  if (isLong) output.int(words[0]);
+  const writer = new WindowWriter(output, isLong, words.length + step);
+  for (let at = step; at < words.length; at += GROUP * step)
+    writer.writeGroup(words, at, Math.min(words.length, at + GROUP * step));
+  const ending = isFloat ? (isLong ? DOUBLE_NAN_HIGH : FLOAT_NAN) : LEAST_INTEGER;
+  writer.writeGroup(Int32Array.of(...words.subarray(-step), ...(isLong ? [0, ending] : [ending])), step, 2 * step);
+  writer.finish();
+}
+
+/** Chooses one window for a group of values, which is faster than one for each, and as small. */
+class WindowWriter {
+  private readonly bits: BitWriter;
+  /** Bits of a 64-bit value, counted from its highest. */
+  private start: number = 64;
+  private end: number = 0;
+
+  constructor(
+    output: Output,
+    private readonly isLong: boolean,
+    words: number,
+  ) {
+    this.bits = new BitWriter(output, MOST_BYTES_A_WORD * words);
   }
-  // The Java reader fetches a byte as soon as it has used up the one before.
-  output.bits(0, 1);
-  output.align();
+
+  /** The values from word `from` up to word `to`. The one before them has been written. */
+  writeGroup(words: Int32Array, from: number, to: number): void {
+    const { bits, isLong } = this;
+    const step = isLong ? 2 : 1;
+    let isNew = this.fitWindow(words, from, to);
+    const { start, end } = this;
+    const fieldBits = isLong ? 6 : 5;
+    const highWidth = Math.max(0, Math.min(end, 32) - start);
+    const highShift = 32 - Math.min(end, 32);
+    for (let at = from; at < to; at += step) {
+      const xorHigh = words[at + step - 1] ^ words[at - 1];
+      const xorLow = isLong ? words[at] ^ words[at - 2] : 0;
+      if ((xorHigh | xorLow) === 0) {
+        bits.write(0, 1);
+        continue;
+      }
+      if (!isNew && highWidth <= 30) bits.write((2 << highWidth) | (xorHigh >>> highShift), highWidth + 2);
+      else {
+        if (isNew) bits.write((((3 << fieldBits) | start) << fieldBits) | (end - start - 1), 2 + fieldBits * 2);
+        else bits.write(2, 2);
+        if (highWidth > 0) bits.write(xorHigh >> highShift, highWidth);
+        isNew = false;
+      }
+      if (end > 32) bits.write(xorLow >> (64 - end), end - Math.max(start, 32));
+    }
+  }
+
+  finish(): void {
+    // The Java reader fetches a byte as soon as it has used up the one before.
+    this.bits.write(0, 1);
+    this.bits.end();
+  }
+
+  /** Whether it has changed. */
+  private fitWindow(words: Int32Array, from: number, to: number): boolean {
+    const step = this.isLong ? 2 : 1;
+    let high = 0;
+    let low = 0;
+    for (let at = from; at < to; at += step) {
+      high |= words[at + step - 1] ^ words[at - 1];
+      low |= words[at] ^ words[at - step];
+    }
+    if (!this.isLong) low = 0;
+    if ((high | low) === 0) return false;
+    const start = high === 0 ? 32 + Math.clz32(low) : Math.clz32(high);
+    const end = low === 0 ? lastBitOf(high) : 32 + lastBitOf(low);
+    if (start === this.start && end === this.end) return false;
+    this.start = start;
+    this.end = end;
+    return true;
+  }
+}
+
+/** Counted from 1 at the highest. */
+function lastBitOf(word: number): number {
+  return Math.clz32(word & (~word + 1)) + 1;
 }
 
 export function decodeGorilla(input: Input, slots: Slots): void {

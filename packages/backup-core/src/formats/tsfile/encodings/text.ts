@@ -7,10 +7,19 @@ import { Slots } from './slots.js';
 
 type Texts = Pick<BytesColumn, 'offsets' | 'bytes'>;
 
+const MOST_VARINT_BYTES = 8;
+/** Its length takes one byte. */
+const SHORT_TEXT = 64;
+
 export function encodePlainTexts(output: Output, { offsets, bytes }: Texts): void {
-  for (let row = 1; row < offsets.length; row++) {
-    output.signedVarint(offsets[row] - offsets[row - 1]);
-    output.copy(bytes, offsets[row - 1], offsets[row]);
+  const count = offsets.length - 1;
+  output.reserve(offsets[count] - offsets[0] + MOST_VARINT_BYTES * count);
+  for (let row = 0; row < count; row++) {
+    const length = offsets[row + 1] - offsets[row];
+    if (length < SHORT_TEXT) output.bytes[output.length++] = 2 * length;
+    else output.signedVarint(length);
+    copyBytes(bytes, offsets[row], output.bytes, output.length, length);
+    output.length += length;
   }
 }
 

@@ -5,7 +5,7 @@ import { decodeDeltas, encodeIntDeltas, encodeLongDeltas } from './delta.js';
 import { decodeCamel, decodeRlbeFloats, decodeScaled, slotsOf } from './floats.js';
 import { decodeChimp, decodeGorilla, decodeOldGorilla, encodeGorilla } from './gorilla.js';
 import { decodeRegular, decodeRlbe, decodeZigzag } from './integers.js';
-import { decodeRunLength } from './run-length.js';
+import { decodeRunLength, encodeRunLength } from './run-length.js';
 import { Slots } from './slots.js';
 import { decodeSprintz } from './sprintz.js';
 import { decodeDictionary, decodePlainTexts, encodePlainTexts } from './text.js';
@@ -53,15 +53,45 @@ export function isLossless(type: DataType, encoding: Encoding): boolean {
   return ['PLAIN', 'GORILLA', 'ZIGZAG', 'CHIMP'].includes(encoding);
 }
 
-/** Writes one or more values without nulls, in the `usualEncoding`. */
-export function encodeValues(output: Output, column: Column): void {
+type Encoders = Readonly<Partial<Record<Encoding, (output: Output, slots: Slots) => void>>>;
+
+const INTEGER_ENCODERS: Encoders = {
+  PLAIN: encodePlainIntegers,
+  RLE: encodeRunLength,
+  TS_2DIFF: (output, { words, isLong }) => (isLong ? encodeLongDeltas : encodeIntDeltas)(output, words),
+  GORILLA: (output, slots) => encodeGorilla(output, slots, false),
+};
+
+const FLOAT_ENCODERS: Encoders = {
+  PLAIN: encodePlainWords,
+  GORILLA: (output, slots) => encodeGorilla(output, slots, true),
+};
+
+function encodersOf(type: DataType): Encoders {
+  return type === 'FLOAT' || type === 'DOUBLE' ? FLOAT_ENCODERS : INTEGER_ENCODERS;
+}
+
+/** Whether `encodeValues` writes this encoding. All that it writes are exact. */
+export function canEncode(type: DataType, encoding: string): encoding is Encoding {
+  if (isBytesType(type)) return encoding === 'PLAIN';
+  return type === 'BOOLEAN' ? encoding === 'PLAIN' || encoding === 'RLE' : Object.hasOwn(encodersOf(type), encoding);
+}
+
+/** Writes one or more values without nulls. */
+export function encodeValues(output: Output, column: Column, encoding: Encoding): void {
   if (isBytesColumn(column)) encodePlainTexts(output, column);
-  else if (column.type === 'BOOLEAN') output.copy(column.values);
-  else {
-    const { words, isLong } = slotsOf(column.values);
-    if (usualEncoding(column.type) === 'GORILLA') encodeGorilla(output, words, isLong);
-    else (isLong ? encodeLongDeltas : encodeIntDeltas)(output, words);
-  }
+  else if (column.type !== 'BOOLEAN') encodersOf(column.type)[encoding]?.(output, slotsOf(column.values));
+  else if (encoding === 'RLE') encodeRunLength(output, new Slots(new Int32Array(column.values), false));
+  else output.copy(column.values);
+}
+
+function encodePlainWords(output: Output, { words, isLong }: Slots): void {
+  for (let at = 0; at < words.length; at++) output.int(words[isLong ? at ^ 1 : at]);
+}
+
+function encodePlainIntegers(output: Output, slots: Slots): void {
+  if (slots.isLong) encodePlainWords(output, slots);
+  else for (let at = 0; at < slots.count; at++) output.signedVarint(slots.words[at]);
 }
 
 function decodePlainWords(input: Input, { words, isLong }: Slots): void {

@@ -6,7 +6,7 @@ import { shortcutOf } from '../../../pipeline/shortcut.js';
 import type { Checkpoint, Outcome, Sink, SinkContext } from '../../../pipeline/sink.js';
 import type { FileShortcut, Slice } from '../../../pipeline/source.js';
 import type { StoredDatabase, StoredFiles } from '../../../pipeline/whole-files.js';
-import { inLanes } from '../../../util/async.js';
+import { drain, inLanes } from '../../../util/async.js';
 import { appendTo, sumOf } from '../../../util/collections.js';
 import type { Leftovers } from '../load.js';
 import type { RestorePlan } from '../plan.js';
@@ -66,8 +66,10 @@ export class FileLoadingSink implements Sink {
     const loads = [...this.loaded.values()];
     const entities = loads.flatMap((load) => load.entities);
     const points = sumOf(entities, ({ extent }) => extent?.points ?? 0) - this.pointsAsRows;
-    if (plan.isDryRun) tally.moved(points, 0);
-    else if (loads.length > 0) await new FileLoader(plan, loads, this.context).loadAll(points, lanes);
+    if (plan.isDryRun) {
+      for (const { files } of loads) await inLanes(files, lanes, (file) => drain(file.read()));
+      tally.moved(points, 0);
+    } else if (loads.length > 0) await new FileLoader(plan, loads, this.context).loadAll(points, lanes);
     for (const entity of entities) tally.entityDone(entity, entity.extent?.points ?? 0);
     return this.rows.finish();
   }

@@ -33,7 +33,7 @@ export async function loadTsFile(server: Server, database: string, uploads: read
   const isBusy = (error: unknown): boolean => isStatus(error, PIPE_STATUS.busy);
   const load = (): Promise<void> =>
     retrying({ patienceMs: settings.patienceMs, signal, isPassing: isBusy }, () =>
-      server.run((session) => send(server, session, database, uploads)),
+      offerTsFile(server, database, uploads),
     );
   const patienceMs = Math.min(settings.patienceMs, MEMORY_PATIENCE_MS);
   await retrying({ patienceMs, signal, isPassing: lacksMemory }, load).catch((error: unknown) => {
@@ -43,6 +43,11 @@ export async function loadTsFile(server: Server, database: string, uploads: read
       'Give its DataNodes more heap, or stop other pipes. Then run the import again with --resume.',
     );
   });
+}
+
+/** As `loadTsFile`, for a caller that has another way: it does not wait for a server that is busy or lacks the memory. */
+export function offerTsFile(server: Server, database: string, uploads: readonly Upload[]): Promise<void> {
+  return server.run((session) => send(server, session, database, uploads));
 }
 
 /** False if the server has too little memory for pipes, as on a 1 GB heap, or does not let this user load files. */

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import { loadFormat } from '../../../formats/registry.js';
 import type { Sink, SinkContext } from '../../../pipeline/sink.js';
 import type { Origin } from '../../../pipeline/source.js';
 import { shardOf, stepsOf, withoutShard } from '../../../selection/history.js';
 import type { Shard } from '../../../selection/selection.js';
 import { readingBack } from '../../../stores/encryption.js';
+import { loadThreadedFormat } from '../../../threads/threaded-format.js';
 import type { Store } from '../../../stores/store.js';
 import { awaitedLater } from '../../../util/async.js';
 import { usage } from '../../../util/errors.js';
@@ -79,7 +79,7 @@ export async function openPackedSink(
     const snapshot = await fetchFiles?.(serverFiles, { ...context, throttle: context.shortcut?.throttle });
     if (snapshot) serverFiles.use(snapshot);
     const header = headerOf(origin, subject, settings);
-    const placement = new RepositoryPlacement(packs, run, await loadFormat(FORMAT), header.settings);
+    const placement = new RepositoryPlacement(packs, run, await loadThreadedFormat(FORMAT), header.settings);
     const index = await BackupIndexWriter.open((text) => packs.addPiece(text), origin);
     return new PackedSink(
       { repository, origin, header, subject, settings, lease, packs, placement, index, snapshot, close },

@@ -1,5 +1,6 @@
 import type { Format, FormatSettings } from '../../../formats/format.js';
 import { countPoints, projectBatch } from '../../../model/batch.js';
+import { hasValues } from '../../../model/column.js';
 import type { Entity } from '../../../model/entity.js';
 import { type ColumnRecord, type DataFile, describeEntity } from '../../manifest.js';
 import { encodeBlock, type EntityFiles, type Placement } from '../../write/placement.js';
@@ -24,7 +25,7 @@ export class RepositoryPlacement implements Pick<Placement, 'begin'> {
     const declared = describeEntity(entity).columns;
     return {
       add: async (batch, digest) => {
-        const isFilled = batch.columns.map((column) => !column.nulls || column.nulls.includes(0));
+        const isFilled = batch.columns.map(hasValues);
         const storedColumns = (): ColumnRecord[] => inStoredOrder(declared.filter((_, index) => isFilled[index]));
         let stored = this.packs.find(digest);
         if (stored && runOf(stored.pack) !== this.run) this.unchangedPoints += countPoints(batch);
