@@ -1,7 +1,9 @@
 import {
   type Batch,
+  type Column,
   type ColumnSchema,
   columnOf,
+  type DataType,
   type Entity,
   fromSource,
   type Origin,
@@ -10,7 +12,8 @@ import {
 } from '@tool/backup-core';
 import { lastValueFrom } from 'rxjs';
 import { chunksOf } from '../../../packages/backup-core/dist/util/async.js';
-import { repeatCell } from '../../../packages/backup-core/dist/model/column-rows.js';
+import { repeatCell, rowsWhere } from '../../../packages/backup-core/dist/model/column-rows.js';
+import { spreadColumn } from '../../../packages/backup-core/dist/model/spread-column.js';
 import type { BenchServer } from './bench-server.js';
 import { Sensors, timesOf, typeOfSeries } from './sensors.js';
 import { devicePath, groupOf, range, seriesNames, TABLE, type Workload } from './workloads.js';
@@ -35,15 +38,35 @@ function entitiesOf(workload: Workload): Entity[] {
   );
 }
 
-function* batchesOf(entity: Entity, device: number, firstRow: number, rowCount: number): Generator<Batch> {
+/** The values of a series that has only every `period`th of these rows. */
+function sparseColumn(sensors: Sensors, type: DataType, rows: Int32Array, index: number, period: number): Column {
+  const places = rowsWhere(rows.length, (place) => rows[place] % period === index);
+  return spreadColumn(
+    sensors.read(
+      type,
+      places.map((place) => rows[place]),
+    ),
+    places,
+    rows.length,
+  );
+}
+
+function* batchesOf(
+  { isSparse, series }: Workload,
+  entity: Entity,
+  device: number,
+  firstRow: number,
+  rowCount: number,
+): Generator<Batch> {
   const sensors = new Sensors(device + 1_000_003 * (firstRow + 1));
   const labels = [groupOf(device), `d${device}`, `model ${device % 7}`];
   const step = Math.ceil(POINTS_PER_BATCH / entity.columns.length);
   for (let done = 0; done < rowCount; done += step) {
     const rows = new Int32Array(Math.min(step, rowCount - done)).map((_, index) => firstRow + done + index);
-    const columns = entity.columns.map(({ type, role }, index) =>
-      role ? repeatCell(columnOf(type, [labels[index]]), rows.length) : sensors.read(type, rows),
-    );
+    const columns = entity.columns.map(({ type, role }, index) => {
+      if (role) return repeatCell(columnOf(type, [labels[index]]), rows.length);
+      return isSparse ? sparseColumn(sensors, type, rows, index, series) : sensors.read(type, rows);
+    });
     yield { entity, times: timesOf(rows), columns };
   }
 }
@@ -74,10 +97,10 @@ export async function load(
     ordered: true,
     // eslint-disable-next-line @typescript-eslint/require-await -- a slice is read asynchronously
     async *read() {
-      for (const device of devices) yield* batchesOf(entities[device], device, firstRow, rowCount);
+      for (const device of devices) yield* batchesOf(workload, entities[device], device, firstRow, rowCount);
     },
   }));
   const source = fromSource(() => Promise.resolve({ origin, slices: () => slices }));
-  await lastValueFrom(source.pipe(toServer({ ...into.login, ifExists: 'overwrite' })));
+  await lastValueFrom(source.pipe(toServer({ ...into.login, ifExists: 'overwrite', writeAs: 'tablets' })));
   await into.server.execute('flush');
 }

@@ -7,7 +7,7 @@ import { contentsOf } from './contents.js';
 import { liveWriter } from './live-writer.js';
 import { load } from './load.js';
 import { requireTime } from './measure.js';
-import { HELP, type Options, parseOptions } from './options.js';
+import { casesOf, HELP, type Options, parseOptions } from './options.js';
 import { runJobs } from './plan.js';
 import { Report } from './report.js';
 import { reportTargets } from './targets.js';
@@ -40,7 +40,7 @@ async function benchmark(lab: Lab, options: Options): Promise<void> {
   let rateHeld = NaN;
   for (const workload of options.workloads) {
     const isFirst = workload === options.workloads[0];
-    if (!isFirst && !(['export', 'import', 'repository'] as const).some((each) => options.cases.has(each))) break;
+
     const trial = await openTrial(lab, workload);
     if (isFirst) {
       // Warms the target.
@@ -52,7 +52,7 @@ async function benchmark(lab: Lab, options: Options): Promise<void> {
     report.jobTable(`${name}: ${counts[3]} points (devices × series × rows: ${counts.slice(0, 3).join(' × ')})`);
     await runJobs(trial, options);
     await target.erase();
-    if (isFirst && options.cases.has('live')) rateHeld = await liveWriter(trial, options.runs);
+    if (casesOf(options, workload).has('live')) rateHeld = await liveWriter(trial, options.runs);
     rmSync(trial.folder('.'), { recursive: true, force: true });
   }
   reportTargets(report, options, rateHeld);

@@ -1,10 +1,9 @@
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { DEFAULT_ACCOUNT, type Login } from '../servers/iotdb.js';
-import { type Workload, WORKLOAD_NAMES, workloadOf } from './workloads.js';
+import { type Case, CASES, type Workload, WORKLOAD_NAMES, workloadOf } from './workloads.js';
 
-const FORMATS = ['LZ4', 'GZIP', 'CSV', 'SNAPPY', 'SQL', 'TSFILE', 'JSON', 'AVRO', 'PARQUET'] as const;
-const CASES = ['export', 'import', 'repository', 'verify', 'encrypted', 'snapshot', 'live'] as const;
+export const FORMATS = ['LZ4', 'GZIP', 'CSV', 'SNAPPY', 'SQL', 'TSFILE', 'JSON', 'AVRO', 'PARQUET'] as const;
 
 export type Format = (typeof FORMATS)[number];
 
@@ -14,8 +13,8 @@ export const HELP: string = `pnpm bench [options]
   --device-scale N     multiplies the devices (default 1)
   --runs N             runs of every job (default: 3 of those that a target compares, 1 of the rest)
   --workloads A,B      of ${WORKLOAD_NAMES.join(', ')} (default all)
-  --formats A,B        of ${FORMATS.join(', ')}, or all (default LZ4,GZIP,CSV)
-  --cases A,B          of ${CASES.join(', ')} (default all); the last four use the first workload
+  --formats A,B        of ${FORMATS.join(', ')}, or all (default: all for fleet, else LZ4)
+  --cases A,B          of ${CASES.join(', ')} (default: each workload has its own)
   --no-peers           leave out the official tools
   --source HOST:PORT   a spare server (root/root) to export from; workloads that it lacks are loaded, and stay
   --target HOST:PORT   a spare server (root/root) to import into; ALL ITS DATABASES ARE DROPPED
@@ -24,8 +23,9 @@ export const HELP: string = `pnpm bench [options]
 export interface Options {
   readonly help: boolean;
   readonly workloads: readonly Workload[];
-  readonly formats: readonly Format[];
-  readonly cases: ReadonlySet<(typeof CASES)[number]>;
+  /** Undefined for each workload's own. */
+  readonly formats: readonly Format[] | undefined;
+  readonly cases: readonly Case[] | undefined;
   /** Of a job that a target compares. */
   readonly runs: number;
   readonly otherRuns: number;
@@ -67,8 +67,8 @@ export function parseOptions(args: string[]): Options {
       'device-scale': { type: 'string', default: '1' },
       runs: { type: 'string' },
       workloads: { type: 'string', default: 'all' },
-      formats: { type: 'string', default: 'LZ4,GZIP,CSV' },
-      cases: { type: 'string', default: 'all' },
+      formats: { type: 'string' },
+      cases: { type: 'string' },
       'no-peers': { type: 'boolean', default: false },
       source: { type: 'string' },
       target: { type: 'string' },
@@ -83,8 +83,8 @@ export function parseOptions(args: string[]): Options {
     workloads: chosen('workloads', values.workloads, WORKLOAD_NAMES).map((name) =>
       workloadOf(name, scale, deviceScale),
     ),
-    formats: chosen('formats', values.formats, FORMATS),
-    cases: new Set(chosen('cases', values.cases, CASES)),
+    formats: values.formats === undefined ? undefined : chosen('formats', values.formats, FORMATS),
+    cases: values.cases === undefined ? undefined : chosen('cases', values.cases, CASES),
     runs: runs ?? 3,
     otherRuns: runs ?? 1,
     peers: !values['no-peers'],
@@ -94,4 +94,8 @@ export function parseOptions(args: string[]): Options {
     target: spare('target', values.target),
     out: values.out === undefined ? undefined : resolve(values.out),
   };
+}
+
+export function casesOf({ cases }: Options, workload: Workload): ReadonlySet<Case> {
+  return new Set(cases ?? ['export', 'import', ...(workload.cases ?? [])]);
 }

@@ -80,13 +80,20 @@ export async function officialImport(
   return trial.restore({ ...job, remark: () => 'loses types; points counted' }, { points: trial.contents.points });
 }
 
+/** `folder` has the server's own TsFiles of the workload. */
+export function floorOfLoading(trial: Trial, runs: number, folder: string): Promise<Figures | undefined> {
+  const script = fileURLToPath(new URL('floor-load.js', import.meta.url));
+  const command = [process.execPath, script, JSON.stringify([trial.lab.target.login, trial.workload.database, folder])];
+  return trial.restore({ name: 'floor of loading', runs, command, secondsOf: ({ output }) => Number(output) });
+}
+
 export function floor(trial: Trial, runs: number): Promise<Figures | undefined> {
   const { lab, workload } = trial;
   const script = fileURLToPath(new URL('floor.js', import.meta.url));
   const printed = ({ output }: Finished): number[] => output.split(' ').map(Number);
-  const rows = workload.points / workload.seriesPerQuery;
+  const rows = workload.points / (workload.isSparse ? 1 : workload.seriesPerQuery);
   return trial.measure({
-    name: 'floor',
+    name: 'floor of queries',
     runs,
     command: [process.execPath, script, JSON.stringify([lab.source.login, workload])],
     server: lab.source,

@@ -2,12 +2,13 @@ import { generateKeyPairSync } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { encodeKey } from '../../../packages/backup-core/dist/stores/age/bech32.js';
-import type { Format, Options } from './options.js';
+import { coreJobs, startJobs } from './offline.js';
+import { casesOf, type Format, FORMATS, type Options } from './options.js';
 import { floor, officialExport, officialImport, type PeerFormat } from './peers.js';
 import { repositoryJobs } from './repository.js';
 import { snapshotJobs } from './snapshot.js';
 import { ours, type Trial } from './trial.js';
-import type { WorkloadName } from './workloads.js';
+import type { Case, WorkloadName } from './workloads.js';
 
 interface Peer {
   readonly format: PeerFormat;
@@ -25,15 +26,20 @@ const PEERS: Record<WorkloadName, readonly Peer[]> = {
   deep: [{ format: 'TsFile' }, { format: 'CSV', isSlower: true }],
   many: [{ format: 'CSV', imports: true }],
   wide: [{ format: 'CSV' }],
+  large: [],
+  sparse: [],
   table: [],
+  crowd: [],
 };
 
 function runsOf({ workload }: Trial, format: Format, options: Options): number {
-  const isCompared = format === 'LZ4' || (workload.name === 'fleet' && (format === 'GZIP' || format === 'CSV'));
+  const isCompared = format === 'LZ4' || (workload.name === 'fleet' && format === 'CSV');
   return isCompared ? options.runs : options.otherRuns;
 }
 
-async function peerJobs(trial: Trial, { cases, runs, otherRuns }: Options): Promise<void> {
+async function peerJobs(trial: Trial, options: Options): Promise<void> {
+  const { runs, otherRuns } = options;
+  const cases = casesOf(options, trial.workload);
   for (const { format, isSlower, imports } of PEERS[trial.workload.name]) {
     const isImported = imports && cases.has('import');
     const isCompared = cases.has('export') || (cases.has('snapshot') && !isSlower);
@@ -52,14 +58,18 @@ async function encryptedJobs(trial: Trial, runs: number): Promise<void> {
     await trial.import('LZ4 encrypted', runs, '--identity', identity);
 }
 
-/** All the timed commands of a workload. Only the first workload has those beyond export, import and the repository. */
+/** All the timed commands of a workload.  */
 export async function runJobs(trial: Trial, options: Options): Promise<void> {
-  const { cases, runs } = options;
-  const has = (extra: 'verify' | 'encrypted' | 'snapshot'): boolean =>
-    cases.has(extra) && trial.workload === options.workloads[0];
+  const { runs } = options;
+  const isFleet = trial.workload.name === 'fleet';
+  const cases = casesOf(options, trial.workload);
+  const has = (name: Case): boolean => cases.has(name);
   // The other cases are set against plain LZ4.
-  const formats = new Set<Format>(has('verify') || has('encrypted') || has('snapshot') ? ['LZ4'] : []);
-  if (cases.has('export') || cases.has('import')) for (const format of options.formats) formats.add(format);
+  const formats = new Set<Format>(
+    (['verify', 'encrypted', 'snapshot', 'cores', 'start'] as const).some(has) ? ['LZ4'] : [],
+  );
+  if (has('export') || has('import'))
+    for (const format of options.formats ?? (isFleet ? FORMATS : ['LZ4' as const])) formats.add(format);
 
   if (cases.has('export')) await floor(trial, runs);
   for (const format of formats) {
@@ -67,13 +77,19 @@ export async function runJobs(trial: Trial, options: Options): Promise<void> {
     if (cases.has('import') || (format === 'LZ4' && has('encrypted'))) {
       await trial.import(format, runsOf(trial, format, options));
     }
+    if (has('import') && format === 'LZ4' && trial.workload.name === 'large') {
+      const command = trial.importCommand(trial.folder(format), '--write-as', 'tablets');
+      await trial.restore({ name: 'import LZ4 as tablets', runs: options.otherRuns, command });
+    }
     if (has('verify')) {
       const command = ours('iotdb-backup', 'verify', '-f', trial.folder(format));
       await trial.measure({ name: `verify ${format}`, runs: options.otherRuns, command });
     }
   }
-  if (cases.has('repository')) await repositoryJobs(trial, runs, trial.workload === options.workloads[0]);
+  if (cases.has('repository')) await repositoryJobs(trial, runs, isFleet);
   if (has('encrypted')) await encryptedJobs(trial, runs);
   if (has('snapshot')) await snapshotJobs(trial, runs, options.peers);
+  if (has('cores')) await coreJobs(trial, runs);
+  if (has('start')) await startJobs(trial);
   if (options.peers) await peerJobs(trial, options);
 }

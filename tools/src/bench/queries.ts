@@ -8,7 +8,8 @@ export const CONNECTIONS = 2;
 export function drainingQueries(workload: Workload): string[] {
   const groups = chunksOf(range(workload.devices), workload.devicesPerQuery);
   if (workload.dialect === 'table') {
-    return groups.map(([first]) => `select * from ${workload.database}.${TABLE} where site = '${groupOf(first)}'`);
+    const select = `select * from ${workload.database}.${TABLE}`;
+    return groups.length === 1 ? [select] : groups.map(([first]) => `${select} where site = '${groupOf(first)}'`);
   }
   const picks = chunksOf(seriesNames(workload), workload.seriesPerQuery);
   return groups.flatMap((devices) => {

@@ -4,7 +4,7 @@ import type { BenchServer } from './bench-server.js';
 import { contentsOf } from './contents.js';
 import { load } from './load.js';
 import { filesUnder } from './measure.js';
-import { officialImport } from './peers.js';
+import { floorOfLoading, officialImport } from './peers.js';
 import { decimal, type Figures } from './report.js';
 import { ours, type Trial } from './trial.js';
 
@@ -28,10 +28,9 @@ export async function snapshotJobs(trial: Trial, runs: number, withPeers: boolea
   if (!(await snapshot(trial, 'snapshot', runs, trial.lab.source))) return;
   await trial.import('snapshot', runs);
   await rowJobs(trial);
-  if (withPeers) {
-    const folder = gatherTsFiles(trial);
-    await officialImport(trial, 'TsFile', runs, { name: 'official import snapshot', folder });
-  }
+  const folder = gatherTsFiles(trial);
+  await floorOfLoading(trial, runs, folder);
+  if (withPeers) await officialImport(trial, 'TsFile', runs, { name: 'official import snapshot', folder });
   await incrementalJobs(trial);
 }
 

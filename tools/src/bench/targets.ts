@@ -29,9 +29,14 @@ function targetsOf(all: ReadonlyMap<string, Figures>, options: Options, rateHeld
     const [theirs, own] = [figure(`fleet: official ${verb} CSV`), figure(`fleet: ${verb} CSV`)];
     return speed(`${verb} fleet as CSV: speed over official CSV`, theirs, own, least);
   };
-  const first = options.workloads[0].name;
-  const ratio = (job: string, other: string, name?: keyof Figures): number =>
-    figure(`${first}: ${job}`, name) / figure(`${first}: ${other}`, name);
+  const ratio = (workload: string, job: string, other: string, name?: keyof Figures): number =>
+    figure(`${workload}: ${job}`, name) / figure(`${workload}: ${other}`, name);
+  const over = (workload: string, job: string, other: string, most: number, name?: keyof Figures): Target => [
+    `${workload}: ${job} over ${other}${name ? ', in server CPU' : ''}`,
+    ratio(workload, job, other, name),
+    '×',
+    ['at most', most],
+  ];
   const hungriest = [...all]
     .filter(([job]) => !/official|floor/.test(job))
     .sort(([, left], [, right]) => right.peakBytes - left.peakBytes)
@@ -39,11 +44,29 @@ function targetsOf(all: ReadonlyMap<string, Figures>, options: Options, rateHeld
   const isFullSize = options.scale === 1 && options.deviceScale === 1;
 
   return [
-    overOfficial('export', 'fleet', 4),
+    ...['import LZ4', 'restore'].flatMap((job) => [
+      over('large', job, 'floor of loading', 3),
+      over('large', job, 'import LZ4 as tablets', 0.25, 'serverCpuSeconds'),
+    ]),
+    over('large', 'import snapshot', 'official import snapshot', 1),
+    over('large', 'export LZ4', 'floor of queries', 1.35),
+    overOfficial('export', 'fleet', 6),
+    overOfficial('import', 'fleet', 1.3),
+    overOfficial('export', 'many', 1),
+    speed('backup many: speed over official export', official('many', 'export'), figure('many: backup'), 1.3),
+    ...['export', 'import'].map((verb): Target => [`${verb} sparse`, best('sparse', verb), ' s', ['under', 4.5]]),
+    over('crowd', 'export LZ4', 'floor of queries', 2, 'serverCpuSeconds'),
+    over('fleet', 'start', 'floor of a start', 3),
+    ...['verify', 'convert to GZIP'].map((job) =>
+      speed(
+        `${job}: speed of two cores over one`,
+        figure(`large: ${job} on one core`),
+        figure(`large: ${job} on two cores`),
+        1.6,
+      ),
+    ),
     overOfficial('export', 'deep', 3),
-    overOfficial('export', 'many', 1.3),
-    ['export wide: time over the floor', best('wide', 'export') / figure('wide: floor'), '×', ['at most', 2.5]],
-    overOfficial('import', 'fleet', 2),
+    over('wide', 'export LZ4', 'floor of queries', 2.5),
     overOfficial('import', 'many', 4),
     overCsv('export', 2),
     overCsv('import', 4),
@@ -55,34 +78,22 @@ function targetsOf(all: ReadonlyMap<string, Figures>, options: Options, rateHeld
       ['at most', 300],
     ]),
     ['`--max-rate`: distance from the rate asked', Math.abs(rateHeld - 1) * 100, '%', ['at most', 10]],
-    speed('snapshot: speed over official export', official(first, 'export'), figure(`${first}: export snapshot`), 10),
-    [
-      "snapshot: server CPU, of an export's",
-      ratio('export snapshot', 'export LZ4', 'serverCpuSeconds') * 100,
-      '%',
-      ['under', 25],
-    ],
-    [
-      'snapshot restore: speed over official import',
-      ratio('official import snapshot', 'import snapshot'),
-      '×',
-      ['at least', 1],
-    ],
+    over('large', 'export snapshot', 'export LZ4', 0.25, 'serverCpuSeconds'),
     [
       "snapshot after 1% new data: bytes, of the first's",
-      ratio('export snapshot incremental', 'export snapshot base', 'bytes') * 100,
+      ratio('large', 'export snapshot incremental', 'export snapshot base', 'bytes') * 100,
       '%',
       ['under', 5],
     ],
     ...['list', 'status'].map((verb): Target => [
       `${verb} of ${MANY_BACKUPS} backups`,
-      figure(`${first}: ${verb} of ${MANY_BACKUPS} backups`),
+      figure(`fleet: ${verb} of ${MANY_BACKUPS} backups`),
       ' s',
       ['under', 1],
     ]),
     ...['export', 'import'].flatMap((verb): Target[] => [
       [`${verb} table: time over fleet's`, best('table', verb) / best('fleet', verb), '×'],
-      [`encrypted ${verb}: time over plain`, ratio(`${verb} LZ4 encrypted`, `${verb} LZ4`), '×'],
+      [`encrypted ${verb}: time over plain`, ratio('fleet', `${verb} LZ4 encrypted`, `${verb} LZ4`), '×'],
     ]),
   ];
 }
@@ -100,5 +111,5 @@ export function reportTargets(report: Report, options: Options, rateHeld: number
     report.row(label, decimal(measured, 2) + unit, ...verdict);
   }
   report.line('\nWhere no format is named, each side has its fastest: for us, of the compressed ones.');
-  report.line('The snapshot targets are set for `--scale 10`, and the other speed targets for `--scale 1`.');
+  report.line('The targets are set for `--scale 1`.');
 }

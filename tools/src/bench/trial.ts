@@ -102,7 +102,7 @@ export class Trial {
 
   /** An import into the emptied target, whose contents are then checked: without a digest, only their count. */
   restore(
-    job: Pick<Job, 'name' | 'runs' | 'command' | 'isPeer' | 'remark'>,
+    job: Pick<Job, 'name' | 'runs' | 'command' | 'isPeer' | 'remark' | 'secondsOf'>,
     expected: { readonly points: number; readonly digest?: number } = this.contents,
   ): Promise<Figures | undefined> {
     const { target } = this.lab;

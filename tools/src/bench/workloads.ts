@@ -1,5 +1,18 @@
-export const WORKLOAD_NAMES = ['fleet', 'deep', 'many', 'wide', 'table'] as const;
+export const WORKLOAD_NAMES = ['fleet', 'large', 'deep', 'many', 'wide', 'sparse', 'table', 'crowd'] as const;
 export type WorkloadName = (typeof WORKLOAD_NAMES)[number];
+
+export const CASES = [
+  'export',
+  'import',
+  'repository',
+  'verify',
+  'encrypted',
+  'snapshot',
+  'cores',
+  'live',
+  'start',
+] as const;
+export type Case = (typeof CASES)[number];
 
 interface Shape {
   readonly devices: number;
@@ -9,6 +22,11 @@ interface Shape {
   /** How a query drains the server fastest. */
   readonly devicesPerQuery: number;
   readonly seriesPerQuery: number;
+  /** Each row has a value of one series alone. */
+  readonly isSparse?: true;
+  readonly isTable?: true;
+  /** What is timed by default, beside export and import. */
+  readonly cases?: readonly Case[];
 }
 
 export interface Workload extends Shape {
@@ -23,21 +41,26 @@ export interface Workload extends Shape {
 export const TABLE = 'fleet';
 const DEVICES_PER_GROUP = 100;
 
+const FLEET: Shape = { devices: 200, series: 10, rows: 10_000, devicesPerQuery: 20, seriesPerQuery: 10 };
+
 const SHAPES: Record<WorkloadName, Shape> = {
-  fleet: { devices: 200, series: 10, rows: 10_000, devicesPerQuery: 20, seriesPerQuery: 10 },
+  fleet: { ...FLEET, cases: ['repository', 'verify', 'encrypted', 'live', 'start'] },
+  large: { ...FLEET, rows: 50_000, cases: ['repository', 'snapshot', 'cores'] },
   deep: { devices: 1, series: 10, rows: 2_000_000, devicesPerQuery: 1, seriesPerQuery: 5 },
-  many: { devices: 10_000, series: 5, rows: 20, devicesPerQuery: 100, seriesPerQuery: 5 },
+  many: { devices: 10_000, series: 5, rows: 20, devicesPerQuery: 100, seriesPerQuery: 5, cases: ['repository'] },
   wide: { devices: 1, series: 5000, rows: 1000, devicesPerQuery: 1, seriesPerQuery: 250 },
-  table: { devices: 200, series: 10, rows: 10_000, devicesPerQuery: DEVICES_PER_GROUP, seriesPerQuery: 10 },
+  sparse: { devices: 1, series: 800, rows: 240_000, devicesPerQuery: 1, seriesPerQuery: 4, isSparse: true },
+  table: { ...FLEET, devicesPerQuery: DEVICES_PER_GROUP, isTable: true },
+  crowd: { devices: 50_000, series: 2, rows: 2, devicesPerQuery: 1e9, seriesPerQuery: 2, isTable: true },
 };
 
 export function workloadOf(name: WorkloadName, rowScale: number, deviceScale: number): Workload {
   const shape = SHAPES[name];
   const scaled = (count: number, scale: number): number => Math.max(1, Math.round(count * scale));
   const [devices, rows] = [scaled(shape.devices, deviceScale), scaled(shape.rows, rowScale)];
-  const common = { ...shape, name, devices, rows, points: devices * shape.series * rows };
-  return name === 'table'
-    ? { ...common, dialect: 'table', database: 'bench', selection: ['--database', 'bench'] }
+  const common = { ...shape, name, devices, rows, points: devices * (shape.isSparse ? 1 : shape.series) * rows };
+  return shape.isTable
+    ? { ...common, dialect: 'table', database: `bench_${name}`, selection: ['--database', `bench_${name}`] }
     : { ...common, dialect: 'tree', database: `root.${name}`, selection: ['-i', `root.${name}.**`] };
 }
 
