@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { beforeAll, beforeEach, describe, expect, test } from '@jest/globals';
 import {
   type Batch,
@@ -12,6 +13,7 @@ import {
 import type { Server } from '../../packages/backup-core/src/iotdb/server.js';
 import { command, loginFlags } from '../support/command.js';
 import { type Direction, type FaultProxy, startFaultProxy } from '../support/fault-proxy.js';
+import { intercepting } from '../schema-changes/support.js';
 import { until } from '../snapshot/support.js';
 import { erase, open, run, write } from '../support/iotdb.js';
 import { source, target } from '../support/servers.js';
@@ -112,6 +114,28 @@ test('a silent peer is given up for a new connection', async () => {
   await Promise.all([expectExports({ retryFor: 8 }), expectImports({ retryFor: 8 })]);
   expect(near.strikes + far.strikes).toBe(strikes + 2);
   await untilNoConnections();
+});
+
+test.each([
+  ['tree', 'select `'],
+  ['table', 'select "time"'],
+] as const)('a %s query that gives no answer is killed before it is asked again', async (dialect, start) => {
+  const [end, killed] = [new AbortController(), [] as string[]];
+  let hung: string[] | undefined;
+  const login = await intercepting(source, async (request) => {
+    killed.push(...(/kill query '(\w+)'/.exec(request)?.slice(1) ?? []));
+    if (hung || !request.includes('fetchResultsV2') || !request.includes(start)) return;
+    hung = [];
+    for (const row of await from.list('show queries', dialect)) {
+      const [id, ...others] = Object.values(row).map(String);
+      if (others.some((cell) => cell.startsWith(start))) hung.push(id);
+    }
+    await once(end.signal, 'abort');
+  });
+  await expectExports({ ...login, retryFor: 8, parallel: 1 });
+  end.abort();
+  expect(killed).toHaveLength(1);
+  expect(hung).toContain(killed[0]);
 });
 
 function goDown(proxy: FaultProxy, direction: Direction, refusals?: number) {

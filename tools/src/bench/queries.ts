@@ -1,5 +1,5 @@
 import { chunksOf } from '../../../packages/backup-core/dist/util/async.js';
-import { devicePath, groupOf, range, seriesNames, TABLE, type Workload } from './workloads.js';
+import { devicePath, range, seriesNames, TABLE, type Workload } from './workloads.js';
 
 /** How many of the queries run at once. */
 export const CONNECTIONS = 2;
@@ -9,7 +9,9 @@ export function drainingQueries(workload: Workload): string[] {
   const groups = chunksOf(range(workload.devices), workload.devicesPerQuery);
   if (workload.dialect === 'table') {
     const select = `select * from ${workload.database}.${TABLE}`;
-    return groups.length === 1 ? [select] : groups.map(([first]) => `${select} where site = '${groupOf(first)}'`);
+    // Two queries of a hundred devices each can fill the server's memory for pages, and then wait for each other for good.
+    const among = (devices: number[]): string => devices.map((device) => `'d${device}'`).join();
+    return groups.length === 1 ? [select] : groups.map((devices) => `${select} where machine in (${among(devices)})`);
   }
   const picks = chunksOf(seriesNames(workload), workload.seriesPerQuery);
   return groups.flatMap((devices) => {

@@ -50,7 +50,7 @@ const SHAPES: Record<WorkloadName, Shape> = {
   many: { devices: 10_000, series: 5, rows: 20, devicesPerQuery: 100, seriesPerQuery: 5, cases: ['repository'] },
   wide: { devices: 1, series: 5000, rows: 1000, devicesPerQuery: 1, seriesPerQuery: 250 },
   sparse: { devices: 1, series: 800, rows: 240_000, devicesPerQuery: 1, seriesPerQuery: 4, isSparse: true },
-  table: { ...FLEET, devicesPerQuery: DEVICES_PER_GROUP, isTable: true },
+  table: { ...FLEET, isTable: true },
   crowd: { devices: 50_000, series: 2, rows: 2, devicesPerQuery: 1e9, seriesPerQuery: 2, isTable: true },
 };
 

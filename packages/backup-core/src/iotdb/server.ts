@@ -1,14 +1,17 @@
 import { setMaxListeners } from 'node:events';
-import { type Value, valueAt } from '../model/column.js';
+import { valueAt } from '../model/column.js';
 import { collect } from '../util/async.js';
 import { BackupError } from '../util/errors.js';
 import { Backoff, retrying, WaitNotice } from '../util/retry.js';
 import { ignoreWarnings, type Warn } from '../util/warnings.js';
+import { killAbandoned } from './abandoned-query.js';
 import type { Feature } from './features.js';
+import { type ListedRow, rowsOfPage } from './listed-rows.js';
 import {
   type Dialect,
   isOversize,
   type Login,
+  type OpenQuery,
   type Paging,
   type ResultPage,
   type ServerProperties,
@@ -34,9 +37,6 @@ export interface ServerSettings extends Login {
   readonly warn?: Warn | undefined;
 }
 
-/** A row of a listing, by column name. */
-export type ListedRow = Readonly<Record<string, Value | undefined>>;
-
 /** An IoTDB cluster: lends sessions, and repeats work that a passing fault broke. Callers bound how many they use. */
 export class Server {
   /** Passes a warning on to the job that uses this server. */
@@ -50,6 +50,9 @@ export class Server {
   private readonly paging: Paging = { cautious: false };
   /** Grows with the slowest answer that the server has given. */
   private silenceMs: number;
+  /** Queries that gave no answer, for the next session to kill. */
+  private readonly abandoned: Record<Dialect, Set<OpenQuery>> = { tree: new Set(), table: new Set() };
+
   private readonly notice: WaitNotice;
   private preferred: number = 0;
   private isClosed: boolean = false;
@@ -113,6 +116,7 @@ export class Server {
   ): AsyncGenerator<T> {
     let wasCautious = false;
     let spareTries = 0;
+
     const backoff = new Backoff({
       patienceMs: this.settings.patienceMs,
       signal: this.signal,
@@ -130,6 +134,8 @@ export class Server {
         this.noticeBrokenLinks();
         session = this.idle[dialect].pop() ?? (await this.open(dialect));
         session.connection.silenceMs = this.silenceMs * growth;
+        await this.killAbandonedQueries(dialect, session);
+
         for await (const item of open(session)) {
           backoff.progressed();
           [growth, spareTries] = [1, 0];
@@ -138,7 +144,10 @@ export class Server {
         return;
       } catch (error) {
         if (session) this.learnFrom(error, session);
+        if (session?.openQuery && error instanceof SilenceError) this.abandoned[dialect].add(session.openQuery);
+
         if (handledByCaller?.(error)) throw error;
+
         if (session && error instanceof SilenceError && growth < SILENCE_GROWTH) {
           // The server let us in, so the request may only be slow. If the next login fails too, the fault counts.
           this.notice.waiting(error, session.connection.silenceMs, this.settings.patienceMs);
@@ -157,6 +166,13 @@ export class Server {
   /** Returns once the server answers, having called `onFault` if a connection broke unnoticed. */
   async ping(): Promise<void> {
     await this.run(({ connection }) => connection.call('getProperties', {}));
+  }
+
+  private async killAbandonedQueries(dialect: Dialect, session: Session): Promise<void> {
+    for (const query of this.abandoned[dialect]) {
+      this.abandoned[dialect].delete(query);
+      await killAbandoned(session, query);
+    }
   }
 
   private noticeBrokenLinks(): void {
@@ -271,10 +287,4 @@ async function clusterIdOf(session: Session, dialect: Dialect = 'tree'): Promise
     if (!(error instanceof ServerError) || error.isPassing) throw error;
   }
   return undefined;
-}
-
-export function rowsOfPage({ names, columns, times }: ResultPage): ListedRow[] {
-  return Array.from(times, (_, row) =>
-    Object.fromEntries(names.map((name, index) => [name, valueAt(columns[index], row)])),
-  );
 }

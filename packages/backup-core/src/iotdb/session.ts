@@ -63,10 +63,17 @@ export interface Paging {
   cautious: boolean;
 }
 
+export interface OpenQuery {
+  readonly sql: string;
+  readonly begunMs: number;
+}
+
 /** A logged-in connection, for one request at a time. */
 export class Session {
   /** The database that `use` last chose. */
   private database: string | undefined;
+  /** The query that the server has not yet been told to close. */
+  openQuery: OpenQuery | undefined;
 
   private constructor(
     readonly connection: Connection,
@@ -124,6 +131,7 @@ export class Session {
 
   /** The pages of a result, none empty. One reply is fetched ahead of the reader, and no more. */
   async *query(sql: string): AsyncGenerator<ResultPage> {
+    this.openQuery = { sql, begunMs: performance.now() };
     const first = await this.start(sql, this.paging.cautious ? 1 : FIRST_FETCH_ROWS);
     const queryId = typeof first[2] === 'bigint' ? thrift.i64(first[2]) : undefined;
     const { names, places, blockTypes } = describeResult(first);
@@ -158,6 +166,7 @@ export class Session {
       await next?.catch(() => undefined);
       const close = { 1: this.id, 2: queryId, 3: this.statementId };
       if (queryId) await this.request('closeOperation', close).catch(() => this.connection.close());
+      if (this.connection.isOpen) this.openQuery = undefined;
     }
   }
 

@@ -1,7 +1,8 @@
 import { FOREVER } from '../../catalog/catalog-paths.js';
 import type { DatabaseProperties, Ttl } from '../../catalog/catalog.js';
 import { inLanes } from '../../util/async.js';
-import { type ListedRow, rowsOfPage, type Server } from '../server.js';
+import { type ListedRow, rowsOfPage } from '../listed-rows.js';
+import type { Server } from '../server.js';
 import type { Dialect } from '../session.js';
 import { isStatus, STATUS } from '../status.js';
 

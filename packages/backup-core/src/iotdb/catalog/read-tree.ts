@@ -6,7 +6,8 @@ import { formatPath, isWithin, parsePath } from '../../model/path.js';
 import type { PathPattern } from '../../selection/pattern.js';
 import { quoteNode, sqlPath } from '../../sql/quoting.js';
 import { refused } from '../../util/errors.js';
-import type { ListedRow, Server } from '../server.js';
+import type { ListedRow } from '../listed-rows.js';
+import type { Server } from '../server.js';
 import { cellsOf, eachRow, listIfAllowed, mapInLanes, namesIn, propertiesOf } from './listing.js';
 
 export async function readDatabases(server: Server): Promise<TreeDatabase[]> {

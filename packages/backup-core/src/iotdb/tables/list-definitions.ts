@@ -3,7 +3,8 @@ import { tableName } from '../../model/entity.js';
 import type { TableColumn } from '../../model/table-column.js';
 import { quoteText } from '../../sql/quoting.js';
 import { lastCacheOf, present, ttlOf } from '../catalog/listing.js';
-import { type ListedRow, rowsOfPage, type Server } from '../server.js';
+import { type ListedRow, rowsOfPage } from '../listed-rows.js';
+import type { Server } from '../server.js';
 import type { Session } from '../session.js';
 
 /** Of a table or column that is half made, or half dropped. */
