@@ -51,7 +51,7 @@ const SHAPES: Record<WorkloadName, Shape> = {
   wide: { devices: 1, series: 5000, rows: 1000, devicesPerQuery: 1, seriesPerQuery: 250 },
   sparse: { devices: 1, series: 800, rows: 240_000, devicesPerQuery: 1, seriesPerQuery: 4, isSparse: true },
   table: { ...FLEET, isTable: true },
-  crowd: { devices: 50_000, series: 2, rows: 2, devicesPerQuery: 1e9, seriesPerQuery: 2, isTable: true },
+  crowd: { devices: 50_000, series: 2, rows: 2, devicesPerQuery: 50_000, seriesPerQuery: 2, isTable: true },
 };
 
 export function workloadOf(name: WorkloadName, rowScale: number, deviceScale: number): Workload {
