@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { loginFlags, startCommand, succeed } from '../support/command.js';
+import { command, loginFlags, startCommand, succeed } from '../support/command.js';
 import { contentsOf, erase, open, run } from '../support/iotdb.js';
 import { source, startIotdb, target, tempFolder } from '../support/servers.js';
 import { tablesOf, until, writeBulk, writeHistory } from './support.js';
@@ -26,10 +26,18 @@ test('a snapshot goes from one node into three, and back with a leader killed on
   expect(await contentsOf(middle)).toEqual(await contentsOf(first));
   expect(await tablesOf(middle)).toEqual(await tablesOf(first));
 
-  const renamed = ['--database', 'root.plant', '--rename', 'root.plant=root.built', '--write-as', 'files', '--verify'];
-  expect(await succeed('import', ...loginFlags(cluster), '-f', there, ...renamed)).toMatchObject({
-    stderr: expect.not.stringContaining('tablets'),
-  });
+  const renamed = [
+    ...loginFlags(cluster),
+    '-f',
+    there,
+    '--database',
+    'root.plant',
+    '--rename',
+    'root.plant=root.built',
+  ];
+  expect((await succeed('import', ...renamed, '--write-as', 'files')).stderr).not.toContain('tablets');
+  // Far times go as tablets, which reach the second replica a moment later.
+  await until('both are the same', async () => (await command('verify', ...renamed)).code === 0);
   await run(middle, 'drop database root.built');
 
   await run(
