@@ -1,5 +1,5 @@
 import { copyBytes } from '../util/bytes.js';
-import { sumOf } from '../util/collections.js';
+import { countBelow, sumOf } from '../util/collections.js';
 import {
   bytesAt,
   type BytesColumn,
@@ -52,16 +52,6 @@ export function bytesBetween(column: BytesColumn, start: number, end: number): n
   const cells = SPARSE_CELLS.get(column);
   if (!cells) return column.offsets[end] - column.offsets[start];
   return bytesBetween(cells.filled as BytesColumn, countBelow(cells.places, start), countBelow(cells.places, end));
-}
-
-function countBelow(ascending: Int32Array, limit: number): number {
-  let [low, high] = [0, ascending.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (ascending[middle] < limit) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }
 
 /** One or more columns of one type, end to end. */

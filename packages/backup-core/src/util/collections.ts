@@ -22,3 +22,14 @@ export function shuffled<Item>(items: readonly Item[]): Item[] {
   const drawn = items.map((item) => ({ item, place: Math.random() }));
   return drawn.sort((one, other) => one.place - other.place).map(({ item }) => item);
 }
+
+/** How many of the ascending numbers are less than `limit`. */
+export function countBelow(ascending: Int32Array | Uint32Array, limit: number): number {
+  let [low, high] = [0, ascending.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (ascending[middle] < limit) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

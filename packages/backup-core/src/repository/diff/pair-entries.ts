@@ -2,6 +2,8 @@ import { crc32 } from 'node:zlib';
 import { entityKey, type Table } from '../../model/entity.js';
 import type { Selection } from '../../selection/selection.js';
 import { chunksOf } from '../../util/async.js';
+import { countBelow } from '../../util/collections.js';
+
 import type { Backup } from '../read/backup.js';
 import { chosenEntries, type ChosenEntry } from '../read/chosen-entries.js';
 import { type Both, mapBoth } from './changes.js';
@@ -164,11 +166,5 @@ export function weightOf({ record }: Stored): number {
 }
 
 function hasSorted(sorted: Uint32Array, value: number): boolean {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (sorted[middle] < value) low = middle + 1;
-    else high = middle;
-  }
-  return sorted[low] === value;
+  return sorted[countBelow(sorted, value)] === value;
 }
