@@ -19,7 +19,7 @@ export class EntityReader {
 
   constructor(
     private readonly server: Server,
-    private readonly filter: Pick<Selection, 'times' | 'tags'>,
+    private readonly filter: Pick<Selection, 'times' | 'tags'> & Partial<Pick<Selection, 'deviceTest'>>,
     private readonly parallel: number,
   ) {
     this.devices = new DeviceReader(server, parallel);
@@ -64,7 +64,7 @@ export class EntityReader {
       const onDropped = (column?: string): void => {
         this.dropped.add(column === undefined ? table.name : columnName(table, column));
       };
-      yield* readTable(this.server, table, { ...request, onDropped });
+      yield* readTable(this.server, table, { ...request, onDropped, isWanted: this.filter.deviceTest?.(table) });
     } catch (error) {
       throw withPlace(table.name, error);
     }

@@ -26,7 +26,8 @@ export async function listEntities(
   );
   const devices = await listDevices(server, {
     patterns: selection.paths,
-    wanted: (device) => selection.hasDevice(device),
+    wanted: (name) => selection.hasDevice(name) && selection.isInShard({ kind: 'device', name }),
+    isShard: selection.shard !== undefined,
     counted: isFull,
     namesOnly: !isFull,
     labelled: (isFull && selection.wantsStructure) || selection.looksAtLabels,

@@ -156,8 +156,7 @@ async function countPoints(
 ): Promise<void> {
   await pause(COUNT_AFTER_MS, signal);
   if (origin.totals.points !== undefined) return;
-  origin.totals.points = sumOf(
-    (await countServerPoints(server, entities, selection, signal)).values(),
-    (points) => points,
-  );
+  const counts = await countServerPoints(server, entities, selection, signal);
+  const withRows = entities.filter(({ kind }) => kind !== 'roster');
+  origin.totals.points = sumOf(withRows, (entity) => selection.shareOf(entity, counts.get(entity.name) ?? 0));
 }

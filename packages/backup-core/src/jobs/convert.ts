@@ -1,7 +1,7 @@
 import type { Observable } from 'rxjs';
 import type { JobEvent } from '../pipeline/events.js';
 import { usage } from '../util/errors.js';
-import { jobOf, stagesOf } from './job.js';
+import { jobOf, splitsTablesIn, stagesOf } from './job.js';
 import { checkOptions, only } from './options/check.js';
 import { CONVERT_OPTIONS, type ConvertOptions, FROM_FOLDER, TO_FOLDER } from './options/options.js';
 import { withChosenBackup } from './repository/from-repository.js';
@@ -24,6 +24,9 @@ function convertChosen(given: ConvertOptions): Observable<JobEvent> {
     const writing = { format, delimiter, quote, escape, lineEnd, timeFormat: writesIso ? timeFormat : undefined };
     const sink = { ...only(TO_FOLDER, options), ...writing, charset: undefined, folder: options.to };
     const nowMs = await resumedNowOf(sink, options.shard);
-    return fromFolder(reading, { nowMs, warn }).pipe(stagesOf(options), toFolder(sink));
+    return fromFolder(reading, { nowMs, warn, splitsTables: splitsTablesIn(options) }).pipe(
+      stagesOf(options),
+      toFolder(sink),
+    );
   }).pipe(againIfNowDiffers);
 }

@@ -1,7 +1,7 @@
 import type { Observable } from 'rxjs';
 import type { JobEvent } from '../pipeline/events.js';
 import { usage } from '../util/errors.js';
-import { choiceOf, jobOf, requireChoice, serverNowOf, stagesOf, type WorkerSettings } from './job.js';
+import { choiceOf, jobOf, requireChoice, serverNowOf, splitsTablesIn, stagesOf, type WorkerSettings } from './job.js';
 import { checkOptions, only } from './options/check.js';
 import { type ConnectionOptions, COPY_OPTIONS, type CopyOptions, FROM_SERVER } from './options/options.js';
 import { restoreFrom } from './restore-job.js';
@@ -21,7 +21,9 @@ export function copyJob(given: CopyOptions, worker?: WorkerSettings): Observable
     // One `now()` for the copy and its check.
     const nowMs =
       worker?.nowMs ?? (await resumedJobOf(options, settings.status))?.nowMs ?? (await serverNowOf(options, warn));
-    const source = fromServer(only(FROM_SERVER, options), { nowMs, warn }).pipe(stagesOf(options, worker));
+    const source = fromServer(only(FROM_SERVER, options), { nowMs, warn, splitsTables: splitsTablesIn(options) }).pipe(
+      stagesOf(options, worker),
+    );
     return restoreFrom(source, { ...options, ...targetOf(options) }, { ...settings, nowMs });
   });
 }

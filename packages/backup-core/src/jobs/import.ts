@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { Observable } from 'rxjs';
 import type { JobEvent } from '../pipeline/events.js';
-import { choiceOf, jobOf, stagesOf, type WorkerSettings } from './job.js';
+import { choiceOf, jobOf, splitsTablesIn, stagesOf, type WorkerSettings } from './job.js';
 import { type Checked, checkOptions, only } from './options/check.js';
 import { CONNECTION } from './options/groups.js';
 import { FROM_FOLDER, IMPORT_OPTIONS, type ImportOptions } from './options/options.js';
@@ -18,6 +18,7 @@ export function importJob(given: ImportOptions, worker?: WorkerSettings): Observ
     const source = fromFolder(only(FROM_FOLDER, options), {
       nowMs,
       warn,
+      splitsTables: splitsTablesIn(options),
       target: only(CONNECTION, options),
       rename: options.rename,
       isTolerant: options.errorOutput !== undefined,

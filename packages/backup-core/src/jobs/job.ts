@@ -48,6 +48,16 @@ export function stagesOf(options: StageOptions, worker?: WorkerSettings): Stage 
   return (slices) => slices.pipe(renaming, slowing, worker?.stage ?? identity);
 }
 
+/**
+ * Whether the shards of a job share out each table by device. A snapshot's files are not by device, `replace` may empty
+ * a table for all its devices at once, and `--set-tag` must see them all to know that they stay apart.
+ */
+export function splitsTablesIn(
+  options: Pick<Checked<CopyOptions & ExportOptions>, 'snapshot' | 'ifExists' | 'setTag'>,
+): boolean {
+  return !options.snapshot && options.ifExists !== 'replace' && !options.setTag?.length;
+}
+
 /** Taking a whole server, users included, should be asked for and not happen by omission. */
 export function requireChoice({ all, include = [], table = [], database = [] }: Checked<ExportOptions>): void {
   if (all || include.length + table.length + database.length > 0) return;

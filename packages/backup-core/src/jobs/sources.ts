@@ -11,7 +11,13 @@ import { backupContents } from '../repository/read/backup-contents.js';
 import { openBackupSource } from '../repository/read/backup-source.js';
 import type { Backup } from '../repository/read/backup.js';
 import { type History, stepsOf } from '../selection/history.js';
-import { type Matching, parsePair, Selection, type SelectionOptions } from '../selection/selection.js';
+import {
+  type Matching,
+  parsePair,
+  Selection,
+  type SelectionOptions,
+  type SelectionRecord,
+} from '../selection/selection.js';
 import { usesNow } from '../selection/time-condition.js';
 import { inTheClear } from '../stores/encryption.js';
 import type { Store } from '../stores/store.js';
@@ -32,6 +38,11 @@ import { connect, handOver, lanesOf, openFolder } from './resources.js';
 export interface SourceSettings {
   /** What `now()` means, in epoch milliseconds. A resumed job gives that of its first run. */
   readonly nowMs?: number | undefined;
+  /**
+   * With `shard`: take some devices of every table, and not some tables whole. A snapshot cannot be written from that.
+   * Snapshots and loose files are read by whole tables all the same.
+   */
+  readonly splitsTables?: boolean | undefined;
   /** Takes the warnings that come before the first slice. */
   readonly warn?: Warn | undefined;
 }
@@ -56,7 +67,11 @@ export function fromServer(given: FromServerOptions, settings: SourceSettings = 
     const open = async (signal: AbortSignal, warn: Warn): Promise<Source> =>
       handOver(await connect(options, signal, warn), async (server) => {
         const nowMs = settings.nowMs ?? (usesNow(options.where) ? await readClock(server) : undefined);
-        const selection = selectionOf(options, server.properties.precision, nowMs);
+        const selection = selectionOf(
+          { ...options, splitsTables: settings.splitsTables },
+          server.properties.precision,
+          nowMs,
+        );
         const source = await openServerSource(server, selection, {
           parallel: lanesOf(options),
           onlyVisible: options.onlyVisible,
@@ -74,11 +89,7 @@ function checked(source: Source, selection: Selection, contents: SourceContents,
   });
 }
 
-function selectionOf(
-  options: SelectionOptions & Matching,
-  precision: Precision,
-  nowMs: number = Date.now(),
-): Selection {
+function selectionOf(options: SelectionRecord & Matching, precision: Precision, nowMs: number = Date.now()): Selection {
   return new Selection(options, precision, nowMs);
 }
 
@@ -132,7 +143,7 @@ export async function ofBackup(
       `${FROM_FOLDER[misplaced].flags[0]} is for loose files, and ${store.location} is a backup`,
       'Use --rename to move things.',
     );
-  const selection = selectionFromBackup(backup, options, settings.nowMs);
+  const selection = selectionFromBackup(backup, options, settings);
   const source = await openBackupSource(backup, selection, {
     ...context,
     withExpired: settings.withExpired,
@@ -144,10 +155,14 @@ export async function ofBackup(
 export function selectionFromBackup(
   { header, selection }: Backup,
   options: SelectionOptions & Matching,
-  nowMs?: number,
+  { nowMs, splitsTables }: SourceSettings = {},
 ): Selection {
   const whereTag = options.whereTag?.filter((pair) => !isSpent(pair, selection));
-  return selectionOf({ ...options, whereTag }, header.settings.precision, nowMs);
+  return selectionOf(
+    { ...options, whereTag, splitsTables: splitsTables && !header.snapshot },
+    header.settings.precision,
+    nowMs,
+  );
 }
 
 /** Whether a backup was chosen by this tag and then left the tag out, so that all of it matches and none shows that. */

@@ -11,7 +11,7 @@ import type { WorkerAttempt } from '../repository/folder/backup-job.js';
 import { OtherNowError } from '../repository/folder/earlier-runs.js';
 import { dailyLayout, type FileLayout, tsFileLayout, withNumberedFiles } from '../repository/write/layouts.js';
 import type { BackupSettings } from '../repository/write/open-sink.js';
-import { parseShard } from '../selection/selection.js';
+import { parseShard } from '../selection/shard.js';
 import { isSecret } from '../stores/encryption.js';
 import type { Store } from '../stores/store.js';
 import { usage } from '../util/errors.js';

@@ -10,7 +10,7 @@ import type { Origin, Slice } from '../pipeline/source.js';
 import { toSink } from '../pipeline/to-sink.js';
 import { REFUSED_PREFIX, shardFolder } from '../repository/folder/names.js';
 import { nowOf } from '../selection/history.js';
-import { parseShard } from '../selection/selection.js';
+import { parseShard } from '../selection/shard.js';
 import { localStore } from '../stores/local-store.js';
 import { hasCode } from '../util/errors.js';
 import { fingerprint } from '../util/fingerprint.js';

@@ -8,21 +8,21 @@ import { NO_TIME } from '../selection/selection.js';
 import { collect } from '../util/async.js';
 import type { Checked } from './options/check.js';
 import type { FromFolderOptions } from './options/options.js';
-import { ofBackup, selectionFromBackup } from './sources.js';
+import { ofBackup, selectionFromBackup, type SourceSettings } from './sources.js';
 
 /** Checks what the chosen devices and tables need, and no more. It gives the chosen rows, to be counted. */
 export async function openPartToVerify(
   backup: Backup,
   options: Checked<FromFolderOptions>,
-  nowMs: number,
+  settings: SourceSettings,
   context: JobContext,
 ): Promise<Source> {
-  const selection = selectionFromBackup(backup, options, nowMs);
+  const selection = selectionFromBackup(backup, options, settings);
   if (Object.keys(selection.record).length === 0)
     return openVerifySource(backup, context.warn, options.backup === undefined);
   // A snapshot's files are not by device. Reading the chosen rows checks each piece that they come from.
-  if (backup.header.snapshot) return ofBackup(backup, options, { nowMs }, context);
-  const listing = await ofBackup(backup, { ...options, where: NO_TIME }, {}, context);
+  if (backup.header.snapshot) return ofBackup(backup, options, settings, context);
+  const listing = await ofBackup(backup, { ...options, where: NO_TIME }, settings, context);
   const chosen = new Map((await collect(listing.origin.entities())).map((entity) => [entityKey(entity), entity]));
   const source = await openVerifySource(backup, context.warn, false);
   Object.assign(source.origin.totals, { entities: chosen.size, points: undefined });

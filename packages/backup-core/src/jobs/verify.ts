@@ -7,7 +7,7 @@ import { toSink } from '../pipeline/to-sink.js';
 import type { Backup } from '../repository/read/backup.js';
 import { compareWithServer } from './compare-with-server.js';
 import { countRows } from './dry-run.js';
-import { stagesOf } from './job.js';
+import { splitsTablesIn, stagesOf } from './job.js';
 import { backupIn, noBackup, sourceOfHeld } from './open-backup.js';
 import { checkOptions, only } from './options/check.js';
 import { COMPARE, FROM_FOLDER, VERIFY_OPTIONS, type VerifyOptions } from './options/options.js';
@@ -24,7 +24,8 @@ export function verifyBackup(given: VerifyOptions): Observable<JobEvent> {
 function verifyChosen(given: VerifyOptions): Observable<JobEvent> {
   return defer(() => {
     const options = checkOptions(VERIFY_OPTIONS, given);
-    const [choice, nowMs] = [only(FROM_FOLDER, options), Date.now()];
+    const choice = only(FROM_FOLDER, options);
+    const settings = { nowMs: Date.now(), splitsTables: splitsTablesIn(options) };
     let wholeSnapshot: Backup | undefined;
     const files = fromSource(async (signal, warn) =>
       handOver(await openFolder(options, signal, warn), async (store) => {
@@ -32,7 +33,7 @@ function verifyChosen(given: VerifyOptions): Observable<JobEvent> {
         const held = await backupIn(store, options.backup);
         if (!held) throw noBackup(store);
         const source = await sourceOfHeld(held, store, () =>
-          openPartToVerify(held.backup, choice, nowMs, { signal, warn }),
+          openPartToVerify(held.backup, choice, settings, { signal, warn }),
         );
         if (held.backup.header.snapshot && !source.files) wholeSnapshot = held.backup;
         return source;
@@ -44,7 +45,7 @@ function verifyChosen(given: VerifyOptions): Observable<JobEvent> {
     });
     if (options.host === undefined && options.port === undefined)
       return files.pipe(stagesOf({ maxRate: options.maxRate }), reading);
-    const comparing = fromFolder(choice, { nowMs, withExpired: options.ttl === 'skip' }).pipe(
+    const comparing = fromFolder(choice, { ...settings, withExpired: options.ttl === 'skip' }).pipe(
       stagesOf(options),
       compareWithServer(only(COMPARE, options)),
     );

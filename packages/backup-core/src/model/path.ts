@@ -5,6 +5,8 @@ const PLAIN_NODE = /^[\w\u2E80-\u9FFF]+$/;
 /** What the server reads as a number: Java's literals, after any leading zeros. */
 const NUMBER = /^(?:0+|0*[1-9]\d*(?:[lL]|(?:[eE]\d+)?[fFdD]?))$/;
 
+const PLAIN_PATH = /^[a-zA-Z_]\w*(?:\.[a-zA-Z_]\w*)*$/;
+
 /** One node as it was written. */
 export interface WrittenNode {
   readonly text: string;
@@ -37,6 +39,11 @@ export function formatNode(node: string): string {
 
 export function formatPath(nodes: readonly string[]): string {
   return nodes.map(formatNode).join('.');
+}
+
+/** A path as `formatPath` spells it. */
+export function normalPath(path: string): string {
+  return PLAIN_PATH.test(path) ? path : formatPath(parsePath(path));
 }
 
 export function seriesPath(device: string, measurement: string): string {

@@ -1,5 +1,5 @@
 import { refused } from '../util/errors.js';
-import { type Batch, lowerBound, sliceBatch } from './batch.js';
+import { type Batch, lowerBound, sliceBatch, takeBatchRows } from './batch.js';
 import { rowsWhere } from './column-rows.js';
 import { type BytesColumn, sameCell, valueAt, wordsOf } from './column.js';
 import type { DeviceKey } from './device-order.js';
@@ -65,6 +65,21 @@ export function deviceStarts(batch: Batch): Int32Array {
     tagIndexes(batch.entity).map((index) => batch.columns[index] as BytesColumn),
     rows,
   );
+}
+
+/** The rows of the devices that pass; undefined if there are none. */
+export function rowsOfDevices(batch: Batch, isWanted: (device: DeviceKey) => boolean): Batch | undefined {
+  const isKept = new Uint8Array(batch.times.length);
+  const starts = deviceStarts(batch);
+  for (let run = 1; run < starts.length; run++)
+    if (isWanted(deviceAt(batch, starts[run - 1]))) isKept.fill(1, starts[run - 1], starts[run]);
+  if (!isKept.includes(0)) return batch;
+  return isKept.includes(1)
+    ? takeBatchRows(
+        batch,
+        rowsWhere(isKept.length, (row) => isKept[row] === 1),
+      )
+    : undefined;
 }
 
 /** The first row of each run of rows that are equal in these columns, and then the number of rows. */

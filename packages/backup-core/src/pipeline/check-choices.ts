@@ -5,6 +5,7 @@ import { refuseOrWarnOfUnmatched, type Unmatched } from '../selection/matches.js
 import { isTreePath, splitTableName } from '../selection/pattern.js';
 import { type Selection, SYSTEM_DATABASES } from '../selection/selection.js';
 import { quoteNode } from '../sql/quoting.js';
+import { drain } from '../util/async.js';
 import type { Warn } from '../util/warnings.js';
 import type { Origin, Source } from './source.js';
 
@@ -28,9 +29,10 @@ export async function checkChoices(
 ): Promise<void> {
   const { origin } = source;
   if (selection.shard) origin.otherShards = () => otherShards(selection, contents);
+  const idle = await idleInAllShards(selection, contents);
   const unmatched = [
-    ...(await idleExclusions(selection, contents, warn)),
-    ...idleFields(selection, contents.history),
+    ...(await idleExclusions(idle.exclusions, selection, contents, warn)),
+    ...idleFields(idle.fields, contents.history),
     ...(await idleTags(origin, selection, contents)),
   ];
   const { exclude, ignoreFields } = selection.record;
@@ -41,9 +43,24 @@ export async function checkChoices(
   refuseOrWarnOfUnmatched(unmatched, selection.allowsUnmatched, warn);
 }
 
+/** A shard may not have been shown the series of the others, in which its filters may match. */
+async function idleInAllShards(
+  selection: Selection,
+  contents: SourceContents,
+): Promise<{ exclusions: string[]; fields: string[] }> {
+  const [exclusions, fields] = [selection.idleExclusions(), selection.idleFields()];
+  if (!selection.shard || exclusions.length + fields.length === 0) return { exclusions, fields };
+  const whole = selection.copy({ shard: undefined });
+  await drain(contents.entities(whole));
+  return {
+    exclusions: exclusions.filter((pattern) => whole.idleExclusions().includes(pattern)),
+    fields: fields.filter((name) => whole.idleFields().includes(name)),
+  };
+}
+
 async function* otherShards(selection: Selection, contents: SourceContents): AsyncGenerator<Entity> {
   for await (const entity of contents.entities(selection.copy({ shard: undefined })))
-    if (!selection.isInShard(entity.name)) yield entity;
+    if (!selection.isInShard(entity)) yield entity;
 }
 
 /** Whether there is a device or a table in any shard. */
@@ -58,17 +75,22 @@ function wasApplied(history: History, filter: 'exclude' | 'ignoreFields', text: 
   return stepsOf(history).some((step) => step[filter]?.includes(text));
 }
 
-function idleFields(selection: Selection, history: History): Unmatched[] {
-  const names = selection.idleFields().filter((name) => !wasApplied(history, 'ignoreFields', name));
+function idleFields(idle: readonly string[], history: History): Unmatched[] {
+  const names = idle.filter((name) => !wasApplied(history, 'ignoreFields', name));
   return names.map((name) => ({
     message: `--ignore-fields ${name} matches nothing`,
     hint: 'Check its spelling and letter case: it names a chosen measurement, column, series tag or attribute.',
   }));
 }
 
-async function idleExclusions(selection: Selection, contents: SourceContents, warn: Warn): Promise<Unmatched[]> {
+async function idleExclusions(
+  idle: readonly string[],
+  selection: Selection,
+  contents: SourceContents,
+  warn: Warn,
+): Promise<Unmatched[]> {
   const unmatched: Unmatched[] = [];
-  for (const pattern of selection.idleExclusions()) {
+  for (const pattern of idle) {
     if (wasApplied(contents.history, 'exclude', pattern)) continue;
     if (await namesSomething(pattern, selection, contents)) {
       warn('NO_EFFECT', `--exclude ${pattern} has no effect: what it names is not chosen anyway`);

@@ -1,4 +1,5 @@
 import type { Entity } from '../model/entity.js';
+import { splitsTables } from '../selection/history.js';
 import type { WarningCode } from '../util/warnings.js';
 import type { JobEvent } from './events.js';
 import type { Tally } from './job-context.js';
@@ -70,6 +71,7 @@ export class JobCounter implements Tally {
       bytes,
       seconds,
       warnings: 0,
+      ...(this.origin && done.table > 0 && splitsTables(this.origin.selection) && { splitsTables: true }),
       ...outcome,
     });
   }

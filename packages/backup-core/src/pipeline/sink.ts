@@ -41,6 +41,8 @@ export interface Outcome {
   /** The id of the backup of a repository that was written, and that of its server and selection. */
   readonly backup?: string;
   readonly job?: string;
+  /** Of a shard: the others count the same tables, and have their other devices. */
+  readonly splitsTables?: boolean;
   /** Of a shard: how many others its backup still lacked when it ended. */
   readonly missingShards?: number;
   /** How many backups of a folder's chain were new to the repository. The counts are those of the last. */

@@ -25,6 +25,8 @@ export class ShardEvents implements DispatchListener {
   private readonly latest: Map<number, Pick<ProgressEvent, 'points' | 'bytes' | 'fraction'>> = new Map();
   /** By unfinished shard. An attempt repeats some of what the last one did. */
   private readonly announced: Map<number, Set<string>> = new Map();
+  /** A table is done only when every shard is, since each may have a piece of it. */
+  private readonly tablePoints: Map<string, number> = new Map();
   private readonly summaries: SummaryEvent[] = [];
 
   constructor(private readonly emit: Emit) {}
@@ -41,7 +43,9 @@ export class ShardEvents implements DispatchListener {
     this.announced.set(index, names);
     for (const event of events) {
       if (event.type === 'warning') this.warn(event);
-      else if (addIfNew(names, `${event.kind} ${event.name}`)) this.emit(event);
+      else if (!addIfNew(names, `${event.kind} ${event.name}`)) continue;
+      else if (event.kind === 'device') this.emit(event);
+      else this.tablePoints.set(event.name, (this.tablePoints.get(event.name) ?? 0) + event.points);
     }
   }
 
@@ -61,13 +65,16 @@ export class ShardEvents implements DispatchListener {
 
   summarise(): void {
     const { summaries } = this;
+    for (const [name, points] of this.tablePoints) this.emit({ type: 'done', kind: 'table', name, points });
+    const { splitsTables, ...first } = summaries[0];
     const ends = summaries.map(({ finishedEarlier }) => finishedEarlier);
     const known = OUTCOMES.filter((key) => summaries.some((summary) => key in summary));
     this.emit({
-      ...summaries[0],
+      ...first,
       ...Object.fromEntries(
         (['devices', 'tables', 'points', 'bytes', ...known] as const).map((key) => [key, sum(summaries, key)]),
       ),
+      ...(splitsTables && { tables: Math.max(...summaries.map(({ tables }) => tables)) }),
       finishedEarlier: ends.includes(undefined) ? undefined : ends.sort().at(-1),
       ...this.outcome,
       seconds: this.seconds,

@@ -6,7 +6,7 @@ import { noRepository } from '../jobs/repository/open-repository.js';
 import { rulesOf } from '../jobs/repository/prune.js';
 import { type AnyJobOptions, type JobKind, SHARDABLE_JOBS, writesBackup } from '../jobs/shardable.js';
 import type { Emit } from '../pipeline/events.js';
-import { shardsOf } from '../selection/selection.js';
+import { shardsOf } from '../selection/shard.js';
 import { inLanes } from '../util/async.js';
 import { BackupError, hasCode, interrupted, refused, usage } from '../util/errors.js';
 import { fingerprint } from '../util/fingerprint.js';

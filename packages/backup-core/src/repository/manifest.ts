@@ -39,6 +39,8 @@ export interface Header {
   readonly parent?: ParentLink;
   /** Its points are in the server's own files. Its blocks hold only what those cannot carry. */
   readonly snapshot?: true;
+  /** Of a shard: it has some devices of every table, and not some tables whole. */
+  readonly splitsTables?: true;
   /** Of a shard: the number of the run that it belongs to. */
   readonly run?: number;
   /** Of a shard: fingerprints of its machine's name and of the whole backup's path. */
@@ -55,6 +57,8 @@ export interface DataFile extends BackupFile {
 
   /** Where they are not the entity's. */
   readonly columns?: readonly ColumnRecord[];
+  /** Never stored. In a table that is joined from shards: the place of the one that names it. */
+  readonly part?: number;
 }
 
 export interface BlockRecord {

@@ -1,6 +1,7 @@
 import { ALL_TIME, intersect, type TimeSet } from '../model/time-set.js';
 import type { RenameOptions } from './renaming.js';
-import { parseShard, type SelectionRecord, type Shard } from './selection.js';
+import { type SelectionRecord } from './selection.js';
+import { parseShard, type Shard } from './shard.js';
 
 /** What was chosen from the first source, and done to it since: the last step, and those before it. Plain JSON. */
 export interface History extends SelectionRecord, RenameOptions {
@@ -30,9 +31,21 @@ export function timesOf(history: History | undefined): unknown[] {
   return history ? [history.resolved?.times, ...timesOf(history.before)] : [];
 }
 
+/** Whether the step that made the last shards split the tables among them. */
+export function splitsTables(history: History): boolean {
+  return stepsOf(history).findLast(({ shard }) => shard !== undefined)?.splitsTables ?? false;
+}
+
+/** Whether some step left out the devices that other shards have of its tables. */
+export function hasPiecesOfTables(history: History): boolean {
+  return stepsOf(history).some((step) => step.splitsTables);
+}
+
 /** The history that all the shards of one job have in common. */
 export function withoutShard(history: History): History {
-  const own: History = Object.fromEntries(Object.entries(history).filter(([key]) => key !== 'shard'));
+  const own: History = Object.fromEntries(
+    Object.entries(history).filter(([key]) => key !== 'shard' && key !== 'splitsTables'),
+  );
   return history.before ? { ...own, before: withoutShard(history.before) } : own;
 }
 

@@ -1,9 +1,10 @@
-import { createHash } from 'node:crypto';
 import { type Batch, projectBatch, takeBatchRows, withoutEmptyRows } from '../model/batch.js';
 import { rowsWhere } from '../model/column-rows.js';
 import { columnOf, sameCell } from '../model/column.js';
 import type { ColumnSchema, Device, Entity, Table } from '../model/entity.js';
 import { parsePath } from '../model/path.js';
+import { rowsOfDevices } from '../model/row-key.js';
+import type { DeviceKey } from '../model/device-order.js';
 import type { Precision } from '../model/precision.js';
 import { ALL_TIME, contains, isAllTime, type TimeSet } from '../model/time-set.js';
 import { timeZone } from '../model/time-zone.js';
@@ -11,6 +12,7 @@ import { usage } from '../util/errors.js';
 import type { Warn } from '../util/warnings.js';
 import { refuseOrWarnOfUnmatched, Matches } from './matches.js';
 import { isTreePath, PathPattern, TablePattern } from './pattern.js';
+import { deviceTestOf, holdsName, parseShard, type Shard } from './shard.js';
 import { parseTimeCondition } from './time-condition.js';
 
 /** Databases that the server keeps for itself. They are chosen only by name. */
@@ -36,6 +38,8 @@ export interface SelectionOptions {
 
 /** The options that decide what is chosen, as a manifest records them. */
 export interface SelectionRecord extends SelectionOptions {
+  /** The shard has some devices of every table, and not some tables whole. */
+  readonly splitsTables?: boolean;
   /** What `where` came to. The only part that depends on the clock. */
   readonly resolved?: { readonly nowMs: number; readonly times: readonly (readonly [string, string])[] };
 }
@@ -43,12 +47,6 @@ export interface SelectionRecord extends SelectionOptions {
 /** No part of a record, since it changes nothing that is chosen. */
 export interface Matching {
   readonly allowUnmatched?: boolean;
-}
-
-export interface Shard {
-  /** From 1. */
-  readonly index: number;
-  readonly count: number;
 }
 
 /** Which entities, columns and rows a job takes from its source. With nothing named, it takes everything. */
@@ -63,6 +61,7 @@ export class Selection {
   readonly times: TimeSet;
   readonly tags: readonly (readonly [key: string, value: string])[];
   readonly shard: Shard | undefined;
+  readonly splitsTables: boolean;
   readonly allowsUnmatched: boolean;
   /** Empty if it chooses everything. */
   readonly record: SelectionRecord;
@@ -98,6 +97,7 @@ export class Selection {
     this.ignoredFields = ignoreFields;
     this.tags = whereTag.map((text) => parsePair(text, '--where-tag'));
     this.shard = options.shard === undefined ? undefined : parseShard(options.shard);
+    this.splitsTables = options.splitsTables === true && (this.shard?.count ?? 1) > 1 && this.tables.length > 0;
     const zone = options.timeZone === undefined ? undefined : timeZone(options.timeZone);
     const times =
       options.resolved?.times.map(([first, last]) => ({ first: BigInt(first), last: BigInt(last) })) ??
@@ -109,6 +109,7 @@ export class Selection {
       ...(content !== 'all' && { content }),
       ...(options.structure === false && { structure: false }),
       ...(this.shard && { shard: options.shard }),
+      ...(this.splitsTables && { splitsTables: true }),
       ...(where && { where, timeZone: options.timeZone }),
       ...(where && { resolved: { nowMs, times: times.map(({ first, last }) => [String(first), String(last)]) } }),
     };
@@ -122,14 +123,17 @@ export class Selection {
   /** The entity with only the chosen columns, or undefined if it is not chosen. */
   entity<T extends Entity>(entity: T): T | undefined {
     const columns = entity.kind === 'device' ? this.seriesOf(entity) : this.columnsOf(entity);
-    if (!columns || !this.isInShard(entity.name)) return undefined;
+    if (!columns || !this.isInShard(entity)) return undefined;
     if (this.wantsStructure) return columns === entity.columns ? entity : { ...entity, columns };
     const bare = columns.map(({ name, type, role }) => ({ name, type, role }));
     return { ...entity, columns: bare, ...(entity.kind === 'device' && { template: undefined }) };
   }
 
   /** The chosen rows of a batch under `chosen`, which `entity` gave for it; undefined if there are none. */
-  rows(batch: Batch, chosen: Entity): Batch | undefined {
+  rows(whole: Batch, chosen: Entity): Batch | undefined {
+    const isOwn = chosen.kind === 'device' ? undefined : this.deviceTest(whole.entity);
+    const batch = isOwn ? rowsOfDevices(whole, isOwn) : whole;
+    if (!batch) return undefined;
     const tests = chosen.kind === 'device' ? [] : this.tagTests(batch);
     if (chosen.kind !== 'roster' && !isAllTime(this.times)) tests.push((row) => contains(this.times, batch.times[row]));
     let kept = projectBatch(batch, chosen);
@@ -230,9 +234,19 @@ export class Selection {
     return new Selection(options, this.precision, this.nowMs);
   }
 
-  isInShard(name: string): boolean {
-    if (!this.shard) return true;
-    return createHash('sha256').update(name).digest().readUInt32BE() % this.shard.count === this.shard.index - 1;
+  /** Whether the shard has the entity, or a piece of it. */
+  isInShard({ kind, name }: Pick<Entity, 'kind' | 'name'>): boolean {
+    return !this.shard || (this.splitsTables && kind !== 'device') || holdsName(this.shard, name);
+  }
+
+  /** Tells which devices of a table the shard has. Undefined if that is all of them. */
+  deviceTest(table: Entity): ((device: DeviceKey) => boolean) | undefined {
+    return this.shard && this.splitsTables ? deviceTestOf(this.shard, table) : undefined;
+  }
+
+  /** About how many of an entity's points the shard has. */
+  shareOf({ kind }: Entity, points: number): number {
+    return this.shard && this.splitsTables && kind !== 'device' ? Math.ceil(points / this.shard.count) : points;
   }
 
   private tagTests(batch: Batch): ((row: number) => boolean)[] {
@@ -307,15 +321,4 @@ export function parsePair(text: string, flag: string): [key: string, value: stri
   const equals = text.indexOf('=');
   if (equals < 1) throw usage(`${flag} ${text} is not of the form name=value`);
   return [text.slice(0, equals), text.slice(equals + 1)];
-}
-
-export function parseShard(text: string): Shard {
-  const [, index = 0, count = 0] = /^(\d{1,4})\/(\d{1,4})$/.exec(text)?.map(Number) ?? [];
-  if (index < 1 || index > count)
-    throw usage(`--shard ${text} is not a shard`, 'Write 2/8 for the second of eight; the first is 1.');
-  return { index, count };
-}
-
-export function shardsOf<T extends Pick<Shard, 'count'>>(job: T): (T & Shard)[] {
-  return Array.from({ length: job.count }, (_, at) => ({ ...job, index: at + 1 }));
 }

@@ -107,8 +107,10 @@ class CompareSink implements Sink {
         const table = new TablePairing(server, matched, range.times, async (key, ours, theirs) =>
           classifier.add(key, await compareDevice(matched, ours, theirs)),
         );
-        const unmetPoints = await table.pairAndCount(rowsOf([entity]));
-        report.morePoints += unmetPoints;
+        if (range.hasWholeTables) {
+          const unmetPoints = await table.pairAndCount(rowsOf([entity]));
+          report.morePoints += unmetPoints;
+        } else await table.pairByName(rowsOf([entity]));
       }
       comparison.end();
     }

@@ -3,7 +3,7 @@ import { parsePath } from '../../model/path.js';
 import { floorDivide, NANOS_PER_TICK, type Precision, ticksPerSecond } from '../../model/precision.js';
 import { ALL_TIME, between, intersect, type TimeSet } from '../../model/time-set.js';
 import type { Origin } from '../../pipeline/source.js';
-import { type History, stepsOf } from '../../selection/history.js';
+import { hasPiecesOfTables, type History, stepsOf } from '../../selection/history.js';
 import { PathPattern } from '../../selection/pattern.js';
 import { Renaming } from '../../selection/renaming.js';
 import { Selection } from '../../selection/selection.js';
@@ -35,6 +35,8 @@ export class ComparedRange {
   /** In the server's precision. */
   readonly times: TimeSet;
   readonly tags: TagFilter;
+  /** False if other shards have some devices of its tables. */
+  readonly hasWholeTables: boolean;
   private readonly steps: readonly HistoryStep[];
   /** False for files, and for what a user could see only in part: those stand for nothing but their own series. */
   private readonly isWhole: boolean;
@@ -44,6 +46,7 @@ export class ComparedRange {
     precision: Precision,
   ) {
     this.steps = stepsOf(origin.selection).map((step) => stepOf(step, origin.precision));
+    this.hasWholeTables = !hasPiecesOfTables(origin.selection);
     this.isWhole = origin.server !== undefined && !origin.onlyVisible;
     const [from, to] = [NANOS_PER_TICK[origin.precision], NANOS_PER_TICK[precision]];
     this.times = this.steps
@@ -110,7 +113,7 @@ export class ComparedRange {
     const choose = (selection: Selection, each: Entity): Entity | undefined => {
       const has =
         each.kind === 'device' ? selection.hasDevice(each.name) : selection.hasTable(each.database, each.table);
-      return has && selection.isInShard(each.name) ? each : undefined;
+      return has && selection.isInShard(each) ? each : undefined;
     };
     return this.traceBack(entity, choose).length > 0;
   }

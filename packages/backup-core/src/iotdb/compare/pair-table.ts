@@ -55,7 +55,7 @@ export class TablePairing {
 
   /** Visits the source's devices, and reads no others. */
   pairByName(source: AsyncIterable<Batch>): Promise<void> {
-    return DeviceStream.over(source, (ours) => this.pairRest(ours));
+    return DeviceStream.over(source, (ours) => (this.matched.held ? this.pairRest(ours) : this.pairWithNothing(ours)));
   }
 
   private async pairRest(ours: DeviceStream): Promise<void> {

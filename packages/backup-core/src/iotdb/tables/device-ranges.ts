@@ -4,18 +4,20 @@ import type { Table } from '../../model/entity.js';
 import { deviceAt } from '../../model/row-key.js';
 import { quoteText } from '../../sql/quoting.js';
 import type { Server } from '../server.js';
-import type { Session } from '../session.js';
 import { showDevices } from './table-queries.js';
 import { type Conditions, hasValue, tagNames } from './table-sql.js';
 
 /** The server holds all the devices of a query in memory. */
 const DEVICES_PER_RANGE = 20_000;
 const SAMPLES_PER_RANGE = 20;
+const NAMED_PER_RANGE = 1000;
 
 /** The devices after one and up to another, as `compareDevices` orders them. An end that is absent is open. */
 export interface DeviceRange {
   readonly after?: DeviceKey | undefined;
   readonly through?: DeviceKey | undefined;
+  /** Only these of them are needed. */
+  readonly devices?: readonly DeviceKey[] | undefined;
 }
 
 /**
@@ -42,7 +44,29 @@ export async function* orderedRanges(
   const { ranges, hasTwoOrders } = await sampleRanges(server, tags, filters, after);
   for (const range of ranges) {
     if (!hasTwoOrders) yield range;
-    else yield* cutAt(range, await server.run((session) => orderBreaks(session, tags, filters, range), 'table'));
+    else yield* cutAt(range, orderBreaks(await devicesIn(server, tags, filters, range)));
+  }
+}
+
+/** As `orderedRanges`, but each names some wanted devices, so that the server reads no others. */
+export async function* namedRanges(
+  server: Server,
+  table: Table,
+  filters: Conditions,
+  after: DeviceKey | undefined,
+  isWanted: (device: DeviceKey) => boolean,
+): AsyncGenerator<DeviceRange> {
+  const tags = tagsOf(table);
+  const { ranges, hasTwoOrders } = await sampleRanges(server, tags, filters, after);
+  for (const range of ranges) {
+    const keys = (await devicesIn(server, tags, filters, range)).filter(isWanted);
+    const breaks = new Set(hasTwoOrders ? orderBreaks(keys) : []);
+    let [before, devices] = [range.after, [] as DeviceKey[]];
+    for (const key of keys) {
+      if (devices.push(key) < NAMED_PER_RANGE && !breaks.has(key) && key !== keys.at(-1)) continue;
+      yield { after: before, through: key, devices };
+      [before, devices] = [key, []];
+    }
   }
 }
 
@@ -86,23 +110,26 @@ async function sampleRanges(
   }, 'table');
 }
 
+/** In order. */
+async function devicesIn(server: Server, tags: Table, filters: Conditions, range: DeviceRange): Promise<DeviceKey[]> {
+  if (tags.columns.length === 0) return range.after ? [] : [[]];
+  return server.run(async (session) => {
+    const keys: DeviceKey[] = [];
+    for (const conditions of rangeConditions(tags, range)) {
+      for await (const batch of showDevices(session, tags, [...filters, ...conditions])) {
+        for (let row = 0; row < batch.times.length; row++) keys.push(deviceAt(batch, row));
+      }
+    }
+    return keys.sort(compareDevices);
+  }, 'table');
+}
+
 /**
  * The server sorts a region's devices by UTF-16 but merges regions by UTF-8, which would tear a device apart.
  * Gives the devices after which the two orders disagree.
  */
-async function orderBreaks(
-  session: Session,
-  tags: Table,
-  filters: Conditions,
-  range: DeviceRange,
-): Promise<DeviceKey[]> {
-  const keys: DeviceKey[] = [];
-  for (const conditions of rangeConditions(tags, range)) {
-    for await (const batch of showDevices(session, tags, [...filters, ...conditions])) {
-      for (let row = 0; row < batch.times.length; row++) keys.push(deviceAt(batch, row));
-    }
-  }
-  const asBytes = keys.sort(compareDevices).map((key) => key.map((tag) => tag && Buffer.from(tag).toString('latin1')));
+function orderBreaks(keys: readonly DeviceKey[]): DeviceKey[] {
+  const asBytes = keys.map((key) => key.map((tag) => tag && Buffer.from(tag).toString('latin1')));
   return keys.filter((_, index) => index + 1 < keys.length && compareDevices(asBytes[index], asBytes[index + 1]) > 0);
 }
 

@@ -1,10 +1,10 @@
 import { type Batch, batchBytes, projectBatch, sliceBatch, takeBatchRows } from '../../model/batch.js';
 import { rowsWhere } from '../../model/column-rows.js';
 import { isBytesType } from '../../model/data-type.js';
-import { compareDevices, type DeviceKey } from '../../model/device-order.js';
+import { compareDevices, type DeviceKey, idOf } from '../../model/device-order.js';
 import type { Table } from '../../model/entity.js';
 import { gathered } from '../../model/gather.js';
-import { deviceAt, deviceStarts, lastKey, type RowKey } from '../../model/row-key.js';
+import { deviceAt, deviceStarts, lastKey, rowsOfDevices, type RowKey } from '../../model/row-key.js';
 import { groupByDevice, timesAscend } from '../../model/sort-rows.js';
 import { timesAfter, type TimeSet } from '../../model/time-set.js';
 import { quoteIdentifier, quoteText } from '../../sql/quoting.js';
@@ -12,7 +12,7 @@ import { refused } from '../../util/errors.js';
 import type { Server } from '../server.js';
 import type { Session } from '../session.js';
 import { ChangingTable } from './changing-table.js';
-import { type DeviceRange, orderedRanges, rangeConditions } from './device-ranges.js';
+import { type DeviceRange, namedRanges, orderedRanges, rangeConditions } from './device-ranges.js';
 import { amongDevices, findFields } from './find-rows.js';
 import { readRoster } from './read-roster.js';
 import { FIELDS_AT_ONCE, fieldsOf, isTooWide, labelsOf, selectRows } from './table-queries.js';
@@ -31,8 +31,10 @@ export interface TableRequest {
   readonly after?: RowKey | undefined;
   /** Is told when the table, or a column of it, turns out to be gone. Reading goes on without it. */
   readonly onDropped?: ((column?: string) => void) | undefined;
-  /** Only these devices are needed, though a few others may come too. */
+  /** Only these devices are asked for, and given. */
   readonly devices?: readonly DeviceKey[] | undefined;
+  /** The same for more devices than can be named at once. */
+  readonly isWanted?: ((device: DeviceKey) => boolean) | undefined;
 }
 
 /** A row's place in a table. */
@@ -43,23 +45,26 @@ interface Place {
 
 /** A table's rows by device and then time; or, of a roster, the devices that have no row within `times`. */
 export async function* readTable(server: Server, table: Table, request: TableRequest): AsyncIterable<Batch> {
-  const { times } = request;
+  const { times, devices, isWanted = devices && isOneOf(table, devices) } = request;
   if (table.kind === 'table' && times.length === 0) return;
   const chosen = request.tags.map(([column, value]) => filterOn(table, column, value));
-  if (request.devices) chosen.push(...amongDevices(table, request.devices));
+  const among = devices ? amongDevices(table, devices) : [];
   const changing = new ChangingTable(server, table, request.onDropped);
   let { after } = request;
   const batches = changing.follow((present, conditions) => {
     const filters = [...chosen, ...conditions];
     const start = after && placeOf(present, after);
     const confirm = (): Promise<void> => changing.confirmUnchanged(present);
-    if (table.kind === 'roster') return readRoster(server, present, times, filters, start?.device, confirm);
-    return new RowReader(server, present, times, filters, start, confirm).read();
+    if (table.kind === 'roster')
+      return readRoster(server, present, times, [...filters, ...among], start?.device, confirm);
+    return new RowReader(server, present, times, filters, start, confirm).read(among, isWanted);
   });
   for await (const batch of batches) {
     after = lastKey(batch);
     if (table.kind === 'table') changing.noteGiven(after);
-    yield projectBatch(batch, table);
+    const listed = projectBatch(batch, table);
+    const wanted = isWanted && table.kind === 'roster' ? rowsOfDevices(listed, isWanted) : listed;
+    if (wanted) yield wanted;
   }
 }
 
@@ -74,6 +79,21 @@ export function filterOn(table: Table, column: string, value: string | null): st
 /** A tag that was added since the key was taken is null for its device. */
 function placeOf(table: Table, { time, tags }: RowKey): Place {
   return { device: tagNames(table).map((_, index) => tags?.[index] ?? null), time };
+}
+
+/** By the table's tags. A key may have more, as when it is that of a wider table. */
+function isOneOf(table: Table, devices: readonly DeviceKey[]): (device: DeviceKey) => boolean {
+  const tags = tagNames(table).length;
+  const ids = new Set(devices.map((device) => idOf(device.slice(0, tags))));
+  return (device) => ids.has(idOf(device.slice(0, tags)));
+}
+
+/** The server fails a query that both gives every tag its value and has a list of devices, so it is one or the other. */
+function conditionsOf(table: Table, range: DeviceRange): Conditions[] {
+  const { after } = range;
+  const named = range.devices?.filter((device) => !after || compareDevices(device, after) > 0);
+  if (!named) return rangeConditions(table, range);
+  return named.length > 0 ? [amongDevices(table, named)] : [];
 }
 
 class RowReader {
@@ -93,10 +113,11 @@ class RowReader {
     this.isWide = !server.supports('freesRefusedQueries') && fieldsOf(table).length > FIELDS_AT_ONCE;
   }
 
-  async *read(): AsyncGenerator<Batch> {
+  /** `among` narrows the listing of devices, from which `isWanted` chooses. */
+  async *read(among: Conditions, isWanted: TableRequest['isWanted']): AsyncGenerator<Batch> {
     const { server, table } = this;
     const bare: Table = { ...table, columns: labelsOf(table) };
-    for await (const range of orderedRanges(server, table, this.filters, this.last?.device)) {
+    for await (const range of this.ranges(among, isWanted)) {
       yield* server.stream((session) => this.restUnlessWide(session, range), 'table');
       if (!this.isWide) continue;
       const rows = server.stream((session) => this.rest(session, bare, range), 'table');
@@ -105,6 +126,15 @@ class RowReader {
         yield window;
       }
     }
+  }
+
+  private async *ranges(among: Conditions, isWanted: TableRequest['isWanted']): AsyncGenerator<DeviceRange> {
+    const { server, table, filters } = this;
+    const after = this.last?.device;
+    if (!isWanted) return yield* orderedRanges(server, table, filters, after);
+    // No device lies in this range, which stands for the rest of the one that reading stopped in.
+    if (after) yield { after, through: after };
+    yield* namedRanges(server, table, [...filters, ...among], after, isWanted);
   }
 
   private async *restUnlessWide(session: Session, range: DeviceRange): AsyncGenerator<Batch> {
@@ -118,10 +148,14 @@ class RowReader {
 
   /** The rows of a range that come after the last one given out. */
   private async *rest(session: Session, entity: Table, range: DeviceRange): AsyncGenerator<Batch> {
+    // A query for named devices may give a few others too.
+    const isNamed = range.devices && isOneOf(entity, range.devices);
     for (const conditions of this.queriesFor(range)) {
       let confirmed: Promise<void> | undefined;
-      for await (const batch of selectRows(session, entity, [...this.filters, ...conditions], 'ordered')) {
+      for await (const page of selectRows(session, entity, [...this.filters, ...conditions], 'ordered')) {
         await (confirmed ??= this.confirmUnchanged());
+        const batch = isNamed ? rowsOfDevices(page, isNamed) : page;
+        if (!batch) continue;
         this.checkOrder(batch);
         this.last = placeOf(entity, lastKey(batch));
         yield batch;
@@ -132,8 +166,9 @@ class RowReader {
   private queriesFor(range: DeviceRange): Conditions[] {
     const { table, times, last } = this;
     const whole = (devices: DeviceRange): Conditions[] =>
-      rangeConditions(table, devices).map((conditions) => [...conditions, ...duringTimes(this.server, table, times)]);
-    if (!last || (range.after && compareDevices(last.device, range.after) < 0)) return whole(range);
+      conditionsOf(table, devices).map((conditions) => [...conditions, ...duringTimes(this.server, table, times)]);
+    const isBefore = range.after && last && compareDevices(last.device, range.after) < (range.devices ? 1 : 0);
+    if (!last || isBefore) return whole(range);
     const later = whole({ ...range, after: last.device });
     const remaining = timesAfter(times, last.time);
     if (remaining.length === 0) return later;

@@ -3,7 +3,7 @@ import { rowsWhere, sliceColumn } from '../../model/column-rows.js';
 import { type Column, nullColumn, sameCell, valueAt } from '../../model/column.js';
 import type { Device } from '../../model/entity.js';
 import { joinByTime } from '../../model/join.js';
-import { formatPath, parsePath, seriesPath, splitSeriesPath } from '../../model/path.js';
+import { normalPath, parsePath, seriesPath, splitSeriesPath } from '../../model/path.js';
 import { MAX_TIME, MIN_TIME } from '../../model/precision.js';
 import { between, contains, earlier, intersect, later, timesAfter, type TimeSet } from '../../model/time-set.js';
 import { quoteNode, sqlPath } from '../../sql/quoting.js';
@@ -285,7 +285,7 @@ async function* splitByDevice(
     const rows = page.times.length;
     for (let start = 0, end; start < rows; start = end) {
       end = endOfRun(paths, start, rows);
-      const name = formatPath(parsePath(String(valueAt(paths, start))));
+      const name = normalPath(String(valueAt(paths, start)));
       if (device?.name !== name) device = unread.get(name);
       if (!device) throw refused(`the server gave rows of ${name} out of turn`);
       const batch = wantedRows(batchOf(device, page, places, start, end), times);

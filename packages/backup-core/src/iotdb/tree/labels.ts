@@ -1,5 +1,5 @@
 import { BETWEEN_PAIRS, isAmbiguous, type Labels, parseLabels, WITHIN_PAIR } from '../../catalog/labels.js';
-import { formatPath, parsePath } from '../../model/path.js';
+import { normalPath } from '../../model/path.js';
 import { quoteText, sqlPath } from '../../sql/quoting.js';
 import { appendTo } from '../../util/collections.js';
 import type { Server } from '../server.js';
@@ -23,7 +23,7 @@ export async function settleTags(server: Server, pattern: string, tagged: readon
     if (!guessed.some((series) => isAmbiguous(series.listed))) continue;
     if ((await countTagged(server, pattern, key)) === guessed.length) continue;
     const rows = key === '' ? [] : await server.list(`show timeseries ${pattern} ${hasTag(key)}`);
-    const real = new Set(rows.map((row) => formatPath(parsePath(String(row.Timeseries)))));
+    const real = new Set(rows.map((row) => normalPath(String(row.Timeseries))));
     for (const series of guessed) if (!real.has(series.path)) misread.add(series);
   }
   for (const series of misread) series.details.tags = (await askTags(server, series)) ?? series.details.tags;

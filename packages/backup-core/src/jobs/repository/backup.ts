@@ -4,7 +4,7 @@ import { distinctWarnings } from '../../pipeline/warnings.js';
 import { type FailedRun, newRunId, NO_JOB } from '../../repository/packed/names.js';
 import { BackupError } from '../../util/errors.js';
 import { ignoreWarnings } from '../../util/warnings.js';
-import { jobOf, requireChoice, stagesOf, type WorkerSettings } from '../job.js';
+import { jobOf, requireChoice, splitsTablesIn, stagesOf, type WorkerSettings } from '../job.js';
 import { type Checked, checkOptions, only } from '../options/check.js';
 import { REPOSITORY } from '../options/groups.js';
 import { BACKUP_OPTIONS, type BackupOptions, FROM_SERVER, TO_REPOSITORY } from '../options/options.js';
@@ -43,7 +43,11 @@ function takeBackup(options: Options, worker: WorkerSettings | undefined): Obser
     jobOf((warn) => {
       failure.run = newRunId();
       const settings = { run: failure.run, id: worker?.backupId, onJob: (job: string) => void (failure.job = job) };
-      const source = fromServer(only(FROM_SERVER, options), { nowMs: worker?.nowMs, warn });
+      const source = fromServer(only(FROM_SERVER, options), {
+        nowMs: worker?.nowMs,
+        warn,
+        splitsTables: splitsTablesIn(options),
+      });
       return Promise.resolve(
         source.pipe(stagesOf(options, worker), toRepository(only(TO_REPOSITORY, options), settings)),
       );

@@ -43,7 +43,7 @@ export async function* searchRepository(
   const ask = async (stored: StoredBackup): Promise<HoldingItem | undefined> => {
     try {
       const backup = await opener.open(stored);
-      const held = await search.whatBackupHolds(backup, selectionFromBackup(backup, options, nowMs));
+      const held = await search.whatBackupHolds(backup, selectionFromBackup(backup, options, { nowMs }));
       return held && { ...describeStored(stored, isDamaged(stored)), ...held, type: 'holding' };
     } catch (error) {
       signal.throwIfAborted();

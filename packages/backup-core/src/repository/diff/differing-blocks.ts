@@ -1,12 +1,14 @@
 import { type Batch, projectBatch } from '../../model/batch.js';
 import { compareDevices, type DeviceKey, idOf } from '../../model/device-order.js';
 import type { Entity } from '../../model/entity.js';
+import { mergeDevices } from '../../model/merge-devices.js';
 import { deviceAt, deviceStarts } from '../../model/row-key.js';
 import type { Selection } from '../../selection/selection.js';
 import { appendTo } from '../../util/collections.js';
 import type { BlockRecord } from '../manifest.js';
 import { decodeBlock, readBlocks } from '../read/block-reader.js';
 import type { ChosenEntry } from '../read/chosen-entries.js';
+import { piecesOf } from '../read/table-pieces.js';
 import { type Both, mapBoth } from './changes.js';
 import { pairColumns } from './declarations.js';
 
@@ -60,15 +62,19 @@ export class TableBlocks {
     private readonly signal: AbortSignal,
   ) {}
 
-  async *rows(): AsyncGenerator<Batch> {
-    const { entry, blocks, joint } = this;
+  rows(): AsyncIterable<Batch> {
+    return mergeDevices(piecesOf(this.entry, this.blocks).map((blocks, _, { length }) => this.rowsIn(blocks, length)));
+  }
+
+  private async *rowsIn(blocks: readonly BlockRecord[], readers: number): AsyncGenerator<Batch> {
+    const { entry, joint } = this;
     const read = new Set(blocks);
     const places = new Map(entry.record.blocks.map((block, place) => [block, place]));
     const unreadAt = (place: number): BlockRecord | undefined => {
       const block = entry.record.blocks[place] as BlockRecord | undefined;
       return block && !read.has(block) ? block : undefined;
     };
-    for await (const raw of readBlocks([{ entry, blocks }])) {
+    for await (const raw of readBlocks([{ entry, blocks }], readers)) {
       this.signal.throwIfAborted();
       const whole = await decodeBlock(raw);
       const [keyed, last] = [projectBatch(whole, joint), whole.times.length - 1];

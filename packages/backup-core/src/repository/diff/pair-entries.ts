@@ -4,6 +4,8 @@ import type { Selection } from '../../selection/selection.js';
 import { chunksOf } from '../../util/async.js';
 import { countBelow } from '../../util/collections.js';
 
+import type { BackupPart } from '../read/backup-part.js';
+import { TablePieces } from '../read/table-pieces.js';
 import type { Backup } from '../read/backup.js';
 import { chosenEntries, type ChosenEntry } from '../read/chosen-entries.js';
 import { type Both, mapBoth } from './changes.js';
@@ -46,8 +48,11 @@ async function* storedIn(
   selection: Selection,
   signal: AbortSignal,
 ): AsyncGenerator<Stored> {
+  const tables = new TablePieces(parts);
+  const wholeIn = (part: BackupPart): AsyncGenerator<ChosenEntry> =>
+    chosenEntries({ entries: (withDetails) => tables.keepFrom(part.entries(withDetails)) }, selection, signal);
   for (const some of chunksOf(parts, isShardByShard ? 1 : MOST_OPEN_PARTS)) {
-    const open = new Set(some.map((part) => withRosters(chosenEntries(part, selection, signal))));
+    const open = new Set(some.map((part) => withRosters(wholeIn(part))));
     try {
       while (open.size > 0) {
         for (const stream of open) {
@@ -60,6 +65,7 @@ async function* storedIn(
       for (const stream of open) await stream.return(undefined);
     }
   }
+  yield* withRosters(chosenEntries({ entries: () => tables.joined() }, selection, signal));
 }
 
 /** Joins each table with its roster. */

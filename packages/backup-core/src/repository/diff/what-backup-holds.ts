@@ -51,17 +51,15 @@ export class HoldingSearch {
     const counts = { devices: 0, tables: 0 };
     let snapshot: SnapshotReader | undefined;
     let whole: Extent | undefined;
-    for (const part of backup.parts) {
-      const named = { entries: (withDetails: boolean) => part.entries(withDetails, filter) };
-      for await (const stored of withRosters(chosenEntries(named, bare, signal))) {
-        if (backup.header.snapshot) snapshot ??= await SnapshotReader.open(backup, bare, signal);
-        const extent = await (snapshot
-          ? extentInSnapshot(stored, snapshot, bare, known)
-          : extentInBlocks(stored, bare, known, signal));
-        if (!extent) continue;
-        counts[stored.entity.kind === 'device' ? 'devices' : 'tables']++;
-        whole = addExtents(whole, extent);
-      }
+    const named = { entries: (withDetails: boolean) => backup.entries(withDetails, filter) };
+    for await (const stored of withRosters(chosenEntries(named, bare, signal))) {
+      if (backup.header.snapshot) snapshot ??= await SnapshotReader.open(backup, bare, signal);
+      const extent = await (snapshot
+        ? extentInSnapshot(stored, snapshot, bare, known)
+        : extentInBlocks(stored, bare, known, signal));
+      if (!extent) continue;
+      counts[stored.entity.kind === 'device' ? 'devices' : 'tables']++;
+      whole = addExtents(whole, extent);
     }
     const { precision } = backup.header.settings;
     return (

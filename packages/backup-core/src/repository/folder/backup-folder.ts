@@ -1,6 +1,6 @@
 import type { JobContext } from '../../pipeline/job-context.js';
 import { nowOf } from '../../selection/history.js';
-import type { Shard } from '../../selection/selection.js';
+import type { Shard } from '../../selection/shard.js';
 import type { Store } from '../../stores/store.js';
 import type { Backup } from '../read/backup.js';
 import type { BackupJob, BackupWriter, RunRequest, WorkerRun, WriteFlags } from './backup-job.js';

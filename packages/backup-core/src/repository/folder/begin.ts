@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import type { JobContext } from '../../pipeline/job-context.js';
-import { shardOf } from '../../selection/history.js';
-import type { Shard } from '../../selection/selection.js';
+import { shardOf, splitsTables } from '../../selection/history.js';
+import type { Shard } from '../../selection/shard.js';
 import { deleteUnusedKey, readingBackIfKeyed } from '../../stores/encryption.js';
 import type { Store } from '../../stores/store.js';
 import { collect } from '../../util/async.js';
@@ -110,6 +110,7 @@ function headerOf(whole: Store, job: BackupJob, parent: Parent | undefined, run:
     onlyVisible: onlyVisible || undefined,
     parent: parent?.link,
     snapshot: job.isSnapshot || undefined,
+    splitsTables: splitsTables(selection) || undefined,
     run,
     writtenAt: run === undefined ? undefined : writtenAt,
     childrenLeaveNotes: true,

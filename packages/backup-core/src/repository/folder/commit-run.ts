@@ -1,5 +1,5 @@
 import type { Origin } from '../../pipeline/source.js';
-import { shardsOf } from '../../selection/selection.js';
+import { shardsOf } from '../../selection/shard.js';
 import { inTheClear } from '../../stores/encryption.js';
 import type { Store } from '../../stores/store.js';
 import { allDone } from '../../util/async.js';

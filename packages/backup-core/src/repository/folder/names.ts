@@ -1,4 +1,4 @@
-import type { Shard } from '../../selection/selection.js';
+import type { Shard } from '../../selection/shard.js';
 import { UNFINISHED } from '../../stores/store.js';
 
 /** The files of a backup folder that hold no rows. */

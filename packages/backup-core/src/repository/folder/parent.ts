@@ -1,5 +1,6 @@
 import { type Entity, entityKey } from '../../model/entity.js';
 import type { Origin } from '../../pipeline/source.js';
+import { type History, stepsOf, withoutShard } from '../../selection/history.js';
 import { isInFolder, pathBetween, withoutLinks } from '../../stores/locations.js';
 import type { Store } from '../../stores/store.js';
 import { Gate } from '../../util/async.js';
@@ -56,7 +57,7 @@ export class Parent {
     if (header.server?.identity !== origin.server?.identity || header.settings.precision !== origin.precision) {
       throw usage(`--since ${since} was taken from another source, ${header.server?.address ?? 'not a server'}`, hint);
     }
-    if (fingerprint(header.selection) !== fingerprint(origin.selection)) {
+    if (choiceOf(header.selection) !== choiceOf(origin.selection)) {
       throw usage(
         `--since ${since} was taken with another selection: ${JSON.stringify({ ...header.selection, resolved: undefined })}`,
         hint,
@@ -149,6 +150,11 @@ export class Parent {
     this.passed.delete(key);
     return record;
   }
+}
+
+/** How tables were shared out does not matter: a block is borrowed only if it is the same. */
+function choiceOf(history: History): string {
+  return fingerprint([withoutShard(history), stepsOf(history).map(({ shard }) => shard)]);
 }
 
 /** A chain is found by relative paths, so that it can be moved as a whole. */

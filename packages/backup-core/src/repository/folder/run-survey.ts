@@ -1,5 +1,5 @@
 import { nowOf } from '../../selection/history.js';
-import { type Shard, shardsOf } from '../../selection/selection.js';
+import { type Shard, shardsOf } from '../../selection/shard.js';
 import type { Store } from '../../stores/store.js';
 import { allDone, collect, inLanes } from '../../util/async.js';
 import { hasCode, usage } from '../../util/errors.js';

@@ -1,7 +1,7 @@
 import { basename, dirname } from 'node:path';
 import type { Origin } from '../../pipeline/source.js';
-import { nowOf, timesOf, withoutShard } from '../../selection/history.js';
-import type { Shard } from '../../selection/selection.js';
+import { nowOf, splitsTables, timesOf, withoutShard } from '../../selection/history.js';
+import type { Shard } from '../../selection/shard.js';
 import { deleteUnusedKey, isSecret } from '../../stores/encryption.js';
 import type { Store } from '../../stores/store.js';
 import { type BackupError, someOf, usage } from '../../util/errors.js';
@@ -88,7 +88,14 @@ async function runToJoin(survey: RunSurvey, request: ShardRequest): Promise<Run 
 function jobOf(whole: Store, { label, identity, precision, selection }: Origin): string {
   // Shards that are converted one by one each have an id of their own, but come from one folder.
   const source = shardOfFolder(basename(label)) ? dirname(label) : identity;
-  return fingerprint([source, precision, withoutShard(selection), timesOf(selection), isSecret(whole)]);
+  return fingerprint([
+    source,
+    precision,
+    withoutShard(selection),
+    splitsTables(selection),
+    timesOf(selection),
+    isSecret(whole),
+  ]);
 }
 
 /** A shard's place in a run, for shards that are started one by one and know of each other only through the folder. */

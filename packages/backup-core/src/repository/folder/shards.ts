@@ -1,5 +1,5 @@
 import { shardOf, timesOf, withoutShard } from '../../selection/history.js';
-import { type Shard, shardsOf } from '../../selection/selection.js';
+import { type Shard, shardsOf } from '../../selection/shard.js';
 import { hasFile, inTheClear } from '../../stores/encryption.js';
 import { readAll, type Store } from '../../stores/store.js';
 import { allDone } from '../../util/async.js';
@@ -114,8 +114,8 @@ export function checkShards(whole: Store, folders: ShardFolders, headers: readon
 }
 
 function isOneBackup(folders: ShardFolders, headers: readonly Header[]): boolean {
-  const sources = headers.map(({ server, settings, selection }) =>
-    fingerprint([server?.identity, settings.precision, withoutShard(selection)]),
+  const sources = headers.map(({ server, settings, selection, splitsTables }) =>
+    fingerprint([server?.identity, settings.precision, withoutShard(selection), splitsTables]),
   );
   if (new Set(sources).size > 1) return false;
   const runsInNames = folders.map((name) => parseQueuedShard(name ?? '')?.run);

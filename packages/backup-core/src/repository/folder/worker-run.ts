@@ -1,5 +1,5 @@
 import type { Origin } from '../../pipeline/source.js';
-import type { Shard } from '../../selection/selection.js';
+import type { Shard } from '../../selection/shard.js';
 import { deleteUnusedKey } from '../../stores/encryption.js';
 import type { Store } from '../../stores/store.js';
 import { collect } from '../../util/async.js';

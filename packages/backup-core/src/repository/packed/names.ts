@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { Shard } from '../../selection/selection.js';
+import type { Shard } from '../../selection/shard.js';
 import { fingerprint } from '../../util/fingerprint.js';
 
 /** The files of a repository, as `docs/repository-format.md` describes them. A listing needs only their names. */

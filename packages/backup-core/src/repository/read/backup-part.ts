@@ -6,8 +6,15 @@ import type { DataFile, EntityRecord, Header, Identity, Trailer } from '../manif
 
 export interface BackupEntry {
   readonly part: BackupPart;
+  /** Of a table that is joined from shards: all of them, in order. */
+  readonly parts?: readonly BackupPart[] | undefined;
   readonly record: EntityRecord;
   readonly entity: Entity;
+}
+
+/** The part whose store has a file of an entry. */
+export function holderOf({ part, parts }: BackupEntry, file: DataFile): Promise<BackupPart> {
+  return (parts?.[file.part ?? 0] ?? part).holderOf(file);
 }
 
 /** Whether a device or table is wanted. It must always give the same answer for a name. */

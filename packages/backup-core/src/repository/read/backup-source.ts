@@ -10,6 +10,7 @@ import { collect, drain, inLanes } from '../../util/async.js';
 import { addIfNew, sumOf } from '../../util/collections.js';
 import { warnOfEach } from '../../util/warnings.js';
 import { type BackupReading, type BackupTask, entriesOfTask, planBackupTasks, readEntries } from './backup-tasks.js';
+import { holderOf } from './backup-part.js';
 import type { Backup } from './backup.js';
 import { readBlocks } from './block-reader.js';
 import { chosenEntries, type ChosenEntry } from './chosen-entries.js';
@@ -85,7 +86,7 @@ async function checkEntry(entry: ChosenEntry, checked: Set<string>): Promise<voi
   if (!part.checksWholeFiles) return drain(readBlocks([{ entry, blocks }]));
   const isWhole = blocks.length === record.blocks.length;
   for (const [index, file] of record.files.entries()) {
-    const holder = await part.holderOf(file);
+    const holder = await holderOf(entry, file);
     const { store, header } = holder;
     if (!isWhole) {
       if (blocks.some((block) => block.file === index)) checkSize(store, file, await store.size(file.name));

@@ -1,9 +1,12 @@
 import type { Batch } from '../../model/batch.js';
+import { mergeDevices } from '../../model/merge-devices.js';
 import { startingAt } from '../../model/row-key.js';
 import type { JobContext } from '../../pipeline/job-context.js';
 import type { ReadRequest } from '../../pipeline/source.js';
 import type { Task } from '../../pipeline/tasks.js';
 import type { Selection } from '../../selection/selection.js';
+import type { BlockRecord } from '../manifest.js';
+import { piecesOf } from './table-pieces.js';
 import type { Backup } from './backup.js';
 import { decodeBlocks, type Wanted } from './block-reader.js';
 import type { ChosenEntry } from './chosen-entries.js';
@@ -19,7 +22,7 @@ export interface BackupReading extends JobContext {
 
 export interface BackupTask extends Task {
   /** For each of `entities`, what the manifest has of it. `part` is a place in the backup's parts. */
-  readonly stored: readonly (Omit<ChosenEntry, 'part' | 'chosen'> & { readonly part: number })[];
+  readonly stored: readonly (Omit<ChosenEntry, 'part' | 'parts' | 'chosen'> & { readonly part: number })[];
 }
 
 /** Neighbours go together, and a table's roster always goes with the table. */
@@ -47,7 +50,7 @@ export async function* planBackupTasks(
 }
 
 export function entriesOfTask({ parts }: Backup, { entities, stored }: BackupTask): ChosenEntry[] {
-  return stored.map((own, index) => ({ ...own, part: parts[own.part], chosen: entities[index] }));
+  return stored.map((own, index) => ({ ...own, part: parts[own.part], parts, chosen: entities[index] }));
 }
 
 /** The chosen rows in the blocks of some entries. */
@@ -56,18 +59,31 @@ export async function* readEntries(
   selection: Selection,
   { starts, signal }: ReadRequest,
 ): AsyncGenerator<Batch> {
-  async function* decodeAll(wanted: readonly Wanted<ChosenEntry>[]): AsyncGenerator<Batch> {
-    for await (const { entry, batch } of decodeBlocks(wanted)) {
+  async function* decodeAll(wanted: readonly Wanted<ChosenEntry>[], readers?: number): AsyncGenerator<Batch> {
+    for await (const { entry, batch } of decodeBlocks(wanted, readers)) {
       signal.throwIfAborted();
       const chosen = selection.rows(batch, entry.chosen);
       if (chosen) yield chosen;
     }
   }
+  const decodeOne = (entry: ChosenEntry, all: readonly BlockRecord[]): AsyncIterable<Batch> =>
+    mergeDevices(piecesOf(entry, all).map((blocks, _, { length }) => decodeAll([{ entry, blocks }], length)));
   for (const [index, entry] of entries.entries()) {
     const after = starts?.[index];
     if (typeof after !== 'object') continue;
     const blocks = entry.blocks.filter((block) => after.tags !== undefined || BigInt(block.last) >= after.time);
-    yield* startingAt(decodeAll([{ entry, blocks }]), after);
+    yield* startingAt(decodeOne(entry, blocks), after);
   }
-  yield* decodeAll(entries.flatMap((entry, index) => (starts?.[index] ? [] : [{ entry, blocks: entry.blocks }])));
+  // Neighbours are read as one stream, so that it can read ahead across them.
+  let neighbours: Wanted<ChosenEntry>[] = [];
+  for (const entry of entries.filter((_, index) => !starts?.[index])) {
+    if (entry.record.files.at(0)?.part === undefined) {
+      neighbours.push({ entry, blocks: entry.blocks });
+      continue;
+    }
+    yield* decodeAll(neighbours);
+    neighbours = [];
+    yield* decodeOne(entry, entry.blocks);
+  }
+  yield* decodeAll(neighbours);
 }

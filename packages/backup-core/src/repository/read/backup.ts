@@ -3,12 +3,13 @@ import { commonHistory, type History, withoutShard } from '../../selection/histo
 import type { Store } from '../../stores/store.js';
 import { sumOf } from '../../util/collections.js';
 import type { Header, Totals } from '../manifest.js';
-import type { BackupEntry, BackupPart } from './backup-part.js';
+import type { BackupEntry, BackupPart, NameFilter } from './backup-part.js';
+import { TablePieces } from './table-pieces.js';
 
 /** A finished backup, with all its shards as one. */
 export class Backup<Part extends BackupPart = BackupPart> {
   /** What all its parts agree on: the format, the source and the kind. The id is that of the first. */
-  readonly header: Pick<Header, 'id' | 'format' | 'settings' | 'server' | 'snapshot' | 'parent'>;
+  readonly header: Pick<Header, 'id' | 'format' | 'settings' | 'server' | 'snapshot' | 'parent' | 'splitsTables'>;
   readonly selection: History;
 
   constructor(
@@ -40,11 +41,17 @@ export class Backup<Part extends BackupPart = BackupPart> {
   get totals(): Totals {
     const sum = (key: keyof Totals): number => sumOf(this.parts, ({ trailer }) => trailer.totals[key]);
     const bytes = sumOf(this.parts, (part) => part.bytes);
-    return { devices: sum('devices'), tables: sum('tables'), points: sum('points'), bytes };
+    const tables = this.header.splitsTables
+      ? Math.max(...this.parts.map(({ trailer }) => trailer.totals.tables))
+      : sum('tables');
+    return { devices: sum('devices'), tables, points: sum('points'), bytes };
   }
 
-  async *entries(withDetails: boolean): AsyncGenerator<BackupEntry> {
-    for (const part of this.parts) yield* part.entries(withDetails);
+  /** Entries that `isWanted` refuses may be left out. */
+  async *entries(withDetails: boolean, isWanted?: NameFilter): AsyncGenerator<BackupEntry> {
+    const tables = new TablePieces(this.parts);
+    for (const part of this.parts) yield* tables.keepFrom(part.entries(withDetails, isWanted));
+    yield* tables.joined();
   }
 
   async catalog(): Promise<Catalog> {

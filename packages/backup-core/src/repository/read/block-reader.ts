@@ -3,10 +3,11 @@ import { type Batch, projectBatch } from '../../model/batch.js';
 import type { Entity } from '../../model/entity.js';
 import { fileIn, type RandomAccessFile } from '../../stores/random-access.js';
 import { loadThreadedFormat } from '../../threads/threaded-format.js';
-import { awaitedLater, mapAhead } from '../../util/async.js';
+import { mapAhead } from '../../util/async.js';
+import { sumOf } from '../../util/collections.js';
 import { damaged, withPlace } from '../../util/errors.js';
 import { type BlockRecord, type DataFile, entityOf } from '../manifest.js';
-import type { BackupEntry, BackupPart } from './backup-part.js';
+import { type BackupEntry, type BackupPart, holderOf } from './backup-part.js';
 import { DAMAGE_HINT } from './integrity.js';
 
 const RUN_BYTES = 2 << 20;
@@ -35,8 +36,9 @@ interface SourceFile extends RandomAccessFile {
   readonly entity: Entity;
 }
 
-async function sourceFile({ part, record, entity }: BackupEntry, file: DataFile): Promise<SourceFile> {
-  const holder = await part.holderOf(file);
+async function sourceFile(entry: BackupEntry, file: DataFile): Promise<SourceFile> {
+  const { record, entity } = entry;
+  const holder = await holderOf(entry, file);
   return {
     ...fileIn(holder.store, file),
     holder,
@@ -45,40 +47,43 @@ async function sourceFile({ part, record, entity }: BackupEntry, file: DataFile)
   };
 }
 
-/** Reads neighbouring blocks together, and gives only those whose checksum is right. */
-export async function* readBlocks<T extends BackupEntry>(wanted: Iterable<Wanted<T>>): AsyncGenerator<RawBlock<T>> {
-  const started: { readonly length: number; readonly blocks: Promise<RawBlock<T>[]> }[] = [];
-  let bytesAhead = 0;
-  try {
-    for (const { entry, blocks } of wanted) {
-      const sources: (SourceFile | undefined)[] = [];
-      for (const run of runsOf(blocks)) {
-        const source = (sources[run[0].file] ??= await sourceFile(entry, entry.record.files[run[0].file]));
-        const length = run.reduce((sum, block) => sum + block.length, 0);
-        started.push({ length, blocks: awaitedLater(readRun(entry, source, run, length)) });
-        for (
-          bytesAhead += length;
-          started.length > RUNS_AHEAD || (started.length > 1 && bytesAhead > 2 * RUN_BYTES);
-          started.shift()
-        ) {
-          bytesAhead -= started[0].length;
-          yield* await started[0].blocks;
-        }
-      }
-    }
-    for (; started.length > 0; started.shift()) yield* await started[0].blocks;
-  } finally {
-    await Promise.allSettled(started.map(({ blocks }) => blocks));
-  }
+/** Blocks that lie end to end in one file. */
+interface Run<T extends BackupEntry> {
+  readonly entry: T;
+  readonly source: SourceFile;
+  readonly blocks: readonly BlockRecord[];
+  readonly length: number;
 }
 
-function runsOf(blocks: readonly BlockRecord[]): BlockRecord[][] {
+/**
+ * Reads neighbouring blocks together, and gives only those whose checksum is right. `readers` is how many such streams
+ * are open side by side, and so share the memory of one.
+ */
+export async function* readBlocks<T extends BackupEntry>(
+  wanted: Iterable<Wanted<T>>,
+  readers: number = 1,
+): AsyncGenerator<RawBlock<T>> {
+  const runBytes = RUN_BYTES / readers;
+  async function* runs(): AsyncGenerator<Run<T>> {
+    for (const { entry, blocks: all } of wanted) {
+      const sources: (SourceFile | undefined)[] = [];
+      for (const blocks of runsOf(all, runBytes)) {
+        const source = (sources[blocks[0].file] ??= await sourceFile(entry, entry.record.files[blocks[0].file]));
+        yield { entry, source, blocks, length: sumOf(blocks, ({ length }) => length) };
+      }
+    }
+  }
+  const weigh = ({ length }: Run<T>): number => Math.max(length, (2 * RUN_BYTES) / RUNS_AHEAD);
+  for await (const blocks of mapAhead(runs(), readRun, 2 * runBytes, weigh)) yield* blocks;
+}
+
+function runsOf(blocks: readonly BlockRecord[], mostBytes: number): BlockRecord[][] {
   const runs: BlockRecord[][] = [];
   for (const block of blocks) {
     const run = runs.at(-1);
     const last = run?.at(-1);
     const follows = run && last?.file === block.file && last.offset + last.length === block.offset;
-    if (follows && block.offset + block.length - run[0].offset <= RUN_BYTES) run.push(block);
+    if (follows && block.offset + block.length - run[0].offset <= mostBytes) run.push(block);
     else runs.push([block]);
   }
   return runs;
@@ -88,15 +93,10 @@ function placeOf({ holder, record }: SourceFile, block: BlockRecord): string {
   return `${holder.store.location}/${record.name}, the block at byte ${block.offset}`;
 }
 
-async function readRun<T extends BackupEntry>(
-  entry: T,
-  source: SourceFile,
-  run: readonly BlockRecord[],
-  length: number,
-): Promise<RawBlock<T>[]> {
-  const [{ offset }] = run;
+async function readRun<T extends BackupEntry>({ entry, source, blocks, length }: Run<T>): Promise<RawBlock<T>[]> {
+  const [{ offset }] = blocks;
   const all = await source.read(offset, offset + length);
-  return run.map((block) => {
+  return blocks.map((block) => {
     const bytes = all.subarray(block.offset - offset, block.offset - offset + block.length);
     if (bytes.length === block.length && crc32(bytes) === block.crc32) return { entry, block, bytes, source };
     throw damaged(
@@ -109,12 +109,15 @@ async function readRun<T extends BackupEntry>(
 /** Decodes some blocks ahead, so that other threads have work. */
 export function decodeBlocks<T extends BackupEntry>(
   wanted: Iterable<Wanted<T>>,
+  readers: number = 1,
 ): AsyncGenerator<{ entry: T; batch: Batch }> {
   const decode = async (raw: RawBlock<T>): Promise<{ entry: T; batch: Batch }> => ({
     entry: raw.entry,
     batch: await decodeBlock(raw),
   });
-  return mapAhead(readBlocks(wanted), decode, CELLS_AHEAD, ({ entry, block }) => cellsOf(entry, block));
+  return mapAhead(readBlocks(wanted, readers), decode, CELLS_AHEAD / readers, ({ entry, block }) =>
+    cellsOf(entry, block),
+  );
 }
 
 /** As a weight, so that few blocks are ahead however small they are. */

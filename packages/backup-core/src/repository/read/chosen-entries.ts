@@ -1,9 +1,12 @@
 import type { Entity, Extent } from '../../model/entity.js';
 import { earlier, intersect, isAllTime, later, overlaps, type TimeRange, type TimeSet } from '../../model/time-set.js';
 import type { Selection } from '../../selection/selection.js';
+import { stepsOf } from '../../selection/history.js';
+import { mayOverlap } from '../../selection/shard.js';
+import { addIfNew } from '../../util/collections.js';
+import { refused } from '../../util/errors.js';
 import { type BlockRecord, pointsOf, snapshotExtentOf } from '../manifest.js';
 import type { BackupEntry } from './backup-part.js';
-import type { Backup } from './backup.js';
 
 export interface ChosenEntry extends BackupEntry {
   /** With only the chosen columns, and the extent of the chosen times. */
@@ -23,7 +26,7 @@ export function rangeOfBlocks(blocks: readonly BlockRecord[]): TimeRange | undef
 }
 
 export async function* chosenEntries(
-  backup: Pick<Backup, 'entries'>,
+  backup: { entries(withDetails: boolean): AsyncIterable<BackupEntry> | Iterable<BackupEntry> },
   selection: Selection,
   signal: AbortSignal,
   isSound?: (entry: BackupEntry, block: BlockRecord) => boolean,
@@ -35,8 +38,32 @@ export async function* chosenEntries(
     const record = isSound
       ? { ...entry.record, blocks: entry.record.blocks.filter((block) => isSound(entry, block)) }
       : entry.record;
-    yield withChosenTimes({ ...entry, record }, narrowed, selection.times);
+    if (entry.parts) refuseTwoTypes(narrowed);
+    yield withinShard(withChosenTimes({ ...entry, record }, narrowed, selection.times), selection);
   }
+}
+
+function refuseTwoTypes({ name: table, columns }: Entity): void {
+  const seen = new Set<string>();
+  const twice = columns.find(({ name }) => !addIfNew(seen, name));
+  if (!twice) return;
+  throw refused(
+    `the shards of this backup hold ${twice.name} of ${table} with different types, since it was changed between them`,
+    'Leave it out with --ignore-fields, or take the folder of each shard by itself.',
+  );
+}
+
+/** A shard that has some of a table's devices needs no block from a shard of the backup that had none of those. */
+function withinShard(entry: ChosenEntry, selection: Selection): ChosenEntry {
+  const { parts, record, chosen } = entry;
+  const { shard } = selection;
+  if (!shard || !selection.splitsTables || chosen.kind === 'device') return entry;
+  // The times stay those of the whole table, by which every shard must judge its TTL.
+  const extent = chosen.extent && { ...chosen.extent, points: selection.shareOf(chosen, chosen.extent.points) };
+  const isNamedAlike = stepsOf(entry.part.header.selection).every(({ rename, setTag }) => !rename && !setTag);
+  const mayHaveOwn = ({ file }: BlockRecord): boolean =>
+    !parts || !isNamedAlike || mayOverlap(shard, { index: (record.files[file].part ?? 0) + 1, count: parts.length });
+  return { ...entry, chosen: { ...chosen, extent }, blocks: entry.blocks.filter(mayHaveOwn) };
 }
 
 function withChosenTimes(entry: BackupEntry, narrowed: Entity, wanted: TimeSet): ChosenEntry {

@@ -11,7 +11,7 @@ import { digestOf } from '../blocks/digest.js';
 import { MANIFEST } from '../folder/names.js';
 import { warnOfStrays } from '../folder/strays.js';
 import { type BlockRecord, snapshotExtentOf } from '../manifest.js';
-import type { BackupEntry } from './backup-part.js';
+import { type BackupEntry, holderOf } from './backup-part.js';
 import type { Backup } from './backup.js';
 import { CELLS_AHEAD, cellsOf, decodeBlock, readBlocks } from './block-reader.js';
 import { checkFile } from './integrity.js';
@@ -60,7 +60,7 @@ export async function openVerifySource(backup: Backup, warn: Warn, looksForStray
     const { part, record, entity } = entry;
     const present: boolean[] = [];
     for (const file of record.files)
-      present.push(!part.checksWholeFiles || (await look((await part.holderOf(file)).store, file)));
+      present.push(!part.checksWholeFiles || (await look((await holderOf(entry, file)).store, file)));
     const check = (block: BlockRecord): Promise<Batch | undefined> =>
       noting(async () => {
         for await (const raw of readBlocks([{ entry, blocks: [block] }])) {

@@ -160,9 +160,17 @@ export class Replacement {
     const isChoiceByTags = chosen.length === this.range.tags.length && !hasContraryTags(this.steps);
     if (!isChoiceByTags)
       remarks?.add(source.name, 'under this --where-tag, devices with no rows in the source keep theirs in');
+    const { hasWholeTables } = this.range;
+    if (!hasWholeTables)
+      remarks?.add(source.name, 'the source is one shard, so devices with no rows in it keep theirs in');
     const held = { ...other, columns: other.columns.filter(({ role }) => role !== 'attribute') };
     const joint = { ...held, columns: [...held.columns, ...lacking] };
-    return { held, joint, tags, clearsOtherDevices: isChoiceByTags && this.origin.server !== undefined };
+    return {
+      held,
+      joint,
+      tags,
+      clearsOtherDevices: isChoiceByTags && hasWholeTables && this.origin.server !== undefined,
+    };
   }
 }
 

@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { Sink, SinkContext } from '../../../pipeline/sink.js';
 import type { Origin } from '../../../pipeline/source.js';
-import { shardOf, stepsOf, withoutShard } from '../../../selection/history.js';
-import type { Shard } from '../../../selection/selection.js';
+import { shardOf, splitsTables, stepsOf, withoutShard } from '../../../selection/history.js';
+import type { Shard } from '../../../selection/shard.js';
 import { readingBack } from '../../../stores/encryption.js';
 import { loadThreadedFormat } from '../../../threads/threaded-format.js';
 import type { Store } from '../../../stores/store.js';
@@ -147,6 +147,7 @@ function headerOf(origin: Origin, { job, kind }: BackupSubject, { startedMs }: P
     selection: withoutShard(origin.selection),
     onlyVisible: origin.onlyVisible || undefined,
     snapshot: kind === 'snapshot' || undefined,
+    splitsTables: splitsTables(origin.selection) || undefined,
   };
 }
 
