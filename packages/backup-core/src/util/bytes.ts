@@ -1,13 +1,40 @@
 /** A writer that is used again gives up a buffer larger than this. */
 const LARGEST_KEPT_CAPACITY = 4 * 1024 * 1024;
 
+const LONGEST_LOOP = 48;
+
 /** For a few bytes, a loop beats a native call. */
 export function copyBytes(from: Uint8Array, start: number, to: Uint8Array, at: number, length: number): void {
-  if (length > 48) to.set(from.subarray(start, start + length), at);
+  if (length > LONGEST_LOOP) to.set(from.subarray(start, start + length), at);
   else for (let index = 0; index < length; index++) to[at + index] = from[start + index];
 }
 
-function viewOf(bytes: Buffer): DataView {
+/** Copies many short runs of bytes between two arrays, four bytes at a time. */
+export class TextCopier {
+  private readonly source: DataView;
+  private readonly target: DataView;
+
+  constructor(
+    private readonly from: Uint8Array,
+    private readonly to: Uint8Array,
+  ) {
+    this.source = viewOf(from);
+    this.target = viewOf(to);
+  }
+
+  copy(start: number, at: number, length: number): void {
+    if (length < 4 || length > LONGEST_LOOP) {
+      copyBytes(this.from, start, this.to, at, length);
+      return;
+    }
+    const { source, target } = this;
+    const last = length - 4;
+    for (let done = 0; done < last; done += 4) target.setInt32(at + done, source.getInt32(start + done, true), true);
+    target.setInt32(at + last, source.getInt32(start + last, true), true);
+  }
+}
+
+function viewOf(bytes: Uint8Array): DataView {
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 

@@ -79,8 +79,8 @@ function writeRiceGroup(
   let pending = view.getUint8(bit >>> 3) & ((1 << (bit & 7)) - 1);
   for (let at = start; at < end; at++) {
     const number = numbers[at];
-    const high = number >>> width;
-    if (high < quickBelow) {
+    const high = number >> width;
+    if (high >= 0 && high < quickBelow) {
       const filled = (bit & 7) + high;
       pending |= (((number & mask) << 1) | 1) << filled;
       view.setInt32(bit >>> 3, pending, true);
@@ -125,7 +125,7 @@ function readRiceGroup(
   const quickBelow = Math.min(OUTLIER, AT_ONCE - width);
   for (let at = start; at < end; at++) {
     const word = (view.getInt32(bit >>> 3, true) >> (bit & 7)) | (1 << AT_ONCE);
-    const high = 31 - Math.clz32(word & (~word + 1));
+    const high = 31 - Math.clz32(word & ((0 - word) | 0));
     if (high < OUTLIER) {
       const low = high < quickBelow ? (word >> (high + 1)) & mask : getBits(view, bit + high + 1, width);
       numbers[at] = (high << width) | low;

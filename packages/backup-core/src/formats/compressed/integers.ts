@@ -17,9 +17,8 @@ const SHORTEST_MEAN_RUN = 6;
 /** What a Rice code takes beyond the width of its number, roughly. */
 const RICE_EXTRA_BITS = 1.5;
 
+/** The counts are exact only while one of them is below the limit that was given. */
 interface Survey {
-  readonly least: number;
-  readonly most: number;
   /** Values that differ from the one before. */
   readonly changes: number;
   /** Differences that differ from the one before. */
@@ -29,21 +28,24 @@ interface Survey {
 /** Stores the values but not their count, which the reader must know. */
 export function writeIntegers(output: BlockWriter, values: Int32Array, depth: number = 0): void {
   if (values.length === 0) return;
-  const survey = surveyOf(values);
-  const fewRuns = depth < DEEPEST ? values.length / SHORTEST_MEAN_RUN : 0;
+  const fewRuns = depth < DEEPEST ? Math.ceil(values.length / SHORTEST_MEAN_RUN) : 0;
+  const survey = surveyOf(values, Math.max(1, fewRuns));
   if (survey.bends === 0) writeLine(output, values);
   else if (survey.changes < fewRuns) writeRuns(output, values, survey.changes + 1, depth);
   else if (survey.bends < fewRuns) writeDifferences(output, values, depth);
-  else writeIrregular(output, values, survey, depth);
+  else writeIrregular(output, values, depth);
 }
 
 /** Chooses by trials on a sample. */
-function writeIrregular(output: BlockWriter, values: Int32Array, { least, most }: Survey, depth: number): void {
+function writeIrregular(output: BlockWriter, values: Int32Array, depth: number): void {
   const sample = sampleOf(values);
   const { step, smoothing, width } = choosePredictor(values, sample);
-  const frameWidth = 32 - Math.clz32(most - least);
-  if (depth < DEEPEST && smoothing === 0 && curvatureWidth(sample) + 1 < width) writeDifferences(output, values, depth);
-  else if (frameWidth <= width + RICE_EXTRA_BITS) writeFrame(output, values, least, frameWidth);
+  if (depth < DEEPEST && smoothing === 0 && curvatureWidth(sample) + 1 < width) {
+    writeDifferences(output, values, depth);
+    return;
+  }
+  const frame = frameOf(values, Math.floor(width + RICE_EXTRA_BITS));
+  if (frame) writeFrame(output, values, frame.least, frame.width);
   else writePredicted(output, values, step, smoothing);
 }
 
@@ -61,29 +63,40 @@ export function readIntegers(input: BlockReader, values: Int32Array, depth: numb
   return values;
 }
 
-function surveyOf(values: Int32Array): Survey {
+function surveyOf(values: Int32Array, limit: number): Survey {
   let previous = values[0];
   let step = values.length > 1 ? (values[1] - previous) | 0 : 0;
-  let least = previous;
-  let most = previous;
   let changes = 0;
   let bends = 0;
-  for (let at = 1; at < values.length; at++) {
+  for (let at = 1; at < values.length && (bends < limit || changes < limit); at++) {
     const value = values[at];
     const difference = (value - previous) | 0;
     changes = (changes + isNonZero(difference)) | 0;
     bends = (bends + isNonZero(difference ^ step)) | 0;
-    if (value < least) least = value;
-    if (value > most) most = value;
     previous = value;
     step = difference;
   }
-  return { least, most, changes, bends };
+  return { changes, bends };
+}
+
+/** The least value, and the bits that the others take above it. Undefined as soon as those are too many. */
+function frameOf(values: Int32Array, mostWidth: number): { least: number; width: number } | undefined {
+  const tooWide = 2 ** mostWidth;
+  let least = values[0];
+  let most = least;
+  for (let at = 1; at < values.length; at++) {
+    const value = values[at];
+    if (value < least) least = value;
+    else if (value > most) most = value;
+    else continue;
+    if (most - least >= tooWide) return undefined;
+  }
+  return { least, width: 32 - Math.clz32(most - least) };
 }
 
 /** 1 or 0, without a branch, which noise would make the processor guess wrong. */
 function isNonZero(value: number): number {
-  return (value | (~value + 1)) >>> 31;
+  return (value | ((0 - value) | 0)) >>> 31;
 }
 
 function writeLine({ outline }: BlockWriter, values: Int32Array): void {

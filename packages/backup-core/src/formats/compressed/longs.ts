@@ -65,7 +65,8 @@ function countUnits(words: Int32Array, unit: number, counts: Int32Array): boolea
   counts[0] = 0;
   for (let at = 1; at < counts.length; at++) {
     const difference = differenceAt(words, 2 * at);
-    const units = (difference / unit) | 0;
+    // Most rows are one unit apart, and a division is slow.
+    const units = difference === unit ? 1 : (difference / unit) | 0;
     if (units * unit !== difference || Math.abs(difference) > LARGEST_DIFFERENCE) return false;
     counts[at] = count = (count + units) | 0;
   }
@@ -73,15 +74,12 @@ function countUnits(words: Int32Array, unit: number, counts: Int32Array): boolea
 }
 
 function addUnits(words: Int32Array, unit: number, counts: Int32Array): void {
-  let low = words[0] >>> 0;
+  let low = words[0];
   let high = words[1];
   for (let at = 1; at < counts.length; at++) {
-    low += ((counts[at] - counts[at - 1]) | 0) * unit;
-    if (low < 0 || low >= WORD) {
-      const carry = Math.floor(low / WORD);
-      low -= carry * WORD;
-      high = (high + carry) | 0;
-    }
+    const sum = (low >>> 0) + ((counts[at] - counts[at - 1]) | 0) * unit;
+    if (sum < 0 || sum >= WORD) high = (high + Math.floor(sum / WORD)) | 0;
+    low = sum | 0;
     words[2 * at] = low;
     words[2 * at + 1] = high;
   }

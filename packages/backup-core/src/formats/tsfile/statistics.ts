@@ -123,16 +123,27 @@ function extremesAndSum(column: Column): Figures {
   }
 }
 
+/** A loop that meets one kind of array is several times faster than one that meets four. */
+const doubles = new Float64Array(2048);
+
 /** NaN is the least or the greatest value only where there is no other. */
-function ofNumbers(values: ArrayLike<number>): { min: number; max: number; sum: number } {
+function ofNumbers(values: Uint8Array | Int32Array | Float32Array | Float64Array): {
+  min: number;
+  max: number;
+  sum: number;
+} {
   let min = Infinity;
   let max = -Infinity;
   let sum = 0;
-  for (let row = 0; row < values.length; row++) {
-    const value = values[row];
-    if (value < min) min = value;
-    if (value > max) max = value;
-    sum += value;
+  for (let start = 0; start < values.length; start += doubles.length) {
+    const count = Math.min(doubles.length, values.length - start);
+    doubles.set(count === values.length ? values : values.subarray(start, start + count));
+    for (let row = 0; row < count; row++) {
+      const value = doubles[row];
+      if (value < min) min = value;
+      if (value > max) max = value;
+      sum += value;
+    }
   }
   return min > max ? { min: NaN, max: NaN, sum } : { min, max, sum };
 }

@@ -1,6 +1,6 @@
 import { bytesOf, type Column, fixedColumn, type FixedColumn, widthOf } from '../../model/column.js';
 import { type BytesType, type DataType, isBytesType } from '../../model/data-type.js';
-import { type ByteReader, copyBytes } from '../../util/bytes.js';
+import { type ByteReader, copyBytes, TextCopier } from '../../util/bytes.js';
 import { LIMITS } from '../../util/limits.js';
 import { ProtocolError, wireReader } from './thrift.js';
 
@@ -142,17 +142,25 @@ class ColumnReader {
     const { nulls } = this;
     const offsets = (this.offsets ??= new Uint32Array(this.rows + 1));
     this.texts.push({ buffer, from: input.at, start, end, isRun });
-    let length = 0;
-    for (let row = start; row < end; row++) {
-      if (nulls?.[row]) length = 0;
-      else if (!isRun || row === start) {
-        const at = input.skip(4);
-        length = (buffer[at] << 24) | (buffer[at + 1] << 16) | (buffer[at + 2] << 8) | buffer[at + 3];
-        input.skip(length);
-      }
-      offsets[row + 1] = offsets[row] + length;
+    let total = offsets[start];
+    if (isRun) {
+      const length = nulls?.[start] ? 0 : input.take(input.int()).length;
+      if ((this.room.bytes -= length * (end - start)) < 0) throw new ProtocolError('its runs are too long');
+      for (let row = start; row < end; row++) offsets[row + 1] = total += length;
+      return;
     }
-    if (isRun && (this.room.bytes -= length * (end - start)) < 0) throw new ProtocolError('its runs are too long');
+    const { view } = input;
+    let { at } = input;
+    for (let row = start; row < end; row++) {
+      if (!nulls?.[row]) {
+        const length = at + 4 <= buffer.length ? view.getInt32(at) : -1;
+        if (length < 0 || length > buffer.length - at - 4) throw new ProtocolError('a field has too few bytes');
+        at += 4 + length;
+        total += length;
+      }
+      offsets[row + 1] = total;
+    }
+    input.at = at;
   }
 
   private gatherTexts(type: BytesType): Column {
@@ -168,10 +176,11 @@ class ColumnReader {
         );
         continue;
       }
+      const texts = new TextCopier(buffer, bytes);
       for (let row = start, at = from; row < end; row++) {
         if (nulls?.[row]) continue;
-        const length = offsets[row + 1] - offsets[row];
-        copyBytes(buffer, at + 4, bytes, offsets[row], length);
+        const length = (offsets[row + 1] - offsets[row]) | 0;
+        texts.copy(at + 4, offsets[row], length);
         at += 4 + length;
       }
     }

@@ -48,6 +48,10 @@ class WindowWriter {
     const fieldBits = isLong ? 6 : 5;
     const highWidth = Math.max(0, Math.min(end, 32) - start);
     const highShift = 32 - Math.min(end, 32);
+    const lowWidth = Math.max(0, end - Math.max(start, 32));
+    const lowShift = 64 - end;
+    const hasRoomForMark = highWidth <= 30;
+    const mark = 2 << highWidth;
     for (let at = from; at < to; at += step) {
       const xorHigh = words[at + step - 1] ^ words[at - 1];
       const xorLow = isLong ? words[at] ^ words[at - 2] : 0;
@@ -55,14 +59,14 @@ class WindowWriter {
         bits.write(0, 1);
         continue;
       }
-      if (!isNew && highWidth <= 30) bits.write((2 << highWidth) | (xorHigh >>> highShift), highWidth + 2);
+      if (!isNew && hasRoomForMark) bits.write(mark | (xorHigh >>> highShift), highWidth + 2);
       else {
         if (isNew) bits.write((((3 << fieldBits) | start) << fieldBits) | (end - start - 1), 2 + fieldBits * 2);
         else bits.write(2, 2);
         if (highWidth > 0) bits.write(xorHigh >> highShift, highWidth);
         isNew = false;
       }
-      if (end > 32) bits.write(xorLow >> (64 - end), end - Math.max(start, 32));
+      if (lowWidth > 0) bits.write(xorLow >> lowShift, lowWidth);
     }
   }
 
@@ -94,7 +98,7 @@ class WindowWriter {
 
 /** Counted from 1 at the highest. */
 function lastBitOf(word: number): number {
-  return Math.clz32(word & (~word + 1)) + 1;
+  return Math.clz32(word & ((0 - word) | 0)) + 1;
 }
 
 export function decodeGorilla(input: Input, slots: Slots): void {

@@ -1,5 +1,5 @@
 import type { BytesColumn } from '../../../model/column.js';
-import { copyBytes } from '../../../util/bytes.js';
+import { copyBytes, TextCopier } from '../../../util/bytes.js';
 import { LIMITS } from '../../../util/limits.js';
 import { type Input, malformed, type Output } from '../bytes.js';
 import { decodeRunLength } from './run-length.js';
@@ -13,14 +13,21 @@ const SHORT_TEXT = 64;
 
 export function encodePlainTexts(output: Output, { offsets, bytes }: Texts): void {
   const count = offsets.length - 1;
-  output.reserve(offsets[count] - offsets[0] + MOST_VARINT_BYTES * count);
+  const target = output.reserve(offsets[count] - offsets[0] + MOST_VARINT_BYTES * (count + 1));
+  const texts = new TextCopier(bytes, target);
+  let at = output.length;
   for (let row = 0; row < count; row++) {
-    const length = offsets[row + 1] - offsets[row];
-    if (length < SHORT_TEXT) output.bytes[output.length++] = 2 * length;
-    else output.signedVarint(length);
-    copyBytes(bytes, offsets[row], output.bytes, output.length, length);
-    output.length += length;
+    const length = (offsets[row + 1] - offsets[row]) | 0;
+    if (length < SHORT_TEXT) target[at++] = 2 * length;
+    else {
+      output.length = at;
+      output.signedVarint(length);
+      at = output.length;
+    }
+    texts.copy(offsets[row], at, length);
+    at += length;
   }
+  output.length = at;
 }
 
 export function decodePlainTexts(input: Input, count: number): Texts {
