@@ -74,7 +74,7 @@ export class TableBlocks {
       const block = entry.record.blocks[place] as BlockRecord | undefined;
       return block && !read.has(block) ? block : undefined;
     };
-    for await (const raw of readBlocks([{ entry, blocks }], readers)) {
+    for await (const raw of readBlocks([{ entry, blocks }], { readers })) {
       this.signal.throwIfAborted();
       const whole = await decodeBlock(raw);
       const [keyed, last] = [projectBatch(whole, joint), whole.times.length - 1];

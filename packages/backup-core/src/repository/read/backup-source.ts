@@ -6,22 +6,22 @@ import { withStep } from '../../selection/history.js';
 import type { Selection } from '../../selection/selection.js';
 import { encryptionForReaders } from '../../stores/encryption.js';
 import { expectPoints } from '../../threads/compute.js';
-import { collect, drain, inLanes } from '../../util/async.js';
+import { collect, inLanes } from '../../util/async.js';
 import { addIfNew, sumOf } from '../../util/collections.js';
 import { warnOfEach } from '../../util/warnings.js';
 import { type BackupReading, type BackupTask, entriesOfTask, planBackupTasks, readEntries } from './backup-tasks.js';
 import { holderOf } from './backup-part.js';
 import type { Backup } from './backup.js';
-import { readBlocks } from './block-reader.js';
+
 import { chosenEntries, type ChosenEntry } from './chosen-entries.js';
-import { checkFile, checkSize } from './integrity.js';
+import { checkSize } from './integrity.js';
 import { findSoundBlocks } from './skip-damage.js';
 
 /** A manifest up to this size is parsed once. A larger one is streamed for each pass. */
 const REMEMBERED_BYTES = 12 << 20;
-const CHECKS_AT_ONCE = 8;
+const CHECKS_AT_ONCE = 16;
 
-/** Checks every file, or every block, that the selection needs before it gives the first slice. */
+/** Checks that each file which the selection needs is there. Their contents are checked as they are read. */
 export async function openBackupSource(
   backup: Backup,
   selection: Selection,
@@ -47,7 +47,7 @@ export async function openBackupSource(
     signal.throwIfAborted();
     totals.entities++;
     totals.points += entry.chosen.extent?.points ?? 0;
-    return skipsDamaged ? Promise.resolve() : checkEntry(entry, checked);
+    return skipsDamaged ? Promise.resolve() : checkFilesAreThere(entry, checked);
   });
   expectPoints(totals.points);
   const catalog = await selectCatalog(await backup.catalog(), selection, entities());
@@ -74,25 +74,20 @@ export async function openBackupSource(
   const blocks: TaskSource<BackupTask> = {
     origin,
     plan: () => planBackupTasks(backup, entries()),
-    read: (task, request) => readEntries(entriesOfTask(backup, task), selection, request),
+    read: (task, request) => readEntries(entriesOfTask(backup, task), selection, request, !skipsDamaged),
   };
   if (!backup.header.snapshot) return withSlices(blocks);
   const { withServerFiles } = await import('../snapshot/snapshot-source.js');
   return withSlices(await withServerFiles(blocks, backup, selection, entries, reading));
 }
 
-async function checkEntry(entry: ChosenEntry, checked: Set<string>): Promise<void> {
-  const { part, record, blocks } = entry;
-  if (!part.checksWholeFiles) return drain(readBlocks([{ entry, blocks }]));
-  const isWhole = blocks.length === record.blocks.length;
-  for (const [index, file] of record.files.entries()) {
+async function checkFilesAreThere(entry: ChosenEntry, checked: Set<string>): Promise<void> {
+  for (const index of new Set(entry.blocks.map(({ file }) => file))) {
+    const file = entry.record.files[index];
     const holder = await holderOf(entry, file);
     const { store, header } = holder;
-    if (!isWhole) {
-      if (blocks.some((block) => block.file === index)) checkSize(store, file, await store.size(file.name));
-    } else if (!holder.sharesFile(file) || addIfNew(checked, `${header.id} ${file.name}`)) {
-      await checkFile(store, file);
-    }
+    if (holder.sharesFile(file) && !addIfNew(checked, `${header.id} ${file.name}`)) continue;
+    const size = await store.size(file.name);
+    if (holder.checksWholeFiles || size === undefined) checkSize(store, file, size);
   }
-  if (!isWhole) await drain(readBlocks([{ entry, blocks }]));
 }

@@ -58,9 +58,10 @@ export async function* readEntries(
   entries: readonly ChosenEntry[],
   selection: Selection,
   { starts, signal }: ReadRequest,
+  hashesFiles: boolean = false,
 ): AsyncGenerator<Batch> {
   async function* decodeAll(wanted: readonly Wanted<ChosenEntry>[], readers?: number): AsyncGenerator<Batch> {
-    for await (const { entry, batch } of decodeBlocks(wanted, readers)) {
+    for await (const { entry, batch } of decodeBlocks(wanted, { readers, hashesFiles })) {
       signal.throwIfAborted();
       const chosen = selection.rows(batch, entry.chosen);
       if (chosen) yield chosen;

@@ -1,18 +1,20 @@
+import { createHash, type Hash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
 import { type Batch, projectBatch } from '../../model/batch.js';
 import type { Entity } from '../../model/entity.js';
 import { fileIn, type RandomAccessFile } from '../../stores/random-access.js';
 import { loadThreadedFormat } from '../../threads/threaded-format.js';
 import { mapAhead } from '../../util/async.js';
-import { sumOf } from '../../util/collections.js';
+
 import { damaged, withPlace } from '../../util/errors.js';
 import { type BlockRecord, type DataFile, entityOf } from '../manifest.js';
 import { type BackupEntry, type BackupPart, holderOf } from './backup-part.js';
-import { DAMAGE_HINT } from './integrity.js';
+import { checkHash, DAMAGE_HINT } from './integrity.js';
 
 const RUN_BYTES = 2 << 20;
 /** A remote store answers slowly but in parallel, so this many reads are started ahead. */
 const RUNS_AHEAD = 8;
+
 export const CELLS_AHEAD = 400_000;
 const MOST_BLOCKS_AHEAD = 4;
 
@@ -47,34 +49,73 @@ async function sourceFile(entry: BackupEntry, file: DataFile): Promise<SourceFil
   };
 }
 
-/** Blocks that lie end to end in one file. */
+/** The bytes `start` up to `end` of a file, and the blocks in them. */
 interface Run<T extends BackupEntry> {
   readonly entry: T;
   readonly source: SourceFile;
   readonly blocks: readonly BlockRecord[];
-  readonly length: number;
+  readonly start: number;
+  readonly end: number;
+  /** If the runs of the file cover all of it. */
+  readonly hash: Hash | undefined;
 }
 
-/**
- * Reads neighbouring blocks together, and gives only those whose checksum is right. `readers` is how many such streams
- * are open side by side, and so share the memory of one.
- */
+export interface BlockReading {
+  /** How many such streams are open side by side, and so share the memory of one. */
+  readonly readers?: number | undefined;
+  /** Whether a file of which all blocks are wanted is read whole, and held against its SHA-256 on the way. */
+  readonly hashesFiles?: boolean | undefined;
+}
+
+/** Reads neighbouring blocks together, and gives only those whose checksum is right. */
 export async function* readBlocks<T extends BackupEntry>(
   wanted: Iterable<Wanted<T>>,
-  readers: number = 1,
+  { readers = 1, hashesFiles = false }: BlockReading = {},
 ): AsyncGenerator<RawBlock<T>> {
   const runBytes = RUN_BYTES / readers;
-  async function* runs(): AsyncGenerator<Run<T>> {
-    for (const { entry, blocks: all } of wanted) {
-      const sources: (SourceFile | undefined)[] = [];
-      for (const blocks of runsOf(all, runBytes)) {
-        const source = (sources[blocks[0].file] ??= await sourceFile(entry, entry.record.files[blocks[0].file]));
-        yield { entry, source, blocks, length: sumOf(blocks, ({ length }) => length) };
-      }
+  const read = async (run: Run<T>): Promise<[Run<T>, Buffer]> => [run, await run.source.read(run.start, run.end)];
+  const weigh = ({ start, end }: Run<T>): number => Math.max(end - start, (2 * RUN_BYTES) / RUNS_AHEAD);
+  for await (const [run, bytes] of mapAhead(planRuns(wanted, runBytes, hashesFiles), read, 2 * runBytes, weigh)) {
+    const { source, end, hash } = run;
+    const blocks = blocksOf(run, bytes);
+    if (hash?.update(bytes) && end === source.size) checkHash(source.holder.store, source.record, hash);
+    yield* blocks;
+  }
+}
+
+async function* planRuns<T extends BackupEntry>(
+  wanted: Iterable<Wanted<T>>,
+  mostBytes: number,
+  hashesFiles: boolean,
+): AsyncGenerator<Run<T>> {
+  for (const { entry, blocks: all } of wanted) {
+    const [left, stored] = [countByFile(all), countByFile(entry.record.blocks)];
+    const latest = new Map<number, Run<T>>();
+    for (const blocks of runsOf(all, mostBytes)) {
+      const [{ file, offset }, last] = [blocks[0], blocks[blocks.length - 1]];
+      const before = latest.get(file);
+      const source = before?.source ?? (await sourceFile(entry, entry.record.files[file]));
+      const beginsHash = hashesFiles && left[file] === stored[file] && hasOnlyOwnBlocks(source);
+      const hash = beginsHash ? createHash('sha256') : before?.hash;
+      left[file] -= blocks.length;
+      const start = hash ? (before?.end ?? 0) : offset;
+      const end = hash && left[file] === 0 ? source.size : last.offset + last.length;
+      const run = { entry, source, blocks, start, end, hash };
+      latest.set(file, run);
+      yield run;
     }
   }
-  const weigh = ({ length }: Run<T>): number => Math.max(length, (2 * RUN_BYTES) / RUNS_AHEAD);
-  for await (const blocks of mapAhead(runs(), readRun, 2 * runBytes, weigh)) yield* blocks;
+}
+
+function countByFile(blocks: readonly BlockRecord[]): number[] {
+  const counts: (number | undefined)[] = [];
+  for (const { file } of blocks) counts[file] = (counts[file] ?? 0) + 1;
+  return counts as number[];
+}
+
+/** An earlier backup's file may have blocks that were replaced since, and a shared one those of other entities. */
+function hasOnlyOwnBlocks({ holder, record }: SourceFile): boolean {
+  return holder.checksWholeFiles && record.backup === undefined && !holder.sharesFile(record);
 }
 
 function runsOf(blocks: readonly BlockRecord[], mostBytes: number): BlockRecord[][] {
@@ -93,11 +134,9 @@ function placeOf({ holder, record }: SourceFile, block: BlockRecord): string {
   return `${holder.store.location}/${record.name}, the block at byte ${block.offset}`;
 }
 
-async function readRun<T extends BackupEntry>({ entry, source, blocks, length }: Run<T>): Promise<RawBlock<T>[]> {
-  const [{ offset }] = blocks;
-  const all = await source.read(offset, offset + length);
+function blocksOf<T extends BackupEntry>({ entry, source, blocks, start }: Run<T>, all: Buffer): RawBlock<T>[] {
   return blocks.map((block) => {
-    const bytes = all.subarray(block.offset - offset, block.offset - offset + block.length);
+    const bytes = all.subarray(block.offset - start, block.offset - start + block.length);
     if (bytes.length === block.length && crc32(bytes) === block.crc32) return { entry, block, bytes, source };
     throw damaged(
       `${placeOf(source, block)}, is damaged: ${entry.entity.name} from time ${block.first} to ${block.last}`,
@@ -109,13 +148,13 @@ async function readRun<T extends BackupEntry>({ entry, source, blocks, length }:
 /** Decodes some blocks ahead, so that other threads have work. */
 export function decodeBlocks<T extends BackupEntry>(
   wanted: Iterable<Wanted<T>>,
-  readers: number = 1,
+  reading: BlockReading,
 ): AsyncGenerator<{ entry: T; batch: Batch }> {
   const decode = async (raw: RawBlock<T>): Promise<{ entry: T; batch: Batch }> => ({
     entry: raw.entry,
     batch: await decodeBlock(raw),
   });
-  return mapAhead(readBlocks(wanted, readers), decode, CELLS_AHEAD / readers, ({ entry, block }) =>
+  return mapAhead(readBlocks(wanted, reading), decode, CELLS_AHEAD / (reading.readers ?? 1), ({ entry, block }) =>
     cellsOf(entry, block),
   );
 }

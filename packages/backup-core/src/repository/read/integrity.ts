@@ -42,6 +42,11 @@ export async function* readChecked(store: Store, file: FileRecord, signal?: Abor
     throw hasCode(error, 'DAMAGED') && error.hint === undefined ? damaged(error.message, DAMAGE_HINT) : error;
   }
   checkSize(store, file, size);
+  checkHash(store, file, hash);
+}
+
+/** `hash` has taken all of the file. */
+export function checkHash(store: Store, file: FileRecord, hash: Hash): void {
   if (hash.digest('hex') !== file.sha256)
     throw damaged(`${store.location}/${file.name} is damaged: its SHA-256 is not the manifest's`, DAMAGE_HINT);
 }
