@@ -1,40 +1,70 @@
-import type { Entity } from '../model/entity.js';
+import { crc32 } from 'node:zlib';
+import type { Entity, Table } from '../model/entity.js';
 import type { Selection } from '../selection/selection.js';
 import { awaitedLater } from '../util/async.js';
+import { sumOf } from '../util/collections.js';
+
 import type { Server } from './server.js';
 import { listTables, rosterOf } from './tables/list-tables.js';
-import { listDevices } from './tree/list-devices.js';
+import { type DeviceQuery, listDevices, streamSeries } from './tree/list-devices.js';
+
+/** The chosen entities of a server, in natural order: devices, then tables. */
+export async function listEntities(server: Server, selection: Selection): Promise<Entity[]> {
+  const tables = awaitedLater(listChosenTables(server, selection));
+  const labelled = selection.wantsStructure || selection.looksAtLabels;
+  const devices = await listDevices(server, { ...queryOf(selection), counted: true, labelled });
+  return [
+    ...devices.flatMap((device) => selection.entity(device) ?? []),
+    ...(await tables).flatMap((table) => [table, rosterOf(table) ?? []].flat()),
+  ];
+}
 
 /**
- * The chosen entities of a server, in natural order: devices, then tables. A `quick` listing has only the names, types
- * and roles of columns, and is not checked for being whole.
+ * Whether the server still has just these entities, by the names, types and roles of their columns. It keeps no listing,
+ * and checks none for being whole, so a no may be wrong.
  */
-export async function listEntities(
+export async function stillHasEntities(
   server: Server,
   selection: Selection,
-  effort: 'full' | 'quick' = 'full',
-): Promise<Entity[]> {
-  const isFull = effort === 'full';
-  const tables = awaitedLater(
-    selection.tables.length === 0
-      ? Promise.resolve([])
-      : listTables(
-          server,
-          (database, table) => selection.hasTable(database, table),
-          (database) => selection.tables.some((pattern) => pattern.touches(database)),
-        ),
+  entities: readonly Entity[],
+): Promise<boolean> {
+  const tables = awaitedLater(listChosenTables(server, selection));
+  let balance = -sumOf(entities, checksumOf);
+  await streamSeries(server, queryOf(selection), {
+    add(name, columns) {
+      const chosen = selection.entity({ kind: 'device', name, aligned: false, columns });
+      if (chosen) balance += checksumOf(chosen);
+    },
+  });
+  return balance + sumOf(await tables, checksumOf) === 0;
+}
+
+/** The same whether a device's series come together or in several runs. Sums of ten million stay exact. */
+function checksumOf({ kind, name, columns }: Entity): number {
+  if (kind === 'roster') return 0;
+  const own = crc32(name);
+  const ofColumns = sumOf(
+    columns,
+    ({ name: column, type, role = '' }) => crc32(`${type} ${role} ${column}`, own) >>> 4,
   );
-  const devices = await listDevices(server, {
+  return kind === 'table' ? ofColumns + (own >>> 4) : ofColumns;
+}
+
+function queryOf(selection: Selection): DeviceQuery {
+  return {
     patterns: selection.paths,
     wanted: (name) => selection.hasDevice(name) && selection.isInShard({ kind: 'device', name }),
     isShard: selection.shard !== undefined,
-    counted: isFull,
-    namesOnly: !isFull,
-    labelled: (isFull && selection.wantsStructure) || selection.looksAtLabels,
-  });
-  const chosenTables = (await tables).flatMap((table) => selection.entity(table) ?? []);
-  return [
-    ...devices.flatMap((device) => selection.entity(device) ?? []),
-    ...chosenTables.flatMap((table) => [table, rosterOf(table) ?? []].flat()),
-  ];
+    labelled: selection.looksAtLabels,
+  };
+}
+
+async function listChosenTables(server: Server, selection: Selection): Promise<Table[]> {
+  if (selection.tables.length === 0) return [];
+  const tables = await listTables(
+    server,
+    (database, table) => selection.hasTable(database, table),
+    (database) => selection.tables.some((pattern) => pattern.touches(database)),
+  );
+  return tables.flatMap((table) => selection.entity(table) ?? []);
 }

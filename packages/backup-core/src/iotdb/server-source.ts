@@ -16,7 +16,7 @@ import { missingPrivileges } from './catalog/visibility.js';
 import { countServerPoints } from './count-points.js';
 import { EntityReader } from './entity-reader.js';
 import { measureTimes } from './extents.js';
-import { listEntities } from './list-entities.js';
+import { listEntities, stillHasEntities } from './list-entities.js';
 import { LiveSnapshot } from './pipe/live-snapshot.js';
 import { describeChanges } from './schema-changes.js';
 import type { Server } from './server.js';
@@ -125,11 +125,10 @@ async function changesSince(
   entities: readonly Entity[],
   dropped: ReadonlySet<string>,
 ): Promise<string[]> {
-  const changesBy = async (effort: 'full' | 'quick'): Promise<string[]> =>
-    describeChanges(entities, await retryingAfterDrops(() => listEntities(server, selection, effort)), dropped);
   try {
-    // A quick listing may have ended early, which would look like dropped series.
-    return (await changesBy('quick')).length === 0 ? [] : await changesBy('full');
+    if (dropped.size === 0 && (await retryingAfterDrops(() => stillHasEntities(server, selection, entities))))
+      return [];
+    return describeChanges(entities, await retryingAfterDrops(() => listEntities(server, selection)), dropped);
   } catch (error) {
     // All that was listed has been read, so something new that cannot be carried does not undo the job.
     if (!hasCode(error, 'REFUSED') && !hasCode(error, 'USAGE')) throw error;

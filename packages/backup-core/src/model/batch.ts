@@ -1,4 +1,5 @@
 import { sumOf } from '../util/collections.js';
+import { perObject } from '../util/remember.js';
 import { concatColumns, emptyRows, rowsWhere, sliceColumn, takeRows } from './column-rows.js';
 import {
   type Column,
@@ -91,14 +92,18 @@ function joinLines(batches: readonly Batch[]): Batch['readFrom'] {
   return { file, lines: (concatColumns(pieces) as Int32Column).values };
 }
 
+const placesByName = perObject(
+  (columns: Entity['columns']): ReadonlyMap<string, number> => new Map(columns.map(({ name }, index) => [name, index])),
+);
+
 /** The same rows under another entity's columns, matched by name and type; a column that the batch lacks is null. */
 export function projectBatch(batch: Batch, entity: Entity): Batch {
   const held = batch.entity.columns;
   if (held === entity.columns) return { ...batch, entity };
-  const byName = new Map(held.map((column, index) => [column.name, batch.columns[index]]));
+  const places = placesByName(held);
   const nullOf = nullColumnsOf(batch.times.length);
   const columns = entity.columns.map(({ name, type }) => {
-    const column = byName.get(name);
+    const column = batch.columns.at(places.get(name) ?? held.length);
     return column?.type === type ? column : nullOf(type);
   });
   return { ...batch, entity, columns };

@@ -21,6 +21,8 @@ import { sparseColumn } from './spread-column.js';
 /** In a list of rows to take: a null. */
 export const NO_ROW = -1;
 
+const NO_ROWS = new Int32Array(0);
+
 /** Rows `start` up to `end`, sharing memory. */
 export function sliceColumn(column: Column, start: number, end: number): Column {
   const cells = SPARSE_CELLS.get(column);
@@ -180,8 +182,8 @@ export function rowsWhere(rows: number, keep: (row: number) => boolean): Int32Ar
 
 /** The rows in which no column has a value. */
 export function emptyRows(columns: readonly Column[], rows: number): Int32Array {
+  if (columns.some((column) => nullCount(column) === 0)) return NO_ROWS;
   const empty = new Uint8Array(rows).fill(1);
-  if (columns.some((column) => nullCount(column) === 0)) return new Int32Array(0);
   for (const column of columns) if (!isNullColumn(column)) for (const row of filledRows(column)) empty[row] = 0;
   return rowsWhere(rows, (row) => empty[row] === 1);
 }

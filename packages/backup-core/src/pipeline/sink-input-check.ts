@@ -1,12 +1,17 @@
 import type { Batch } from '../model/batch.js';
 import { type Entity, entityKey } from '../model/entity.js';
 import { usage } from '../util/errors.js';
+import { perObject } from '../util/remember.js';
 import { badBatch, checkBatch } from './check-batch.js';
 import { OrderCheck } from './check-order.js';
 import { wrapReads } from './shortcut.js';
 import type { Origin, ReadRequest, Slice } from './source.js';
 
 type Standing = 'listed' | 'ordered' | 'unordered';
+
+const repeatsName = perObject(
+  (columns: Entity['columns']): boolean => new Set(columns.map(({ name }) => name)).size < columns.length,
+);
 
 /** Stands before a sink, so that no sink need check its slices and batches. */
 export class SinkInputCheck {
@@ -57,8 +62,7 @@ export class SinkInputCheck {
     }
     if (standing === 'ordered' || (standing === 'unordered' && ordered))
       throw usage(`${entity.name} reached the sink twice`, 'An entity of an ordered slice must be in no other.');
-    if (new Set(entity.columns.map(({ name }) => name)).size < entity.columns.length)
-      throw usage(`${entity.name} has two columns of one name`);
+    if (repeatsName(entity.columns)) throw usage(`${entity.name} has two columns of one name`);
     this.standings.set(key, ordered ? 'ordered' : 'unordered');
   }
 }

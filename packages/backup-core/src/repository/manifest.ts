@@ -6,6 +6,7 @@ import type { Precision } from '../model/precision.js';
 import type { BackupFile, FileRecord, SnapshotExtent } from '../model/server-file.js';
 import type { Origin } from '../pipeline/source.js';
 import type { History } from '../selection/history.js';
+import { perObject, sharing } from '../util/remember.js';
 
 /** The records of a manifest, as `docs/format.md` describes them. */
 
@@ -108,19 +109,26 @@ export interface Trailer {
   readonly files: readonly FileRecord[];
 }
 
+const recordsOfColumns = perObject((columns: readonly ColumnSchema[]): readonly ColumnRecord[] =>
+  columns.map(({ name, type, role }): ColumnRecord => (role ? [name, type, role] : [name, type])),
+);
+
+export const columnsOfRecords = perObject((records: readonly ColumnRecord[]): readonly ColumnSchema[] =>
+  records.map(([name, type, role]): ColumnSchema => (role ? { name, type, role } : { name, type })),
+);
+
+/** For the columns of a record that was just read. */
+export const sharedColumns = sharing<readonly ColumnRecord[]>();
+
 export function describeEntity(entity: Entity): Identity & Pick<EntityRecord, 'columns'> {
-  const columns = entity.columns.map(({ name, type, role }): ColumnRecord =>
-    role ? [name, type, role] : [name, type],
-  );
+  const columns = recordsOfColumns(entity.columns);
   if (entity.kind === 'device') return { kind: entity.kind, name: entity.name, aligned: entity.aligned, columns };
   const { kind, name, database, table, timeColumn } = entity;
   return { kind, name, database, table, timeColumn, columns };
 }
 
 export function entityOf(record: EntityRecord, columnRecords: readonly ColumnRecord[] = record.columns): Entity {
-  const columns = columnRecords.map(([name, type, role]): ColumnSchema =>
-    role ? { name, type, role } : { name, type },
-  );
+  const columns = columnsOfRecords(columnRecords);
   if (record.kind === 'device') return { kind: record.kind, name: record.name, aligned: record.aligned, columns };
   const { kind, name, database, table, timeColumn } = record;
   return { kind, name, database, table, timeColumn, columns };

@@ -42,6 +42,8 @@ export class PathPattern {
   }
 
   matches(nodes: readonly string[]): boolean {
+    // Nearly every pattern is a path and `**`, and is put to each device several times.
+    if (this.isOpenEnd(this.prefix.length)) return this.prefix.every((node, at) => node === nodes[at]);
     return this.reach(nodes).some((step) => step === this.steps.length || this.isOpenEnd(step));
   }
 

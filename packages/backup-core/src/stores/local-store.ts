@@ -17,6 +17,9 @@ const DIRECT_BYTES = 64 * 1024;
 /** How network shares say that they have no way to sync a folder. */
 const NO_FOLDER_SYNC = ['EINVAL', 'ENOTSUP', 'ENOSYS'];
 
+/** Most names are of this kind, which needs no resolving. */
+const PLAIN_NAME = /^\w[\w.~-]*$/;
+
 const fsync = promisify(fs.fsync);
 const read = promisify(fs.read);
 const writeFile = promisify(fs.writeFile);
@@ -36,8 +39,11 @@ class LocalStore implements Store {
   private unsyncedFiles: Set<string> = new Set();
   private unsyncedFolders: Set<string> = new Set();
   private syncing: Promise<void> = Promise.resolve();
+  private readonly prefix: string;
 
-  constructor(readonly location: string) {}
+  constructor(readonly location: string) {
+    this.prefix = path.join(location, path.sep);
+  }
 
   list(): AsyncIterable<string> {
     return this.walk('');
@@ -128,9 +134,9 @@ class LocalStore implements Store {
   }
 
   private pathOf(name: string): string {
+    if (PLAIN_NAME.test(name)) return this.prefix + name;
     const file = path.join(this.location, name);
-    if (!file.startsWith(path.join(this.location, path.sep)))
-      throw damaged(`the name ${name} leads out of ${this.location}`);
+    if (!file.startsWith(this.prefix)) throw damaged(`the name ${name} leads out of ${this.location}`);
     return file;
   }
 

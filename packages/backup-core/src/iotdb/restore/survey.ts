@@ -9,7 +9,8 @@ import { refused, someOf } from '../../util/errors.js';
 import type { Server } from '../server.js';
 import { listTables } from '../tables/list-tables.js';
 import { checkTableName, checkTimes } from '../tables/tablets.js';
-import { countSeries, listDevices } from '../tree/list-devices.js';
+import { listDevices } from '../tree/list-devices.js';
+import { countSeries } from '../tree/list-series.js';
 import { takesTime } from '../tree/write-tablets.js';
 
 /** Up to this many devices are asked for by name; more by the path that they share. */

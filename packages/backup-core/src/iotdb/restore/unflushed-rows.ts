@@ -11,6 +11,9 @@ import type { RestorePlan } from './plan.js';
 const QUIET_MS = 2000;
 const SHORTEST_INTERVAL_MS = 30_000;
 const LONGEST_INTERVAL_MS = 600_000;
+/** A span keeps its slice in memory: some hundred bytes for each column, and as much as for 16 for the entity itself. */
+const MOST_HELD_COLUMNS = 250_000;
+const ENTITY_AS_COLUMNS = 16;
 /** Rows are written again this often at most, once all else is stored. */
 export const MOST_LAST_REPAIRS = 8;
 
@@ -40,6 +43,7 @@ export class UnflushedRows {
   private suspect: RowSpans = new Map();
   /** `faults` as the writing of the oldest of `spans` began. */
   private faultsBefore: number = Infinity;
+  private heldColumns: number = 0;
   private readonly writes: Set<Promise<unknown>> = new Set();
   private quiet: Promise<void> | undefined;
   private readonly startedMs: number = performance.now();
@@ -52,11 +56,11 @@ export class UnflushedRows {
     plan.server.onFault = () => this.faults++;
   }
 
-  /** A long job flushes now and then, which bounds what a fault makes it look for again. */
+  /** A long job flushes now and then, which bounds its memory, and what a fault makes it look for again. */
   get isDue(): boolean {
     const nowMs = performance.now();
     const interval = Math.min(LONGEST_INTERVAL_MS, Math.max(SHORTEST_INTERVAL_MS, (nowMs - this.startedMs) / 10));
-    return nowMs - this.flushedMs > interval;
+    return nowMs - this.flushedMs > interval || this.heldColumns > MOST_HELD_COLUMNS;
   }
 
   get isEmpty(): boolean {
@@ -73,6 +77,8 @@ export class UnflushedRows {
 
   /** `faultsBefore` is `faults` as the writing began. */
   add(slice: Slice, index: number, span: RowSpan, faultsBefore: number): void {
+    if (!this.spans.get(slice)?.has(index))
+      this.heldColumns += ENTITY_AS_COLUMNS + slice.entities[index].columns.length;
     addSpan(this.spans, slice, index, span);
     this.faultsBefore = Math.min(this.faultsBefore, faultsBefore);
   }
@@ -81,6 +87,7 @@ export class UnflushedRows {
   async flush(): Promise<void> {
     const { spans, faultsBefore } = this;
     this.spans = new Map();
+    this.heldColumns = 0;
     this.faultsBefore = Infinity;
     await this.flushEntities([...spans].flatMap(([slice, own]) => [...own.keys()].map((at) => slice.entities[at])));
     this.flushedMs = performance.now();

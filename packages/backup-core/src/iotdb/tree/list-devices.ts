@@ -1,8 +1,5 @@
-import { guessTags, parseAttributes } from '../../catalog/labels.js';
-import { type BytesColumn, bytesOf, sameCell } from '../../model/column.js';
-import { isDataType } from '../../model/data-type.js';
-import type { ColumnSchema, Device, SeriesDetails } from '../../model/entity.js';
-import { normalPath, parsePath, splitSeriesPath } from '../../model/path.js';
+import type { ColumnSchema, Device } from '../../model/entity.js';
+import { normalPath } from '../../model/path.js';
 import { PathPattern } from '../../selection/pattern.js';
 import { sqlPath } from '../../sql/quoting.js';
 import { awaitedLater, inLanes } from '../../util/async.js';
@@ -10,50 +7,81 @@ import { appendTo } from '../../util/collections.js';
 import { refused } from '../../util/errors.js';
 import { inNaturalOrder } from '../../util/natural-order.js';
 import type { Server } from '../server.js';
-import type { ResultPage } from '../session.js';
 import { isStatus, STATUS } from '../status.js';
-import { settleTags, type TaggedSeries } from './labels.js';
+import { Declarations } from './declarations.js';
+import {
+  countOf,
+  countSeries,
+  listSeries,
+  MOST_LISTINGS,
+  type SeriesCollector,
+  type SeriesQuery,
+  textReader,
+} from './list-series.js';
 
-const MOST_LISTINGS = 3;
 /** To ask for one device's series, and to count them, costs the server about as much as to list this many. */
 const SERIES_WORTH_A_QUERY = 200;
 const LISTING_LANES = 2;
 
-export interface DeviceQuery {
+export interface DeviceQuery extends SeriesQuery {
   /** The server lists at least their matches; `wanted` has the last word. */
   readonly patterns: readonly PathPattern[];
-  readonly wanted: (device: string) => boolean;
   /** Whether `wanted` takes the devices of one shard, which may be few of those that match. */
   readonly isShard?: boolean;
-  /** Whether to read aliases, tags and attributes. */
-  readonly labelled: boolean;
-  /** Whether to hold the listing against the server's count of series. */
-  readonly counted?: boolean;
-  /** Whether names and types will do. No device is then given as aligned, or with its template. */
-  readonly namesOnly?: boolean;
 }
 
-/** Devices with their series, in natural order. Equal declarations share one object, so a million devices stay small. */
+/** Devices with their series, in natural order. */
 export async function listDevices(server: Server, query: DeviceQuery): Promise<Device[]> {
   const devices = new Map<string, Device>();
   const shared = new Declarations();
   for (const pattern of query.patterns) {
-    const listing =
-      query.namesOnly && !query.isShard
-        ? undefined
-        : awaitedLater(listKinds(server, pattern.toSql(), query.wanted).catch(unlessIllegalPath));
-    const series = new Map<string, ColumnSchema[]>();
+    const listing = awaitedLater(listKinds(server, pattern.toSql(), query.wanted).catch(unlessIllegalPath));
     const patterns = query.isShard ? await patternsOfShard(server, pattern, await listing) : [pattern];
     await inLanes(patterns, LISTING_LANES, async (each) => {
-      for (const [name, columns] of await listAllSeries(server, each, query, shared)) series.set(name, columns);
+      const series = await listSeries(server, each, query, shared, () => new SeriesByDevice(shared));
+      const kinds = (await listing)?.kinds;
+      for (const [name, columns] of series.all()) {
+        const kind = kinds?.get(name) ?? (await askKind(server, name));
+        if (kind) devices.set(name, { kind: 'device', name, ...kind, columns });
+      }
     });
-    const kinds = (await listing)?.kinds;
-    for (const [name, columns] of series) {
-      const kind = query.namesOnly ? PLAIN_KINDS[0] : (kinds?.get(name) ?? (await askKind(server, name)));
-      if (kind) devices.set(name, { kind: 'device', name, ...kind, columns: shared.list(columns) });
-    }
   }
   return inNaturalOrder(devices.values(), (device) => device.name);
+}
+
+/** Gives the series to `collector` and keeps none. Those that two patterns match, or that are listed again after a fault, come twice. */
+export async function streamSeries(server: Server, query: DeviceQuery, collector: SeriesCollector): Promise<void> {
+  const shared = new Declarations();
+  for (const pattern of query.patterns) {
+    const listing = query.isShard
+      ? await listKinds(server, pattern.toSql(), query.wanted).catch(unlessIllegalPath)
+      : undefined;
+    await inLanes(await patternsOfShard(server, pattern, listing), LISTING_LANES, (each) =>
+      listSeries(server, each, query, shared, () => collector),
+    );
+  }
+}
+
+class SeriesByDevice implements SeriesCollector {
+  private readonly lists: Map<string, readonly ColumnSchema[]> = new Map();
+  /** What came after a device's first run. */
+  private readonly later: Map<string, ColumnSchema[][]> = new Map();
+
+  constructor(private readonly shared: Declarations) {}
+
+  add(device: string, columns: ColumnSchema[]): void {
+    if (this.lists.has(device)) appendTo(this.later, device, columns);
+    else this.lists.set(device, this.shared.list(columns));
+  }
+
+  *all(): Generator<[device: string, columns: readonly ColumnSchema[]]> {
+    for (const [device, first] of this.lists) {
+      const rest = this.later.get(device);
+      this.later.delete(device);
+      this.lists.delete(device);
+      yield [device, rest ? this.shared.list([first, ...rest].flat()) : first];
+    }
+  }
 }
 
 /** A pattern for each of a shard's devices, if asking for those costs the server less than listing all that match. */
@@ -68,37 +96,6 @@ async function patternsOfShard(
   let devices = 0;
   for (const sql of pattern.toSql()) devices += await countOf(server, `devices ${sql}`);
   return devices === listing.rows ? [...listing.kinds.keys()].map((name) => new PathPattern(sqlPath(name))) : [pattern];
-}
-
-/** The server's count of the series that `listDevices` would look at. */
-export async function countSeries(server: Server, patterns: readonly PathPattern[]): Promise<number> {
-  let count = 0;
-  for (const pattern of patterns) count += await countOf(server, `timeseries ${seriesPattern(pattern)}`);
-  return count;
-}
-
-async function countOf(server: Server, what: string): Promise<number> {
-  const [row] = await server.list(`count ${what}`);
-  return Number(Object.values(row)[0]);
-}
-
-function seriesPattern(pattern: PathPattern): string {
-  const [devices] = pattern.toSql();
-  return devices.endsWith('.**') ? devices : `${devices}.*`;
-}
-
-/** Reads a listing's text column. Most cells repeat the one above, and then give the same string again. */
-function textReader(page: ResultPage, name: string): (row: number) => string | undefined {
-  const column = page.columns[page.names.indexOf(name)] as BytesColumn | undefined;
-  if (!column) return () => undefined;
-  const bytes = bytesOf(column.bytes);
-  let [lastRow, lastText] = [-1, ''];
-  return (row) => {
-    if (column.nulls?.[row]) return undefined;
-    if (lastRow === -1 || !sameCell(column, lastRow, column, row))
-      [lastRow, lastText] = [row, bytes.toString('utf8', column.offsets[row], column.offsets[row + 1])];
-    return lastText;
-  };
 }
 
 type DeviceKind = Pick<Device, 'aligned' | 'template'>;
@@ -163,118 +160,4 @@ async function askKind(server: Server, device: string): Promise<DeviceKind | und
     `the server lists series of ${device}, but not the device, so its alignment is unknown`,
     'Leave it out with --exclude.',
   );
-}
-
-/** A listing can end early without an error, so one that is short of the server's count is asked for again. */
-async function listAllSeries(
-  server: Server,
-  pattern: PathPattern,
-  query: DeviceQuery,
-  shared: Declarations,
-): Promise<Map<string, ColumnSchema[]>> {
-  const sql = seriesPattern(pattern);
-  // With a condition, the server counts one by one, and does not answer from a tally that may have drifted.
-  const recount = server.supports('countsSeriesByCondition') ? `${sql} where timeseries contains 'root'` : sql;
-  const counts = new Set<number>();
-  let before = query.counted ? await countOf(server, `timeseries ${sql}`) : 0;
-  for (let listings = 1; ; listings++) {
-    const { byDevice, rows } = await listSeries(server, sql, query, shared);
-    if (rows >= before) return byDevice;
-    const after = await countOf(server, `timeseries ${recount}`);
-    if (rows >= after) return byDevice;
-    before = after;
-    counts.add(after);
-    if (listings < MOST_LISTINGS) continue;
-    // Series come and go, which explains it. The listing at the end of the job names any that were missed.
-    if (counts.size > 1) return byDevice;
-    throw refused(
-      `the server counts ${after} series in ${pattern.text}, and lists only ${rows}`,
-      'Check with "show regions" that every schema region is running, and try again.',
-    );
-  }
-}
-
-const NAME_COLUMNS = ['Timeseries', 'DataType', 'ViewType'];
-const DETAIL_COLUMNS = ['Encoding', 'Compression', 'Alias', 'Tags', 'Attributes', 'Deadband', 'DeadbandParameters'];
-
-async function listSeries(
-  server: Server,
-  pattern: string,
-  query: DeviceQuery,
-  shared: Declarations,
-): Promise<{ byDevice: Map<string, ColumnSchema[]>; rows: number }> {
-  const needed = query.namesOnly && !query.labelled ? NAME_COLUMNS : [...NAME_COLUMNS, ...DETAIL_COLUMNS];
-  const [byDevice, tagged, rows] = await server.run(async (session) => {
-    let listed = 0;
-    let [spelling, device, isWanted] = ['', '', false];
-    const found = new Map<string, ColumnSchema[]>();
-    const withTags: TaggedSeries[] = [];
-    for await (const page of session.query(`show timeseries ${pattern}`)) {
-      listed += page.times.length;
-      const [pathAt, ...readers] = needed.map((name) => textReader(page, name));
-      for (let row = 0; row < page.times.length; row++) {
-        const path = pathAt(row) ?? '';
-        const [spelt, name] = splitSeriesPath(path);
-        if (spelt !== spelling) {
-          [spelling, device] = [spelt, normalPath(spelt)];
-          isWanted = query.wanted(device);
-        }
-        if (!isWanted) continue;
-        const [type = '', view, encoding, compressor, alias, tags, attributes, deadband, parameters] = readers.map(
-          (read) => read(row),
-        );
-        if (view === 'VIEW') continue;
-        if (!isDataType(type))
-          throw refused(
-            `${path} has the type ${type}, which this tool cannot carry`,
-            'Leave its device out with --exclude.',
-          );
-        let column = shared.column({ name, type, details: { encoding, compressor } });
-        if (deadband ?? (query.labelled && (alias ?? tags ?? attributes))) {
-          const details: SeriesDetails = {
-            ...column.details,
-            ...(alias && { alias: parsePath(alias)[0] }),
-            ...(tags && { tags: guessTags(tags) }),
-            ...(attributes && { attributes: parseAttributes(attributes) }),
-            ...(deadband && { deadband: { deadband, ...parseParameters(parameters) } }),
-          };
-          column = { ...column, details };
-          if (tags) withTags.push({ path: normalPath(path), listed: tags, details });
-        }
-        appendTo(found, device, column);
-      }
-    }
-    return [found, withTags, listed] as const;
-  });
-  if (query.labelled) await settleTags(server, pattern, tagged);
-  return { byDevice, rows };
-}
-
-/** Reads `{compdev=2, compmintime=1}`. */
-function parseParameters(listed: string = ''): Record<string, string> {
-  return Object.fromEntries([...listed.matchAll(/(\w+)=([^,}]*)/g)].map(([, key, value]) => [key, value]));
-}
-
-class Declarations {
-  private readonly columns: Map<string, ColumnSchema> = new Map();
-  private readonly numbers: Map<ColumnSchema, number> = new Map();
-  private readonly lists: Map<string, readonly ColumnSchema[]> = new Map();
-
-  column(column: ColumnSchema): ColumnSchema {
-    const key = `${column.type} ${column.details?.encoding ?? ''} ${column.details?.compressor ?? ''} ${column.name}`;
-    const known = this.columns.get(key);
-    if (known) return known;
-    this.columns.set(key, column);
-    this.numbers.set(column, this.numbers.size);
-    return column;
-  }
-
-  list(columns: readonly ColumnSchema[]): readonly ColumnSchema[] {
-    const numbers = columns.map((column) => this.numbers.get(column));
-    const key = numbers.includes(undefined) ? undefined : numbers.sort().join();
-    const sorted =
-      (key === undefined ? undefined : this.lists.get(key)) ?? inNaturalOrder(columns, (column) => column.name);
-    if (key !== undefined) this.lists.set(key, sorted);
-    return sorted;
-  }
 }

@@ -6,6 +6,7 @@ import type { ColumnSchema } from '../../model/entity.js';
 
 import { isSparse } from '../../model/sparse-cells.js';
 import { denseColumn } from '../../model/spread-column.js';
+import { perObject } from '../../util/remember.js';
 import { USUAL_CELLS, WIDE_ROWS } from './cutter.js';
 
 const DIGEST_DIGITS = 32;
@@ -15,17 +16,11 @@ interface Heading {
   readonly bytes: Buffer;
 }
 
-const headings = new WeakMap<readonly ColumnSchema[], readonly Heading[]>();
-
-function headingsOf(columns: readonly ColumnSchema[]): readonly Heading[] {
-  const known = headings.get(columns);
-  if (known) return known;
-  const sorted = columns
+const headingsOf = perObject((columns: readonly ColumnSchema[]): readonly Heading[] =>
+  columns
     .map(({ name, type }, index) => ({ index, bytes: Buffer.from(JSON.stringify([name, type])) }))
-    .sort((left, right) => left.bytes.compare(right.bytes));
-  headings.set(columns, sorted);
-  return sorted;
-}
+    .sort((left, right) => left.bytes.compare(right.bytes)),
+);
 
 /** Gathers small pieces, since each call into the hash costs as much as hashing a kilobyte. */
 const gathered = Buffer.allocUnsafe(16 * 1024);

@@ -18,6 +18,7 @@ import {
   type ParentLink,
   recordsOf,
   SERVER_FILES,
+  sharedColumns,
   type Trailer,
 } from '../manifest.js';
 import type { BackupEntry, BackupPart } from '../read/backup-part.js';
@@ -86,7 +87,8 @@ export class FolderPart implements BackupPart {
 
   async *records(): AsyncGenerator<EntityRecord> {
     const place = `${this.store.location}/${MANIFEST}`;
-    for await (const record of recordsOf(objectsOf(this.store.read(MANIFEST), place))) yield checkRecord(record, place);
+    for await (const record of recordsOf(objectsOf(this.store.read(MANIFEST), place)))
+      yield Object.assign(checkRecord(record, place), { columns: sharedColumns(record.columns) });
   }
 
   async *entries(withDetails: boolean): AsyncGenerator<BackupEntry> {

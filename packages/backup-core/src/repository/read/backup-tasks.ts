@@ -50,7 +50,14 @@ export async function* planBackupTasks(
 }
 
 export function entriesOfTask({ parts }: Backup, { entities, stored }: BackupTask): ChosenEntry[] {
-  return stored.map((own, index) => ({ ...own, part: parts[own.part], parts, chosen: entities[index] }));
+  return stored.map(({ part, record, entity, blocks }, index) => ({
+    part: parts[part],
+    parts,
+    record,
+    entity,
+    chosen: entities[index],
+    blocks,
+  }));
 }
 
 /** The chosen rows in the blocks of some entries. */

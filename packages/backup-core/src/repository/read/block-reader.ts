@@ -2,7 +2,7 @@ import { createHash, type Hash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
 import { type Batch, projectBatch } from '../../model/batch.js';
 import type { Entity } from '../../model/entity.js';
-import { fileIn, type RandomAccessFile } from '../../stores/random-access.js';
+import { readAll } from '../../stores/store.js';
 import { loadThreadedFormat } from '../../threads/threaded-format.js';
 import { mapAhead } from '../../util/async.js';
 
@@ -31,7 +31,7 @@ export interface RawBlock<T extends BackupEntry = BackupEntry> {
   readonly source: SourceFile;
 }
 
-interface SourceFile extends RandomAccessFile {
+interface SourceFile {
   readonly holder: BackupPart;
   readonly record: DataFile;
   /** With the columns that the file was written from. */
@@ -41,12 +41,7 @@ interface SourceFile extends RandomAccessFile {
 async function sourceFile(entry: BackupEntry, file: DataFile): Promise<SourceFile> {
   const { record, entity } = entry;
   const holder = await holderOf(entry, file);
-  return {
-    ...fileIn(holder.store, file),
-    holder,
-    record: file,
-    entity: file.columns ? entityOf(record, file.columns) : entity,
-  };
+  return { holder, record: file, entity: file.columns ? entityOf(record, file.columns) : entity };
 }
 
 /** The bytes `start` up to `end` of a file, and the blocks in them. */
@@ -73,12 +68,15 @@ export async function* readBlocks<T extends BackupEntry>(
   { readers = 1, hashesFiles = false }: BlockReading = {},
 ): AsyncGenerator<RawBlock<T>> {
   const runBytes = RUN_BYTES / readers;
-  const read = async (run: Run<T>): Promise<[Run<T>, Buffer]> => [run, await run.source.read(run.start, run.end)];
+  const read = async (run: Run<T>): Promise<[Run<T>, Buffer]> => [
+    run,
+    await readAll(run.source.holder.store, run.source.record.name, { start: run.start, end: run.end }),
+  ];
   const weigh = ({ start, end }: Run<T>): number => Math.max(end - start, (2 * RUN_BYTES) / RUNS_AHEAD);
   for await (const [run, bytes] of mapAhead(planRuns(wanted, runBytes, hashesFiles), read, 2 * runBytes, weigh)) {
     const { source, end, hash } = run;
     const blocks = blocksOf(run, bytes);
-    if (hash?.update(bytes) && end === source.size) checkHash(source.holder.store, source.record, hash);
+    if (hash?.update(bytes) && end === source.record.size) checkHash(source.holder.store, source.record, hash);
     yield* blocks;
   }
 }
@@ -99,7 +97,7 @@ async function* planRuns<T extends BackupEntry>(
       const hash = beginsHash ? createHash('sha256') : before?.hash;
       left[file] -= blocks.length;
       const start = hash ? (before?.end ?? 0) : offset;
-      const end = hash && left[file] === 0 ? source.size : last.offset + last.length;
+      const end = hash && left[file] === 0 ? source.record.size : last.offset + last.length;
       const run = { entry, source, blocks, start, end, hash };
       latest.set(file, run);
       yield run;

@@ -35,11 +35,11 @@ export async function* chosenEntries(
     signal.throwIfAborted();
     const narrowed = selection.entity(entry.entity);
     if (!narrowed) continue;
-    const record = isSound
-      ? { ...entry.record, blocks: entry.record.blocks.filter((block) => isSound(entry, block)) }
-      : entry.record;
+    const sound = isSound
+      ? { ...entry, record: { ...entry.record, blocks: entry.record.blocks.filter((block) => isSound(entry, block)) } }
+      : entry;
     if (entry.parts) refuseTwoTypes(narrowed);
-    yield withinShard(withChosenTimes({ ...entry, record }, narrowed, selection.times), selection);
+    yield withinShard(withChosenTimes(sound, narrowed, selection.times), selection);
   }
 }
 
@@ -67,13 +67,22 @@ function withinShard(entry: ChosenEntry, selection: Selection): ChosenEntry {
 }
 
 function withChosenTimes(entry: BackupEntry, narrowed: Entity, wanted: TimeSet): ChosenEntry {
-  const { record, entity } = entry;
-  if (entity.kind === 'roster') return { ...entry, chosen: narrowed, blocks: record.blocks };
+  const { part, parts, record, entity } = entry;
+  // A spread makes a larger object, and slowly, and this is done for each device.
+  const entryOf = (chosen: Entity, blocks: readonly BlockRecord[]): ChosenEntry => ({
+    part,
+    parts,
+    record,
+    entity,
+    chosen,
+    blocks,
+  });
+  if (entity.kind === 'roster') return entryOf(narrowed, record.blocks);
   const isWhole = isAllTime(wanted);
   const blocks = isWhole ? record.blocks : record.blocks.filter((block) => overlaps(wanted, rangeOfBlock(block)));
   const range = snapshotExtentOf(record) ?? rangeOfBlocks(blocks);
   const times = range ? intersect(wanted, [range]) : [];
-  if (times.length === 0) return { ...entry, chosen: narrowed, blocks };
+  if (times.length === 0) return entryOf(narrowed, blocks);
   // A snapshot's record says that only of its blocks.
   const isKnown = isWhole && narrowed.columns.length === entity.columns.length && !record.extent;
   const extent: Extent = {
@@ -82,5 +91,5 @@ function withChosenTimes(entry: BackupEntry, narrowed: Entity, wanted: TimeSet):
     points: record.extent?.points ?? pointsOf(blocks),
     coarsestPrecision: isKnown ? record.grain : undefined,
   };
-  return { ...entry, chosen: { ...narrowed, extent }, blocks };
+  return entryOf(Object.assign({}, narrowed, { extent }), blocks);
 }

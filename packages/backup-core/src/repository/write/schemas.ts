@@ -1,8 +1,12 @@
+import { hash } from 'node:crypto';
 import type { Entity, Table } from '../../model/entity.js';
 import type { Origin } from '../../pipeline/source.js';
-import { fingerprint } from '../../util/fingerprint.js';
-import { describeEntity } from '../manifest.js';
-import { structureOf } from '../structure.js';
+
+import { perObject } from '../../util/remember.js';
+
+const fingerprintOfColumns = perObject((columns: Entity['columns']): string =>
+  hash('sha256', JSON.stringify(columns)).slice(0, 32),
+);
 
 /** Fingerprints of how entities are declared, by which a resumed job knows that its source has changed. */
 export class Schemas {
@@ -17,6 +21,7 @@ export class Schemas {
   /** A roster has that of its table, so that the two are always read again together. */
   fingerprintOf(entity: Entity): string {
     const declared = (entity.kind === 'roster' ? this.tables.get(entity.name) : undefined) ?? entity;
-    return fingerprint([describeEntity(declared), structureOf(declared)]);
+    const particulars = declared.kind === 'device' ? [declared.aligned, declared.template] : declared.timeColumn;
+    return `${fingerprintOfColumns(declared.columns)} ${JSON.stringify(particulars)}`;
   }
 }

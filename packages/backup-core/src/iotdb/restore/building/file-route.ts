@@ -81,13 +81,14 @@ export class FileRoute {
 
   /** Undefined if all its rows must go as tablets. */
   route({ batch, target, isUncontested }: Load): Routed | undefined {
-    if (!this.shapes.has(batch.entity)) this.shapes.set(batch.entity, this.shapeOf(batch.entity, target));
-    const shape = this.shapes.get(batch.entity);
     const before = this.lastRows.get(target);
     this.lastRows.delete(target);
-    if (!shape || !isUncontested) return undefined;
+    if (!isUncontested) return undefined;
     const starts = deviceStarts(batch);
     if (this.plan.writeAs === 'auto' && batch.times.length < LEAST_ROWS * (starts.length - 1)) return undefined;
+    if (!this.shapes.has(batch.entity)) this.shapes.set(batch.entity, this.shapeOf(batch.entity, target));
+    const shape = this.shapes.get(batch.entity);
+    if (!shape) return undefined;
     const [range, loadable] = [rangeOf(batch.times), LOADABLE_TIMES[this.plan.server.properties.precision]];
     if (range.first <= loadable.first || range.last >= loadable.last) return undefined;
 

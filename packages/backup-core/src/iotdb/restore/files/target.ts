@@ -13,7 +13,7 @@ import { dialectOf } from '../../pipe/scope.js';
 import type { Server } from '../../server.js';
 import { tolerating } from '../../status.js';
 import { sqlName } from '../../tables/table-sql.js';
-import { countSeries } from '../../tree/list-devices.js';
+import { countSeries } from '../../tree/list-series.js';
 
 const SERIES_A_STATEMENT = 200;
 

@@ -1,13 +1,15 @@
 import { basename } from 'node:path';
 import type { Catalog } from '../../../catalog/catalog.js';
-import type {
-  BlockRecord,
-  ColumnRecord,
-  DataFile,
-  describeEntity,
-  EntityRecord,
-  Header,
-  Trailer,
+import { perObject } from '../../../util/remember.js';
+import {
+  type BlockRecord,
+  type ColumnRecord,
+  type DataFile,
+  type describeEntity,
+  type EntityRecord,
+  type Header,
+  sharedColumns,
+  type Trailer,
 } from '../../manifest.js';
 import type { StructureRecord } from '../../structure.js';
 import { packFile } from '../names.js';
@@ -67,9 +69,9 @@ function bitsOf(all: readonly ColumnRecord[], stored: readonly ColumnRecord[]): 
  * A block holds the columns that have a value, by name. Its digest covers just those, so it serves any entity that
  * comes to the same digest, whatever other series that has.
  */
-export function inStoredOrder(columns: readonly ColumnRecord[]): ColumnRecord[] {
-  return columns.toSorted(([one], [other]) => (one < other ? -1 : 1));
-}
+export const inStoredOrder = perObject((columns: readonly ColumnRecord[]): readonly ColumnRecord[] =>
+  columns.toSorted(([one], [other]) => (one < other ? -1 : 1)),
+);
 
 /** The `files` of an entity's record: one for each pack and set of columns. */
 export class PackedFiles {
@@ -96,14 +98,16 @@ export function recordOfLines(
   end: EndLine,
 ): EntityRecord {
   const files = new PackedFiles();
+  const all = sharedColumns(declared.columns);
   const blocks = lines.map(([pack, offset, length, crc32, rows, points, first, last, digest, shape, columns]) => {
-    const file = files.placeOf(pack, columns, () => columnsOf(declared.columns, columns));
+    const file = files.placeOf(pack, columns, () => columnsOf(all, columns));
     return { file, offset, length, crc32, rows, points, first, last, digest, shape };
   });
-  return { ...declared, ...end, files: files.files, blocks };
+  return Object.assign({}, declared, end, { columns: all, files: files.files, blocks });
 }
 
-function columnsOf(all: readonly ColumnRecord[], text: string): ColumnRecord[] {
+function columnsOf(all: readonly ColumnRecord[], text: string): readonly ColumnRecord[] {
+  if (text === '') return inStoredOrder(all);
   const bits = Buffer.from(text, 'base64');
-  return inStoredOrder(text === '' ? all : all.filter((_, index) => (bits[index >>> 3] >>> (index & 7)) & 1));
+  return inStoredOrder(all.filter((_, index) => (bits[index >>> 3] >>> (index & 7)) & 1));
 }

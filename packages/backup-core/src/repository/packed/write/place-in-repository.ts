@@ -2,7 +2,7 @@ import type { Format, FormatSettings } from '../../../formats/format.js';
 import { countPoints, projectBatch } from '../../../model/batch.js';
 import { hasValues } from '../../../model/column.js';
 import type { Entity } from '../../../model/entity.js';
-import { type ColumnRecord, type DataFile, describeEntity } from '../../manifest.js';
+import { type ColumnRecord, columnsOfRecords, type DataFile, describeEntity } from '../../manifest.js';
 import { encodeBlock, type EntityFiles, type Placement } from '../../write/placement.js';
 import { inStoredOrder, PackedFiles } from '../index/index-lines.js';
 import { runOf } from '../names.js';
@@ -26,18 +26,20 @@ export class RepositoryPlacement implements Pick<Placement, 'begin'> {
     return {
       add: async (batch, digest) => {
         const isFilled = batch.columns.map(hasValues);
-        const storedColumns = (): ColumnRecord[] => inStoredOrder(declared.filter((_, index) => isFilled[index]));
+        const isFull = !isFilled.includes(false);
+        const storedColumns = (): readonly ColumnRecord[] =>
+          inStoredOrder(isFull ? declared : declared.filter((_, index) => isFilled[index]));
         let stored = this.packs.find(digest);
         if (stored && runOf(stored.pack) !== this.run) this.unchangedPoints += countPoints(batch);
         if (!stored) {
-          const columns = storedColumns().map(([name, type, role]) => ({ name, type, role }));
+          const columns = columnsOfRecords(storedColumns());
           stored = await this.packs.add(
             digest,
             await encodeBlock(encoder, projectBatch(batch, { ...entity, columns })),
           );
         }
         const { pack, offset, length, crc32 } = stored;
-        const key = isFilled.includes(false) ? isFilled.map(Number).join('') : '';
+        const key = isFull ? '' : isFilled.map(Number).join('');
         return { file: places.placeOf(pack, key, storedColumns), offset, length, crc32 };
       },
       // A later run reads every row again, and finds the blocks by their digests.
