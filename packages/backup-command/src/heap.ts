@@ -1,7 +1,9 @@
 import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 
 const ROOM_BYTES = 48 << 20;
-const [LEAST_PERCENT, MOST_PERCENT] = [30, 400];
+/** As the heap nears this size it gets less room, so that a million series still fit in 300 MB. */
+const TIGHT_BYTES = 128 << 20;
+const [LEAST_PERCENT, MOST_PERCENT] = [15, 400];
 const EVERY_MS = 200;
 
 /**
@@ -10,7 +12,8 @@ const EVERY_MS = 200;
  */
 export function steadyHeapGrowth(): void {
   const adjust = (): void => {
-    const percent = Math.round((100 * ROOM_BYTES) / getHeapStatistics().used_heap_size);
+    const used = getHeapStatistics().used_heap_size;
+    const percent = Math.round((100 * Math.min(ROOM_BYTES, TIGHT_BYTES - used)) / used);
     setFlagsFromString(`--heap-growing-percent=${Math.max(LEAST_PERCENT, Math.min(MOST_PERCENT, percent))}`);
   };
   adjust();

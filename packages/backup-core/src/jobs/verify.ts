@@ -1,5 +1,5 @@
 import { defer, type Observable } from 'rxjs';
-import { batchBytes } from '../model/batch.js';
+import { valueBytes } from '../model/batch.js';
 import type { JobEvent } from '../pipeline/events.js';
 import { fromSource } from '../pipeline/from-source.js';
 import type { Sink, SinkContext } from '../pipeline/sink.js';
@@ -60,7 +60,7 @@ function verifyChosen(given: VerifyOptions): Observable<JobEvent> {
 /** The files of a `wholeSnapshot` are checked as they are, so its points are those that its manifest gives. */
 function readingSink(context: SinkContext, wholeSnapshot: Backup | undefined): Sink {
   return {
-    write: (slice) => countRows(slice, context, batchBytes, (entity) => wholeSnapshot && entity.extent?.points),
+    write: (slice) => countRows(slice, context, valueBytes, (entity) => wholeSnapshot && entity.extent?.points),
     finish() {
       const { points, bytes } = wholeSnapshot?.totals ?? {};
       return Promise.resolve(wholeSnapshot ? { points, bytes } : {});

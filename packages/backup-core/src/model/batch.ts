@@ -7,9 +7,11 @@ import {
   type Int32Column,
   type Int64Column,
   hasValues,
+  isBytesColumn,
   isNullColumn,
   nullColumnsOf,
   nullCount,
+  widthOf,
 } from './column.js';
 import type { Entity } from './entity.js';
 
@@ -38,6 +40,12 @@ export function countPoints({ entity, times, columns }: Batch): number {
 
 export function batchBytes(batch: Batch): number {
   return batch.columns.reduce((sum, column) => sum + columnBytes(column), batch.times.byteLength);
+}
+
+/** As `batchBytes`, without the room that nulls take. */
+export function valueBytes(batch: Batch): number {
+  const slotBytes = (column: Column): number => (isBytesColumn(column) ? 4 : widthOf(column.type));
+  return batchBytes(batch) - sumOf(batch.columns, (column) => nullCount(column) * slotBytes(column));
 }
 
 /** Rows `start` up to `end`, sharing memory. */

@@ -4,6 +4,7 @@ import {
   bytesAt,
   type BytesColumn,
   bytesOf,
+  countFlags,
   isNullColumn,
   nullCount,
   type Column,
@@ -34,12 +35,10 @@ export function sliceColumn(column: Column, start: number, end: number): Column 
 }
 
 function sliceCells({ places, filled }: SparseCells, start: number, end: number): SparseCells {
-  const [from, to] = [start, end].map((row) => countBelow(places, row));
-  return {
-    rows: end - start,
-    places: places.subarray(from, to).map((row) => row - start),
-    filled: sliceColumn(filled, from, to),
-  };
+  const [from, to] = [countBelow(places, start), countBelow(places, end)];
+  const moved = new Int32Array(to - from);
+  for (let at = from; at < to; at++) moved[at - from] = places[at] - start;
+  return { rows: end - start, places: moved, filled: sliceColumn(filled, from, to) };
 }
 
 /** How many of the rows `start` up to `end` have a value. */
@@ -144,21 +143,26 @@ const SEARCH_PAYS = 32;
 export function cellsOf(column: Column): SparseCells {
   const known = SPARSE_CELLS.get(column);
   if (known) return known;
-  const places = filledRows(column);
-  return { rows: rowsOf(column), places, filled: takeRows(column, places) };
+  const [rows, places] = [rowsOf(column), filledRows(column)];
+  return { rows, places, filled: column.nulls ? takeRows(column, places) : column };
 }
 
 /** The rows that have a value. */
 export function filledRows(column: Column): Int32Array {
   const known = SPARSE_CELLS.get(column);
   if (known) return known.places;
-  const length = rowsOf(column);
-  const rows = new Int32Array(length - nullCount(column));
-  const { nulls } = column;
-  if (nulls && rows.length * SEARCH_PAYS < length) {
-    const flags = bytesOf(nulls);
-    for (let count = 0, row = -1; count < rows.length; count++) rows[count] = row = flags.indexOf(0, row + 1);
-  } else for (let row = 0, count = 0; row < length; row++) if (!nulls?.[row]) rows[count++] = row;
+  if (isNullColumn(column)) return NO_ROWS;
+  return column.nulls ? rowsFlagged(column.nulls, 0) : rowsWhere(rowsOf(column), () => true);
+}
+
+/** The rows whose flag, which is 0 or 1, has this value. */
+export function rowsFlagged(flags: Uint8Array, value: 0 | 1): Int32Array {
+  const set = countFlags(flags);
+  const rows = new Int32Array(value === 1 ? set : flags.length - set);
+  if (rows.length * SEARCH_PAYS < flags.length) {
+    const bytes = bytesOf(flags);
+    for (let count = 0, row = -1; count < rows.length; count++) rows[count] = row = bytes.indexOf(value, row + 1);
+  } else for (let row = 0, count = 0; row < flags.length; row++) if (flags[row] === value) rows[count++] = row;
   return rows;
 }
 

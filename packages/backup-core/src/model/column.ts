@@ -114,12 +114,16 @@ export function nullCount(column: Column): number {
   if (cells) return cells.rows - cells.places.length;
   const { nulls } = column;
   if (!nulls) return 0;
-  if (isNullColumn(column)) return nulls.length;
+  return isNullColumn(column) ? nulls.length : countFlags(nulls);
+}
+
+/** How many are 1, where each is 0 or 1. */
+export function countFlags(flags: Uint8Array): number {
   // Four flags at a time: the product adds them up in its highest byte.
-  const view = new DataView(nulls.buffer, nulls.byteOffset, nulls.length);
+  const view = new DataView(flags.buffer, flags.byteOffset, flags.length);
   let [count, row] = [0, 0];
-  for (; row + 4 <= nulls.length; row += 4) count += Math.imul(view.getInt32(row, true), 0x01010101) >>> 24;
-  for (; row < nulls.length; row++) count += nulls[row];
+  for (; row + 4 <= flags.length; row += 4) count += Math.imul(view.getInt32(row, true), 0x01010101) >>> 24;
+  for (; row < flags.length; row++) count += flags[row];
   return count;
 }
 

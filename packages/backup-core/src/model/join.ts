@@ -7,7 +7,7 @@ import type { Entity } from './entity.js';
 import { compareTimes } from './row-key.js';
 import { RowQueue } from './row-queue.js';
 import { isSparse, MOST_SPARSE_CELLS, NARROW_COLUMNS } from './sparse-cells.js';
-import { sparseColumn, spreadColumn } from './spread-column.js';
+import { columnOfCells, spreadColumn } from './spread-column.js';
 import { earlier } from './time-set.js';
 
 const CELLS_AT_ONCE = 1 << 20;
@@ -59,7 +59,7 @@ export async function* joinByTime(entity: Entity, streams: readonly ColumnStream
 }
 
 /** By halves, so that a time is merged only a few times however many streams there are. */
-function uniteAll(lists: readonly BigInt64Array[], most: number): BigInt64Array {
+export function uniteAll(lists: readonly BigInt64Array[], most: number): BigInt64Array {
   if (lists.length === 1) return lists[0];
   const half = lists.length >> 1;
   return uniteTimes(uniteAll(lists.slice(0, half), most), uniteAll(lists.slice(half), most), most);
@@ -73,19 +73,37 @@ function spreadOver(
   isWide: boolean,
 ): readonly Column[] {
   if (batch.times.length === times.length) return batch.columns;
-  const [own, all] = [wordsOf(batch.times), wordsOf(times)];
-  const places = new Int32Array(batch.times.length);
+  const places = placesAmong(times, batch.times);
+  return batch.columns.map((column) =>
+    hasValues(column) ? spreadTo(column, places, times.length, isWide) : nullOf(column.type),
+  );
+}
+
+/** A column of `rows` rows that has the cells of `column` at `places`. */
+export function spreadTo(column: Column, places: Int32Array, rows: number, isWide: boolean): Column {
+  if (!isWide) return spreadColumn(column, places, rows);
+  if (nullCount(column) === 0) return columnOfCells({ rows, places, filled: column }, isWide);
+  const { filled, places: own } = cellsOf(column);
+  const spread = new Int32Array(own.length);
+  for (let at = 0; at < own.length; at++) spread[at] = places[own[at]];
+  return columnOfCells({ rows, places: spread, filled }, isWide);
+}
+
+/** Where each of `some` is among `times`, which include them all. Both ascend. */
+export function placesAmong(times: BigInt64Array, some: BigInt64Array): Int32Array {
+  const [own, all] = [wordsOf(some), wordsOf(times)];
+  const places = new Int32Array(some.length);
   for (let row = 0, place = 0; row < places.length; row++, place++) {
-    while (compareTimes(all, place, own, row) < 0) place++;
+    // Strides that double, since the next one may be far off.
+    for (let stride = 1; place < times.length && compareTimes(all, place, own, row) < 0;) {
+      const isShort =
+        stride === 1 || (place + stride < times.length && compareTimes(all, place + stride, own, row) <= 0);
+      if (isShort) place += stride;
+      stride = isShort ? 2 * stride : 1;
+    }
     places[row] = place;
   }
-  return batch.columns.map((column) => {
-    if (!hasValues(column)) return nullOf(column.type);
-    if (!isWide || !isSparse(places.length - nullCount(column), times.length))
-      return spreadColumn(column, places, times.length);
-    const { filled, places: own } = cellsOf(column);
-    return sparseColumn({ rows: times.length, filled, places: own.map((row) => places[row]) });
-  });
+  return places;
 }
 
 function startsWith(times: BigInt64Array, start: BigInt64Array): boolean {

@@ -1,4 +1,5 @@
 import type { Column } from './column.js';
+import type { Entity } from './entity.js';
 
 /** Rows with fewer of their cells filled than one in so many are sparse. */
 export const CELLS_A_POINT = 16;
@@ -18,6 +19,10 @@ export interface SparseCells {
 
 /** The columns whose arrays are made only if someone asks for them. Code that looks here first never does. */
 export const SPARSE_CELLS: WeakMap<Column, SparseCells> = new WeakMap();
+
+export function isWide({ columns }: Pick<Entity, 'columns'>): boolean {
+  return columns.length > NARROW_COLUMNS;
+}
 
 export function isSparse(points: number, cells: number): boolean {
   return points * CELLS_A_POINT <= cells;

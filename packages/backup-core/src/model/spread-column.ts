@@ -8,7 +8,7 @@ import {
   widthOf,
   wordsOf,
 } from './column.js';
-import { SPARSE_CELLS, type SparseCells } from './sparse-cells.js';
+import { isSparse, SPARSE_CELLS, type SparseCells } from './sparse-cells.js';
 
 /** A column of `rows` rows that has the cells of `column` at `places`, which ascend, and is null elsewhere. */
 export function spreadColumn(column: Column, places: Int32Array, rows: number): Column {
@@ -65,6 +65,21 @@ export function sparseColumn(cells: SparseCells): Column {
   const column = Object.defineProperties({ type: filled.type }, getters) as Column;
   SPARSE_CELLS.set(column, cells);
   return column;
+}
+
+/** The column of some cells. In a wide entity, one that is mostly null is kept by its values alone. */
+export function columnOfCells(cells: SparseCells, isWide: boolean): Column {
+  const { rows, places, filled } = cells;
+  if (places.length === rows) return filled;
+  return isWide && isSparse(places.length, rows) ? sparseColumn(cells) : spreadColumn(filled, places, rows);
+}
+
+/** Changes each value of a column, and keeps a sparse one so. */
+export function mapValues(column: Column, change: (column: Column) => Column): Column {
+  const cells = SPARSE_CELLS.get(column);
+  if (!cells) return change(column);
+  const filled = change(cells.filled);
+  return filled === cells.filled ? column : sparseColumn({ ...cells, filled });
 }
 
 /** For one look at all its cells: the arrays of a sparse column are not kept. */

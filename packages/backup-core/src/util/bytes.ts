@@ -139,6 +139,13 @@ export class ByteWriter {
     this.reserve(1)[this.length++] = value;
   }
 
+  repeat(value: number, count: number): void {
+    const bytes = this.reserve(count);
+    if (count > LONGEST_LOOP) bytes.fill(value, this.length, this.length + count);
+    else for (let at = 0; at < count; at++) bytes[this.length + at] = value;
+    this.length += count;
+  }
+
   short(value: number): void {
     const at = this.advance(2);
     this.view.setInt16(at, value);

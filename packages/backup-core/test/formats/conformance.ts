@@ -2,6 +2,7 @@ import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import type { Format, FormatSettings, StoredBlock } from '../../src/formats/format.js';
 import type { Batch } from '../../src/model/batch.js';
+import { NO_ROW, takeRows } from '../../src/model/column-rows.js';
 import { isBytesColumn, rowsOf } from '../../src/model/column.js';
 import { hasCode } from '../../src/util/errors.js';
 import { anyBatchOf, anyEntity, plainBatch } from '../support/arbitraries.js';
@@ -62,6 +63,26 @@ function isWellFormed({ times, columns }: Batch, { entity, rows }: StoredBlock):
   );
 }
 
+/** A device's rows under 140 times as many series, each of which has a value in few of them. */
+function thinlySpread(batch: Batch): Batch {
+  const { entity, times, columns } = batch;
+  if (entity.kind !== 'device' || columns.length === 0) return batch;
+  const copies = Array.from({ length: 140 }, (_, copy) => ({ copy, from: copy % columns.length }));
+  const rowsOfCopy = (copy: number) =>
+    Int32Array.from(times.keys(), (row) => ((row * 5 + copy) % 61 === 0 ? row : NO_ROW));
+  return {
+    entity: {
+      ...entity,
+      columns: copies.map(({ copy, from }) => ({
+        ...entity.columns[from],
+        name: `${entity.columns[from].name}_${copy}`,
+      })),
+    },
+    times,
+    columns: copies.map(({ copy, from }) => takeRows(columns[from], rowsOfCopy(copy))),
+  };
+}
+
 /** What every format must do. `entities` narrows the input, for a format that cannot hold them all. */
 export function describeFormat(
   name: string,
@@ -69,7 +90,10 @@ export function describeFormat(
   settings: FormatSettings = { precision: 'ms' },
   entities = anyEntity,
 ): void {
-  const anyFile = entities.chain((entity) => fc.array(anyBatchOf(entity), { minLength: 1, maxLength: 3 }));
+  const anyFile = fc.oneof(
+    { weight: 4, arbitrary: entities.chain((entity) => fc.array(anyBatchOf(entity), { minLength: 1, maxLength: 3 })) },
+    { weight: 1, arbitrary: entities.chain((entity) => anyBatchOf(entity)).map((batch) => [thinlySpread(batch)]) },
+  );
 
   describe(`the ${name} format`, () => {
     test('gives every block back exactly, in any order', async () => {

@@ -21,7 +21,7 @@ function write(type: FixedType, value: Value): string {
 function parse(type: FixedType, text: string): Value | undefined {
   const builder = fixedBuilder(type, 1);
   const bytes = Buffer.from(`1${text}1`);
-  return builder.parse(bytes, 1, bytes.length - 1, 0) ? valueAt(builder.finish(1), 0) : undefined;
+  return builder.parse(bytes, 1, bytes.length - 1, 0) ? valueAt(builder.finish(false), 0) : undefined;
 }
 
 const significant = (text: string) => text.replace(/e.*|[-.]/g, '').replace(/^0+|0+$/g, '').length;
@@ -98,24 +98,11 @@ describe('numbers as text', () => {
   });
 });
 
-describe('column builders', () => {
-  test('a row can be set again, and a null slot is zero', () => {
-    const builder = fixedBuilder('INT64', 4);
-    const seven = Buffer.from('7');
-    builder.setNull(0);
-    builder.parse(seven, 0, 1, 0);
-    builder.parse(seven, 0, 1, 1);
-    builder.setNull(1);
-    expect(plainColumn(builder.finish(2)).cells).toEqual(['7', 'null 0']);
-  });
-
-  test('bytes that do not parse leave nothing behind', () => {
-    const builder = bytesBuilder('BLOB', 4, parseHex);
-    const parsed = ['0aFz', '0aF', '0aFf'].map((text) => builder.parse(Buffer.from(text), 0, text.length, 0));
-    builder.setNull(1);
-    expect(parsed).toEqual([false, false, true]);
-    expect(plainColumn(builder.finish(2)).cells).toEqual(['0aff', 'null ']);
-  });
+test('the rows that a column builder is not given are null, with a slot of zero or nothing', () => {
+  const [longs, blobs] = [fixedBuilder('INT64', 4), bytesBuilder('BLOB', 4, parseHex)];
+  for (const builder of [longs, blobs]) for (const row of [0, 2]) builder.parse(Buffer.from(`1${row}`), 0, 2, row);
+  expect(plainColumn(longs.finish(false)).cells).toEqual(['10', 'null 0', '12', 'null 0']);
+  expect(plainColumn(blobs.finish(false)).cells).toEqual(['10', 'null ', '12', 'null ']);
 });
 
 test('a character split over two cells makes neither of them UTF-8', () => {

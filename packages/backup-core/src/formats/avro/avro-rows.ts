@@ -1,5 +1,9 @@
-import { type Batch, batchBytes } from '../../model/batch.js';
-import { type Column, type FixedColumn, fixedColumn, isBytesColumn, wordsOf } from '../../model/column.js';
+import { type Batch, valueBytes } from '../../model/batch.js';
+import { cellsByRow } from '../../model/cells-by-row.js';
+import { FilledRows } from '../../model/filled-rows.js';
+import { isWide } from '../../model/sparse-cells.js';
+import { sumOf } from '../../util/collections.js';
+import { type Column, type FixedColumn, fixedColumn, isBytesColumn, rowsOf, wordsOf } from '../../model/column.js';
 import { type BytesType, isBytesType } from '../../model/data-type.js';
 import type { Entity } from '../../model/entity.js';
 import { ByteReader, ByteWriter, copyBytes } from '../../util/bytes.js';
@@ -10,8 +14,8 @@ import { type BackupError, damaged } from '../../util/errors.js';
 /** The branches of `["null", T]`, as Avro writes 0 and 1. */
 const NULL_BRANCH = 0;
 const VALUE_BRANCH = 2;
-/** A branch, and what a varint can add to its value. */
-const MOST_EXTRA_BYTES = 3;
+/** What a varint can add to its value. */
+const MOST_EXTRA_BYTES = 2;
 
 export function malformedAvro(what: string): BackupError {
   return damaged(`an Avro block has ${what}`, 'The file is damaged; use another copy of it.');
@@ -75,18 +79,26 @@ function valueWriter(column: Column): ValueWriter {
 
 export function writeRows(batch: Batch): Uint8Array {
   const rows = batch.times.length;
-  const out = Buffer.allocUnsafe(batchBytes(batch) + MOST_EXTRA_BYTES * rows * (batch.columns.length + 1));
+  const { filled, indexes, starts, ends } = cellsByRow(batch);
+  // A null is a zero, and so is written by moving on.
+  const out = Buffer.alloc(
+    valueBytes(batch) + rows * filled.length + MOST_EXTRA_BYTES * sumOf(filled, rowsOf) + MOST_EXTRA_BYTES * rows,
+  );
   const times = wordsOf(batch.times);
-  const writers = batch.columns.map(valueWriter);
-  const nulls = batch.columns.map((column) => column.nulls);
+  const writers = filled.map(valueWriter);
+  const slots = new Int32Array(writers.length);
   let at = 0;
   for (let row = 0; row < rows; row++) {
     at = putLong(out, at, times[2 * row], times[2 * row + 1]);
-    for (let index = 0; index < writers.length; index++) {
-      const isNull = nulls[index]?.[row];
-      out[at++] = isNull ? NULL_BRANCH : VALUE_BRANCH;
-      if (!isNull) at = writers[index](out, at, row);
+    let written = 0;
+    for (let cell = starts[row]; cell < ends[row]; cell++) {
+      const index = indexes[cell];
+      at += index - written;
+      written = index + 1;
+      out[at++] = VALUE_BRANCH;
+      at = writers[index](out, at, slots[index]++);
     }
+    at += writers.length - written;
   }
   return out.subarray(0, at);
 }
@@ -125,7 +137,8 @@ type ValueReader = (input: AvroReader, row: number) => void;
 
 interface ColumnReader {
   readonly read: ValueReader;
-  readonly finish: (nulls: Uint8Array | undefined) => Column;
+  /** The values that were read, end to end. */
+  readonly slots: () => Column;
 }
 
 function fixedReader(column: FixedColumn): ValueReader {
@@ -165,10 +178,7 @@ function bytesReader(type: BytesType, rows: number): ColumnReader {
       out.copy(input.bytes, input.skip(input.avroInt()), input.at);
       offsets[row + 1] = out.length;
     },
-    finish: (nulls) => {
-      if (nulls) for (let row = 0; row < rows; row++) if (nulls[row]) offsets[row + 1] = offsets[row];
-      return { type, offsets, bytes: out.written(), nulls };
-    },
+    slots: () => ({ type, offsets, bytes: out.written() }),
   };
 }
 
@@ -179,18 +189,24 @@ export function readRows(bytes: Buffer, entity: Entity, rows: number): Batch {
   const readers = entity.columns.map(({ type }): ColumnReader => {
     if (isBytesType(type)) return bytesReader(type, rows);
     const column = fixedColumn(type, rows);
-    return { read: fixedReader(column), finish: (nulls) => ({ ...column, nulls }) };
+    return { read: fixedReader(column), slots: () => column };
   });
-  const nulls = readers.map((): Uint8Array | undefined => undefined);
+  const filled = readers.map(() => new FilledRows());
   for (let row = 0; row < rows; row++) {
     readTime(input, row);
     for (let index = 0; index < readers.length; index++) {
-      const branch = input.byte();
-      if (branch === VALUE_BRANCH) readers[index].read(input, row);
-      else if (branch === NULL_BRANCH) (nulls[index] ??= new Uint8Array(rows))[row] = 1;
-      else throw malformedAvro('a value that is not of its type');
+      let { at } = input;
+      for (; index < readers.length && bytes[at] === NULL_BRANCH; index++) at++;
+      input.at = at;
+      if (index === readers.length) break;
+      if (input.byte() !== VALUE_BRANCH) throw malformedAvro('a value that is not of its type');
+      readers[index].read(input, filled[index].slotOf(row));
     }
   }
   if (input.at !== bytes.length) throw malformedAvro('bytes left over');
-  return { entity, times, columns: readers.map((reader, index) => reader.finish(nulls[index])) };
+  return {
+    entity,
+    times,
+    columns: readers.map((reader, index) => filled[index].spread(reader.slots(), rows, isWide(entity))),
+  };
 }

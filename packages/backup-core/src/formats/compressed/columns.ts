@@ -2,7 +2,7 @@ import { cellsOf } from '../../model/column-rows.js';
 import { type Column, fixedColumn, nullCount, rowsOf, wordsOf } from '../../model/column.js';
 import { type DataType, isBytesType } from '../../model/data-type.js';
 import { isSparse } from '../../model/sparse-cells.js';
-import { sparseColumn, spreadColumn } from '../../model/spread-column.js';
+import { columnOfCells } from '../../model/spread-column.js';
 import { readFloats, writeFloats } from './floats.js';
 import { readIntegers, writeIntegers, writeKnownRuns } from './integers.js';
 import { readLongs, writeLongs } from './longs.js';
@@ -41,8 +41,7 @@ export function readColumn(input: BlockReader, type: DataType, { rows, isWide, n
   if (nulls === rows) return nullOf(type);
   const places = readMask(input, rows, rows - nulls);
   const filled = readValues(input, type, places.length);
-  if (isWide && isSparse(places.length, rows)) return sparseColumn({ rows, places: places.slice(), filled });
-  return spreadColumn(filled, places, rows);
+  return columnOfCells({ rows, places: isWide ? places.slice() : places, filled }, isWide);
 }
 
 /** Where few rows have a value, the runs of the mask are known without a look at each row. */

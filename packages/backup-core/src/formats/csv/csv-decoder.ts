@@ -85,20 +85,22 @@ export function decodeCsv(block: StoredBlock, settings: FormatSettings): Batch {
   const types: DataType[] = ['TIMESTAMP', ...entity.columns.map(({ type }) => type)];
   const builders = types.map((type) => builderFor(type, rows, syntax, settings.precision));
   const size = bytes.length;
+  const last = builders.length - 1;
   let at = 0;
   for (let row = 0; row < rows; row++) {
     for (let cell = 0; cell < builders.length; cell++) {
-      const isLast = cell === builders.length - 1;
+      if (cell > 0) for (; cell < last && bytes[at] === delimiter; cell++) at++;
+      const isLast = cell === last;
       const stop = isLast ? lineEnd[0] : delimiter;
       const start = at;
       if (bytes[at] === quote) at = endOfQuoted(bytes, at, quote, escape);
       else while (at < size && bytes[at] !== stop) at++;
       if (bytes[at] !== stop || (isLast && !hasAt(bytes, at, lineEnd))) throw damagedCell(block, row, cell);
-      if (at === start && cell > 0) builders[cell].setNull(row);
-      else if (!builders[cell].parse(bytes, start, at, row)) throw damagedCell(block, row, cell);
+      const isNull = at === start && cell > 0;
+      if (!isNull && !builders[cell].parse(bytes, start, at, row)) throw damagedCell(block, row, cell);
       at += isLast ? lineEnd.length : 1;
     }
   }
   if (at !== size) throw damagedBlock(block, `has more than its ${rows} rows`);
-  return finishBatch(entity, builders, rows);
+  return finishBatch(entity, builders);
 }

@@ -1,4 +1,6 @@
 import { type Batch, timeColumn } from '../../model/batch.js';
+import { cellsByRow } from '../../model/cells-by-row.js';
+import { valuesBetween } from '../../model/column-rows.js';
 import {
   bytesAt,
   type BytesColumn,
@@ -36,7 +38,7 @@ export function headerNames(entity: Entity): string[] {
 function hidesQuotes({ times, columns }: Batch): boolean {
   if (times.length < SNIFFED_ROWS || !columns.some(isBytesColumn)) return false;
   const isText = (column: Column): boolean => column.type === 'TEXT' || column.type === 'STRING';
-  return !columns.some((column) => isText(column) && (column.nulls?.subarray(0, SNIFFED_ROWS).includes(0) ?? true));
+  return !columns.some((column) => isText(column) && valuesBetween(column, 0, SNIFFED_ROWS) > 0);
 }
 
 export class CsvEncoder implements FileEncoder {
@@ -69,17 +71,22 @@ export class CsvEncoder implements FileEncoder {
     const { delimiter, quote, lineEnd } = this.syntax;
     const out = writerFor(batch);
     const writeTime = this.timeWriter(timeColumn(batch.times));
-    const writers = batch.columns.map((column) => this.cellWriter(column));
-    const nulls = batch.columns.map((column) => column.nulls);
+    const { filled, indexes, starts, ends } = cellsByRow(batch);
+    const writers = filled.map((column) => this.cellWriter(column));
+    const slots = new Int32Array(writers.length);
     const quotedRow = hidesQuotes(batch) ? 0 : -1;
     for (let row = 0; row < batch.times.length; row++) {
       if (row === quotedRow) out.byte(quote);
       writeTime(out, row);
       if (row === quotedRow) out.byte(quote);
-      for (let index = 0; index < writers.length; index++) {
-        out.byte(delimiter);
-        if (!nulls[index]?.[row]) writers[index](out, row);
+      let written = 0;
+      for (let cell = starts[row]; cell < ends[row]; cell++) {
+        const index = indexes[cell];
+        out.repeat(delimiter, index + 1 - written);
+        written = index + 1;
+        writers[index](out, slots[index]++);
       }
+      out.repeat(delimiter, writers.length - written);
       out.copy(lineEnd);
     }
     return out.written();

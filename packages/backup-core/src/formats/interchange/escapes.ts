@@ -1,4 +1,5 @@
 import type { BytesColumn, Column, Int32Column } from '../../model/column.js';
+import { mapValues } from '../../model/spread-column.js';
 import { ByteWriter } from '../../util/bytes.js';
 import { damaged } from '../../util/errors.js';
 import { hasAt } from '../text/ascii.js';
@@ -15,6 +16,10 @@ export class Escaper {
 
   /** Text as valid UTF-8, and a DATE as days since 1970. */
   column(column: Column): Column {
+    return mapValues(column, (values) => this.values(values));
+  }
+
+  private values(column: Column): Column {
     if (column.type === 'TEXT' || column.type === 'STRING') return this.text(column);
     if (column.type !== 'DATE') return column;
     return mapDates(column, (date) => {
@@ -40,6 +45,10 @@ export class Escaper {
 
 /** Undoes `Escaper.column`. */
 export function unescapeColumn(column: Column): Column {
+  return mapValues(column, unescapeValues);
+}
+
+function unescapeValues(column: Column): Column {
   if (column.type === 'TEXT' || column.type === 'STRING') return unescapeText(column);
   return column.type === 'DATE' ? mapDates(column, fromEpochDays) : column;
 }

@@ -1,4 +1,5 @@
-import { type Batch, batchBytes, timeColumn } from '../../model/batch.js';
+import { type Batch, timeColumn, valueBytes } from '../../model/batch.js';
+import { cellsByRow, isSparseBatch } from '../../model/cells-by-row.js';
 import {
   type BytesColumn,
   type Column,
@@ -9,6 +10,7 @@ import {
 import type { Entity } from '../../model/entity.js';
 import type { Precision } from '../../model/precision.js';
 import { ByteWriter } from '../../util/bytes.js';
+import { sumOf } from '../../util/collections.js';
 import { checkBlockFits } from '../block-limits.js';
 import type { FileEncoder } from '../format.js';
 import { Escaper } from '../interchange/escapes.js';
@@ -37,16 +39,33 @@ export class JsonEncoder extends Escaper implements FileEncoder {
     checkBlockFits(batch);
     const rows = batch.times.length;
     const prefixes = cellPrefixes(batch.entity);
-    const writers = [this.timeWriter(timeColumn(batch.times)), ...batch.columns.map((column) => this.writer(column))];
-    const nulls = [undefined, ...batch.columns.map((column) => column.nulls)];
-    const rowBytes = prefixes.reduce((sum, prefix) => sum + prefix.length + 1, TIME_TEXT_BYTES);
-    const out = new ByteWriter(batchBytes(batch) + rows * rowBytes);
-    for (let row = 0; row < rows; row++) {
-      for (let cell = 0; cell < writers.length; cell++) {
-        out.copy(prefixes[cell]);
-        if (nulls[cell]?.[row]) out.copy(JSON_NULL);
-        else writers[cell](out, row);
+    const writeTime = this.timeWriter(timeColumn(batch.times));
+    const { filled, indexes, starts, ends } = cellsByRow(batch);
+    const writers = filled.map((column) => this.writer(column));
+    const slots = new Int32Array(writers.length);
+    const omitsNulls = isSparseBatch(batch);
+    const keyBytes = sumOf(prefixes, ({ length }) => length + 1);
+    const out = new ByteWriter(valueBytes(batch) + rows * (TIME_TEXT_BYTES + (omitsNulls ? 0 : keyBytes)));
+    const writeNulls = (from: number, to: number): void => {
+      for (let index = from; index < to; index++) {
+        out.copy(prefixes[index + 1]);
+        out.copy(JSON_NULL);
       }
+    };
+    for (let row = 0; row < rows; row++) {
+      // Other readers learn the keys from the first rows.
+      const hasAllKeys = !omitsNulls || row === 0;
+      out.copy(prefixes[0]);
+      writeTime(out, row);
+      let written = 0;
+      for (let cell = starts[row]; cell < ends[row]; cell++) {
+        const index = indexes[cell];
+        if (hasAllKeys && index > written) writeNulls(written, index);
+        written = index + 1;
+        out.copy(prefixes[written]);
+        writers[index](out, slots[index]++);
+      }
+      if (hasAllKeys) writeNulls(written, writers.length);
       out.copy(ROW_END);
     }
     return out.written();

@@ -1,9 +1,10 @@
 import type { PageHeader } from 'hyparquet';
 import { parquetHeader } from 'hyparquet/src/column.js';
 import type { Unpack } from '../../codecs/codecs.js';
-import { NO_ROW, takeRows } from '../../model/column-rows.js';
-import { type Column, isBytesColumn, rowsOf } from '../../model/column.js';
+import { rowsFlagged, takeRows } from '../../model/column-rows.js';
+import { bytesOf, type Column, isBytesColumn, rowsOf } from '../../model/column.js';
 import type { DataType } from '../../model/data-type.js';
+import { columnOfCells } from '../../model/spread-column.js';
 import { ByteReader } from '../../util/bytes.js';
 import { LIMITS } from '../../util/limits.js';
 import { malformedRowGroup, plainColumn } from './plain-values.js';
@@ -46,7 +47,7 @@ export class PageReader {
     this.body(this.header());
   }
 
-  column(type: DataType, nullable: boolean): Column {
+  column(type: DataType, nullable: boolean, isWide: boolean = false): Column {
     let header = this.header();
     let entries: Column | undefined;
     if (header.dictionary_page_header) {
@@ -59,11 +60,10 @@ export class PageReader {
     if (num_values !== this.rows || encoding !== (entries ? 'RLE_DICTIONARY' : 'PLAIN'))
       throw malformedRowGroup('an unexpected page');
     const page = this.body(header);
-    const { sources, count, rest } = nullable
-      ? this.readLevels(page)
-      : { sources: undefined, count: this.rows, rest: page };
-    const values = entries ? this.lookUp(entries, rest, count) : plainColumn(rest, type, count);
-    return sources ? takeRows(values, sources) : values;
+    const { places, rest } = nullable ? this.readLevels(page) : { places: undefined, rest: page };
+    const count = places?.length ?? this.rows;
+    const filled = entries ? this.lookUp(entries, rest, count) : plainColumn(rest, type, count);
+    return places ? columnOfCells({ rows: this.rows, places, filled }, isWide) : filled;
   }
 
   private header(): PageHeader {
@@ -78,18 +78,18 @@ export class PageReader {
     return this.unpack(this.input.take(packedSize), plainSize);
   }
 
-  /** `sources` says which of the `count` values in `rest` each row has, unless no row is null. */
-  private readLevels(page: Buffer): { sources: Int32Array | undefined; count: number; rest: Buffer } {
+  /** `places` are the rows that have a value, unless all do. The values are in `rest`. */
+  private readLevels(page: Buffer): { places: Int32Array | undefined; rest: Buffer } {
     const input = new ByteReader(page, malformedRowGroup);
-    const sources = readRuns(input.take(input.littleEndian(4)), 1, this.rows);
-    let count = 0;
-    for (let row = 0; row < sources.length; row++) sources[row] = sources[row] ? count++ : NO_ROW;
-    return { sources: count < this.rows ? sources : undefined, count, rest: input.take(input.left) };
+    const levels = readRuns(input.take(input.littleEndian(4)), 1, new Uint8Array(this.rows));
+    const rest = input.take(input.left);
+    if (!bytesOf(levels).includes(0)) return { places: undefined, rest };
+    return { places: rowsFlagged(levels, 1), rest };
   }
 
   private lookUp(entries: Column, coded: Buffer, count: number): Column {
     if (!isBytesColumn(entries) || !(coded[0] <= WIDEST_CODE)) throw malformedRowGroup('an unexpected page');
-    const codes = readRuns(coded.subarray(1), coded[0], count);
+    const codes = readRuns(coded.subarray(1), coded[0], new Int32Array(count));
     const { offsets } = entries;
     const size = rowsOf(entries);
     let length = 0;
@@ -108,8 +108,8 @@ export class PageReader {
 }
 
 /** Parquet's mix of repeated and bit-packed runs. */
-function readRuns(bytes: Buffer, width: number, count: number): Int32Array {
-  const numbers = new Int32Array(count);
+function readRuns<Numbers extends Uint8Array | Int32Array>(bytes: Buffer, width: number, numbers: Numbers): Numbers {
+  const count = numbers.length;
   const mask = (1 << width) - 1;
   const bitsAt = (bit: number): number => {
     const at = bit >>> 3;

@@ -1,8 +1,9 @@
 import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
 import { writePageHeader } from 'hyparquet-writer/src/datapage.js';
 import { writeRleBitPackedHybrid } from 'hyparquet-writer/src/encoding.js';
-import { rowsWhere, takeRows } from '../../model/column-rows.js';
-import { bytesOf, type Column, isBytesColumn, rowsOf } from '../../model/column.js';
+import { cellsOf, takeRows } from '../../model/column-rows.js';
+import { bytesOf, type Column, isBytesColumn, nullCount, rowsOf } from '../../model/column.js';
+import { isSparse } from '../../model/sparse-cells.js';
 import type { Pack } from '../../codecs/codecs.js';
 import { dictionaryOf } from '../compressed/dictionary.js';
 import { releaseScratch } from '../compressed/scratch.js';
@@ -32,14 +33,8 @@ export class PageWriter {
   }
 
   column(field: ParquetField, column: Column): Chunk {
-    const { nulls } = column;
-    const levels = field.nullable ? this.levels(nulls) : NO_LEVELS;
-    const values = nulls
-      ? takeRows(
-          column,
-          rowsWhere(rowsOf(column), (row) => nulls[row] === 0),
-        )
-      : column;
+    const { places, filled: values } = nullCount(column) > 0 ? cellsOf(column) : { places: undefined, filled: column };
+    const levels = field.nullable ? this.levels(places) : NO_LEVELS;
     releaseScratch();
     const dictionary = isBytesColumn(values) ? dictionaryOf(values.bytes, values.offsets) : undefined;
     if (dictionary) return this.coded(field, levels, takeRows(values, dictionary.rows), dictionary.codes);
@@ -64,9 +59,32 @@ export class PageWriter {
   }
 
   /** Which rows have a value. */
-  private levels(nulls: Uint8Array | undefined): Uint8Array {
-    const runs = this.runsOf(nulls?.map((flag) => flag ^ 1) ?? Buffer.allocUnsafe(this.rows).fill(1), 1);
+  private levels(places: Int32Array | undefined): Uint8Array {
+    const runs =
+      !places || isSparse(places.length, this.rows)
+        ? this.repeatedRuns(places)
+        : this.runsOf(flagsOf(places, this.rows), 1);
     return Buffer.concat([bytesOf(Uint32Array.of(runs.length)), runs]);
+  }
+
+  /** As `runsOf`, for levels that change so seldom that each stretch can be a run of its own. */
+  private repeatedRuns(places: Int32Array | undefined): Uint8Array {
+    const { runs } = this;
+    runs.index = 0;
+    const repeat = (level: number, count: number): void => {
+      if (count === 0) return;
+      runs.appendVarInt(2 * count);
+      runs.appendUint8(level);
+    };
+    let row = 0;
+    for (let at = 0, end = 0; places && at < places.length; at = end) {
+      while (end < places.length && places[end] - places[at] === end - at) end++;
+      repeat(0, places[at] - row);
+      repeat(1, end - at);
+      row = places[at] + end - at;
+    }
+    repeat(places ? 0 : 1, this.rows - row);
+    return runs.getBytes();
   }
 
   /** Valid until the next call. */
@@ -102,4 +120,10 @@ export class PageWriter {
   private chunk(field: ParquetField, start: number, dataStart: number): Chunk {
     return { field, start, dataStart, end: this.offset + this.out.offset, plainBytes: this.plainBytes };
   }
+}
+
+function flagsOf(places: Int32Array, rows: number): Uint8Array {
+  const flags = new Uint8Array(rows);
+  for (const row of places) flags[row] = 1;
+  return flags;
 }

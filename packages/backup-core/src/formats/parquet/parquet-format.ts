@@ -3,6 +3,7 @@ import { type Batch, timeColumn } from '../../model/batch.js';
 import { bytesOf, columnOf, type Int64Column } from '../../model/column.js';
 import type { Entity } from '../../model/entity.js';
 import { rangeOf } from '../../model/row-key.js';
+import { isWide } from '../../model/sparse-cells.js';
 import { checkBlockFits, checkBlockShape, checkPlainBytes } from '../block-limits.js';
 import type { FileEncoder, Format, FormatSettings, StoredBlock } from '../format.js';
 import { Escaper, unescapeColumn } from '../interchange/escapes.js';
@@ -69,7 +70,7 @@ async function decodeParquet(block: StoredBlock): Promise<Batch> {
   const pages = new PageReader(bytes, rows, await snappyCodec.loadUnpack());
   if (entity.kind === 'device') pages.skipConstant();
   const times = pages.column('TIMESTAMP', false) as Int64Column;
-  const columns = entity.columns.map(({ type }) => unescapeColumn(pages.column(type, true)));
+  const columns = entity.columns.map(({ type }) => unescapeColumn(pages.column(type, true, isWide(entity))));
   if (!pages.ended) throw malformedRowGroup('bytes left over');
   return { entity, times: times.values, columns };
 }

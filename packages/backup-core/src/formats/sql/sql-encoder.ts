@@ -1,6 +1,7 @@
 import { type Batch, timeColumn } from '../../model/batch.js';
+import { cellsByRow, isSparseBatch } from '../../model/cells-by-row.js';
 import { type BytesColumn, type Column, type FixedColumn, isBytesColumn } from '../../model/column.js';
-import type { Entity } from '../../model/entity.js';
+import type { Device, Entity } from '../../model/entity.js';
 import type { Precision } from '../../model/precision.js';
 import { ByteWriter } from '../../util/bytes.js';
 import type { FileEncoder } from '../format.js';
@@ -9,7 +10,14 @@ import { type CellWriter, plainWriter, writerFor } from '../text/cell-writer.js'
 import { writeDate } from '../text/dates.js';
 import { utf8Test } from '../text/utf8.js';
 import { canInsertDate, canInsertRow, refusedRows } from './sql-limits.js';
-import { countEscapedNames, headerStatements, rowStatements, SQL_NULL, STATEMENT_END } from './sql-statements.js';
+import {
+  countEscapedNames,
+  headerStatements,
+  insertPieces,
+  rowStatements,
+  SQL_NULL,
+  STATEMENT_END,
+} from './sql-statements.js';
 import {
   breaksCli,
   looksPercentEscaped,
@@ -68,6 +76,38 @@ export class SqlEncoder implements FileEncoder {
   }
 
   block(batch: Batch): Uint8Array {
+    return (isSparseBatch(batch) ? this.withoutNulls(batch) : undefined) ?? this.withAllColumns(batch);
+  }
+
+  /** An insert for each row, of the series that have a value in it. Undefined if some row would need a carrier. */
+  private withoutNulls(batch: Batch): Uint8Array | undefined {
+    const { filled, indexes, starts, ends } = cellsByRow(batch);
+    const isRefused = (start: number, row: number): boolean =>
+      start === ends[row] || !canInsertRow(batch, row, this.precision);
+    if (starts.some(isRefused) || filled.some((column) => refusedRows(column).length > 0)) return undefined;
+    const { opening, names, closing } = insertPieces(batch.entity as Device);
+    const writeTime = plainWriter(timeColumn(batch.times));
+    const writers = filled.map((column) => this.cellWriter(column, true));
+    const slots = new Int32Array(writers.length);
+    const out = new ByteWriter();
+    for (let row = 0; row < starts.length; row++) {
+      const own = indexes.subarray(starts[row], ends[row]);
+      out.copy(opening);
+      for (const index of own) out.copy(names[index]);
+      out.copy(closing);
+      out.byte(OPEN_BRACKET);
+      writeTime(out, row);
+      for (const index of own) {
+        out.byte(COMMA);
+        writers[index](out, slots[index]++);
+      }
+      out.byte(CLOSE_BRACKET);
+      out.copy(STATEMENT_END);
+    }
+    return out.written();
+  }
+
+  private withAllColumns(batch: Batch): Uint8Array {
     const { insert, carrier } = rowStatements(batch.entity);
     const columns = [timeColumn(batch.times), ...batch.columns];
     const writers = columns.map((column) => this.cellWriter(column, batch.entity.kind === 'device'));

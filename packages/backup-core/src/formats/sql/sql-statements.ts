@@ -28,12 +28,28 @@ function tablePath({ database, table }: Table): string {
   return qualifiedName(database, table, identifier);
 }
 
+/** The pieces of an insert that names only some of a device's series. */
+export interface InsertPieces {
+  readonly opening: Buffer;
+  /** For each series, with the comma before it. */
+  readonly names: readonly Buffer[];
+  readonly closing: Buffer;
+}
+
+export function insertPieces(device: Device): InsertPieces {
+  return {
+    opening: Buffer.from(`INSERT INTO ${devicePath(device)}(time`),
+    names: device.columns.map(({ name }) => Buffer.from(`,${node(name)}`)),
+    closing: Buffer.from(`) ${device.aligned ? 'ALIGNED ' : ''}VALUES `),
+  };
+}
+
 export function rowStatements(entity: Entity): RowStatements {
   if (entity.kind === 'device') {
     const path = devicePath(entity);
-    const names = ['time', ...entity.columns.map(({ name }) => node(name))].join(',');
+    const { opening, names, closing } = insertPieces(entity);
     return {
-      insert: Buffer.from(`INSERT INTO ${path}(${names}) ${entity.aligned ? 'ALIGNED ' : ''}VALUES `),
+      insert: Buffer.concat([opening, ...names, closing]),
       carrier: Buffer.from(`SHOW DEVICES ${path} WHERE DEVICE CONTAINS `),
     };
   }

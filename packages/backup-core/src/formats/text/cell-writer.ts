@@ -1,4 +1,4 @@
-import { type Batch, batchBytes } from '../../model/batch.js';
+import { type Batch, countPoints, valueBytes } from '../../model/batch.js';
 import { type FixedColumn, wordsOf } from '../../model/column.js';
 import { ByteWriter } from '../../util/bytes.js';
 import { writeInt64, writeInteger } from './integers.js';
@@ -37,5 +37,5 @@ export function plainWriter(column: FixedColumn): CellWriter {
 
 /** A buffer that usually holds a batch as text without growing. */
 export function writerFor(batch: Batch): ByteWriter {
-  return new ByteWriter(batchBytes(batch) + batch.times.length * (2 * batch.columns.length + 12));
+  return new ByteWriter(valueBytes(batch) + batch.times.length * (batch.columns.length + 12) + countPoints(batch));
 }

@@ -1,5 +1,6 @@
 import { type Column, type FixedColumn, fixedColumn, wordsOf } from '../../model/column.js';
 import type { BytesType, FixedType } from '../../model/data-type.js';
+import { FilledRows } from '../../model/filled-rows.js';
 import { ByteWriter } from '../../util/bytes.js';
 import { hasAt } from './ascii.js';
 import { parseDate } from './dates.js';
@@ -12,12 +13,10 @@ export type CellParser = (bytes: Buffer, start: number, end: number, row: number
 /** Appends the value that some text spells; false if it spells none. */
 export type BytesParser = (out: ByteWriter, bytes: Buffer, start: number, end: number) => boolean;
 
-/** Makes a column of up to a given number of rows. Each row is set in turn; the latest may be set again. */
+/** Makes a column of a given number of rows. They are parsed in turn, and those that are passed over are null. */
 export interface ColumnBuilder {
   readonly parse: CellParser;
-  readonly setNull: (row: number) => void;
-  /** The first `rows` rows. */
-  readonly finish: (rows: number) => Column;
+  readonly finish: (isWide: boolean) => Column;
 }
 
 const TRUE = Buffer.from('true');
@@ -61,57 +60,31 @@ export function plainParser(column: FixedColumn): CellParser {
   }
 }
 
-function nullsOf(nulls: Uint8Array | undefined, rows: number): Uint8Array | undefined {
-  const used = nulls?.subarray(0, rows);
-  return used?.includes(1) ? used : undefined;
-}
-
 /** `parserOf` is for a format with spellings of its own. */
 export function fixedBuilder(
   type: FixedType,
-  capacity: number,
+  rows: number,
   parserOf: (column: FixedColumn) => CellParser = plainParser,
 ): ColumnBuilder {
-  const column = fixedColumn(type, capacity);
-  const { values } = column;
+  const column = fixedColumn(type, rows);
   const parse = parserOf(column);
-  const zero = values instanceof BigInt64Array ? 0n : 0;
-  let nulls: Uint8Array | undefined;
+  const filled = new FilledRows();
   return {
-    parse: (bytes, start, end, row) => {
-      if (nulls) nulls[row] = 0;
-      return parse(bytes, start, end, row);
-    },
-    setNull: (row) => {
-      (nulls ??= new Uint8Array(capacity))[row] = 1;
-      values[row] = zero;
-    },
-    finish: (rows) =>
-      ({ type, values: rows < capacity ? values.subarray(0, rows) : values, nulls: nullsOf(nulls, rows) }) as Column,
+    parse: (bytes, start, end, row) => parse(bytes, start, end, filled.slotOf(row)),
+    finish: (isWide) => filled.spread(column, rows, isWide),
   };
 }
 
-export function bytesBuilder(type: BytesType, capacity: number, parse: BytesParser): ColumnBuilder {
-  const offsets = new Uint32Array(capacity + 1);
-  const out = new ByteWriter(capacity * 8);
-  let nulls: Uint8Array | undefined;
+export function bytesBuilder(type: BytesType, rows: number, parse: BytesParser): ColumnBuilder {
+  const offsets = new Uint32Array(rows + 1);
+  const out = new ByteWriter();
+  const filled = new FilledRows();
   return {
     parse: (bytes, start, end, row) => {
-      if (nulls) nulls[row] = 0;
-      out.length = offsets[row];
       const parsed = parse(out, bytes, start, end);
-      offsets[row + 1] = out.length;
+      offsets[filled.slotOf(row) + 1] = out.length;
       return parsed;
     },
-    setNull: (row) => {
-      (nulls ??= new Uint8Array(capacity))[row] = 1;
-      offsets[row + 1] = offsets[row];
-    },
-    finish: (rows) => ({
-      type,
-      offsets: offsets.subarray(0, rows + 1),
-      bytes: out.bytes.subarray(0, offsets[rows]),
-      nulls: nullsOf(nulls, rows),
-    }),
+    finish: (isWide) => filled.spread({ type, offsets, bytes: out.written() }, rows, isWide),
   };
 }

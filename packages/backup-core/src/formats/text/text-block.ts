@@ -1,8 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import type { Batch } from '../../model/batch.js';
+import { mayBeSparse } from '../../model/cells-by-row.js';
 import type { Int64Column } from '../../model/column.js';
 import type { Entity } from '../../model/entity.js';
+import { isWide } from '../../model/sparse-cells.js';
 import { type BackupError, damaged } from '../../util/errors.js';
+import { checkBlockShape } from '../block-limits.js';
 import type { StoredBlock } from '../format.js';
 import type { ColumnBuilder } from './column-builder.js';
 
@@ -18,15 +21,17 @@ export function damagedCell(block: StoredBlock, row: number, cell: number): Back
   return damagedBlock(block, `has no ${type} for ${JSON.stringify(name)} in its row ${row + 1}`);
 }
 
-/** Comes before any column is made: a cell takes a byte or more, which bounds memory by the block's real size. */
+/** Comes before any column is made. A cell takes a byte or more unless it is left out, which bounds memory by the block's real size. */
 export function checkTextBlock(block: StoredBlock): void {
   const { bytes, entity, rows } = block;
-  if (rows * (entity.columns.length + 1) > bytes.length) throw damagedBlock(block, `is too short for ${rows} rows`);
+  if (mayBeSparse(entity)) checkBlockShape(block);
+  const leastCells = mayBeSparse(entity) ? 1 : entity.columns.length + 1;
+  if (rows * leastCells > bytes.length) throw damagedBlock(block, `is too short for ${rows} rows`);
   if (!isUtf8(bytes)) throw damagedBlock(block, 'is not UTF-8');
 }
 
 /** `builders` are the time's, then each column's. */
-export function finishBatch(entity: Entity, builders: readonly ColumnBuilder[], rows: number): Batch {
-  const [times, ...columns] = builders.map((builder) => builder.finish(rows));
+export function finishBatch(entity: Entity, builders: readonly ColumnBuilder[]): Batch {
+  const [times, ...columns] = builders.map((builder) => builder.finish(isWide(entity)));
   return { entity, times: (times as Int64Column).values, columns };
 }

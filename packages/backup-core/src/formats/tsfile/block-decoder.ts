@@ -1,6 +1,6 @@
 import { type Batch, concatBatches } from '../../model/batch.js';
 import { LIMITS } from '../../util/limits.js';
-import { uniteTimes } from '../../model/join.js';
+import { uniteAll } from '../../model/join.js';
 import type { StoredBlock } from '../format.js';
 import { Input, malformed } from './bytes.js';
 import { decodePage, listPages, readChunkHeader } from './chunk-reader.js';
@@ -41,7 +41,7 @@ class BlockDecoder {
     const id: DeviceId = this.takes(PART_MARKER.chunkGroup) ? readDeviceId(input) : [''];
     const layers = entity.columns.map((): Points[] => []);
     let timePages: Points[] = [];
-    let times = NO_TIMES;
+    const timeLists = [NO_TIMES];
     while (input.left > 0 && input.bytes[input.at] !== PART_MARKER.chunkGroup) {
       let points: Points;
       if (input.bytes[input.at] === PART_MARKER.operationRange) points = this.readEmptyRows();
@@ -53,8 +53,9 @@ class BlockDecoder {
         else layers[place].push(points);
       }
       if (!isAscending(points.times)) throw malformed('the times of a chunk do not ascend');
-      times = uniteTimes(times, points.times, this.rowsLeft + 1);
+      timeLists.push(points.times);
     }
+    const times = uniteAll(timeLists, this.rowsLeft + 1);
     if (times.length === 0 || times.length > this.rowsLeft) throw malformed('a chunk group has a wrong number of rows');
     this.rowsLeft -= times.length;
     this.spend(tagBytes(entity, id) * times.length);

@@ -2,6 +2,7 @@ import { timeColumn } from '../../model/batch.js';
 import { cellsOf, concatColumns, NO_ROW, sliceColumn, takeRows } from '../../model/column-rows.js';
 import { type Column, columnBytes, type Int64Column, nullColumn, nullCount, wordsOf } from '../../model/column.js';
 import type { DataType } from '../../model/data-type.js';
+import { placesAmong, spreadTo } from '../../model/join.js';
 import { compareTimes } from '../../model/row-key.js';
 
 /** Some of one series, ascending by time. The times of an aligned device have no column. */
@@ -48,22 +49,17 @@ export function isAscending(times: BigInt64Array): boolean {
 }
 
 /** A column with a row for each of `times`, which include all of the layers'. A later layer's value wins. */
-export function spread(type: DataType, layers: readonly Points[], times: BigInt64Array): Column {
+export function spread(type: DataType, layers: readonly Points[], times: BigInt64Array, isWide: boolean): Column {
   const columns = layers.flatMap(({ column }) => column ?? []);
   if (columns.length === 0) return nullColumn(type, times.length);
   if (columns.length === 1 && layers[0].times.length === times.length) return columns[0];
-  const all = wordsOf(times);
+  if (columns.length === 1) return spreadTo(columns[0], placesAmong(times, layers[0].times), times.length, isWide);
   const rows = new Int32Array(times.length).fill(NO_ROW);
   let source = 0;
   for (const layer of layers) {
-    const own = wordsOf(layer.times);
     const nulls = layer.column?.nulls;
-    for (let row = 0, at = 0; at < layer.times.length; row++) {
-      if (compareTimes(all, row, own, at) < 0) continue;
-      if (!nulls?.[at]) rows[row] = source;
-      at++;
-      source++;
-    }
+    const places = placesAmong(times, layer.times);
+    for (let at = 0; at < places.length; at++, source++) if (!nulls?.[at]) rows[places[at]] = source;
   }
   return takeRows(concatColumns(columns), rows);
 }

@@ -1,7 +1,8 @@
 import type { Batch } from '../../model/batch.js';
-import { type Column, nullColumn } from '../../model/column.js';
+import { type Column, nullColumn, nullColumnsOf } from '../../model/column.js';
 import type { DataType } from '../../model/data-type.js';
 import type { Entity } from '../../model/entity.js';
+import { isWide } from '../../model/sparse-cells.js';
 import type { DeviceId } from './layout.js';
 import { type Points, spread } from './points.js';
 
@@ -13,9 +14,11 @@ export function rowsOfDevice(
   layers: readonly (readonly Points[])[],
 ): Batch {
   let tags = 0;
-  const columns = entity.columns.map(({ type, role }, index) =>
-    role === 'tag' ? repeatTag(type, id[++tags] ?? null, times.length) : spread(type, layers[index], times),
-  );
+  const nullOf = nullColumnsOf(times.length);
+  const columns = entity.columns.map(({ type, role }, index) => {
+    if (role === 'tag') return repeatTag(type, id[++tags] ?? null, times.length);
+    return layers[index].length === 0 ? nullOf(type) : spread(type, layers[index], times, isWide(entity));
+  });
   return { entity, times, columns };
 }
 

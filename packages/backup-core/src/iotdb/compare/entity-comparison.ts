@@ -1,6 +1,6 @@
 import { FOREVER } from '../../catalog/catalog-paths.js';
 import { type EntityTtls, longerOf, oldestKept } from '../../catalog/entity-ttls.js';
-import { type Batch, batchBytes, countPoints, projectBatch } from '../../model/batch.js';
+import { type Batch, valueBytes, countPoints, projectBatch } from '../../model/batch.js';
 import { convertBatch } from '../../model/convert-precision.js';
 import { type Entity, entityKey } from '../../model/entity.js';
 import { MAX_TIME } from '../../model/precision.js';
@@ -81,7 +81,7 @@ export class EntityComparison {
     const { origin, server, tally } = this.context;
     const { source, joint } = this.matched;
     const points = countPoints(batch);
-    tally.moved(points, batchBytes(batch));
+    tally.moved(points, valueBytes(batch));
     this.points += points;
     this.declarations?.watch(batch);
     const copied = source === this.entity ? batch : projectBatch(batch, source);

@@ -1,4 +1,4 @@
-import { type Batch, batchBytes, countPoints, sliceBatch } from '../../model/batch.js';
+import { type Batch, valueBytes, countPoints, sliceBatch } from '../../model/batch.js';
 import { convertBatch } from '../../model/convert-precision.js';
 import type { Entity } from '../../model/entity.js';
 import { convertTime } from '../../model/precision.js';
@@ -145,7 +145,7 @@ export class SliceWriter {
   private count(batch: Batch): void {
     const points = countPoints(batch);
     this.progressOf(batch).points += points;
-    this.restore.tally.moved(points, batchBytes(batch));
+    this.restore.tally.moved(points, valueBytes(batch));
   }
 
   private lastKeyInSource(batch: Batch): RowKey {

@@ -20,9 +20,17 @@ const NEWER_TYPES = new Set(['STRING', 'BLOB', 'DATE', 'TIMESTAMP']);
 type Named = Pick<Entity, 'kind' | 'name'>;
 
 /** Those of these entities that the server has, as it has them. A roster is found as its table. */
-export async function describeEntities(server: Server, wanted: readonly Named[]): Promise<Entity[]> {
+export function describeEntities(server: Server, wanted: readonly Named[]): Promise<Entity[]> {
   const paths = new Set(wanted.filter(({ kind }) => kind === 'device').map(({ name }) => name));
   const tables = new Set(wanted.filter(({ kind }) => kind !== 'device').map(({ name }) => name));
+  return describeNamed(server, paths, tables);
+}
+
+async function describeNamed(
+  server: Server,
+  paths: ReadonlySet<string>,
+  tables: ReadonlySet<string>,
+): Promise<Entity[]> {
   const found: Entity[] = [];
   await inLanes(patternsOf(paths), 2, async (pattern) => {
     if ((await countSeries(server, [pattern])) === 0) return;
@@ -87,13 +95,14 @@ export async function surveyTarget(
   server: Server,
   entities: () => AsyncIterable<Entity>,
 ): Promise<Map<string, Entity>> {
-  const names: Named[] = [];
+  const names = { paths: new Set<string>(), tables: new Set<string>() };
   for await (const entity of entities()) {
     checkVersion(server, entity);
     if (entity.kind !== 'device') await checkTableName(server, entity);
-    names.push({ kind: entity.kind, name: entity.name });
+    names[entity.kind === 'device' ? 'paths' : 'tables'].add(entity.name);
   }
-  const existing = new Map((await describeEntities(server, names)).map((entity) => [targetKey(entity), entity]));
+  const existing = new Map<string, Entity>();
+  for (const entity of await describeNamed(server, names.paths, names.tables)) existing.set(targetKey(entity), entity);
   if (existing.size > 0) for await (const entity of entities()) checkTypes(entity, existing.get(targetKey(entity)));
   return existing;
 }

@@ -54,8 +54,8 @@ export type Reread = (starts: readonly Start[]) => AsyncIterable<Batch>;
 
 /** Creates what the target lacks, slice by slice. In a dry run it only says how the entities would be. */
 export class TargetSchema {
-  /** What the survey found, and what this run made of entities that may come again. */
-  private readonly known: Map<string, Known>;
+  /** What this run made of entities that may come again. */
+  private readonly made: Map<string, Known> = new Map();
   /** For each remark, the series or devices that it is about. */
   private readonly remarks: Remarks = new Remarks();
   private readonly implicit: ImplicitCreation;
@@ -63,16 +63,15 @@ export class TargetSchema {
 
   constructor(
     private readonly server: Server,
-    existing: ReadonlyMap<string, Entity>,
+    private readonly existing: ReadonlyMap<string, Entity>,
     private readonly catalog: CatalogRestore,
     private readonly isDryRun: boolean,
   ) {
     this.implicit = new ImplicitCreation(server);
-    this.known = new Map([...existing].map(([key, entity]) => [key, { entity, mayHoldRows: true, created: NONE }]));
   }
 
   has(entity: Entity): boolean {
-    return this.known.has(targetKey(entity));
+    return this.known(targetKey(entity)) !== undefined;
   }
 
   /** Asked for only by a job that has a use for them. */
@@ -97,7 +96,7 @@ export class TargetSchema {
     if (!this.isDryRun) {
       await activateTemplates(this.server, templated);
       // An entity in no order may come again in a later slice, which must find it there.
-      const isNew = (device: NewDevice): boolean => isOrdered && !this.known.has(device.name);
+      const isNew = (device: NewDevice): boolean => isOrdered && !this.known(device.name);
       const [implicit, rest] = await this.implicit.sort(newDevices.filter(isNew));
       pending = implicit;
       const raced = await createSeries(this.server, [...rest, ...newDevices.filter((device) => !isNew(device))]);
@@ -108,7 +107,7 @@ export class TargetSchema {
     }
     const targets: TargetEntity[] = [];
     for (const [entity, known] of made) {
-      if (!isOrdered || entity.kind !== 'device') this.known.set(targetKey(entity), known);
+      if (!isOrdered || entity.kind !== 'device') this.made.set(targetKey(entity), known);
       const aligned = known.entity.kind === 'device' && known.entity.aligned;
       targets.push({
         entity: entity.kind === 'device' ? { ...entity, aligned } : entity,
@@ -130,9 +129,14 @@ export class TargetSchema {
     this.remarks.add(name, remark);
   }
 
+  private known(key: string): Known | undefined {
+    const entity = this.existing.get(key);
+    return this.made.get(key) ?? (entity && { entity, mayHoldRows: true, created: NONE });
+  }
+
   private missingOf(
     entity: Entity,
-    held: Entity | undefined = this.known.get(targetKey(entity))?.entity,
+    held: Entity | undefined = this.known(targetKey(entity))?.entity,
   ): readonly ColumnSchema[] {
     const names = new Set(held?.columns.map(({ name }) => name));
     return held ? entity.columns.filter(({ name }) => !names.has(name)) : entity.columns;
@@ -179,7 +183,7 @@ export class TargetSchema {
     probes: Probes,
     newDevices: NewDevice[],
     templated: string[],
-    known: Known | undefined = this.known.get(device.name),
+    known: Known | undefined = this.known(device.name),
   ): Known {
     const template = this.catalog.templateOf(device.name);
     let held = known?.entity as Device | undefined;
@@ -223,7 +227,7 @@ export class TargetSchema {
   }
 
   private async prepareTable(table: Table): Promise<Known> {
-    const known = this.known.get(targetKey(table));
+    const known = this.known(targetKey(table));
     try {
       if (!this.isDryRun) await prepareTable(this.server, table, known?.entity as Table | undefined);
       const mayHoldRows = (known?.mayHoldRows ?? false) && !(await isTableEmpty(this.server, table));

@@ -32,7 +32,7 @@ export interface DeviceQuery extends SeriesQuery {
 
 /** Devices with their series, in natural order. */
 export async function listDevices(server: Server, query: DeviceQuery): Promise<Device[]> {
-  const devices = new Map<string, Device>();
+  const devices: Device[] = [];
   const shared = new Declarations();
   for (const pattern of query.patterns) {
     const listing = awaitedLater(listKinds(server, pattern.toSql(), query.wanted).catch(unlessIllegalPath));
@@ -42,11 +42,13 @@ export async function listDevices(server: Server, query: DeviceQuery): Promise<D
       const kinds = (await listing)?.kinds;
       for (const [name, columns] of series.all()) {
         const kind = kinds?.get(name) ?? (await askKind(server, name));
-        if (kind) devices.set(name, { kind: 'device', name, ...kind, columns });
+        kinds?.delete(name);
+        if (kind) devices.push({ kind: 'device', name, ...kind, columns });
       }
     });
   }
-  return inNaturalOrder(devices.values(), (device) => device.name);
+  // Two patterns may match one device.
+  return inNaturalOrder(devices, ({ name }) => name).filter(({ name }, at, all) => name !== all.at(at + 1)?.name);
 }
 
 /** Gives the series to `collector` and keeps none. Those that two patterns match, or that are listed again after a fault, come twice. */

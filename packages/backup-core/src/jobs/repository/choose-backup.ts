@@ -83,15 +83,16 @@ export async function runOnChosen(
     emit(chosenEventOf(backup));
     await run(backup.id);
   } catch (error) {
-    // The job's own failure is the one to report.
-    if (hasCode(error, 'DAMAGED'))
-      await (
-        await import('../../repository/packed/check/check-packs.js')
-      )
-        .noteDamageIn(repository, error, context)
-        .catch(() => undefined);
+    await noteIfDamage(repository, error, context);
     throw error;
   } finally {
     await release();
   }
+}
+
+/** Never fails, since the job's own failure is the one to report. */
+export async function noteIfDamage(repository: PackedRepository, error: unknown, context: JobContext): Promise<void> {
+  if (!hasCode(error, 'DAMAGED')) return;
+  const { noteDamageIn } = await import('../../repository/packed/check/check-packs.js');
+  await noteDamageIn(repository, error, context).catch(() => undefined);
 }

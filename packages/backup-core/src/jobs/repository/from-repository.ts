@@ -1,8 +1,10 @@
-import { filter, identity, Observable, ReplaySubject, takeUntil } from 'rxjs';
+import { filter, identity, map, Observable, ReplaySubject, takeUntil } from 'rxjs';
 import { eventsOf, warnBy } from '../../pipeline/events-of.js';
 import type { ChosenEvent, WarningEvent } from '../../pipeline/events.js';
-import type { Slice } from '../../pipeline/source.js';
-import { usage } from '../../util/errors.js';
+import { wrapReads } from '../../pipeline/shortcut.js';
+import type { Read, Slice } from '../../pipeline/source.js';
+import { hasCode, usage } from '../../util/errors.js';
+import { ignoreWarnings } from '../../util/warnings.js';
 import { type Checked, checkOptions, only } from '../options/check.js';
 import type { OptionTable } from '../options/define.js';
 import { FROM_FOLDER, FROM_REPOSITORY, type FromRepositoryOptions, type ImportOptions } from '../options/options.js';
@@ -55,5 +57,26 @@ export function withChosenBackup<Options extends Choosing, Event>(
 export function fromRepository(given: FromRepositoryOptions): Observable<Slice> {
   const options = { ...given, repo: given.repo ?? '' };
   const slices = withChosenBackup(FROM_REPOSITORY, options, (chosen) => fromFolder(only(FROM_FOLDER, chosen)));
-  return slices.pipe(filter((each): each is Slice => !('type' in each)));
+  return slices.pipe(
+    filter((each): each is Slice => !('type' in each)),
+    map((slice) => wrapReads(slice, (read) => notingDamage(read, options))),
+  );
+}
+
+/** A read fails in the sink that pulls it, so the source never hears of that. */
+function notingDamage(read: Read, given: FromRepositoryOptions): Read {
+  return async function* (request) {
+    try {
+      yield* read(request);
+    } catch (error) {
+      if (!hasCode(error, 'DAMAGED')) throw error;
+      const { noteIfDamage } = await import('./choose-backup.js');
+      const context = { signal: request.signal, warn: ignoreWarnings };
+      const options = checkOptions(FROM_REPOSITORY, given);
+      await usingRepository(options, context, (repository) => noteIfDamage(repository, error, context)).catch(
+        () => undefined,
+      );
+      throw error;
+    }
+  };
 }

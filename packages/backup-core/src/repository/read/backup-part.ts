@@ -14,7 +14,7 @@ export interface BackupEntry {
 
 /** The part whose store has a file of an entry. */
 export function holderOf({ part, parts }: BackupEntry, file: DataFile): Promise<BackupPart> {
-  return (parts?.[file.part ?? 0] ?? part).holderOf(file);
+  return ((file.part === undefined ? undefined : parts?.at(file.part)) ?? part).holderOf(file);
 }
 
 /** Whether a device or table is wanted. It must always give the same answer for a name. */
