@@ -5,7 +5,7 @@ import { convertTime } from '../../model/precision.js';
 import { lastKey, type RowKey, type Start } from '../../model/row-key.js';
 import type { ErrorOutput, SinkContext } from '../../pipeline/sink.js';
 import type { Slice } from '../../pipeline/source.js';
-import { awaitedLater } from '../../util/async.js';
+import { awaitedLater, inLanes } from '../../util/async.js';
 import { bundlesOf } from './bundles.js';
 import type { IfExists } from './conflicts.js';
 import type { Load, Refuse } from './load.js';
@@ -14,6 +14,8 @@ import { type RowWriter, stopAtRefusal, type Written } from './row-writer.js';
 import type { Reread, TargetEntity } from './target-schema.js';
 import type { RowSpan, UnflushedRows } from './unflushed-rows.js';
 import type { UnorderedRows } from './unordered-rows.js';
+
+const CREATIONS_AT_ONCE = 4;
 
 /** What the slices of one restore share. */
 export interface Restore extends SinkContext {
@@ -112,7 +114,9 @@ export class SliceWriter {
     } finally {
       await storing;
     }
-    for (const { target } of this.progress.values()) if (target.pending?.isPending) await target.pending.create();
+    await inLanes(this.progress.values(), CREATIONS_AT_ONCE, async ({ target: { pending } }) => {
+      if (pending?.isPending && !pending.isInFile) await pending.create();
+    });
   }
 
   private async store(bundle: readonly Batch[], rule: IfExists, isRepeat: boolean, refuse: Refuse): Promise<Written> {

@@ -13,7 +13,9 @@ const MOST_SERIES = 64;
 /** A device that its first tablet is to create. */
 export interface PendingDevice {
   readonly isPending: boolean;
-  /** A tablet with a value for every series was stored. */
+  /** A file that is still to be sent has a value of every series, and will create it just as well. */
+  isInFile: boolean;
+  /** A tablet or a file with a value for every series was stored. */
   written(): void;
   /** Creates it outright, unless it is there by now. `wasRefused`: a tablet failed, so try no more of this. */
   create(wasRefused?: boolean): Promise<void>;
@@ -87,6 +89,7 @@ export class ImplicitCreation {
   private pendingOf(device: NewDevice): PendingDevice {
     const pending = {
       isPending: true,
+      isInFile: false,
       written: (): void => {
         pending.isPending = false;
       },

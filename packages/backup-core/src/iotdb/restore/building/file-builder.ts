@@ -4,7 +4,7 @@ import { allDone, awaitedLater } from '../../../util/async.js';
 import { sumOf } from '../../../util/collections.js';
 import { messageOf } from '../../../util/errors.js';
 import { ServerError } from '../../status.js';
-import { offerTsFile } from '../files/load-tsfile.js';
+import { offerTsFile, type Upload } from '../files/load-tsfile.js';
 import type { Load, Loader, Refuse } from '../load.js';
 import type { RestorePlan } from '../plan.js';
 import { BuiltFile } from './built-file.js';
@@ -99,14 +99,21 @@ export class FileBuilder implements Loader {
   }
 
   /** False if the server refuses the file. Tablets then show whether it refuses the rows too, and why. */
-  private async load(file: BuiltFile): Promise<boolean> {
+  private async load(file: BuiltFile, upload: Upload = file.toUpload()): Promise<boolean> {
     const { server } = this.plan;
-    await allDone([...file.targets].map(async ({ pending }) => pending?.create()));
+    const pending = [...file.targets].flatMap((target) => (target.pending?.isPending ? [target.pending] : []));
+    await allDone(pending.filter((device) => !file.creates(device)).map((device) => device.create()));
     try {
-      await offerTsFile(server, file.database, [file.toUpload()]);
+      await offerTsFile(server, file.database, [upload]);
+      for (const device of pending) device.written();
       return true;
     } catch (error) {
       if (!(error instanceof ServerError) || error.isPassing) throw error;
+      if (pending.some(({ isPending }) => isPending)) {
+        // The server may be set to create nothing by itself.
+        await allDone(pending.map((device) => device.create(true)));
+        return this.load(file, upload);
+      }
       if (!this.isRefused)
         server.warn(
           'FILE_REFUSED',

@@ -30,53 +30,58 @@ export function loadingOrder<T extends Pick<StoredFile, 'record'>>(
   return { sequence: sequence.sort((one, other) => other.record.size - one.record.size), chains: [...chains.values()] };
 }
 
-/** Loads the files of some databases, whose schema and other rows the server has. */
+/** Loads the files of some databases. */
 export class FileLoader {
   private readonly declaring: Gate = new Gate(1);
   private readonly files: readonly StoredFile[];
   private readonly entities: readonly Entity[];
 
+  /**
+   * `points` are what the files add to the tally, since their own statistics count overwritten points too. They are known
+   * once the server has the schema and the other rows. Files are sent meanwhile, but not loaded.
+   */
   constructor(
     private readonly plan: RestorePlan,
     private readonly loads: readonly DatabaseLoad[],
+    private readonly points: Promise<number>,
     private readonly context: SinkContext,
   ) {
     this.files = loads.flatMap(({ files }) => files);
     this.entities = loads.flatMap(({ entities }) => entities);
   }
 
-  /** `points` are what the files add to the tally. Their own statistics count overwritten points too. */
-  async loadAll(points: number, lanes: number): Promise<void> {
+  async loadAll(lanes: number): Promise<void> {
     const { plan, loads, entities, context } = this;
-    const pointsPerByte = points / sumOf(this.files, ({ record }) => record.size);
-    let uncounted = points;
-    await this.loadFiles(lanes, ({ record }) => {
-      const own = Math.floor(record.size * pointsPerByte);
-      uncounted -= own;
+    const bytes = sumOf(this.files, ({ record }) => record.size);
+    let counted = 0;
+    await this.loadFiles(lanes, async ({ record }) => {
+      const own = Math.floor(((await this.points) * record.size) / bytes);
+      counted += own;
       context.tally.moved(own, 0);
     });
-    context.tally.moved(uncounted, 0);
+    context.tally.moved((await this.points) - counted, 0);
     const names = loads.map(({ name }) => name);
     await dropRevived(plan.server, names, [...loads.flatMap(({ declared }) => declared), ...entities]);
     await confirmLoaded(plan.server, entities, new Map(loads.flatMap(({ leastPoints }) => [...leastPoints])));
   }
 
-  private async loadFiles(lanes: number, onDone: (file: StoredFile) => void): Promise<void> {
+  private async loadFiles(lanes: number, onDone: (file: StoredFile) => Promise<void>): Promise<void> {
     const { sequence, chains } = loadingOrder(this.files);
     await inLanes(sequence, lanes, async (file) => {
       await this.load(file);
-      onDone(file);
+      await onDone(file);
     });
     await inLanes(chains, lanes, async (chain) => {
       for (const file of chain) {
         await this.load(file);
-        onDone(file);
+        await onDone(file);
       }
     });
   }
 
   private async load(file: StoredFile): Promise<void> {
     const { signal, tally, shortcut } = this.context;
+    const { points } = this;
     const { record } = file;
     const name = `${record.sha256.replace(/\W/g, '')}.tsfile`;
     const ending = path.extname(record.deletions?.name ?? '');
@@ -94,6 +99,7 @@ export class FileLoader {
           tally.moved(0, chunk.length);
           yield chunk;
         }
+        await points;
       },
     });
     await this.loadDeclaring(file, uploads).catch((error: unknown) => {

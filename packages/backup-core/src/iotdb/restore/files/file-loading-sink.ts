@@ -1,18 +1,21 @@
 import { databaseOf } from '../../../catalog/catalog-paths.js';
 import type { Entity } from '../../../model/entity.js';
 import { narrowSlice } from '../../../pipeline/filter-entities.js';
+import { joinSlices } from '../../../pipeline/join-slices.js';
 import type { Tally } from '../../../pipeline/job-context.js';
 import { shortcutOf } from '../../../pipeline/shortcut.js';
 import type { Checkpoint, Outcome, Sink, SinkContext } from '../../../pipeline/sink.js';
 import type { FileShortcut, Slice } from '../../../pipeline/source.js';
 import type { StoredDatabase, StoredFiles } from '../../../pipeline/whole-files.js';
-import { drain, inLanes } from '../../../util/async.js';
+import { allDone, awaitedLater, drain, inLanes } from '../../../util/async.js';
 import { appendTo, sumOf } from '../../../util/collections.js';
 import type { Leftovers } from '../load.js';
 import type { RestorePlan } from '../plan.js';
 import { FileLoader } from './file-loader.js';
 import { HalfLoaded } from './half-loaded.js';
 import { type DatabaseLoad, planLoad } from './plan-load.js';
+
+const SERIES_AT_ONCE = 1000;
 
 export interface FileLoading {
   readonly plan: RestorePlan;
@@ -57,19 +60,23 @@ export class FileLoadingSink implements Sink {
     const { plan, lanes } = this.loading;
     const { tally } = this.context;
     await this.chooseDatabases();
-    await inLanes(
-      this.waiting.flatMap((slice) => this.split(slice)),
-      lanes,
-      (slice) => this.rows.write(slice),
+    const write = (slices: readonly Slice[]): Promise<void> =>
+      inLanes(slices, lanes, (slice) => this.rows.write(slice));
+    await write(
+      this.waiting.map((slice) => narrowSlice(slice, (entity) => !this.isLoaded(entity))).filter(hasEntities),
     );
 
     const loads = [...this.loaded.values()];
     const entities = loads.flatMap((load) => load.entities);
-    const points = sumOf(entities, ({ extent }) => extent?.points ?? 0) - this.pointsAsRows;
-    if (plan.isDryRun) {
+    // A slice is sized for its rows. These have next to none, and their schema is made faster together.
+    const rests = joinSlices(this.waiting.map((slice) => this.restOf(slice)).filter(hasEntities), SERIES_AT_ONCE);
+    const points = awaitedLater(
+      write(rests).then(() => sumOf(entities, ({ extent }) => extent?.points ?? 0) - this.pointsAsRows),
+    );
+    if (plan.isDryRun || loads.length === 0) {
+      tally.moved(await points, 0);
       for (const { files } of loads) await inLanes(files, lanes, (file) => drain(file.read()));
-      tally.moved(points, 0);
-    } else if (loads.length > 0) await new FileLoader(plan, loads, this.context).loadAll(points, lanes);
+    } else await allDone<unknown>([points, new FileLoader(plan, loads, points, this.context).loadAll(lanes)]);
     for (const entity of entities) tally.entityDone(entity, entity.extent?.points ?? 0);
     return this.rows.finish();
   }
@@ -96,14 +103,11 @@ export class FileLoadingSink implements Sink {
     await checkpoint?.beginLoading([...this.loaded.keys()]);
   }
 
-  /** Into what goes as rows, and what the files lack. */
-  private split(slice: Slice): Slice[] {
-    const rest: Slice = { ...slice, read: (shortcutOf(slice) as FileShortcut).readRest };
-    const halves = [
-      narrowSlice(slice, (entity) => !this.isLoaded(entity)),
-      narrowSlice(rest, (entity) => this.isLoaded(entity)),
-    ];
-    return halves.filter(({ entities }) => entities.length > 0);
+  /** What the files lack. */
+  private restOf(slice: Slice): Slice {
+    return narrowSlice({ ...slice, read: (shortcutOf(slice) as FileShortcut).readRest }, (entity) =>
+      this.isLoaded(entity),
+    );
   }
 
   private isLoaded(entity: Entity): boolean {
@@ -123,4 +127,8 @@ export class FileLoadingSink implements Sink {
       },
     };
   }
+}
+
+function hasEntities({ entities }: Slice): boolean {
+  return entities.length > 0;
 }
