@@ -28,13 +28,14 @@ const LABELS: readonly ColumnSchema[] = [
 /** For each device, what its rows belong to. */
 function entitiesOf(workload: Workload): Entity[] {
   const { database, dialect, devices } = workload;
-  const columns = seriesNames(workload).map((name, index) => ({ name, type: typeOfSeries(index) }));
+  const columnsOf = (device: number): ColumnSchema[] =>
+    seriesNames(workload, device).map((name, index) => ({ name, type: typeOfSeries(index, workload) }));
   const names = { name: `${database}.${TABLE}`, database, table: TABLE, timeColumn: 'time' };
-  const table: Entity = { kind: 'table', ...names, columns: [...LABELS, ...columns] };
+  const table: Entity = { kind: 'table', ...names, columns: [...LABELS, ...columnsOf(0)] };
   return range(devices).map((device) =>
     dialect === 'table'
       ? table
-      : { kind: 'device', name: devicePath(workload, device), aligned: device % 2 === 1, columns },
+      : { kind: 'device', name: devicePath(workload, device), aligned: device % 2 === 1, columns: columnsOf(device) },
   );
 }
 
@@ -52,22 +53,23 @@ function sparseColumn(sensors: Sensors, type: DataType, rows: Int32Array, index:
 }
 
 function* batchesOf(
-  { isSparse, series }: Workload,
+  workload: Workload,
   entity: Entity,
   device: number,
   firstRow: number,
   rowCount: number,
 ): Generator<Batch> {
-  const sensors = new Sensors(device + 1_000_003 * (firstRow + 1));
+  const { isSparse, series, values } = workload;
+  const sensors = new Sensors(device + 1_000_003 * (firstRow + 1), values === 'noise');
   const labels = [groupOf(device), `d${device}`, `model ${device % 7}`];
-  const step = Math.ceil(POINTS_PER_BATCH / entity.columns.length);
+  const step = values === 'blobs' ? 1 : Math.ceil(POINTS_PER_BATCH / entity.columns.length);
   for (let done = 0; done < rowCount; done += step) {
     const rows = new Int32Array(Math.min(step, rowCount - done)).map((_, index) => firstRow + done + index);
     const columns = entity.columns.map(({ type, role }, index) => {
       if (role) return repeatCell(columnOf(type, [labels[index]]), rows.length);
       return isSparse ? sparseColumn(sensors, type, rows, index, series) : sensors.read(type, rows);
     });
-    yield { entity, times: timesOf(rows), columns };
+    yield { entity, times: timesOf(rows, workload), columns };
   }
 }
 

@@ -2,10 +2,13 @@ import { generateKeyPairSync } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { encodeKey } from '../../../packages/backup-core/dist/stores/age/bech32.js';
+import { libraryJobs } from './library.js';
 import { coreJobs, startJobs } from './offline.js';
 import { casesOf, type Format, FORMATS, type Options } from './options.js';
 import { floor, officialExport, officialImport, type PeerFormat } from './peers.js';
 import { repositoryJobs } from './repository.js';
+import { s3Jobs } from './s3.js';
+import { shardJobs } from './shards.js';
 import { snapshotJobs } from './snapshot.js';
 import { ours, type Trial } from './trial.js';
 import type { Case, WorkloadName } from './workloads.js';
@@ -30,6 +33,10 @@ const PEERS: Record<WorkloadName, readonly Peer[]> = {
   sparse: [],
   table: [],
   crowd: [],
+  thin: [{ format: 'CSV' }],
+  unlike: [],
+  noise: [{ format: 'CSV' }],
+  blobs: [],
 };
 
 function runsOf({ workload }: Trial, format: Format, options: Options): number {
@@ -66,7 +73,7 @@ export async function runJobs(trial: Trial, options: Options): Promise<void> {
   const has = (name: Case): boolean => cases.has(name);
   // The other cases are set against plain LZ4.
   const formats = new Set<Format>(
-    (['verify', 'encrypted', 'snapshot', 'cores', 'start'] as const).some(has) ? ['LZ4'] : [],
+    (['verify', 'encrypted', 'snapshot', 'cores', 'start', 'library'] as const).some(has) ? ['LZ4'] : [],
   );
   if (has('export') || has('import'))
     for (const format of options.formats ?? (isFleet ? FORMATS : ['LZ4' as const])) formats.add(format);
@@ -88,6 +95,9 @@ export async function runJobs(trial: Trial, options: Options): Promise<void> {
   }
   if (cases.has('repository')) await repositoryJobs(trial, runs, isFleet);
   if (has('encrypted')) await encryptedJobs(trial, runs);
+  if (has('library')) await libraryJobs(trial, runs);
+  if (has('s3')) await s3Jobs(trial, options.otherRuns);
+  if (has('shards')) await shardJobs(trial, options.otherRuns);
   if (has('snapshot')) await snapshotJobs(trial, runs, options.peers);
   if (has('cores')) await coreJobs(trial, runs);
   if (has('start')) await startJobs(trial);

@@ -1,6 +1,10 @@
 import { type Column, columnOf, type DataType } from '@tool/backup-core';
 import { takeRows } from '../../../packages/backup-core/dist/model/column-rows.js';
 
+import { bytesOf } from '../../../packages/backup-core/dist/model/column.js';
+import type { Workload } from './workloads.js';
+
+const BLOB_BYTES = 1 << 20;
 const TYPES = [
   ...['DOUBLE', 'FLOAT', 'INT64', 'INT32', 'BOOLEAN'],
   ...['DOUBLE', 'FLOAT', 'DOUBLE', 'INT32', 'TEXT'],
@@ -9,13 +13,17 @@ const STATES = ['running', 'idle', 'maintenance', 'fault E42'];
 const ROWS_PER_STATE = 300;
 const FIRST_TIME_MS = 1_700_000_000_000;
 
-export function typeOfSeries(index: number): DataType {
+export function typeOfSeries(index: number, { values }: Pick<Workload, 'values'> = {}): DataType {
+  if (values) return values === 'noise' ? 'DOUBLE' : 'BLOB';
   return TYPES[index % TYPES.length];
 }
 
-/** A row every second. */
-export function timesOf(rows: Int32Array): BigInt64Array {
-  return BigInt64Array.from(rows, (row) => BigInt(FIRST_TIME_MS + row * 1000));
+export function timesOf(
+  rows: Int32Array,
+  { stepMs = 1000, values }: Pick<Workload, 'stepMs' | 'values'> = {},
+): BigInt64Array {
+  const lateness = (row: number): number => (values === 'noise' ? (scramble(row) >>> 0) % stepMs : 0);
+  return BigInt64Array.from(rows, (row) => BigInt(FIRST_TIME_MS + row * stepMs + lateness(row)));
 }
 
 /** Spreads every bit of a word over all 32. */
@@ -29,12 +37,21 @@ export function scramble(word: number): number {
 export class Sensors {
   private state: number;
 
-  constructor(seed: number) {
+  constructor(
+    seed: number,
+    private readonly isNoise: boolean = false,
+  ) {
     this.state = scramble(seed);
   }
 
   /** The values at these row numbers. */
   read(type: DataType, rows: Int32Array): Column {
+    if (this.isNoise) return { type: 'DOUBLE', values: Float64Array.from(rows, () => this.normal()) };
+    if (type === 'BLOB')
+      return columnOf(
+        type,
+        Array.from(rows, () => bytesOf(Uint32Array.from({ length: BLOB_BYTES / 4 }, () => this.uniform() * 2 ** 32))),
+      );
     if (type === 'TEXT') {
       const states = rows.map((row) => Math.floor(row / ROWS_PER_STATE) % STATES.length);
       return takeRows(columnOf(type, STATES), states);

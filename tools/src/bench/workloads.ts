@@ -1,4 +1,17 @@
-export const WORKLOAD_NAMES = ['fleet', 'large', 'deep', 'many', 'wide', 'sparse', 'table', 'crowd'] as const;
+export const WORKLOAD_NAMES = [
+  'fleet',
+  'large',
+  'deep',
+  'many',
+  'wide',
+  'sparse',
+  'table',
+  'crowd',
+  'thin',
+  'unlike',
+  'noise',
+  'blobs',
+] as const;
 export type WorkloadName = (typeof WORKLOAD_NAMES)[number];
 
 export const CASES = [
@@ -11,6 +24,9 @@ export const CASES = [
   'cores',
   'live',
   'start',
+  'library',
+  's3',
+  'shards',
 ] as const;
 export type Case = (typeof CASES)[number];
 
@@ -25,6 +41,12 @@ interface Shape {
   /** Each row has a value of one series alone. */
   readonly isSparse?: true;
   readonly isTable?: true;
+  /** From one row to the next. By default a second. */
+  readonly stepMs?: number;
+  /** No two devices have a series of one name. */
+  readonly hasOwnNames?: true;
+  /** Full-precision doubles at irregular times under deep paths, or blobs of a megabyte. By default, sensors' readings. */
+  readonly values?: 'noise' | 'blobs';
   /** What is timed by default, beside export and import. */
   readonly cases?: readonly Case[];
 }
@@ -44,14 +66,18 @@ const DEVICES_PER_GROUP = 100;
 const FLEET: Shape = { devices: 200, series: 10, rows: 10_000, devicesPerQuery: 20, seriesPerQuery: 10 };
 
 const SHAPES: Record<WorkloadName, Shape> = {
-  fleet: { ...FLEET, cases: ['repository', 'verify', 'encrypted', 'live', 'start'] },
+  fleet: { ...FLEET, cases: ['repository', 'verify', 'encrypted', 'live', 'start', 'library', 's3'] },
   large: { ...FLEET, rows: 50_000, cases: ['repository', 'snapshot', 'cores'] },
   deep: { devices: 1, series: 10, rows: 2_000_000, devicesPerQuery: 1, seriesPerQuery: 5 },
-  many: { devices: 10_000, series: 5, rows: 20, devicesPerQuery: 100, seriesPerQuery: 5, cases: ['repository'] },
+  many: { devices: 10_000, series: 5, rows: 20, devicesPerQuery: 100, seriesPerQuery: 5, cases: ['repository', 's3'] },
   wide: { devices: 1, series: 5000, rows: 1000, devicesPerQuery: 1, seriesPerQuery: 250 },
   sparse: { devices: 1, series: 800, rows: 240_000, devicesPerQuery: 1, seriesPerQuery: 4, isSparse: true },
-  table: { ...FLEET, isTable: true },
+  table: { ...FLEET, isTable: true, cases: ['shards'] },
   crowd: { devices: 50_000, series: 2, rows: 2, devicesPerQuery: 50_000, seriesPerQuery: 2, isTable: true },
+  thin: { devices: 20, series: 3, rows: 26_280, devicesPerQuery: 5, seriesPerQuery: 3, stepMs: 3_600_000 },
+  unlike: { devices: 2000, series: 8, rows: 200, devicesPerQuery: 8, seriesPerQuery: 8, hasOwnNames: true },
+  noise: { devices: 20, series: 5, rows: 100_000, devicesPerQuery: 5, seriesPerQuery: 5, values: 'noise' },
+  blobs: { devices: 4, series: 1, rows: 50, devicesPerQuery: 1, seriesPerQuery: 1, values: 'blobs' },
 };
 
 export function workloadOf(name: WorkloadName, rowScale: number, deviceScale: number): Workload {
@@ -72,10 +98,11 @@ export function groupOf(device: number): string {
   return `g${Math.floor(device / DEVICES_PER_GROUP)}`;
 }
 
-export function devicePath({ database }: Workload, device: number): string {
-  return `${database}.${groupOf(device)}.d${device}`;
+export function devicePath({ database, values }: Workload, device: number): string {
+  const levels = values === 'noise' ? '.region.site.hall.line.cell.unit.drive' : '';
+  return `${database}${levels}.${groupOf(device)}.d${device}`;
 }
 
-export function seriesNames({ series }: Workload): string[] {
-  return range(series).map((index) => `s${index}`);
+export function seriesNames({ series, hasOwnNames }: Workload, device: number = 0): string[] {
+  return range(series).map((index) => `s${index + (hasOwnNames ? device * series : 0)}`);
 }

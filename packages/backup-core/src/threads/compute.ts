@@ -24,7 +24,7 @@ class Scheduler {
 
   run(operation: Operation): Promise<unknown> {
     return new Promise((resolve) => {
-      (operation.name === 'decode' ? this.decodings : this.encodings).push({ ...operation, resolve });
+      (operation.name.startsWith('decode') ? this.decodings : this.encodings).push({ ...operation, resolve });
       this.shareOut();
     });
   }

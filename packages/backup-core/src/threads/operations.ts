@@ -4,6 +4,7 @@ import type { EncodedGroups } from '../formats/tsfile/block-encoder.js';
 import type { ChunkStorage } from '../formats/tsfile/chunk-writer.js';
 import type { Batch } from '../model/batch.js';
 import { bytesOf } from '../model/column.js';
+import { digestOf } from '../repository/blocks/digest.js';
 
 interface InFormat {
   readonly format: FormatName;
@@ -18,6 +19,11 @@ export const OPERATIONS = {
       await loadFormat(format)
     ).decode({ ...block, bytes: bytesOf(block.bytes) }, settings);
     return { times, columns };
+  },
+
+  async decodeAndDigest(input: InFormat & { block: StoredBlock }): Promise<Omit<Batch, 'entity'> & { digest: string }> {
+    const { times, columns } = await OPERATIONS.decode(input);
+    return { times, columns, digest: digestOf({ entity: input.block.entity, times, columns }) };
   },
 
   /** Only for a format without a footer. */

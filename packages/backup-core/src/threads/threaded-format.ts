@@ -4,16 +4,12 @@ import type { Batch } from '../model/batch.js';
 import type { Entity } from '../model/entity.js';
 import { compute } from './compute.js';
 
-/** A format whose blocks are encoded and decoded in whichever thread is free. */
+/** A format whose blocks are encoded in whichever thread is free. */
 export async function loadThreadedFormat(name: FormatName): Promise<Format> {
   const format = await loadFormat(name);
   return {
     ...format,
     createEncoder: (settings) => threadedEncoder(name, settings, format.createEncoder(settings)),
-    async decode(block, settings) {
-      const { entity, rows } = block;
-      return { entity, ...(await compute('decode', { format: name, settings, block }, entity, rows)) };
-    },
   };
 }
 

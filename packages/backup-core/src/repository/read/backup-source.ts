@@ -7,14 +7,14 @@ import type { Selection } from '../../selection/selection.js';
 import { encryptionForReaders } from '../../stores/encryption.js';
 import { expectPoints } from '../../threads/compute.js';
 import { collect, inLanes } from '../../util/async.js';
-import { addIfNew, sumOf } from '../../util/collections.js';
+import { sumOf } from '../../util/collections.js';
 import { warnOfEach } from '../../util/warnings.js';
 import { type BackupReading, type BackupTask, entriesOfTask, planBackupTasks, readEntries } from './backup-tasks.js';
-import { holderOf } from './backup-part.js';
+
 import type { Backup } from './backup.js';
 
 import { chosenEntries, type ChosenEntry } from './chosen-entries.js';
-import { checkSize } from './integrity.js';
+import { PresenceCheck } from './presence-check.js';
 import { findSoundBlocks } from './skip-damage.js';
 
 /** A manifest up to this size is parsed once. A larger one is streamed for each pass. */
@@ -41,14 +41,7 @@ export async function openBackupSource(
     for await (const { chosen } of entries()) yield chosen;
   };
 
-  const totals = { entities: 0, points: 0 };
-  const checked = new Set<string>();
-  await inLanes(entries(), CHECKS_AT_ONCE, (entry) => {
-    signal.throwIfAborted();
-    totals.entities++;
-    totals.points += entry.chosen.extent?.points ?? 0;
-    return skipsDamaged ? Promise.resolve() : checkFilesAreThere(entry, checked);
-  });
+  const totals = await countAndFind(entries(), reading);
   expectPoints(totals.points);
   const catalog = await selectCatalog(await backup.catalog(), selection, entities());
   selection.checkMatched(warn);
@@ -81,13 +74,17 @@ export async function openBackupSource(
   return withSlices(await withServerFiles(blocks, backup, selection, entries, reading));
 }
 
-async function checkFilesAreThere(entry: ChosenEntry, checked: Set<string>): Promise<void> {
-  for (const index of new Set(entry.blocks.map(({ file }) => file))) {
-    const file = entry.record.files[index];
-    const holder = await holderOf(entry, file);
-    const { store, header } = holder;
-    if (holder.sharesFile(file) && !addIfNew(checked, `${header.id} ${file.name}`)) continue;
-    const size = await store.size(file.name);
-    if (holder.checksWholeFiles || size === undefined) checkSize(store, file, size);
-  }
+async function countAndFind(
+  entries: AsyncIterable<ChosenEntry> | Iterable<ChosenEntry>,
+  { signal, skipsDamaged }: BackupReading,
+): Promise<{ entities: number; points: number }> {
+  const totals = { entities: 0, points: 0 };
+  const presence = new PresenceCheck();
+  await inLanes(entries, CHECKS_AT_ONCE, (entry) => {
+    signal.throwIfAborted();
+    totals.entities++;
+    totals.points += entry.chosen.extent?.points ?? 0;
+    return skipsDamaged ? Promise.resolve() : presence.check(entry);
+  });
+  return totals;
 }

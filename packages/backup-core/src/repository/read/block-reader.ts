@@ -3,7 +3,8 @@ import { crc32 } from 'node:zlib';
 import { type Batch, projectBatch } from '../../model/batch.js';
 import type { Entity } from '../../model/entity.js';
 import { readAll } from '../../stores/store.js';
-import { loadThreadedFormat } from '../../threads/threaded-format.js';
+import { compute } from '../../threads/compute.js';
+import type { InputOf, OutputOf } from '../../threads/operations.js';
 import { mapAhead } from '../../util/async.js';
 
 import { damaged, withPlace } from '../../util/errors.js';
@@ -76,7 +77,7 @@ export async function* readBlocks<T extends BackupEntry>(
   for await (const [run, bytes] of mapAhead(planRuns(wanted, runBytes, hashesFiles), read, 2 * runBytes, weigh)) {
     const { source, end, hash } = run;
     const blocks = blocksOf(run, bytes);
-    if (hash?.update(bytes) && end === source.record.size) checkHash(source.holder.store, source.record, hash);
+    if (hash?.update(bytes) && end > source.record.size) checkHash(source.holder.store, source.record, hash);
     yield* blocks;
   }
 }
@@ -93,11 +94,12 @@ async function* planRuns<T extends BackupEntry>(
       const [{ file, offset }, last] = [blocks[0], blocks[blocks.length - 1]];
       const before = latest.get(file);
       const source = before?.source ?? (await sourceFile(entry, entry.record.files[file]));
-      const beginsHash = hashesFiles && left[file] === stored[file] && hasOnlyOwnBlocks(source);
+      const beginsHash = hashesFiles && left[file] === stored[file] && hasOnlyOwnBlocks(source.holder, source.record);
       const hash = beginsHash ? createHash('sha256') : before?.hash;
       left[file] -= blocks.length;
       const start = hash ? (before?.end ?? 0) : offset;
-      const end = hash && left[file] === 0 ? source.record.size : last.offset + last.length;
+      // One byte more shows a file that is too long.
+      const end = hash && left[file] === 0 ? source.record.size + 1 : last.offset + last.length;
       const run = { entry, source, blocks, start, end, hash };
       latest.set(file, run);
       yield run;
@@ -112,8 +114,8 @@ function countByFile(blocks: readonly BlockRecord[]): number[] {
 }
 
 /** An earlier backup's file may have blocks that were replaced since, and a shared one those of other entities. */
-function hasOnlyOwnBlocks({ holder, record }: SourceFile): boolean {
-  return holder.checksWholeFiles && record.backup === undefined && !holder.sharesFile(record);
+export function hasOnlyOwnBlocks(part: BackupPart, file: DataFile): boolean {
+  return part.checksWholeFiles && file.backup === undefined && !part.sharesFile(file);
 }
 
 function runsOf(blocks: readonly BlockRecord[], mostBytes: number): BlockRecord[][] {
@@ -163,12 +165,30 @@ export function cellsOf({ entity }: BackupEntry, { rows, length }: BlockRecord):
 }
 
 /** The batch has the columns of the entry's entity, whichever the block was written from. */
-export async function decodeBlock({ entry, block, bytes, source }: RawBlock): Promise<Batch> {
+export async function decodeBlock(raw: RawBlock): Promise<Batch> {
+  return (await decodeBy('decode', raw)).batch;
+}
+
+/** As `decodeBlock`, with the digest of what was decoded. */
+export async function decodeAndDigest(raw: RawBlock): Promise<{ batch: Batch; digest: string }> {
+  const { batch, output } = await decodeBy('decodeAndDigest', raw);
+  return { batch, digest: output.digest };
+}
+
+async function decodeBy<Name extends 'decode' | 'decodeAndDigest'>(
+  name: Name,
+  { entry, block, bytes, source }: RawBlock,
+): Promise<{ batch: Batch; output: OutputOf<Name> }> {
   const { holder, record, entity } = source;
-  const format = await loadThreadedFormat(record.format ?? holder.header.format);
+  const { format, settings } = holder.header;
+  const input = {
+    format: record.format ?? format,
+    settings,
+    block: { bytes, entity, rows: block.rows, offset: block.offset },
+  };
   try {
-    const stored = { bytes, entity, rows: block.rows, offset: block.offset };
-    return projectBatch(await format.decode(stored, holder.header.settings), entry.entity);
+    const output = await compute(name, input as InputOf<Name>, entity, block.rows);
+    return { batch: projectBatch({ entity, times: output.times, columns: output.columns }, entry.entity), output };
   } catch (error) {
     throw withPlace(placeOf(source, block), error);
   }

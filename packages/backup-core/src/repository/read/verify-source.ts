@@ -1,23 +1,24 @@
-import { type Batch, countPoints, projectBatch } from '../../model/batch.js';
+import { type Batch, countPoints } from '../../model/batch.js';
 import type { FileRecord } from '../../model/server-file.js';
 import type { Origin, Read, ReadRequest, Source } from '../../pipeline/source.js';
 import { hasFile } from '../../stores/encryption.js';
 import type { Store } from '../../stores/store.js';
 import { expectPoints } from '../../threads/compute.js';
-import { mapAhead } from '../../util/async.js';
+import { collect, mapAhead } from '../../util/async.js';
 import { damaged, hasCode } from '../../util/errors.js';
 import { type Warn, warnOfEach } from '../../util/warnings.js';
-import { digestOf } from '../blocks/digest.js';
+
 import { MANIFEST } from '../folder/names.js';
 import { warnOfStrays } from '../folder/strays.js';
-import { type BlockRecord, snapshotExtentOf } from '../manifest.js';
+import { type DataFile, snapshotExtentOf } from '../manifest.js';
 import { type BackupEntry, holderOf } from './backup-part.js';
 import type { Backup } from './backup.js';
-import { CELLS_AHEAD, cellsOf, decodeBlock, readBlocks } from './block-reader.js';
+import { CELLS_AHEAD, cellsOf, decodeAndDigest, hasOnlyOwnBlocks, type RawBlock, readBlocks } from './block-reader.js';
 import { checkFile } from './integrity.js';
 
 /** Past this many, faults are counted but not named. */
 const MOST_NAMED = 1000;
+const IS_THERE = Promise.resolve(true);
 
 /** Reads all of a backup, going on past damage so as to name all of it. Fails at the end if there was any. */
 export async function openVerifySource(backup: Backup, warn: Warn, looksForStrays: boolean): Promise<Source> {
@@ -51,37 +52,50 @@ export async function openVerifySource(backup: Backup, warn: Warn, looksForStray
   const look = (store: Store, file: FileRecord): Promise<boolean> => {
     const isThere =
       seen.get(locationOf(store, file.name)) ??
-      noting(() => checkFile(store, file)).then(() => hasFile(store, file.name));
+      noting(() => checkFile(store, file).then(() => true)).then((isSound) => isSound ?? hasFile(store, file.name));
     seen.set(locationOf(store, file.name), isThere);
     return isThere;
   };
 
+  /** Reads each file once while all is well. From the first fault on it goes file by file and block by block, to name each. */
   async function* read(entry: BackupEntry, { signal }: ReadRequest): AsyncGenerator<Batch> {
-    const { part, record, entity } = entry;
+    const { part, record } = entry;
+    const withBlocks = new Set(record.blocks.map(({ file }) => file));
+    const isHashedOnTheWay = (file: DataFile, index: number): boolean =>
+      withBlocks.has(index) && hasOnlyOwnBlocks(part, file);
     const present: boolean[] = [];
-    for (const file of record.files)
-      present.push(!part.checksWholeFiles || (await look((await holderOf(entry, file)).store, file)));
-    const check = (block: BlockRecord): Promise<Batch | undefined> =>
-      noting(async () => {
-        for await (const raw of readBlocks([{ entry, blocks: [block] }])) {
-          const decoded = await decodeBlock(raw);
-          if (digestOf(decoded) === block.digest && countPoints(decoded) === block.points)
-            return projectBatch(decoded, entity);
-        }
-        throw damaged(
-          `${record.files[block.file].name}: the values of ${entity.name} from time ${block.first} are not those that were written`,
-        );
-      });
-    const blocks = record.blocks.filter(({ file }) => present[file]);
-    for await (const batch of mapAhead(blocks, check, CELLS_AHEAD, (block) => cellsOf(entry, block))) {
+    const lookAtFiles = async (isLeftOut?: typeof isHashedOnTheWay): Promise<void> => {
+      for (const [index, file] of record.files.entries()) {
+        const { store } = await holderOf(entry, file);
+        present[index] = !part.checksWholeFiles || isLeftOut?.(file, index) === true || (await look(store, file));
+      }
+    };
+    await lookAtFiles(isHashedOnTheWay);
+    let sound = 0;
+    try {
+      const all = readBlocks([{ entry, blocks: record.blocks }], { hashesFiles: true });
+      for await (const batch of mapAhead(all, checkValues, CELLS_AHEAD, ({ block }) => cellsOf(entry, block))) {
+        signal.throwIfAborted();
+        sound++;
+        yield batch;
+      }
+      for (const file of record.files.filter(isHashedOnTheWay))
+        seen.set(locationOf((await holderOf(entry, file)).store, file.name), IS_THERE);
+      return;
+    } catch (error) {
+      if (!hasCode(error, 'DAMAGED')) throw error;
+    }
+    await lookAtFiles();
+    for (const block of record.blocks.slice(sound).filter(({ file }) => present[file])) {
       signal.throwIfAborted();
+      const batch = await noting(async () => checkValues((await collect(readBlocks([{ entry, blocks: [block] }])))[0]));
       if (batch) yield batch;
     }
   }
 
   for (const part of parts) {
     await part.checkChain();
-    seen.set(locationOf(part.store, MANIFEST), Promise.resolve(true));
+    seen.set(locationOf(part.store, MANIFEST), IS_THERE);
     for (const file of part.trailer.files) await look(part.store, file);
     for (const file of await part.serverFiles()) {
       const { store } = await part.holderOf(file);
@@ -107,4 +121,13 @@ export async function openVerifySource(backup: Backup, warn: Warn, looksForStray
         );
     },
   };
+}
+
+async function checkValues(raw: RawBlock): Promise<Batch> {
+  const { entry, block, source } = raw;
+  const { batch, digest } = await decodeAndDigest(raw);
+  if (digest === block.digest && countPoints(batch) === block.points) return batch;
+  throw damaged(
+    `${source.record.name}: the values of ${entry.entity.name} from time ${block.first} are not those that were written`,
+  );
 }
