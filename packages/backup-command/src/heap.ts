@@ -1,8 +1,9 @@
 import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 
 const ROOM_BYTES = 48 << 20;
-/** As the heap nears this size it gets less room, so that a million series still fit in 300 MB. */
-const TIGHT_BYTES = 128 << 20;
+/** Past this size of the process the heap gets less room, so that a million series or two threads still fit in 300 MB. */
+const TIGHT_BYTES = 230e6;
+const TIGHT_ROOM_BYTES = 16 << 20;
 const [LEAST_PERCENT, MOST_PERCENT] = [15, 400];
 const EVERY_MS = 200;
 
@@ -12,8 +13,8 @@ const EVERY_MS = 200;
  */
 export function steadyHeapGrowth(): void {
   const adjust = (): void => {
-    const used = getHeapStatistics().used_heap_size;
-    const percent = Math.round((100 * Math.min(ROOM_BYTES, TIGHT_BYTES - used)) / used);
+    const room = process.memoryUsage.rss() > TIGHT_BYTES ? TIGHT_ROOM_BYTES : ROOM_BYTES;
+    const percent = Math.round((100 * room) / getHeapStatistics().used_heap_size);
     setFlagsFromString(`--heap-growing-percent=${Math.max(LEAST_PERCENT, Math.min(MOST_PERCENT, percent))}`);
   };
   adjust();

@@ -99,7 +99,7 @@ export function groupOf(device: number): string {
 }
 
 export function devicePath({ database, values }: Workload, device: number): string {
-  const levels = values === 'noise' ? '.region.site.hall.line.cell.unit.drive' : '';
+  const levels = values === 'noise' ? '.north.plant7.hall2.line4.cell9.axis1.motor' : '';
   return `${database}${levels}.${groupOf(device)}.d${device}`;
 }
 

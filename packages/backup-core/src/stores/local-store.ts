@@ -8,6 +8,8 @@ import { renameIfAbsent } from './rename-if-absent.js';
 import { type ByteRange, type FileWriter, type Store, UNFINISHED } from './store.js';
 
 const CHUNK_BYTES = 1 << 20;
+/** Up to this size a range comes in one piece, which its reader then need not join. */
+const WHOLE_RANGE_BYTES = 8 << 20;
 const PRIVATE_FILE = 0o600;
 const PRIVATE_FOLDER = 0o700;
 const SYNCS_AT_ONCE = 16;
@@ -67,7 +69,9 @@ class LocalStore implements Store {
     try {
       const end = Math.min(range?.end ?? Infinity, fs.fstatSync(descriptor).size);
       for (let at = range?.start ?? 0; at < end;) {
-        const chunk = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, end - at));
+        const chunk = Buffer.allocUnsafe(
+          range && end - at <= WHOLE_RANGE_BYTES ? end - at : Math.min(CHUNK_BYTES, end - at),
+        );
         const length =
           chunk.length <= DIRECT_BYTES
             ? fs.readSync(descriptor, chunk, 0, chunk.length, at)

@@ -3,9 +3,12 @@ import type Tinypool from 'tinypool';
 import { sumOf } from '../util/collections.js';
 import type { Operation } from './operations.js';
 import { parcelOf } from './parcel.js';
+import type { WorkerTask } from './worker.js';
 
 /** The main thread works too. Each other one takes about 50 MB, so two keep a job under 300. */
 const THREADS = Math.min(2, availableParallelism() - 1);
+/** What V8 keeps by itself is too much only if there are two threads. */
+const BUFFER_BYTES = THREADS > 1 ? 24 << 20 : Infinity;
 /** Enough that a thread does not run dry while the main thread does one itself. */
 const OPERATIONS_A_THREAD = 3;
 /** A thread takes a few tenths of a second to start and warm up. */
@@ -57,7 +60,9 @@ export class Threads {
   async run({ name, input }: Operation): Promise<unknown> {
     this.running++;
     try {
-      return await (this.pool as Tinypool).run(parcelOf({ name, input }));
+      return await (this.pool as Tinypool).run(
+        parcelOf({ name, input, mostBufferBytes: BUFFER_BYTES } satisfies WorkerTask),
+      );
     } finally {
       this.running--;
       this.idle.refresh();

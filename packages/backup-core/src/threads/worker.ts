@@ -1,7 +1,24 @@
+import { getHeapStatistics, setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import { type Operation, runHere } from './operations.js';
 import { parcelOf } from './parcel.js';
 
-/** Runs in a worker thread. A call without an operation shows that the thread is ready. */
-export default async function work(operation: Operation | undefined): Promise<unknown> {
-  return operation && parcelOf(await runHere(operation));
+export interface WorkerTask extends Operation {
+  /** Left to itself, V8 lets 64 MB of spent buffers gather in each thread. To keep less costs time. */
+  readonly mostBufferBytes: number;
+}
+
+let collectGarbage: (() => void) | undefined;
+
+/** Runs in a worker thread. A call without a task shows that the thread is ready. */
+export default async function work(task: WorkerTask | undefined): Promise<unknown> {
+  if (!task) return undefined;
+  if (getHeapStatistics().external_memory > task.mostBufferBytes) (collectGarbage ??= garbageCollector())();
+  return parcelOf(await runHere(task));
+}
+
+/** A thread cannot be started with this flag, but a context that is made later has the function. */
+function garbageCollector(): () => void {
+  setFlagsFromString('--expose-gc');
+  return runInNewContext('gc') as () => void;
 }

@@ -10,9 +10,9 @@ import type { RestorePlan } from '../plan.js';
 import { BuiltFile } from './built-file.js';
 import { FileRoute } from './file-route.js';
 
-const FILE_BYTES = 12 << 20;
+const FILE_BYTES = 8 << 20;
 /** Of all the files that are being built. Past this, the largest goes. */
-const OPEN_BYTES = 24 << 20;
+const OPEN_BYTES = 16 << 20;
 const SENDING_AT_ONCE = 2;
 /** A file with ample points waits no longer than this, or a throttled job's rows would arrive in large bursts. */
 const LONGEST_WAIT_MS = 5000;
