@@ -121,3 +121,31 @@ test('by default a large job builds files, unless the target has triggers, and a
   expect(await filesOf(large, 'second', (request) => request.replace('show triggers', 'show version '))).toBe(0);
   expect(await filesOf(folder, 'small')).toBe(0);
 });
+
+test.each([true, false])('files create usual devices as declared, also if auto-creation is %s', async (isOn) => {
+  const names = [1, 2, 3, 4, 5, 6].map((at) => `root.usual.d${at}`);
+  for (const name of names)
+    await write(
+      from,
+      name,
+      { v: 'INT32', t: 'TEXT' },
+      rowsOf(200, (row) => [row, name === names[5] ? null : 'x']),
+      true,
+    );
+  const usual = await backUp({ include: 'root.usual.**' });
+  const state = async (server: typeof to) => [
+    await contentsOf(server, 'root.usual'),
+    await lines(server, 'show timeseries root.usual.**'),
+    await lines(server, 'show devices root.usual.**'),
+  ];
+  await run(to, `set configuration 'enable_auto_create_schema'='${isOn}'`);
+  try {
+    const { login, sent } = await counting(target);
+    expect((await byFiles({ ...login, folder: usual })).notes).toEqual([]);
+    expect(sent.tablets).toBe(0);
+  } finally {
+    await run(to, "set configuration 'enable_auto_create_schema'='true'");
+  }
+  expect(await state(to)).toEqual(await state(from));
+  await run(from, 'drop database root.usual');
+});

@@ -269,7 +269,7 @@ describe('a table that is dropped and created again with the same columns', () =
   const [DEVICES, ROWS] = [300, 300_000];
 
   /** The rows of each generation have its number as their value, and times of their own. */
-  async function make(table: string, generation: number) {
+  async function make(table: string, generation: number, devices = DEVICES) {
     await run(
       from,
       `table: drop table if exists db.${table}`,
@@ -283,7 +283,7 @@ describe('a table that is dropped and created again with the same columns', () =
     const columns = [
       columnOf(
         'STRING',
-        range(ROWS).map((row) => `d${row % DEVICES}`),
+        range(ROWS).map((row) => `d${row % devices}`),
       ),
       columnOf('INT32', range(ROWS).fill(generation)),
     ];
@@ -306,9 +306,9 @@ describe('a table that is dropped and created again with the same columns', () =
 
   const generations = (table: string) => lines(to, `table: select v, count(*) from db.${table} group by v`);
 
-  test('is taken as far as it was read if the query ends, and is named', async () => {
-    await make('ended', 1);
-    const { notes } = await roundTrip(await inTheMiddle(() => make('ended', 2), false), { table: ['db.ended'] });
+  test('is taken as far as it was read if its last query ends, and is named', async () => {
+    await make('ended', 1, 1);
+    const { notes } = await roundTrip(await inTheMiddle(() => make('ended', 2, 1), false), { table: ['db.ended'] });
     expect(notes).toEqual([expect.stringMatching(/^dropped .*: db\.ended$/)]);
     expect(await generations('ended')).toEqual([expect.stringMatching(/^1\|/)]);
   });

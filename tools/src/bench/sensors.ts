@@ -1,6 +1,5 @@
 import { type Column, columnOf, type DataType } from '@tool/backup-core';
 import { takeRows } from '../../../packages/backup-core/dist/model/column-rows.js';
-
 import { bytesOf } from '../../../packages/backup-core/dist/model/column.js';
 import type { Workload } from './workloads.js';
 

@@ -3,7 +3,6 @@ import type { Entity, Table } from '../model/entity.js';
 import type { Selection } from '../selection/selection.js';
 import { awaitedLater } from '../util/async.js';
 import { sumOf } from '../util/collections.js';
-
 import type { Server } from './server.js';
 import { listTables, rosterOf } from './tables/list-tables.js';
 import { type DeviceQuery, listDevices, streamSeries } from './tree/list-devices.js';

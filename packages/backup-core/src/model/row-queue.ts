@@ -1,7 +1,6 @@
 import { sumOf } from '../util/collections.js';
 import { type Batch, concatBatches, lowerBound, sliceBatch } from './batch.js';
 import { bytesBetween, valuesBetween } from './column-rows.js';
-
 import { isBytesColumn } from './column.js';
 
 /** Rows of one entity that wait to be taken from the front, in other portions than they came in. */

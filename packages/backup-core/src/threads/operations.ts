@@ -4,7 +4,7 @@ import type { EncodedGroups } from '../formats/tsfile/block-encoder.js';
 import type { ChunkStorage } from '../formats/tsfile/chunk-writer.js';
 import type { Batch } from '../model/batch.js';
 import { bytesOf } from '../model/column.js';
-import { digestOf } from '../repository/blocks/digest.js';
+import { digestOf } from '../model/digest.js';
 
 interface InFormat {
   readonly format: FormatName;

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { collect } from '../../src/util/async.js';
 import { type Batch, concatBatches, sliceBatch } from '../../src/model/batch.js';
 import { BlockCutter, type CutterOptions } from '../../src/repository/blocks/cutter.js';
-import { digestOf } from '../../src/repository/blocks/digest.js';
+import { digestOf } from '../../src/model/digest.js';
 import { columnOf, nullColumn, valueAt } from '../../src/model/column.js';
 import { convertBatch, coarsestPrecisionOf } from '../../src/model/convert-precision.js';
 import type { Entity } from '../../src/model/entity.js';

@@ -9,7 +9,7 @@ import { SPARSE_CELLS } from '../../src/model/sparse-cells.js';
 import { denseColumn, sparseColumn } from '../../src/model/spread-column.js';
 import { checkBatch } from '../../src/pipeline/check-batch.js';
 import { BlockCutter } from '../../src/repository/blocks/cutter.js';
-import { digestOf } from '../../src/repository/blocks/digest.js';
+import { digestOf } from '../../src/model/digest.js';
 import { encodeFile } from '../formats/conformance.js';
 import { anyColumn, plainColumn } from '../support/arbitraries.js';
 import { range } from '../support/memory.js';

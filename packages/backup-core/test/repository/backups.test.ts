@@ -323,3 +323,33 @@ test('a listing shows where in time the points lie', async () => {
     histogram: [100, ...range(30).map(() => 0), 100],
   });
 });
+
+test('an import and a verify each read a file of rows once', async () => {
+  const folder = newFolder();
+  await backUp([long()], { folder });
+  const local = localStore(folder);
+  let bytes = 0;
+  const counting = withChanges(local, {
+    async *read(name, range) {
+      for await (const chunk of local.read(name, range)) {
+        if (name === '1.csv') bytes += chunk.length;
+        yield chunk;
+      }
+    },
+  });
+  await rowsOf(fromFolder({ folder: counting }));
+  await finish(verifyBackup({ folder: counting }));
+  expect(bytes).toBe(2 * statSync(join(folder, '1.csv')).size);
+});
+
+test('a file that is missing among many is found before any row is given', async () => {
+  const folder = newFolder();
+  await backUp(
+    range(600).map((at) => ramp(`root.a.d${at}`, [1])),
+    { folder },
+  );
+  rmSync(join(folder, '600.csv'));
+  const batches: Batch[] = [];
+  await expect(finish(fromFolder({ folder }).pipe(into(batches)))).rejects.toThrow('600.csv is missing');
+  expect(batches).toEqual([]);
+});

@@ -1,6 +1,5 @@
 import { sliceColumn } from '../../model/column-rows.js';
 import { type Column, wordsOf } from '../../model/column.js';
-
 import { BitWriter, Output } from './bytes.js';
 import { COMPRESSOR, type PagePackers, type WrittenCompressor } from './compression.js';
 import { encodeLongDeltas } from './encodings/delta.js';

@@ -3,6 +3,7 @@ import { compareDevices, type DeviceKey } from '../../model/device-order.js';
 import type { Table } from '../../model/entity.js';
 import { deviceAt } from '../../model/row-key.js';
 import { quoteText } from '../../sql/quoting.js';
+import type { QuerySize } from '../query-size.js';
 import type { Server } from '../server.js';
 import { showDevices } from './table-queries.js';
 import { type Conditions, hasValue, tagNames } from './table-sql.js';
@@ -10,13 +11,19 @@ import { type Conditions, hasValue, tagNames } from './table-sql.js';
 /** The server holds all the devices of a query in memory. */
 const DEVICES_PER_RANGE = 20_000;
 const SAMPLES_PER_RANGE = 20;
-const NAMED_PER_RANGE = 1000;
+const MOST_NAMED = 1000;
 
 /** The devices after one and up to another, as `compareDevices` orders them. An end that is absent is open. */
 export interface DeviceRange {
   readonly after?: DeviceKey | undefined;
   readonly through?: DeviceKey | undefined;
-  /** Only these of them are needed. */
+}
+
+/** The devices of one query. */
+export interface QueryRange extends DeviceRange {
+  /** About how many. */
+  readonly count: number;
+  /** If they are to be asked for by name. */
   readonly devices?: readonly DeviceKey[] | undefined;
 }
 
@@ -33,39 +40,42 @@ export async function deviceRanges(
   return (await sampleRanges(server, tagsOf(table), filters, after)).ranges;
 }
 
-/** As `deviceRanges`, and cut further where a query would not give the rows in order. */
-export async function* orderedRanges(
+/**
+ * As `deviceRanges`, cut further to the `size` that holds as each is taken, and where a query would not give the rows in
+ * order. With `isWanted`, each names its wanted devices, so that the server reads no others.
+ */
+export async function* queryRanges(
   server: Server,
   table: Table,
   filters: Conditions,
-  after?: DeviceKey,
-): AsyncGenerator<DeviceRange> {
+  {
+    after,
+    size,
+    isWanted,
+  }: { after: DeviceKey | undefined; size: QuerySize; isWanted: ((device: DeviceKey) => boolean) | undefined },
+): AsyncGenerator<QueryRange> {
   const tags = tagsOf(table);
-  const { ranges, hasTwoOrders } = await sampleRanges(server, tags, filters, after);
+  const { ranges, hasTwoOrders, few } = await sampleRanges(server, tags, filters, after);
   for (const range of ranges) {
-    if (!hasTwoOrders) yield range;
-    else yield* cutAt(range, orderBreaks(await devicesIn(server, tags, filters, range)));
-  }
-}
-
-/** As `orderedRanges`, but each names some wanted devices, so that the server reads no others. */
-export async function* namedRanges(
-  server: Server,
-  table: Table,
-  filters: Conditions,
-  after: DeviceKey | undefined,
-  isWanted: (device: DeviceKey) => boolean,
-): AsyncGenerator<DeviceRange> {
-  const tags = tagsOf(table);
-  const { ranges, hasTwoOrders } = await sampleRanges(server, tags, filters, after);
-  for (const range of ranges) {
-    const keys = (await devicesIn(server, tags, filters, range)).filter(isWanted);
+    if (!isWanted && !hasTwoOrders && size.devices >= DEVICES_PER_RANGE) {
+      yield { ...range, count: DEVICES_PER_RANGE };
+      continue;
+    }
+    const listed = few ?? (await devicesIn(server, tags, filters, range));
+    const keys = isWanted ? listed.filter(isWanted) : listed;
     const breaks = new Set(hasTwoOrders ? orderBreaks(keys) : []);
-    let [before, devices] = [range.after, [] as DeviceKey[]];
-    for (const key of keys) {
-      if (devices.push(key) < NAMED_PER_RANGE && !breaks.has(key) && key !== keys.at(-1)) continue;
-      yield { after: before, through: key, devices };
-      [before, devices] = [key, []];
+    for (let start = 0, end = 0; start < keys.length; start = end) {
+      const limit = Math.min(keys.length, start + Math.min(size.devices, isWanted ? MOST_NAMED : Infinity));
+      do end++;
+      while (end < limit && !breaks.has(keys[end - 1]));
+      const count = end - start;
+      const isNamed = isWanted !== undefined || (count <= MOST_NAMED && count < keys.length);
+      yield {
+        after: start === 0 ? range.after : keys[start - 1],
+        through: end === keys.length ? range.through : keys[end - 1],
+        count,
+        devices: isNamed ? keys.slice(start, end) : undefined,
+      };
     }
   }
 }
@@ -82,6 +92,8 @@ interface SampledRanges {
   readonly ranges: DeviceRange[];
   /** Whether the tags hold characters that UTF-8 and UTF-16 put in different orders. */
   readonly hasTwoOrders: boolean;
+  /** The devices of the only range in order, if they are few. */
+  readonly few: DeviceKey[] | undefined;
 }
 
 async function sampleRanges(
@@ -90,14 +102,16 @@ async function sampleRanges(
   filters: Conditions,
   after: DeviceKey | undefined,
 ): Promise<SampledRanges> {
-  if (tags.columns.length === 0) return { ranges: [{ after }], hasTwoOrders: false };
+  if (tags.columns.length === 0) return { ranges: [{ after }], hasTwoOrders: false, few: after ? [] : [[]] };
   return server.run(async (session) => {
     const samples: DeviceKey[] = [];
+    const first: DeviceKey[] = [];
     const seen = new Uint8Array(256);
     let devices = 0;
     for await (const batch of showDevices(session, tags, filters)) {
       for (const { bytes } of batch.columns as BytesColumn[]) for (const byte of bytes) seen[byte] = 1;
       for (let row = 0; row < batch.times.length; row++) {
+        if (devices < MOST_NAMED) first.push(deviceAt(batch, row));
         if (++devices % (DEVICES_PER_RANGE / SAMPLES_PER_RANGE) === 0) samples.push(deviceAt(batch, row));
       }
     }
@@ -106,13 +120,17 @@ async function sampleRanges(
       .filter((key, index) => (index + 1) % SAMPLES_PER_RANGE === 0 && (!after || compareDevices(key, after) > 0));
     // The first two bytes begin U+E000 to U+FFFF, and the later ones all that is beyond.
     const hasTwoOrders = seen.subarray(0xee, 0xf0).includes(1) && seen.includes(1, 0xf0);
-    return { ranges: devices > 0 ? cutAt({ after }, cuts) : [], hasTwoOrders };
+    const later = first.filter((key) => !after || compareDevices(key, after) > 0).sort(compareDevices);
+    return {
+      ranges: devices > 0 ? cutAt({ after }, cuts) : [],
+      hasTwoOrders,
+      few: devices <= MOST_NAMED ? later : undefined,
+    };
   }, 'table');
 }
 
 /** In order. */
-async function devicesIn(server: Server, tags: Table, filters: Conditions, range: DeviceRange): Promise<DeviceKey[]> {
-  if (tags.columns.length === 0) return range.after ? [] : [[]];
+function devicesIn(server: Server, tags: Table, filters: Conditions, range: DeviceRange): Promise<DeviceKey[]> {
   return server.run(async (session) => {
     const keys: DeviceKey[] = [];
     for (const conditions of rangeConditions(tags, range)) {

@@ -9,10 +9,11 @@ import { groupByDevice, timesAscend } from '../../model/sort-rows.js';
 import { timesAfter, type TimeSet } from '../../model/time-set.js';
 import { quoteIdentifier, quoteText } from '../../sql/quoting.js';
 import { refused } from '../../util/errors.js';
+import { QuerySize } from '../query-size.js';
 import type { Server } from '../server.js';
 import type { Session } from '../session.js';
 import { ChangingTable } from './changing-table.js';
-import { type DeviceRange, namedRanges, orderedRanges, rangeConditions } from './device-ranges.js';
+import { type QueryRange, queryRanges, rangeConditions } from './device-ranges.js';
 import { amongDevices, findFields } from './find-rows.js';
 import { readRoster } from './read-roster.js';
 import { FIELDS_AT_ONCE, fieldsOf, isTooWide, labelsOf, selectRows } from './table-queries.js';
@@ -89,7 +90,7 @@ function isOneOf(table: Table, devices: readonly DeviceKey[]): (device: DeviceKe
 }
 
 /** The server fails a query that both gives every tag its value and has a list of devices, so it is one or the other. */
-function conditionsOf(table: Table, range: DeviceRange): Conditions[] {
+function conditionsOf(table: Table, range: QueryRange): Conditions[] {
   const { after } = range;
   const named = range.devices?.filter((device) => !after || compareDevices(device, after) > 0);
   if (!named) return rangeConditions(table, range);
@@ -115,29 +116,33 @@ class RowReader {
 
   /** `among` narrows the listing of devices, from which `isWanted` chooses. */
   async *read(among: Conditions, isWanted: TableRequest['isWanted']): AsyncGenerator<Batch> {
-    const { server, table } = this;
-    const bare: Table = { ...table, columns: labelsOf(table) };
-    for await (const range of this.ranges(among, isWanted)) {
-      yield* server.stream((session) => this.restUnlessWide(session, range), 'table');
-      if (!this.isWide) continue;
-      const rows = server.stream((session) => this.rest(session, bare, range), 'table');
-      for await (const window of withFields(server, table, rows)) {
-        await this.confirmUnchanged();
-        yield window;
+    const { server, table, filters } = this;
+    const [after, size] = [this.last?.device, new QuerySize()];
+    // The rest of the device that reading stopped in.
+    if (after) yield* this.rowsOf({ count: 1, devices: [after] });
+    for await (const range of queryRanges(server, table, [...filters, ...among], { after, size, isWanted })) {
+      let bytes = 0;
+      for await (const batch of this.rowsOf(range)) {
+        bytes += batchBytes(batch);
+        yield batch;
       }
+      size.note(range.count, bytes);
     }
   }
 
-  private async *ranges(among: Conditions, isWanted: TableRequest['isWanted']): AsyncGenerator<DeviceRange> {
-    const { server, table, filters } = this;
-    const after = this.last?.device;
-    if (!isWanted) return yield* orderedRanges(server, table, filters, after);
-    // No device lies in this range, which stands for the rest of the one that reading stopped in.
-    if (after) yield { after, through: after };
-    yield* namedRanges(server, table, [...filters, ...among], after, isWanted);
+  private async *rowsOf(range: QueryRange): AsyncGenerator<Batch> {
+    const { server, table } = this;
+    yield* server.stream((session) => this.restUnlessWide(session, range), 'table');
+    if (!this.isWide) return;
+    const bare: Table = { ...table, columns: labelsOf(table) };
+    const rows = server.stream((session) => this.rest(session, bare, range), 'table');
+    for await (const window of withFields(server, table, rows)) {
+      await this.confirmUnchanged();
+      yield window;
+    }
   }
 
-  private async *restUnlessWide(session: Session, range: DeviceRange): AsyncGenerator<Batch> {
+  private async *restUnlessWide(session: Session, range: QueryRange): AsyncGenerator<Batch> {
     try {
       if (!this.isWide) yield* this.rest(session, this.table, range);
     } catch (error) {
@@ -147,7 +152,7 @@ class RowReader {
   }
 
   /** The rows of a range that come after the last one given out. */
-  private async *rest(session: Session, entity: Table, range: DeviceRange): AsyncGenerator<Batch> {
+  private async *rest(session: Session, entity: Table, range: QueryRange): AsyncGenerator<Batch> {
     // A query for named devices may give a few others too.
     const isNamed = range.devices && isOneOf(entity, range.devices);
     for (const conditions of this.queriesFor(range)) {
@@ -163,11 +168,11 @@ class RowReader {
     }
   }
 
-  private queriesFor(range: DeviceRange): Conditions[] {
+  private queriesFor(range: QueryRange): Conditions[] {
     const { table, times, last } = this;
-    const whole = (devices: DeviceRange): Conditions[] =>
+    const whole = (devices: QueryRange): Conditions[] =>
       conditionsOf(table, devices).map((conditions) => [...conditions, ...duringTimes(this.server, table, times)]);
-    const isBefore = range.after && last && compareDevices(last.device, range.after) < (range.devices ? 1 : 0);
+    const isBefore = range.after && last && compareDevices(last.device, range.after) <= 0;
     if (!last || isBefore) return whole(range);
     const later = whole({ ...range, after: last.device });
     const remaining = timesAfter(times, last.time);

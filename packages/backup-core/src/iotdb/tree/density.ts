@@ -1,7 +1,6 @@
 import { type Batch, concatBatches, countPoints } from '../../model/batch.js';
 import { hasValues } from '../../model/column.js';
 import type { Device, Entity } from '../../model/entity.js';
-
 import { CELLS_A_POINT, isSparse } from '../../model/sparse-cells.js';
 
 /** A query of fewer series saves too little to pay for its planning. */

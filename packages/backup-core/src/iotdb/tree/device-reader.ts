@@ -10,6 +10,7 @@ import { quoteNode, sqlPath } from '../../sql/quoting.js';
 import { chunksOf, collect, Gate, ReadAhead } from '../../util/async.js';
 import { hasCode, refused, withPlace } from '../../util/errors.js';
 import { asListed } from '../listed-type.js';
+import { QuerySize } from '../query-size.js';
 import type { Server } from '../server.js';
 import type { ResultPage, Session } from '../session.js';
 import { ServerError } from '../status.js';
@@ -42,6 +43,7 @@ export class DeviceReader {
   /** Shrinks when the server lacks the memory. */
   private seriesAQuery: number = SERIES_A_QUERY;
   private readonly wideQueries: Gate;
+  private readonly querySize: QuerySize = new QuerySize();
 
   constructor(
     private readonly server: Server,
@@ -52,7 +54,19 @@ export class DeviceReader {
 
   /** Devices that `planGroups` put together, one after another. */
   async *group(devices: readonly Device[], times: TimeSet): AsyncGenerator<Batch> {
-    if (times.length === 0) return;
+    for (let done = 0; done < devices.length && times.length > 0;) {
+      const some = devices.slice(done, done + this.querySize.devices);
+      let bytes = 0;
+      for await (const batch of this.together(some, times)) {
+        bytes += batchBytes(batch);
+        yield batch;
+      }
+      this.querySize.note(some.length, bytes);
+      done += some.length;
+    }
+  }
+
+  private async *together(devices: readonly Device[], times: TimeSet): AsyncGenerator<Batch> {
     if (devices.length <= 1) {
       for (const device of devices) yield* this.device(device, times);
       return;
@@ -75,7 +89,7 @@ export class DeviceReader {
       if (!goesOnInParts(error)) throw withPlace(`${devices[0].name} and its neighbours`, error);
     }
     if (current) yield* this.device(current.entity as Device, timesAfter(times, current.times.at(-1)));
-    for (const half of chunksOf([...unread.values()], Math.ceil(devices.length / 2))) yield* this.group(half, times);
+    for (const half of chunksOf([...unread.values()], Math.ceil(devices.length / 2))) yield* this.together(half, times);
   }
 
   async *device(device: Device, times: TimeSet): AsyncGenerator<Batch> {

@@ -1,5 +1,6 @@
 import { crc32 } from 'node:zlib';
 import type { Batch } from '../../model/batch.js';
+import { USUAL_CELLS, WIDE_ROWS } from '../../model/digest.js';
 import type { Entity } from '../../model/entity.js';
 import { MAX_TIME, MIN_TIME } from '../../model/precision.js';
 import { deviceStarts, keyAt, type RowKey, sameDevice } from '../../model/row-key.js';
@@ -8,10 +9,9 @@ import { isSparse, MOST_SPARSE_CELLS, NARROW_COLUMNS } from '../../model/sparse-
 import { earlier, type TimeRange } from '../../model/time-set.js';
 
 const MOST_ROWS = 16_384;
-/** This and `WIDE_ROWS` are part of the format, since a block past both has another digest. */
-export const USUAL_CELLS = 1 << 19;
-/** Very wide rows still come a few hundred at a time, up to this many cells, or their columns would not compress. */
-export const WIDE_ROWS = 256;
+
+/** Very wide rows still come `WIDE_ROWS` at a time, up to this many cells, or their columns would not compress. */
+
 const MOST_CELLS = 1 << 21;
 const MOST_TEXT_BYTES = 4 << 20;
 

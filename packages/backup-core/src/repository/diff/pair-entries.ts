@@ -3,7 +3,6 @@ import { entityKey, type Table } from '../../model/entity.js';
 import type { Selection } from '../../selection/selection.js';
 import { chunksOf } from '../../util/async.js';
 import { countBelow } from '../../util/collections.js';
-
 import type { BackupPart } from '../read/backup-part.js';
 import { TablePieces } from '../read/table-pieces.js';
 import type { Backup } from '../read/backup.js';

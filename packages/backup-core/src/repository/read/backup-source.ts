@@ -10,9 +10,7 @@ import { collect, inLanes } from '../../util/async.js';
 import { sumOf } from '../../util/collections.js';
 import { warnOfEach } from '../../util/warnings.js';
 import { type BackupReading, type BackupTask, entriesOfTask, planBackupTasks, readEntries } from './backup-tasks.js';
-
 import type { Backup } from './backup.js';
-
 import { chosenEntries, type ChosenEntry } from './chosen-entries.js';
 import { PresenceCheck } from './presence-check.js';
 import { findSoundBlocks } from './skip-damage.js';

@@ -6,7 +6,6 @@ import { readAll } from '../../stores/store.js';
 import { compute } from '../../threads/compute.js';
 import type { InputOf, OutputOf } from '../../threads/operations.js';
 import { mapAhead } from '../../util/async.js';
-
 import { damaged, withPlace } from '../../util/errors.js';
 import { type BlockRecord, type DataFile, entityOf } from '../manifest.js';
 import { type BackupEntry, type BackupPart, holderOf } from './backup-part.js';

@@ -7,7 +7,6 @@ import { expectPoints } from '../../threads/compute.js';
 import { collect, mapAhead } from '../../util/async.js';
 import { damaged, hasCode } from '../../util/errors.js';
 import { type Warn, warnOfEach } from '../../util/warnings.js';
-
 import { MANIFEST } from '../folder/names.js';
 import { warnOfStrays } from '../folder/strays.js';
 import { type DataFile, snapshotExtentOf } from '../manifest.js';

@@ -5,7 +5,7 @@ import type { Precision } from '../../model/precision.js';
 import { lastKey, rangeOf, restoreKey, storeKey } from '../../model/row-key.js';
 import type { Tally } from '../../pipeline/job-context.js';
 import { BlockCutter } from '../blocks/cutter.js';
-import { digestOf } from '../blocks/digest.js';
+import { digestOf } from '../../model/digest.js';
 import { shapeOf } from '../blocks/shape.js';
 import type { Borrowable } from '../folder/parent.js';
 import { type BlockRecord, type DataFile, describeEntity } from '../manifest.js';

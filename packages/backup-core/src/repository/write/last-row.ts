@@ -4,7 +4,7 @@ import type { Entity } from '../../model/entity.js';
 import { keyAt, restoreKey, type Start, storeKey } from '../../model/row-key.js';
 import type { Slice } from '../../pipeline/source.js';
 import { hasCode } from '../../util/errors.js';
-import { digestOf } from '../blocks/digest.js';
+import { digestOf } from '../../model/digest.js';
 import type { Draft } from './draft.js';
 
 /**

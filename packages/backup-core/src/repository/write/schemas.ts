@@ -1,7 +1,6 @@
 import { hash } from 'node:crypto';
 import type { Entity, Table } from '../../model/entity.js';
 import type { Origin } from '../../pipeline/source.js';
-
 import { perObject } from '../../util/remember.js';
 
 const fingerprintOfColumns = perObject((columns: Entity['columns']): string =>

@@ -1,15 +1,16 @@
 import { createHash } from 'node:crypto';
-import type { Batch } from '../../model/batch.js';
-import { cellsOf } from '../../model/column-rows.js';
-import { bytesOf, type Column, hasValues, isBytesColumn, nullCount, rowsOf } from '../../model/column.js';
-import type { ColumnSchema } from '../../model/entity.js';
-
-import { isSparse } from '../../model/sparse-cells.js';
-import { denseColumn } from '../../model/spread-column.js';
-import { perObject } from '../../util/remember.js';
-import { USUAL_CELLS, WIDE_ROWS } from './cutter.js';
+import type { Batch } from './batch.js';
+import { cellsOf } from './column-rows.js';
+import { bytesOf, type Column, hasValues, isBytesColumn, nullCount, rowsOf } from './column.js';
+import type { ColumnSchema } from './entity.js';
+import { isSparse } from './sparse-cells.js';
+import { denseColumn } from './spread-column.js';
+import { perObject } from '../util/remember.js';
 
 const DIGEST_DIGITS = 32;
+/** These two are part of the format, since a block past both has another digest. */
+export const USUAL_CELLS = 1 << 19;
+export const WIDE_ROWS = 256;
 
 interface Heading {
   readonly index: number;
