@@ -24,19 +24,27 @@ beforeAll(async () => {
 });
 afterAll(() => erase(from));
 
-// Several large queries over more than one region can fill the server's memory for results, and then hang for good.
-test.each([
-  ['root.yard', 'select `v`'],
-  ['yard', 'select "time","id"'],
-])('a query of %s asks for no more devices than make 16 MB', async (database, start) => {
-  const sizes: number[] = [];
+/** The devices that each query for rows names. */
+async function namedByQueries(database: string, start: string) {
+  const named: string[][] = [];
   const login = await meddlingProxy(source, (name, call) => {
     const request = call.toString('latin1');
     if (name === 'executeStatementV2' && request.includes(start))
-      sizes.push(DEVICES.filter((id) => request.includes(id)).length);
+      named.push(DEVICES.filter((id) => request.includes(id)));
     return undefined;
   });
   const summary = await summaryOf(exportData({ ...login, database, folder: tempFolder(), format: 'lz4', parallel: 1 }));
   expect(summary.points).toBe(6 * DEVICES.length);
-  expect([Math.min(...sizes), Math.max(...sizes)]).toEqual([1, 2]);
+  return named;
+}
+
+// Several large queries over more than one region can fill the server's memory for results, and then hang for good.
+test('a query of the tree asks for no more devices than make 16 MB', async () => {
+  const sizes = (await namedByQueries('root.yard', 'select `v`')).map(({ length }) => length);
+  expect(sizes).toEqual([1, 2, 2, 1, 2, 1]);
+});
+
+test('a table is cut into ranges of no more devices than make 16 MB', async () => {
+  const bounds = new Set((await namedByQueries('yard', 'select "time","id"')).flat());
+  expect([...bounds]).toEqual(['big1', 'big3', 'big5', 'big7']);
 });

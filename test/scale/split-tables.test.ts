@@ -34,6 +34,7 @@ const AWKWARD = [
   "'\u{1F600}', 'x'",
   "'\uFF21', 'x'",
   "'it''s', 'x'",
+  ...[1, 2, 3, 4].flatMap((at) => [`'t${at}', '\u{1F600}'`, `'u${at}', '\uFF21'`]),
 ];
 const WHOLE = { tables: 2, points: 2 * METERS + AWKWARD.length + 1 };
 const JOB = { ...source, database: 'grid', format: 'lz4' } as const;

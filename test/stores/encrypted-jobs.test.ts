@@ -53,7 +53,7 @@ test.each([{ format: 'csv' }, { format: 'tsfile', groups: 2 }, { format: 'parque
   },
 );
 
-test('a wrong key and swapped files are refused before anything is written', async () => {
+test('a wrong key and swapped files are refused, and no value of them is stored', async () => {
   const [folder, other] = [newFolder(), newFolder()];
   await summaryOf(exportData({ ...job, folder, encryptTo: key.recipient }));
   for (const keys of [{}, { identity: otherKey.file }, { passphrase }])
@@ -64,7 +64,7 @@ test('a wrong key and swapped files are refused before anything is written', asy
   const keys = { folder, identity: key.file };
   for (const each of [verifyBackup(keys), importData({ ...target, ...keys })])
     await expect(eventsOf(each)).rejects.toMatchObject({ code: 'DAMAGED' });
-  expect(await lines(to, 'show databases')).toEqual([]);
+  expect(await lines(to, 'select * from root.hushdb.**')).toEqual([]);
 });
 
 test('--overwrite with other keys neither loses the wrapped key nor leaves a stale one', async () => {

@@ -1,3 +1,4 @@
+import type { DeviceKey } from '../../model/device-order.js';
 import { type ColumnSchema, type Entity, type Table, tableName } from '../../model/entity.js';
 import { parsePath } from '../../model/path.js';
 import { floorDivide, NANOS_PER_TICK, type Precision, ticksPerSecond } from '../../model/precision.js';
@@ -70,6 +71,19 @@ export class ComparedRange {
       ({ columns }) => new Set(columns.map(({ name }) => name)),
     );
     return choices.length === 0 ? [] : entity.columns.filter(({ name }) => choices.every((names) => names.has(name)));
+  }
+
+  /** Of a source that has pieces of tables: which devices of the server's table it stands for. Undefined if nothing tells. */
+  deviceTest(table: Entity): ((device: DeviceKey) => boolean) | undefined {
+    if (this.steps.some(({ renaming }) => renaming.tags.size > 0)) return undefined;
+    const tests: ((device: DeviceKey) => boolean)[] = [];
+    const sources = this.traceBack(table, (selection, each) => {
+      if (each.kind === 'device' || !selection.hasTable(each.database, each.table)) return undefined;
+      tests.push(selection.deviceTest(each) ?? (() => true));
+      return each;
+    });
+    const isUnambiguous = sources.length === 1 && tests.length === this.steps.length;
+    return isUnambiguous ? (device) => tests.every((test) => test(device)) : undefined;
   }
 
   /** The server's entities that have one of `own` as their `targetKey`, or that may be in the range. */

@@ -7,7 +7,7 @@ import { chunksOf } from '../../util/async.js';
 import { sumOf } from '../../util/collections.js';
 import { withPlace } from '../../util/errors.js';
 import type { Server } from '../server.js';
-import { readTable } from '../tables/read-table.js';
+import { readTable, type TableRequest } from '../tables/read-table.js';
 import type { Rows } from './compare-device.js';
 import { type DeviceWithRows, takeSeveral } from './held-devices.js';
 import { type Counterparts, withJointColumns } from './matched-entity.js';
@@ -33,13 +33,13 @@ export class TablePairing {
     private readonly visit: Visit,
   ) {}
 
-  /** Visits the source's devices. Returns the points of those that only the server has. */
-  async pairAndCount(source: AsyncIterable<Batch>): Promise<number> {
+  /** Visits the source's devices. Returns the points of those that only the server has, and that pass `isOwn`. */
+  async pairAndCount(source: AsyncIterable<Batch>, isOwn?: TableRequest['isWanted']): Promise<number> {
     await DeviceStream.over(source, async (ours) => {
       if (!this.matched.held) return this.pairWithNothing(ours);
       // The server lists every device, so a roster is worth that only if it has one.
       if (!ours.next && this.isRoster) return;
-      await DeviceStream.over(this.read(), (theirs) => this.pairInOrder(ours, theirs));
+      await DeviceStream.over(this.read({ isWanted: isOwn }), (theirs) => this.pairInOrder(ours, theirs));
       await this.pairRest(ours);
     });
     return sumOf([...this.unmet.values()], ({ points }) => points);
@@ -86,7 +86,7 @@ export class TablePairing {
 
   private pairNamed(devices: readonly DeviceWithRows[]): Promise<void> {
     const sorted = devices.toSorted((left, right) => compareDevices(left.key, right.key));
-    return DeviceStream.over(this.read(sorted.map(({ key }) => key)), async (theirs) => {
+    return DeviceStream.over(this.read({ devices: sorted.map(({ key }) => key) }), async (theirs) => {
       for (const device of sorted) {
         this.unmet.delete(idOf(device.key));
         while (theirs.next && compareDevices(theirs.next.key, device.key) < 0) await theirs.skip();
@@ -106,10 +106,10 @@ export class TablePairing {
     if (!this.isRoster) this.unmet.set(idOf(key), { key, points });
   }
 
-  private async *read(devices?: readonly DeviceKey[]): AsyncGenerator<Batch> {
+  private async *read(choice: Pick<TableRequest, 'devices' | 'isWanted'>): AsyncGenerator<Batch> {
     const { server, matched } = this;
     // With no times, a roster has every device.
-    const request = { times: this.isRoster ? [] : this.times, tags: matched.tags, devices };
+    const request = { times: this.isRoster ? [] : this.times, tags: matched.tags, ...choice };
     try {
       yield* withJointColumns(matched, readTable(server, matched.held as Table, request));
     } catch (error) {

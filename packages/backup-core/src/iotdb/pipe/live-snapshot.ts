@@ -4,6 +4,7 @@ import { intersect, type TimeSet } from '../../model/time-set.js';
 import type { Origin, ReadRequest } from '../../pipeline/source.js';
 import type { FetchFiles, ListenOptions, LiveFiles } from '../../pipeline/whole-files.js';
 import type { Selection } from '../../selection/selection.js';
+import { usage } from '../../util/errors.js';
 import { EntityReader } from '../entity-reader.js';
 import type { Server } from '../server.js';
 
@@ -20,6 +21,7 @@ export class LiveSnapshot implements LiveFiles {
   ) {}
 
   async prepare(options: ListenOptions): Promise<FetchFiles> {
+    if (this.selection.splitsTables) throw usage("a snapshot's files hold whole tables", 'Leave out splitsTables.');
     const { fetchFiles, planFetch } = await import('./fetch-files.js');
     const plan = await planFetch(this.server, this.selection, this.origin, options);
     return async (store, context) => {

@@ -12,6 +12,8 @@ import { type Conditions, hasValue, tagNames } from './table-sql.js';
 const DEVICES_PER_RANGE = 20_000;
 const SAMPLES_PER_RANGE = 20;
 const MOST_NAMED = 1000;
+/** Up to so many are kept from the first listing, which saves a second. */
+const FEW_DEVICES = 1000;
 
 /** The devices after one and up to another, as `compareDevices` orders them. An end that is absent is open. */
 export interface DeviceRange {
@@ -25,6 +27,12 @@ export interface QueryRange extends DeviceRange {
   readonly count: number;
   /** If they are to be asked for by name. */
   readonly devices?: readonly DeviceKey[] | undefined;
+}
+
+export interface RangeCutting {
+  readonly after: DeviceKey | undefined;
+  readonly size: QuerySize;
+  readonly isWanted: ((device: DeviceKey) => boolean) | undefined;
 }
 
 /**
@@ -48,11 +56,7 @@ export async function* queryRanges(
   server: Server,
   table: Table,
   filters: Conditions,
-  {
-    after,
-    size,
-    isWanted,
-  }: { after: DeviceKey | undefined; size: QuerySize; isWanted: ((device: DeviceKey) => boolean) | undefined },
+  { after, size, isWanted }: RangeCutting,
 ): AsyncGenerator<QueryRange> {
   const tags = tagsOf(table);
   const { ranges, hasTwoOrders, few } = await sampleRanges(server, tags, filters, after);
@@ -68,13 +72,12 @@ export async function* queryRanges(
       const limit = Math.min(keys.length, start + Math.min(size.devices, isWanted ? MOST_NAMED : Infinity));
       do end++;
       while (end < limit && !breaks.has(keys[end - 1]));
-      const count = end - start;
-      const isNamed = isWanted !== undefined || (count <= MOST_NAMED && count < keys.length);
+
       yield {
         after: start === 0 ? range.after : keys[start - 1],
         through: end === keys.length ? range.through : keys[end - 1],
-        count,
-        devices: isNamed ? keys.slice(start, end) : undefined,
+        count: end - start,
+        devices: isWanted && keys.slice(start, end),
       };
     }
   }
@@ -111,7 +114,7 @@ async function sampleRanges(
     for await (const batch of showDevices(session, tags, filters)) {
       for (const { bytes } of batch.columns as BytesColumn[]) for (const byte of bytes) seen[byte] = 1;
       for (let row = 0; row < batch.times.length; row++) {
-        if (devices < MOST_NAMED) first.push(deviceAt(batch, row));
+        if (devices < FEW_DEVICES) first.push(deviceAt(batch, row));
         if (++devices % (DEVICES_PER_RANGE / SAMPLES_PER_RANGE) === 0) samples.push(deviceAt(batch, row));
       }
     }
@@ -124,7 +127,7 @@ async function sampleRanges(
     return {
       ranges: devices > 0 ? cutAt({ after }, cuts) : [],
       hasTwoOrders,
-      few: devices <= MOST_NAMED ? later : undefined,
+      few: devices <= FEW_DEVICES ? later : undefined,
     };
   }, 'table');
 }

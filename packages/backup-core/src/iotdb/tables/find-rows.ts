@@ -188,7 +188,9 @@ export function amongDevices(table: Table, keys: readonly DeviceKey[]): Conditio
     const values = [...new Set(keys.map((key) => key[index]))];
     if (values.length === 1) return [hasValue(tag, values[0])];
     const texts = values.filter((value) => value !== null).sort();
-    return texts.length < values.length ? [] : [liesBetween(tag, texts[0], texts[texts.length - 1])];
+    // Past U+FFFF the server's order depends on how it plans the query.
+    const hasNoBounds = texts.length < values.length || texts.some((text) => /[\u{10000}-\u{10ffff}]/u.test(text));
+    return hasNoBounds ? [] : [liesBetween(tag, texts[0], texts[texts.length - 1])];
   });
   if (keys.length === 1) return bounds;
   // The server would multiply out a list for each tag. `concat` skips nulls.

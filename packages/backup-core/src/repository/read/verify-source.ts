@@ -60,16 +60,18 @@ export async function openVerifySource(backup: Backup, warn: Warn, looksForStray
   async function* read(entry: BackupEntry, { signal }: ReadRequest): AsyncGenerator<Batch> {
     const { part, record } = entry;
     const withBlocks = new Set(record.blocks.map(({ file }) => file));
-    const isHashedOnTheWay = (file: DataFile, index: number): boolean =>
-      withBlocks.has(index) && hasOnlyOwnBlocks(part, file);
-    const present: boolean[] = [];
-    const lookAtFiles = async (isLeftOut?: typeof isHashedOnTheWay): Promise<void> => {
-      for (const [index, file] of record.files.entries()) {
-        const { store } = await holderOf(entry, file);
-        present[index] = !part.checksWholeFiles || isLeftOut?.(file, index) === true || (await look(store, file));
-      }
-    };
-    await lookAtFiles(isHashedOnTheWay);
+    const files: { file: DataFile; store: Store; isHashedOnTheWay: boolean }[] = [];
+    for (const [index, file] of record.files.entries()) {
+      const holder = await holderOf(entry, file);
+      files.push({
+        file,
+        store: holder.store,
+        isHashedOnTheWay: withBlocks.has(index) && hasOnlyOwnBlocks(holder, file),
+      });
+    }
+    const isPresent = async (store: Store, file: DataFile): Promise<boolean> =>
+      !part.checksWholeFiles || look(store, file);
+    for (const { store, file, isHashedOnTheWay } of files) if (!isHashedOnTheWay) await isPresent(store, file);
     let sound = 0;
     try {
       const all = readBlocks([{ entry, blocks: record.blocks }], { hashesFiles: true });
@@ -78,13 +80,14 @@ export async function openVerifySource(backup: Backup, warn: Warn, looksForStray
         sound++;
         yield batch;
       }
-      for (const file of record.files.filter(isHashedOnTheWay))
-        seen.set(locationOf((await holderOf(entry, file)).store, file.name), IS_THERE);
+      for (const { store, file, isHashedOnTheWay } of files)
+        if (isHashedOnTheWay) seen.set(locationOf(store, file.name), IS_THERE);
       return;
     } catch (error) {
       if (!hasCode(error, 'DAMAGED')) throw error;
     }
-    await lookAtFiles();
+    const present: boolean[] = [];
+    for (const { store, file } of files) present.push(await isPresent(store, file));
     for (const block of record.blocks.slice(sound).filter(({ file }) => present[file])) {
       signal.throwIfAborted();
       const batch = await noting(async () => checkValues((await collect(readBlocks([{ entry, blocks: [block] }])))[0]));

@@ -6,7 +6,7 @@ import type { StoredFile } from '../../../pipeline/whole-files.js';
 import { openTsFile } from '../../../tsfiles/tsfile-reader.js';
 import { collect, Gate, inLanes } from '../../../util/async.js';
 import { appendTo, sumOf } from '../../../util/collections.js';
-import { withPlace } from '../../../util/errors.js';
+import { refused, withPlace } from '../../../util/errors.js';
 import type { RestorePlan } from '../plan.js';
 import { declareStored, isUndeclared } from './declare-stored.js';
 import { loadTsFile, type Upload } from './load-tsfile.js';
@@ -99,7 +99,8 @@ export class FileLoader {
           tally.moved(0, chunk.length);
           yield chunk;
         }
-        await points;
+        // Their own failure is the job's, and must not look like a fault of this upload that may pass.
+        await points.catch(() => Promise.reject(refused('the schema was not restored')));
       },
     });
     await this.loadDeclaring(file, uploads).catch((error: unknown) => {
