@@ -7,8 +7,8 @@ import type { WorkerTask } from './worker.js';
 
 /** The main thread works too. Each other one takes about 50 MB, so two keep a job under 300. */
 const THREADS = Math.min(2, availableParallelism() - 1);
-/** What V8 keeps by itself is too much only if there are two threads. */
-const BUFFER_BYTES = THREADS > 1 ? 24 << 20 : Infinity;
+/** What V8 keeps by itself is too much only if there are two threads. A limit of 24 MB doubles the CPU time. */
+const BUFFER_BYTES = THREADS > 1 ? 36 << 20 : Infinity;
 /** Enough that a thread does not run dry while the main thread does one itself. */
 const OPERATIONS_A_THREAD = 3;
 /** A thread takes a few tenths of a second to start and warm up. */
