@@ -6,7 +6,7 @@ import type { DataType } from './data-type.js';
 import type { Entity } from './entity.js';
 import { compareTimes } from './row-key.js';
 import { RowQueue } from './row-queue.js';
-import { isSparse, MOST_SPARSE_CELLS, NARROW_COLUMNS } from './sparse-cells.js';
+import { isSparse, isWide, MOST_SPARSE_CELLS } from './sparse-cells.js';
 import { columnOfCells, spreadColumn } from './spread-column.js';
 import { earlier } from './time-set.js';
 
@@ -46,10 +46,10 @@ export async function* joinByTime(entity: Entity, streams: readonly ColumnStream
       const columns = sides.flatMap(({ queue, entity: own }) => {
         const rows = queue.countThrough(times[times.length - 1]);
         if (rows === 0) return own.columns.map(({ type }) => nullOf(type));
-        return spreadOver(queue.take(rows), times, nullOf, width > NARROW_COLUMNS);
+        return spreadOver(queue.take(rows), times, nullOf, isWide(entity));
       });
       const batch = { entity, times, columns };
-      const isLazy = width > NARROW_COLUMNS && isSparse(countPoints(batch), times.length * width);
+      const isLazy = isWide(entity) && isSparse(countPoints(batch), times.length * width);
       mostRows = Math.max(1, Math.floor((isLazy ? MOST_SPARSE_CELLS : CELLS_AT_ONCE) / width));
       yield batch;
     }

@@ -1,6 +1,6 @@
 import { refused } from '../util/errors.js';
 import { type Batch, lowerBound, sliceBatch, takeBatchRows } from './batch.js';
-import { rowsWhere } from './column-rows.js';
+import { rowsFlagged, rowsWhere } from './column-rows.js';
 import { type BytesColumn, sameCell, valueAt, wordsOf } from './column.js';
 import type { DeviceKey } from './device-order.js';
 import { tagIndexes } from './entity.js';
@@ -74,12 +74,7 @@ export function rowsOfDevices(batch: Batch, isWanted: (device: DeviceKey) => boo
   for (let run = 1; run < starts.length; run++)
     if (isWanted(deviceAt(batch, starts[run - 1]))) isKept.fill(1, starts[run - 1], starts[run]);
   if (!isKept.includes(0)) return batch;
-  return isKept.includes(1)
-    ? takeBatchRows(
-        batch,
-        rowsWhere(isKept.length, (row) => isKept[row] === 1),
-      )
-    : undefined;
+  return isKept.includes(1) ? takeBatchRows(batch, rowsFlagged(isKept, 1)) : undefined;
 }
 
 /** The first row of each run of rows that are equal in these columns, and then the number of rows. */

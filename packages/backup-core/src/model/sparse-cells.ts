@@ -4,7 +4,7 @@ import type { Entity } from './entity.js';
 /** Rows with fewer of their cells filled than one in so many are sparse. */
 export const CELLS_A_POINT = 16;
 /** Up to this width, an entity's empty cells cost too little to be worth leaving out. */
-export const NARROW_COLUMNS = 128;
+const NARROW_COLUMNS = 128;
 /** Of a sparse batch or block. Whoever reads all its columns in the usual way pays for each. */
 export const MOST_SPARSE_CELLS = 1 << 22;
 

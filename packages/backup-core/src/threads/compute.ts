@@ -1,5 +1,5 @@
 import type { Entity } from '../model/entity.js';
-import { NARROW_COLUMNS } from '../model/sparse-cells.js';
+import { isWide } from '../model/sparse-cells.js';
 import { type InputOf, type Operation, type OperationName, type OutputOf, runHere } from './operations.js';
 import { Threads } from './threads.js';
 
@@ -77,7 +77,7 @@ export function compute<Name extends OperationName>(
   rows: number,
 ): Promise<OutputOf<Name>> {
   // A wide entity's columns may be sparse, and would be sent with all their nulls.
-  const staysHere = rows < LEAST_ROWS || rows * columns.length < LEAST_CELLS || columns.length > NARROW_COLUMNS;
+  const staysHere = rows < LEAST_ROWS || rows * columns.length < LEAST_CELLS || isWide({ columns });
   const output = staysHere ? runHere({ name, input }) : (scheduler ??= new Scheduler()).run({ name, input });
   return output as Promise<OutputOf<Name>>;
 }

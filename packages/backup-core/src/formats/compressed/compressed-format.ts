@@ -2,7 +2,7 @@ import { type Codec, gzipCodec, lz4Codec, type Pack, snappyCodec } from '../../c
 import { type Batch, timeColumn } from '../../model/batch.js';
 import { type Int64Column, nullColumnsOf } from '../../model/column.js';
 import type { Entity } from '../../model/entity.js';
-import { NARROW_COLUMNS } from '../../model/sparse-cells.js';
+import { isWide } from '../../model/sparse-cells.js';
 import { ByteReader, ByteWriter } from '../../util/bytes.js';
 import { checkBlockFits, checkBlockShape, checkPlainBytes } from '../block-limits.js';
 import { describeFile } from '../file-description.js';
@@ -65,7 +65,7 @@ async function decodeBlock(block: StoredBlock, codec: Codec): Promise<Batch> {
   const stored = new ByteReader(block.bytes, malformedBlock);
   if (stored.varint() !== rows) throw malformedBlock(`other than the ${rows} rows expected`);
   const input = new BlockReader(await readSection(stored, codec), await readSection(stored, codec));
-  const shape = { rows, isWide: entity.columns.length > NARROW_COLUMNS, nullOf: nullColumnsOf(rows) };
+  const shape = { rows, isWide: isWide(entity), nullOf: nullColumnsOf(rows) };
   const times = readColumn(input, 'INT64', shape) as Int64Column;
   if (times.nulls) throw malformedBlock('a row without a time');
   const columns = entity.columns.map(({ type }) => readColumn(input, type, shape));

@@ -1,11 +1,12 @@
 import { crc32 } from 'node:zlib';
 import type { Batch } from '../../model/batch.js';
+import { mayBeSparse } from '../../model/cells-by-row.js';
 import { USUAL_CELLS, WIDE_ROWS } from '../../model/digest.js';
 import type { Entity } from '../../model/entity.js';
 import { MAX_TIME, MIN_TIME } from '../../model/precision.js';
 import { deviceStarts, keyAt, type RowKey, sameDevice } from '../../model/row-key.js';
 import { RowQueue } from '../../model/row-queue.js';
-import { isSparse, MOST_SPARSE_CELLS, NARROW_COLUMNS } from '../../model/sparse-cells.js';
+import { isSparse, MOST_SPARSE_CELLS } from '../../model/sparse-cells.js';
 import { earlier, type TimeRange } from '../../model/time-set.js';
 
 const MOST_ROWS = 16_384;
@@ -129,7 +130,7 @@ export class BlockCutter {
   private mostRowsBefore(end: number): number {
     const { entity, queue, packed, mostRows } = this;
     const { length: width } = entity.columns;
-    if (entity.kind !== 'device' || width <= NARROW_COLUMNS || end - packed <= mostRows) return mostRows;
+    if (!mayBeSparse(entity) || end - packed <= mostRows) return mostRows;
     const first = queue.timeAt(packed);
     if (this.span?.first !== first)
       this.span = { first, isSparse: isSparse(queue.points(packed, packed + mostRows), mostRows * width) };
