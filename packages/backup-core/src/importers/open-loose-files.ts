@@ -219,7 +219,7 @@ class LooseFileOpener {
     checkUnitsOfRows(surveys, folder.isOneExport, this.times.precision);
     for (const { file, usedZone } of surveys) if (usedZone) this.nameZone(file.name);
     const plans = planEntities(surveys, { ...sources, remarks: this.remarks });
-    const tasks = new RowTasks(surveys, plans, this.times, this.nameZone);
+    const tasks = new RowTasks(surveys, plans, this.times, options.repeatedTimes ?? 'refuse', this.nameZone);
     userTypes.checkAllUsed();
     if (!options.tolerant) await tasks.checkFirstRows(options.signal);
     return tasks;

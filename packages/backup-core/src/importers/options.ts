@@ -5,6 +5,7 @@ import type { TimeSet } from '../model/time-set.js';
 import { usage } from '../util/errors.js';
 import { parseNodes } from './rows/path-nodes.js';
 import { parseTableName } from './rows/layout.js';
+import type { RepeatedTimes } from './tasks/held-rows.js';
 import type { DecimalMark } from './values/number-spellings.js';
 import type { QuotedNull, Quoting, ReadSettings } from './rows/rows.js';
 
@@ -36,6 +37,8 @@ export interface LooseFileOptions {
   readonly isChosen?: (entity: Entity) => boolean;
   /** The times that the job will read. */
   readonly chosenTimes?: TimeSet | undefined;
+  /** Which of two rows with one time and different values is kept. By default, the second is a bad row. */
+  readonly repeatedTimes?: RepeatedTimes;
   /** Bad records will be set aside when the files are read, so they do not fail the opening. */
   readonly tolerant?: boolean;
   readonly signal: AbortSignal;

@@ -21,6 +21,7 @@ export function importJob(given: ImportOptions, worker?: WorkerSettings): Observ
       splitsTables: splitsTablesIn(options),
       target: only(CONNECTION, options),
       rename: options.rename,
+      ifExists: options.ifExists,
       isTolerant: options.errorOutput !== undefined,
       withExpired: options.ttl === 'skip',
     });

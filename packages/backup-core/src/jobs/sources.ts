@@ -35,6 +35,8 @@ import {
 } from './options/options.js';
 import { connect, handOver, lanesOf, openFolder } from './resources.js';
 
+const REPEATED_TIMES = { check: 'refuse', fail: 'refuse', keep: 'first', overwrite: 'last', replace: 'last' } as const;
+
 export interface SourceSettings {
   /** What `now()` means, in epoch milliseconds. A resumed job gives that of its first run. */
   readonly nowMs?: number | undefined;
@@ -54,6 +56,8 @@ export interface FolderSourceSettings extends SourceSettings {
   readonly rename?: readonly string[] | undefined;
   /** Bad records will be set aside, so they do not fail the first look at the files. */
   readonly isTolerant?: boolean;
+  /** The rule for a point that is there already. It also settles two rows of a loose file that have one time. */
+  readonly ifExists?: keyof typeof REPEATED_TIMES | undefined;
   /** Also give the points in a snapshot's files that were past their TTL when it was taken. */
   readonly withExpired?: boolean;
 }
@@ -200,6 +204,7 @@ async function ofOtherFiles(
         table: sole(options.table),
         database: sole(options.database),
         tolerant: settings.isTolerant,
+        repeatedTimes: REPEATED_TIMES[settings.ifExists ?? 'check'],
         isChosen: (entity) => selection.entity(entity) !== undefined,
         chosenTimes: selection.times,
         onIgnored: (name) => selection.noteIgnored(name),

@@ -236,9 +236,9 @@ describe('folders', () => {
   });
 
   test('a long file that is out of order is not called ordered', async () => {
-    const rows = Array.from({ length: 40_000 }, (_, at) => `${40_000 - at},1\n`).join('');
+    const rows = Array.from({ length: 200_000 }, (_, at) => `${200_000 - at},1\n`).join('');
     const { slices, series } = await load({ 'a.csv': `time,v\n${rows}` }, { device });
-    expect([slices[0].ordered, series['root.a.d.v INT64'].length]).toEqual([false, 40_000]);
+    expect([slices[0].ordered, series['root.a.d.v INT64'].length]).toEqual([false, 200_000]);
   });
 
   test.each([

@@ -28,7 +28,7 @@ const sample = (name: string) => readFileSync(new URL(`parquet/${name}.parquet`,
 async function rowsOf(bytes: Buffer) {
   const reader = openParquet(fileOf('a.parquet', bytes), { device: 'root.a.d', notify: () => undefined });
   const runs = await collect(reader.runs(() => undefined));
-  return runs.flatMap(({ rows }) => (rows as Row[]).map(({ cells }) => cells));
+  return runs.flatMap((run) => run.layouts.map((_, row) => run.cellsOf(row)));
 }
 
 const spelled = (rows: Row['cells'][]) =>

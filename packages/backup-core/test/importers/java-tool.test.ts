@@ -251,13 +251,13 @@ test('a compressed file that is cut inside a block is refused', async () => {
 });
 
 test('a long file comes in several batches, in order, from where it is asked to', async () => {
-  const rows = Array.from({ length: 60_000 }, (_, at) => `${at},${at}`);
+  const rows = Array.from({ length: 200_000 }, (_, at) => `${at},${at}`);
   const source = await open({ 'REQUEST.json': request('CSV'), '1.csv': `Time,root.a.d.s\n${rows.join('\n')}\n` });
   const [slice] = await collect(source.slices());
   const batches = await collect(slice.read({ signal, starts: [{ time: 99n }] }));
   expect([slice.ordered, batches.length > 1, batches[0].readFrom?.lines[0]]).toEqual([true, true, 102]);
   expect(batches.flatMap(({ times }) => [...times]).every((time, at) => time === BigInt(at + 100))).toBe(true);
-  expect(batches.at(-1)?.times.at(-1)).toBe(59_999n);
+  expect(batches.at(-1)?.times.at(-1)).toBe(199_999n);
   expect(await collect(slice.read({ signal, starts: ['skip'] }))).toEqual([]);
 });
 

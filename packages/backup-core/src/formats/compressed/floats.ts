@@ -1,5 +1,5 @@
 import { wordsOf } from '../../model/column.js';
-import { POWERS_OF_TEN } from '../text/parse-floats.js';
+import { POWERS_OF_TEN } from '../text/decimal-scanner.js';
 import { readIntegers, writeIntegers } from './integers.js';
 import { scratch } from './scratch.js';
 import { type BlockReader, type BlockWriter, malformedBlock } from './streams.js';

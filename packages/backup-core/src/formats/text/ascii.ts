@@ -1,5 +1,8 @@
+export const TAB = 0x09;
 export const LINE_FEED = 0x0a;
 export const CARRIAGE_RETURN = 0x0d;
+export const SPACE = 0x20;
+export const QUOTE = 0x22;
 export const APOSTROPHE = 0x27;
 export const OPEN_BRACKET = 0x28;
 export const CLOSE_BRACKET = 0x29;
@@ -7,9 +10,13 @@ export const PLUS = 0x2b;
 export const COMMA = 0x2c;
 export const MINUS = 0x2d;
 export const DOT = 0x2e;
+export const SLASH = 0x2f;
 export const ZERO = 0x30;
+export const COLON = 0x3a;
 export const SEMICOLON = 0x3b;
 export const BACKSLASH = 0x5c;
+/** The bit that makes a letter lower case. */
+export const LOWER_CASE = 0x20;
 
 /** A table by byte value, 1 for each of these characters (up to U+00FF). */
 export function byteSet(characters: string): Uint8Array {

@@ -2,7 +2,7 @@ import { type Column, type FixedColumn, fixedColumn, wordsOf } from '../../model
 import type { BytesType, FixedType } from '../../model/data-type.js';
 import { FilledRows } from '../../model/filled-rows.js';
 import { ByteWriter } from '../../util/bytes.js';
-import { hasAt } from './ascii.js';
+import { LOWER_CASE } from './ascii.js';
 import { parseDate } from './dates.js';
 import { parseInt32, parseInt64 } from './integers.js';
 import { parseDouble, parseFloat32 } from './parse-floats.js';
@@ -22,9 +22,11 @@ export interface ColumnBuilder {
 const TRUE = Buffer.from('true');
 const FALSE = Buffer.from('false');
 
-function parseBoolean(bytes: Buffer, start: number, end: number, values: Uint8Array, row: number): boolean {
+/** Stores `true` or `false`, in any letter case. */
+export function parseBoolean(bytes: Buffer, start: number, end: number, values: Uint8Array, row: number): boolean {
   const word = end - start === TRUE.length ? TRUE : FALSE;
-  if (end - start !== word.length || !hasAt(bytes, start, word)) return false;
+  if (end - start !== word.length) return false;
+  for (let at = 0; at < word.length; at++) if ((bytes[start + at] | LOWER_CASE) !== word[at]) return false;
   values[row] = word === TRUE ? 1 : 0;
   return true;
 }

@@ -1,7 +1,4 @@
-import { DOT, MINUS, ZERO } from './ascii.js';
-
-/** Each is exact as a double. */
-export const POWERS_OF_TEN: Float64Array = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
+import { DecimalScanner } from './decimal-scanner.js';
 
 /** Readers agree on this spelling. DuckDB takes the word for a date. */
 export const INFINITY = '1e999';
@@ -13,23 +10,7 @@ const LONGEST_NUMBER = 1100;
 /** What follows the largest FLOAT, were there room for it. */
 const FLOAT_OVERFLOW = 2 ** 128;
 
-/** A plain decimal of up to 15 digits, or NaN. Both sides of its one division are exact, so the result is rounded once. */
-function shortDecimal(bytes: Uint8Array, start: number, end: number): number {
-  const negative = bytes[start] === MINUS;
-  const first = negative ? start + 1 : start;
-  let digits = 0;
-  let dot = -1;
-  if (end - first > 16) return NaN;
-  for (let at = first; at < end; at++) {
-    const digit = bytes[at] - ZERO;
-    if (digit >>> 0 <= 9) digits = digits * 10 + digit;
-    else if (bytes[at] === DOT && dot < 0) dot = at;
-    else return NaN;
-  }
-  if (digits >= 1e15 || end - first <= (dot < 0 ? 0 : 1)) return NaN;
-  const size = dot < 0 ? digits : digits / POWERS_OF_TEN[end - dot - 1];
-  return negative ? -size : size;
-}
+const scanner = new DecimalScanner();
 
 /** A number too large for its type, or so small that nothing is left of it, is not of that type. */
 function parseAnyNumber(
@@ -49,19 +30,17 @@ function parseAnyNumber(
 
 /** Stores a decimal, `NaN`, `Infinity`, `inf` or `1e999` in slot `row`, correctly rounded; false for anything else. */
 export function parseDouble(bytes: Buffer, start: number, end: number, values: Float64Array, row: number): boolean {
-  const short = shortDecimal(bytes, start, end);
-  if (Number.isNaN(short)) return store(parseAnyNumber(bytes, start, end, Number), values, row);
-  values[row] = short;
+  if (!scanner.scan(bytes, start, end)) return store(parseAnyNumber(bytes, start, end, Number), values, row);
+  values[row] = scanner.value;
   return true;
 }
 
 /** As `parseDouble`. */
 export function parseFloat32(bytes: Buffer, start: number, end: number, values: Float32Array, row: number): boolean {
-  const short = shortDecimal(bytes, start, end);
-  if (Number.isNaN(short) || isHalfway(short, Math.fround(short))) {
+  if (!scanner.scan(bytes, start, end) || isHalfway(scanner.value, Math.fround(scanner.value))) {
     return store(parseAnyNumber(bytes, start, end, nearestFloat32), values, row);
   }
-  values[row] = short;
+  values[row] = scanner.value;
   return true;
 }
 
@@ -71,7 +50,7 @@ function store(value: number | undefined, values: Float32Array | Float64Array, r
 }
 
 /** Whether a double lies just between the FLOAT that it rounds to and the next. */
-function isHalfway(double: number, rounded: number): boolean {
+export function isHalfway(double: number, rounded: number): boolean {
   const mirrored = 2 * double - rounded;
   return double !== rounded && Math.fround(mirrored) === mirrored;
 }

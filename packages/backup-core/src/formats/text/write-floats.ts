@@ -1,7 +1,8 @@
 import type { ByteWriter } from '../../util/bytes.js';
 import { DOT, MINUS } from './ascii.js';
 import { writeDigits, writeInteger } from './integers.js';
-import { INFINITY, nearestFloat32, POWERS_OF_TEN } from './parse-floats.js';
+import { POWERS_OF_TEN } from './decimal-scanner.js';
+import { INFINITY, nearestFloat32 } from './parse-floats.js';
 
 const SMALLEST_NORMAL_FLOAT = 2 ** -126;
 

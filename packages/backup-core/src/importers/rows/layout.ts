@@ -4,7 +4,7 @@ import { formatPath, tableNameParts } from '../../model/path.js';
 import { damaged, someOf, usage } from '../../util/errors.js';
 import { parseNodes } from './path-nodes.js';
 import { checkColumnCount } from './row-limits.js';
-import type { CellGroup, DeclaredColumn, EntityName, ReadSettings, RowLayout, Spelling } from './rows.js';
+import type { CellGroup, DeclaredColumn, EntityName, PlacedColumn, ReadSettings, RowLayout, Spelling } from './rows.js';
 
 /** The likeliest first. */
 const TIME_NAMES = ['time', 'timestamp', 'datetime', 'ts', '时间', '时间戳', 'date', '日期'];
@@ -88,7 +88,7 @@ export function layoutOf(
   const owner = kept.every((cell) => paths[cell]) ? undefined : ownerOf(fields, names, file, settings);
   const deviceCell = isByDevice && owner?.kind !== 'table' ? names.findIndex((name) => /^device$/i.test(name)) : -1;
 
-  const groups = new Map<string | number, { entity: CellGroup['entity']; columns: CellGroup['columns'][number][] }>();
+  const groups = new Map<string | number, { entity: EntityName | number; columns: PlacedColumn[] }>();
   const taken = new Set<string>();
   for (const cell of kept) {
     if (cell === deviceCell) continue;
@@ -101,7 +101,13 @@ export function layoutOf(
     groups.set(key, group);
     group.columns.push({ cell, name, type, role });
   }
-  return { names, timeCell, groups: [...groups.values()], spelling };
+  const columns = groups.get(deviceCell)?.columns;
+  groups.delete(deviceCell);
+  const keyed = columns && {
+    cells: [deviceCell],
+    groupsOf: ([path]: readonly string[]) => [{ entity: deviceNamed(path), columns }],
+  };
+  return { names, timeCell, groups: [...groups.values()] as CellGroup[], keyed, spelling };
 }
 
 function timeCellOf(fields: readonly InputField[], names: readonly string[], settings: ReadSettings): number {
@@ -158,7 +164,7 @@ function place(
   path: string[] | undefined,
   owner: EntityName | number | undefined,
   { device, table }: ReadSettings,
-): [CellGroup['entity'], string] {
+): [EntityName | number, string] {
   const name = nodes.join('.');
   if (path && path.length > 2) {
     const entity: EntityName = { kind: 'device', name: formatPath(path.slice(0, -1)) };

@@ -4,6 +4,7 @@ import type { DataType } from '../../model/data-type.js';
 import type { ColumnSchema, Device, Table } from '../../model/entity.js';
 import type { RandomAccessFile } from '../../stores/random-access.js';
 import { BackupError } from '../../util/errors.js';
+import type { CellRun } from './cell-run.js';
 import { LimitError } from './row-limits.js';
 
 /** A value whose file says what it is: quoted text, or a Parquet double. */
@@ -39,12 +40,24 @@ export interface DeclaredEntity {
   readonly definition?: TableDefinition;
 }
 
+export interface PlacedColumn extends DeclaredColumn {
+  readonly cell: number;
+  /** What the file calls it, if that is not the name of its cell. */
+  readonly field?: string;
+}
+
 /** The cells of a row that go to one entity. */
 export interface CellGroup {
-  /** The entity, or the index of the cell that names each row's device. */
-  readonly entity: EntityName | number;
+  readonly entity: EntityName;
   readonly aligned?: boolean;
-  readonly columns: readonly (DeclaredColumn & { readonly cell: number })[];
+  readonly columns: readonly PlacedColumn[];
+}
+
+/** For rows that say in some of their cells where others go: to which device, or to which series. */
+export interface KeyedGroups {
+  readonly cells: readonly number[];
+  /** Takes the texts of those cells. Fails with DAMAGED if they name no place. */
+  groupsOf(keys: readonly string[]): readonly CellGroup[];
 }
 
 /** How bare cells are spelled: by a program, or by people and spreadsheets, who may favour the decimal comma. */
@@ -54,12 +67,20 @@ export type Spelling = 'exact' | 'by-hand' | 'by-hand-comma';
 export interface RowLayout {
   readonly names: readonly string[];
   readonly timeCell: number;
+  /** Where the time goes on in other cells, as in a time of day beside a date. */
+  readonly moreTimeCells?: readonly number[];
+  /** Milliseconds east of UTC, if the name of the time column says. */
+  readonly timeOffset?: number;
   readonly groups: readonly CellGroup[];
+  readonly keyed?: KeyedGroups;
   readonly spelling: Spelling;
   /** What must stand above a row's text for it to be read again. */
   readonly header?: string;
+  /** What must stand before and after it. */
+  readonly around?: readonly [before: string, after: string];
 }
 
+/** A row as objects, for a reader whose speed does not matter. */
 export interface Row {
   /** In a binary file, the number of the row. */
   readonly line: number;
@@ -78,12 +99,6 @@ export interface BadRow {
   readonly fault: BackupError;
 }
 
-export interface RowRun {
-  /** Columns that the file has, even if no row follows. */
-  readonly announces?: RowLayout;
-  readonly rows: readonly (Row | BadRow)[];
-}
-
 export type TypeLookup = (entity: EntityName, column: string) => DataType | undefined;
 
 /** A file that has been recognised. It is read once to learn its columns, and again for its values. */
@@ -91,7 +106,7 @@ export interface RowReader {
   /** Whether the file looks like the export of a server, whose times are all in that server's unit. */
   readonly isExport?: boolean;
   /** Fails as a whole only if the rest of the file cannot be read. */
-  runs(typeOf: TypeLookup): AsyncIterable<RowRun>;
+  runs(typeOf: TypeLookup): AsyncIterable<CellRun>;
 }
 
 export interface InputFile extends RandomAccessFile {
@@ -131,17 +146,6 @@ export interface ReadSettings {
 
 /** What a new kind of file has to provide. */
 export type OpenReader = (file: InputFile, settings: ReadSettings) => RowReader | Promise<RowReader>;
-
-/** Roughly the bytes that a row's text or values take. */
-export function sizeOf({ text, cells }: Row): number {
-  if (text !== undefined) return text.length;
-  let size = 0;
-  for (const cell of cells) {
-    const value = typeof cell === 'object' && cell !== null && cell.type !== 'INSTANT' ? cell.value : cell;
-    if (typeof value === 'string' || value instanceof Uint8Array) size += value.length;
-  }
-  return size;
-}
 
 export function textCell(value: string): TypedCell {
   return { type: 'TEXT', value };

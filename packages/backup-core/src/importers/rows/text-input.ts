@@ -1,9 +1,11 @@
 import { TextDecoder } from 'node:util';
+import { hasAt } from '../../formats/text/ascii.js';
 import { damaged, usage } from '../../util/errors.js';
 import { LIMITS } from '../../util/limits.js';
 import { LimitError } from './row-limits.js';
 import type { InputFile } from './rows.js';
 
+const BYTE_ORDER_MARK = Buffer.from('\ufeff');
 const PIECE_BYTES = 128 * 1024;
 /** Room for a header of the most columns. */
 export const LONGEST_HEAD = 128 * LIMITS.columns;
@@ -16,6 +18,26 @@ function decoderFor(charset: string): TextDecoder {
   }
 }
 
+export function wrongCharset(charset: string): Error {
+  return damaged(
+    `the text is not valid ${charset}`,
+    "Name the file's charset with -cs, such as gbk, utf-16le or windows-1252.",
+  );
+}
+
+/** The text of a file as UTF-8, in pieces, without its byte order mark. Bytes that claim to be UTF-8 are not checked. */
+export async function* utf8Of(file: InputFile, charset: string = 'utf8'): AsyncGenerator<Buffer> {
+  if (decoderFor(charset).encoding !== 'utf-8') {
+    for await (const piece of textOf(file, charset)) yield Buffer.from(piece);
+    return;
+  }
+  let isFirst = true;
+  for await (const chunk of file.chunks()) {
+    yield isFirst && hasAt(chunk, 0, BYTE_ORDER_MARK) ? chunk.subarray(BYTE_ORDER_MARK.length) : chunk;
+    isFirst = false;
+  }
+}
+
 /** The text of a file, in pieces, without its byte order mark. */
 export async function* textOf(file: InputFile, charset: string = 'utf8'): AsyncGenerator<string> {
   const decoder = decoderFor(charset);
@@ -23,10 +45,7 @@ export async function* textOf(file: InputFile, charset: string = 'utf8'): AsyncG
     try {
       return decoder.decode(bytes, { stream: bytes !== undefined });
     } catch {
-      throw damaged(
-        `the text is not valid ${charset}`,
-        "Name the file's charset with -cs, such as gbk, utf-16le or windows-1252.",
-      );
+      throw wrongCharset(charset);
     }
   };
   for await (const chunk of file.chunks()) {

@@ -3,9 +3,10 @@ import { unescape } from 'node:querystring';
 import { bytesOf } from '../../model/column.js';
 import { BackupError, damaged, messageOf } from '../../util/errors.js';
 import { fromEpochDays } from '../../formats/interchange/epoch-days.js';
+import { CellRun } from './cell-run.js';
 import { NestedRows, type Tree } from './nested-rows.js';
 import { describedLayout, unescapedCell } from './own-files.js';
-import { type Cell, type RowLayout, type ReadSettings, type Row, type RowRun, sizeOf, textCell } from './rows.js';
+import { type Cell, type RowLayout, type ReadSettings, type Row, textCell } from './rows.js';
 
 const NO_PARTITION = '__HIVE_DEFAULT_PARTITION__';
 const RUN_CELLS = 1 << 15;
@@ -47,19 +48,15 @@ export class TypedRows {
 }
 
 /** The rows of some records, a few at a time. */
-export function* inRuns(records: Iterable<Map<string, Tree>>, typed: TypedRows): Generator<RowRun> {
-  let rows: Row[] = [];
-  let [cells, bytes] = [0, 0];
+export function* inRuns(records: Iterable<Map<string, Tree>>, typed: TypedRows): Generator<CellRun> {
+  let run = new CellRun();
   for (const record of records) {
-    const row = typed.row(record);
-    rows.push(row);
-    cells += row.cells.length;
-    bytes += sizeOf(row);
-    if (cells < RUN_CELLS && bytes < RUN_BYTES) continue;
-    yield { rows };
-    [rows, cells, bytes] = [[], 0, 0];
+    run.addRow(typed.row(record));
+    if (run.cells < RUN_CELLS && run.size < RUN_BYTES) continue;
+    yield run;
+    run = new CellRun();
   }
-  yield { rows };
+  yield run;
 }
 
 export function utf8Cell(bytes: Uint8Array): Cell {

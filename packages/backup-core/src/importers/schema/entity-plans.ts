@@ -88,7 +88,11 @@ function planEntity(parts: readonly SurveyedEntity[], sources: TypeSources): Ent
 
   const surveyed = mergeColumns(parts);
   checkEntityWidth(name.name, surveyed.length);
-  checkDensity(name.name, surveyed.length, parts);
+  checkDensity(
+    name.name,
+    surveyed.length,
+    parts.map(({ times, cells }) => ({ rows: times.count, cells })),
+  );
   const findOnTarget = targetFinder(
     target,
     surveyed,
@@ -109,7 +113,7 @@ function planEntity(parts: readonly SurveyedEntity[], sources: TypeSources): Ent
     const [schema, isStated] = decided;
     places.set(column.name, columns.length);
     columns.push(schema);
-    rules.push({ name: column.field, type: schema.type, isStated, marks });
+    rules.push({ name: column.field, type: schema.type, isStated, marks, quotesTexts: column.evidence.quotesTexts });
     if (!schema.role) points += column.points;
   }
   const declared = appliesStructure ? declaration?.columns.values() : undefined;
@@ -128,7 +132,7 @@ function planEntity(parts: readonly SurveyedEntity[], sources: TypeSources): Ent
 }
 
 function extentOf(parts: readonly SurveyedEntity[], points: number): Extent | undefined {
-  const ends = parts.flatMap(({ span }) => (span ? [span.first, span.last] : []));
+  const ends = parts.flatMap(({ times: { range } }) => (range ? [range.first, range.last] : []));
   return ends.length === 0 ? undefined : { ...rangeOf(BigInt64Array.from(ends)), points };
 }
 
@@ -186,7 +190,8 @@ function decideColumn(
   } else if (!knownType && evidence.mayBeBase64) {
     notify('inferred to be TEXT, though every value could also be the base64 of a BLOB; --types names either');
   } else if (!knownType) notify(`inferred to be ${type}`);
-  if (evidence.hasMissingWords && !isBytesType(type)) notify('words such as null and n/a were read as no value');
+  if (evidence.hasMissingWords && (!isBytesType(type) || evidence.quotesTexts))
+    notify('words such as null and n/a were read as no value');
   const name = onTarget?.name ?? column.name;
   const details = appliesStructure && declared?.type === type ? declared.details : undefined;
   return [{ name, type, ...(role && { role }), ...(details && { details }) }, stated.some((source) => source?.type)];

@@ -1,7 +1,28 @@
+import { byteSet, COMMA as COMMA_MARK, DOT, MINUS, ZERO } from '../../formats/text/ascii.js';
+import { parseBoolean } from '../../formats/text/column-builder.js';
+import { parseDate } from '../../formats/text/dates.js';
+import { DecimalScanner } from '../../formats/text/decimal-scanner.js';
+import { parseInt64 } from '../../formats/text/integers.js';
+import {
+  BARE_CELL,
+  BLOB_CELL,
+  BOOLEAN_CELL,
+  type CellRun,
+  DATE_CELL,
+  DOUBLE_CELL,
+  FIRST_INSTANT_CELL,
+  FLOAT_CELL,
+  INT32_CELL,
+  INT64_CELL,
+  isWritten,
+} from '../rows/cell-run.js';
+import { ClockShapes } from '../values/clock-shapes.js';
+import { TimeSlot } from '../values/time-words.js';
 import { DATA_TYPES, type DataType } from '../../model/data-type.js';
-import { base64Bytes, dateNumber, hexBytes, oddDate } from '../values/cell-conversion.js';
+import { base64Bytes, cellText, dateNumber, hexBytes, oddDate } from '../values/cell-conversion.js';
 import {
   type DecimalMark,
+  doubleKeepsDigits,
   exactInteger,
   WHOLE,
   holds,
@@ -31,6 +52,28 @@ const GROUPED: Readonly<Record<DecimalMark, number>> = { ',': 1 << 21, '.': 1 <<
 /** Text that base64 could not be, and text that is base64 with its padding. */
 const NOT_BASE64 = 1 << 23;
 const PADDED_BASE64 = 1 << 24;
+/** In a file that people may have written: a text in quotes that it does not need, and any value without quotes. */
+const QUOTED = 1 << 25;
+const UNQUOTED = 1 << 26;
+const NO_TYPE = MISSING | NOT_BASE64 | PADDED_BASE64 | QUOTED | UNQUOTED;
+/** By the kind of a cell: what it shows, if its value shows no more. */
+const BITS_OF_KINDS = new Int32Array(32).fill(BIT.TIMESTAMP, FIRST_INSTANT_CELL);
+BITS_OF_KINDS[BLOB_CELL] = BIT.BLOB;
+BITS_OF_KINDS[BOOLEAN_CELL] = BIT.BOOLEAN;
+BITS_OF_KINDS[DATE_CELL] = BIT.DATE;
+BITS_OF_KINDS[INT32_CELL] = BIT.INT32;
+BITS_OF_KINDS[FLOAT_CELL] = BIT.FLOAT | FRACTION;
+BITS_OF_KINDS[DOUBLE_CELL] = BIT.DOUBLE | FRACTION;
+const NUMBER_BYTES = byteSet("0123456789+-.,' ");
+const scanner = new DecimalScanner();
+const scratch = { booleans: new Uint8Array(1), integers: new Int32Array(1), time: new TimeSlot() };
+
+/** What a pass over one file tells the evidence of its columns. */
+export interface FileReading {
+  readonly name: string;
+  readonly times: TimeReader;
+}
+
 /** Digits that are a name and not an amount: `007`, or a telephone number. */
 const CODE = /^[+-]?0\d|^\+\d{7,}$/;
 
@@ -39,19 +82,54 @@ export class Evidence {
   /** The first value that is text, with its place. */
   firstText: string | undefined;
   private seen: number = 0;
+  private dates: ClockShapes | undefined;
 
-  /** `line` is for `firstText`. */
-  add(cell: Exclude<Cell, null>, spelling: Spelling, times: TimeReader, file: string, line: number): void {
+  /** Takes a cell that is not null, of some row of the run. */
+  add(run: CellRun, cell: number, row: number, spelling: Spelling, file: FileReading): void {
+    const kind = run.kinds[cell];
+    const first = run.words[2 * cell];
+    const second = run.words[2 * cell + 1];
+    let bits = BITS_OF_KINDS[kind];
+    if (kind === BARE_CELL) bits = this.quickBits(run.text.bytes, first, second, spelling, file.times);
+    else if (kind === INT64_CELL) bits = fitsDouble(first, second) ? BIT.INT64 : BIT.INT64 | LONG;
+    else if (isWritten(kind) && second > first) {
+      const settled = spelling === 'exact' ? NOT_BASE64 : NOT_BASE64 | QUOTED;
+      if ((this.seen & settled) === settled) bits = BIT.TEXT;
+    }
+    if (bits === 0) this.addSlowly(run.cellAt(cell) ?? '', spelling, file, run.lineOf(row));
+    else this.seen |= bits;
+  }
+
+  /** Zero if it cannot tell. */
+  private quickBits(bytes: Buffer, start: number, end: number, spelling: Spelling, times: TimeReader): number {
+    const { seen } = this;
+    if (seen & BIT.TIMESTAMP && this.readsDate(bytes, start, end, times)) return BIT.TIMESTAMP;
+    const number = bitsOfNumber(bytes, start, end, spelling);
+    if (number !== 0) return number === BIT.TEXT && this.firstText === undefined ? 0 : number | UNQUOTED;
+    if (parseBoolean(bytes, start, end, scratch.booleans, 0)) return BIT.BOOLEAN | UNQUOTED;
+    if (seen & BIT.DATE && parseDate(bytes, start, end, scratch.integers, 0)) return BIT.DATE;
+    if (this.firstText === undefined) return 0;
+    // It is text by now. Only a number could still matter, by its decimal mark.
+    for (let at = start; at < end; at++) if (!NUMBER_BYTES[bytes[at]]) return BIT.TEXT;
+    return 0;
+  }
+
+  private readsDate(bytes: Buffer, start: number, end: number, times: TimeReader): boolean {
+    return (this.dates ??= new ClockShapes(times)).read(bytes, start, end, scratch.time) && this.dates.hadClock;
+  }
+
+  private addSlowly(cell: Exclude<Cell, null>, spelling: Spelling, { name, times }: FileReading, line: number): void {
     if (typeof cell !== 'string') {
       if (cell.type === 'TEXT' && !(this.seen & NOT_BASE64)) this.seen |= base64Bit(cell);
       if (cell.type === 'INSTANT') this.seen |= BIT.TIMESTAMP;
       else if (cell.value === '' && spelling !== 'exact') this.seen |= MISSING;
-      else this.seen |= bitsOfTyped(cell);
+      else this.seen |= BIT[cell.type];
+      if (spelling !== 'exact' && cell.type === 'TEXT' && /^[^"\r\n]+$/.test(cellText(cell))) this.seen |= QUOTED;
       return;
     }
     const bits = spelling === 'exact' ? classifyExact(cell, times) : classifyHandWritten(cell.trim(), times);
-    if (bits === BIT.TEXT) this.firstText ??= `${file} line ${line} has ${excerpt(cell)}`;
-    this.seen |= bits;
+    if (bits === BIT.TEXT) this.firstText ??= `${name} line ${line} has ${excerpt(cell)}`;
+    this.seen |= bits === MISSING ? bits : bits | UNQUOTED;
   }
 
   merge(other: Evidence): void {
@@ -79,7 +157,7 @@ export class Evidence {
   }
 
   get hasOtherThanText(): boolean {
-    return (this.seen & ~(TEXTS | MISSING | NOT_BASE64 | PADDED_BASE64)) !== 0;
+    return (this.seen & ~(TEXTS | NO_TYPE)) !== 0;
   }
 
   /** Words such as `open` are base64 too, but hardly any ends in `=`. */
@@ -90,6 +168,10 @@ export class Evidence {
   /** Whether it is text from a backup's JSON file, all of which could be a BLOB's base64 that needs no padding. */
   get mayBeBase64(): boolean {
     return this.seen === BIT.TEXT && this.firstText === undefined;
+  }
+
+  get quotesTexts(): boolean {
+    return (this.seen & (QUOTED | UNQUOTED)) === QUOTED;
   }
 
   get hasMissingWords(): boolean {
@@ -115,8 +197,10 @@ function classifyNumber(plain: string): number {
   if (/^-?(?:0|[1-9]\d{0,14})$/.test(plain)) return BIT.INT64;
   if (CODE.test(plain)) return BIT.TEXT;
   const digits = WHOLE.exec(plain)?.[1];
-  if (digits === undefined) return holds(Number(plain), plain) ? BIT.DOUBLE | FRACTION : BIT.TEXT;
-  if (plain.includes('.') && holds(Number(plain), plain)) return BIT.DOUBLE;
+  const double = Number(plain);
+  if (digits === undefined)
+    return holds(double, plain) && doubleKeepsDigits(double, plain) ? BIT.DOUBLE | FRACTION : BIT.TEXT;
+  if (plain.includes('.') && holds(double, plain)) return BIT.DOUBLE;
   const value = digits.length > 19 ? undefined : exactInteger(plain);
   return value !== undefined && BigInt.asIntN(64, value) === value ? BIT.INT64 | longBit(value) : BIT.TEXT;
 }
@@ -126,9 +210,26 @@ function classifyExact(text: string, times: TimeReader): number {
   return hexBytes(text) ? BIT.BLOB : classifyWord(text, times);
 }
 
-function bitsOfTyped({ type, value }: TypedCell): number {
-  if (typeof value === 'bigint') return BIT[type] | longBit(value);
-  return BIT[type] & FLOATS ? BIT[type] | FRACTION : BIT[type];
+/** Of an integer's two words. */
+function fitsDouble(low: number, high: number): boolean {
+  return (((high * 2 ** 32 + (low >>> 0)) % 2 ** 32) | 0) === low;
+}
+
+/** What `classifyExact` or `classifyHandWritten` says of a usual number; zero for anything else. */
+function bitsOfNumber(bytes: Buffer, start: number, end: number, spelling: Spelling): number {
+  const hasPoint = scanner.scan(bytes, start, end, DOT);
+  if (!hasPoint && (spelling === 'exact' || !scanner.scan(bytes, start, end, COMMA_MARK))) {
+    const isLong = end - start > 15 && bytes[start] > ZERO && parseInt64(bytes, start, end, scratch.time.words, 0);
+    return isLong ? BIT.INT64 | (fitsDouble(scratch.time.words[0], scratch.time.words[1]) ? 0 : LONG) : 0;
+  }
+  const { value, wholeDigits, places, hasExponent } = scanner;
+  const startsWithZero = bytes[bytes[start] === MINUS ? start + 1 : start] === ZERO;
+  if (startsWithZero && wholeDigits > 1) return places < 0 ? BIT.TEXT : 0;
+  if (places < 0) return hasExponent ? BIT.DOUBLE | FRACTION : BIT.INT64;
+  const bits = hasExponent || !Number.isInteger(value) ? BIT.DOUBLE | FRACTION : BIT.DOUBLE;
+  if (spelling === 'exact') return bits;
+  if (places === 3 && wholeDigits <= 3 && !startsWithZero) return hasExponent ? 0 : GROUPED[hasPoint ? '.' : ','];
+  return bits | (hasPoint ? POINT : COMMA);
 }
 
 function classifyHandWritten(text: string, times: TimeReader): number {
@@ -148,7 +249,7 @@ function classifyWord(text: string, times: TimeReader): number {
   // Where people write, 0x1F is a code and not a byte.
   if (text.startsWith('\\') && hexBytes(text)) return BIT.BLOB;
   if (oddDate(text) !== undefined) return BIT.DATE;
-  if (!/\d{4}/.test(text)) return BIT.TEXT;
+  if (!/\d{4}|\d:\d\d/.test(text)) return BIT.TEXT;
   try {
     const date = times.date(text);
     if (!date) return BIT.TEXT;

@@ -1,23 +1,30 @@
-import { Evidence } from './inference.js';
-import { deviceNamed } from '../rows/layout.js';
-import { cellText } from '../values/cell-conversion.js';
+import { MINUS, SLASH } from '../../formats/text/ascii.js';
+import { wordsOf } from '../../model/column.js';
+import { entityKey } from '../../model/entity.js';
+import { formatIsoTime } from '../../model/iso-time.js';
+import { BackupError } from '../../util/errors.js';
+import { type CellRun, isWritten, NULL_CELL } from '../rows/cell-run.js';
+import { checkEntityWidth } from '../rows/row-limits.js';
+import { RowPlaces } from '../rows/row-places.js';
 import {
   asFault,
   type CellGroup,
   type DeclaredColumn,
   type EntityName,
   type InputFile,
-  type Row,
+  type RowLayout,
   type RowReader,
-  sizeOf,
   type TypeLookup,
 } from '../rows/rows.js';
-import { checkEntityWidth } from '../rows/row-limits.js';
-import { type DayOrder, dayOrderShownBy, TimeReader, type TimeSettings } from '../values/time-reader.js';
+import { RowOrder } from '../values/row-order.js';
+import { type FileTimes, RowTimes } from '../values/row-times.js';
+import { type DayOrder, dayOrderShownBy, type TimeSettings } from '../values/time-reader.js';
 import { TimeUnits } from '../values/time-units.js';
-import { entityKey } from '../../model/entity.js';
-import { BackupError } from '../../util/errors.js';
-import { formatIsoTime } from '../../model/iso-time.js';
+import { TimeSpan } from '../values/time-words.js';
+import { Evidence, type FileReading } from './inference.js';
+
+/** Of `25/03/2024`, with a space before it and a byte after. */
+const LONGEST_DAY = 12;
 
 /** A file that is read row by row. */
 export interface RowFile {
@@ -42,23 +49,24 @@ export interface SurveyedEntity {
   aligned?: boolean;
   /** Whether people spelled the names of its columns. */
   isHandWritten: boolean;
-  rows: number;
+  /** Of its rows. */
+  readonly times: TimeSpan;
   /** The cells that those rows have for it, empty ones too. */
   cells: number;
-  span?: { first: bigint; last: bigint };
-  /** Whether each row is later than the one before. */
-  ascends: boolean;
+  /** The numbers of its first and last row in the file. */
+  firstRow: number;
+  lastRow: number;
 }
 
 export interface Survey extends RowFile {
   /** By `entityKey`. */
   readonly entities: ReadonlyMap<string, SurveyedEntity>;
-  readonly dayOrder: DayOrder | undefined;
+  readonly fileTimes: FileTimes;
   /** Of the times whose unit nothing states. */
   readonly units: TimeUnits;
   /** Whether a time depends on the zone. */
   readonly usedZone: boolean;
-  /** The sum of `sizeOf` over its rows. */
+  /** Roughly the memory that all its rows take as cells. */
   readonly size: number;
   /** Whether some rows can be read only once the types are known. */
   readonly hasAmbiguousRows: boolean;
@@ -75,57 +83,70 @@ export interface SurveySettings {
   readonly signal: AbortSignal;
 }
 
-export function atLine(row: { line: number; text?: string }, fault: BackupError, file?: string): BackupError {
-  const place = `${file === undefined ? '' : `${file}: `}${row.text === undefined ? 'row' : 'line'} ${row.line}`;
+/** `place` is such as `line 7`. */
+export function atPlace(place: string, fault: BackupError): BackupError {
   return new BackupError(fault.code, `${place}: ${fault.message}`, { hint: fault.hint, cause: fault });
 }
 
-/** Names the entity of a group's cells in one row, remembering the last device that a cell named. */
-export function entityFinder(): (group: CellGroup, row: Row) => EntityName {
-  let last: [text: string, entity: EntityName] | undefined;
-  return ({ entity }, { cells }) => {
-    if (typeof entity !== 'number') return entity;
-    const text = cellText(cells[entity] ?? '').trim();
-    if (last?.[0] !== text) last = [text, deviceNamed(text)];
-    return last[1];
-  };
-}
-
-/** Reads a whole file to learn its entities, their columns and their times. */
+/** Reads a whole file to learn its entities, their columns and their times. Some times need a second look. */
 export async function surveyFile(source: RowFile, settings: SurveySettings): Promise<Survey> {
-  const first = new FileSurveyor(source, settings, undefined);
-  await first.run(true);
-  if (!first.times.lackedOrder) return first.result();
-  const second = new FileSurveyor(source, settings, await dayOrderIn(source.reader, settings.typeOf));
-  await second.run(false);
-  return second.result();
+  let known: FileTimes = {};
+  for (;;) {
+    const surveyor = new FileSurveyor(source, settings, known);
+    const isWhole = await surveyor.run();
+    const more = isWhole ? surveyor.times.learnt : { dayOrder: await dayOrderIn(source.reader, settings.typeOf) };
+    if (!more) return surveyor.result();
+    known = more;
+  }
 }
 
 /** The order of day and month, if every date that shows one shows the same. */
 async function dayOrderIn(reader: RowReader, typeOf: TypeLookup): Promise<DayOrder | undefined> {
   const orders = new Set<DayOrder | undefined>();
-  for await (const { rows } of reader.runs(typeOf)) {
-    for (const row of rows)
-      for (const cell of 'cells' in row ? row.cells : []) orders.add(dayOrderShownBy(cellText(cell ?? '')));
-  }
+  for await (const run of reader.runs(typeOf)) addDayOrders(run, orders);
   orders.delete(undefined);
   return orders.size === 1 ? [...orders][0] : undefined;
 }
 
+function addDayOrders({ cells, kinds, words, text: { bytes } }: CellRun, orders: Set<DayOrder | undefined>): void {
+  const isMark = (at: number): boolean => bytes[at] === SLASH || bytes[at] === MINUS;
+  let last = 0;
+  for (let cell = 0; cell < cells; cell++) {
+    const start = words[2 * cell];
+    const length = Math.min(words[2 * cell + 1] - start, LONGEST_DAY);
+    if (!isWritten(kinds[cell]) || length < 6 || !(isMark(start + 1) || isMark(start + 2) || isMark(start + 3)))
+      continue;
+    let same = 0;
+    while (last > 0 && same < length && bytes[start + same] === bytes[last + same]) same++;
+    if (same < length) orders.add(dayOrderShownBy(bytes.toString('latin1', start, start + length)));
+    last = start;
+  }
+}
+
+/** The cells of a row that go to one entity, and what is learnt from them. */
 interface Binding {
   readonly entity: SurveyedEntity;
-  /** For each of a group's columns. */
+  readonly cells: readonly number[];
   readonly columns: readonly SurveyedColumn[];
-  readonly needsEvidence: readonly boolean[];
+  /** For each column, unless its type is declared. */
+  readonly evidence: readonly (Evidence | undefined)[];
+}
+
+interface Place {
+  readonly bindings: readonly Binding[];
+  readonly order: RowOrder;
 }
 
 class FileSurveyor {
-  readonly times: TimeReader;
+  readonly times: RowTimes;
+  private readonly file: FileReading;
   private readonly entities: Map<string, SurveyedEntity> = new Map();
-  private readonly bindings: WeakMap<CellGroup, [EntityName, Binding]> = new WeakMap();
-  private readonly entityOf: ReturnType<typeof entityFinder> = entityFinder();
+  private readonly places: RowPlaces<Place> = new RowPlaces((layout, keyedGroups) => this.placeOf(layout, keyedGroups));
   private readonly units: TimeUnits = new TimeUnits();
+  /** The times of the current run whose unit nothing states. */
+  private assumed: BigInt64Array = new BigInt64Array(0);
   private assumedUnit: boolean = false;
+  private rows: number = 0;
   private size: number = 0;
   private hasAmbiguousRows: boolean = false;
   private fault: BackupError | undefined;
@@ -133,112 +154,150 @@ class FileSurveyor {
   constructor(
     private readonly source: RowFile,
     private readonly settings: SurveySettings,
-    private readonly dayOrder: DayOrder | undefined,
+    private readonly known: FileTimes,
   ) {
-    this.times = new TimeReader(settings.times, dayOrder);
+    this.times = new RowTimes(settings.times, known);
+    this.file = { name: source.file.name, times: this.times.reader };
   }
 
-  async run(stopsForOrder: boolean): Promise<void> {
-    for await (const { announces, rows } of this.source.reader.runs(this.settings.typeOf)) {
+  /** False if it stopped at a date whose order of day and month the rest of the file may show. */
+  async run(): Promise<boolean> {
+    for await (const run of this.source.reader.runs(this.settings.typeOf)) {
       this.settings.signal.throwIfAborted();
-      for (const group of announces?.groups ?? []) {
-        if (announces && typeof group.entity !== 'number') this.bind(group, group.entity, announces);
-      }
-      for (const row of rows) {
-        const fault = 'fault' in row ? row.fault : this.add(row);
-        if (stopsForOrder && this.times.lackedOrder) return;
-        if (!fault) continue;
-        this.fault ??= atLine(row, fault);
-        if (!this.settings.tolerant) throw this.fault;
-      }
+      if (run.announces) this.placeOf(run.announces, []);
+      if (!this.addRun(run)) return false;
     }
+    return true;
   }
 
   result(): Survey {
-    const { source, entities, dayOrder, size, hasAmbiguousRows, fault, times, units, settings } = this;
-    for (const { span, isHandWritten } of entities.values()) {
-      if (!span || !isHandWritten || !this.assumedUnit) continue;
-      const year = formatIsoTime(span.last, settings.times.precision)?.slice(0, 4) ?? 'past 9999';
+    const { source, entities, known: fileTimes, size, hasAmbiguousRows, fault, units, settings } = this;
+    for (const { times, isHandWritten } of entities.values()) {
+      const last = isHandWritten && this.assumedUnit ? times.range?.last : undefined;
+      if (last === undefined) continue;
+      const year = formatIsoTime(last, settings.times.precision)?.slice(0, 4) ?? 'past 9999';
       if (year >= '1973' && year < '2200') continue;
       source.notify(
         `the times were read as ${settings.times.precision} since 1970, which gives the year ${year}; --time-format s, ms, us, ns or excel names another unit`,
       );
     }
-    return { ...source, entities, dayOrder, units, usedZone: times.usedZone, size, hasAmbiguousRows, fault };
+    return {
+      ...source,
+      entities,
+      fileTimes,
+      units,
+      usedZone: this.times.reader.usedZone,
+      size,
+      hasAmbiguousRows,
+      fault,
+    };
   }
 
-  private add(row: Row): BackupError | undefined {
-    if (row.ambiguity && this.settings.isFinal) return row.ambiguity;
+  private addRun(run: CellRun): boolean {
+    const { times } = this;
+    const stopsForOrder = !('dayOrder' in this.known);
+    if (this.assumed.length < run.rows) this.assumed = new BigInt64Array(2 * run.rows);
+    const assumedWords = wordsOf(this.assumed);
+    let assumedCount = 0;
+    for (let row = 0; row < run.rows; row++) {
+      const fault = this.addRow(run, row);
+      if (stopsForOrder && times.reader.lackedOrder) return false;
+      if (fault) {
+        this.fault ??= atPlace(run.placeOf(row), fault);
+        if (!this.settings.tolerant) throw this.fault;
+      } else if (times.assumedUnit) {
+        assumedWords[2 * assumedCount] = times.time.words[0];
+        assumedWords[2 * assumedCount++ + 1] = times.time.words[1];
+      }
+    }
+    this.assumedUnit ||= assumedCount > 0;
+    this.units.addAll(this.assumed.subarray(0, assumedCount), this.file.name);
+    this.size += run.size;
+    return true;
+  }
+
+  private addRow(run: CellRun, row: number): BackupError | undefined {
+    const layout = run.layouts[row];
+    const fault = run.faults.size > 0 ? run.faults.get(row)?.fault : undefined;
+    const number = this.rows++;
+    if (!layout || (fault && this.settings.isFinal)) return fault;
     try {
-      const { layout } = row;
-      const time = row.ambiguity ? undefined : this.times.rowTime(row.cells[layout.timeCell]);
-      if (time !== undefined && this.times.assumedUnit) {
-        this.assumedUnit = true;
-        this.units.add(time, this.source.file.name);
+      if (fault) {
+        this.placeOf(layout, []);
+        this.hasAmbiguousRows = true;
+        this.times.assumedUnit = false;
+        return undefined;
       }
-      for (const group of layout.groups) {
-        const binding = this.bind(group, this.entityOf(group, row), layout);
-        if (time !== undefined) this.addCells(binding, group, row, time);
-      }
-      this.hasAmbiguousRows ||= time === undefined;
-      this.size += sizeOf(row);
+      const firstCell = run.firstCellOf(row);
+      const { bindings, order } = this.places.of(run, layout, firstCell);
+      this.times.read(run, layout, firstCell, order, number);
+      for (const binding of bindings) this.addCells(binding, run, row, layout);
       return undefined;
     } catch (error) {
       return asFault(error);
     }
   }
 
-  private addCells({ entity, columns, needsEvidence }: Binding, group: CellGroup, row: Row, time: bigint): void {
+  private addCells({ entity, cells, columns, evidence }: Binding, run: CellRun, row: number, layout: RowLayout): void {
+    const firstCell = run.firstCellOf(row);
+    const { kinds } = run;
     let hasRow = entity.entity.kind !== 'device';
-    for (let index = 0; index < columns.length; index++) {
-      const cell = row.cells[group.columns[index].cell];
-      if (cell === null) continue;
+    for (let index = 0; index < cells.length; index++) {
+      const cell = firstCell + cells[index];
+      if (kinds[cell] === NULL_CELL) continue;
       hasRow = true;
       columns[index].points++;
-      if (needsEvidence[index])
-        columns[index].evidence.add(cell, row.layout.spelling, this.times, this.source.file.name, row.line);
+      evidence[index]?.add(run, cell, row, layout.spelling, this.file);
     }
     if (!hasRow) return;
-    entity.cells += columns.length;
-    const span = (entity.span ??= { first: time, last: time });
-    if (entity.rows++ > 0 && time <= span.last) entity.ascends = false;
-    if (time > span.last) span.last = time;
-    if (time < span.first) span.first = time;
+    if (entity.times.count === 0) entity.firstRow = this.rows;
+    entity.lastRow = this.rows;
+    entity.cells += cells.length;
+    entity.times.add(this.times.time);
   }
 
-  private bind(group: CellGroup, name: EntityName, { names, spelling }: Row['layout']): Binding {
-    const known = this.bindings.get(group);
-    if (known?.[0] === name) return known[1];
+  private placeOf(layout: RowLayout, keyedGroups: readonly CellGroup[]): Place {
+    const bindings = layout.groups.map((group) => this.bind(group, layout, false));
+    for (const group of keyedGroups) bindings.push(this.bind(group, layout, true));
+    return { bindings, order: new RowOrder() };
+  }
+
+  private bind(group: CellGroup, { names, spelling }: RowLayout, isShared: boolean): Binding {
+    const name = group.entity;
     const key = entityKey(name);
     const entity: SurveyedEntity = this.entities.get(key) ?? {
       entity: name,
       columns: new Map(),
+      aligned: undefined,
       isHandWritten: false,
-      rows: 0,
+      times: new TimeSpan(),
       cells: 0,
-      ascends: true,
+      firstRow: 0,
+      lastRow: 0,
     };
     this.entities.set(key, entity);
     entity.aligned ??= group.aligned;
     entity.isHandWritten ||= spelling !== 'exact';
-    const columns = group.columns.map(({ cell, ...declared }): SurveyedColumn => {
-      const column = entity.columns.get(declared.name) ?? {
-        ...declared,
-        field: names[cell],
+    const columns = group.columns.map(({ cell, name: own, type, role, field = names[cell] }): SurveyedColumn => {
+      const column = entity.columns.get(own) ?? {
+        name: own,
+        type,
+        role,
+        field,
         evidence: new Evidence(),
-        isShared: typeof group.entity === 'number',
+        isShared,
         points: 0,
       };
-      entity.columns.set(declared.name, column);
+      entity.columns.set(own, column);
       return column;
     });
     checkEntityWidth(name.name, entity.columns.size);
     // In a final survey, `typeOf` also gives the types that were inferred, and must be again.
     const isDeclared = (column: SurveyedColumn): boolean =>
       !this.settings.isFinal && !!(column.type ?? this.settings.typeOf(name, column.name));
-    const needsEvidence = columns.map((column) => spelling !== 'exact' || !isDeclared(column));
-    const binding = { entity, columns, needsEvidence };
-    this.bindings.set(group, [name, binding]);
-    return binding;
+    const evidence = columns.map((column) =>
+      spelling === 'exact' && isDeclared(column) ? undefined : column.evidence,
+    );
+    return { entity, cells: group.columns.map(({ cell }) => cell), columns, evidence };
   }
 }

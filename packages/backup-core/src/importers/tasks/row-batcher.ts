@@ -1,149 +1,175 @@
-import { type Batch, takeBatchRows } from '../../model/batch.js';
-import { type Column, columnOf, nullColumn, type Value } from '../../model/column.js';
-import type { DataType } from '../../model/data-type.js';
+import type { Batch } from '../../model/batch.js';
 import { type Entity, entityKey } from '../../model/entity.js';
-import { sortAndMerge } from '../../model/sort-rows.js';
-import { appendTo } from '../../util/collections.js';
-import { type BackupError, damaged } from '../../util/errors.js';
-import { asFault, type BadRow, type CellGroup, type EntityName, excerpt, type Row, sizeOf } from '../rows/rows.js';
+import { sumOf } from '../../util/collections.js';
+import type { BackupError } from '../../util/errors.js';
+import { type CellRun, NULL_CELL } from '../rows/cell-run.js';
+import { RowPlaces } from '../rows/row-places.js';
+import { asFault, type CellGroup, type RowLayout } from '../rows/rows.js';
 import type { EntityPlan } from '../schema/entity-plans.js';
-import { entityFinder } from '../schema/survey.js';
-import { cellText, convertCell } from '../values/cell-conversion.js';
-import type { TimeReader } from '../values/time-reader.js';
+import { RowOrder } from '../values/row-order.js';
+import type { RowTimes } from '../values/row-times.js';
 
-/** A row of a file that cannot be imported. */
-export interface UnreadableRow {
-  readonly file: string;
-  readonly row: Row | BadRow;
-  readonly fault: BackupError;
-}
+import type { ColumnFiller } from './column-filler.js';
+import { type FileRun, HeldRows, type RepeatedTimes, type UnreadableRow } from './held-rows.js';
 
-/** What one row of a file holds for one entity. */
-interface HeldRow {
-  readonly file: string;
-  readonly row: Row;
-  readonly time: bigint;
-  /** Where each of the values stands among the entity's columns. A row may name few of them. */
-  readonly places: Binding['places'];
-  readonly values: readonly Value[];
-}
-
+/** The cells of a row that go to one entity. */
 interface Binding {
-  readonly name: EntityName;
-  readonly plan: EntityPlan | undefined;
-  /** For each of a group's columns. */
-  readonly places: readonly (number | undefined)[];
+  readonly plan: EntityPlan;
+  readonly cells: readonly number[];
+  /** Where each of those goes among the entity's columns. */
+  readonly places: readonly number[];
+  held: HeldRows | undefined;
+  fillers: readonly ColumnFiller[];
+  /** Whether the current row of the file makes a new row of the entity. */
+  addsRow: boolean;
 }
 
-/** What holding a row that names so many cells costs, apart from its text. The others cost little, as nulls. */
-export function rowWeight({ columns }: Entity, cells: number = columns.length): number {
-  return Math.max(16 * (Math.min(cells, columns.length) + 8), 2 * columns.length);
+interface Place {
+  readonly bindings: readonly Binding[];
+  readonly order: RowOrder;
 }
 
-/** Turns rows into values, and hands them back as sorted batches in which no row is repeated. */
+/** What an entity's row costs, besides its cells in the file. The columns that it does not name cost little, as nulls. */
+export function rowWeight({ columns }: Entity): number {
+  return 16 + 2 * columns.length;
+}
+
+/** Turns the rows of some files into values, and hands them back as sorted batches in which no row is repeated. */
 export class RowBatcher {
-  weight: number = 0;
-  private readonly held: Map<Entity, HeldRow[]> = new Map();
-  private readonly bindings: WeakMap<CellGroup, Binding> = new WeakMap();
-  private readonly entityOf: ReturnType<typeof entityFinder> = entityFinder();
+  private weight: number = 0;
+  private readonly held: Map<EntityPlan, HeldRows> = new Map();
+  /** Those that point to held rows. */
+  private bound: Binding[] = [];
+  private runs: FileRun[] = [];
+  private refusals: UnreadableRow[] = [];
+  /** The rows that each entity had in the last batches. */
+  private lastRows: number = 0;
 
-  constructor(private readonly plans: ReadonlyMap<string, EntityPlan>) {}
+  private rowsSeen: number = 0;
+  private file: { name: string; times: RowTimes; places: RowPlaces<Place>; firstRow: number } | undefined;
+  /** The place of the row at which `add` stopped. Its time has been read. */
+  private pending: Place | undefined;
 
-  /** Takes all of a row, or none of it and says why. */
-  add(file: string, row: Row, time: bigint, times: TimeReader): BackupError | undefined {
-    const found: [Entity, HeldRow][] = [];
-    try {
-      for (const group of row.layout.groups) {
-        const { plan, places } = this.bind(group, this.entityOf(group, row));
-        if (!plan) continue;
-        const values = new Array<Value>(places.length).fill(null);
-        let hasRow = plan.entity.kind !== 'device';
-        for (let index = 0; index < places.length; index++) {
-          const place = places[index];
-          if (place === undefined) continue;
-          values[index] = convertCell(
-            row.cells[group.columns[index].cell],
-            plan.rules[place],
-            row.layout.spelling,
-            times,
-          );
-          hasRow ||= values[index] !== null;
+  /** It holds rows up to the weight `limit`, and up to `hardLimit` to keep an entity's rows of one time together. */
+  constructor(
+    private readonly plans: ReadonlyMap<string, EntityPlan>,
+    private readonly repeated: RepeatedTimes,
+    private readonly limit: number,
+    private readonly hardLimit: number,
+  ) {}
+
+  beginFile(name: string, times: RowTimes): void {
+    const places = new RowPlaces((layout, keyedGroups) => this.placeOf([...layout.groups, ...keyedGroups]));
+    this.file = { name, times, places, firstRow: this.rowsSeen };
+  }
+
+  /** Takes the rows of a run from `start` on. If it must be drained first, it stops and gives the row to go on with. */
+  add(run: CellRun, start: number): number {
+    const { name: file, times, places, firstRow } = this.file as NonNullable<RowBatcher['file']>;
+    if (this.runs.at(-1)?.run !== run) this.runs.push({ file, run });
+    const weight = run.size / run.rows;
+    for (let row = start; row < run.rows; row++) {
+      const layout = run.layouts[row];
+      let fault: BackupError | undefined = run.faults.size > 0 ? run.faults.get(row)?.fault : undefined;
+      try {
+        let place = this.pending;
+        this.pending = undefined;
+        if (!place) this.rowsSeen++;
+        if (layout && !fault) {
+          if (!place) {
+            place = places.of(run, layout, run.firstCellOf(row));
+            times.read(run, layout, run.firstCellOf(row), place.order, this.rowsSeen - firstRow - 1);
+            if (this.weight > this.limit && this.mayStopBefore(place, times)) {
+              this.pending = place;
+              return row;
+            }
+          }
+
+          this.addRow(place.bindings, run, row, layout, times);
         }
-        if (hasRow) found.push([plan.entity, { file, row, time, places, values }]);
+      } catch (error) {
+        fault = asFault(error);
       }
-    } catch (error) {
-      return asFault(error);
+      this.weight += weight;
+      if (fault) this.refusals.push({ file, run, row, fault });
     }
-    for (const [entity, held] of found) {
-      appendTo(this.held, entity, held);
-      this.weight += rowWeight(entity, held.values.length);
-    }
-    this.weight += sizeOf(row);
-    return undefined;
+    return run.rows;
   }
 
-  /** A batch for each entity and file, and the rows that contradict an earlier one. */
-  drain(): { batches: Batch[]; refusals: UnreadableRow[] } {
-    const refusals = new Map<Row, UnreadableRow>();
-    const batches = [...this.held].flatMap(([entity, rows]) => batchesOf(entity, rows, refusals));
+  /** The rows that could not be read since the last call. */
+  takeRefusals(): UnreadableRow[] {
+    const { refusals } = this;
+    this.refusals = [];
+    return refusals;
+  }
+
+  /** A batch for each entity and file. The rows that contradict an earlier one are then among the refusals. */
+  drain(): Batch[] {
+    const refused = new Map<string, UnreadableRow>();
+    const refuse = (refusal: UnreadableRow): unknown =>
+      refused.set(`${this.runs.findIndex(({ run }) => run === refusal.run)} ${refusal.row}`, refusal);
+    const held = [...this.held.values()];
+    const batches = held.flatMap((rows) => rows.batches(this.runs, this.repeated, refuse));
+    for (const refusal of refused.values()) this.refusals.push(refusal);
+    for (const binding of this.bound) [binding.held, binding.fillers] = [undefined, []];
+    this.lastRows = Math.ceil(sumOf(held, ({ rows }) => rows) / Math.max(held.length, 1));
     this.held.clear();
-    this.weight = 0;
-    return { batches, refusals: [...refusals.values()] };
+    [this.bound, this.runs, this.weight] = [[], [], 0];
+    return batches;
   }
 
-  private bind(group: CellGroup, name: EntityName): Binding {
-    let binding = this.bindings.get(group);
-    if (binding?.name !== name) {
-      const plan = this.plans.get(entityKey(name));
-      binding = { name, plan, places: group.columns.map((column) => plan?.places.get(column.name)) };
-      this.bindings.set(group, binding);
-    }
-    return binding;
+  private mayStopBefore({ bindings }: Place, { time }: RowTimes): boolean {
+    return this.weight > this.hardLimit || !bindings.some(({ plan }) => this.held.get(plan)?.endsAt(time));
   }
-}
 
-function repeatedTime(entity: Entity, column: number, earlier: HeldRow, { file, row }: HeldRow): BackupError {
-  const place = `${row.text === undefined ? 'row' : 'line'} ${earlier.row.line}${earlier.file === file ? '' : ` of ${earlier.file}`}`;
-  return damaged(
-    `${place} has the same time, ${excerpt(cellText(row.cells[row.layout.timeCell] ?? ''))}, and another value of ${entity.columns[column].name}`,
-    'If a column tells the rows apart, import with --table db.t --types COLUMN=TAG; otherwise remove one of them.',
-  );
-}
-
-/** Sorts rows, and joins those of one time and device unless one would overwrite a value of the other. */
-function batchesOf(entity: Entity, rows: readonly HeldRow[], refusals: Map<Row, UnreadableRow>): Batch[] {
-  const all: Batch = {
-    entity,
-    times: BigInt64Array.from(rows.map((held) => held.time)),
-    columns: columnsOf(entity, rows),
-    // Places in `rows` stand in for lines, so that each row can be found again once they are sorted.
-    readFrom: { file: '', lines: Int32Array.from(rows.keys()) },
-  };
-  const sorted = sortAndMerge(all, (row, earlier, column) => {
-    refusals.set(rows[row].row, { ...rows[row], fault: repeatedTime(entity, column, rows[earlier], rows[row]) });
-  });
-  const kept = Array.from(sorted.readFrom?.lines ?? [], (place) => rows[place]);
-  const byFile = new Map<string, number[]>();
-  kept.forEach(({ file }, row) => appendTo(byFile, file, row));
-  return Array.from(byFile, ([file, own]) => ({
-    ...(byFile.size === 1 ? sorted : takeBatchRows(sorted, Int32Array.from(own))),
-    readFrom: { file, lines: Int32Array.from(own.map((row) => kept[row].row.line)) },
-  }));
-}
-
-/** The columns without a value are one object for each type, so that rows which each name few columns stay cheap. */
-function columnsOf({ columns }: Entity, rows: readonly HeldRow[]): Column[] {
-  const cells = new Array<Value[] | undefined>(columns.length);
-  rows.forEach(({ places, values }, row) => {
-    for (let index = 0; index < values.length; index++) {
-      if (values[index] === null) continue;
-      const own = (cells[places[index] as number] ??= new Array<Value>(rows.length).fill(null));
-      own[row] = values[index];
+  /** Takes all of a row, or none of it. */
+  private addRow(bindings: readonly Binding[], run: CellRun, row: number, layout: RowLayout, times: RowTimes): void {
+    try {
+      for (const binding of bindings) this.addCells(binding, run, run.firstCellOf(row), layout, times);
+    } catch (error) {
+      for (const { fillers } of bindings)
+        for (const filler of fillers) if (filler.mark === this.rowsSeen) filler.removeLast();
+      throw error;
     }
-  });
-  const empty: Partial<Record<DataType, Column>> = {};
-  return columns.map(({ type }, place) => {
-    const own = cells[place];
-    return own ? columnOf(type, own) : (empty[type] ??= nullColumn(type, rows.length));
-  });
+    for (const { addsRow, held, plan } of bindings) {
+      if (!addsRow) continue;
+      held?.add(times.time, this.runs.length - 1, row);
+      this.weight += rowWeight(plan.entity);
+    }
+  }
+
+  private addCells(binding: Binding, run: CellRun, firstCell: number, { spelling }: RowLayout, times: RowTimes): void {
+    const held = binding.held ?? this.hold(binding);
+    const { cells, fillers } = binding;
+    const { kinds } = run;
+    const row = held.rowFor(times.time, fillers);
+    let hasRow = binding.plan.entity.kind !== 'device';
+    for (let index = 0; index < cells.length; index++) {
+      const cell = firstCell + cells[index];
+      if (kinds[cell] === NULL_CELL || !fillers[index].add(run, cell, row, spelling, times.reader)) continue;
+      fillers[index].mark = this.rowsSeen;
+      hasRow = true;
+    }
+    binding.addsRow = hasRow && row === held.rows;
+  }
+
+  private hold(binding: Binding): HeldRows {
+    const { plan } = binding;
+    const held = this.held.get(plan) ?? new HeldRows(plan, this.lastRows + (this.lastRows >> 4) + 4);
+    this.held.set(plan, held);
+    this.bound.push(binding);
+    binding.fillers = binding.places.map((place) => held.fillerOf(place));
+    return (binding.held = held);
+  }
+
+  private placeOf(groups: readonly CellGroup[]): Place {
+    const bindings = groups.flatMap(({ entity, columns }): Binding[] => {
+      const plan = this.plans.get(entityKey(entity));
+      if (!plan) return [];
+      const kept = columns.filter(({ name }) => plan.places.has(name));
+      const places = kept.map(({ name }) => plan.places.get(name) as number);
+      return [{ plan, cells: kept.map(({ cell }) => cell), places, held: undefined, fillers: [], addsRow: false }];
+    });
+    return { bindings, order: new RowOrder() };
+  }
 }

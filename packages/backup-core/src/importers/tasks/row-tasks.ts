@@ -4,25 +4,31 @@ import { type Entity, entityKey, tagIndexes } from '../../model/entity.js';
 import { type Start, startingAt } from '../../model/row-key.js';
 import type { BadRecord, ReadRequest } from '../../pipeline/source.js';
 import { withPlace } from '../../util/errors.js';
-import { asFault, type Cell, type TypeLookup } from '../rows/rows.js';
+import type { Cell, TypeLookup } from '../rows/rows.js';
 import type { EntityPlan } from '../schema/entity-plans.js';
-import { atLine, type Survey } from '../schema/survey.js';
+import { atPlace, type Survey, type SurveyedEntity } from '../schema/survey.js';
 import { cellText } from '../values/cell-conversion.js';
-import { TimeReader, type TimeSettings } from '../values/time-reader.js';
+import { RowTimes } from '../values/row-times.js';
+import type { TimeSettings } from '../values/time-reader.js';
 import { changedSincePlanning, checkEntities, type RowTask } from './loose-task.js';
 import { connected, packed, TASK_ENTITIES } from './packing.js';
-import { RowBatcher, rowWeight, type UnreadableRow } from './row-batcher.js';
+import type { RepeatedTimes, UnreadableRow } from './held-rows.js';
+import { RowBatcher, rowWeight } from './row-batcher.js';
 
 /** How much is held before it is handed on as batches. */
-const HELD_WEIGHT = 4 << 20;
+const HELD_WEIGHT = 8 << 20;
+/** A file with more rows of one time than these, and one for each column, is not held until that time is over. */
+const MOST_REPEATS = 100;
 
 /** Files that share entities, so that they are read by one worker, one after another. */
 interface FileGroup {
   readonly surveys: readonly Survey[];
   readonly entities: readonly Entity[];
   readonly weight: number;
-  /** Whether the files show that no time is repeated. */
-  readonly ascends: boolean;
+  /** Whether the files show that no entity has a time twice. */
+  readonly hasEachTimeOnce: boolean;
+  /** Whether they have one entity after another, each in the order of time, with few enough rows of one time to hold. */
+  readonly isInOrder: boolean;
 }
 
 export function typesOf(plans: ReadonlyMap<string, EntityPlan>): TypeLookup {
@@ -42,6 +48,7 @@ export class RowTasks {
     surveys: readonly Survey[],
     private readonly plans: ReadonlyMap<string, EntityPlan>,
     private readonly times: TimeSettings,
+    private readonly repeated: RepeatedTimes,
     /** Told of each file in which a time or a TIMESTAMP value depended on the zone. */
     private readonly onZoneUsed: (file: string) => void,
   ) {
@@ -51,7 +58,7 @@ export class RowTasks {
   /** Finds repeated times near the top of the files while nothing has been created: they often mean a missing TAG. */
   async checkFirstRows(signal: AbortSignal): Promise<void> {
     for (const group of this.groups.values()) {
-      if (group.ascends) continue;
+      if (group.hasEachTimeOnce || this.repeated !== 'refuse') continue;
       const batches = this.readGroup(group, { signal });
       await batches.next();
       await batches.return(undefined);
@@ -87,19 +94,29 @@ export class RowTasks {
 
   private describe(surveys: readonly Survey[]): FileGroup {
     const lastTimes = new Map<Entity, bigint | undefined>();
-    let [weight, ascends] = [0, true];
+    let [weight, ascends, isApart, repeats, lastEntity] = [0, true, true, false, undefined as Entity | undefined];
     for (const survey of surveys) {
-      weight += survey.size;
-      for (const [key, { rows, span, ascends: ascendsInFile }] of survey.entities) {
+      const parts = [...survey.entities].flatMap(([key, part]): [Entity, SurveyedEntity][] => {
         const entity = this.plans.get(key)?.entity;
-        if (!entity) continue;
-        const last = lastTimes.get(entity);
-        weight += rows * rowWeight(entity);
-        ascends &&= ascendsInFile && (last === undefined || !span || span.first > last);
-        lastTimes.set(entity, span?.last ?? last);
+        return entity ? [[entity, part]] : [];
+      });
+      let lastRow = 0;
+      weight += survey.size;
+      for (const [entity, part] of parts.sort(([, left], [, right]) => left.firstRow - right.firstRow)) {
+        const [last, { range, count, mostAlike }] = [lastTimes.get(entity), part.times];
+        lastTimes.set(entity, range?.last ?? last);
+        if (!range) continue;
+        weight += count * rowWeight(entity);
+        ascends &&= part.times.ascends && (last === undefined || range.first > last);
+        repeats ||= mostAlike > 1;
+        isApart &&= part.firstRow > lastRow && (last === undefined || entity === lastEntity);
+        isApart &&= mostAlike <= entity.columns.length + MOST_REPEATS;
+        [lastRow, lastEntity] = [part.lastRow, entity];
       }
     }
-    return { surveys, entities: [...lastTimes.keys()], weight, ascends };
+    const entities = [...lastTimes.keys()];
+    const isInOrder = ascends && isApart && entities.every((entity) => tagIndexes(entity).length === 0);
+    return { surveys, entities, weight, hasEachTimeOnce: ascends && !repeats, isInOrder };
   }
 
   private async *readFrom(
@@ -112,45 +129,33 @@ export class RowTasks {
       if (entities.length > 0 && entities.every((entity) => starts.get(entity) === 'skip')) continue;
       const batches = this.readGroup(group, request);
       if (entities.length === 1) yield* startingAt(batches, starts.get(entities[0]));
-      // Several entities are ordered only if they are held all at once, which gives each a single batch.
+      // Each batch stands alone: it is a device's, or all of a table, whose tags would otherwise be in no order.
       else for await (const batch of batches) yield* startingAt(Readable.from([batch]), starts.get(batch.entity));
     }
   }
 
   private async *readGroup(group: FileGroup, { signal, setAside }: ReadRequest): AsyncGenerator<Batch, void> {
-    const batcher = new RowBatcher(this.plans);
     const limit = group.weight <= HELD_WEIGHT ? Infinity : HELD_WEIGHT;
-    const refuse = async (refusal: UnreadableRow): Promise<void> => {
-      if (!setAside) throw atLine(refusal.row, refusal.fault, refusal.file);
-      await setAside(badRecordOf(refusal));
+    const batcher = new RowBatcher(this.plans, this.repeated, limit, group.isInOrder ? Infinity : 2 * limit);
+    const refuse = async (): Promise<void> => {
+      for (const refusal of batcher.takeRefusals()) {
+        if (!setAside) throw atPlace(`${refusal.file}: ${refusal.run.placeOf(refusal.row)}`, refusal.fault);
+        await setAside(badRecordOf(refusal));
+      }
     };
     const drain = async (): Promise<Batch[]> => {
-      const { batches, refusals } = batcher.drain();
-      for (const refusal of refusals) await refuse(refusal);
+      const batches = batcher.drain();
+      await refuse();
       return batches;
     };
-    let lastTime: bigint | undefined;
     for (const survey of group.surveys) {
-      const [file, times] = [survey.file.name, new TimeReader(this.times, survey.dayOrder)];
-      for await (const { rows } of withFileName(file, survey.reader.runs(typesOf(this.plans)))) {
+      const [file, times] = [survey.file.name, new RowTimes(this.times, survey.fileTimes)];
+      batcher.beginFile(file, times);
+      for await (const run of withFileName(file, survey.reader.runs(typesOf(this.plans)))) {
         signal.throwIfAborted();
-        for (const row of rows) {
-          if ('fault' in row) {
-            await refuse({ file, row, fault: row.fault });
-            continue;
-          }
-          const time = row.ambiguity ?? timeOf(row.cells[row.layout.timeCell], times);
-          if (typeof time !== 'bigint') {
-            await refuse({ file, row, fault: time });
-            continue;
-          }
-          // Rows of one time stay together where they can, so that they are compared.
-          if (batcher.weight > (time === lastTime ? 2 * limit : limit)) yield* await drain();
-          lastTime = time;
-          const fault = batcher.add(file, row, time, times);
-          if (fault) await refuse({ file, row, fault });
-        }
-        if (times.usedZone) this.onZoneUsed(file);
+        for (let row = batcher.add(run, 0); row < run.rows; row = batcher.add(run, row)) yield* await drain();
+        await refuse();
+        if (times.reader.usedZone) this.onZoneUsed(file);
       }
     }
     yield* await drain();
@@ -165,34 +170,26 @@ async function* withFileName<T>(file: string, items: AsyncIterable<T>): AsyncGen
   }
 }
 
-function isOrdered({ surveys, entities, weight, ascends }: FileGroup): boolean {
-  if (surveys.length === 1 && weight <= HELD_WEIGHT) return true;
-  return ascends && entities.length === 1 && tagIndexes(entities[0]).length === 0;
-}
-
-function timeOf(cell: Cell, times: TimeReader): bigint | UnreadableRow['fault'] {
-  try {
-    return times.rowTime(cell);
-  } catch (error) {
-    return asFault(error);
-  }
+function isOrdered({ surveys, weight, isInOrder }: FileGroup): boolean {
+  return isInOrder || (surveys.length === 1 && weight <= HELD_WEIGHT);
 }
 
 /** A row of a binary file is saved as CSV, which can be mended. */
-function badRecordOf({ file, row, fault }: UnreadableRow): BadRecord {
+function badRecordOf({ file, run, row, fault }: UnreadableRow): BadRecord {
   const record = (name: string, header: string, text: string): BadRecord => ({
     file: name,
-    line: row.line,
+    line: run.lineOf(row),
     cause: fault.message,
     header: Buffer.from(header),
     text: Buffer.from(/[\r\n]$/.test(text) ? text : `${text}\n`),
   });
-  if ('fault' in row) return record(file, row.header ?? '', row.text);
-  if (row.text !== undefined) return record(file, row.layout.header ?? '', row.text);
+  const [layout, written] = [run.layouts[row], run.textOf(row)];
+  if (!layout || written !== undefined)
+    return record(file, (layout ?? run.faults.get(row))?.header ?? '', written ?? '');
   const quoted = (text: string): string => `"${text.replaceAll('"', '""')}"`;
   const spell = (cell: Cell): string => {
     const text = cellText(cell ?? '');
     return /[",\r\n]/.test(text) || (typeof cell === 'object' && cell?.type === 'TEXT') ? quoted(text) : text;
   };
-  return record(`${file}.csv`, `${row.layout.names.map(quoted).join(',')}\n`, row.cells.map(spell).join(','));
+  return record(`${file}.csv`, `${layout.names.map(quoted).join(',')}\n`, run.cellsOf(row).map(spell).join(','));
 }

@@ -4,12 +4,15 @@ import { damaged } from '../../util/errors.js';
 import { type CivilTime, formatIsoTime } from '../../model/iso-time.js';
 import { BLOB_BYTE_PREFIX, ODD_DATE_PREFIX } from '../../formats/csv/csv-escapes.js';
 import { isCalendarDate } from '../../formats/text/dates.js';
+import { HALF_A_DIGIT } from '../../formats/text/decimal-scanner.js';
 import { nearestFloat32 } from '../../formats/text/parse-floats.js';
 import { replaceEach } from '../rows/long-text.js';
 import {
   type DecimalMark,
+  doubleKeepsDigits,
   exactInteger,
   holds,
+  LARGEST_WELL_PRINTED,
   isMissingWord,
   PLAIN_NUMBER,
   readSpelledNumber,
@@ -19,17 +22,17 @@ import type { TimeReader } from './time-reader.js';
 
 const BYTE_MARK = BLOB_BYTE_PREFIX.toString();
 const ODD_DATE = new RegExp(`^${ODD_DATE_PREFIX.toString()}(-?\\d{1,10})$`);
-/** Before version 19, Java may print the last digit of a larger float one too low. */
-const LARGEST_WELL_PRINTED = 2 ** 63;
 
 /** What decides how the cells of a column are read. */
 export interface ColumnRule {
   readonly name: string;
   readonly type: DataType;
-  /** Whether the user or the file named the type, and so accepts that a FLOAT rounds long decimals. */
+  /** Whether the user or the file named the type, and so accepts that it rounds long decimals. */
   readonly isStated: boolean;
   /** How to read `1,234` and `1.234`: by the marks that the user or the other numbers show. */
   readonly marks: readonly DecimalMark[];
+  /** Whether all its texts stand in quotes, so that a bare `NULL` is none. */
+  readonly quotesTexts: boolean;
 }
 
 /** The number yyyymmdd; undefined for a day that a DATE cannot be. */
@@ -85,14 +88,14 @@ export function convertCell(cell: Cell, rule: ColumnRule, spelling: Spelling, ti
       if (bytes) return bytes;
     }
   }
-  if (isText) return cellText(cell);
+  if (isText) return rule.quotesTexts && typeof cell === 'string' && isMissingWord(cell) ? null : cellText(cell);
   const text = spelling === 'exact' ? cellText(cell) : cellText(cell).trim();
   const value = parse(text, rule, spelling, times);
   if (value !== undefined) return value;
   if (spelling !== 'exact' && isMissingWord(text)) return null;
   throw damaged(
     `${rule.name} is ${type}, which cannot hold ${excerpt(text)}`,
-    'Mend the value, give the column another type with --types, or go on without such rows with --error-output.',
+    'Mend the value, name it in --null-words if it marks a gap, give the column another type with --types, or go on without such rows with --error-output.',
   );
 }
 
@@ -134,8 +137,8 @@ function plainNumber(text: string, { name, marks }: ColumnRule, spelling: Spelli
 function keepsDigits(float: number, written: number): boolean {
   const [digits, exponent] = Math.abs(written).toExponential().replace('.', '').split('e');
   const lastDigit = 10 ** (Number(exponent) - digits.length + 1);
-  // A little over half, since a tie may have been rounded either way.
-  return Math.abs(float - written) <= lastDigit * (Math.abs(float) > LARGEST_WELL_PRINTED ? 1 : 0.5001);
+
+  return Math.abs(float - written) <= lastDigit * (Math.abs(float) > LARGEST_WELL_PRINTED ? 1 : HALF_A_DIGIT);
 }
 
 function parseNumber(plain: string, { name, type, isStated }: ColumnRule): Value | undefined {
@@ -148,10 +151,11 @@ function parseNumber(plain: string, { name, type, isStated }: ColumnRule): Value
   const double = Number(plain);
   const value = type === 'FLOAT' ? nearestFloat32(plain) : double;
   if (!holds(double, plain) || (value !== double && (value === 0 || Math.abs(value) === Infinity))) return undefined;
-  if (isStated || Object.is(value, double)) return value;
-  if (holds(value, plain) && keepsDigits(value, double)) return value;
+  if (isStated) return value;
+  const floatKeepsDigits = Object.is(value, double) || (holds(value, plain) && keepsDigits(value, double));
+  if (floatKeepsDigits && doubleKeepsDigits(double, plain)) return value;
   throw damaged(
-    `${name} is FLOAT on the target, which would round ${plain}`,
-    `Accept the rounding with --types ${name}=FLOAT, or import into another series.`,
+    `${name} is ${type} on the target, which would round ${plain}`,
+    `Accept the rounding with --types ${name}=${type}, or import into another series.`,
   );
 }

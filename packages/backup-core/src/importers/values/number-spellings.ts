@@ -7,6 +7,9 @@ export type NumberReadings = Partial<Record<DecimalMark, string>>;
 
 export const PLAIN_NUMBER = /^(?:[+-]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?|Infinity)|NaN)$/;
 
+/** Before version 19, Java may print the last digit of a larger number one too low. */
+export const LARGEST_WELL_PRINTED = 2 ** 63;
+
 /** Such as `5` or `5.0`. */
 export const WHOLE = /^[+-]?(\d+)(?:\.0*)?$/;
 
@@ -57,13 +60,32 @@ export function exactInteger(plain: string): bigint | undefined {
 export function holds(value: number, plain: string): boolean {
   if (!Number.isFinite(value)) return !/\d/.test(plain) || plain.replace('-', '') === INFINITY;
   if (value === 0) return !/^[^e]*[1-9]/i.test(plain);
-  const digits = Math.abs(value) < 2 ** 24 ? undefined : WHOLE.exec(plain)?.[1];
-  if (digits === undefined) return true;
-  const written = BigInt(digits).toString().replace(/0+$/, '');
-  return (
-    written.length <= 100 &&
-    Math.abs(value)
-      .toExponential(written.length - 1)
-      .replace(/\.|e.*/g, '') === written
-  );
+  return Math.abs(value) < 2 ** 24 || !WHOLE.test(plain) || digitsOff(value, plain) === 0n;
+}
+
+/** Whether a double has all the digits of a plain number, so that no other number of as many gives that double. */
+export function doubleKeepsDigits(value: number, plain: string): boolean {
+  if (plain.length <= 15 || !Number.isFinite(value) || value === 0) return true;
+  // The shortest spelling of a double is not always the nearest, and neither is Java's of a large one.
+  if (significantDigits(String(value)) === significantDigits(plain)) return true;
+  const off = digitsOff(value, plain);
+  return off === 0n || (Math.abs(value) > LARGEST_WELL_PRINTED && off === 1n);
+}
+
+function significantDigits(plain: string): string {
+  return plain
+    .replace(/e.*|\D/gi, '')
+    .replace(/^0+/, '')
+    .replace(/(?<!0)0+$/, '');
+}
+
+/** By how much the digits of a plain number differ from as many of a double's. */
+function digitsOff(value: number, plain: string): bigint | undefined {
+  const written = significantDigits(plain);
+  if (written.length > 100) return undefined;
+  const own = Math.abs(value)
+    .toExponential(written.length - 1)
+    .replace(/\.|e.*/g, '');
+  const difference = BigInt(own) - BigInt(written);
+  return difference < 0n ? -difference : difference;
 }

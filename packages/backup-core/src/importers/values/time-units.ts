@@ -1,6 +1,7 @@
 import { type BackupError, damaged } from '../../util/errors.js';
 import { formatIsoTime } from '../../model/iso-time.js';
 import { type Precision, PRECISIONS, ticksPerSecond } from '../../model/precision.js';
+import { rangeOf } from '../../model/row-key.js';
 import { isCalendarDate } from '../../formats/text/dates.js';
 
 type Unit = Precision | 's';
@@ -15,6 +16,7 @@ const PLAUSIBLE: readonly { unit: Unit; first: bigint; end: bigint }[] = (['s', 
 
 /** Smaller numbers are neither a plausible time nor the digits of a date. */
 const LEAST_CHECKED_TIME = 10_000_000n;
+const BOUNDS = [LEAST_CHECKED_TIME, ...PLAUSIBLE.flatMap(({ first, end }) => [first, end])];
 const DATE_DIGITS = /^((?:19|20)\d{6})(?:(?:[01]\d|2[0-3])(?:[0-5]\d(?:[0-5]\d(?:\d{3})?)?)?)?$/;
 const LONGEST_PATTERN = 'yyyyMMddHHmmssSSS';
 
@@ -42,6 +44,16 @@ export class TimeUnits {
     if (unit === undefined) return;
     this.counts.set(unit, (this.counts.get(unit) ?? 0) + count);
     if (!this.examples.has(unit)) this.examples.set(unit, { time, place });
+  }
+
+  /** Times that are all alike in what they show are counted at once. */
+  addAll(times: BigInt64Array, place: string): void {
+    if (times.length === 0) return;
+    const { first, last } = rangeOf(times);
+    this.add(times[0], place);
+    const isOneKind = BOUNDS.every((bound) => first < bound === last < bound);
+    if (isOneKind && (last < LEAST_CHECKED_TIME || !this.areDateDigits)) this.add(times[0], place, times.length - 1);
+    else for (const time of times.subarray(1)) this.add(time, place);
   }
 
   merge(other: TimeUnits): void {
@@ -74,7 +86,7 @@ export class TimeUnits {
   }
 }
 
-function plausibleUnitOf(time: bigint): Unit | undefined {
+export function plausibleUnitOf(time: bigint): Unit | undefined {
   for (const { unit, first, end } of PLAUSIBLE) if (time < end) return time >= first ? unit : undefined;
   return undefined;
 }

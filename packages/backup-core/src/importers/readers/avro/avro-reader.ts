@@ -1,3 +1,4 @@
+import { type CellRun, runOf } from '../../rows/cell-run.js';
 import { crc32, inflateRawSync } from 'node:zlib';
 import { snappyCodec } from '../../../codecs/codecs.js';
 import { measureSnappy } from '../../../codecs/lz-streams.js';
@@ -7,7 +8,7 @@ import { LIMITS } from '../../../util/limits.js';
 import { AvroValues } from './avro-values.js';
 import { ByteStream } from '../../rows/byte-stream.js';
 import { DESCRIPTION_KEY } from '../../rows/own-files.js';
-import type { InputFile, ReadSettings, RowReader, RowRun } from '../../rows/rows.js';
+import type { InputFile, ReadSettings, RowReader } from '../../rows/rows.js';
 import { inRuns, TypedRows, withTypedErrors } from '../../rows/typed-rows.js';
 
 const MAGIC = 'Obj\x01';
@@ -18,7 +19,7 @@ export function openAvro(file: InputFile, settings: ReadSettings): RowReader {
   return { runs: () => withTypedErrors('Avro', runsOf(file, settings)) };
 }
 
-async function* runsOf(file: InputFile, settings: ReadSettings): AsyncGenerator<RowRun> {
+async function* runsOf(file: InputFile, settings: ReadSettings): AsyncGenerator<CellRun> {
   const input = new ByteStream(file.chunks());
   try {
     const meta = await readMeta(input);
@@ -26,7 +27,7 @@ async function* runsOf(file: InputFile, settings: ReadSettings): AsyncGenerator<
     const unpack = await unpackerFor(meta.get('avro.codec') ?? 'null');
     const values = new AvroValues(meta.get('avro.schema') ?? '');
     const typed = new TypedRows(file.name, meta.get(DESCRIPTION_KEY), settings);
-    yield { announces: typed.described, rows: [] };
+    yield runOf([], typed.described);
     while (!(await input.isAtEnd())) {
       const count = await readCount(input);
       const block = await input.take(await readCount(input));

@@ -1,3 +1,4 @@
+import { runOf } from '../../rows/cell-run.js';
 import { Readable } from 'node:stream';
 import { damaged } from '../../../util/errors.js';
 import { unescapeCsvText } from '../../../formats/csv/csv-escapes.js';
@@ -56,11 +57,11 @@ export async function openCsv(file: InputFile, settings: ReadSettings): Promise<
   return {
     isExport: !isStandard || SERIES_HEADER.test(plan.header.text),
     async *runs() {
-      yield { announces: plan.layout, rows: [] };
+      yield runOf([], plan.layout);
       for await (const records of textRecordsOf(textOf(file, settings.charset), plan.cut)) {
         const rows: (Row | BadRow)[] = [];
         for (const located of records) if (isData(located, plan, settings)) rows.push(rowOf(located, plan, settings));
-        yield { rows };
+        yield runOf(rows);
       }
     },
   };

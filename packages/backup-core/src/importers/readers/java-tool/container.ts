@@ -1,3 +1,4 @@
+import { runOf } from '../../rows/cell-run.js';
 import { takeRows } from '../../../model/column-rows.js';
 import { type BytesColumn, bytesOf, columnBytes, rowsOf } from '../../../model/column.js';
 import { LIMITS } from '../../../util/limits.js';
@@ -60,11 +61,11 @@ export function openContainer(file: InputFile, settings: ReadSettings): RowReade
           settings,
           'exact',
         );
-        yield { announces: layout, rows: [] };
+        yield runOf([], layout);
         const unpack = await codec.loadUnpack();
         for (let line = 1; !(await input.isAtEnd());) {
           for (const columns of unpacked(await readBlock(input, layout.names.length), unpack)) {
-            for (const rows of rowsIn(columns, layout, line)) yield { rows };
+            for (const rows of rowsIn(columns, layout, line)) yield runOf(rows);
             line += rowsOf(columns[0]);
           }
         }

@@ -1,3 +1,4 @@
+import { runOf } from '../../rows/cell-run.js';
 import { type BackupError, damaged } from '../../../util/errors.js';
 import { cellText } from '../../values/cell-conversion.js';
 import { interpret } from './extended-json.js';
@@ -95,7 +96,7 @@ export async function openJson(file: InputFile, settings: ReadSettings): Promise
         }
       };
       for await (const located of textRecordsOf(textOf(file, settings.charset), records.cut))
-        yield { rows: located.map(rowOf) };
+        yield runOf(located.map(rowOf));
       if (records.isInArray)
         throw damaged('the array is never closed', 'The file may have been cut short; fetch it again.');
     },

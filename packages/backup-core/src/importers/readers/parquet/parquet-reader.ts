@@ -1,3 +1,4 @@
+import { type CellRun, runOf } from '../../rows/cell-run.js';
 import {
   type AsyncBuffer,
   type Compressors,
@@ -20,7 +21,7 @@ import { damaged } from '../../../util/errors.js';
 import { LIMITS } from '../../../util/limits.js';
 import type { Tree } from '../../rows/nested-rows.js';
 import { DESCRIPTION_KEY } from '../../rows/own-files.js';
-import type { InputFile, ReadSettings, RowReader, RowRun } from '../../rows/rows.js';
+import type { InputFile, ReadSettings, RowReader } from '../../rows/rows.js';
 import { inRuns, TypedRows, withTypedErrors } from '../../rows/typed-rows.js';
 import { checkAnnotations } from './parquet-annotations.js';
 import { byteRangeOf, checkLayout, columnsOf, pathsOf } from './parquet-layout.js';
@@ -65,7 +66,7 @@ async function loadCompressors(): Promise<Compressors> {
   };
 }
 
-async function* runsOf(file: InputFile, settings: ReadSettings): AsyncGenerator<RowRun> {
+async function* runsOf(file: InputFile, settings: ReadSettings): AsyncGenerator<CellRun> {
   const slice = async (start: number, end?: number): Promise<ArrayBuffer> =>
     new Uint8Array(await readPart(file, start, end)).buffer;
   const metadata = await parquetMetadataAsync({ byteLength: file.size, slice }, { geoparquet: false });
@@ -77,7 +78,7 @@ async function* runsOf(file: InputFile, settings: ReadSettings): AsyncGenerator<
   const description = metadata.key_value_metadata?.find(({ key }) => key === DESCRIPTION_KEY)?.value;
   const typed = new TypedRows(file.name, description, settings);
   const compressors = await loadCompressors();
-  yield { announces: typed.described, rows: [] };
+  yield runOf([], typed.described);
   for (const group of metadata.row_groups) {
     const source = {
       file: await fetchGroup(file, group, paths, compressors),

@@ -8,7 +8,7 @@ function isQuotedNull(cell: Cell): boolean {
 }
 
 /** A row has a value, so a "null" that is its only candidate is text. */
-function isAmbiguous({ cells }: Row): boolean {
+function isAmbiguous({ cells }: Pick<Row, 'cells'>): boolean {
   const timeAndOne = 2;
   return cells.some(isQuotedNull) && cells.filter((cell) => cell !== null).length > timeAndOne;
 }
@@ -43,11 +43,16 @@ export class QuotedNulls {
 }
 
 export function withoutQuotedNulls(reader: RowReader): RowReader {
-  const mended = (row: Row): Row => ({ ...row, cells: row.cells.map((cell) => (isQuotedNull(cell) ? null : cell)) });
   return {
     async *runs(typeOf) {
-      for await (const { rows } of reader.runs(typeOf)) {
-        yield { rows: rows.map((row) => ('cells' in row && isAmbiguous(row) ? mended(row) : row)) };
+      for await (const run of reader.runs(typeOf)) {
+        for (let row = 0; row < run.rows; row++) {
+          const cells = run.cellsOf(row);
+          if (!isAmbiguous({ cells })) continue;
+          for (const [at, cell] of cells.entries())
+            if (isQuotedNull(cell)) run.setCell(run.firstCellOf(row) + at, null);
+        }
+        yield run;
       }
     },
   };

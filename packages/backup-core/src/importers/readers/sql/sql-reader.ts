@@ -1,3 +1,4 @@
+import { runOf } from '../../rows/cell-run.js';
 import { withPlace } from '../../../util/errors.js';
 import { formatPath } from '../../../model/path.js';
 import { LimitError } from '../../rows/row-limits.js';
@@ -57,15 +58,19 @@ async function trial(reader: RowReader, quote: string): Promise<Trial> {
 
 async function countFaults(reader: RowReader, quote: string): Promise<Trial> {
   const found: Trial = { faults: 0, nulls: new QuotedNulls() };
-  for await (const { rows } of reader.runs(() => undefined)) {
-    for (const row of rows) {
-      if ('fault' in row) found.faults++;
-      else if (row.ambiguity) found.quoteLine ??= row.line;
-      for (const cell of 'cells' in row ? row.cells : []) {
+  for await (const run of reader.runs(() => undefined)) {
+    for (const [at, layout] of run.layouts.entries()) {
+      if (!layout) {
+        found.faults++;
+        continue;
+      }
+      const row = { line: run.lineOf(at), layout, cells: run.cellsOf(at) };
+      if (run.faults.has(at)) found.quoteLine ??= row.line;
+      for (const cell of row.cells) {
         const text = typeof cell === 'object' && cell?.type === 'TEXT' ? String(cell.value) : '';
         if (text.includes(quote)) found.quoteLine ??= row.line;
       }
-      if ('cells' in row) found.nulls.add(row);
+      found.nulls.add(row);
     }
   }
   return found;
@@ -77,7 +82,7 @@ function rawReader(file: InputFile, settings: ReadSettings, style: RawStyle): Ro
     async *runs(typeOf) {
       const inserts = new RawInserts(style, new SqlScript(settings, false), settings);
       for await (const statements of textRecordsOf(textOf(file, settings.charset), rawSql(style))) {
-        yield { rows: statements.map((statement) => inserts.row(statement, typeOf)) };
+        yield runOf(statements.map((statement) => inserts.row(statement, typeOf)));
       }
     },
   };
@@ -89,7 +94,7 @@ function standardReader(file: InputFile, settings: ReadSettings, isOurs: boolean
     async *runs() {
       const inserts = new StandardInserts(new SqlScript(settings, isOurs), settings);
       for await (const statements of textRecordsOf(textOf(file, settings.charset), new SqlCutter().cut)) {
-        yield { rows: statements.flatMap((statement): (Row | BadRow)[] => inserts.rows(statement)) };
+        yield runOf(statements.flatMap((statement): (Row | BadRow)[] => inserts.rows(statement)));
       }
     },
   };

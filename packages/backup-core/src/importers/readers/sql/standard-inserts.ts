@@ -84,7 +84,7 @@ export class StandardInserts {
 
   private row(line: number, text: string, layout: RowLayout, items: readonly string[][]): Row | BadRow {
     const [{ entity }] = layout.groups;
-    const isTree = typeof entity !== 'number' && entity.kind === 'device';
+    const isTree = entity.kind === 'device';
     try {
       if (items.length !== layout.names.length) {
         throw damaged(`the row has ${items.length} values for ${layout.names.length} columns`, SQL_HINT);

@@ -1,0 +1,50 @@
+import { COLON, MINUS, SPACE, ZERO } from '../../formats/text/ascii.js';
+import { parseDigits, writeInteger } from '../../formats/text/integers.js';
+import type { ByteWriter } from '../../util/bytes.js';
+import { type CellRun, INT32_CELL, INT64_CELL, isWritten } from '../rows/cell-run.js';
+import type { RowLayout } from '../rows/rows.js';
+import { cellText } from './cell-conversion.js';
+
+/** What stands before the month, the day, the hour, the minute and the second. */
+const JOINTS = [MINUS, MINUS, SPACE, COLON, COLON];
+const HOUR = 2;
+
+/**
+ * Writes a time that stands in several cells as one text: a date or its year, month and day, and then a time of day or
+ * its hour, minute and second. For a pattern of the user's, the cells are only joined with spaces.
+ */
+export function joinTimeCells(
+  out: ByteWriter,
+  run: CellRun,
+  { timeCell, moreTimeCells = [] }: RowLayout,
+  firstCell: number,
+  hasPattern: boolean,
+): ByteWriter {
+  writeCell(out, run, firstCell + timeCell);
+  const startsWithYear = out.length === 4 && parseDigits(out.bytes, 0, 4) >= 0;
+  let part = startsWithYear ? 0 : HOUR;
+  let length = 0;
+  for (const cell of moreTimeCells) {
+    out.byte(hasPattern ? SPACE : (JOINTS[part] ?? SPACE));
+    const start = out.length;
+    writeCell(out, run, firstCell + cell);
+    length = out.length - start;
+    if (length === 1 && !hasPattern) {
+      out.byte(out.bytes[start]);
+      out.bytes[start] = ZERO;
+    }
+    part++;
+  }
+  const endsWithHour = part === HOUR + 1 && length > 0 && length <= 2;
+  if (endsWithHour && !hasPattern) out.ascii(':00');
+  return out;
+}
+
+function writeCell(out: ByteWriter, run: CellRun, cell: number): void {
+  const kind = run.kinds[cell];
+  const first = run.words[2 * cell];
+  const second = run.words[2 * cell + 1];
+  if (isWritten(kind)) out.copy(run.text.bytes, first, second);
+  else if ((kind === INT32_CELL || kind === INT64_CELL) && second === first >> 31) writeInteger(out, first);
+  else out.utf8(cellText(run.cellAt(cell) ?? ''));
+}
