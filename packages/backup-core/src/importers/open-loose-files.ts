@@ -15,6 +15,7 @@ import { type Warn, warnOfEach } from '../util/warnings.js';
 import { backupNotesOn } from './folder/backup-notes.js';
 import { type FoundFile, TSFILE } from './folder/file-kinds.js';
 import { type Folder, readFolder } from './folder/read-folder.js';
+import { marksUsedIn } from './folder/used-marks.js';
 import { type ImportTarget, type LooseFileOptions, parseDialect, settingsOf } from './options.js';
 import type { ReadSettings } from './rows/rows.js';
 import { checkUnitsOfRows, checkUnitsOfTsFiles } from './schema/check-units.js';
@@ -60,7 +61,7 @@ function checkApart(tasks: readonly Task[]): void {
     if (seen.has(entityKey(entity))) {
       throw usage(
         `${entity.name} is both in a TsFile and in a file of another format`,
-        'Import one format at a time, with -c.',
+        'Import one format at a time, with -c, or with --from-format in convert.',
       );
     }
     seen.add(entityKey(entity));
@@ -75,6 +76,7 @@ class LooseFileOpener {
 
   private times: TimeSettings;
   private hasNamedZone: boolean;
+  private sharesMarks: boolean;
   private readonly appliesStructure: boolean;
   private settings: Omit<ReadSettings, 'notify'>;
 
@@ -91,6 +93,7 @@ class LooseFileOpener {
     const writtenIn = target.isPrecisionStated ? precision : undefined;
     this.times = { precision, zone: timeZone(options.timeZone), format: options.timeFormat, writtenIn };
     this.hasNamedZone = options.timeZone !== undefined;
+    this.sharesMarks = options.sharesMarks ?? false;
     this.appliesStructure = options.structure ?? true;
   }
 
@@ -160,7 +163,9 @@ class LooseFileOpener {
     this.settings = { ...this.settings, endsLines };
     if (!notes) return false;
     this.times = { ...this.times, writtenIn: notes.precision ?? this.times.writtenIn };
-    const { delimiter = notes.csv?.delimiter, quote = notes.csv?.quote, escape = notes.csv?.escape } = this.settings;
+    const given: Partial<ReadSettings> = this.sharesMarks ? {} : this.settings;
+    const { delimiter = notes.csv?.delimiter, quote = notes.csv?.quote, escape = notes.csv?.escape } = given;
+    this.sharesMarks = false;
     this.settings = { ...this.settings, delimiter, quote, escape };
     // A script declares its own columns.
     if (files.some(({ kind }) => kind.readSchema)) return false;
@@ -190,11 +195,17 @@ class LooseFileOpener {
       const [{ file, kind }, settings] = [found, this.settingsFor(found)];
       const { open } = kind;
       if (!open) continue;
-      const survey = async (): Promise<Survey> =>
-        surveyFile({ file, reader: await open(file, settings), notify: settings.notify }, this.surveySettings());
+      const survey = async (): Promise<Survey> => {
+        const reader = await open(file, { ...settings, ...(await this.ownMarks(found)) });
+        return surveyFile({ file, reader, notify: settings.notify }, this.surveySettings());
+      };
       surveys.push(await inFile(file.name, survey));
     }
     return surveys;
+  }
+
+  private async ownMarks({ file, kind }: FoundFile): Promise<Partial<ReadSettings>> {
+    return this.sharesMarks && kind.format === 'CSV' ? marksUsedIn(file, this.settings) : {};
   }
 
   private async askTarget(entities: Iterable<Pick<Entity, 'kind' | 'name'>>): Promise<void> {

@@ -30,6 +30,8 @@ export interface LooseFileOptions {
   readonly delimiter?: string;
   readonly quote?: string;
   readonly escape?: string;
+  /** Those three describe what the job writes, and only such files as use them too. */
+  readonly sharesMarks?: boolean;
   readonly ignoreFields?: readonly string[];
   /** Told each of `ignoreFields` that names a field of a file. */
   readonly onIgnored?: (name: string) => void;

@@ -58,6 +58,10 @@ export interface FolderSourceSettings extends SourceSettings {
   readonly isTolerant?: boolean;
   /** The rule for a point that is there already. It also settles two rows of a loose file that have one time. */
   readonly ifExists?: keyof typeof REPEATED_TIMES | undefined;
+  /** The delimiter, quote and escape describe what the job writes, and only such loose files as use them too. */
+  readonly sharesMarks?: boolean;
+  /** Thrown if the source is a backup, by a job that was given options which only loose files can use. */
+  readonly refusalOfBackup?: Error | undefined;
   /** Also give the points in a snapshot's files that were past their TTL when it was taken. */
   readonly withExpired?: boolean;
 }
@@ -128,10 +132,11 @@ export async function ofBackup(
   context: JobContext,
 ): Promise<Source> {
   const { header, store } = backup;
+  if (settings.refusalOfBackup) throw settings.refusalOfBackup;
   if (options.format !== undefined && options.format !== header.format) {
     throw usage(
       `${store.location} is a ${header.format} backup, not ${options.format}`,
-      'Leave out -c: import finds out the format.',
+      'Leave out -c, or --from-format in convert: the format is found out.',
     );
   }
   const { timeFormat = 'iso' } = options;
@@ -204,6 +209,7 @@ async function ofOtherFiles(
         table: sole(options.table),
         database: sole(options.database),
         tolerant: settings.isTolerant,
+        sharesMarks: settings.sharesMarks,
         repeatedTimes: REPEATED_TIMES[settings.ifExists ?? 'check'],
         isChosen: (entity) => selection.entity(entity) !== undefined,
         chosenTimes: selection.times,

@@ -103,12 +103,14 @@ function checkFormat(options: Options): FormatName {
   if (options.since !== undefined && !isIncremental)
     throw usage(`--since does not work with ${format}`, 'Use -c gzip, and convert the backup when you need it.');
   const dialect = dialectOf(options);
-  if (dialect && !hasDialect) {
-    const formats = formatsThat((can) => can.hasDialect);
-    throw usage(`--delimiter, --quote, --escape, --line-end and --time-format are for ${formats}, not ${format}`);
-  }
+  if (dialect && !hasDialect) throw noDialectIn(format);
   if (dialect) checkCsvDialect(dialect);
   return format;
+}
+
+export function noDialectIn(format: string): Error {
+  const formats = formatsThat((can) => can.hasDialect);
+  return usage(`--delimiter, --quote, --escape, --line-end and --time-format are for ${formats}, not ${format}`);
 }
 
 function dialectOf({ delimiter, quote, escape, lineEnd, timeFormat }: Options): CsvDialect | undefined {

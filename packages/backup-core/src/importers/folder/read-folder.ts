@@ -150,7 +150,10 @@ function ofFormat(files: FoundFile[], format: string | undefined, remarks: Remar
   if (format === undefined || data.length === 0) return files;
   if (!data.some(({ kind }) => kind.format === format)) {
     const found = [...new Set(data.map(({ kind }) => kind.format))].join(' and ');
-    throw usage(`the files are ${found}, not ${format}`, 'Leave out -c: import finds out the format.');
+    throw usage(
+      `the files are ${found}, not ${format}`,
+      'Leave out -c, or --from-format in convert: the format is found out.',
+    );
   }
   return files.filter(({ file, kind }) => {
     const isWanted = !kind.format || kind.format === format;

@@ -251,6 +251,13 @@ export const SERVER_SINK = {
   }),
 };
 
+export const REPEATS = {
+  ifExists: {
+    ...SERVER_SINK.ifExists,
+    help: 'for two rows of the source with one time: check (default; stop if they differ), overwrite (take the later) or keep (the earlier)',
+  },
+};
+
 export const CHECKING = {
   verify: toggle('--verify', 'check afterwards that the target has every value of the source'),
 };
