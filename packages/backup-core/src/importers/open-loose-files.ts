@@ -17,6 +17,7 @@ import { type FoundFile, TSFILE } from './folder/file-kinds.js';
 import { type Folder, readFolder } from './folder/read-folder.js';
 import { marksUsedIn } from './folder/used-marks.js';
 import { type ImportTarget, type LooseFileOptions, parseDialect, settingsOf } from './options.js';
+import { withNullWords } from './rows/null-words.js';
 import type { ReadSettings } from './rows/rows.js';
 import { checkUnitsOfRows, checkUnitsOfTsFiles } from './schema/check-units.js';
 import { Declarations } from './schema/declarations.js';
@@ -87,8 +88,8 @@ class LooseFileOpener {
     private readonly target: ImportTarget,
     private readonly warn: Warn,
   ) {
-    this.settings = settingsOf(options);
     this.userTypes = new UserTypes(options.types);
+    this.settings = { ...settingsOf(options), hasRole: (name) => this.userTypes.hasRole(name) };
     const { precision } = target;
     const writtenIn = target.isPrecisionStated ? precision : undefined;
     this.times = { precision, zone: timeZone(options.timeZone), format: options.timeFormat, writtenIn };
@@ -196,7 +197,8 @@ class LooseFileOpener {
       const { open } = kind;
       if (!open) continue;
       const survey = async (): Promise<Survey> => {
-        const reader = await open(file, { ...settings, ...(await this.ownMarks(found)) });
+const opened = await open(file, { ...settings, ...(await this.ownMarks(found)) });
+        const reader = withNullWords(opened, this.options.nullWords);
         return surveyFile({ file, reader, notify: settings.notify }, this.surveySettings());
       };
       surveys.push(await inFile(file.name, survey));

@@ -3,11 +3,12 @@ import type { Entity } from '../model/entity.js';
 import type { Precision } from '../model/precision.js';
 import type { TimeSet } from '../model/time-set.js';
 import { usage } from '../util/errors.js';
-import { parseNodes } from './rows/path-nodes.js';
 import { parseTableName } from './rows/layout.js';
+import { parseNodes } from './rows/path-nodes.js';
+import type { QuotedNull, Quoting, ReadSettings } from './rows/rows.js';
 import type { RepeatedTimes } from './tasks/held-rows.js';
 import type { DecimalMark } from './values/number-spellings.js';
-import type { QuotedNull, Quoting, ReadSettings } from './rows/rows.js';
+import { patternOf } from './values/time-reader.js';
 
 export interface LooseFileOptions {
   /** `-c`, in capitals. Files of other formats are left out, and it is an error if none remain. */
@@ -25,6 +26,12 @@ export interface LooseFileOptions {
   readonly database?: string;
   readonly timeColumn?: string;
   readonly timeFormat?: string;
+  /** For long form: the columns that name a row's series, and those that have its values. */
+  readonly seriesColumn?: string;
+  readonly valueColumn?: string;
+  readonly nullWords?: readonly string[];
+  /** The names of a CSV file's columns, in place of its header. */
+  readonly header?: string;
   /** `a=INT64,id=TAG,model=ATTRIBUTE`. */
   readonly types?: string;
   readonly delimiter?: string;
@@ -88,9 +95,12 @@ export function parseDialect(text: string | undefined): DialectChoice {
 /** What the options mean for every file. */
 export function settingsOf(options: LooseFileOptions): Omit<ReadSettings, 'notify'> {
   const { charset, device, database, timeColumn, quote, escape, ignoreFields, onIgnored } = options;
+  const { seriesColumn, valueColumn, header } = options;
   const delimiter = parseDelimiter(options.delimiter);
   if (device !== undefined && options.table !== undefined)
     throw usage('--device and --table exclude each other', 'Give one.');
+  if (valueColumn !== undefined && seriesColumn === undefined)
+    throw usage('--value-column is for long form', 'Give --series-column too, for the column that names the series.');
   if (device !== undefined && !parseNodes(device)) {
     throw usage(`${device} is not the path of a device`, 'Write it like --device root.plant.pump1.');
   }
@@ -114,6 +124,11 @@ export function settingsOf(options: LooseFileOptions): Omit<ReadSettings, 'notif
     table,
     database,
     timeColumn,
+    datePattern: patternOf(options.timeFormat),
+    hasZone: options.timeZone !== undefined,
+    seriesColumn,
+    valueColumn,
+    header,
     ignoreFields,
     onIgnored,
   };

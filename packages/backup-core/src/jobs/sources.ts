@@ -146,7 +146,9 @@ export async function ofBackup(
       'Give iso, or leave it out.',
     );
   }
-  const misplaced = (['device', 'timeColumn', 'types'] as const).find((key) => options[key] !== undefined);
+  const misplaced = (
+    ['device', 'timeColumn', 'seriesColumn', 'valueColumn', 'nullWords', 'header', 'types'] as const
+  ).find((key) => options[key] !== undefined);
   if (misplaced)
     throw usage(
       `${FROM_FOLDER[misplaced].flags[0]} is for loose files, and ${store.location} is a backup`,

@@ -1,6 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
-import { quotedCsv } from '../../src/importers/readers/csv/quoted-csv.js';
-import { RecordCutter } from '../../src/importers/rows/text-input.js';
+import { CsvScanner } from '../../src/importers/readers/csv/csv-cutter.js';
+import { QuotedCsv, USUAL_MARKS } from '../../src/importers/readers/csv/quoted-csv.js';
+import { RunCutter } from '../../src/importers/rows/text-runs.js';
 import { countPoints } from '../../src/model/batch.js';
 import { valueAt } from '../../src/model/column.js';
 import { collect } from '../../src/util/async.js';
@@ -51,8 +52,8 @@ test("too many series in a container of the Java tool's end the import", async (
 });
 
 test('a row is refused before its end is read', () => {
-  const cutter = new RecordCutter(quotedCsv({ delimiter: ',', quote: '"', escape: '"' }));
-  expect(() => [...cutter.push(many(','))]).toThrow(CELLS);
+  const cutter = new RunCutter(new CsvScanner(new QuotedCsv(USUAL_MARKS), () => undefined));
+  expect(() => [...cutter.push(Buffer.from(many(',,')))]).toThrow(CELLS);
 });
 
 test('records that each bring a new key are refused', async () => {

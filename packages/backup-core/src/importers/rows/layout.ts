@@ -1,22 +1,23 @@
 import { isDataType } from '../../model/data-type.js';
 import { type Table, tableName } from '../../model/entity.js';
 import { formatPath, tableNameParts } from '../../model/path.js';
-import { damaged, someOf, usage } from '../../util/errors.js';
+import { damaged, usage } from '../../util/errors.js';
+import { likelySeriesCells, longFormGroups, unaskedLongForm } from './long-form.js';
 import { parseNodes } from './path-nodes.js';
 import { checkColumnCount } from './row-limits.js';
-import type { CellGroup, DeclaredColumn, EntityName, PlacedColumn, ReadSettings, RowLayout, Spelling } from './rows.js';
+import type {
+  CellGroup,
+  DeclaredColumn,
+  EntityName,
+  InputField,
+  PlacedColumn,
+  ReadSettings,
+  RowLayout,
+  Spelling,
+} from './rows.js';
+import { chooseTimeColumns } from './time-column.js';
 
-/** The likeliest first. */
-const TIME_NAMES = ['time', 'timestamp', 'datetime', 'ts', '时间', '时间戳', 'date', '日期'];
 const DECLARATION = /^(.*?)\s*\((\w+)(?: (TAG|ATTRIBUTE|FIELD))?\)$/is;
-
-/** A column of a file. */
-export interface InputField extends Pick<DeclaredColumn, 'type' | 'role'> {
-  /** Its name, after those of the objects that it is nested in. */
-  readonly nodes: readonly string[];
-  /** Whether the file's schema says that it holds instants. */
-  readonly isInstant?: boolean;
-}
 
 export function roleNamed(word: string | undefined): DeclaredColumn['role'] {
   const role = word?.toLowerCase();
@@ -27,24 +28,9 @@ export function roleNamed(word: string | undefined): DeclaredColumn['role'] {
 export function fieldOfHeader(cell: string): InputField {
   const match = cell.endsWith(')') ? DECLARATION.exec(cell) : null;
   const type = match?.[2].toUpperCase() ?? '';
-  return match && isDataType(type) ? { nodes: [match[1]], type, role: roleNamed(match[3]) } : { nodes: [cell] };
-}
-
-/** Where the time is among some column names; -1 if nowhere. */
-export function findTime(names: readonly string[], timeColumn: string | undefined): number {
-  if (timeColumn !== undefined) {
-    const exact = names.indexOf(timeColumn);
-    return exact >= 0 ? exact : names.findIndex((name) => name.toLowerCase() === timeColumn.toLowerCase());
-  }
-  const bare = names.map((name) => (name.length > 40 ? '' : name.toLowerCase().replace(/[(（[].*|[\s_@-]/g, '')));
-  return TIME_NAMES.map((name) => bare.indexOf(name)).find((index) => index >= 0) ?? -1;
-}
-
-export function noTimeColumn(names: readonly string[], timeColumn: string | undefined): Error {
-  return damaged(
-    `there is no column ${timeColumn ?? 'of times'} among ${someOf(names.map((name) => JSON.stringify(name.slice(0, 60))))}`,
-    'Name the time column with --time-column.',
-  );
+  return match && isDataType(type)
+    ? { nodes: [match[1]], written: cell, type, role: roleNamed(match[3]) }
+    : { nodes: [cell] };
 }
 
 export function deviceNamed(path: string): EntityName {
@@ -79,27 +65,42 @@ export function layoutOf(
 ): RowLayout {
   checkColumnCount(fields.length);
   const names = fields.map((field) => field.nodes.join('.'));
-  const timeCell = timeCellOf(fields, names, settings);
+  const time = chooseTimeColumns(fields, names, settings);
+  const timeCells = [time.timeCell, ...(time.moreTimeCells ?? [])];
   const isByDevice = settings.device === undefined && !settings.table;
   const paths = fields.map(({ nodes }) => (nodes.length === 1 ? parseNodes(nodes[0]) : undefined));
   const kept = [...fields.keys()].filter(
-    (cell) => cell !== timeCell && !isIgnored(fields[cell].nodes, paths[cell], settings),
+    (cell) => !timeCells.includes(cell) && !isIgnored(fields[cell].nodes, paths[cell], settings),
   );
   const owner = kept.every((cell) => paths[cell]) ? undefined : ownerOf(fields, names, file, settings);
   const deviceCell = isByDevice && owner?.kind !== 'table' ? names.findIndex((name) => /^device$/i.test(name)) : -1;
 
+  const others = { fields, names, cells: kept };
+  if (settings.seriesColumn !== undefined) {
+    const keyed = longFormGroups(others, deviceCell >= 0 ? deviceCell : owner, settings);
+    return { names, ...time, groups: [], keyed, spelling };
+  }
+  const likelySeries = likelySeriesCells({
+    ...others,
+    cells: kept.filter((cell) => !paths[cell] && cell !== deviceCell),
+  });
   const groups = new Map<string | number, { entity: EntityName | number; columns: PlacedColumn[] }>();
   const taken = new Set<string>();
   for (const cell of kept) {
     if (cell === deviceCell) continue;
     const { nodes, type, role } = fields[cell];
+    if (owner === undefined && deviceCell < 0 && likelySeries.includes(cell)) throw unaskedLongForm(names[cell], names);
     const [entity, name] = place(nodes, paths[cell], deviceCell >= 0 ? deviceCell : owner, settings);
     const key = typeof entity === 'number' ? entity : entity.name;
-    if (taken.has(`${key}\n${name}`)) throw damaged(`two columns are named ${names[cell]}`, 'Rename one of them.');
+    if (taken.has(`${key}\n${name}`))
+      throw damaged(
+        `two columns are named ${names[cell]}`,
+        'Rename one of them, or give all columns other names with --header.',
+      );
     taken.add(`${key}\n${name}`);
     const group = groups.get(key) ?? { entity, columns: [] };
     groups.set(key, group);
-    group.columns.push({ cell, name, type, role });
+    group.columns.push({ cell, name, type, role, mayNameSeries: likelySeries.includes(cell) });
   }
   const columns = groups.get(deviceCell)?.columns;
   groups.delete(deviceCell);
@@ -107,22 +108,7 @@ export function layoutOf(
     cells: [deviceCell],
     groupsOf: ([path]: readonly string[]) => [{ entity: deviceNamed(path), columns }],
   };
-  return { names, timeCell, groups: [...groups.values()] as CellGroup[], keyed, spelling };
-}
-
-function timeCellOf(fields: readonly InputField[], names: readonly string[], settings: ReadSettings): number {
-  const named = findTime(names, settings.timeColumn);
-  const instants = [...fields.keys()].filter((cell) => fields[cell].isInstant);
-  // Beside the one column of instants, a date is likely the day that it falls on.
-  const isOutdone = named < 0 || /^(?:date|日期)$/i.test(names[named]);
-  if (settings.timeColumn === undefined && isOutdone && instants.length === 1) return instants[0];
-  if (named >= 0) return named;
-  if (settings.timeColumn === undefined) {
-    const declared = settings.tables?.map(({ entity }) => (entity.kind === 'device' ? '' : entity.timeColumn));
-    const renamed = names.findIndex((name) => declared?.includes(name));
-    if (renamed >= 0) return renamed;
-  }
-  throw noTimeColumn(names, settings.timeColumn);
+  return { names, ...time, groups: [...groups.values()] as CellGroup[], keyed, spelling };
 }
 
 /** A field is ignored by its whole name, by its last part, or by the name of an object around it. */

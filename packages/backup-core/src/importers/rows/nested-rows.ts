@@ -1,9 +1,10 @@
 import { damaged } from '../../util/errors.js';
 import { LIMITS } from '../../util/limits.js';
 import { cellText } from '../values/cell-conversion.js';
-import { type InputField, layoutOf } from './layout.js';
+import { layoutOf } from './layout.js';
 import { checkColumnCount } from './row-limits.js';
-import { type Cell, type RowLayout, type ReadSettings, type Row, textCell } from './rows.js';
+import { type Cell, type InputField, type ReadSettings, type Row, type RowLayout, textCell } from './rows.js';
+import { timeColumnOf } from './time-column.js';
 
 const MOST_LAYOUTS = 1000;
 const JSON_WORD = /^(?:-?\d+(?:\.\d+)?(?:e[+-]?\d+)?|true|false)$/i;
@@ -62,11 +63,11 @@ export class NestedRows {
     if (!layout) {
       const fields = keys.map((key, at): InputField => {
         const cell = cells[at];
-        return { nodes: key.split('\0'), isInstant: typeof cell === 'object' && cell?.type === 'INSTANT' };
+        return { nodes: key.split('\0'), sample: cell };
       });
       layout = layoutOf(fields, this.file, this.settings, 'exact');
       // A later record that lacks its time must not fall back on another field.
-      this.settings = { ...this.settings, timeColumn: layout.names[layout.timeCell] };
+      this.settings = { ...this.settings, timeColumn: timeColumnOf(layout) };
       this.keptKeys += keys.length;
       if (this.layouts.size === MOST_LAYOUTS || this.keptKeys > LIMITS.columns) {
         this.layouts.clear();

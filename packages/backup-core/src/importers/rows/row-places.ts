@@ -10,6 +10,12 @@ const HASH_MASK = 0x3fffffff;
 const END_OF_CELL = 0xff;
 const START_OF_INTEGER = 0xfe;
 
+export function hashOf(bytes: Uint8Array, start: number, end: number): number {
+  let hash = 0;
+  for (let at = start; at < end; at++) hash = Math.imul(hash ^ bytes[at], HASH_FACTOR);
+  return hash & HASH_MASK;
+}
+
 interface KeyedPlace<Place> {
   /** Where its key stands among the known ones. */
   readonly start: number;
@@ -70,11 +76,10 @@ class KeyedPlaces<Place> {
     const end = isInPlace ? run.words[2 * cell + 1] : this.joined.length;
     let found = this.last?.next;
     if (!found || !this.hasKey(found, bytes, start, end)) {
-      let hash = 0;
-      for (let at = start; at < end; at++) hash = Math.imul(hash ^ bytes[at], HASH_FACTOR);
-      found = this.byHash.get(hash & HASH_MASK);
+      const hash = hashOf(bytes, start, end);
+      found = this.byHash.get(hash);
       while (found && !this.hasKey(found, bytes, start, end)) found = found.other;
-      found ??= this.add(run, firstCell, bytes.subarray(start, end), hash & HASH_MASK);
+      found ??= this.add(run, firstCell, bytes.subarray(start, end), hash);
       if (this.last) this.last.next = found;
     }
     this.last = found;

@@ -40,10 +40,24 @@ export interface DeclaredEntity {
   readonly definition?: TableDefinition;
 }
 
+/** A column of a file. */
+export interface InputField extends Pick<DeclaredColumn, 'type' | 'role'> {
+  /** Its name, after those of the objects that it is nested in. */
+  readonly nodes: readonly string[];
+  /** Its name with its declaration, if the header has one. */
+  readonly written?: string;
+  /** Whether the file's schema says that it holds instants. */
+  readonly isInstant?: boolean;
+  /** Its first value. Without these, names alone tell the time column and long form. */
+  readonly sample?: Cell;
+}
+
 export interface PlacedColumn extends DeclaredColumn {
   readonly cell: number;
   /** What the file calls it, if that is not the name of its cell. */
   readonly field?: string;
+  /** Whether several values in it would show that the file is in long form. */
+  readonly mayNameSeries?: boolean;
 }
 
 /** The cells of a row that go to one entity. */
@@ -135,6 +149,16 @@ export interface ReadSettings {
   readonly table?: Pick<Table, 'database' | 'table'>;
   readonly database?: string;
   readonly timeColumn?: string;
+  /** The user's spelling of dates. */
+  readonly datePattern?: RegExp;
+  /** Whether the user named a zone. */
+  readonly hasZone?: boolean;
+  readonly seriesColumn?: string;
+  readonly valueColumn?: string;
+  /** Whether the user made a column a TAG or an ATTRIBUTE. */
+  readonly hasRole?: (name: string) => boolean;
+  /** The names of the columns of a CSV file, with commas between them. */
+  readonly header?: string;
   readonly ignoreFields?: readonly string[];
   /** Told each of `ignoreFields` that names a field of a file. */
   readonly onIgnored?: (name: string) => void;

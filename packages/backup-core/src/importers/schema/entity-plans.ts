@@ -5,6 +5,7 @@ import { rangeOf } from '../../model/row-key.js';
 import { appendTo } from '../../util/collections.js';
 import { damaged, usage } from '../../util/errors.js';
 import type { Remarks } from '../../util/remarks.js';
+import { unaskedLongForm } from '../rows/long-form.js';
 import { checkDensity, checkEntityWidth } from '../rows/row-limits.js';
 import type { DeclaredColumn, EntityName } from '../rows/rows.js';
 import type { ColumnRule } from '../values/cell-conversion.js';
@@ -111,6 +112,16 @@ function planEntity(parts: readonly SurveyedEntity[], sources: TypeSources): Ent
     const decided = decideColumn(name, { ...column, marks }, findOnTarget(column.name), sources, notify);
     if (!decided) continue;
     const [schema, isStated] = decided;
+    const isKnown =
+      isStated ||
+      schema.role !== undefined ||
+      findOnTarget(column.name) !== undefined ||
+      declarations.column(name, column.name) !== undefined;
+    if (column.evidence.varies && !isKnown)
+      throw unaskedLongForm(
+        column.field,
+        surveyed.map(({ field }) => field),
+      );
     places.set(column.name, columns.length);
     columns.push(schema);
     rules.push({ name: column.field, type: schema.type, isStated, marks, quotesTexts: column.evidence.quotesTexts });

@@ -3,6 +3,7 @@ import { parseBoolean } from '../../formats/text/column-builder.js';
 import { parseDate } from '../../formats/text/dates.js';
 import { DecimalScanner } from '../../formats/text/decimal-scanner.js';
 import { parseInt64 } from '../../formats/text/integers.js';
+import { DATA_TYPES, type DataType } from '../../model/data-type.js';
 import {
   BARE_CELL,
   BLOB_CELL,
@@ -16,22 +17,22 @@ import {
   INT64_CELL,
   isWritten,
 } from '../rows/cell-run.js';
-import { ClockShapes } from '../values/clock-shapes.js';
-import { TimeSlot } from '../values/time-words.js';
-import { DATA_TYPES, type DataType } from '../../model/data-type.js';
+import { hashOf } from '../rows/row-places.js';
+import { asFault, type Cell, excerpt, type Spelling, type TypedCell } from '../rows/rows.js';
 import { base64Bytes, cellText, dateNumber, hexBytes, oddDate } from '../values/cell-conversion.js';
+import { ClockShapes } from '../values/clock-shapes.js';
 import {
   type DecimalMark,
   doubleKeepsDigits,
   exactInteger,
-  WHOLE,
   holds,
   isMissingWord,
   PLAIN_NUMBER,
   readSpelledNumber,
+  WHOLE,
 } from '../values/number-spellings.js';
-import { asFault, type Cell, excerpt, type Spelling, type TypedCell } from '../rows/rows.js';
 import type { TimeReader } from '../values/time-reader.js';
+import { TimeSlot } from '../values/time-words.js';
 
 const BIT = Object.fromEntries(DATA_TYPES.map((type, index) => [type, 1 << index])) as Record<DataType, number>;
 const TYPES = (1 << DATA_TYPES.length) - 1;
@@ -84,11 +85,18 @@ export class Evidence {
   private seen: number = 0;
   private dates: ClockShapes | undefined;
 
+  /** Whether it has several values. That is known only where it was asked for. */
+  varies: boolean = false;
+  private firstValue: number | undefined;
+
+  constructor(private readonly comparesValues: boolean = false) {}
+
   /** Takes a cell that is not null, of some row of the run. */
   add(run: CellRun, cell: number, row: number, spelling: Spelling, file: FileReading): void {
     const kind = run.kinds[cell];
     const first = run.words[2 * cell];
     const second = run.words[2 * cell + 1];
+    if (this.comparesValues && !this.varies) this.compare(fingerprintOf(run, cell));
     let bits = BITS_OF_KINDS[kind];
     if (kind === BARE_CELL) bits = this.quickBits(run.text.bytes, first, second, spelling, file.times);
     else if (kind === INT64_CELL) bits = fitsDouble(first, second) ? BIT.INT64 : BIT.INT64 | LONG;
@@ -98,6 +106,10 @@ export class Evidence {
     }
     if (bits === 0) this.addSlowly(run.cellAt(cell) ?? '', spelling, file, run.lineOf(row));
     else this.seen |= bits;
+  }
+
+  private compare(fingerprint: number): void {
+    this.varies ||= fingerprint !== (this.firstValue ??= fingerprint);
   }
 
   /** Zero if it cannot tell. */
@@ -134,6 +146,8 @@ export class Evidence {
 
   merge(other: Evidence): void {
     this.seen |= other.seen;
+    this.varies ||= other.varies;
+    if (other.firstValue !== undefined) this.compare(other.firstValue);
     this.firstText ??= other.firstText;
   }
 
@@ -208,6 +222,12 @@ function classifyNumber(plain: string): number {
 function classifyExact(text: string, times: TimeReader): number {
   if (PLAIN_NUMBER.test(text)) return classifyNumber(text);
   return hexBytes(text) ? BIT.BLOB : classifyWord(text, times);
+}
+
+function fingerprintOf({ kinds, words, text }: CellRun, cell: number): number {
+  const first = words[2 * cell];
+  const second = words[2 * cell + 1];
+  return isWritten(kinds[cell]) ? hashOf(text.bytes, first, second) : first ^ second;
 }
 
 /** Of an integer's two words. */

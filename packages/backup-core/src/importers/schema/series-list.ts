@@ -3,10 +3,11 @@ import { isDataType } from '../../model/data-type.js';
 import type { SeriesDetails } from '../../model/entity.js';
 import { formatPath, isWithin } from '../../model/path.js';
 import { damaged } from '../../util/errors.js';
-import { backslashCsv } from '../readers/csv/backslash-csv.js';
+import { BackslashCsv } from '../readers/csv/backslash-csv.js';
+import { allRecords } from '../readers/csv/csv-records.js';
 import { parseNodes } from '../rows/path-nodes.js';
 import { type DeclaredColumn, type DeclaredEntity, excerpt, type InputFile, type ReadSettings } from '../rows/rows.js';
-import { textOf, textRecordsOf } from '../rows/text-input.js';
+import { utf8Of } from '../rows/text-input.js';
 
 /** How both the official schema CSV and the Java tool's structure file begin. */
 export const SERIES_LIST_HEADER = /^\uFEFF?timeseries,(?:[\w ]+,)*datatype\b/i;
@@ -21,16 +22,14 @@ export async function readSeriesList(file: InputFile, { charset }: ReadSettings)
   const devices = new Map<string, DeclaredEntity & { columns: DeclaredColumn[] }>();
   const databases = new Set<string>();
   let header: string[] | undefined;
-  for await (const records of textRecordsOf(textOf(file, charset), backslashCsv)) {
-    for (const { line, text, record } of records) {
-      if (text.trim() === '') continue;
-      const { cells } = record;
+  for await (const records of allRecords(utf8Of(file, charset), new BackslashCsv())) {
+    for (const { line, cells, fault } of records) {
       if (!header) {
         header = cells.map((cell) => cell.toLowerCase());
         continue;
       }
       const wrong = (cause: string): Error => damaged(`line ${line}: ${cause}`, 'Mend the line, or give -se false.');
-      if (record.fault) throw wrong(record.fault);
+      if (fault) throw wrong(fault);
       if (cells.length < header.length)
         throw wrong(`the row has ${cells.length} cells and the header ${header.length}`);
       const row: Partial<Record<string, string>> = Object.fromEntries(header.map((name, at) => [name, cells[at]]));

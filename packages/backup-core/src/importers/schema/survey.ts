@@ -278,19 +278,21 @@ class FileSurveyor {
     this.entities.set(key, entity);
     entity.aligned ??= group.aligned;
     entity.isHandWritten ||= spelling !== 'exact';
-    const columns = group.columns.map(({ cell, name: own, type, role, field = names[cell] }): SurveyedColumn => {
-      const column = entity.columns.get(own) ?? {
-        name: own,
-        type,
-        role,
-        field,
-        evidence: new Evidence(),
-        isShared,
-        points: 0,
-      };
-      entity.columns.set(own, column);
-      return column;
-    });
+    const columns = group.columns.map(
+      ({ cell, name: own, type, role, field = names[cell], mayNameSeries }): SurveyedColumn => {
+        const column = entity.columns.get(own) ?? {
+          name: own,
+          type,
+          role,
+          field,
+          evidence: new Evidence(mayNameSeries),
+          isShared,
+          points: 0,
+        };
+        entity.columns.set(own, column);
+        return column;
+      },
+    );
     checkEntityWidth(name.name, entity.columns.size);
     // In a final survey, `typeOf` also gives the types that were inferred, and must be again.
     const isDeclared = (column: SurveyedColumn): boolean =>

@@ -28,6 +28,10 @@ export class UserTypes {
     return this.byName.get(given);
   }
 
+  hasRole(field: string): boolean {
+    return this.byName.get(this.byLowerCase.get(field.toLowerCase()) ?? field)?.role !== undefined;
+  }
+
   /** A misspelt name would otherwise leave its column to be guessed. */
   checkAllUsed(): void {
     const unused = [...this.unused].filter((name) => !/^time(?:stamp)?$/i.test(name));

@@ -62,6 +62,12 @@ export class RepeatedTimeError extends BackupError {
   }
 }
 
+/** The spelling that `--time-format` describes, unless it is one of that flag's words. */
+export function patternOf(format: string = 'iso'): RegExp | undefined {
+  const words = [...Object.keys(UNITS), 'excel', 'iso', 'number', ...DAY_ORDERS];
+  return words.includes(format.toLowerCase()) ? undefined : spellingOfPattern(format);
+}
+
 /** The order that a date such as 25/03/2024 proves. Of 25/03/24, the year could be either end. */
 export function dayOrderShownBy(text: string): DayOrder | undefined {
   const match = /^\s*(\d\d?)[-/](\d\d?)[-/](\d{4}|\d\d)(?!\d)/.exec(text);
@@ -106,8 +112,7 @@ export class TimeReader {
     const word = format.toLowerCase();
     this.order = DAY_ORDERS.find((order) => order === word) ?? orderInFile;
     this.unit = word === 'excel' ? word : Object.hasOwn(UNITS, word) ? UNITS[word] : undefined;
-    const isWord = this.unit !== undefined || ['iso', 'number', ...DAY_ORDERS].includes(word);
-    this.pattern = isWord ? undefined : spellingOfPattern(format);
+    this.pattern = patternOf(format);
     this.precision = precision;
     this.takesTicks = !this.pattern && (settings.writtenIn ?? precision) === precision;
     this.precisionPlace = PRECISIONS.indexOf(precision);

@@ -6,6 +6,13 @@ import { choice, local, loose, secret, text, texts, toggle, whole } from './defi
 
 /** Options, in groups from which the sources, sinks and jobs make up their own tables. */
 
+function splitAtCommas(typed: string): string[] {
+  return typed
+    .replace(/,\s*$/, '')
+    .split(',')
+    .map((name) => name.trim());
+}
+
 export const RUN = {
   parallel: whole(
     '--parallel N',
@@ -139,11 +146,7 @@ export const SELECTION = {
   ignoreFields: texts(
     '--ignore-fields A,B',
     'measurements, columns, series tags and attributes to leave out',
-    (typed) =>
-      typed
-        .replace(/,\s*$/, '')
-        .split(',')
-        .map((name) => name.trim()),
+    splitAtCommas,
   ),
   whereTag: texts(
     '--where-tag KEY=VALUE',
@@ -199,7 +202,18 @@ export const FOLDER_SOURCE = {
     'for an ambiguous file: iotdb or standard quoting; decimal-point or decimal-comma; null-missing or null-text',
   ),
   device: text('--device PATH', 'the device that a loose file is'),
-  timeColumn: text('--time-column NAME', 'the time column of a loose file'),
+  timeColumn: text('--time-column NAME', 'the time column of a loose file, or several such as Date,Time'),
+  seriesColumn: text(
+    '--series-column NAME',
+    "for a file in long form: the column, or columns, that name each row's series",
+  ),
+  valueColumn: text('--value-column NAME', 'the column, or columns, that have its values'),
+  nullWords: texts(
+    '--null-words A,B',
+    'words or numbers that mark a gap in a loose file, such as unavailable,-9999',
+    splitAtCommas,
+  ),
+  header: text('--header A,B', "the names of a CSV file's columns, if it has no header or in place of its own"),
   types: text('--types A=TYPE,B=TYPE', 'the types of columns of a loose file; also TAG and ATTRIBUTE'),
 };
 

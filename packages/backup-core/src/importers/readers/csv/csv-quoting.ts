@@ -1,11 +1,17 @@
-import { damaged } from '../../../util/errors.js';
 import { unescapeCsvText } from '../../../formats/csv/csv-escapes.js';
-import { PLAIN_NUMBER } from '../../values/number-spellings.js';
-import { type CsvRecord, quotedCsv } from './quoted-csv.js';
+
+import { APOSTROPHE, QUOTE, BACKSLASH, byteSet, COMMA, ZERO } from '../../../formats/text/ascii.js';
+import { damaged } from '../../../util/errors.js';
+import { BARE_CELL, type CellRun } from '../../rows/cell-run.js';
 import { LimitError } from '../../rows/row-limits.js';
 import { excerpt, type Quoting } from '../../rows/rows.js';
-import { type CutRecord, type Located, RecordCutter } from '../../rows/text-input.js';
-import { backslashCsv } from './backslash-csv.js';
+import { RunCutter } from '../../rows/text-runs.js';
+import { cellText } from '../../values/cell-conversion.js';
+import { PLAIN_NUMBER } from '../../values/number-spellings.js';
+import { BackslashCsv } from './backslash-csv.js';
+import { type CsvCutter, CsvScanner, type RecordPlace } from './csv-cutter.js';
+import { type CsvRecord, recordOf } from './csv-records.js';
+import { QuotedCsv, USUAL_MARKS } from './quoted-csv.js';
 
 /** All that the official tools write without quotes, besides numbers. */
 const BARE = /^(?:true|false|null|root\..*|[+-]?\d[-+/:.\w ]*)$/s;
@@ -21,11 +27,44 @@ export function ambiguousQuoting(difference: string): Error {
   );
 }
 
-function hasOtherEscape(text: string): boolean {
-  for (let at = text.indexOf('\\'); at >= 0; at = text.indexOf('\\', at + 2)) {
-    if (at + 1 === text.length || !'\\,nr'.includes(text[at + 1])) return true;
+const ESCAPED = byteSet('\\,nr');
+
+function hasOtherEscape(bytes: Buffer, start: number, end: number): boolean {
+  for (let at = start; at < end; at++)
+    if (bytes[at] === BACKSLASH && (++at === end || !ESCAPED[bytes[at]])) return true;
+  return false;
+}
+
+/** Whether a record has a backslash, two quotes around or inside a text, or a quote and an apostrophe. */
+function mayDiffer(bytes: Buffer, start: number, end: number): boolean {
+  for (let at = start; at < end; at++) {
+    if (bytes[at] === BACKSLASH) return true;
+    if (bytes[at] === QUOTE && at + 1 < end && (bytes[at + 1] === QUOTE || bytes[at + 1] === APOSTROPHE)) return true;
   }
   return false;
+}
+
+const PLAIN_STOPS = byteSet('"\\x');
+const CELL_ENDS = byteSet(',\r\n');
+
+/** Finds at little cost that RFC 4180 reads a text without fault, and that nothing in it is the official tools' alone. */
+async function isPlainlyStandard(pieces: AsyncIterable<Buffer>): Promise<boolean> {
+  let [isInQuotes, rest] = [false, Buffer.from('\n\n')];
+  for await (const piece of pieces) {
+    // Each byte is judged with the two before it and the one after.
+    const bytes = Buffer.concat([rest, piece]);
+    for (let at = 2; at < bytes.length - 1; at++) {
+      const byte = bytes[at];
+      if (PLAIN_STOPS[byte] === 0) continue;
+      if (byte === BACKSLASH || (bytes[at - 1] === ZERO && bytes[at - 2] === COMMA && byte !== QUOTE)) return false;
+      if (byte !== QUOTE) continue;
+      if (isInQuotes ? !CELL_ENDS[bytes[at + 1]] : !CELL_ENDS[bytes[at - 1]] || bytes[at + 1] === APOSTROPHE)
+        return false;
+      isInQuotes = !isInQuotes;
+    }
+    rest = bytes.subarray(-3);
+  }
+  return !isInQuotes && !PLAIN_STOPS[rest[rest.length - 1]];
 }
 
 /** Counts what the official tools never write: other escapes, and text without quotes. */
@@ -33,18 +72,19 @@ class StandardQuotingSigns {
   private escapes: number = 0;
   /** By column. A word among numbers is a bad value in either dialect, so such a column counts none. */
   private readonly bareTexts: Map<number, number> = new Map();
-  private readonly valueColumns: Set<number> = new Set();
+  private readonly isValueColumn: boolean[] = [];
 
-  readonly add = ({ text, record: { cells, quoted } }: Located<CsvRecord>): void => {
-    if (hasOtherEscape(text)) this.escapes++;
-    cells.forEach((cell, index) => {
-      if (quoted[index] === true || cell === '' || this.valueColumns.has(index)) return;
+  add(run: CellRun, { firstCell, start, end }: RecordPlace): void {
+    if (hasOtherEscape(run.text.bytes, start, end)) this.escapes++;
+    for (let index = 0; index < run.cells - firstCell; index++) {
+      if (run.kinds[firstCell + index] !== BARE_CELL || this.isValueColumn[index]) continue;
+      const cell = cellText(run.cellAt(firstCell + index) ?? '');
       if (PLAIN_NUMBER.test(cell) || BARE.test(cell)) {
-        this.valueColumns.add(index);
+        this.isValueColumn[index] = true;
         this.bareTexts.delete(index);
       } else this.bareTexts.set(index, (this.bareTexts.get(index) ?? 0) + 1);
-    });
-  };
+    }
+  }
 
   get count(): number {
     return [...this.bareTexts.values()].reduce((sum, count) => sum + count, this.escapes);
@@ -54,46 +94,47 @@ class StandardQuotingSigns {
 class Reading {
   faults: number = 0;
   /** Sound records that the other reading may take differently, until they have been compared. */
-  records: Located<CsvRecord>[] = [];
+  records: CsvRecord[] = [];
   lastLine: number = 0;
   /** What ended this reading. One long text in the other dialect can look like too many cells in this one. */
   failure: LimitError | undefined;
   private width: number | undefined;
-  private readonly cutter: RecordCutter<CsvRecord>;
+  private readonly runs: RunCutter;
 
   constructor(
-    cut: CutRecord<CsvRecord>,
-    private readonly inspect?: (located: Located<CsvRecord>) => void,
+    cutter: CsvCutter,
+    private readonly signs?: StandardQuotingSigns,
   ) {
-    this.cutter = new RecordCutter(cut);
+    this.runs = new RunCutter(
+      new CsvScanner(cutter, (run, record) => {
+        this.add(run, record, cutter);
+        run.cells = record.firstCell;
+      }),
+    );
   }
 
-  push(piece: string, isLast: boolean): void {
+  push(piece: Buffer, isLast: boolean): void {
     try {
-      for (const run of this.cutter.push(piece, isLast)) {
-        this.add(run);
-        if (this.records.length > MOST_UNCOMPARED) this.records.length = MOST_UNCOMPARED;
-      }
+      const runs = this.runs.push(piece, isLast);
+      while (!runs.next().done);
     } catch (error) {
       if (!(error instanceof LimitError)) throw error;
       this.failure = error;
     }
   }
 
-  private add(run: readonly Located<CsvRecord>[]): void {
-    for (const located of run) {
-      const { cells, fault } = located.record;
-      const isHeader = this.width === undefined;
-      this.lastLine = located.line;
-      this.width ??= cells.length;
-      if (isHeader || (cells.length === 1 && cells[0] === '')) continue;
-      if (fault || cells.length !== this.width) {
-        this.faults++;
-        continue;
-      }
-      this.inspect?.(located);
-      if (/""|"'|\\/.test(located.text)) this.records.push(located);
+  private add(run: CellRun, record: RecordPlace, cutter: CsvCutter): void {
+    const [isHeader, cells] = [this.width === undefined, run.cells - record.firstCell];
+    this.lastLine = record.line;
+    this.width ??= cells;
+    if (isHeader) return;
+    if (cutter.fault || cells !== this.width) {
+      this.faults++;
+      return;
     }
+    this.signs?.add(run, record);
+    if (this.records.length < MOST_UNCOMPARED && mayDiffer(run.text.bytes, record.start, record.end))
+      this.records.push(recordOf(run, record, cutter));
   }
 }
 
@@ -101,14 +142,15 @@ class Reading {
  * Tells the official tools' CSV from RFC 4180 by reading it both ways: the reading with fewer faults is right.
  * If they are level and some text differs, the bytes cannot say. Doubled quotes decide for RFC 4180 only if `leansStandard`.
  */
-export async function detectQuoting(pieces: AsyncIterable<string>, leansStandard: boolean): Promise<Quoting> {
+export async function detectQuoting(read: () => AsyncIterable<Buffer>, leansStandard: boolean): Promise<Quoting> {
+  if (await isPlainlyStandard(read())) return 'standard';
   const signs = new StandardQuotingSigns();
-  const iotdb = new Reading(backslashCsv, signs.add);
-  const standard = new Reading(quotedCsv({ delimiter: ',', quote: '"', escape: '"' }));
+  const iotdb = new Reading(new BackslashCsv(), signs);
+  const standard = new Reading(new QuotedCsv(USUAL_MARKS));
   const found = { difference: '', hasBlobs: false, provesStandard: false };
   const lead = (): number => standard.faults - iotdb.faults - signs.count;
   const isDecided = (): boolean => !!(iotdb.failure ?? standard.failure) || Math.abs(lead()) >= DECISIVE;
-  const push = (piece: string, isLast: boolean): void => {
+  const push = (piece: Buffer, isLast: boolean): void => {
     iotdb.push(piece, isLast);
     standard.push(piece, isLast);
     found.hasBlobs ||= piece.includes(',0x');
@@ -119,11 +161,11 @@ export async function detectQuoting(pieces: AsyncIterable<string>, leansStandard
     const compared = Math.min(iotdb.lastLine, standard.lastLine);
     for (const reading of [iotdb, standard]) reading.records = reading.records.filter(({ line }) => line > compared);
   };
-  for await (const piece of pieces) {
+  for await (const piece of read()) {
     push(piece, false);
     if (isDecided()) break;
   }
-  if (!isDecided()) push('', true);
+  if (!isDecided()) push(Buffer.alloc(0), true);
   if (iotdb.failure) return 'standard';
   if (standard.failure) return 'iotdb';
   if (lead() !== 0) return lead() > 0 ? 'iotdb' : 'standard';
@@ -133,14 +175,14 @@ export async function detectQuoting(pieces: AsyncIterable<string>, leansStandard
 }
 
 function* differences(
-  iotdb: readonly Located<CsvRecord>[],
-  standard: readonly Located<CsvRecord>[],
+  iotdb: readonly CsvRecord[],
+  standard: readonly CsvRecord[],
 ): Generator<{ line: number; ours: string; theirs: string }> {
-  const byLine = new Map(standard.map(({ line, record }) => [line, record.cells]));
-  for (const { line, record } of iotdb) {
+  const byLine = new Map(standard.map(({ line, cells }) => [line, cells]));
+  for (const { line, cells } of iotdb) {
     for (const [index, cell] of byLine.get(line)?.entries() ?? []) {
       const ours = cell.startsWith("'") ? unescapeCsvText(Buffer.from(cell)).toString() : cell;
-      if (ours !== record.cells[index]) yield { line, ours, theirs: record.cells[index] };
+      if (ours !== cells[index]) yield { line, ours, theirs: cells[index] };
     }
   }
 }

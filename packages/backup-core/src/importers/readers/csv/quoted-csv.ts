@@ -1,15 +1,8 @@
-import { TextJoiner } from '../../rows/long-text.js';
-import { checkColumnCount, splitCells } from '../../rows/row-limits.js';
-import { type CutRecord, endOfLine, wholeLines } from '../../rows/text-input.js';
-
-export interface CsvRecord {
-  /** Without their quotes and escapes. */
-  readonly cells: readonly string[];
-  /** True at each cell that stood in quotes. */
-  readonly quoted: readonly (boolean | undefined)[];
-  /** Why the record breaks the rules of its dialect. */
-  readonly fault?: string;
-}
+import { byteSet, CARRIAGE_RETURN, hasAt, LINE_FEED, SPACE } from '../../../formats/text/ascii.js';
+import { type CellRun, TEXT_CELL } from '../../rows/cell-run.js';
+import { checkColumnCount } from '../../rows/row-limits.js';
+import { NEEDS_MORE } from '../../rows/text-runs.js';
+import { addBareCell, CsvCutter, isLineEnd } from './csv-cutter.js';
 
 export interface CsvMarks {
   readonly delimiter: string;
@@ -17,60 +10,93 @@ export interface CsvMarks {
   readonly escape: string;
 }
 
-/** Cuts RFC 4180 records. It also takes any line end, spaces around quotes, and a quote inside a bare cell. */
-export function quotedCsv(marks: CsvMarks): CutRecord<CsvRecord> {
-  const { delimiter, quote } = marks;
-  const skipSpaces = (text: string, at: number): number => {
-    while (text[at] === ' ' && delimiter !== ' ') at++;
-    return at;
-  };
-  return wholeLines((text, start, isLast) => {
-    let line = endOfLine(text, start);
-    const first = text.slice(start, line[0]);
-    if (!first.includes(quote)) return { end: line[1], record: { cells: splitCells(first, delimiter), quoted: [] } };
+export const USUAL_MARKS: CsvMarks = { delimiter: ',', quote: '"', escape: '"' };
 
-    const [firstEnd, cells, quoted] = [line[1], [] as string[], [] as boolean[]];
-    // A broken record costs one line: the lines that a stray quote swallowed are read again.
-    const broken = (fault: string): ReturnType<CutRecord<CsvRecord>> => ({
-      end: firstEnd,
-      record: { cells, quoted, fault },
-    });
-    for (let at = start; ; at += delimiter.length) {
-      const opening = skipSpaces(text, at);
-      if (text[opening] === quote) {
-        const cell = readQuoted(text, opening + 1, marks);
-        if (!cell) return isLast ? broken('a quote is never closed') : undefined;
-        if (cell.end > line[0]) line = endOfLine(text, cell.end);
-        quoted[cells.length] = true;
-        cells.push(cell.value);
-        at = skipSpaces(text, cell.end);
-        if (at < line[0] && !text.startsWith(delimiter, at)) return broken('text follows a closing quote');
-      } else {
-        const from = at;
-        while (at < line[0] && !text.startsWith(delimiter, at)) at++;
-        cells.push(text.slice(from, at));
-      }
-      checkColumnCount(cells.length);
-      if (at >= line[0]) return { end: line[1], record: { cells, quoted } };
-    }
-  });
+/** Whether a mark, which may be several bytes long, stands at `at`. */
+export function isMarkAt(bytes: Buffer, at: number, mark: Buffer): boolean {
+  return at < bytes.length && bytes[at] === mark[0] && (mark.length === 1 || hasAt(bytes, at, mark));
 }
 
-function readQuoted(
-  text: string,
-  start: number,
-  { quote, escape }: CsvMarks,
-): { value: string; end: number } | undefined {
-  let value: TextJoiner | undefined;
-  for (let from = start, at = start; at < text.length; at++) {
-    if (text[at] === escape && (text[at + 1] === quote || text[at + 1] === escape)) {
-      value ??= new TextJoiner();
-      value.add(text.slice(from, at));
-      from = ++at;
-    } else if (text[at] === quote) {
-      const last = text.slice(from, at);
-      return { value: value ? value.take(last) : last, end: at + 1 };
+/** Cuts RFC 4180 records. It also takes any line end, spaces around quotes, and a quote inside a bare cell. */
+export class QuotedCsv extends CsvCutter {
+  private readonly delimiter: Buffer;
+  private readonly quote: Buffer;
+  private readonly escape: Buffer;
+  /** The bytes at which a bare cell may end, and those that matter inside quotes. */
+  private readonly bareStops: Uint8Array;
+  private readonly quotedStops: Uint8Array;
+
+  constructor(marks: CsvMarks) {
+    super();
+    this.delimiter = Buffer.from(marks.delimiter);
+    this.quote = Buffer.from(marks.quote);
+    this.escape = Buffer.from(marks.escape);
+    this.bareStops = byteSet(String.fromCharCode(this.delimiter[0], LINE_FEED, CARRIAGE_RETURN));
+    this.quotedStops = byteSet(String.fromCharCode(this.quote[0], this.escape[0], LINE_FEED));
+  }
+
+  cut(run: CellRun, bytes: Buffer, start: number, isLast: boolean): number {
+    const { delimiter, bareStops } = this;
+    const firstCell = run.cells;
+    const quoteByte = this.quote[0];
+    const size = bytes.length;
+    for (let at = start; ; at += delimiter.length) {
+      const first = at < size ? bytes[at] : LINE_FEED;
+      if ((first === quoteByte || first === SPACE) && isMarkAt(bytes, this.afterSpaces(bytes, at), this.quote)) {
+        const end = this.cutQuoted(run, bytes, this.afterSpaces(bytes, at) + this.quote.length);
+        if (end === NEEDS_MORE) return isLast ? this.broken(bytes, start, 'a quote is never closed') : NEEDS_MORE;
+        at = this.afterSpaces(bytes, end);
+        // A mark of several bytes may be cut in two.
+        if (!isLast && at + 3 >= size) return NEEDS_MORE;
+        if (at < size && !isLineEnd(bytes[at]) && !isMarkAt(bytes, at, delimiter))
+          return this.broken(bytes, start, 'text follows a closing quote');
+      } else {
+        const from = at;
+        for (; ; at++) {
+          while (at < size && bareStops[bytes[at]] === 0) at++;
+          if (at === size || delimiter.length === 1 || isLineEnd(bytes[at]) || hasAt(bytes, at, delimiter)) break;
+        }
+        addBareCell(run, from, at);
+      }
+      checkColumnCount(run.cells - firstCell);
+      if (at === size || isLineEnd(bytes[at])) return at;
     }
   }
-  return undefined;
+
+  private afterSpaces(bytes: Buffer, at: number): number {
+    while (at < bytes.length && bytes[at] === SPACE && this.delimiter[0] !== SPACE) at++;
+    return at;
+  }
+
+  /** Gives the end of its closing quote. */
+  private cutQuoted(run: CellRun, bytes: Buffer, start: number): number {
+    const { quote, escape, quotedStops } = this;
+    const { text } = run;
+    const unescapedStart = text.length;
+    let from = start;
+    for (let at = start; at < bytes.length; at++) {
+      if (quotedStops[bytes[at]] === 0) continue;
+      const next = at + escape.length;
+      if (isMarkAt(bytes, at, escape) && (isMarkAt(bytes, next, quote) || isMarkAt(bytes, next, escape))) {
+        text.copy(bytes, from, at);
+        from = at = next;
+      } else if (isMarkAt(bytes, at, quote)) {
+        if (from > start) text.copy(bytes, from, at);
+        run.add(TEXT_CELL, from > start ? unescapedStart : start, from > start ? text.length : at);
+        this.hasQuotes = true;
+        return at + quote.length;
+      } else if (bytes[at] === LINE_FEED) this.innerLines++;
+    }
+    text.length = unescapedStart;
+    return NEEDS_MORE;
+  }
+
+  /** A broken record costs one line: the lines that a stray quote swallowed are read again. */
+  private broken(bytes: Buffer, start: number, fault: string): number {
+    this.fault = fault;
+    this.innerLines = 0;
+    let end = start;
+    while (end < bytes.length && !isLineEnd(bytes[end])) end++;
+    return end;
+  }
 }

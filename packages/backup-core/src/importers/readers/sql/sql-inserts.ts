@@ -1,6 +1,7 @@
 import { damaged } from '../../../util/errors.js';
-import { findTime, isIgnored, noTimeColumn } from '../../rows/layout.js';
-import { type EntityName, excerpt, type RowLayout, type ReadSettings } from '../../rows/rows.js';
+import { isIgnored } from '../../rows/layout.js';
+import { type EntityName, excerpt, type ReadSettings, type RowLayout } from '../../rows/rows.js';
+import { findTime, noTimeColumn } from '../../rows/time-column.js';
 import { listAt, SQL_HINT, type SqlScript } from './sql-tokens.js';
 
 /** The part of an insert that stands before its rows. */
