@@ -22,8 +22,9 @@ const ROOMS = {
   tsfiles: [...DATA, 'stores', 'formats'],
   repository: [...DATA, 'stores', 'formats', 'threads', 'pipeline', 'tsfiles'],
   importers: [...DATA, 'codecs', 'stores', 'formats', 'pipeline', 'tsfiles', 'repository'],
+  'plain-file': [...DATA, 'stores', 'formats', 'threads', 'pipeline'],
   iotdb: [...DATA, 'stores', 'formats', 'threads', 'pipeline', 'tsfiles'],
-  jobs: [...DATA, 'stores', 'formats', 'pipeline', 'repository', 'importers', 'iotdb'],
+  jobs: [...DATA, 'stores', 'formats', 'pipeline', 'repository', 'importers', 'plain-file', 'iotdb'],
   queue: [...DATA, 'stores', 'pipeline', 'repository', 'jobs'],
 };
 

@@ -47,6 +47,8 @@ export interface Command {
   readonly options: OptionTable;
   /** What the summary says was done. */
   readonly verb: string;
+  /** The option that names where it writes, if `-` may stand there for standard output. */
+  readonly target?: string;
   run(options: Settings): Observable<Item>;
 }
 
@@ -89,7 +91,13 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     options: PRUNE_OPTIONS,
     run: pruneRepository,
   },
-  export: { purpose: 'back up a server into a folder', verb: 'Exported', options: EXPORT_OPTIONS, run: exportData },
+  export: {
+    purpose: 'back up a server into a folder, or write its rows to one plain file',
+    verb: 'Exported',
+    options: EXPORT_OPTIONS,
+    target: 'folder',
+    run: exportData,
+  },
   import: {
     purpose: 'restore a backup, or load files, into a server',
     verb: 'Imported',
@@ -98,9 +106,10 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
   },
   copy: { purpose: 'stream from one server to another', verb: 'Copied', options: COPY_OPTIONS, run: copyData },
   convert: {
-    purpose: 'rewrite a backup in another format, or flatten a chain',
+    purpose: 'rewrite a backup in another format or as one plain file, or flatten a chain',
     verb: 'Converted',
     options: CONVERT_OPTIONS,
+    target: 'to',
     run: convertBackup,
   },
   verify: {

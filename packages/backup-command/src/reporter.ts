@@ -15,6 +15,8 @@ export interface Style {
   readonly verbose: boolean;
   /** Whether the names of the devices are the result, as in a dry run. */
   readonly namesEach?: boolean;
+  /** Whether standard output carries a file, so that results too go to standard error. */
+  readonly isOutputTaken?: boolean;
   readonly logFile?: LogFile | undefined;
 }
 
@@ -24,25 +26,29 @@ export class Reporter {
   private lastPlainSeconds: number = 0;
   private precision: Precision = 'ms';
 
-  constructor(private readonly style: Style) {}
+  private readonly results: NodeJS.WriteStream;
+
+  constructor(private readonly style: Style) {
+    this.results = style.isOutputTaken ? process.stderr : process.stdout;
+  }
 
   event(event: Item): void {
     const { json, verbose, verb } = this.style;
-    if (json) process.stdout.write(`${JSON.stringify(event)}\n`);
+    if (json) this.results.write(`${JSON.stringify(event)}\n`);
     if (event.type === 'progress') this.progress(event);
     else if (event.type === 'warning') this.say('warn', `warning: ${event.message}`, process.stderr);
-    else if (event.type === 'summary') this.say('info', summaryLine(verb, event), process.stdout);
+    else if (event.type === 'summary') this.say('info', summaryLine(verb, event), this.results);
     else if (event.type === 'done') {
-      if (this.style.namesEach) this.say('info', event.name, process.stdout);
+      if (this.style.namesEach) this.say('info', event.name, this.results);
       else if (verbose) this.say('info', `${event.name}: ${counted(event.points, 'point')}`, process.stderr);
     } else if (event.type === 'diff' || event.type === 'change' || event.type === 'diffSummary') {
       if (event.type === 'diff') this.precision = event.precision;
-      for (const line of diffLines(event, this.precision)) this.say('info', line, process.stdout);
+      for (const line of diffLines(event, this.precision)) this.say('info', line, this.results);
     } else if (event.type === 'backup') {
       this.precision = event.precision;
-      for (const line of backupLines(event)) this.say('info', line, process.stdout);
-    } else if ('histogram' in event) this.say('info', entityLine(event, this.precision), process.stdout);
-    else for (const line of repositoryLines(event)) this.say('info', line, process.stdout);
+      for (const line of backupLines(event)) this.say('info', line, this.results);
+    } else if ('histogram' in event) this.say('info', entityLine(event, this.precision), this.results);
+    else for (const line of repositoryLines(event)) this.say('info', line, this.results);
   }
 
   failure(error: unknown): void {
@@ -50,7 +56,7 @@ export class Reporter {
     const message = known?.message ?? `unexpected failure: ${error instanceof Error ? error.message : String(error)}`;
     const hint = known ? known.hint : 'This is a bug; --verbose shows where.';
     if (this.style.json)
-      process.stdout.write(`${JSON.stringify({ type: 'error', code: known?.code ?? 'BUG', message, hint })}\n`);
+      this.results.write(`${JSON.stringify({ type: 'error', code: known?.code ?? 'BUG', message, hint })}\n`);
     this.say('error', `error: ${message.replace(/\.$/, '')}.${hint === undefined ? '' : ` ${hint}`}`, process.stderr);
     if (!this.style.verbose) return;
     // Stacks alone: the properties of a library's error may hold credentials.
@@ -72,7 +78,8 @@ export class Reporter {
   private say(level: Level, text: string, stream: NodeJS.WriteStream | undefined): void {
     const line = printable(text);
     this.style.logFile?.log(level, line);
-    if (!stream || (this.style.json && level !== 'error')) return;
+    // Among lines of JSON, an error has been told already.
+    if (!stream || (this.style.json && (level !== 'error' || stream === this.results))) return;
     if (this.isProgressShown) process.stderr.write(CLEAR_LINE);
     this.isProgressShown = false;
     stream.write(`${line}\n`);

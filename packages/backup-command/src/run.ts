@@ -1,3 +1,5 @@
+import { createWriteStream, fstatSync } from 'node:fs';
+import type { Writable } from 'node:stream';
 import { BackupError } from '@tool/backup-core';
 import { COMMANDS, OWN_OPTIONS } from './commands.js';
 import { exitCodeOf } from './exit-codes.js';
@@ -9,7 +11,8 @@ import { gatherSettings } from './settings.js';
 
 /** Runs a command line, and gives its exit code. */
 export async function run([name = '', ...args]: readonly string[]): Promise<number> {
-  let reporter = new Reporter({ verb: '', json: args.includes('--json'), verbose: false });
+  const namesOutput = args.some((word, at) => word === '-' && args[at - 1] === (name === 'export' ? '-f' : '--to'));
+  let reporter = new Reporter({ verb: '', json: args.includes('--json'), verbose: false, isOutputTaken: namesOutput });
   let logFile: LogFile | undefined;
   let code = 0;
   try {
@@ -24,7 +27,9 @@ export async function run([name = '', ...args]: readonly string[]): Promise<numb
     const options = Object.fromEntries(Object.entries(settings).filter(([key]) => key in command.options));
     logFile = typeof settings.logFile === 'string' ? await openLogFile(settings.logFile) : undefined;
     const [json, verbose, namesEach] = [settings.json === true, settings.verbose === true, settings.dryRun === true];
-    reporter = new Reporter({ verb: command.verb, json, verbose, namesEach, logFile });
+    const isOutputTaken = command.target !== undefined && settings[command.target] === '-';
+    if (isOutputTaken) options.stream = standardOutput();
+    reporter = new Reporter({ verb: command.verb, json, verbose, namesEach, isOutputTaken, logFile });
     if (settings.prompt && 'password' in table) options.password = await (await import('./prompt.js')).askPassword();
     await command.run({ ...options, signal: interruption() }).forEach((event) => reporter.event(event));
   } catch (error) {
@@ -37,6 +42,11 @@ export async function run([name = '', ...args]: readonly string[]): Promise<numb
     code ||= exitCodeOf(error);
   });
   return code;
+}
+
+/** Into a file, `process.stdout` would not notice that a full disk took only a part of the last write. */
+function standardOutput(): Writable {
+  return fstatSync(1).isFile() ? createWriteStream('', { fd: 1, autoClose: false }) : process.stdout;
 }
 
 function show(text: string): number {

@@ -95,6 +95,7 @@ export function summaryLine(verb: string, summary: SummaryEvent): string {
     removed && `${removed} removed`,
     !verified && keptPoints && `${counted(keptPoints, 'point')} left out for the server's own`,
     escapes && `${counted(escapes, 'value')} escaped for other readers`,
+    summary.encrypted && 'the output is encrypted (convert --decrypt gives plain files)',
     verified && verdict(summary),
     summary.removedBackups && `${counted(summary.removedBackups, 'old backup')} removed`,
     summary.freedBytes && `${size(summary.freedBytes)} freed`,

@@ -1,13 +1,17 @@
-import { defer, Observable } from 'rxjs';
+import { defer, Observable, switchAll } from 'rxjs';
+import { exportToFile } from './jobs/export.js';
 import { resumedBackupOf } from './jobs/import.js';
+import { checkOptions } from './jobs/options/check.js';
 import {
   type BackupOptions,
   type CopyOptions,
+  EXPORT_OPTIONS,
   type ExportOptions,
   IMPORT_OPTIONS,
   type ImportOptions,
   type WorkerOptions,
 } from './jobs/options/options.js';
+import { plainFileOf } from './jobs/plain-target.js';
 import { withChosenBackup } from './jobs/repository/from-repository.js';
 import { noRepository } from './jobs/repository/open-repository.js';
 import { type AnyJobOptions, type JobKind, SHARDABLE_JOBS } from './jobs/shardable.js';
@@ -17,9 +21,13 @@ import { usage } from './util/errors.js';
 
 /** The jobs that run here unless a queue is named. Nothing of the queue is loaded until then. */
 
-/** Server to folder. */
+/** Server to folder, or to one plain file. */
 export function exportData(options: ExportOptions): Observable<JobEvent> {
-  return hereOrQueued('export', options);
+  return defer(async () => {
+    const checked = checkOptions(EXPORT_OPTIONS, options);
+    const file = await plainFileOf(checked.folder, checked);
+    return file ? exportToFile(checked, file) : hereOrQueued('export', options);
+  }).pipe(switchAll());
 }
 
 /** Folder, or file, to server. */

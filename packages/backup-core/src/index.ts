@@ -24,6 +24,7 @@ export type { JobStatus, RunItem, StatusItem } from './jobs/repository/status-it
 export { fromRepository } from './jobs/repository/from-repository.js';
 export { toRepository } from './jobs/repository/to-repository.js';
 export { fromFolder, fromServer } from './jobs/sources.js';
+export { toFile } from './jobs/to-file.js';
 export { toFolder } from './jobs/to-folder.js';
 export { toServer } from './jobs/to-server.js';
 export { compareWithServer } from './jobs/compare-with-server.js';
@@ -55,6 +56,7 @@ export {
   type FromServerOptions,
   LIST_OPTIONS,
   type ListOptions,
+  type ToFileOptions,
   type ToFolderOptions,
   type ToServerOptions,
   VERIFY_OPTIONS,

@@ -8,13 +8,21 @@ export interface CsvDialect {
   /** What stands before a quote inside a quoted cell. By default, another quote. */
   readonly escape?: string;
   readonly lineEnd?: 'crlf' | 'lf';
-  readonly timeFormat?: 'iso';
+  /** `iso`, or a pattern in Java's letters. A backup has only `iso`, and none of what follows. */
+  readonly timeFormat?: string;
+  /** Of the times that are written as dates. By default, UTC. */
+  readonly timeZone?: string;
+  readonly decimalComma?: boolean;
+  /** Whether the file begins with a byte order mark. */
+  readonly bom?: boolean;
 }
 
 /** What a format must know beyond the rows. The manifest records it, so that reading needs no options. */
 export interface FormatSettings {
   readonly precision: Precision;
   readonly csv?: CsvDialect;
+  /** Only of a file that is no part of a backup, whose columns have their final names: whose rows it holds. */
+  readonly plain?: 'one table' | 'many';
 }
 
 /** Makes one file: the header, then blocks, then the footer. Equal input gives equal bytes. The caller owns them. */
@@ -27,6 +35,8 @@ export interface FileEncoder {
   footer?(): Iterable<Uint8Array>;
   /** Values so far that other readers will see in a documented, reversible escape. */
   readonly escapes: number;
+  /** Times so far of which a pattern shows only a part. */
+  readonly shortenedTimes?: number;
 }
 
 /** A block, as the index describes it. */
@@ -46,6 +56,12 @@ export interface FormatCapabilities {
   /** A folder with only the changed blocks is of use, as `--since` writes it. */
   readonly isIncremental?: boolean;
   readonly holdsManyEntities?: boolean;
+  /** How the name of a plain file in this format ends. Absent if it has none. */
+  readonly plainExtension?: string;
+  /** Each row says which device or table it is of, without being given a column for that. */
+  readonly namesOwner?: boolean;
+  /** A file declares one type for each of its columns. */
+  readonly hasTypedColumns?: boolean;
   /** It takes a `CsvDialect`. */
   readonly hasDialect?: boolean;
   /** Its files are always cut by `groups` of devices and by time, or may be cut by `days`. */

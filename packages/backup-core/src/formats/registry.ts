@@ -10,7 +10,7 @@ const OWN: FormatCapabilities = { isOnlyForRestoring: true, isIncremental: true 
 
 const FORMATS = {
   CSV: {
-    capabilities: { isIncremental: true, hasDialect: true },
+    capabilities: { isIncremental: true, hasDialect: true, plainExtension: '.csv' },
     load: async () => (await import('./csv/csv-format.js')).csvFormat,
   },
   SQL: { capabilities: { isIncremental: true }, load: async () => (await import('./sql/sql-format.js')).sqlFormat },
@@ -21,9 +21,12 @@ const FORMATS = {
     capabilities: { holdsManyEntities: true, layout: 'groups' },
     load: async () => (await import('./tsfile/tsfile-format.js')).tsFileFormat,
   },
-  JSON: { capabilities: { isIncremental: true }, load: async () => (await import('./json/json-format.js')).jsonFormat },
+  JSON: {
+    capabilities: { isIncremental: true, plainExtension: '.jsonl', namesOwner: true },
+    load: async () => (await import('./json/json-format.js')).jsonFormat,
+  },
   PARQUET: {
-    capabilities: { layout: 'days' },
+    capabilities: { layout: 'days', plainExtension: '.parquet', hasTypedColumns: true },
     load: async () => (await import('./parquet/parquet-format.js')).parquetFormat,
   },
   AVRO: { capabilities: { isIncremental: true }, load: async () => (await import('./avro/avro-format.js')).avroFormat },

@@ -1,6 +1,7 @@
-import type { Observable } from 'rxjs';
+import { map, type Observable } from 'rxjs';
 import { capabilitiesOf, type FormatName } from '../formats/registry.js';
 import type { JobEvent } from '../pipeline/events.js';
+import type { Slice } from '../pipeline/source.js';
 import { usage } from '../util/errors.js';
 import { jobOf, splitsTablesIn, stagesOf } from './job.js';
 import { type Checked, checkOptions, only } from './options/check.js';
@@ -10,13 +11,22 @@ import {
   FROM_FOLDER,
   type FromFolderOptions,
   TO_FOLDER,
+  type ToFileOptions,
   type ToFolderOptions,
 } from './options/options.js';
+import { plainFileOf } from './plain-target.js';
 import { withChosenBackup } from './repository/from-repository.js';
-import { type FolderSourceSettings, fromFolder } from './sources.js';
+import { hasPrivateKey } from './resources.js';
+import { type FolderSourceSettings, fromFolder, holdsBackup } from './sources.js';
+import { formatOfFile, toFile } from './to-file.js';
 import { againIfNowDiffers, noDialectIn, resumedNowOf, toFolder } from './to-folder.js';
 
-/** Folder to folder: flattens a chain, changes the format, or turns a snapshot or other files into an ordinary backup. */
+const NO_KEYS = { identity: undefined, passphrase: undefined, passphraseFile: undefined };
+
+/**
+ * Folder to folder: flattens a chain, changes the format, or turns a snapshot or other files into an ordinary backup.
+ * It also writes any of those as one plain file.
+ */
 export function convertBackup(given: ConvertOptions): Observable<JobEvent> {
   return withChosenBackup(CONVERT_OPTIONS, given, convertChosen);
 }
@@ -24,17 +34,44 @@ export function convertBackup(given: ConvertOptions): Observable<JobEvent> {
 function convertChosen(given: ConvertOptions): Observable<JobEvent> {
   return jobOf(async (warn) => {
     const options = checkOptions(CONVERT_OPTIONS, given);
-    if (!options.to) throw usage('no folder to write was given', 'Give --to a new or empty folder.');
-    const { reading, writing, settings } = endsOf(options);
-    const sink = { ...only(TO_FOLDER, options), ...writing, charset: undefined, folder: options.to };
-    const nowMs = await resumedNowOf(sink, options.shard);
-    return fromFolder(reading, {
-      ...settings,
-      nowMs,
-      warn,
-      splitsTables: splitsTablesIn({ setTag: options.setTag }),
-    }).pipe(stagesOf(options), toFolder(sink));
+    if (!options.to)
+      throw usage('no folder to write was given', 'Give --to a new or empty folder, or a file such as out.csv.');
+    checkDecryption(options);
+    const file = await plainFileOf(options.to, { ...options, charset: undefined });
+    const { reading, writing, settings } = file ? await endsOfFile(options, file) : endsOf(options);
+    const slicesAt = (nowMs: number | undefined): Observable<Slice> =>
+      fromFolder(reading, {
+        ...settings,
+        nowMs,
+        warn,
+        splitsTables: splitsTablesIn({ setTag: options.setTag }),
+      }).pipe(stagesOf(options));
+    if (file) return slicesAt(undefined).pipe(toFile({ ...file, ...writing }));
+    const keys = options.decrypt ? NO_KEYS : {};
+    const sink = { ...only(TO_FOLDER, options), ...writing, ...keys, charset: undefined, folder: options.to };
+    const isEncrypted = !options.decrypt && (hasPrivateKey(options) || Boolean(options.encryptTo?.length));
+    return slicesAt(await resumedNowOf(sink, options.shard)).pipe(
+      toFolder(sink),
+      map((event) => (event.type === 'summary' && isEncrypted ? { ...event, encrypted: true } : event)),
+    );
   }).pipe(againIfNowDiffers);
+}
+
+function checkDecryption(options: Checked<ConvertOptions>): void {
+  if (!options.decrypt) return;
+  if (options.encryptTo?.length) throw usage('--decrypt and --encrypt-to do not go together', 'Give one of them.');
+  if (!hasPrivateKey(options))
+    throw usage('--decrypt needs the key of the source', 'Give it with --identity or --passphrase-file.');
+}
+
+/** As `endsOf`. A plain file can have times in any pattern, but one that is given for loose files describes those. */
+async function endsOfFile(options: Checked<ConvertOptions>, file: ToFileOptions): Promise<Ends> {
+  const { timeFormat } = options;
+  const ofFile = { ...options, format: formatOfFile(file) };
+  const mayBePattern = timeFormat !== undefined && timeFormat.toLowerCase() !== 'iso';
+  if (!mayBePattern || !(await holdsBackup(options, options.signal))) return endsOf(ofFile);
+  const ends = endsOf({ ...ofFile, timeFormat: undefined });
+  return { ...ends, writing: { ...ends.writing, timeFormat } };
 }
 
 interface Ends {

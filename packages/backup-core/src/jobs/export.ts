@@ -3,9 +3,11 @@ import type { JobEvent } from '../pipeline/events.js';
 import { usage } from '../util/errors.js';
 import { resumingAfterChanges } from './resume-after-change.js';
 import { jobOf, requireChoice, splitsTablesIn, stagesOf, type WorkerSettings } from './job.js';
-import { checkOptions, only } from './options/check.js';
-import { EXPORT_OPTIONS, type ExportOptions, FROM_SERVER, TO_FOLDER } from './options/options.js';
+import { type Checked, checkOptions, only } from './options/check.js';
+import { EXPORT_OPTIONS, type ExportOptions, FROM_SERVER, TO_FOLDER, type ToFileOptions } from './options/options.js';
+import { hasPrivateKey } from './resources.js';
 import { fromServer } from './sources.js';
+import { toFile } from './to-file.js';
 import { againIfNowDiffers, resumedNowOf, toFolder } from './to-folder.js';
 
 /** Server to folder. */
@@ -21,4 +23,18 @@ export function exportJob(given: ExportOptions, worker?: WorkerSettings): Observ
       return source.pipe(stagesOf(options, worker), toFolder(sink, worker?.attempt));
     }).pipe(againIfNowDiffers);
   return resumingAfterChanges(start, given);
+}
+
+/** Server to one plain file. */
+export function exportToFile(options: Checked<ExportOptions>, sink: ToFileOptions): Observable<JobEvent> {
+  const start = (): Observable<JobEvent> =>
+    jobOf((warn) => {
+      requireChoice(options);
+      if (hasPrivateKey(options) && !options.encryptTo?.length)
+        throw usage('one plain file can be encrypted only to a public key', 'Give --encrypt-to, or write a folder.');
+      const source = fromServer(only(FROM_SERVER, options), { warn, splitsTables: splitsTablesIn(options) });
+      return Promise.resolve(source.pipe(stagesOf(options), toFile(sink)));
+    });
+  // A file is begun anew, but what a stream has taken cannot be taken back.
+  return typeof sink.file === 'string' ? resumingAfterChanges(start, options) : start();
 }

@@ -76,6 +76,10 @@ export async function handOver<T extends { close?(): unknown }, R>(
 
 type KeyOptions = Checked<FolderOptions & { encryptTo?: readonly string[] }>;
 
+export function hasPrivateKey({ identity, passphrase, passphraseFile }: KeyOptions): boolean {
+  return (identity?.at(0) ?? passphrase ?? passphraseFile) !== undefined;
+}
+
 export async function keysOf({ encryptTo, identity = [], passphrase, passphraseFile }: KeyOptions): Promise<Keys> {
   return {
     encryptTo,

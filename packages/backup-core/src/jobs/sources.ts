@@ -118,6 +118,21 @@ export function fromFolder(given: FromFolderOptions, settings: FolderSourceSetti
   });
 }
 
+/** Whether `fromFolder` would find a backup of ours. */
+export async function holdsBackup(
+  options: Checked<FromFolderOptions>,
+  signal: AbortSignal | undefined,
+): Promise<boolean> {
+  const store = await openFolder(options, signal);
+  try {
+    const held = (await fileNamed(store)) === undefined ? await backupIn(store, options.backup) : undefined;
+    await held?.release();
+    return held !== undefined;
+  } finally {
+    store.close?.();
+  }
+}
+
 /** The file's name, if the location is that of a file and not of a folder. */
 async function fileNamed(store: Store): Promise<string | undefined> {
   const name = /[/\\]([^/\\]+)$/.exec(store.location.replace(/^\w{2,}:\/\/[^/]*/, ''))?.[1];

@@ -1,6 +1,9 @@
 import { usage } from '../util/errors.js';
+import { RecentMap } from '../util/recent-map.js';
 
 const DAY_MS = 86_400_000;
+const DAY_SECONDS = 86_400;
+const MOST_KNOWN_DAYS = 20_000;
 
 /** Gives the instants, in epoch milliseconds, at which a zone's clocks show a time (itself given as if in UTC). */
 export type TimeZone = (wallClockMs: number) => number[];
@@ -37,6 +40,43 @@ export function offsetsOf(name?: string): (instantMs: number) => number {
   if (fixed !== undefined) return () => fixed;
   const format = offsetFormat(name);
   return (instantMs) => parseOffset(format.format(instantMs).replace(/^.*GMT/, 'GMT')) ?? 0;
+}
+
+/** The same in seconds, for many times in a row: it asks the zone about each day only once. */
+export function offsetsByDay(name: string): (instantSeconds: number) => number {
+  const fixed = parseOffset(name);
+  if (fixed !== undefined) return () => fixed / 1000;
+  const offsetAtMs = offsetsOf(name);
+  const offsetAt = (seconds: number): number => offsetAtMs(seconds * 1000) / 1000;
+  const days = new RecentMap<number, DayOffsets>(MOST_KNOWN_DAYS);
+  let day: DayOffsets = { start: NaN, before: 0, change: 0, after: 0 };
+  return (seconds) => {
+    if (!(seconds >= day.start && seconds < day.start + DAY_SECONDS)) {
+      const start = Math.floor(seconds / DAY_SECONDS) * DAY_SECONDS;
+      day = days.get(start) ?? offsetsOfDay(start, offsetAt);
+      days.set(start, day);
+    }
+    return seconds < day.change ? day.before : day.after;
+  };
+}
+
+/** A day in UTC, and the second in it from which the clocks have the offset `after`. */
+interface DayOffsets {
+  readonly start: number;
+  readonly before: number;
+  readonly change: number;
+  readonly after: number;
+}
+
+function offsetsOfDay(start: number, offsetAt: (seconds: number) => number): DayOffsets {
+  let [earlier, change] = [start, start + DAY_SECONDS];
+  const [before, after] = [offsetAt(earlier), offsetAt(change)];
+  while (before !== after && change - earlier > 1) {
+    const middle = Math.floor((earlier + change) / 2);
+    if (offsetAt(middle) === before) earlier = middle;
+    else change = middle;
+  }
+  return { start, before, change, after };
 }
 
 function offsetFormat(name: string | undefined): Intl.DateTimeFormat {

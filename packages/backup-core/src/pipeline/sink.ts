@@ -18,6 +18,8 @@ export interface Outcome {
   readonly receivedBytes?: number;
   /** Values that other readers of the files will see in an escaped form. */
   readonly escapes?: number;
+  /** Of a conversion or a plain file: what was written is encrypted. */
+  readonly encrypted?: boolean;
   /** Points that an incremental backup found unchanged, and did not store again. */
   readonly unchangedPoints?: number;
   /** Points that the target held already. */

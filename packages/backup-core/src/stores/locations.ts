@@ -1,4 +1,4 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
 import type { Store } from './store.js';
 
@@ -16,6 +16,11 @@ export function realLocationOf(location: string): string {
   if (existsSync(location)) return realpathSync(location);
   const outer = path.dirname(location);
   return outer === location ? location : path.join(realLocationOf(outer), path.basename(location));
+}
+
+/** Whether something on this machine that is no ordinary file has the name, such as a folder, a pipe or a device. */
+export function isOtherThanFile(location: string): boolean {
+  return path.isAbsolute(location) && existsSync(location) && !statSync(location).isFile();
 }
 
 /** The bucket, cluster or drive. Empty for what is neither a URL nor an absolute path. */

@@ -31,9 +31,10 @@ export const OPERATIONS = {
     format,
     settings,
     batch,
-  }: InFormat & { batch: Batch }): Promise<{ bytes: Uint8Array; escapes: number }> {
+  }: InFormat & { batch: Batch }): Promise<{ bytes: Uint8Array; escapes: number; shortenedTimes: number }> {
     const encoder = (await loadFormat(format)).createEncoder(settings);
-    return { bytes: await encoder.block(batch), escapes: encoder.escapes };
+    const bytes = await encoder.block(batch);
+    return { bytes, escapes: encoder.escapes, shortenedTimes: encoder.shortenedTimes ?? 0 };
   },
 
   async encodeGroups({ batch, storage }: { batch: Batch; storage: readonly ChunkStorage[] }): Promise<EncodedGroups> {

@@ -19,6 +19,7 @@ function threadedEncoder(format: FormatName, settings: FormatSettings, own: File
 }
 
 class ThreadedEncoder implements FileEncoder {
+  shortenedTimes: number = 0;
   private blockEscapes: number = 0;
 
   constructor(
@@ -37,8 +38,9 @@ class ThreadedEncoder implements FileEncoder {
 
   async block(batch: Batch): Promise<Uint8Array> {
     const { format, settings } = this;
-    const { bytes, escapes } = await compute('encode', { format, settings, batch }, batch.entity, batch.times.length);
-    this.blockEscapes += escapes;
-    return bytes;
+    const encoded = await compute('encode', { format, settings, batch }, batch.entity, batch.times.length);
+    this.blockEscapes += encoded.escapes;
+    this.shortenedTimes += encoded.shortenedTimes;
+    return encoded.bytes;
   }
 }

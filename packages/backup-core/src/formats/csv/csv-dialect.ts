@@ -21,7 +21,8 @@ export function parseDelimiter(text: string | undefined): string | undefined {
   return /^(?:\\t|tab)$/i.test(text ?? '') ? '\t' : text;
 }
 
-function withDefaults({ delimiter = ',', quote = '"', escape = quote }: CsvDialect): Record<string, string> {
+function withDefaults(dialect: CsvDialect): Record<string, string> {
+  const { delimiter = dialect.decimalComma ? ';' : ',', quote = '"', escape = quote } = dialect;
   return { delimiter, quote, escape };
 }
 
@@ -35,6 +36,8 @@ export function checkCsvDialect(dialect: CsvDialect): void {
     if (TAKEN.test(mark) && !(role === 'escape' && mark === '\\')) {
       throw usage(`${named} is reserved for values or line ends`, hint);
     }
+    if (dialect.decimalComma && mark === ',')
+      throw usage(`${named} is also the decimal mark`, `Leave out --${role}, or --decimal-comma.`);
     if (role !== 'delimiter' && mark === marks.delimiter) throw usage(`${named} is also the delimiter`, hint);
   }
 }

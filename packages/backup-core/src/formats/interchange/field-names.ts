@@ -5,14 +5,15 @@ export function timeField(entity: Entity): string {
   return entity.kind === 'device' ? 'time' : entity.timeColumn;
 }
 
-/**
- * The names of an entity's columns, in a file whose rows also have the time and the fields `added`. A name that is one
- * of those, leading underscores and letter case aside, gains an underscore.
- */
+/** A name that is one of those `taken`, leading underscores and letter case aside, gains an underscore. */
+export function nameBeside(taken: readonly string[], name: string): string {
+  return taken.includes(name.replace(/^_+/, '').toLowerCase()) ? `_${name}` : name;
+}
+
+/** The names of an entity's columns, in a file whose rows also have the time and the fields `added`. */
 export function fieldNames(entity: Entity, added: readonly string[]): string[] {
-  const stemOf = (name: string): string => name.replace(/^_+/, '').toLowerCase();
   const taken = entity.kind === 'device' ? [timeField(entity), ...added] : added;
-  return entity.columns.map(({ name }) => (taken.includes(stemOf(name)) ? `_${name}` : name));
+  return entity.columns.map(({ name }) => nameBeside(taken, name));
 }
 
 export function countRenamed(entity: Entity, names: readonly string[]): number {

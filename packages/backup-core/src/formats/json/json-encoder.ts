@@ -6,39 +6,40 @@ import {
   type Int32Column,
   type Int64Column,
   isBytesColumn,
+  wordsOf,
 } from '../../model/column.js';
 import type { Entity } from '../../model/entity.js';
-import type { Precision } from '../../model/precision.js';
 import { ByteWriter } from '../../util/bytes.js';
 import { sumOf } from '../../util/collections.js';
 import { checkBlockFits } from '../block-limits.js';
-import type { FileEncoder } from '../format.js';
+import type { FileEncoder, FormatSettings } from '../format.js';
 import { Escaper } from '../interchange/escapes.js';
 import { countRenamed } from '../interchange/field-names.js';
 import { type CellWriter, plainWriter } from '../text/cell-writer.js';
 import { isCalendarDate, writeDate } from '../text/dates.js';
 import { writeInteger } from '../text/integers.js';
+import { isoPattern } from '../text/time-pattern.js';
+import { timeWriterOf } from '../text/time-writer.js';
 import { cellPrefixes, columnKeys, JSON_NULL, ROW_END } from './json-layout.js';
 import { QUOTE, writeBase64, writeJsonString } from './json-strings.js';
-import { isoTimeWriter } from './json-times.js';
 
 /** What a time in quotes takes beyond its 8 bytes, at most. */
 const TIME_TEXT_BYTES = 24;
 
 export class JsonEncoder extends Escaper implements FileEncoder {
-  constructor(private readonly precision: Precision) {
+  constructor(private readonly settings: FormatSettings) {
     super();
   }
 
   header(entity: Entity): Uint8Array {
-    this.escapes += countRenamed(entity, columnKeys(entity));
+    this.escapes += countRenamed(entity, columnKeys(entity, this.settings));
     return new Uint8Array(0);
   }
 
   block(batch: Batch): Uint8Array {
     checkBlockFits(batch);
     const rows = batch.times.length;
-    const prefixes = cellPrefixes(batch.entity);
+    const prefixes = cellPrefixes(batch.entity, columnKeys(batch.entity, this.settings));
     const writeTime = this.timeWriter(timeColumn(batch.times));
     const { filled, indexes, starts, ends } = cellsByRow(batch);
     const writers = filled.map((column) => this.writer(column));
@@ -95,10 +96,12 @@ export class JsonEncoder extends Escaper implements FileEncoder {
   }
 
   private timeWriter(column: Int64Column): CellWriter {
-    const writeIso = isoTimeWriter(column, this.precision);
+    const { precision } = this.settings;
+    const times = timeWriterOf(`"${isoPattern(precision)}"`, 'Z', precision);
+    const words = wordsOf(column.values);
     const writeNumber = plainWriter(column);
     return (out, row) => {
-      if (writeIso(out, row)) return;
+      if (times.write(out, words, row) !== 'outside') return;
       this.escapes++;
       writeNumber(out, row);
     };

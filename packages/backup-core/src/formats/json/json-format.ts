@@ -6,6 +6,6 @@ import { JsonEncoder } from './json-encoder.js';
 export const jsonFormat: Format = {
   extension: '.jsonl',
   catalogFile: 'CATALOG_JSON.CATALOG',
-  createEncoder: ({ precision }) => new JsonEncoder(precision),
+  createEncoder: (settings) => new JsonEncoder(settings),
   decode: decodeJson,
 };

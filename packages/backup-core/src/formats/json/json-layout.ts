@@ -1,4 +1,5 @@
 import type { Entity } from '../../model/entity.js';
+import type { FormatSettings } from '../format.js';
 import { fieldNames, timeField } from '../interchange/field-names.js';
 
 export const JSON_NULL = Buffer.from('null');
@@ -10,15 +11,15 @@ function ownerKey(entity: Entity): string {
   return entity.timeColumn === 'table' ? 'table_name' : 'table';
 }
 
-export function columnKeys(entity: Entity): string[] {
-  return fieldNames(entity, [ownerKey(entity)]);
+export function columnKeys(entity: Entity, { plain }: Pick<FormatSettings, 'plain'> = {}): string[] {
+  return plain ? entity.columns.map(({ name }) => name) : fieldNames(entity, [ownerKey(entity)]);
 }
 
 /** What stands in every row before the time, and before the value of each column. */
-export function cellPrefixes(entity: Entity): Buffer[] {
+export function cellPrefixes(entity: Entity, keys: readonly string[] = columnKeys(entity)): Buffer[] {
   const key = (name: string): string => `${JSON.stringify(name)}:`;
   return [
     Buffer.from(`{${key(ownerKey(entity))}${JSON.stringify(entity.name)},${key(timeField(entity))}`),
-    ...columnKeys(entity).map((name) => Buffer.from(`,${key(name)}`)),
+    ...keys.map((name) => Buffer.from(`,${key(name)}`)),
   ];
 }

@@ -5,13 +5,10 @@ import { dateOfDays, daysOfDate } from '../interchange/epoch-days.js';
 import { DOT, hasAt } from '../text/ascii.js';
 import type { CellParser } from '../text/column-builder.js';
 import { writeDate } from '../text/dates.js';
-import { parseDigits, writeDigits } from '../text/integers.js';
+import { parseDigits } from '../text/integers.js';
 import { COLON, QUOTE } from './json-strings.js';
 
-// These spell times as `formatIsoTime` does, with a bigint and a Date for each day instead of each row.
-
 const WORD = 2 ** 32;
-const HALF_WORD = 2 ** 16;
 const DAY_SECONDS = 86_400;
 const FIRST_DAY = daysOfDate(1_01);
 const LAST_DAY = daysOfDate(9999_12_31);
@@ -26,45 +23,7 @@ function dayText(day: number): Buffer {
   return out.written();
 }
 
-/** Writes a row's time as a JSON string; or nothing, and returns false, outside the years 0 to 9999. */
-export function isoTimeWriter(column: Int64Column, precision: Precision): (out: ByteWriter, row: number) => boolean {
-  const words = wordsOf(column.values);
-  const perSecond = Number(ticksPerSecond(precision));
-  const places = String(perSecond).length - 1;
-  let knownDay = NaN;
-  let knownText: Uint8Array = END;
-  return (out, row) => {
-    // Long division, 16 bits at a time, so that each step is exact.
-    let rest = words[2 * row + 1];
-    let seconds = Math.floor(rest / perSecond);
-    rest -= seconds * perSecond;
-    for (let shift = 16; shift >= 0; shift -= 16) {
-      rest = rest * HALF_WORD + ((words[2 * row] >>> shift) & 0xffff);
-      const digit = Math.floor(rest / perSecond);
-      rest -= digit * perSecond;
-      seconds = seconds * HALF_WORD + digit;
-    }
-    const day = Math.floor(seconds / DAY_SECONDS);
-    if (day < FIRST_DAY || day > LAST_DAY) return false;
-    if (day !== knownDay) knownText = dayText((knownDay = day));
-    out.copy(knownText);
-    writeClock(out, (seconds - day * DAY_SECONDS) | 0);
-    out.byte(DOT);
-    writeDigits(out, rest, places);
-    out.copy(END);
-    return true;
-  };
-}
-
-function writeClock(out: ByteWriter, seconds: number): void {
-  writeDigits(out, (seconds / 3600) | 0, 2);
-  out.byte(COLON);
-  writeDigits(out, ((seconds / 60) | 0) % 60, 2);
-  out.byte(COLON);
-  writeDigits(out, seconds % 60, 2);
-}
-
-/** Parses just what `isoTimeWriter` writes. */
+/** Parses just what the encoder writes, with a bigint and a Date for each day instead of each row. */
 export function isoTimeParser(column: Int64Column, precision: Precision): CellParser {
   const words = wordsOf(column.values);
   const perSecond = Number(ticksPerSecond(precision));

@@ -73,15 +73,17 @@ export function footerOf(
   rowGroups: readonly Uint8Array[],
   rows: number,
 ): Uint8Array[] {
-  const fields = parquetFieldsOf(entity);
+  const fields = parquetFieldsOf(entity, settings);
   const schema = [{ field_4: 'row', field_5: fields.length }, ...fields.map((field) => describeField(field, settings))];
   const head = new ByteWriter();
   head.appendBytes(thrift({ field_1: 1, field_2: schema, field_3: BigInt(rows) }).subarray(0, -1));
   head.appendBytes(NEXT_FIELD_IS_LONG_LIST);
   head.appendVarInt(rowGroups.length);
+  // The rows of many entities say whose they are in a column.
+  const description = settings.plain === 'many' ? undefined : describeFile(entity, settings);
   // A field's number is stored as the step from the one before, so after field 4 these are 5, 6 and 7.
   const tail = thrift({
-    field_1: [{ field_1: 'iotdb.backup', field_2: describeFile(entity, settings) }],
+    field_1: description && [{ field_1: 'iotdb.backup', field_2: description }],
     field_2: 'iotdb-backup',
     field_3: fields.map(() => ({ field_1: {} })),
   });

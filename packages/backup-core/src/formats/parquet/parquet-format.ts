@@ -32,7 +32,7 @@ class ParquetEncoder extends Escaper implements FileEncoder {
 
   header(entity: Entity): Uint8Array {
     this.entity = entity;
-    this.escapes += countRenamed(entity, parquetColumnNames(entity));
+    this.escapes += countRenamed(entity, parquetColumnNames(entity, this.settings));
     return Buffer.from(PARQUET_MAGIC);
   }
 
@@ -40,7 +40,7 @@ class ParquetEncoder extends Escaper implements FileEncoder {
     checkBlockFits(batch);
     const { entity, times, columns } = batch;
     const pages = new PageWriter(this.offset, times.length, await snappyCodec.loadPack());
-    const fields = parquetFieldsOf(entity);
+    const fields = parquetFieldsOf(entity, this.settings);
     const chunks: Chunk[] = [];
     if (entity.kind === 'device') {
       const path = Buffer.from(entity.name);

@@ -3,6 +3,7 @@ import type { logicalType } from 'hyparquet-writer/src/metadata.js';
 import type { DataType } from '../../model/data-type.js';
 import type { Entity } from '../../model/entity.js';
 import type { Precision } from '../../model/precision.js';
+import type { FormatSettings } from '../format.js';
 import { fieldNames, timeField } from '../interchange/field-names.js';
 
 const DEVICE_FIELD = 'device';
@@ -30,15 +31,16 @@ export interface ParquetField {
   readonly nullable: boolean;
 }
 
-export function parquetColumnNames(entity: Entity): string[] {
+export function parquetColumnNames(entity: Entity, { plain }: FormatSettings): string[] {
+  if (plain) return entity.columns.map(({ name }) => name);
   return fieldNames(entity, entity.kind === 'device' ? [DEVICE_FIELD, DAY_FIELD] : [DAY_FIELD]);
 }
 
 /** For a device its path, so that a folder of files reads as one table; then the time, and the columns. */
-export function parquetFieldsOf(entity: Entity): ParquetField[] {
+export function parquetFieldsOf(entity: Entity, settings: FormatSettings): ParquetField[] {
   const device: ParquetField[] =
     entity.kind === 'device' ? [{ name: DEVICE_FIELD, type: 'STRING', nullable: false }] : [];
-  const columns = parquetColumnNames(entity).map((name, index) => ({
+  const columns = parquetColumnNames(entity, settings).map((name, index) => ({
     name,
     type: entity.columns[index].type,
     nullable: true,

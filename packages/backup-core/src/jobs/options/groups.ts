@@ -1,3 +1,4 @@
+import type { Writable } from 'node:stream';
 import { FORMAT_NAMES } from '../../formats/registry.js';
 import { PRECISIONS } from '../../model/precision.js';
 import { ADDRESSING_STYLES } from '../../stores/s3/settings.js';
@@ -187,7 +188,7 @@ const FORMAT = {
   lineEnd: choice('--line-end END', 'crlf (default) or lf. Import takes either', ['crlf', 'lf']),
   timeFormat: text(
     '--time-format FORMAT',
-    'iso writes CSV times as dates. For a loose file: iso, s, ms, us, ns, or a pattern such as dd/MM/yyyy HH:mm',
+    'iso, or in one plain file a pattern, writes CSV times as dates. For a loose file: iso, s, ms, us, ns, or a pattern such as dd/MM/yyyy HH:mm',
   ),
   charset: text(
     '-cs --charset NAME',
@@ -232,7 +233,7 @@ export const FOLDER_SINK = {
     "true (default): 1.csv, 2.csv and a catalog; false: the device's last node; file: its whole path",
     [true, false, 'file'],
   ),
-  overwrite: toggle('--overwrite', 'replace the backup in the folder, once the new one is whole'),
+  overwrite: toggle('--overwrite', 'replace the backup in the folder, or the plain file, once the new one is whole'),
   ...local({ since: place('--since DIR', 'store only what differs from this earlier backup') }),
   groups: whole('-vn --groups N', 'TsFile: spread devices over this many groups', 0, 100_000),
   partitionSeconds: whole('-pi --partition-seconds SECONDS', 'TsFile: cut files by time', 0, Number.MAX_SAFE_INTEGER),
@@ -244,6 +245,17 @@ export const FOLDER_SINK = {
     1,
     2 ** 40,
   ),
+};
+
+export const FILE_SINK = {
+  decimalComma: toggle('--decimal-comma', 'one plain CSV file: write 1,5 for 1.5, and semicolons between cells'),
+  bom: toggle('--bom', 'one plain CSV file: begin with a byte order mark, by which Excel knows UTF-8'),
+};
+
+export const STREAM = local({ stream: loose<Writable>('', 'where the plain file named - is written', ['object']) });
+
+export const DECRYPTION = {
+  decrypt: toggle('--decrypt', 'write the rows of an encrypted source without encryption'),
 };
 
 export const SERVER_SINK = {

@@ -1,9 +1,12 @@
-import { choice, local, secret, text, texts, type Values, whole } from './define.js';
+import type { Writable } from 'node:stream';
+import { choice, local, loose, secret, text, texts, type Values, whole } from './define.js';
 import {
   BACKUP_CHOICE,
   CACHE,
   CHECKING,
   CONNECTION,
+  DECRYPTION,
+  FILE_SINK,
   FOLDER,
   FOLDER_SINK,
   FOLDER_SOURCE,
@@ -19,11 +22,13 @@ import {
   REPOSITORY,
   RETENTION,
   RUN,
+  S3,
   SALVAGE,
   SELECTION,
   SERVER_SINK,
   SERVER_SOURCE,
   SNAPSHOT,
+  STREAM,
   TARGET_CONNECTION,
   WRITING,
 } from './groups.js';
@@ -42,6 +47,24 @@ export const FROM_FOLDER = {
 };
 const TO_ROWS = { ...FOLDER, ...FOLDER_SINK, ...WRITING, ...RUN };
 export const TO_FOLDER = { ...TO_ROWS, ...SNAPSHOT };
+export const TO_FILE = {
+  file: loose<string | Writable>('', 'a path, a URL or a stream to write to', ['string', 'object']),
+  ...S3,
+  format: FOLDER_SINK.format,
+  delimiter: FOLDER_SINK.delimiter,
+  quote: FOLDER_SINK.quote,
+  escape: FOLDER_SINK.escape,
+  lineEnd: FOLDER_SINK.lineEnd,
+  timeFormat: FOLDER_SINK.timeFormat,
+  timeZone: SELECTION.timeZone,
+  ...FILE_SINK,
+  overwrite: FOLDER_SINK.overwrite,
+  encryptTo: FOLDER_SINK.encryptTo,
+  ...DECRYPTION,
+  dryRun: WRITING.dryRun,
+  ...RUN,
+};
+const OR_PLAIN_FILE = 'or one plain file: out.csv, out.parquet, out.jsonl, or - for standard output';
 export const FROM_REPOSITORY = { ...REPOSITORY, ...BACKUP_CHOICE, ...SALVAGE, ...SELECTION, ...MATCHING };
 export const TO_REPOSITORY = {
   ...REPOSITORY,
@@ -67,6 +90,9 @@ export const EXPORT_OPTIONS = {
   ...FROM_SERVER,
   ...RENAMING,
   ...TO_FOLDER,
+  folder: { ...FOLDER.folder, help: `${FOLDER.folder.help}; ${OR_PLAIN_FILE}` },
+  ...FILE_SINK,
+  ...STREAM,
   ...JOB,
   ...QUEUE,
 };
@@ -112,7 +138,7 @@ export const COPY_OPTIONS = {
 export const CONVERT_OPTIONS = {
   ...FOLDER,
   ...BACKUP_CHOICE,
-  to: place('--to DIR', 'the folder of the new backup'),
+  to: place('--to DIR', `the folder of the new backup; ${OR_PLAIN_FILE}`),
   ...FROM_FOLDER,
   fromFormat: {
     ...FOLDER_SOURCE.format,
@@ -122,6 +148,9 @@ export const CONVERT_OPTIONS = {
   ...REPEATS,
   ...RENAMING,
   ...TO_ROWS,
+  ...FILE_SINK,
+  ...STREAM,
+  ...DECRYPTION,
   ...JOB,
 };
 export const VERIFY_OPTIONS = {
@@ -212,6 +241,7 @@ export type FolderOptions = Values<typeof FOLDER>;
 export type FromServerOptions = Values<typeof FROM_SERVER>;
 export type FromFolderOptions = Values<typeof FROM_FOLDER>;
 export type ToFolderOptions = Values<typeof TO_FOLDER>;
+export type ToFileOptions = Values<typeof TO_FILE>;
 export type ToServerOptions = Values<typeof TO_SERVER>;
 export type ExportOptions = Values<typeof EXPORT_OPTIONS>;
 export type ImportOptions = Values<typeof IMPORT_OPTIONS>;
