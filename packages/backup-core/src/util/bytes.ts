@@ -46,7 +46,7 @@ export class ByteReader {
   /** `errorFor` makes the error for what the bytes wrongly have, such as "too few bytes". */
   constructor(
     readonly bytes: Buffer,
-    private readonly errorFor: (fault: string) => Error,
+    readonly errorFor: (fault: string) => Error,
   ) {
     this.view = viewOf(bytes);
   }

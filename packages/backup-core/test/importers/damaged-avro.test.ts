@@ -26,8 +26,8 @@ test('the extremes of each integer are read', async () => {
 });
 
 test.each([
-  ['an int of more than 32 bits', 'int', [[...ONES(4), 0x1f]], /number is too long/],
-  ['a long of more than 64 bits', 'long', [[...ONES(9), 3]], /number is too long/],
+  ['an int of more than 32 bits', 'int', [[...ONES(4), 0x1f]], /number out of range/],
+  ['a long of more than 64 bits', 'long', [[...ONES(9), 3]], /number out of range/],
   ['a boolean of 2', 'boolean', [[2]], /neither true nor false/],
   ['a text of negative length', 'string', [[1]], /length leads past/],
   [

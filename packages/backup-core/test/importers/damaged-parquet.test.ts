@@ -3,7 +3,7 @@ import { describe, expect, test } from '@jest/globals';
 import { parquetMetadata, type SchemaElement } from 'hyparquet';
 import { parquetHeader } from 'hyparquet/src/column.js';
 import { checkAnnotations } from '../../src/importers/readers/parquet/parquet-annotations.js';
-import { checkValues } from '../../src/importers/readers/parquet/parquet-encodings.js';
+import { readIndexes, readValues } from '../../src/importers/readers/parquet/parquet-encodings.js';
 import { openParquet } from '../../src/importers/readers/parquet/parquet-reader.js';
 import type { Row } from '../../src/importers/rows/rows.js';
 import { cellText } from '../../src/importers/values/cell-conversion.js';
@@ -96,16 +96,13 @@ test('an index outside the dictionary is refused, and is no null', async () => {
   const bytes = sample('dictionary');
   // The three entries take two bits each.
   bytes[lastPage(bytes, 'u').end - 2] = 0xff;
-  await expect(rowsOf(bytes)).rejects.toMatchObject(failure('DAMAGED', /dictionary index is out of range/));
+  await expect(rowsOf(bytes)).rejects.toMatchObject(failure('DAMAGED', /dictionary index out of range/));
 });
 
 test.each([
   ['PLAIN', 'INT32', 2, [1, 0, 0, 0], /too few bytes/],
   ['PLAIN', 'INT32', 1, [1, 0, 0, 0, 2, 0, 0, 0], /left over/],
   ['PLAIN', 'BYTE_ARRAY', 1, [9, 0, 0, 0, 65], /too few bytes/],
-  ['RLE_DICTIONARY', 'INT32', 3, [1, 8, 1], /longer than its page/],
-  ['RLE_DICTIONARY', 'INT32', 3, [1, 6, 1, 2, 0], /more runs than values/],
-  ['RLE_DICTIONARY', 'INT32', 1, [32, 3, 1, 0, 0, 0], /more than 24 bits/],
   ['RLE', 'BOOLEAN', 1, [2, 0, 0, 0, 2, 7], /out of range/],
   ['RLE', 'INT32', 1, [1, 2, 1], /cannot be in the encoding/],
   ['DELTA_BINARY_PACKED', 'INT64', 2, [128, 1, 0, 2, 0, 0], /wrong size/],
@@ -115,12 +112,24 @@ test.each([
   ['BYTE_STREAM_SPLIT', 'FLOAT', 1, [0, 0, 0, 0, 0, 0, 0, 0], /not as many bytes/],
   ['ALP', 'FLOAT', 1, [0, 0, 3, 1, 0, 0, 0, 4, 0, 0, 0, 11, 0, 0, 0, 5, 0, 0, 0, 0], /wrong header/],
 ] as const)('%s of %s with %d values in %j is refused', (encoding, type, count, bytes, fault) => {
-  expect(() => checkValues({ bytes: Uint8Array.from(bytes), count, encoding }, { name: 'v', type }, 2)).toThrow(fault);
+  expect(() => readValues({ bytes: Buffer.from(bytes), count, encoding }, { name: 'v', type })).toThrow(fault);
 });
 
-test('a sound page in ALP passes', () => {
-  const bytes = Uint8Array.of(0, 0, 3, 1, 0, 0, 0, 4, 0, 0, 0, 1, 0, 0, 0, 5, 0, 0, 0, 0);
-  expect(() => checkValues({ bytes, count: 1, encoding: 'ALP' }, { name: 'v', type: 'FLOAT' }, 0)).not.toThrow();
+test.each([
+  [3, [1, 8, 1], /longer than its page/],
+  [3, [1, 6, 1, 2, 0], /more runs than values/],
+  [1, [32, 3, 1, 0, 0, 0], /more than 24 bits/],
+  [1, [1, 1, 2, 0], /empty packed run/],
+])('%d dictionary indexes in %j are refused', (count, bytes, fault) => {
+  expect(() => readIndexes(Buffer.from(bytes), new Int32Array(count), 2)).toThrow(fault);
+});
+
+test('a sound page in ALP is read', () => {
+  const bytes = Buffer.of(0, 0, 3, 1, 0, 0, 0, 4, 0, 0, 0, 1, 0, 0, 0, 5, 0, 0, 0, 0);
+  expect(readValues({ bytes, count: 1, encoding: 'ALP' }, { name: 'v', type: 'FLOAT' })).toEqual({
+    type: 'FLOAT',
+    values: Float32Array.of(0.5),
+  });
 });
 
 test('a text column is refused if one changed byte annotates it as a decimal too', async () => {

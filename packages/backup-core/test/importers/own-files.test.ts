@@ -5,7 +5,7 @@ import { csvFormat } from '../../src/formats/csv/csv-format.js';
 import { jsonFormat } from '../../src/formats/json/json-format.js';
 import { parquetFormat } from '../../src/formats/parquet/parquet-format.js';
 import { sqlFormat } from '../../src/formats/sql/sql-format.js';
-import { describedLayout } from '../../src/importers/rows/own-files.js';
+import { ownFileOf } from '../../src/importers/rows/own-files.js';
 import { type Batch, projectBatch, takeBatchRows } from '../../src/model/batch.js';
 import { rowsWhere } from '../../src/model/column-rows.js';
 import { anyBatchOf, anyDevice, plainBatch } from '../support/arbitraries.js';
@@ -123,5 +123,6 @@ test.each([
   '{"kind":"device","name":"root.a.d","columns":[["v","INT33"]]}',
   '{"kind":"device","name":"root.a.d","aligned":"no","columns":[]}',
 ])('the description %s is refused', (json) => {
-  expect(() => describedLayout(json, { notify: () => undefined })).toThrow('description of itself is damaged');
+  const file = { description: json, ourNames: () => [] };
+  expect(() => ownFileOf(file, [], { notify: () => undefined })).toThrow('description of itself is damaged');
 });

@@ -6,8 +6,9 @@ import { sumOf } from '../../util/collections.js';
 import { type Column, type FixedColumn, fixedColumn, isBytesColumn, rowsOf, wordsOf } from '../../model/column.js';
 import { type BytesType, isBytesType } from '../../model/data-type.js';
 import type { Entity } from '../../model/entity.js';
-import { ByteReader, ByteWriter, copyBytes } from '../../util/bytes.js';
+import { ByteWriter, copyBytes } from '../../util/bytes.js';
 import { type BackupError, damaged } from '../../util/errors.js';
+import { ZigzagReader } from '../interchange/zigzag-reader.js';
 
 // avsc would want an object for each row and a bigint for each long, so rows go between columns and bytes here.
 
@@ -103,37 +104,7 @@ export function writeRows(batch: Batch): Uint8Array {
   return out.subarray(0, at);
 }
 
-class AvroReader extends ByteReader {
-  /** The high word of the long last read. */
-  high: number = 0;
-
-  word(): number {
-    return this.view.getInt32(this.skip(4), true);
-  }
-
-  /** Returns the low word. */
-  avroLong(): number {
-    let low = 0;
-    let high = 0;
-    for (let shift = 0, byte = 128; byte > 127; shift += 7) {
-      byte = this.byte();
-      if (shift === 63 && byte > 1) throw malformedAvro('a number out of range');
-      if (shift < 32) low |= (byte & 127) << shift;
-      if (shift >= 28) high |= shift === 28 ? (byte & 127) >> 4 : (byte & 127) << (shift - 32);
-    }
-    const sign = (low << 31) >> 31;
-    this.high = (high >>> 1) ^ sign;
-    return ((low >>> 1) | (high << 31)) ^ sign;
-  }
-
-  avroInt(): number {
-    const value = this.avroLong();
-    if (this.high !== value >> 31) throw malformedAvro('a number out of range');
-    return value;
-  }
-}
-
-type ValueReader = (input: AvroReader, row: number) => void;
+type ValueReader = (input: ZigzagReader, row: number) => void;
 
 interface ColumnReader {
   readonly read: ValueReader;
@@ -144,22 +115,19 @@ interface ColumnReader {
 function fixedReader(column: FixedColumn): ValueReader {
   if (column.type === 'BOOLEAN') {
     const { values } = column;
-    return (input, row) => {
-      values[row] = input.byte();
-      if (values[row] > 1) throw malformedAvro('a boolean that is neither 0 nor 1');
-    };
+    return (input, row) => (values[row] = input.flag());
   }
   const words = wordsOf(column.values);
   switch (column.type) {
     case 'INT32':
     case 'DATE':
-      return (input, row) => (words[row] = input.avroInt());
+      return (input, row) => (words[row] = input.zigzagInt());
     case 'FLOAT':
       return (input, row) => (words[row] = input.word());
     case 'INT64':
     case 'TIMESTAMP':
       return (input, row) => {
-        words[2 * row] = input.avroLong();
+        words[2 * row] = input.zigzagLong();
         words[2 * row + 1] = input.high;
       };
     case 'DOUBLE':
@@ -175,7 +143,7 @@ function bytesReader(type: BytesType, rows: number): ColumnReader {
   const out = new ByteWriter();
   return {
     read: (input, row) => {
-      out.copy(input.bytes, input.skip(input.avroInt()), input.at);
+      out.copy(input.bytes, input.skip(input.zigzagInt()), input.at);
       offsets[row + 1] = out.length;
     },
     slots: () => ({ type, offsets, bytes: out.written() }),
@@ -183,7 +151,7 @@ function bytesReader(type: BytesType, rows: number): ColumnReader {
 }
 
 export function readRows(bytes: Buffer, entity: Entity, rows: number): Batch {
-  const input = new AvroReader(bytes, malformedAvro);
+  const input = new ZigzagReader(bytes, malformedAvro);
   const times = new BigInt64Array(rows);
   const readTime = fixedReader({ type: 'TIMESTAMP', values: times });
   const readers = entity.columns.map(({ type }): ColumnReader => {

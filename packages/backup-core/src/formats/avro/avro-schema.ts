@@ -21,6 +21,11 @@ export function avroColumnNames(entity: Entity): string[] {
   return fieldNames(entity, []).map(avroName);
 }
 
+/** The time, and then each column. */
+export function avroFieldNames(entity: Entity): string[] {
+  return [avroName(timeField(entity)), ...avroColumnNames(entity)];
+}
+
 function avroType(type: DataType, precision: Precision): string | object {
   switch (type) {
     case 'INT32':
@@ -43,8 +48,9 @@ function avroType(type: DataType, precision: Precision): string | object {
 
 /** The JSON schema of a row: its time, then each column or null. */
 export function rowSchema(entity: Entity, precision: Precision): string {
-  const time = { name: avroName(timeField(entity)), type: avroType('TIMESTAMP', precision) };
-  const columns = avroColumnNames(entity).map((name, index) => ({
+  const [timeName, ...names] = avroFieldNames(entity);
+  const time = { name: timeName, type: avroType('TIMESTAMP', precision) };
+  const columns = names.map((name, index) => ({
     name,
     type: ['null', avroType(entity.columns[index].type, precision)],
     default: null,

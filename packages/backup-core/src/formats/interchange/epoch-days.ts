@@ -4,6 +4,7 @@ const DAY_MS = 86_400_000;
 /** The calendar repeats every 400 years. Counting from a later cycle keeps `Date.UTC` from reading 99 as 1999. */
 const CYCLE_YEARS = 400;
 const CYCLE_DAYS = 146_097;
+const SCRATCH_DATE = new Date(0);
 const FIRST_DAY = daysOfDate(1_01_01);
 const LAST_DAY = daysOfDate(9999_12_31);
 
@@ -14,7 +15,8 @@ export function daysOfDate(date: number): number {
 }
 
 export function dateOfDays(days: number): number {
-  const date = new Date(days * DAY_MS);
+  const date = SCRATCH_DATE;
+  date.setTime(days * DAY_MS);
   return date.getUTCFullYear() * 10_000 + (date.getUTCMonth() + 1) * 100 + date.getUTCDate();
 }
 

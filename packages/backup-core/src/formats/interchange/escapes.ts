@@ -57,15 +57,24 @@ export function unescapeText(column: BytesColumn): BytesColumn {
   return rewrite(
     column,
     (row) => isMarked(column, row),
-    (out, start, end) => {
-      if (parseHex(out, column.bytes, start + HEX_MARK.length, end)) return;
-      throw damaged('escaped text is not hexadecimal', 'The file is damaged; use another copy of it.');
-    },
+    (out, start, end) => copyUnescaped(out, column.bytes, start, end),
   );
 }
 
+/** Undoes the escape of one text, if it has one. */
+export function copyUnescaped(out: ByteWriter, bytes: Uint8Array, start: number, end: number): void {
+  if (!hasMark(bytes, start, end)) out.copy(bytes, start, end);
+  else if (!parseHex(out, bytes, start + HEX_MARK.length, end)) {
+    throw damaged('escaped text is not hexadecimal', 'The file is damaged; use another copy of it.');
+  }
+}
+
 function isMarked({ offsets, bytes }: BytesColumn, row: number): boolean {
-  return offsets[row + 1] - offsets[row] >= HEX_MARK.length && hasAt(bytes, offsets[row], HEX_MARK);
+  return hasMark(bytes, offsets[row], offsets[row + 1]);
+}
+
+function hasMark(bytes: Uint8Array, start: number, end: number): boolean {
+  return end - start >= HEX_MARK.length && hasAt(bytes, start, HEX_MARK);
 }
 
 /** The column itself, unless some row `changes`. */

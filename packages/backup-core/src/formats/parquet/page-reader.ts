@@ -7,15 +7,14 @@ import type { DataType } from '../../model/data-type.js';
 import { columnOfCells } from '../../model/spread-column.js';
 import { ByteReader } from '../../util/bytes.js';
 import { LIMITS } from '../../util/limits.js';
-import { malformedRowGroup, plainColumn } from './plain-values.js';
+import { malformedRowGroup, readPlain } from './plain-values.js';
+import { readRuns } from './runs.js';
 
 // hyparquet allocates and loops as far as its input says, so it is shown only headers of the shape that we write
 // (integers, and one struct of integers), and the bodies are read here.
 const INTEGER_FIELD = String.raw`\x15[\x80-\xff]{0,4}[\x00-\x7f]`;
 const PAGE_HEADER = new RegExp(String.raw`^(?:${INTEGER_FIELD}){3}[\x2c\x4c](?:${INTEGER_FIELD}){2,4}\x00\x00`);
 const LONGEST_HEADER = 48;
-const WIDEST_CODE = 24;
-const LONGEST_RUN_HEADER = 2 ** 28;
 
 export function readPageHeader(input: ByteReader): PageHeader {
   const reader = { view: input.view, offset: input.at };
@@ -81,22 +80,20 @@ export class PageReader {
   /** `places` are the rows that have a value, unless all do. The values are in `rest`. */
   private readLevels(page: Buffer): { places: Int32Array | undefined; rest: Buffer } {
     const input = new ByteReader(page, malformedRowGroup);
-    const levels = readRuns(input.take(input.littleEndian(4)), 1, new Uint8Array(this.rows));
+    const runs = new ByteReader(input.take(input.littleEndian(4)), malformedRowGroup);
+    const levels = readRuns(runs, new Uint8Array(this.rows), { width: 1, bound: 2 });
     const rest = input.take(input.left);
     if (!bytesOf(levels).includes(0)) return { places: undefined, rest };
     return { places: rowsFlagged(levels, 1), rest };
   }
 
   private lookUp(entries: Column, coded: Buffer, count: number): Column {
-    if (!isBytesColumn(entries) || !(coded[0] <= WIDEST_CODE)) throw malformedRowGroup('an unexpected page');
-    const codes = readRuns(coded.subarray(1), coded[0], new Int32Array(count));
+    if (!isBytesColumn(entries)) throw malformedRowGroup('an unexpected page');
+    const input = new ByteReader(coded, malformedRowGroup);
+    const codes = readRuns(input, new Int32Array(count), { width: input.byte(), bound: rowsOf(entries) });
     const { offsets } = entries;
-    const size = rowsOf(entries);
     let length = 0;
-    for (let row = 0; row < count; row++) {
-      if (codes[row] >= size) throw malformedRowGroup('a code outside its dictionary');
-      length += offsets[codes[row] + 1] - offsets[codes[row]];
-    }
+    for (let row = 0; row < count; row++) length += offsets[codes[row] + 1] - offsets[codes[row]];
     this.spend(length);
     return takeRows(entries, codes);
   }
@@ -107,26 +104,9 @@ export class PageReader {
   }
 }
 
-/** Parquet's mix of repeated and bit-packed runs. */
-function readRuns<Numbers extends Uint8Array | Int32Array>(bytes: Buffer, width: number, numbers: Numbers): Numbers {
-  const count = numbers.length;
-  const mask = (1 << width) - 1;
-  const bitsAt = (bit: number): number => {
-    const at = bit >>> 3;
-    return ((bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24)) >> (bit & 7)) & mask;
-  };
-  const input = new ByteReader(bytes, malformedRowGroup);
-  for (let row = 0; row < count;) {
-    const header = input.varint(LONGEST_RUN_HEADER);
-    const length = header >> 1;
-    if (header & 1) {
-      const end = Math.min(count, row + 8 * length);
-      for (let bit = 8 * input.skip(length * width); row < end; bit += width) numbers[row++] = bitsAt(bit);
-    } else {
-      numbers.fill(bitsAt(8 * input.skip(Math.ceil(width / 8))), row, row + length);
-      row += length;
-    }
-  }
-  if (input.left > 0) throw malformedRowGroup('broken runs');
-  return numbers;
+function plainColumn(plain: Buffer, type: DataType, count: number): Column {
+  const input = new ByteReader(plain, malformedRowGroup);
+  const column = readPlain(input, type, count);
+  if (input.left > 0) throw malformedRowGroup('a page of the wrong size');
+  return column;
 }

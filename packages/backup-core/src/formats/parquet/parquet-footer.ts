@@ -6,7 +6,7 @@ import { bytesOf } from '../../model/column.js';
 import type { Entity } from '../../model/entity.js';
 import { describeFile } from '../file-description.js';
 import type { FormatSettings } from '../format.js';
-import { annotationsOf, type ParquetField, parquetFieldsOf, PHYSICAL_TYPES } from './parquet-schema.js';
+import { annotationsOf, PARQUET_WRITER, type ParquetField, parquetFieldsOf, PHYSICAL_TYPES } from './parquet-schema.js';
 
 // The library's own footer keeps a kilobyte of objects for each column of each row group until the file ends. Here
 // each row group is serialized at once, to a few dozen bytes a column. Field numbers are those of parquet.thrift.
@@ -84,7 +84,7 @@ export function footerOf(
   // A field's number is stored as the step from the one before, so after field 4 these are 5, 6 and 7.
   const tail = thrift({
     field_1: description && [{ field_1: 'iotdb.backup', field_2: description }],
-    field_2: 'iotdb-backup',
+    field_2: PARQUET_WRITER,
     field_3: fields.map(() => ({ field_1: {} })),
   });
   const pieces = [head.getBytes(), ...rowGroups, tail];

@@ -6,7 +6,10 @@ import type { Precision } from '../../model/precision.js';
 import type { FormatSettings } from '../format.js';
 import { fieldNames, timeField } from '../interchange/field-names.js';
 
-const DEVICE_FIELD = 'device';
+/** What our files say that they were created by. */
+export const PARQUET_WRITER = 'iotdb-backup';
+
+export const DEVICE_FIELD = 'device';
 /** Readers of a folder partitioned by day add a column of this name. */
 const DAY_FIELD = 'dt';
 

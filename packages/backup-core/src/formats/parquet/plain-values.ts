@@ -8,7 +8,7 @@ import {
   widthOf,
 } from '../../model/column.js';
 import { type BytesType, type DataType, isBytesType } from '../../model/data-type.js';
-import { copyBytes } from '../../util/bytes.js';
+import { type ByteReader, copyBytes, TextCopier } from '../../util/bytes.js';
 import { type BackupError, damaged } from '../../util/errors.js';
 
 // Parquet's PLAIN encoding, which for numbers is the memory that a column already has.
@@ -28,10 +28,10 @@ export function plainBytes(column: Column): Uint8Array {
   return bits;
 }
 
-export function plainColumn(plain: Buffer, type: DataType, count: number): Column {
-  if (isBytesType(type)) return withoutLengths(plain, type, count);
-  const length = type === 'BOOLEAN' ? Math.ceil(count / 8) : count * widthOf(type);
-  if (plain.length !== length) throw malformedRowGroup('a page of the wrong size');
+/** Takes so many values from the input. */
+export function readPlain(input: ByteReader, type: DataType, count: number): Column {
+  if (isBytesType(type)) return withoutLengths(input, type, count);
+  const plain = input.take(type === 'BOOLEAN' ? Math.ceil(count / 8) : count * widthOf(type));
   const column = fixedColumn(type, count);
   if (column.type !== 'BOOLEAN') bytesOf(column.values).set(plain);
   else for (let row = 0; row < count; row++) column.values[row] = (plain[row >> 3] >> (row & 7)) & 1;
@@ -50,17 +50,16 @@ function withLengths(column: BytesColumn): Uint8Array {
   return plain;
 }
 
-function withoutLengths(plain: Buffer, type: BytesType, count: number): BytesColumn {
-  if (plain.length < LENGTH_BYTES * count) throw malformedRowGroup('a page of the wrong size');
+function withoutLengths(input: ByteReader, type: BytesType, count: number): BytesColumn {
+  if (input.left < LENGTH_BYTES * count) throw input.errorFor('too few bytes');
   const offsets = new Uint32Array(count + 1);
-  const bytes = new Uint8Array(plain.length - LENGTH_BYTES * count);
-  for (let row = 0, at = 0; row < count; row++) {
-    const length = plain.readUInt32LE(at);
-    if (length > bytes.length - offsets[row]) throw malformedRowGroup('a value longer than its page');
-    copyBytes(plain, at + LENGTH_BYTES, bytes, offsets[row], length);
+  const bytes = new Uint8Array(input.left - LENGTH_BYTES * count);
+  const copier = new TextCopier(input.bytes, bytes);
+  for (let row = 0; row < count; row++) {
+    const length = input.view.getUint32(input.skip(LENGTH_BYTES), true);
+    if (length > bytes.length - offsets[row]) throw input.errorFor('too few bytes');
+    copier.copy(input.skip(length), offsets[row], length);
     offsets[row + 1] = offsets[row] + length;
-    at += LENGTH_BYTES + length;
   }
-  if (offsets[count] !== bytes.length) throw malformedRowGroup('a page of the wrong size');
-  return { type, offsets, bytes };
+  return { type, offsets, bytes: bytes.subarray(0, offsets[count]) };
 }

@@ -65,6 +65,8 @@ export class CellRun {
   announces: RowLayout | undefined;
   rows: number = 0;
   cells: number = 0;
+  /** What `text` would grow by if no two cells shared a piece of it. */
+  repeatedText: number = 0;
   kinds: Uint8Array = new Uint8Array(0);
   words: Int32Array = new Int32Array(0);
   /** The same memory as `words`. */
@@ -182,9 +184,9 @@ export class CellRun {
     return before + this.text.bytes.toString('utf8', start, this.rowFields[ROW_FIELDS * row + TEXT_END]) + after;
   }
 
-  /** Roughly the memory that it takes. */
+  /** Roughly the memory that it takes, or that its values will. */
   get size(): number {
-    return this.text.length + 9 * this.cells + 24 * this.rows;
+    return this.text.length + this.repeatedText + 9 * this.cells + 24 * this.rows;
   }
 
   /** A cell as an object, for code off the fast path. */

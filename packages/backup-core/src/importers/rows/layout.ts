@@ -2,6 +2,7 @@ import { isDataType } from '../../model/data-type.js';
 import { type Table, tableName } from '../../model/entity.js';
 import { formatPath, tableNameParts } from '../../model/path.js';
 import { damaged, usage } from '../../util/errors.js';
+import { cellText } from '../values/cell-conversion.js';
 import { likelySeriesCells, longFormGroups, unaskedLongForm } from './long-form.js';
 import { parseNodes } from './path-nodes.js';
 import { checkColumnCount } from './row-limits.js';
@@ -100,7 +101,8 @@ export function layoutOf(
     taken.add(`${key}\n${name}`);
     const group = groups.get(key) ?? { entity, columns: [] };
     groups.set(key, group);
-    group.columns.push({ cell, name, type, role, mayNameSeries: likelySeries.includes(cell) });
+    const isLikelyTag = typeof entity !== 'number' && entity.kind !== 'device' && namesDevices(fields[cell]);
+    group.columns.push({ cell, name, type, role, mayNameSeries: likelySeries.includes(cell), isLikelyTag });
   }
   const columns = groups.get(deviceCell)?.columns;
   groups.delete(deviceCell);
@@ -109,6 +111,11 @@ export function layoutOf(
     groupsOf: ([path]: readonly string[]) => [{ entity: deviceNamed(path), columns }],
   };
   return { names, ...time, groups: [...groups.values()] as CellGroup[], keyed, spelling };
+}
+
+/** As in our own files of devices, and in the official exporter's. */
+function namesDevices({ nodes, sample }: InputField): boolean {
+  return /^device$/i.test(nodes.join('.')) && parseNodes(cellText(sample ?? '')) !== undefined;
 }
 
 /** A field is ignored by its whole name, by its last part, or by the name of an object around it. */

@@ -17,7 +17,7 @@ export function checkDepth(depth: number): void {
 }
 
 /** A series holds no lists, so a list is stored as its JSON. */
-function jsonOf(tree: Tree): string {
+export function jsonOf(tree: Tree): string {
   if (tree === null) return 'null';
   if (Array.isArray(tree)) return `[${tree.map(jsonOf).join(',')}]`;
   if (tree instanceof Map) {

@@ -1,11 +1,15 @@
 import { unescapeText } from '../../formats/interchange/escapes.js';
+import { fieldNames, timeField } from '../../formats/interchange/field-names.js';
+import { DEVICE_FIELD } from '../../formats/parquet/parquet-schema.js';
+import type { Entity } from '../../model/entity.js';
 import { bytesAt, type BytesColumn, columnOf } from '../../model/column.js';
 import { DATA_TYPES, type DataType } from '../../model/data-type.js';
 import { damaged } from '../../util/errors.js';
 import { faultFinder, listSchema, objectSchema } from '../../util/json-schema.js';
 import { deviceNamed, isIgnored, parseTableName, roleNamed, tableNamed } from './layout.js';
 import type { Tree } from './nested-rows.js';
-import type { ReadSettings, RowLayout } from './rows.js';
+import { findName } from './field-names.js';
+import type { CellGroup, PlacedColumn, ReadSettings, RowLayout } from './rows.js';
 
 /** The key under which our Avro and Parquet files keep what `describeFile` says. */
 export const DESCRIPTION_KEY = 'iotdb.backup';
@@ -49,24 +53,83 @@ function parseDescription(json: string): Description {
   return description as Description;
 }
 
-/** The layout of a file out of one of our backups, whose rows are the time and then each column. */
-export function describedLayout(json: string, settings: ReadSettings): RowLayout {
-  const { kind, name, aligned, timeColumn = 'time', columns } = parseDescription(json);
-  const device = settings.device ?? (kind === 'device' && !settings.table ? name : undefined);
-  const table = settings.table ?? parseTableName(name);
-  if (kind === 'roster' || (device === undefined && !table)) {
-    throw damaged('the file holds no rows of a device or a table', 'Import the backup that it belongs to.');
+/** What a file that may be out of one of our backups says of itself. */
+export interface DescribedFile {
+  readonly description: string | undefined;
+  /** What our writer of the file's format calls the fields of an entity's rows. */
+  readonly ourNames: (entity: Entity) => readonly string[];
+  /** Whether another program wrote it and kept the description, as pyarrow does when it joins files. */
+  readonly isRewritten?: boolean;
+}
+
+export interface OwnFile {
+  /** Undefined if the user's flags give the columns other meanings. */
+  readonly layout: RowLayout | undefined;
+  /** For a cell after those of the file, if its rows do not name their device and must. */
+  readonly device?: string;
+}
+
+/** Undefined unless the file has a description, and the fields that go with it. */
+export function ownFileOf(file: DescribedFile, fields: readonly string[], settings: ReadSettings): OwnFile | undefined {
+  if (file.description === undefined) return undefined;
+  const description = parseDescription(file.description);
+  const source = entityOf(description);
+  const expected = file.ourNames(source);
+  // In Parquet, a device's path stands before the time.
+  const timeCell = expected.length - source.columns.length - 1;
+  const names = [...expected.slice(0, timeCell), timeField(source), ...source.columns.map(({ name }) => name)];
+  // Only in a backup do names give way to those that readers add.
+  const fits = (field: string, at: number): boolean => field === expected[at] || field === names[at];
+  if (fields.length !== expected.length || !fields.every(fits)) return undefined;
+  const { seriesColumn, timeColumn = fields[timeCell] } = settings;
+  if (seriesColumn !== undefined || findName(fields, timeColumn) !== timeCell) return { layout: undefined };
+
+  const layout = { names, timeCell, spelling: 'exact' } as const;
+  const columns = source.columns
+    .map((column, at): PlacedColumn => ({ ...column, cell: timeCell + 1 + at }))
+    .filter(({ name }) => !isIgnored([name], undefined, settings));
+  const { aligned } = description;
+  const table = settings.table ?? (source.kind === 'device' ? undefined : source);
+  if (settings.device !== undefined || !table) {
+    const series = columns.map((column) => ({ ...column, role: undefined }));
+    const groupsOf = ([path]: readonly string[]): CellGroup[] => [
+      { entity: deviceNamed(path), aligned: settings.device || path === source.name ? aligned : undefined, columns: series },
+    ];
+    if (settings.device === undefined && file.isRewritten && timeCell > 0) {
+      return { layout: { ...layout, groups: [], keyed: { cells: [0], groupsOf } } };
+    }
+    return { layout: { ...layout, groups: groupsOf([settings.device ?? source.name]) } };
   }
-  const entity = table && device === undefined ? tableNamed(table, timeColumn) : deviceNamed(device ?? '');
-  const isDevice = entity.kind === 'device';
-  const kept = columns
-    .map(([column, type, role], at) => ({
-      cell: at + 1,
-      name: isDevice ? column : column.toLowerCase(),
-      type,
-      role: isDevice ? undefined : roleNamed(role),
-    }))
-    .filter((column) => !isIgnored([column.name], undefined, settings));
-  const names = [timeColumn, ...columns.map(([column]) => column)];
-  return { names, timeCell: 0, groups: [{ entity, aligned, columns: kept }], spelling: 'exact' };
+  const entity = tableNamed(table, timeField(source));
+  if (source.kind !== 'device' || isIgnored([DEVICE_FIELD], undefined, settings)) {
+    return { layout: { ...layout, groups: [{ entity, columns: inLowerCase(columns) }] } };
+  }
+  const ownNames = fieldNames(source, [DEVICE_FIELD]);
+  const renamed = columns.map((column) => ({ ...column, name: ownNames[column.cell - timeCell - 1] }));
+  const device = { cell: timeCell > 0 ? 0 : names.length, name: DEVICE_FIELD, isLikelyTag: true };
+  const groups = [{ entity, columns: inLowerCase([device, ...renamed]) }];
+  const shown = [...names.slice(0, timeCell + 1), ...ownNames];
+  if (timeCell > 0) return { layout: { ...layout, names: shown, groups } };
+  return { layout: { ...layout, names: [...shown, DEVICE_FIELD], groups }, device: source.name };
+}
+
+function entityOf({ kind, name, aligned = false, timeColumn = 'time', columns: described }: Description): Entity {
+  const columns = described.map(([column, type, role]) => ({ name: column, type, role: roleNamed(role) }));
+  if (kind === 'device') return { kind, name, aligned, columns };
+  const table = kind === 'roster' ? undefined : parseTableName(name);
+  if (!table) throw damaged('the file holds no rows of a device or a table', 'Import the backup that it belongs to.');
+  return { kind: 'table', name, ...table, timeColumn, columns };
+}
+
+/** As a table has them. */
+function inLowerCase(columns: readonly PlacedColumn[]): PlacedColumn[] {
+  const taken = new Set<string>();
+  return columns.map((column) => {
+    const name = column.name.toLowerCase();
+    if (taken.has(name)) {
+      throw damaged(`two columns are named ${name} in a table, which ignores letter case`, 'Leave one out with --ignore-fields.');
+    }
+    taken.add(name);
+    return { ...column, name };
+  });
 }

@@ -58,6 +58,8 @@ export interface PlacedColumn extends DeclaredColumn {
   readonly field?: string;
   /** Whether several values in it would show that the file is in long form. */
   readonly mayNameSeries?: boolean;
+  /** Whether it is a TAG unless something else says what it is: it tells the rows of several devices apart. */
+  readonly isLikelyTag?: boolean;
 }
 
 /** The cells of a row that go to one entity. */

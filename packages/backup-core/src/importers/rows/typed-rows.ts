@@ -1,89 +1,111 @@
-import { isUtf8 } from 'node:buffer';
 import { unescape } from 'node:querystring';
-import { bytesOf } from '../../model/column.js';
 import { BackupError, damaged, messageOf } from '../../util/errors.js';
-import { fromEpochDays } from '../../formats/interchange/epoch-days.js';
-import { CellRun } from './cell-run.js';
+import { CellRun, NULL_CELL } from './cell-run.js';
+import { layoutOf } from './layout.js';
 import { NestedRows, type Tree } from './nested-rows.js';
-import { describedLayout, unescapedCell } from './own-files.js';
-import { type Cell, type RowLayout, type ReadSettings, type Row, textCell } from './rows.js';
+import { type DescribedFile, ownFileOf } from './own-files.js';
+import { type Cell, type InputField, type ReadSettings, type RowLayout, textCell } from './rows.js';
 
 const NO_PARTITION = '__HIVE_DEFAULT_PARTITION__';
-const RUN_CELLS = 1 << 15;
+export const RUN_CELLS = 1 << 15;
 /** A dictionary can give every row a long text for a few bits. */
-const RUN_BYTES = 8 << 20;
+export const RUN_BYTES = 4 << 20;
 
-/** Turns the records of an Avro or Parquet file into rows. */
+/** An Avro or Parquet file. */
+export interface TypedFile extends DescribedFile {
+  readonly name: string;
+  /** One for each cell of a row; undefined if rows may differ in their fields. */
+  readonly fields: readonly InputField[] | undefined;
+}
+
+/** Makes the runs of an Avro or Parquet file: of cells that its reader sets, or the slow way, of records. */
 export class TypedRows {
-  /** Of a file out of one of our backups. */
+  /** Whether the file is out of one of our backups, and so may have escapes. */
+  readonly isOurs: boolean;
+  /** The layout that such a file states. */
   readonly described: RowLayout | undefined;
-  private readonly nested: NestedRows;
-  private readonly partitions: readonly (readonly [string, Cell])[];
+  /** The cells of a row: those of the file's fields, and then those that all its rows share. */
+  readonly width: number;
+  private readonly shared: readonly (readonly [name: string, cell: Cell])[];
+  private layout: RowLayout | undefined;
+  private nested: NestedRows | undefined;
   private count: number = 0;
 
-  constructor(file: string, description: string | undefined, settings: ReadSettings) {
-    this.described = description === undefined ? undefined : describedLayout(description, settings);
-    this.nested = new NestedRows(file, settings);
-    // Hive keeps a column that it partitions by in the folders' names alone.
-    this.partitions = Array.from(file.matchAll(/([^/=]+)=([^/]*)\//g), ([, key, value]) => [
-      unescape(key),
-      value === NO_PARTITION ? null : unescape(value),
-    ]);
+  constructor(
+    private readonly file: TypedFile,
+    private readonly settings: ReadSettings,
+  ) {
+    const { fields = [] } = file;
+    const names = fields.map(({ nodes }) => nodes.join('.'));
+    const own = ownFileOf(file, names, settings);
+    this.isOurs = own !== undefined;
+    this.layout = this.described = own?.layout;
+    if (own) this.shared = own.device === undefined ? [] : [['', textCell(own.device)]];
+    else this.shared = [...partitionsOf(file.name)].filter(([key]) => !fields.some(({ nodes }) => nodes[0] === key));
+    this.width = fields.length + this.shared.length;
   }
 
-  row(record: Map<string, Tree>): Row {
-    const { described: layout } = this;
-    const line = ++this.count;
-    if (!layout) {
-      for (const [key, cell] of this.partitions) if (!record.has(key)) record.set(key, cell);
-      return this.nested.row(record, line);
-    }
-    // In Parquet, a device's path stands before the time.
-    const cells = Array.from(record.values(), unescapedCell).slice(-layout.names.length);
-    if (cells.length !== layout.names.length || cells.some((cell) => cell instanceof Map || Array.isArray(cell))) {
-      throw damaged('the columns are not those that the file describes', 'Use another copy of it.');
-    }
-    return { line, layout, cells: cells as Cell[] };
+  /** With null cells for so many rows, each `width` cells after the one before. */
+  newRun(rows: number): CellRun {
+    const run = new CellRun();
+    run.reserve(rows * this.width);
+    return run;
   }
-}
 
-/** The rows of some records, a few at a time. */
-export function* inRuns(records: Iterable<Map<string, Tree>>, typed: TypedRows): Generator<CellRun> {
-  let run = new CellRun();
-  for (const record of records) {
-    run.addRow(typed.row(record));
-    if (run.cells < RUN_CELLS && run.size < RUN_BYTES) continue;
+  /** Makes rows of the cells that have been set in a new run. */
+  endRun(run: CellRun, rows: number): CellRun {
+    const { width, shared } = this;
+    run.cells = rows * width;
+    for (const [at, [, value]] of shared.entries()) fillColumn(run, width - shared.length + at, width, value);
+    const layout = (this.layout ??= this.layoutFrom(run));
+    for (let row = 0; row < rows; row++) run.endRow(layout, ++this.count, row * width);
+    return run;
+  }
+
+  *runsOfRecords(records: Iterable<Map<string, Tree>>): Generator<CellRun> {
+    const nested = (this.nested ??= new NestedRows(this.file.name, this.settings));
+    let run = new CellRun();
+    for (const record of records) {
+      for (const [key, cell] of this.shared) if (!record.has(key)) record.set(key, cell);
+      run.addRow(nested.row(record, ++this.count));
+      if (run.cells < RUN_CELLS && run.size < RUN_BYTES) continue;
+      yield run;
+      run = new CellRun();
+    }
     yield run;
-    run = new CellRun();
   }
-  yield run;
+
+  private layoutFrom(run: CellRun): RowLayout {
+    const fields = [...(this.file.fields ?? []), ...this.shared.map(([name]) => ({ nodes: [name] }))];
+    const sampled = fields.map((field, at) => ({ ...field, sample: firstValue(run, at, this.width) }));
+    return layoutOf(sampled, this.file.name, this.settings, 'exact');
+  }
 }
 
-export function utf8Cell(bytes: Uint8Array): Cell {
-  return isUtf8(bytes) ? textCell(bytesOf(bytes).toString()) : { type: 'TEXT', value: bytes };
+/** Hive keeps a column that it partitions by in the folders' names alone. */
+function partitionsOf(file: string): Map<string, Cell> {
+  const partitions = new Map<string, Cell>();
+  for (const [, key, value] of file.matchAll(/([^/=]+)=([^/]*)\//g)) {
+    if (!partitions.has(unescape(key))) partitions.set(unescape(key), value === NO_PARTITION ? null : unescape(value));
+  }
+  return partitions;
 }
 
-export function dateCell(days: number): Cell {
-  return { type: 'DATE', value: fromEpochDays(days) };
+function fillColumn(run: CellRun, firstCell: number, step: number, value: Cell): void {
+  const { kinds, words, text } = run;
+  const start = text.length;
+  run.setCell(firstCell, value);
+  run.repeatedText += (text.length - start) * (run.cells / step - 1);
+  for (let cell = firstCell + step; cell < run.cells; cell += step) {
+    kinds[cell] = kinds[firstCell];
+    words[2 * cell] = start;
+    words[2 * cell + 1] = text.length;
+  }
 }
 
-/** Left as digits, so that its column decides what holds it. Bytes are big-endian two's complement. */
-export function decimalCell(unscaled: Uint8Array | bigint, scale: number): Cell {
-  const value =
-    typeof unscaled === 'bigint'
-      ? unscaled
-      : BigInt.asIntN(8 * unscaled.length, BigInt(`0x0${bytesOf(unscaled).toString('hex')}`));
-  if (!(scale > 0 && scale < 400)) return scale === 0 ? String(value) : `${value}e${-scale}`;
-  const digits = String(value < 0n ? -value : value).padStart(scale + 1, '0');
-  return `${value < 0n ? '-' : ''}${digits.slice(0, -scale)}.${digits.slice(-scale)}`;
-}
-
-export function uuidCell(bytes: Uint8Array): Cell {
-  return textCell(
-    bytesOf(bytes)
-      .toString('hex')
-      .replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-'),
-  );
+function firstValue(run: CellRun, firstCell: number, step: number): Cell {
+  for (let cell = firstCell; cell < run.cells; cell += step) if (run.kinds[cell] !== NULL_CELL) return run.cellAt(cell);
+  return null;
 }
 
 /** The libraries throw plain errors at bytes that they cannot read. */

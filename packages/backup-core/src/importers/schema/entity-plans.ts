@@ -179,6 +179,9 @@ function decideColumn(
     column,
   ];
   const statements = [...stated, onTarget, declared];
+  if (column.isLikelyTag && !column.type && statements.every((source) => !source || source === column)) {
+    statements.push({ type: 'STRING', role: 'tag' });
+  }
   const { evidence } = column;
   const knownType = statements.find((source) => source?.type)?.type;
   const type = knownType ?? evidence.type(column.marks);

@@ -12,6 +12,7 @@ import {
   type DeclaredColumn,
   type EntityName,
   type InputFile,
+  type PlacedColumn,
   type RowLayout,
   type RowReader,
   type TypeLookup,
@@ -33,7 +34,7 @@ export interface RowFile {
   readonly notify: (remark: string) => void;
 }
 
-export interface SurveyedColumn extends DeclaredColumn {
+export interface SurveyedColumn extends DeclaredColumn, Pick<PlacedColumn, 'isLikelyTag'> {
   /** What its file calls it. */
   readonly field: string;
   readonly evidence: Evidence;
@@ -279,7 +280,7 @@ class FileSurveyor {
     entity.aligned ??= group.aligned;
     entity.isHandWritten ||= spelling !== 'exact';
     const columns = group.columns.map(
-      ({ cell, name: own, type, role, field = names[cell], mayNameSeries }): SurveyedColumn => {
+      ({ cell, name: own, type, role, field = names[cell], mayNameSeries, isLikelyTag }): SurveyedColumn => {
         const column = entity.columns.get(own) ?? {
           name: own,
           type,
@@ -287,6 +288,7 @@ class FileSurveyor {
           field,
           evidence: new Evidence(mayNameSeries),
           isShared,
+          isLikelyTag,
           points: 0,
         };
         entity.columns.set(own, column);

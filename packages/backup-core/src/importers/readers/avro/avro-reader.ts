@@ -5,11 +5,14 @@ import { measureSnappy } from '../../../codecs/lz-streams.js';
 import { loadZstd } from '../../../codecs/zstd.js';
 import { damaged } from '../../../util/errors.js';
 import { LIMITS } from '../../../util/limits.js';
+import { avroFieldNames } from '../../../formats/avro/avro-schema.js';
+import { AvroRuns } from './avro-runs.js';
+import { fieldsOf, parseSchema } from './avro-types.js';
 import { AvroValues } from './avro-values.js';
 import { ByteStream } from '../../rows/byte-stream.js';
 import { DESCRIPTION_KEY } from '../../rows/own-files.js';
 import type { InputFile, ReadSettings, RowReader } from '../../rows/rows.js';
-import { inRuns, TypedRows, withTypedErrors } from '../../rows/typed-rows.js';
+import { TypedRows, withTypedErrors } from '../../rows/typed-rows.js';
 
 const MAGIC = 'Obj\x01';
 const SYNC_BYTES = 16;
@@ -25,15 +28,24 @@ async function* runsOf(file: InputFile, settings: ReadSettings): AsyncGenerator<
     const meta = await readMeta(input);
     const sync = await input.take(SYNC_BYTES);
     const unpack = await unpackerFor(meta.get('avro.codec') ?? 'null');
-    const values = new AvroValues(meta.get('avro.schema') ?? '');
-    const typed = new TypedRows(file.name, meta.get(DESCRIPTION_KEY), settings);
+    const type = parseSchema(meta.get('avro.schema') ?? '');
+    const fields = fieldsOf(type);
+    const typed = new TypedRows(
+      { name: file.name, fields, description: meta.get(DESCRIPTION_KEY), ourNames: avroFieldNames },
+      settings,
+    );
+    const values = new AvroValues(typed.isOurs);
+    const runs = fields && new AvroRuns(type, values, typed);
     yield runOf([], typed.described);
     while (!(await input.isAtEnd())) {
       const count = await readCount(input);
       const block = await input.take(await readCount(input));
       if (!sync.equals(await input.take(SYNC_BYTES))) throw new Error('a block lacks its sync marker');
-      yield* inRuns(values.records(unpack(block), count), typed);
+      values.beginBlock(unpack(block), count);
+      yield* runs ? runs.add(count) : typed.runsOfRecords(values.records(type, count));
+      values.endBlock();
     }
+    if (runs) yield* runs.finish();
   } finally {
     await input.close();
   }

@@ -1,162 +1,180 @@
-import avro from 'avsc';
+import { fromEpochDays } from '../../../formats/interchange/epoch-days.js';
+import { copyUnescaped } from '../../../formats/interchange/escapes.js';
+import { ZigzagReader } from '../../../formats/interchange/zigzag-reader.js';
 import { LIMITS } from '../../../util/limits.js';
-import { checkDepth, type Tree } from '../../rows/nested-rows.js';
+import {
+  BARE_CELL,
+  BLOB_CELL,
+  BOOLEAN_CELL,
+  CellRun,
+  DATE_CELL,
+  DOUBLE_CELL,
+  FLOAT_CELL,
+  INT32_CELL,
+  NULL_CELL,
+  TEXT_CELL,
+} from '../../rows/cell-run.js';
+import { checkDepth, jsonOf, type Tree } from '../../rows/nested-rows.js';
 import { checkValueCount } from '../../rows/row-limits.js';
-import type { Cell } from '../../rows/rows.js';
-import { dateCell, decimalCell, utf8Cell, uuidCell } from '../../rows/typed-rows.js';
+import { textCell } from '../../rows/rows.js';
+import { writeStoredDecimal, writeUuid } from '../../rows/typed-texts.js';
+import type { AvroType } from './avro-types.js';
 
-const NANOS: Readonly<Partial<Record<string, bigint>>> = { millis: 1_000_000n, micros: 1_000n, nanos: 1n };
-
-const LONG = avro.types.LongType.__with({
-  fromBuffer: (bytes: Buffer) => bytes.readBigInt64LE(),
-  toBuffer: (value: bigint) => Buffer.from(BigInt64Array.of(value).buffer),
-  fromJSON: BigInt,
-  toJSON: Number,
-  isValid: (value: unknown) => typeof value === 'bigint',
-  compare: (left: bigint, right: bigint) => Math.sign(Number(left - right)),
-});
-const COUNT = avro.Type.forSchema('long');
-
-interface Annotation {
-  readonly logicalType?: string;
-  readonly scale?: number;
+function wrongBlock(fault: string): Error {
+  return new Error(`a block has ${fault}`);
 }
 
-/**
- * Reads the values of one schema. avsc resolves the schema and decodes each plain value; lists and maps are walked
- * here, because it would believe any count.
- */
+/** Reads the values of one block after another, into cells or the slow way, as trees. Its errors are plain. */
 export class AvroValues {
-  private readonly annotations: Map<avro.Type, Annotation> = new Map();
-  private readonly type: avro.Type;
-  private bytes: Buffer = Buffer.alloc(0);
-  private at: number = 0;
-  /** Of the current record. */
+  private input: ZigzagReader = new ZigzagReader(Buffer.alloc(0), wrongBlock);
+  /** The values of the current record that were read as trees. */
   private items: number = 0;
   /** Of the current block. Items that take no bytes could otherwise be claimed without end. */
   private listItemsLeft: number = 0;
+  /** Takes each plain value of a tree on its way to be an object. */
+  private readonly scratch: CellRun = new CellRun();
 
-  constructor(schema: string) {
-    const annotate = (part: avro.Schema, options: avro.ForSchemaOptions): avro.Type | undefined => {
-      const { logicalType, ...plain } = (typeof part === 'object' ? part : {}) as Annotation;
-      if (logicalType === undefined) return undefined;
-      const type = avro.Type.forSchema(plain as avro.Schema, options);
-      this.annotations.set(type, part as Annotation);
-      return type;
-    };
-    // Defaults are of no use to a reader with the writer's schema, and writers get them wrong.
-    const parsed = JSON.parse(schema, (key, value: unknown) => (key === 'default' ? undefined : value)) as avro.Schema;
-    this.type = avro.Type.forSchema(parsed, { wrapUnions: true, typeHook: annotate });
+  /** `isOurs` is for a file out of one of our backups. */
+  constructor(private readonly isOurs: boolean) {
+    this.scratch.reserve(1);
   }
 
-  /** The records of one block. */
-  *records(bytes: Buffer, count: number): Generator<Map<string, Tree>> {
-    [this.bytes, this.at] = [bytes, 0];
+  beginBlock(bytes: Buffer, records: number): void {
+    if (records < 0 || records > bytes.length) throw new Error(`a block claims ${records} records`);
+    this.input = new ZigzagReader(bytes, wrongBlock);
     this.listItemsLeft = bytes.length + LIMITS.recordValues;
-    if (count < 0 || count > bytes.length) throw new Error(`a block claims ${count} records`);
+  }
+
+  endBlock(): void {
+    if (this.input.left > 0) throw wrongBlock('bytes left over');
+  }
+
+  /** Sets the cells from `firstCell` on, which are null, to the next record. Its type must have passed `fieldsOf`. */
+  readRow(type: AvroType, run: CellRun, firstCell: number): void {
+    this.items = 0;
+    this.readFields(type, run, firstCell, 1);
+  }
+
+  *records(type: AvroType, count: number): Generator<Map<string, Tree>> {
     for (let index = 0; index < count; index++) {
       this.items = 0;
-      const record = this.value(this.type, 0);
+      const record = this.tree(type, 0);
       if (!(record instanceof Map)) throw new Error('its values are not records');
       yield record;
     }
-    if (this.at !== bytes.length) throw new Error('a block has bytes left over');
   }
 
-  private decode(type: avro.Type): unknown {
-    const decoded = type.decode(this.bytes, this.at);
-    if (decoded.offset < this.at) throw new Error('a block is cut short');
-    this.at = decoded.offset;
-    return decoded.value;
+  private readFields({ parts }: AvroType, run: CellRun, firstCell: number, depth: number): void {
+    for (let at = 0, cell = firstCell; at < parts.length; cell += parts[at++].width) {
+      const type = this.chosen(parts[at]);
+      if (this.readPlain(type, run, cell)) continue;
+      if (type.name === 'record') this.readFields(type, run, cell, depth + 1);
+      else run.setCell(cell, textCell(jsonOf(this.tree(type, depth))));
+    }
   }
 
-  /** avsc would drop the bits of a number that do not fit in its type. */
-  private integer(type: avro.Type, bits: 32 | 64): unknown {
-    const longest = Math.ceil(bits / 7);
-    let last = this.at;
-    while (this.bytes[last] > 127 && last - this.at < longest - 1) last++;
-    if (last - this.at === longest - 1 && this.bytes[last] >= 1 << (bits % 7)) throw new Error('a number is too long');
-    return this.decode(type);
+  /** The type of the next value, which for a union is one of its branches. */
+  private chosen(type: AvroType): AvroType {
+    if (type.name !== 'union') return type;
+    const branch = this.input.zigzagInt();
+    if (branch < 0 || branch >= type.parts.length) throw new Error('a value is of no type of its union');
+    return type.parts[branch];
   }
 
-  private count(): number {
-    return this.integer(COUNT, 64) as number;
+  /** False, having read nothing, for a type that has parts. */
+  private readPlain(type: AvroType, run: CellRun, cell: number): boolean {
+    const { input } = this;
+    switch (type.name) {
+      case 'double':
+        return setCell(run, cell, DOUBLE_CELL, input.word(), input.word());
+      case 'long':
+        return setCell(run, cell, type.longKind, input.zigzagLong(), input.high);
+      case 'null':
+        return true;
+      case 'float':
+        run.kinds[cell] = FLOAT_CELL;
+        run.doubles[cell] = input.view.getFloat32(input.skip(4), true);
+        return true;
+      case 'int':
+        return setCell(run, cell, INT32_CELL, input.zigzagInt(), input.high);
+      case 'boolean':
+        return setCell(run, cell, BOOLEAN_CELL, input.flag(), 0);
+      case 'date':
+        return setCell(run, cell, DATE_CELL, fromEpochDays(input.zigzagInt()), 0);
+      default: {
+        if (type.name === 'record' || type.name === 'array' || type.name === 'map') return false;
+        const start = run.text.length;
+        return setCell(run, cell, this.readText(type, run), start, run.text.length);
+      }
+    }
   }
 
-  private sized(): Buffer {
-    const length = this.count();
-    if (length < 0 || length > this.bytes.length - this.at) throw new Error('a length leads past the end of its block');
-    this.at += length;
-    return this.bytes.subarray(this.at - length, this.at);
+  /** Adds the value to the text of the run, and gives the kind of its cell. */
+  private readText(type: AvroType, { text }: CellRun): number {
+    const { input } = this;
+    if (type.name === 'enum') {
+      const symbol = type.symbols[input.zigzagInt()] as Buffer | undefined;
+      if (!symbol) throw new Error('a value is none of the symbols of its type');
+      text.copy(symbol);
+      return TEXT_CELL;
+    }
+    const start = this.skipBytes(type.size ?? input.zigzagInt());
+    const { bytes, at: end } = input;
+    if (type.name === 'decimal') {
+      writeStoredDecimal(text, bytes, start, end, type.scale);
+      return BARE_CELL;
+    }
+    if (type.name === 'uuid') writeUuid(text, bytes, start, end);
+    else if (type.name === 'string' && this.isOurs) copyUnescaped(text, bytes, start, end);
+    else text.copy(bytes, start, end);
+    return type.name === 'bytes' ? BLOB_CELL : TEXT_CELL;
   }
 
-  private value(type: avro.Type, depth: number): Tree {
+  /** Gives where they start. */
+  private skipBytes(length: number): number {
+    if (length < 0 || length > this.input.left) throw new Error('a length leads past the end of its block');
+    return this.input.skip(length);
+  }
+
+  private tree(declared: AvroType, depth: number): Tree {
     checkDepth(depth);
     checkValueCount(this.items++);
-    if (type instanceof avro.types.RecordType) {
-      return new Map(type.fields.map((field) => [field.name, this.value(field.type, depth + 1)]));
+    const { scratch, input } = this;
+    const type = this.chosen(declared);
+    scratch.kinds[0] = NULL_CELL;
+    scratch.text.clear();
+    if (this.readPlain(type, scratch, 0)) {
+      const cell = scratch.cellAt(0);
+      // The next value takes the same memory.
+      const hasBytes = typeof cell === 'object' && cell && 'value' in cell && cell.value instanceof Uint8Array;
+      return hasBytes ? { ...cell, value: Buffer.from(cell.value) } : cell;
     }
-    if (type instanceof avro.types.WrappedUnionType) {
-      const branch = type.types[this.count()] as avro.Type | undefined;
-      if (!branch) throw new Error('a value is of no type of its union');
-      // A union and its branch are one value.
-      this.items--;
-      return this.value(branch, depth);
-    }
-    if (type instanceof avro.types.ArrayType) return this.list(() => this.value(type.itemsType, depth + 1));
-    if (type instanceof avro.types.MapType) {
-      const values = type.valuesType as avro.Type;
-      const entries = this.list(() => [this.sized().toString(), this.value(values, depth + 1)] as const);
-      return new Map(entries);
-    }
-    return this.plain(type);
+    const { name, parts, fieldNames } = type;
+    if (name === 'record') return new Map(parts.map((part, at) => [fieldNames[at], this.tree(part, depth + 1)]));
+    if (name === 'array') return this.list(() => this.tree(parts[0], depth + 1));
+    const key = (): string => input.bytes.toString('utf8', this.skipBytes(input.zigzagInt()), input.at);
+    return new Map(this.list(() => [key(), this.tree(parts[0], depth + 1)] as const));
   }
 
   private list<T>(item: () => T): T[] {
+    const { input } = this;
     const items: T[] = [];
-    for (let count = this.count(); count !== 0; count = this.count()) {
+    for (let count = input.zigzagInt(); count !== 0; count = input.zigzagInt()) {
       // A negative count is followed by a size in bytes.
-      const size = count < 0 ? this.count() : undefined;
-      const start = this.at;
+      const size = count < 0 ? input.zigzagInt() : undefined;
+      const start = input.at;
       this.listItemsLeft -= Math.abs(count);
       if (this.listItemsLeft < 0) throw new Error('a list claims more values than its block can hold');
       for (let left = Math.abs(count); left > 0; left--) items.push(item());
-      if (size !== undefined && size !== this.at - start) throw new Error('a list is not as long as it claims');
+      if (size !== undefined && size !== input.at - start) throw new Error('a list is not as long as it claims');
     }
     return items;
   }
+}
 
-  private plain(type: avro.Type): Cell {
-    const { logicalType = '', scale = 0 } = this.annotations.get(type) ?? {};
-    switch (type.typeName) {
-      case 'null':
-        return null;
-      case 'boolean':
-        if (this.bytes[this.at] > 1) throw new Error('a boolean is neither true nor false');
-        return { type: 'BOOLEAN', value: this.decode(type) as boolean };
-      case 'int': {
-        const value = this.integer(type, 32) as number;
-        return logicalType === 'date' ? dateCell(value) : { type: 'INT32', value };
-      }
-      case 'long': {
-        const value = this.integer(LONG, 64) as bigint;
-        const unit = NANOS[/timestamp-(millis|micros|nanos)$/.exec(logicalType)?.[1] ?? ''];
-        return unit
-          ? { type: 'INSTANT', nanos: value * unit, local: logicalType.startsWith('local') }
-          : { type: 'INT64', value };
-      }
-      case 'float':
-      case 'double':
-        return { type: type.typeName === 'float' ? 'FLOAT' : 'DOUBLE', value: this.decode(type) as number };
-      case 'string':
-        return utf8Cell(this.sized());
-      case 'enum':
-        return { type: 'TEXT', value: this.integer(type, 32) as string };
-      default: {
-        const value = type.typeName === 'bytes' ? this.sized() : (this.decode(type) as Buffer);
-        if (logicalType === 'decimal') return decimalCell(value, scale);
-        return logicalType === 'uuid' ? uuidCell(value) : { type: 'BLOB', value };
-      }
-    }
-  }
+function setCell({ kinds, words }: CellRun, cell: number, kind: number, firstWord: number, secondWord: number): true {
+  kinds[cell] = kind;
+  words[2 * cell] = firstWord;
+  words[2 * cell + 1] = secondWord;
+  return true;
 }

@@ -1,19 +1,14 @@
-import { runOf } from '../../rows/cell-run.js';
+import { QUOTE } from '../../../formats/text/ascii.js';
+import { ByteWriter } from '../../../util/bytes.js';
+import { BARE_CELL, CellRun, runOf, TEXT_CELL } from '../../rows/cell-run.js';
 import { takeRows } from '../../../model/column-rows.js';
 import { type BytesColumn, bytesOf, columnBytes, rowsOf } from '../../../model/column.js';
+import { sumOf } from '../../../util/collections.js';
 import { LIMITS } from '../../../util/limits.js';
 import { type Codec, gzipCodec, lz4Codec, snappyCodec, type Unpack } from '../../../codecs/codecs.js';
 import { layoutOf } from '../../rows/layout.js';
 import { checkColumnCount } from '../../rows/row-limits.js';
-import {
-  type Cell,
-  type InputFile,
-  type RowLayout,
-  type ReadSettings,
-  type Row,
-  type RowReader,
-  textCell,
-} from '../../rows/rows.js';
+import type { InputFile, ReadSettings, RowLayout, RowReader } from '../../rows/rows.js';
 import { ByteStream } from '../../rows/byte-stream.js';
 import { damagedContainer, readStringArray } from './string-array.js';
 
@@ -65,7 +60,7 @@ export function openContainer(file: InputFile, settings: ReadSettings): RowReade
         const unpack = await codec.loadUnpack();
         for (let line = 1; !(await input.isAtEnd());) {
           for (const columns of unpacked(await readBlock(input, layout.names.length), unpack)) {
-            for (const rows of rowsIn(columns, layout, line)) yield runOf(rows);
+            yield* runsIn(columns, layout, line);
             line += rowsOf(columns[0]);
           }
         }
@@ -114,23 +109,33 @@ function textAt({ offsets }: BytesColumn, bytes: Buffer, row: number): string {
   return bytes.toString('utf8', offsets[row], offsets[row + 1]);
 }
 
-function* rowsIn(columns: readonly BytesColumn[], layout: RowLayout, firstLine: number): Generator<Row[]> {
-  const [count, step] = [rowsOf(columns[0]), Math.ceil(RUN_CELLS / columns.length)];
+function* runsIn(columns: readonly BytesColumn[], layout: RowLayout, firstLine: number): Generator<CellRun> {
+  const width = columns.length;
+  const [count, step] = [rowsOf(columns[0]), Math.ceil(RUN_CELLS / width)];
   for (let start = 0; start < count; start += step) {
     const end = Math.min(start + step, count);
-    const cells = columns.map((column) => cellsIn(column, start, end));
-    yield cells[0].map((_, row) => ({ line: firstLine + start + row, layout, cells: cells.map((each) => each[row]) }));
+    const run = new CellRun(new ByteWriter(sumOf(columns, ({ offsets }) => offsets[end] - offsets[start])));
+    run.reserve((end - start) * width);
+    run.cells = (end - start) * width;
+    for (const [at, column] of columns.entries()) setCells(run, at, width, column, start, end);
+    for (let row = start; row < end; row++) run.endRow(layout, firstLine + row, (row - start) * width);
+    yield run;
   }
 }
 
-function cellsIn(column: BytesColumn, start: number, end: number): Cell[] {
-  const { nulls } = column;
-  const bytes = bytesOf(column.bytes);
-  const cells: Cell[] = [];
-  for (let row = start; row < end; row++) {
-    const text = textAt(column, bytes, row);
-    const isText = text.length > 1 && text.startsWith('"') && text.endsWith('"');
-    cells.push(nulls?.[row] ? null : isText ? textCell(text.slice(1, -1)) : text);
+/** Sets every `step`th cell of the run to the next of some rows. The tool puts text in quotes, and escapes nothing. */
+function setCells(run: CellRun, firstCell: number, step: number, column: BytesColumn, start: number, end: number): void {
+  const { offsets, bytes, nulls } = column;
+  const { kinds, words, text } = run;
+  const shift = text.length - offsets[start];
+  text.copy(bytes, offsets[start], offsets[end]);
+  for (let row = start, cell = firstCell; row < end; row++, cell += step) {
+    if (nulls?.[row]) continue;
+    const first = offsets[row];
+    const last = offsets[row + 1] - 1;
+    const quotes = last > first && bytes[first] === QUOTE && bytes[last] === QUOTE ? 1 : 0;
+    kinds[cell] = quotes ? TEXT_CELL : BARE_CELL;
+    words[2 * cell] = shift + first + quotes;
+    words[2 * cell + 1] = shift + last + 1 - quotes;
   }
-  return cells;
 }

@@ -25,17 +25,18 @@ export function readStringArray(bytes: Buffer): BytesColumn {
   if (count > Math.min(input.left, LIMITS.blockRows)) throw damagedContainer(`a column claims ${count} rows`);
   const [offsets, nulls] = [new Uint32Array(count + 1), new Uint8Array(count)];
   const out = new ByteWriter(bytes.length);
-  const rowOfHandle: number[] = [];
+  const rowOfHandle = new Int32Array(count);
+  let handles = 0;
   for (let row = 0; row < count; row++) {
     const tag = input.byte();
     if (tag === STRING || tag === LONG_STRING) {
       const length = tag === STRING ? input.short() & 0xffff : Number(input.long());
       copyString(out, bytes, input.skip(length), input.at);
-      rowOfHandle.push(row);
+      rowOfHandle[handles++] = row;
     } else if (tag === REFERENCE) {
-      const earlier = rowOfHandle[input.int() - FIRST_HANDLE] as number | undefined;
-      if (earlier === undefined) throw damagedContainer('a string refers to one that is not there');
-      copyString(out, out.bytes, offsets[earlier], offsets[earlier + 1]);
+      const handle = input.int() - FIRST_HANDLE;
+      if (handle < 0 || handle >= handles) throw damagedContainer('a string refers to one that is not there');
+      out.copy(out.bytes, offsets[rowOfHandle[handle]], offsets[rowOfHandle[handle] + 1]);
       if (out.length > LIMITS.blockBytes) throw damagedContainer('a column is larger than a block may be');
     } else if (tag === NULL) nulls[row] = 1;
     else throw damagedContainer('a column holds something other than a string');
@@ -47,7 +48,8 @@ export function readStringArray(bytes: Buffer): BytesColumn {
 
 function copyString(out: ByteWriter, from: Buffer, start: number, end: number): void {
   const to = out.reserve(end - start);
-  let [bits, length] = [0, out.length];
+  let bits = 0;
+  let { length } = out;
   for (let at = start; at < end; at++) bits |= to[length++] = from[at];
   if (bits < 0x80 || isUtf8(from.subarray(start, end))) out.length = length;
   else out.copy(fromModifiedUtf8(from.subarray(start, end)));

@@ -1,122 +1,96 @@
-import type { Encoding, ParquetType, SchemaElement } from 'hyparquet';
-import { deltaBinaryUnpack } from 'hyparquet/src/delta.js';
+import type { Encoding, SchemaElement } from 'hyparquet';
+import { alpDecode } from 'hyparquet/src/alp.js';
+import type { ZigzagReader } from '../../../formats/interchange/zigzag-reader.js';
+import { readPlain } from '../../../formats/parquet/plain-values.js';
+import { expectOnlyZeros, readRuns } from '../../../formats/parquet/runs.js';
+import { type Column, widthOf } from '../../../model/column.js';
 import type { ByteReader } from '../../../util/bytes.js';
-import { LIMITS } from '../../../util/limits.js';
-import { expectEnd, pageReader, walkRuns } from './parquet-page-input.js';
+import { readByteArrays, readDeltaInts, readDeltaLongs, readPrefixed } from './parquet-deltas.js';
+import { pageReader } from './parquet-page-input.js';
 
-const VALUE_BYTES: Readonly<Partial<Record<ParquetType, number>>> = {
-  INT32: 4,
-  INT64: 8,
-  INT96: 12,
-  FLOAT: 4,
-  DOUBLE: 8,
-};
+const INT96_BYTES = 12;
 
-/** The values of one page that are not null. */
+/** The values of one page that are not null, as they are stored. */
 export interface PageValues {
-  readonly bytes: Uint8Array;
+  readonly bytes: Buffer;
   readonly count: number;
   readonly encoding: Encoding;
 }
 
 /**
- * Throws a plain error unless the bytes are exactly that many values of the column. The library would fill what is
- * missing with zeros, or take it from the bytes that follow. `entries` is the size of the column's dictionary.
+ * The values in their physical type, in which all byte arrays and INT96 are BLOBs. Throws a plain error unless the
+ * bytes are exactly so many values.
  */
-export function checkValues({ bytes, count, encoding }: PageValues, element: SchemaElement, entries: number): void {
-  if (count === 0 && bytes.length === 0) return;
+export function readValues({ bytes, count, encoding }: PageValues, element: SchemaElement): Column {
   const input = pageReader(bytes);
-  const { type } = element;
-  const isFixed = type === 'FIXED_LEN_BYTE_ARRAY';
-  const isFloat = type === 'FLOAT' || type === 'DOUBLE';
-  if (encoding === 'PLAIN') skipPlain(input, element, count);
-  else if (encoding.endsWith('_DICTIONARY') && type !== 'BOOLEAN') skipIndexes(input, count, entries);
-  else if (encoding === 'RLE' && type === 'BOOLEAN') {
-    walkRuns(input.take(input.littleEndian(4)), { count, width: 1, bound: 2 }, () => undefined);
-  } else if (encoding === 'DELTA_BINARY_PACKED' && (type === 'INT32' || type === 'INT64')) skipDeltas(input, count);
-  else if (encoding === 'DELTA_LENGTH_BYTE_ARRAY' && type === 'BYTE_ARRAY') skipByteArrays(input, count);
-  else if (encoding === 'DELTA_BYTE_ARRAY' && (type === 'BYTE_ARRAY' || isFixed)) {
-    skipPrefixed(input, count, isFixed ? bytesOfValue(element) : undefined);
-  } else if (encoding === 'BYTE_STREAM_SPLIT') {
-    // The count decides where each stream starts, so padding would mix them up.
-    if (input.left !== count * bytesOfValue(element)) throw new Error('a page has not as many bytes as its values');
-    return;
-  } else if (encoding === 'ALP' && isFloat) skipAlp(input, count, bytesOfValue(element));
-  else throw new Error(`${String(type)} values cannot be in the encoding ${encoding}`);
-  expectEnd(input);
+  const values = decode(input, count, count === 0 && bytes.length === 0 ? 'PLAIN' : encoding, element);
+  expectOnlyZeros(input);
+  return values;
 }
 
-function bytesOfValue({ type, type_length: length }: SchemaElement): number {
-  const bytes = type === 'FIXED_LEN_BYTE_ARRAY' ? length : type && VALUE_BYTES[type];
-  if (bytes === undefined || !(bytes > 0)) throw new Error('a column does not say how long its values are');
-  return bytes;
-}
-
-function skipPlain(input: ByteReader, element: SchemaElement, count: number): void {
-  if (element.type === 'BOOLEAN') input.skip(Math.ceil(count / 8));
-  else if (element.type !== 'BYTE_ARRAY') input.skip(count * bytesOfValue(element));
-  else for (let index = 0; index < count; index++) input.skip(input.littleEndian(4));
-}
-
-function skipIndexes(input: ByteReader, count: number, entries: number): void {
+/** Fills `indexes` with places in a dictionary of so many entries. */
+export function readIndexes(bytes: Buffer, indexes: Int32Array, entries: number): void {
+  if (indexes.length === 0 && bytes.length === 0) return;
+  const input = pageReader(bytes);
   const width = input.byte();
   // The only entry of a dictionary needs no bits, and some writers give it no run either.
   if (width === 0 && entries === 1 && input.left === 0) return;
-  walkRuns(input.take(input.left), { count, width, bound: entries }, () => undefined);
+  readRuns(input, indexes, { width, bound: entries });
 }
 
-/** Blocks of differences, each cut into miniblocks of one bit width. */
-function skipDeltas(input: ByteReader, count: number): void {
-  const blockSize = input.varint();
-  const miniblocks = input.varint();
-  const miniblockSize = blockSize / miniblocks;
-  if (blockSize === 0 || blockSize > LIMITS.blockCells || miniblockSize % 8 !== 0) {
-    throw new Error('a block of differences has a wrong size');
+function decode(input: ZigzagReader, count: number, encoding: Encoding, element: SchemaElement): Column {
+  const { type } = element;
+  if (encoding === 'PLAIN') return plainValues(input, count, element);
+  if (encoding === 'RLE' && type === 'BOOLEAN') {
+    const runs = pageReader(input.take(input.littleEndian(4)));
+    return { type, values: readRuns(runs, new Uint8Array(count), { width: 1, bound: 2 }) };
   }
-  if (input.varint() !== count) throw new Error('a page has not as many differences as values');
-  input.varint(Infinity); // the first value
-  for (let left = count - 1; left > 0;) {
-    input.varint(Infinity); // the least difference
-    for (const width of input.take(miniblocks)) {
-      if (left <= 0) break;
-      if (width > 64) throw new Error('a bit width is out of range');
-      const needed = Math.ceil((Math.min(left, miniblockSize) * width) / 8);
-      // The padding of a miniblock that ends its page may be missing.
-      input.skip(needed === input.left ? needed : (miniblockSize * width) / 8);
-      left -= miniblockSize;
-    }
+  if (encoding === 'DELTA_BINARY_PACKED' && type === 'INT32') return { type, values: readDeltaInts(input, count) };
+  if (encoding === 'DELTA_BINARY_PACKED' && type === 'INT64') return { type, values: readDeltaLongs(input, count) };
+  if (encoding === 'DELTA_LENGTH_BYTE_ARRAY' && type === 'BYTE_ARRAY') return readByteArrays(input, count);
+  if (encoding === 'DELTA_BYTE_ARRAY' && type === 'BYTE_ARRAY') return readPrefixed(input, count, undefined);
+  if (encoding === 'DELTA_BYTE_ARRAY' && type === 'FIXED_LEN_BYTE_ARRAY') {
+    return readPrefixed(input, count, bytesOfValue(element));
   }
-}
-
-function readLengths(input: ByteReader, count: number): Int32Array {
-  const reader = { view: input.view, offset: input.at };
-  skipDeltas(input, count);
-  const lengths = new Int32Array(count);
-  deltaBinaryUnpack(reader, count, lengths);
-  if (lengths.some((length) => length < 0)) throw new Error('a value has a negative length');
-  return lengths;
-}
-
-/** Gives their lengths. */
-function skipByteArrays(input: ByteReader, count: number): Int32Array {
-  const lengths = readLengths(input, count);
-  input.skip(lengths.reduce((sum, length) => sum + length, 0));
-  return lengths;
-}
-
-/** Each value is a start of the one before it, and a suffix of its own. */
-function skipPrefixed(input: ByteReader, count: number, fixedLength: number | undefined): void {
-  const prefixes = readLengths(input, count);
-  const suffixes = skipByteArrays(input, count);
-  let length = 0;
-  let total = 0;
-  for (let index = 0; index < count; index++) {
-    if (prefixes[index] > length) throw new Error('a value shares more with the one before than that one has');
-    length = prefixes[index] + suffixes[index];
-    if (fixedLength !== undefined && length !== fixedLength) throw new Error('a value has a wrong length');
-    total += length;
+  if (encoding === 'BYTE_STREAM_SPLIT') {
+    return plainValues(pageReader(joinStreams(input.take(input.left), count, bytesOfValue(element))), count, element);
   }
-  if (total > LIMITS.blockBytes) throw new Error(`the values of a page take more than ${LIMITS.blockBytes >> 20} MiB`);
+  if (encoding === 'ALP' && (type === 'FLOAT' || type === 'DOUBLE')) {
+    // The library believes every count and width, so they are checked first.
+    const reader = { view: input.view, offset: input.at };
+    skipAlp(input, count, widthOf(type));
+    return { type, values: alpDecode(reader, count, type) } as Column;
+  }
+  throw new Error(`${String(type)} values cannot be in the encoding ${encoding}`);
+}
+
+function bytesOfValue({ type, type_length: length = 0 }: SchemaElement): number {
+  if (type === 'INT96') return INT96_BYTES;
+  if (type === 'FIXED_LEN_BYTE_ARRAY' && length > 0) return length;
+  if (type === 'INT32' || type === 'INT64' || type === 'FLOAT' || type === 'DOUBLE') return widthOf(type);
+  throw new Error('a column does not say how long its values are');
+}
+
+function plainValues(input: ByteReader, count: number, element: SchemaElement): Column {
+  const { type } = element;
+  if (type === 'BYTE_ARRAY') return readPlain(input, 'BLOB', count);
+  if (type && type !== 'INT96' && type !== 'FIXED_LEN_BYTE_ARRAY') return readPlain(input, type, count);
+  const length = bytesOfValue(element);
+  const bytes = input.take(count * length);
+  const offsets = new Uint32Array(count + 1);
+  for (let at = 1; at <= count; at++) offsets[at] = at * length;
+  return { type: 'BLOB', offsets, bytes };
+}
+
+/** The first bytes of all values are one stream, their second bytes the next, and so on. */
+function joinStreams(streams: Buffer, count: number, valueBytes: number): Buffer {
+  // The count decides where each stream starts, so padding would mix them up.
+  if (streams.length !== count * valueBytes) throw new Error('a page has not as many bytes as its values');
+  const plain = Buffer.allocUnsafe(streams.length);
+  for (let stream = 0, from = 0; from < streams.length; stream++) {
+    for (let at = stream; at < plain.length; at += valueBytes) plain[at] = streams[from++];
+  }
+  return plain;
 }
 
 /** Vectors of floats as scaled integers, each with exceptions that are stored whole. */

@@ -2,9 +2,10 @@ import type { ColumnMetaData, FileMetaData, RowGroup, SchemaTree } from 'hyparqu
 import { getMaxRepetitionLevel } from 'hyparquet/src/schema.js';
 import { damaged } from '../../../util/errors.js';
 import { LIMITS } from '../../../util/limits.js';
+import { checkDepth } from '../../rows/nested-rows.js';
 import { checkColumnCount } from '../../rows/row-limits.js';
 
-/** The library decodes all the lists of a column in a row group at once. */
+/** Lists become objects, some rows at a time, and a few rows may have nearly all the values. */
 const MOST_LISTED_VALUES = 4 * LIMITS.blockCells;
 
 export function columnsOf(group: RowGroup): ColumnMetaData[] {
@@ -22,6 +23,7 @@ export function byteRangeOf(column: ColumnMetaData): [start: number, end: number
 
 /** For each column that holds values, the way to it from the root of the schema. */
 export function pathsOf(node: SchemaTree): SchemaTree[][] {
+  checkDepth(node.path.length - 1);
   if (node.children.length === 0) return [[node]];
   return node.children.flatMap(pathsOf).map((path) => [node, ...path]);
 }

@@ -1,13 +1,15 @@
 import type { SchemaTree } from 'hyparquet';
 import { getMaxDefinitionLevel } from 'hyparquet/src/schema.js';
-import { walkRuns } from './parquet-page-input.js';
+import { readRuns } from '../../../formats/parquet/runs.js';
+import { countFlags } from '../../../model/column.js';
 import { checkValueCount } from '../../rows/row-limits.js';
+import { pageReader } from './parquet-page-input.js';
 
 /** Some writers repeat levels in groups of eight. */
 const LEVEL_PADDING = 7;
 
-/** Checks the lists that say where a column's rows start and which of its values are null, page after page. */
-export class LevelChecker {
+/** The lists that say where a column's rows start and which of its values are null. */
+export class ColumnLevels {
   readonly deepestRepetition: number;
   readonly deepestDefinition: number;
   /** For each repetition level: the least definition level of a value whose list at that depth is not empty. */
@@ -24,24 +26,23 @@ export class LevelChecker {
     this.deepestDefinition = getMaxDefinitionLevel(path);
   }
 
-  /** Of a page's `count` values: how many start a row, and how many are not null. */
-  count(repetitions: Uint8Array, definitions: Uint8Array, count: number): { rows: number; present: number } {
-    if (this.deepestDefinition === 0) return { rows: count, present: count };
-    const defined = readLevels(definitions, this.deepestDefinition, count);
+  /** How many values are not null. */
+  countPresent(definitions: Uint8Array): number {
+    if (this.deepestDefinition === 1) return countFlags(definitions);
     let present = 0;
-    for (const level of defined) if (level === this.deepestDefinition) present++;
-    if (this.deepestRepetition === 0) return { rows: count, present };
-    return { rows: this.countRows(readLevels(repetitions, this.deepestRepetition, count), defined), present };
+    for (let at = 0; at < definitions.length; at++) if (definitions[at] === this.deepestDefinition) present++;
+    return present;
   }
 
-  private countRows(repeated: Uint8Array, defined: Uint8Array): number {
+  /** How many values start a row. It is given each page once, in order. */
+  countRows(repetitions: Uint8Array, definitions: Uint8Array): number {
     let rows = 0;
-    for (let at = 0; at < repeated.length; at++) {
-      if (Math.min(this.lastDefinition, defined[at]) < this.filledAt[repeated[at]]) {
+    for (let at = 0; at < repetitions.length; at++) {
+      if (Math.min(this.lastDefinition, definitions[at]) < this.filledAt[repetitions[at]]) {
         throw new Error('a value goes on a list that is empty');
       }
-      this.lastDefinition = defined[at];
-      if (repeated[at] === 0) {
+      this.lastDefinition = definitions[at];
+      if (repetitions[at] === 0) {
         rows++;
         this.valuesOfRow = 0;
       }
@@ -51,15 +52,9 @@ export class LevelChecker {
   }
 }
 
-function readLevels(bytes: Uint8Array, deepest: number, count: number): Uint8Array {
-  const levels = new Uint8Array(count);
-  let at = 0;
-  walkRuns(
-    bytes,
-    { count, width: 32 - Math.clz32(deepest), bound: deepest + 1, padding: LEVEL_PADDING },
-    (level, repeats) => {
-      for (const end = at + repeats; at < end; at++) levels[at] = level;
-    },
-  );
-  return levels;
+/** Undefined for a column that needs none. */
+export function readLevels(bytes: Buffer, deepest: number, count: number): Uint8Array | undefined {
+  if (deepest === 0) return undefined;
+  const runs = { width: 32 - Math.clz32(deepest), bound: deepest + 1, padding: LEVEL_PADDING };
+  return readRuns(pageReader(bytes), new Uint8Array(count), runs);
 }

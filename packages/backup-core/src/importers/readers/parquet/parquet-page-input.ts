@@ -1,69 +1,90 @@
-import { bytesOf } from '../../../model/column.js';
-import { ByteReader } from '../../../util/bytes.js';
+import type { PageHeader } from 'hyparquet';
+import { ZigzagReader } from '../../../formats/interchange/zigzag-reader.js';
+import { readPageHeader } from '../../../formats/parquet/page-reader.js';
+import type { RandomAccessFile } from '../../../stores/random-access.js';
+import { damaged } from '../../../util/errors.js';
+import { LIMITS } from '../../../util/limits.js';
 
-/** The library unpacks wider numbers wrongly. No dictionary of a page's size needs them. */
-const WIDEST_PACKED = 24;
-/** Writers fill their last packed run up to a block of their own size. */
-const MOST_PACKED_PADDING = 1024;
+/** Most are far shorter, but one may hold the least and the greatest value of its page. */
+const USUAL_HEADER_BYTES = 512;
+const LONGEST_HEADER_BYTES = 16 << 20;
 
 /** A reader of a part of a Parquet page. Its errors are plain. */
-export function pageReader(bytes: Uint8Array): ByteReader {
-  return new ByteReader(bytesOf(bytes), (fault) => new Error(`a page has ${fault}`));
+export function pageReader(bytes: Buffer): ZigzagReader {
+  return new ZigzagReader(bytes, wrongPage);
 }
 
-/** Some writers pad a page with zeros. */
-export function expectEnd(input: ByteReader): void {
-  if (input.take(input.left).some((byte) => byte !== 0)) throw new Error('a page has bytes left over');
+function wrongPage(fault: string): Error {
+  return new Error(`a page has ${fault}`);
 }
 
-export interface Runs {
-  readonly count: number;
-  /** Bits in a number. */
-  readonly width: number;
-  /** Every number is below this. */
-  readonly bound: number;
-  /** How far the last repeated run may reach past `count`. */
-  readonly padding?: number;
-}
-
-/** Walks a list of repeated and bit-packed runs, which must hold exactly the numbers that are expected. */
-export function walkRuns(
-  bytes: Uint8Array,
-  { count, width, bound, padding = 0 }: Runs,
-  visit: (value: number, repeats: number) => void,
-): void {
-  if (width > 32) throw new Error('a bit width is out of range');
-  const input = pageReader(bytes);
-  const add = (value: number, repeats: number): void => {
-    if (value >= bound) throw new Error('a level or a dictionary index is out of range');
-    visit(value, repeats);
-  };
-  for (let left = count; left > 0;) {
-    const header = input.varint();
-    const isPacked = header % 2 === 1;
-    const length = isPacked ? 8 * Math.floor(header / 2) : header / 2;
-    if (length > left + (isPacked ? MOST_PACKED_PADDING : padding)) throw new Error('a run is longer than its page');
-    const used = Math.min(length, left);
-    left -= used;
-    if (!isPacked) {
-      const value = input.littleEndian(Math.ceil(width / 8));
-      if (used > 0) add(value, used);
-      continue;
-    }
-    if (width > WIDEST_PACKED) throw new Error(`numbers are packed in more than ${WIDEST_PACKED} bits`);
-    // The library reads a byte even for a run of no bytes, and loses its place.
-    if (left > 0 && length === 0) throw new Error('a packed run is empty');
-    const lacksPadding = (length * width) / 8 > input.left;
-    const packed = input.take(Math.ceil(((lacksPadding ? used : length) * width) / 8));
-    if (lacksPadding) expectEnd(input);
-    for (let index = 0; index < used; index++) add(bitsAt(packed, index * width, width), 1);
+export function checkCount(count: number | undefined, most: number): number {
+  if (count === undefined || !Number.isInteger(count) || count < 0 || count > most) {
+    throw new Error('a page claims too much');
   }
-  // DuckDB may end with a run of no numbers.
-  if (input.left > 0 && input.varint() > 1) throw new Error('a page has more runs than values');
+  return count;
 }
 
-function bitsAt(bytes: Uint8Array, position: number, width: number): number {
-  const at = position >>> 3;
-  const word = bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24);
-  return (word >>> (position & 7)) & ((1 << width) - 1);
+export function checkPageBytes(bytes: number): void {
+  if (bytes <= LIMITS.blockBytes) return;
+  throw damaged(
+    `a page or the footer is larger than ${LIMITS.blockBytes >> 20} MiB`,
+    'Write the file with smaller pages or row groups.',
+  );
+}
+
+export function readPart(file: RandomAccessFile, start: number, end: number = file.size): Promise<Buffer> {
+  if (!(start >= 0 && start <= end && end <= file.size)) throw new Error('a part lies outside the file');
+  checkPageBytes(end - start);
+  return file.read(start, end);
+}
+
+export interface StoredPage {
+  readonly header: PageHeader;
+  readonly body: Buffer;
+  /** Where it ends in the file. */
+  readonly end: number;
+}
+
+/** Fetches pages from a stretch of a file, reading ahead. */
+export class PageSource {
+  private held: Buffer = Buffer.alloc(0);
+  private heldStart: number = 0;
+
+  constructor(
+    private readonly file: RandomAccessFile,
+    private readonly stretch: readonly [start: number, end: number],
+    private readonly aheadBytes: number,
+  ) {}
+
+  /** The page at `start`, whose column goes on to `end`. */
+  async pageAt(start: number, end: number): Promise<StoredPage> {
+    for (let length = USUAL_HEADER_BYTES; ; length *= 8) {
+      const isAll = length >= Math.min(end - start, LONGEST_HEADER_BYTES);
+      const input = pageReader(await this.read(start, Math.min(start + length, end)));
+      let header: PageHeader;
+      try {
+        header = readPageHeader(input);
+      } catch (error) {
+        if (isAll) throw error;
+        continue;
+      }
+      // The library takes the end of its bytes for the end of a header.
+      if (input.left === 0 && !isAll) continue;
+      const bodyStart = start + input.at;
+      const bodyEnd = bodyStart + checkCount(header.compressed_page_size, end - bodyStart);
+      return { header, body: await this.read(bodyStart, bodyEnd), end: bodyEnd };
+    }
+  }
+
+  private async read(start: number, end: number): Promise<Buffer> {
+    const [first, last] = this.stretch;
+    if (start < this.heldStart || end > this.heldStart + this.held.length) {
+      if (last - first <= this.aheadBytes) this.heldStart = first;
+      else if (end - start > this.aheadBytes) return readPart(this.file, start, end);
+      else this.heldStart = start;
+      this.held = await readPart(this.file, this.heldStart, Math.min(this.heldStart + this.aheadBytes, last));
+    }
+    return this.held.subarray(start - this.heldStart, end - this.heldStart);
+  }
 }

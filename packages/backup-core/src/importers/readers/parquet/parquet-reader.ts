@@ -1,151 +1,159 @@
+import { parquetMetadataAsync, parquetSchema, type RowGroup, type SchemaTree } from 'hyparquet';
+import { getMaxRepetitionLevel } from 'hyparquet/src/schema.js';
+import { PARQUET_WRITER, parquetFieldsOf } from '../../../formats/parquet/parquet-schema.js';
+import { sumOf } from '../../../util/collections.js';
 import { type CellRun, runOf } from '../../rows/cell-run.js';
-import {
-  type AsyncBuffer,
-  type Compressors,
-  type FileMetaData,
-  parquetMetadataAsync,
-  parquetRead,
-  parquetSchema,
-  type RowGroup,
-  type SchemaTree,
-} from 'hyparquet';
-import {
-  brotliCodec,
-  gzipCodec,
-  lz4Codec,
-  type ReadOnlyCodec,
-  snappyCodec,
-  zstdCodec,
-} from '../../../codecs/codecs.js';
-import { damaged } from '../../../util/errors.js';
-import { LIMITS } from '../../../util/limits.js';
-import type { Tree } from '../../rows/nested-rows.js';
+import { jsonOf, type Tree } from '../../rows/nested-rows.js';
 import { DESCRIPTION_KEY } from '../../rows/own-files.js';
-import type { InputFile, ReadSettings, RowReader } from '../../rows/rows.js';
-import { inRuns, TypedRows, withTypedErrors } from '../../rows/typed-rows.js';
+import { type InputField, type InputFile, type ReadSettings, type RowReader, textCell } from '../../rows/rows.js';
+import { RUN_BYTES, RUN_CELLS, TypedRows, withTypedErrors } from '../../rows/typed-rows.js';
 import { checkAnnotations } from './parquet-annotations.js';
+import { ColumnCursor, type LeveledValues, PageBudget } from './parquet-cursor.js';
 import { byteRangeOf, checkLayout, columnsOf, pathsOf } from './parquet-layout.js';
-import { PageChecker } from './parquet-pages.js';
-import { orNull, type ReadValue, takeOver } from './parquet-values.js';
+import { Assembler, hasOpenFields, isList } from './parquet-nesting.js';
+import { PageSource, readPart } from './parquet-page-input.js';
+import { ColumnPages } from './parquet-pages.js';
+import { holdsInstants } from './parquet-values.js';
 
-/** How many values of a row group are decoded at a time. */
-const WINDOW_CELLS = 1 << 18;
+/** Of a row group as stored. A larger one is fetched column by column, a part of each at a time. */
+const FETCHED_BYTES = 16 << 20;
+
+/** A column that is in no list, or a whole list. It is one cell of each row. */
+interface Field {
+  /** From the root of the schema. */
+  readonly path: readonly SchemaTree[];
+  readonly node: SchemaTree;
+  /** Where its columns start among all, and where they end. */
+  readonly start: number;
+  end: number;
+}
+
+interface OpenGroup {
+  readonly rows: number;
+  readonly cursors: readonly ColumnCursor[];
+  /** The rows that have about a run's worth of values, counting those in lists. */
+  readonly runRows: number;
+}
 
 export function openParquet(file: InputFile, settings: ReadSettings): RowReader {
   return { runs: () => withTypedErrors('Parquet', runsOf(file, settings)) };
-}
-
-function readPart(file: InputFile, start: number, end: number = file.size): Promise<Buffer> {
-  if (!(start >= 0 && start <= end && end <= file.size)) throw new Error('a part lies outside the file');
-  if (end - start > LIMITS.blockBytes) throw tooLarge();
-  return file.read(start, end);
-}
-
-function tooLarge(): Error {
-  return damaged(
-    `a row group or page is larger than ${LIMITS.blockBytes >> 20} MiB`,
-    'Write the file with smaller row groups.',
-  );
-}
-
-async function loadCompressors(): Promise<Compressors> {
-  const load = async (codec: ReadOnlyCodec): Promise<Compressors['GZIP']> => {
-    const unpack = await codec.loadUnpack();
-    return (packed, length) => {
-      if (length > LIMITS.blockBytes) throw tooLarge();
-      // A copy of its own, since the library lays typed arrays over a page.
-      return length === 0 ? new Uint8Array(0) : new Uint8Array(unpack(packed, length));
-    };
-  };
-  return {
-    SNAPPY: await load(snappyCodec),
-    LZ4_RAW: await load(lz4Codec),
-    ZSTD: await load(zstdCodec),
-    GZIP: await load(gzipCodec),
-    BROTLI: await load(brotliCodec),
-  };
 }
 
 async function* runsOf(file: InputFile, settings: ReadSettings): AsyncGenerator<CellRun> {
   const slice = async (start: number, end?: number): Promise<ArrayBuffer> =>
     new Uint8Array(await readPart(file, start, end)).buffer;
   const metadata = await parquetMetadataAsync({ byteLength: file.size, slice }, { geoparquet: false });
-  const schema = parquetSchema(metadata);
-  const paths = pathsOf(schema);
+  const root = parquetSchema(metadata);
+  const paths = pathsOf(root);
   for (const node of new Set(paths.flat())) checkAnnotations(node);
-  const columns = schema.children.map((node) => ({ name: node.element.name, read: takeOver(node) }));
   checkLayout(metadata, paths);
-  const description = metadata.key_value_metadata?.find(({ key }) => key === DESCRIPTION_KEY)?.value;
-  const typed = new TypedRows(file.name, description, settings);
-  const compressors = await loadCompressors();
+  const fields = fieldsOf(paths);
+  const hasOneShape = !fields.some(({ node }) => hasOpenFields(node));
+  const typed = new TypedRows(
+    {
+      name: file.name,
+      fields: hasOneShape ? fields.map(inputFieldOf) : undefined,
+      description: metadata.key_value_metadata?.find(({ key }) => key === DESCRIPTION_KEY)?.value,
+      ourNames: (entity) => parquetFieldsOf(entity, { precision: 'ms' }).map(({ name }) => name),
+      isRewritten: metadata.created_by !== PARQUET_WRITER,
+    },
+    settings,
+  );
   yield runOf([], typed.described);
-  for (const group of metadata.row_groups) {
-    const source = {
-      file: await fetchGroup(file, group, paths, compressors),
-      metadata: { ...metadata, row_groups: [group] },
-      compressors,
-    };
-    const [count, step] = [Number(group.num_rows), Math.ceil(WINDOW_CELLS / Math.max(group.columns.length, 1))];
-    if (!(count >= 0)) throw new Error('a row group has no count of rows');
-    for (let start = 0; start < count; start += step) {
-      const length = Math.min(step, count - start);
-      const window = await readWindow(source, start, length);
-      const values = columns.map(({ name }) => window.get(name) ?? []);
-      if (values.length === 0 || values.some((each) => each.length !== length))
-        throw new Error('a column is too short');
-      yield* inRuns(recordsOf(columns, values), typed);
+  for (const stored of metadata.row_groups) {
+    const group = openGroup(file, stored, paths, typed.isOurs);
+    yield* hasOneShape ? runsOfFields(group, fields, typed) : runsOfRecords(group, root, typed);
+    for (const cursor of group.cursors) {
+      if (await cursor.load()) throw new Error('a column has more rows than its row group');
     }
   }
 }
 
-function* recordsOf(
-  columns: readonly { name: string; read: ReadValue }[],
-  values: readonly unknown[][],
-): Generator<Map<string, Tree>> {
-  for (let row = 0; row < values[0].length; row++) {
-    const record = new Map<string, Tree>();
-    columns.forEach(({ name, read }, at) => record.set(name, orNull(read, values[at][row])));
-    yield record;
+function fieldsOf(paths: readonly SchemaTree[][]): Field[] {
+  const fields: Field[] = [];
+  for (const [at, whole] of paths.entries()) {
+    const depth = whole.findIndex((node, index) => index > 0 && (isList(node) || hasOpenFields(node)));
+    const path = depth < 0 ? whole : whole.slice(0, depth + 1);
+    const [node, last] = [path[path.length - 1], fields.at(-1)];
+    if (last?.node === node) last.end++;
+    else fields.push({ path, node, start: at, end: at + 1 });
   }
+  return fields;
 }
 
-/** Holds a row group in memory, as stored, once its pages have been checked. */
-async function fetchGroup(
-  file: InputFile,
-  group: RowGroup,
-  paths: readonly SchemaTree[][],
-  compressors: Compressors,
-): Promise<AsyncBuffer> {
+function inputFieldOf({ node }: Field): InputField {
+  return { nodes: node.path, isInstant: !isList(node) && holdsInstants(node.element) };
+}
+
+function openGroup(file: InputFile, group: RowGroup, paths: readonly SchemaTree[][], isOurs: boolean): OpenGroup {
+  const rows = Number(group.num_rows);
+  if (!(rows >= 0)) throw new Error('a row group has no count of rows');
   const columns = columnsOf(group);
   const ends = columns.flatMap(byteRangeOf).sort((left, right) => left - right);
   const [first, last] = [ends[0], ends[ends.length - 1]];
-  const held = await readPart(file, first, last);
-  const part = (start: number, end: number = last): Uint8Array => held.subarray(start - first, end - first);
-  for (const [at, column] of columns.entries()) {
-    new PageChecker(column, paths[at], compressors).check(part(...byteRangeOf(column)), Number(group.num_rows));
-  }
-  return { byteLength: file.size, slice: (start, end) => new Uint8Array(part(start, end)).buffer };
+  const whole = last - first <= FETCHED_BYTES ? new PageSource(file, [first, last], FETCHED_BYTES) : undefined;
+  const budget = new PageBudget(columns.length);
+  const cursors = columns.map((column, at) => {
+    const source = whole ?? new PageSource(file, byteRangeOf(column), Math.ceil(FETCHED_BYTES / columns.length));
+    return new ColumnCursor(new ColumnPages({ column, path: paths[at], rows, source, isOurs }), budget);
+  });
+  const values = columns.map((column, at) => (getMaxRepetitionLevel(paths[at]) > 0 ? Number(column.num_values) : rows));
+  const valuesOfRow = sumOf(values, (count) => Math.max(count / rows, 1));
+  return { rows, cursors, runRows: Math.ceil(RUN_CELLS / valuesOfRow) };
 }
 
-/** The values of some rows, by column. */
-async function readWindow(
-  source: { file: AsyncBuffer; metadata: FileMetaData; compressors: Compressors },
-  start: number,
-  length: number,
-): Promise<Map<string, unknown[]>> {
-  const window = new Map<string, unknown[]>();
-  await parquetRead({
-    ...source,
-    rowStart: start,
-    rowEnd: start + length,
-    utf8: false,
-    parsers: { timestampFromNanoseconds: (nanos: bigint) => nanos },
-    onChunk({ columnName, columnData, rowStart, rowEnd }) {
-      const values = window.get(columnName) ?? [];
-      window.set(columnName, values);
-      for (let row = Math.max(start, rowStart); row < Math.min(start + length, rowEnd); row++)
-        values.push(columnData[row - rowStart]);
-    },
-  });
-  return window;
+/** Fills each run a column at a time. */
+async function* runsOfFields(group: OpenGroup, fields: readonly Field[], typed: TypedRows): AsyncGenerator<CellRun> {
+  const { cursors } = group;
+  const lists = [...fields.entries()].filter(([, { node }]) => isList(node));
+  const plain = fields.flatMap(({ node, start }, cell) => (isList(node) ? [] : { cell, cursor: cursors[start] }));
+  for (let left = group.rows; left > 0;) {
+    let rows = Math.min(left, group.runRows);
+    let textColumns = 0;
+    for (const { cursor } of plain) {
+      if (cursor.ready === 0 && !(await cursor.load())) throw new Error('a column is too short');
+      rows = Math.min(rows, cursor.ready);
+      if (cursor.hasText) textColumns++;
+    }
+    for (const { cursor } of plain) if (cursor.hasText) rows = cursor.countWithin(rows, RUN_BYTES / textColumns);
+    const assemblers: Assembler[] = [];
+    for (const [, { path, start, end }] of lists) {
+      assemblers.push(new Assembler(path, await takeRows(cursors.slice(start, end), rows)));
+    }
+    left -= rows;
+    // The JSON of the lists is known only once it is written, so it may end a run early.
+    while (rows > 0) {
+      const run = typed.newRun(rows);
+      let filled = lists.length === 0 ? rows : 0;
+      for (; filled < rows && run.text.length < RUN_BYTES; filled++) {
+        for (const [at, [cell]] of lists.entries()) {
+          const list = assemblers[at].next();
+          if (list !== null) run.setCell(filled * typed.width + cell, textCell(jsonOf(list)));
+        }
+      }
+      for (const { cell, cursor } of plain) cursor.copyTo(run, cell, typed.width, filled);
+      rows -= filled;
+      yield typed.endRun(run, filled);
+    }
+    for (const assembler of assemblers) assembler.checkEnd();
+  }
+}
+
+/** The slow way, for rows whose fields differ. */
+async function* runsOfRecords(group: OpenGroup, root: SchemaTree, typed: TypedRows): AsyncGenerator<CellRun> {
+  for (let left = group.rows; left > 0; left -= group.runRows) {
+    const rows = Math.min(left, group.runRows);
+    yield* typed.runsOfRecords(recordsOf(new Assembler([root], await takeRows(group.cursors, rows)), rows));
+  }
+}
+
+function* recordsOf(assembler: Assembler, rows: number): Generator<Map<string, Tree>> {
+  for (let row = 0; row < rows; row++) yield assembler.next() as Map<string, Tree>;
+  assembler.checkEnd();
+}
+
+async function takeRows(cursors: readonly ColumnCursor[], rows: number): Promise<LeveledValues[]> {
+  const columns: LeveledValues[] = [];
+  for (const cursor of cursors) columns.push(await cursor.takeRows(rows));
+  return columns;
 }

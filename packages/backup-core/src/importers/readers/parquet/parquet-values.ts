@@ -1,95 +1,192 @@
-import type { SchemaElement, SchemaTree } from 'hyparquet';
+import type { SchemaElement } from 'hyparquet';
 import { parseFloat16 } from 'hyparquet/src/convert.js';
-import { checkDepth, type Tree } from '../../rows/nested-rows.js';
-import { type Cell, textCell } from '../../rows/rows.js';
-import { dateCell, decimalCell, utf8Cell, uuidCell } from '../../rows/typed-rows.js';
+import { fromEpochDays } from '../../../formats/interchange/epoch-days.js';
+import { unescapeText } from '../../../formats/interchange/escapes.js';
+import { type BytesColumn, bytesOf, type Column, isBytesColumn, rowsOf, wordsOf } from '../../../model/column.js';
+import { ByteWriter } from '../../../util/bytes.js';
+import {
+  BARE_CELL,
+  BLOB_CELL,
+  BOOLEAN_CELL,
+  DATE_CELL,
+  DOUBLE_CELL,
+  FLOAT_CELL,
+  instantKind,
+  INT32_CELL,
+  INT64_CELL,
+  TEXT_CELL,
+} from '../../rows/cell-run.js';
+import { writeDecimal, writeStoredDecimal, writeUuid } from '../../rows/typed-texts.js';
+import { cellText } from '../../values/cell-conversion.js';
+import { TimeSlot } from '../../values/time-words.js';
+import { checkPageBytes } from './parquet-page-input.js';
 
-const NANOS = { MILLIS: 1_000_000n, MICROS: 1_000n, NANOS: 1n } as const;
+const UNITS = { MILLIS: 'ms', MICROS: 'us', NANOS: 'ns' } as const;
+const NO_TEXT = Buffer.alloc(0);
+const JULIAN_DAY_OF_1970 = 2_440_588;
+const DAY_SECONDS = 86_400;
+const [NANOS_CELL, MICROS_CELL] = [instantKind('ns', false), instantKind('us', false)];
 
-/** Takes what the library gives for a column that has lost its annotations, and is not null. */
-export type ReadValue = (value: unknown) => Tree;
-
-function isCollection({ element }: SchemaTree): boolean {
-  const kind = element.logical_type?.type ?? element.converted_type;
-  return element.repetition_type === 'REPEATED' || (element.type === undefined && kind !== undefined);
+/** Values as a `CellRun` holds them. */
+export interface Cells {
+  readonly kinds: Uint8Array;
+  readonly words: Int32Array;
+  readonly text: Buffer;
 }
 
-/**
- * Makes a column's reader, and strips the annotations that it takes over: the library would turn times into `Date`s
- * and decimals into doubles. Inside lists and maps, it is left to do that.
- */
-export function takeOver(node: SchemaTree, depth: number = 0): ReadValue {
-  checkDepth(depth);
-  if (isCollection(node)) return (value) => untyped(value, depth);
-  const { element } = node;
-  if (element.type !== undefined) {
-    const read = leafReader({ ...element });
-    element.converted_type = element.logical_type = undefined;
-    return read;
+export function holdsInstants(element: SchemaElement): boolean {
+  return element.type === 'INT96' || annotationOf(element).startsWith('TIMESTAMP');
+}
+
+function annotationOf({ logical_type: logical, converted_type: converted }: SchemaElement): string {
+  return logical?.type ?? converted ?? '';
+}
+
+/** What the annotations of a column make of its stored values. `isOurs` is for a file out of one of our backups. */
+export function cellsOf(values: Column, element: SchemaElement, isOurs: boolean): Cells {
+  const { logical_type: logical } = element;
+  const annotation = annotationOf(element);
+  const scale = (logical?.type === 'DECIMAL' ? logical.scale : element.scale) ?? 0;
+  if (isBytesColumn(values)) {
+    const { offsets } = values;
+    const bytes = bytesOf(values.bytes);
+    if (element.type === 'INT96') return int96Cells(values);
+    if (annotation === 'FLOAT16') return floatCells(FLOAT_CELL, halfFloatsOf(values));
+    if (annotation === 'UUID') {
+      return writtenCells(TEXT_CELL, values, (text, at) => writeUuid(text, bytes, offsets[at], offsets[at + 1]));
+    }
+    if (annotation === 'DECIMAL') {
+      return writtenCells(BARE_CELL, values, (text, at) =>
+        writeStoredDecimal(text, bytes, offsets[at], offsets[at + 1], scale),
+      );
+    }
+    if (!/^(?:STRING|UTF8|ENUM|JSON)$/.test(annotation)) return bytesCells(BLOB_CELL, values);
+    return bytesCells(TEXT_CELL, isOurs ? unescapeText(values) : values);
   }
-  const fields = node.children.map((child) => [child.element.name, takeOver(child, depth + 1)] as const);
-  return (value) =>
-    new Map(fields.map(([name, read]) => [name, orNull(read, (value as Record<string, unknown>)[name])]));
+  if (values.type === 'FLOAT') return floatCells(FLOAT_CELL, new Float64Array(values.values));
+  if (values.type === 'DOUBLE') return floatCells(DOUBLE_CELL, values.values);
+  const words = values.values instanceof BigInt64Array ? wordsOf(values.values) : widened(values.values);
+  if (annotation !== 'DECIMAL') return integerCells(words, element);
+  return writtenCells(BARE_CELL, values, (text, at) => writeDecimal(text, words, at, scale));
 }
 
-export function orNull(read: ReadValue, value: unknown): Tree {
-  return value === null || value === undefined ? null : read(value);
+function cellsOfKind(kind: number, words: Int32Array, text: Buffer = NO_TEXT): Cells {
+  return { kinds: new Uint8Array(words.length / 2).fill(kind), words, text };
 }
 
-function leafReader({
-  type,
-  converted_type: converted,
-  logical_type: logical,
-  scale,
-}: SchemaElement): (value: unknown) => Cell {
-  const kind = logical?.type ?? converted;
+function floatCells(kind: number, values: Float64Array): Cells {
+  return cellsOfKind(kind, wordsOf(values));
+}
+
+function halfFloatsOf({ offsets, bytes }: BytesColumn): Float64Array {
+  const values = new Float64Array(offsets.length - 1);
+  const half = new Uint8Array(2);
+  for (let at = 0; at < values.length; at++) {
+    if (offsets[at + 1] - offsets[at] !== half.length) throw new Error('a FLOAT16 has a wrong length');
+    half[0] = bytes[offsets[at]];
+    half[1] = bytes[offsets[at] + 1];
+    values[at] = parseFloat16(half) as number;
+  }
+  return values;
+}
+
+/** Two words for each. */
+function widened(values: Int32Array | Uint8Array): Int32Array {
+  const words = new Int32Array(2 * values.length);
+  for (let at = 0; at < values.length; at++) {
+    words[2 * at] = values[at];
+    words[2 * at + 1] = values[at] >> 31;
+  }
+  return words;
+}
+
+function integerCells(words: Int32Array, element: SchemaElement): Cells {
+  const { type, logical_type: logical } = element;
+  const annotation = annotationOf(element);
+  if (type === 'BOOLEAN') return cellsOfKind(BOOLEAN_CELL, words);
   if (logical?.type === 'TIMESTAMP') {
-    return (value) => ({
-      type: 'INSTANT',
-      nanos: (value as bigint) * NANOS[logical.unit],
-      local: !logical.isAdjustedToUTC,
-    });
+    return cellsOfKind(instantKind(UNITS[logical.unit], !logical.isAdjustedToUTC), words);
   }
-  if (kind === 'TIMESTAMP_MILLIS' || kind === 'TIMESTAMP_MICROS') {
-    return (value) => ({
-      type: 'INSTANT',
-      nanos: (value as bigint) * NANOS[kind === 'TIMESTAMP_MILLIS' ? 'MILLIS' : 'MICROS'],
-    });
+  if (annotation.startsWith('TIMESTAMP')) {
+    return cellsOfKind(instantKind(annotation === 'TIMESTAMP_MILLIS' ? 'ms' : 'us', false), words);
   }
-  if (kind === 'DECIMAL') {
-    const places = (logical?.type === 'DECIMAL' ? logical.scale : scale) ?? 0;
-    return (value) => decimalCell(value instanceof Uint8Array ? value : BigInt(value as bigint | number), places);
+  if (annotation === 'DATE') {
+    for (let at = 0; at < words.length; at += 2) words[at] = fromEpochDays(words[at]);
+    return cellsOfKind(DATE_CELL, words);
   }
-  if (kind === 'DATE') return (value) => dateCell(value as number);
-  if (kind === 'UUID') return (value) => uuidCell(value as Uint8Array);
-  if (kind === 'FLOAT16') return (value) => ({ type: 'FLOAT', value: parseFloat16(value as Uint8Array) as number });
   const isUnsigned =
-    logical?.type === 'INTEGER' ? !logical.isSigned && logical.bitWidth >= 32 : /^UINT_(?:32|64)/.test(kind ?? '');
-  switch (type) {
-    case 'INT96':
-      return (value) => ({ type: 'INSTANT', nanos: value as bigint });
-    case 'INT32':
-      return (value) =>
-        isUnsigned ? { type: 'INT64', value: BigInt((value as number) >>> 0) } : { type, value: value as number };
-    case 'INT64':
-      return (value) => (isUnsigned ? String(BigInt.asUintN(64, value as bigint)) : { type, value: value as bigint });
-    case 'BOOLEAN':
-    case 'FLOAT':
-    case 'DOUBLE':
-      return (value) => ({ type, value: value as number });
-    default:
-      if (/^(?:STRING|UTF8|ENUM|JSON)$/.test(kind ?? '')) return (value) => utf8Cell(value as Uint8Array);
-      return (value) => ({ type: 'BLOB', value: value as Uint8Array });
-  }
+    logical?.type === 'INTEGER' ? !logical.isSigned && logical.bitWidth >= 32 : /^UINT_(?:32|64)/.test(annotation);
+  if (!isUnsigned) return cellsOfKind(type === 'INT32' ? INT32_CELL : INT64_CELL, words);
+  if (type === 'INT64') return unsignedLongCells(words);
+  for (let at = 1; at < words.length; at += 2) words[at] = 0;
+  return cellsOfKind(INT64_CELL, words);
 }
 
-function untyped(value: unknown, depth: number): Tree {
-  checkDepth(depth);
-  if (value === null || value === undefined) return null;
-  if (typeof value === 'string') return textCell(value);
-  if (typeof value !== 'object') return `${value as number}`;
-  if (value instanceof Date) return textCell(value.toISOString());
-  if (value instanceof Uint8Array) return { type: 'BLOB', value };
-  if (Symbol.iterator in value) return Array.from(value as Iterable<unknown>, (item) => untyped(item, depth + 1));
-  return new Map(Object.entries(value).map(([key, item]) => [key, untyped(item, depth + 1)]));
+/** Those that an INT64 cannot hold are left as digits. */
+function unsignedLongCells(words: Int32Array): Cells {
+  const cells = cellsOfKind(INT64_CELL, words);
+  const longs = new BigUint64Array(words.buffer, words.byteOffset, cells.kinds.length);
+  const text = new ByteWriter(0);
+  for (let at = 0; at < longs.length; at++) if (words[2 * at + 1] < 0) setBare(cells, at, text, String(longs[at]));
+  return { ...cells, text: text.written() };
+}
+
+function setBare({ kinds, words }: Cells, at: number, text: ByteWriter, value: string): void {
+  kinds[at] = BARE_CELL;
+  words[2 * at] = text.length;
+  text.ascii(value);
+  words[2 * at + 1] = text.length;
+}
+
+/** Nanoseconds of a day, and its Julian number. Years such as 9999 fit in 64 bits only as microseconds. */
+function int96Cells(values: BytesColumn): Cells {
+  const bytes = bytesOf(values.bytes);
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const cells = cellsOfKind(NANOS_CELL, new Int32Array(2 * rowsOf(values)));
+  const [time, text] = [new TimeSlot(), new ByteWriter(0)];
+  const setTime = (seconds: number, thousands: number, ticks: number): boolean => {
+    time.words[0] = time.words[1] = 0;
+    return Number.isInteger(ticks) && time.add(seconds) && time.shift(thousands) && time.add(ticks);
+  };
+  for (let at = 0; at < cells.kinds.length; at++) {
+    const start = values.offsets[at];
+    const days = view.getInt32(start + 8, true) - JULIAN_DAY_OF_1970;
+    const nanos = view.getUint32(start + 4, true) * 2 ** 32 + view.getUint32(start, true);
+    if (nanos >= 2 ** 52) throw new Error('an INT96 is no time of day');
+    const wholeSeconds = Math.floor(nanos / 1e9);
+    const seconds = days * DAY_SECONDS + wholeSeconds;
+    const fraction = nanos - wholeSeconds * 1e9;
+    if (!setTime(seconds, 3, fraction)) {
+      cells.kinds[at] = MICROS_CELL;
+      if (!setTime(seconds, 2, fraction / 1000)) {
+        const exact = BigInt(seconds) * 1_000_000_000n + BigInt(fraction);
+        setBare(cells, at, text, cellText({ type: 'INSTANT', nanos: exact }));
+        continue;
+      }
+    }
+    cells.words[2 * at] = time.words[0];
+    cells.words[2 * at + 1] = time.words[1];
+  }
+  return { ...cells, text: text.written() };
+}
+
+function bytesCells(kind: number, { offsets, bytes }: BytesColumn): Cells {
+  const words = new Int32Array(2 * (offsets.length - 1));
+  for (let at = 0; at < offsets.length - 1; at++) {
+    words[2 * at] = offsets[at];
+    words[2 * at + 1] = offsets[at + 1];
+  }
+  return cellsOfKind(kind, words, bytesOf(bytes));
+}
+
+function writtenCells(kind: number, values: Column, write: (text: ByteWriter, at: number) => void): Cells {
+  const count = rowsOf(values);
+  const [words, text] = [new Int32Array(2 * count), new ByteWriter(8 * count)];
+  for (let at = 0; at < count; at++) {
+    words[2 * at] = text.length;
+    write(text, at);
+    words[2 * at + 1] = text.length;
+    checkPageBytes(text.length);
+  }
+  return cellsOfKind(kind, words, text.written());
 }
