@@ -1,12 +1,12 @@
 import { parseDelimiter } from '../formats/csv/csv-dialect.js';
 import type { Entity } from '../model/entity.js';
 import type { Precision } from '../model/precision.js';
+import type { RepeatedTimes } from '../model/sort-rows.js';
 import type { TimeSet } from '../model/time-set.js';
 import { usage } from '../util/errors.js';
 import { parseTableName } from './rows/layout.js';
 import { parseNodes } from './rows/path-nodes.js';
 import type { QuotedNull, Quoting, ReadSettings } from './rows/rows.js';
-import type { RepeatedTimes } from './tasks/held-rows.js';
 import type { DecimalMark } from './values/number-spellings.js';
 import { patternOf } from './values/time-reader.js';
 

@@ -1,6 +1,5 @@
 import { type Batch, countPoints } from '../model/batch.js';
 import type { Entity } from '../model/entity.js';
-import { refuseUnordered } from '../pipeline/check-order.js';
 import type { Outcome, Sink, SinkContext } from '../pipeline/sink.js';
 import type { Slice } from '../pipeline/source.js';
 
@@ -9,10 +8,7 @@ export function dryRunSink(context: SinkContext, known: Outcome): Sink {
   const naming = namingSink(context, () => undefined);
   return {
     ...naming,
-    async write(slice) {
-      refuseUnordered(slice);
-      await (slice.origin.timeRanges ? naming.write(slice) : countRows(slice, context));
-    },
+    write: (slice) => (slice.origin.timeRanges ? naming.write(slice) : countRows(slice, context)),
     finish: () => Promise.resolve({ ...known, dryRun: true }),
   };
 }

@@ -32,10 +32,10 @@ import {
   FROM_SERVER,
   type FromFolderOptions,
   type FromServerOptions,
+  type RepeatsOptions,
 } from './options/options.js';
+import { repeatedTimesOf } from './repeated-times.js';
 import { connect, handOver, lanesOf, openFolder } from './resources.js';
-
-const REPEATED_TIMES = { check: 'refuse', fail: 'refuse', keep: 'first', overwrite: 'last', replace: 'last' } as const;
 
 export interface SourceSettings {
   /** What `now()` means, in epoch milliseconds. A resumed job gives that of its first run. */
@@ -57,7 +57,7 @@ export interface FolderSourceSettings extends SourceSettings {
   /** Bad records will be set aside, so they do not fail the first look at the files. */
   readonly isTolerant?: boolean;
   /** The rule for a point that is there already. It also settles two rows of a loose file that have one time. */
-  readonly ifExists?: keyof typeof REPEATED_TIMES | undefined;
+  readonly ifExists?: RepeatsOptions['ifExists'];
   /** The delimiter, quote and escape describe what the job writes, and only such loose files as use them too. */
   readonly sharesMarks?: boolean;
   /** Thrown if the source is a backup, by a job that was given options which only loose files can use. */
@@ -227,7 +227,7 @@ async function ofOtherFiles(
         database: sole(options.database),
         tolerant: settings.isTolerant,
         sharesMarks: settings.sharesMarks,
-        repeatedTimes: REPEATED_TIMES[settings.ifExists ?? 'check'],
+        repeatedTimes: repeatedTimesOf(settings),
         isChosen: (entity) => selection.entity(entity) !== undefined,
         chosenTimes: selection.times,
         onIgnored: (name) => selection.noteIgnored(name),

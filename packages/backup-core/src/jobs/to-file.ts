@@ -7,6 +7,7 @@ import { checkWrittenPattern } from '../formats/text/time-pattern.js';
 import { offsetsOf } from '../model/time-zone.js';
 import type { JobEvent } from '../pipeline/events.js';
 import type { Outcome, Sink, SinkContext } from '../pipeline/sink.js';
+import { sortingSink } from '../pipeline/sorting/sorting-sink.js';
 import type { Origin, Slice } from '../pipeline/source.js';
 import { toSink } from '../pipeline/to-sink.js';
 import type { FileSettings } from '../plain-file/file-sink.js';
@@ -21,6 +22,7 @@ import { type Checked, checkOptions, nameOf, only } from './options/check.js';
 import { S3 } from './options/groups.js';
 import { TO_FILE, type ToFileOptions } from './options/options.js';
 import { formatOfName, placeOf } from './plain-target.js';
+import { repeatedTimesOf } from './repeated-times.js';
 import { closingStore, handOver, lanesOf, openFolder } from './resources.js';
 
 const DIALECT_KEYS = ['delimiter', 'quote', 'escape', 'lineEnd', 'timeFormat', 'decimalComma', 'bom'] as const;
@@ -39,9 +41,11 @@ export function toFile(given: ToFileOptions): OperatorFunction<Slice, JobEvent> 
       if (typeof file !== 'string') checkStream(options);
       const open = async (origin: Origin, context: SinkContext): Promise<Sink> => {
         checkSecrecy(origin, options);
-        return typeof file === 'string'
-          ? openStored(file, origin, settings, options, context)
-          : openStreamed(file, origin, settings, options, context);
+        const sink =
+          typeof file === 'string'
+            ? await openStored(file, origin, settings, options, context)
+            : await openStreamed(file, origin, settings, options, context);
+        return sortingSink(sink, origin, repeatedTimesOf(options), context.signal);
       };
       return toSink(open, { parallel: settings.lanes, signal: options.signal });
     }).pipe(

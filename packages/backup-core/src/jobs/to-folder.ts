@@ -4,6 +4,7 @@ import type { CsvDialect } from '../formats/format.js';
 import { capabilitiesOf, type FormatName, formatsThat } from '../formats/registry.js';
 import type { JobEvent } from '../pipeline/events.js';
 import type { Sink, SinkContext } from '../pipeline/sink.js';
+import { sortingSink } from '../pipeline/sorting/sorting-sink.js';
 import type { Origin, Slice } from '../pipeline/source.js';
 import { toSink } from '../pipeline/to-sink.js';
 import { BackupFolder } from '../repository/folder/backup-folder.js';
@@ -20,6 +21,7 @@ import { dryRunSink } from './dry-run.js';
 import { listenOptionsOf } from './listening.js';
 import { type Checked, checkOptions } from './options/check.js';
 import { TO_FOLDER, type ToFolderOptions } from './options/options.js';
+import { repeatedTimesOf } from './repeated-times.js';
 import { closingStore, handOver, lanesOf, openFolder } from './resources.js';
 
 const DEFAULT_PART_BYTES = 64 << 20;
@@ -43,7 +45,7 @@ export function toFolder(given: ToFolderOptions, attempt?: WorkerAttempt): Opera
           const sink = await openSink(new BackupFolder(store), origin, settings, options, context).finally(() =>
             since?.close?.(),
           );
-          return closingStore(sink, store);
+          return closingStore(sortingSink(sink, origin, repeatedTimesOf(options), context.signal), store);
         });
       return slices.pipe(toSink(open, { parallel: lanesOf(options), signal: options.signal }));
     });

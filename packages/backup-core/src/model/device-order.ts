@@ -13,3 +13,9 @@ export function compareDevices(left: DeviceKey, right: DeviceKey): number {
 export function idOf(key: DeviceKey): string {
   return JSON.stringify(key);
 }
+
+/** Makes the bytes of UTF-8 sort as UTF-16 does, in which U+E000 to U+FFFF come after the characters of two units. */
+export const BYTE_RANKS: Uint8Array = Uint8Array.from({ length: 256 }, (_, byte) => {
+  if (byte < 0xee || byte > 0xf4) return byte;
+  return byte < 0xf0 ? byte + 5 : byte - 2;
+});

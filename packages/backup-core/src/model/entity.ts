@@ -75,7 +75,7 @@ export function tableName(database: string, table: string): string {
 }
 
 /** Where the tags are among the columns. */
-export function tagIndexes(entity: Entity): number[] {
+export function tagIndexes(entity: Pick<Entity, 'columns'>): number[] {
   return entity.columns.flatMap((column, index) => (column.role === 'tag' ? [index] : []));
 }
 

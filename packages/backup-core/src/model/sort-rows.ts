@@ -1,119 +1,131 @@
-import { isUtf8 } from 'node:buffer';
+import { countBelow } from '../util/collections.js';
 import { type Batch, takeBatchRows } from './batch.js';
-import { NO_ROW, rowsWhere, takeRows } from './column-rows.js';
-import { bytesAt, type BytesColumn, sameCell, wordsOf } from './column.js';
-import { compareDevices, type DeviceKey, idOf } from './device-order.js';
-import { tagIndexes } from './entity.js';
-import { compareTimes, deviceStarts } from './row-key.js';
+import { cellsOf, NO_ROW, takeRows } from './column-rows.js';
+import { type Column, hasValues, nullColumnsOf, nullCount, sameCell, wordsOf } from './column.js';
+import { orderOfRows } from './device-rows.js';
+import { compareTimes } from './row-key.js';
+import { isSparse, isWide, type SparseCells } from './sparse-cells.js';
+import { columnOfCells } from './spread-column.js';
 
-/** Whether, within each run, every time is later than the one before. */
-export function timesAscend(times: BigInt64Array, starts: Int32Array): boolean {
-  const words = wordsOf(times);
-  for (let run = 1; run < starts.length; run++) {
-    for (let row = starts[run - 1] + 1; row < starts[run]; row++) {
-      if (compareTimes(words, row - 1, words, row) >= 0) return false;
-    }
-  }
-  return true;
-}
+/** Of two rows with one time and different values: which to keep, or that the later one is a bad row. */
+export type RepeatedTimes = 'first' | 'last' | 'refuse';
 
-/** Rows with those of each device together and in time order. Rows of one time keep their order. */
-export interface DeviceRows {
-  readonly batch: Batch;
-  /** Device `i` has the tags `keys[i]`, and the rows from `starts[i]` up to `starts[i + 1]`. */
-  readonly keys: readonly DeviceKey[];
-  readonly starts: Int32Array;
-  /** The number of each device, by `idOf`. */
-  readonly numbers: ReadonlyMap<string, number>;
-  /** Where each row was before. Absent if none moved and none is repeated. */
-  readonly origins?: Int32Array;
-}
+export const REPEATED_TIMES_HINT =
+  'If a column tells the rows apart, give it to --series-column, or import with --table db.t --types COLUMN=TAG. Otherwise --if-exists overwrite takes the later row, and --if-exists keep the earlier.';
 
-export function groupByDevice(batch: Batch, order: 'as met' | 'by tags' = 'as met'): DeviceRows {
-  const runs = deviceStarts(batch);
-  const tags = tagIndexes(batch.entity).map((index) => batch.columns[index] as BytesColumn);
-  const met = new Map<string, DeviceKey>();
-  const ids = Array.from(runs.subarray(0, -1), (start) => {
-    const key = tags.map((column) => tagAt(column, start));
-    const id = idOf(key);
-    met.set(id, key);
-    return id;
-  });
-  const listed = [...met];
-  if (order === 'by tags') listed.sort(([, left], [, right]) => compareDevices(left, right));
-  const keys = listed.map(([, key]) => key);
-  const numbers = new Map(listed.map(([id], number) => [id, number]));
-  const owners = ids.map((id) => numbers.get(id) as number);
-  if (owners.every((device, run) => device === run) && timesAscend(batch.times, runs))
-    return { batch, keys, starts: runs, numbers };
-
-  const devices = new Int32Array(batch.times.length);
-  const starts = new Int32Array(keys.length + 1);
-  owners.forEach((device, run) => {
-    devices.fill(device, runs[run], runs[run + 1]);
-    starts[device + 1] += runs[run + 1] - runs[run];
-  });
-  for (let device = 0; device < keys.length; device++) starts[device + 1] += starts[device];
-  const words = wordsOf(batch.times);
-  const origins = devices
-    .map((_, row) => row)
-    .sort((left, right) => devices[left] - devices[right] || compareTimes(words, left, words, right) || left - right);
-  return { batch: takeBatchRows(batch, origins), keys, starts, numbers, origins };
-}
-
-/** Bytes that are not UTF-8 would all read alike, so those become a text that no UTF-8 gives. */
-function tagAt(column: BytesColumn, row: number): string | null {
-  if (column.nulls?.[row]) return null;
-  const bytes = bytesAt(column, row);
-  const text = bytes.toString();
-  return text.includes('\ufffd') && !isUtf8(bytes) ? `\ud800${bytes.toString('latin1')}` : text;
-}
-
-/** The rows of these devices. */
-export function rowsOfDevices({ starts }: DeviceRows, devices: readonly number[]): Int32Array {
-  const rows = new Int32Array(devices.reduce((sum, device) => sum + starts[device + 1] - starts[device], 0));
-  let at = 0;
-  for (const device of devices) for (let row = starts[device]; row < starts[device + 1]; row++) rows[at++] = row;
-  return rows;
-}
+/** It gets rows of the batch as that was given. */
+type Objection = (row: number, earlierRow: number, column: number) => void;
 
 /**
  * What to do when two rows of one key have different values in a column: keep the first value, keep the last, or leave
- * out the whole of the later row and tell this function. It gets rows of the batch as that was given.
+ * out the whole of the later row and tell this function.
  */
-export type OnContradiction = 'first' | 'last' | ((row: number, earlierRow: number, column: number) => void);
+export type OnContradiction = 'first' | 'last' | Objection;
 
-/** Sorts rows by tags and time, and makes one row of those that have the same key. */
+/** Sorts rows by tags and time, and makes one row of those that have the same key. Empty cells cost it nothing. */
 export function sortAndMerge(given: Batch, onContradiction: OnContradiction): Batch {
-  const { batch, starts, origins } = groupByDevice(given, 'by tags');
-  if (!origins) return batch;
-  const words = wordsOf(batch.times);
-  const beginsDevice = new Uint8Array(origins.length + 1);
-  for (const start of starts) beginsDevice[start] = 1;
-  const isFirst = (at: number): boolean => beginsDevice[at] === 1 || compareTimes(words, at - 1, words, at) !== 0;
-  const firsts = rowsWhere(origins.length, isFirst);
-  if (firsts.length === origins.length) return batch;
+  const { starts, origins } = orderOfRows(given, 'by tags');
+  if (!origins) return given;
+  const merge = new KeyMerge(given, starts, origins);
+  let columns = merge.columns(onContradiction === 'last' ? 'last' : 'first');
+  if (typeof onContradiction === 'function' && merge.leaveOutContradictions(onContradiction))
+    columns = merge.columns('first');
+  return { ...takeBatchRows({ ...given, columns: [] }, merge.firsts), columns };
+}
 
-  // For each column and merged row, the given row that has its value.
-  const picks = given.columns.map(() => new Int32Array(firsts.length).fill(NO_ROW));
-  let merged = -1;
-  origins.forEach((row, at) => {
-    if (isFirst(at)) merged++;
-    else if (typeof onContradiction === 'function') {
-      const index = given.columns.findIndex((column, each) => {
-        const earlier = picks[each][merged];
-        return earlier !== NO_ROW && !column.nulls?.[row] && !sameCell(column, earlier, column, row);
-      });
-      if (index !== -1) {
-        onContradiction(row, picks[index][merged], index);
-        return;
+class KeyMerge {
+  /** For each merged row, the first given row that has its key. */
+  readonly firsts: Int32Array;
+  /** For each given row, its merged row. */
+  private readonly targets: Int32Array;
+  /** While a column is merged: for each merged row, the cell that has its value. */
+  private readonly picks: Int32Array;
+  /** The columns in which two rows of one key differ. */
+  private readonly contested: Map<number, SparseCells> = new Map();
+
+  constructor(
+    private readonly given: Batch,
+    starts: Int32Array,
+    private readonly origins: Int32Array,
+  ) {
+    const words = wordsOf(given.times);
+    const firsts = new Int32Array(origins.length);
+    this.targets = new Int32Array(origins.length);
+    let count = 0;
+    for (let device = 1; device < starts.length; device++) {
+      for (let at = starts[device - 1]; at < starts[device]; at++) {
+        if (at === starts[device - 1] || compareTimes(words, origins[at - 1], words, origins[at]) !== 0)
+          firsts[count++] = origins[at];
+        this.targets[origins[at]] = count - 1;
       }
     }
-    for (let index = 0; index < picks.length; index++) {
-      const isOpen = onContradiction === 'last' || picks[index][merged] === NO_ROW;
-      if (isOpen && !given.columns[index].nulls?.[row]) picks[index][merged] = row;
+    this.firsts = firsts.subarray(0, count);
+    this.picks = new Int32Array(count).fill(NO_ROW);
+  }
+
+  columns(winner: 'first' | 'last'): Column[] {
+    const { given, firsts, origins } = this;
+    const nullOf = nullColumnsOf(firsts.length);
+    return given.columns.map((column, index) => {
+      if (!hasValues(column)) return nullOf(column.type);
+      if (firsts.length === origins.length && nullCount(column) === 0) return takeRows(column, firsts);
+      return columnOfCells(this.mergeCells(cellsOf(column), index, winner), isWide(given.entity));
+    });
+  }
+
+  /** Says whether there were any. */
+  leaveOutContradictions(object: Objection): boolean {
+    const { origins, targets, contested } = this;
+    if (contested.size === 0) return false;
+    const columns = [...contested];
+    // For each of those columns, the cell that the current key has so far.
+    const kept = new Int32Array(columns.length);
+    let key = NO_ROW;
+    for (const row of origins) {
+      if (targets[row] !== key) kept.fill(NO_ROW);
+      key = targets[row];
+      const own = columns.map(([, cells]) => cellAt(cells, row));
+      const clash = columns.findIndex(
+        ([, { filled }], at) =>
+          own[at] !== NO_ROW && kept[at] !== NO_ROW && !sameCell(filled, kept[at], filled, own[at]),
+      );
+      if (clash === -1) own.forEach((cell, at) => (kept[at] = kept[at] === NO_ROW ? cell : kept[at]));
+      else {
+        const [index, { places }] = columns[clash];
+        targets[row] = NO_ROW;
+        object(row, places[kept[clash]], index);
+      }
     }
-  });
-  const columns = given.columns.map((column, index) => takeRows(column, picks[index]));
-  return { ...takeBatchRows({ ...batch, columns: [] }, firsts), columns };
+    return true;
+  }
+
+  private mergeCells(cells: SparseCells, index: number, winner: 'first' | 'last'): SparseCells {
+    const { targets, picks } = this;
+    const { filled } = cells;
+    const rows = new Int32Array(cells.places.length);
+    let count = 0;
+    for (let cell = 0; cell < rows.length; cell++) {
+      const row = targets[cells.places[cell]];
+      if (row === NO_ROW) continue;
+      if (picks[row] === NO_ROW) {
+        rows[count++] = row;
+        picks[row] = cell;
+      } else if (winner === 'last') picks[row] = cell;
+      else if (!sameCell(filled, picks[row], filled, cell)) this.contested.set(index, cells);
+    }
+    const places = rows.subarray(0, count);
+    if (isSparse(count, picks.length)) places.sort();
+    else for (let row = 0, at = 0; at < count; row++) if (picks[row] !== NO_ROW) places[at++] = row;
+    const taken = new Int32Array(count);
+    for (let at = 0; at < count; at++) {
+      taken[at] = picks[places[at]];
+      picks[places[at]] = NO_ROW;
+    }
+    return { rows: picks.length, places, filled: takeRows(filled, taken) };
+  }
+}
+
+function cellAt({ places }: SparseCells, row: number): number {
+  const cell = countBelow(places, row);
+  return places[cell] === row ? cell : NO_ROW;
 }

@@ -1,11 +1,8 @@
 import { type Batch, lowerBound, sliceBatch } from '../model/batch.js';
 import { type BytesColumn, bytesOf, columnOf, wordsOf } from '../model/column.js';
 import { type Entity, tagIndexes } from '../model/entity.js';
-import { MAX_TIME } from '../model/precision.js';
 import { compareTimes, deviceStarts, keyAt, type RowKey } from '../model/row-key.js';
-import { usage } from '../util/errors.js';
 import { badBatch } from './check-batch.js';
-import type { Slice } from './source.js';
 
 /** Bounds the memory for a huge table. Past it, a device is still held against the one before it. */
 const MOST_DEVICES_REMEMBERED = 100_000;
@@ -21,7 +18,6 @@ export class OrderCheck {
   constructor(
     readonly entity: Entity,
     private readonly after: RowKey | undefined,
-    private readonly devices: 'may come back' | 'each once' = 'may come back',
   ) {
     this.tags = entity.kind === 'device' ? [] : tagIndexes(entity);
     if (!after) return;
@@ -60,9 +56,7 @@ export class OrderCheck {
   private turnTo(device: string): void {
     if (device === this.device) return;
     const { lastTimes, lastTime } = this;
-    // No row can come after the greatest time.
-    if (this.device !== undefined && this.devices === 'each once') lastTimes.set(this.device, MAX_TIME);
-    else if (this.device !== undefined && lastTime !== undefined && lastTimes.size < MOST_DEVICES_REMEMBERED)
+    if (this.device !== undefined && lastTime !== undefined && lastTimes.size < MOST_DEVICES_REMEMBERED)
       lastTimes.set(this.device, lastTime);
     this.device = device;
     this.lastTime = lastTimes.get(device);
@@ -87,13 +81,4 @@ function disorder(batch: Batch, row: number, before: bigint): Error {
   const device = tags.length > 0 ? ` of the device ${JSON.stringify(tags)}` : '';
   const fault = time === before ? 'is repeated' : `is out of order, after one at ${before}`;
   return badBatch(batch.entity, `the row${device} at time ${time} ${fault}`);
-}
-
-/** For a sink that writes a backup. */
-export function refuseUnordered({ ordered, origin }: Slice): void {
-  if (ordered) return;
-  throw usage(
-    `the rows in ${origin.label} are not in order, device by device`,
-    'Import them into a server, and export from there.',
-  );
 }

@@ -2,7 +2,6 @@ import type { CsvDialect, FileEncoder } from '../formats/format.js';
 import { capabilitiesOf, type FormatName } from '../formats/registry.js';
 import { type Batch, batchBytes, countPoints, sliceBatch } from '../model/batch.js';
 import type { Entity } from '../model/entity.js';
-import { refuseUnordered } from '../pipeline/check-order.js';
 import type { Outcome, Sink, SinkContext } from '../pipeline/sink.js';
 import type { Origin, Slice } from '../pipeline/source.js';
 import { loadThreadedFormat } from '../threads/threaded-format.js';
@@ -76,7 +75,6 @@ class FileSink implements Sink {
   }
 
   async write(slice: Slice): Promise<void> {
-    refuseUnordered(slice);
     const starts = slice.entities.map(({ kind }) => (kind === 'roster' ? 'skip' : undefined));
     const rows = slice.read({ signal: this.context.signal, starts });
     const batches = new ReadAhead(rows, READ_AHEAD_BYTES / this.lanes, weightOf);

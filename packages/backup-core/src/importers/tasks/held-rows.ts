@@ -2,7 +2,7 @@ import { type Batch, takeBatchRows } from '../../model/batch.js';
 import { nullColumnsOf, wordsOf } from '../../model/column.js';
 import { type Entity, tagIndexes } from '../../model/entity.js';
 import { compareTimes } from '../../model/row-key.js';
-import { sortAndMerge } from '../../model/sort-rows.js';
+import { REPEATED_TIMES_HINT, type RepeatedTimes, sortAndMerge } from '../../model/sort-rows.js';
 import { isWide } from '../../model/sparse-cells.js';
 import { appendTo } from '../../util/collections.js';
 import { type BackupError, damaged } from '../../util/errors.js';
@@ -12,9 +12,6 @@ import type { EntityPlan } from '../schema/entity-plans.js';
 import { cellText } from '../values/cell-conversion.js';
 import type { TimeSlot } from '../values/time-words.js';
 import { ColumnFiller } from './column-filler.js';
-
-/** Of two rows with one time and different values: which to keep, or that the later one is a bad row. */
-export type RepeatedTimes = 'first' | 'last' | 'refuse';
 
 export interface FileRun {
   readonly file: string;
@@ -138,6 +135,6 @@ function repeatedTime(entity: Entity, column: number, earlier: FileRow, { file, 
   const time = run.cellAt(run.firstCellOf(row) + (run.layouts[row]?.timeCell ?? 0));
   return damaged(
     `${place} has the same time, ${excerpt(cellText(time ?? ''))}, and another value of ${entity.columns[column].name}`,
-    'If a column tells the rows apart, give it to --series-column, or import with --table db.t --types COLUMN=TAG. Otherwise --if-exists overwrite takes the later row, and --if-exists keep the earlier.',
+    REPEATED_TIMES_HINT,
   );
 }

@@ -1,5 +1,6 @@
 import type { Batch } from '../../model/batch.js';
 import { type Entity, entityKey } from '../../model/entity.js';
+import type { RepeatedTimes } from '../../model/sort-rows.js';
 import { sumOf } from '../../util/collections.js';
 import type { BackupError } from '../../util/errors.js';
 import { type CellRun, NULL_CELL } from '../rows/cell-run.js';
@@ -10,7 +11,7 @@ import { RowOrder } from '../values/row-order.js';
 import type { RowTimes } from '../values/row-times.js';
 
 import type { ColumnFiller } from './column-filler.js';
-import { type FileRun, HeldRows, type RepeatedTimes, type UnreadableRow } from './held-rows.js';
+import { type FileRun, HeldRows, type UnreadableRow } from './held-rows.js';
 
 /** The cells of a row that go to one entity. */
 interface Binding {

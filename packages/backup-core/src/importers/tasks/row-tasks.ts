@@ -2,6 +2,7 @@ import { Readable } from 'node:stream';
 import type { Batch } from '../../model/batch.js';
 import { type Entity, entityKey, tagIndexes } from '../../model/entity.js';
 import { type Start, startingAt } from '../../model/row-key.js';
+import type { RepeatedTimes } from '../../model/sort-rows.js';
 import type { BadRecord, ReadRequest } from '../../pipeline/source.js';
 import { withPlace } from '../../util/errors.js';
 import type { Cell, TypeLookup } from '../rows/rows.js';
@@ -12,7 +13,7 @@ import { RowTimes } from '../values/row-times.js';
 import type { TimeSettings } from '../values/time-reader.js';
 import { changedSincePlanning, checkEntities, type RowTask } from './loose-task.js';
 import { connected, packed, TASK_ENTITIES } from './packing.js';
-import type { RepeatedTimes, UnreadableRow } from './held-rows.js';
+import type { UnreadableRow } from './held-rows.js';
 import { RowBatcher, rowWeight } from './row-batcher.js';
 
 /** How much is held before it is handed on as batches. */

@@ -16,7 +16,7 @@ import { compareCatalog } from './compare-catalog.js';
 import { compareDevice } from './compare-device.js';
 import { countUnmet } from './count-unmet.js';
 import { type FinishedCopy, EntityComparison, type ComparisonContext } from './entity-comparison.js';
-import { orderedRows } from './ordered-rows.js';
+import { type ReadInOrder, withOrderedRows } from './ordered-rows.js';
 import { TablePairing } from './pair-table.js';
 import { pairDevices } from './pair-tree.js';
 import { readCounterpart } from './read-counterpart.js';
@@ -86,35 +86,10 @@ class CompareSink implements Sink {
 
   async write(slice: Slice): Promise<void> {
     if (slice.entities.length === 0) return;
-    const { server, range, report, copy } = this.context;
+    const { server, report, copy } = this.context;
     const morePointsBefore = report.morePoints;
-    const read = await orderedRows(slice, this.signal, copy?.mostKept === undefined ? 'last' : 'first');
-    const comparisons = new Map(slice.entities.map((entity) => [entity, this.begin(entity)]));
-    const comparisonOf = (entity: Entity): EntityComparison => comparisons.get(entity) as EntityComparison;
-    const rowsOf = async function* (entities: readonly Entity[]): AsyncGenerator<Batch> {
-      for await (const batch of read(entities)) yield comparisonOf(batch.entity).accept(batch);
-    };
-    const devices = slice.entities.filter(({ kind }) => kind === 'device');
-    if (devices.length > 0) {
-      const classifiers = new Map(devices.map(comparisonOf).map(({ matched, classifier }) => [matched, classifier]));
-      await pairDevices(this.reader, [...classifiers.keys()], rowsOf(devices), async (matched, ours, theirs) =>
-        classifiers.get(matched)?.add([], await compareDevice(matched, ours, theirs)),
-      );
-    }
-    for (const [entity, comparison] of comparisons) {
-      if (entity.kind !== 'device') {
-        const { matched, classifier } = comparison;
-        const table = new TablePairing(server, matched, range.times, async (key, ours, theirs) =>
-          classifier.add(key, await compareDevice(matched, ours, theirs)),
-        );
-        const isOwn = range.hasWholeTables || !matched.held ? undefined : range.deviceTest(matched.held);
-        if (range.hasWholeTables || isOwn) {
-          const unmetPoints = await table.pairAndCount(rowsOf([entity]), isOwn);
-          report.morePoints += unmetPoints;
-        } else await table.pairByName(rowsOf([entity]));
-      }
-      comparison.end();
-    }
+    const winner = copy?.mostKept === undefined ? 'last' : 'first';
+    await withOrderedRows(slice, this.signal, winner, (read) => this.compare(slice, read));
     if (!copy?.replacement || report.morePoints === morePointsBefore) return;
     this.staleSearch ??= StaleSearch.open(server, copy.replacement, this.options.parallel);
     await reportStalePoints(await this.staleSearch, slice, report);
@@ -154,6 +129,36 @@ class CompareSink implements Sink {
   close(): Promise<void> {
     this.context.server.close();
     return Promise.resolve();
+  }
+
+  private async compare(slice: Slice, read: ReadInOrder): Promise<void> {
+    const { server, range, report } = this.context;
+    const comparisons = new Map(slice.entities.map((entity) => [entity, this.begin(entity)]));
+    const comparisonOf = (entity: Entity): EntityComparison => comparisons.get(entity) as EntityComparison;
+    const rowsOf = async function* (entities: readonly Entity[]): AsyncGenerator<Batch> {
+      for await (const batch of read(entities)) yield comparisonOf(batch.entity).accept(batch);
+    };
+    const devices = slice.entities.filter(({ kind }) => kind === 'device');
+    if (devices.length > 0) {
+      const classifiers = new Map(devices.map(comparisonOf).map(({ matched, classifier }) => [matched, classifier]));
+      await pairDevices(this.reader, [...classifiers.keys()], rowsOf(devices), async (matched, ours, theirs) =>
+        classifiers.get(matched)?.add([], await compareDevice(matched, ours, theirs)),
+      );
+    }
+    for (const [entity, comparison] of comparisons) {
+      if (entity.kind !== 'device') {
+        const { matched, classifier } = comparison;
+        const table = new TablePairing(server, matched, range.times, async (key, ours, theirs) =>
+          classifier.add(key, await compareDevice(matched, ours, theirs)),
+        );
+        const isOwn = range.hasWholeTables || !matched.held ? undefined : range.deviceTest(matched.held);
+        if (range.hasWholeTables || isOwn) {
+          const unmetPoints = await table.pairAndCount(rowsOf([entity]), isOwn);
+          report.morePoints += unmetPoints;
+        } else await table.pairByName(rowsOf([entity]));
+      }
+      comparison.end();
+    }
   }
 
   private different(how: string): BackupError {

@@ -18,7 +18,9 @@ import {
   summarise,
   type TakenFile,
 } from './incoming-file.js';
-import { StagedFile } from './staged-file.js';
+import { StagedFile } from '../../stores/staged-file.js';
+
+const PURPOSE = { doing: "hold a server's file for cutting", room: "several of the server's largest files" };
 
 const COPY_BYTES = 4 << 20;
 
@@ -37,11 +39,11 @@ export class IncomingCutFile implements IncomingFile {
   ) {}
 
   async createBody(): Promise<PieceWriter> {
-    return (this.body = await StagedFile.create());
+    return (this.body = await StagedFile.create(PURPOSE));
   }
 
   async createDeletions(): Promise<PieceWriter> {
-    return (this.deletions = await StagedFile.create());
+    return (this.deletions = await StagedFile.create(PURPOSE));
   }
 
   /** The copy must lack nothing that is chosen now, and hold nothing that is not. */

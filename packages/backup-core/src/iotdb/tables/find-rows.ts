@@ -4,7 +4,7 @@ import { type Column, nullColumn, wordsOf } from '../../model/column.js';
 import { type DeviceKey, idOf } from '../../model/device-order.js';
 import type { ColumnSchema, Table } from '../../model/entity.js';
 import { compareTimes, deviceAt, deviceStarts } from '../../model/row-key.js';
-import type { DeviceRows } from '../../model/sort-rows.js';
+import type { DeviceRows } from '../../model/device-rows.js';
 import { between, earlier, later } from '../../model/time-set.js';
 import { quoteIdentifier, quoteText } from '../../sql/quoting.js';
 import { chunksOf } from '../../util/async.js';

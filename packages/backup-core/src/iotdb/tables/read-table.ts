@@ -5,7 +5,7 @@ import { compareDevices, type DeviceKey, idOf } from '../../model/device-order.j
 import type { Table } from '../../model/entity.js';
 import { gathered } from '../../model/gather.js';
 import { deviceAt, deviceStarts, lastKey, rowsOfDevices, type RowKey } from '../../model/row-key.js';
-import { groupByDevice, timesAscend } from '../../model/sort-rows.js';
+import { groupByDevice, timesAscend } from '../../model/device-rows.js';
 import { timesAfter, type TimeSet } from '../../model/time-set.js';
 import { quoteIdentifier, quoteText } from '../../sql/quoting.js';
 import { refused } from '../../util/errors.js';

@@ -1,7 +1,7 @@
 import { type Batch, projectBatch } from '../../model/batch.js';
 import { NO_ROW, takeRows } from '../../model/column-rows.js';
 import type { ColumnSchema, Table } from '../../model/entity.js';
-import { groupByDevice } from '../../model/sort-rows.js';
+import { groupByDevice } from '../../model/device-rows.js';
 import { quoteIdentifier } from '../../sql/quoting.js';
 import type { Server } from '../server.js';
 import { findDevices, findFields, type StoredRows } from './find-rows.js';

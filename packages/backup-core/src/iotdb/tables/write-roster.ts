@@ -2,7 +2,7 @@ import type { Batch } from '../../model/batch.js';
 import { type Column, sameCell } from '../../model/column.js';
 import { type DeviceKey, idOf } from '../../model/device-order.js';
 import type { ColumnSchema, Table } from '../../model/entity.js';
-import type { DeviceRows } from '../../model/sort-rows.js';
+import type { DeviceRows } from '../../model/device-rows.js';
 import { between } from '../../model/time-set.js';
 import { quoteIdentifier } from '../../sql/quoting.js';
 import { refused } from '../../util/errors.js';

@@ -1,7 +1,7 @@
 import type { Batch } from '../../model/batch.js';
 import type { ColumnSchema, Table } from '../../model/entity.js';
 import { rangeOf } from '../../model/row-key.js';
-import { groupByDevice } from '../../model/sort-rows.js';
+import { groupByDevice } from '../../model/device-rows.js';
 import { declaredColumn, declaredColumns, type TableColumn } from '../../model/table-column.js';
 import { quoteIdentifier } from '../../sql/quoting.js';
 import { columnDefinition, createStatement } from '../../sql/table-statements.js';

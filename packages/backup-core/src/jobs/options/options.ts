@@ -46,7 +46,7 @@ export const FROM_FOLDER = {
   ...OFFLINE,
 };
 const TO_ROWS = { ...FOLDER, ...FOLDER_SINK, ...WRITING, ...RUN };
-export const TO_FOLDER = { ...TO_ROWS, ...SNAPSHOT };
+export const TO_FOLDER = { ...TO_ROWS, ...SNAPSHOT, ...REPEATS };
 export const TO_FILE = {
   file: loose<string | Writable>('', 'a path, a URL or a stream to write to', ['string', 'object']),
   ...S3,
@@ -61,12 +61,13 @@ export const TO_FILE = {
   overwrite: FOLDER_SINK.overwrite,
   encryptTo: FOLDER_SINK.encryptTo,
   ...DECRYPTION,
+  ...REPEATS,
   dryRun: WRITING.dryRun,
   ...RUN,
 };
 const OR_PLAIN_FILE = 'or one plain file: out.csv, out.parquet, out.jsonl, or - for standard output';
 export const FROM_REPOSITORY = { ...REPOSITORY, ...BACKUP_CHOICE, ...SALVAGE, ...SELECTION, ...MATCHING };
-export const TO_REPOSITORY = {
+const TO_PACKS = {
   ...REPOSITORY,
   encryptTo: FOLDER_SINK.encryptTo,
   ...CACHE,
@@ -74,6 +75,7 @@ export const TO_REPOSITORY = {
   dryRun: WRITING.dryRun,
   ...RUN,
 };
+export const TO_REPOSITORY = { ...TO_PACKS, ...REPEATS };
 export const TO_SERVER = { ...CONNECTION, ...SERVER_SINK, ...WRITING, ...RUN };
 export const COMPARE = {
   ...CONNECTION,
@@ -89,7 +91,8 @@ export const EXPORT_OPTIONS = {
   ...FOLDER,
   ...FROM_SERVER,
   ...RENAMING,
-  ...TO_FOLDER,
+  ...TO_ROWS,
+  ...SNAPSHOT,
   folder: { ...FOLDER.folder, help: `${FOLDER.folder.help}; ${OR_PLAIN_FILE}` },
   ...FILE_SINK,
   ...STREAM,
@@ -101,7 +104,7 @@ export const BACKUP_OPTIONS = {
   ...REPOSITORY,
   ...FROM_SERVER,
   ...RENAMING,
-  ...TO_REPOSITORY,
+  ...TO_PACKS,
   ...RETENTION,
   backup: { ...text('--backup ID', 'remove this backup once the new one is whole'), isOnlyAFlag: true },
   ...local({
@@ -237,6 +240,7 @@ export const WORKER_OPTIONS = {
 export type WorkerOptions = Values<typeof WORKER_OPTIONS>;
 export type ConnectionOptions = Values<typeof CONNECTION>;
 export type ListeningOptions = Values<typeof LISTENING>;
+export type RepeatsOptions = Values<typeof REPEATS>;
 export type FolderOptions = Values<typeof FOLDER>;
 export type FromServerOptions = Values<typeof FROM_SERVER>;
 export type FromFolderOptions = Values<typeof FROM_FOLDER>;

@@ -1,6 +1,7 @@
 import { defer, type OperatorFunction } from 'rxjs';
 import type { JobEvent } from '../../pipeline/events.js';
 import type { Sink, SinkContext } from '../../pipeline/sink.js';
+import { sortingSink } from '../../pipeline/sorting/sorting-sink.js';
 import type { Origin, Slice } from '../../pipeline/source.js';
 import { toSink } from '../../pipeline/to-sink.js';
 import { newRunId } from '../../repository/packed/names.js';
@@ -9,6 +10,7 @@ import { dryRunSink } from '../dry-run.js';
 import { listenOptionsOf } from '../listening.js';
 import { checkOptions } from '../options/check.js';
 import { TO_REPOSITORY, type ToRepositoryOptions } from '../options/options.js';
+import { repeatedTimesOf } from '../repeated-times.js';
 import { closingStore, handOver, lanesOf } from '../resources.js';
 import { noRepository, openRepositoryStore } from './open-repository.js';
 
@@ -27,9 +29,11 @@ export function toRepository(given: ToRepositoryOptions, run: RunSettings = {}):
         handOver(await openRepositoryStore(options, context.signal, context.warn), async (store) => {
           const { checkPackedSink, openPackedSink } = await import('../../repository/packed/write/open-packed-sink.js');
           const settings: PackedSettings = { ...begun, snapshot: await listenOptionsOf(options) };
-          if (!options.dryRun) return closingStore(await openPackedSink(store, origin, settings, context), store);
+          const complete = (sink: Sink): Sink =>
+            closingStore(sortingSink(sink, origin, repeatedTimesOf(options), context.signal), store);
+          if (!options.dryRun) return complete(await openPackedSink(store, origin, settings, context));
           const job = await checkPackedSink(store, origin, settings, context);
-          return closingStore(dryRunSink(context, job === undefined ? {} : { job }), store);
+          return complete(dryRunSink(context, job === undefined ? {} : { job }));
         });
       return slices.pipe(toSink(open, { parallel: lanesOf(options), signal: options.signal }));
     });

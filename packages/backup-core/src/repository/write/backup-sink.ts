@@ -1,7 +1,6 @@
 import { loadFormat } from '../../formats/registry.js';
 import { type Entity, entityKey } from '../../model/entity.js';
 import { restoreKey } from '../../model/row-key.js';
-import { refuseUnordered } from '../../pipeline/check-order.js';
 import type { Outcome, Sink, SinkContext } from '../../pipeline/sink.js';
 import type { Slice } from '../../pipeline/source.js';
 import type { FetchedFiles } from '../../pipeline/whole-files.js';
@@ -67,7 +66,6 @@ export class BackupSink implements Sink {
   }
 
   async write(given: Slice): Promise<void> {
-    refuseUnordered(given);
     const slice = this.backup.snapshot ? restOf(given) : given;
     this.entitiesSeen += slice.entities.length;
     const begun = await allDone(slice.entities.map((entity) => this.begin(slice, entity)));

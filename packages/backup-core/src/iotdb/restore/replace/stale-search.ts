@@ -5,7 +5,7 @@ import type { Entity } from '../../../model/entity.js';
 import type { Slice } from '../../../pipeline/source.js';
 import { sumOf } from '../../../util/collections.js';
 import type { Rows } from '../../compare/compare-device.js';
-import { orderedRows } from '../../compare/ordered-rows.js';
+import { type ReadInOrder, withOrderedRows } from '../../compare/ordered-rows.js';
 import { TablePairing } from '../../compare/pair-table.js';
 import { pairDevices } from '../../compare/pair-tree.js';
 import { EntityReader } from '../../entity-reader.js';
@@ -44,9 +44,18 @@ export class StaleSearch {
   async run(slice: Slice, entities: readonly Entity[], onStale: OnStale): Promise<Set<Entity>> {
     const { server, replacement, held } = this;
     const replaced = entities.flatMap((entity) => replacement.match(entity, held) ?? []);
+    if (replaced.length === 0) return new Set();
+    return withOrderedRows(slice, server.signal, 'last', (read) => this.search(slice, replaced, read, onStale));
+  }
+
+  private async search(
+    slice: Slice,
+    replaced: readonly ReplacedEntity[],
+    read: ReadInOrder,
+    onStale: OnStale,
+  ): Promise<Set<Entity>> {
+    const { server } = this;
     const incomplete = new Set<Entity>();
-    if (replaced.length === 0) return incomplete;
-    const read = await orderedRows(slice, server.signal, 'last');
     const rowsOf = async function* (some: readonly ReplacedEntity[]): AsyncGenerator<Batch> {
       const joints = new Map(some.map(({ source, joint }) => [source, joint]));
       for await (const batch of read([...joints.keys()])) {

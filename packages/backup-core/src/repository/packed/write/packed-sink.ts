@@ -1,5 +1,4 @@
 import type { Entity } from '../../../model/entity.js';
-import { refuseUnordered } from '../../../pipeline/check-order.js';
 import type { Outcome, Sink, SinkContext } from '../../../pipeline/sink.js';
 import type { Origin, Slice } from '../../../pipeline/source.js';
 import type { FetchedFiles, ListenOptions } from '../../../pipeline/whole-files.js';
@@ -64,7 +63,6 @@ export class PackedSink implements Sink {
   ) {}
 
   async write(given: Slice): Promise<void> {
-    refuseUnordered(given);
     const slice = this.backup.snapshot ? restOf(given) : given;
     this.entitiesSeen += slice.entities.length;
     const written = this.writeBlocks(slice);
