@@ -56,6 +56,7 @@ describe.each(Object.entries(SOURCES))('from %s', (_, take) => {
     [{ exclude: 'yard.w' }, '--exclude yard.w matches nothing'],
     [{ ignoreFields: ['speed', 'drvier'] }, '--ignore-fields drvier matches nothing'],
     [{ include: ['root.fleet.a', 'root.flet.**'] }, 'root.flet.** matches no device'],
+    [{ include: 'root.fleet.a.sped' }, 'root.fleet.a.sped matches no device'],
     [{ include: 'root.fleet' }, 'root.fleet matches no device'],
     [{ include: 'root.fleet.*', exclude: 'root.fleet.**' }, 'leaves out all that was chosen'],
     [{ rename: 'root.flet=root.x' }, '--rename root.flet=root.x matches nothing'],
@@ -75,9 +76,18 @@ describe.each(Object.entries(SOURCES))('from %s', (_, take) => {
     { whereTag: 'site=in u' },
     { whereTag: 'model=mv', ignoreFields: 'model', where: 'time > 100' },
     { exclude: ['root.fleet.a.driver', 'yard.t'], ignoreFields: 'driver' },
+    { include: 'root.fleet.a.speed' },
     { rename: ['root.fleet.a=root.fleet.z', 'yard.t=yard.z'] },
   ])('%j matches in one shard, which is enough for all', async (options) => {
     for (const shard of SHARDS) expect(await take({ ...options, shard })).toMatchObject({ code: undefined });
+  });
+
+  test('a pattern chooses series, beside one that chooses a device', async () => {
+    const file = `${fresh()}.csv`;
+    await take({ include: ['root.fleet.*.speed', 'root.other.x'], exclude: 'root.fleet.c' }, file);
+    expect(readFileSync(file, 'utf8').replaceAll('.0', '')).toBe(
+      'time,device,speed,v\r\n1,"root.fleet.a",5,\r\n1,"root.fleet.b",5,\r\n1,"root.fleet.d",5,\r\n1,"root.other.x",,1\r\n',
+    );
   });
 
   test('rows are chosen by an attribute that is not written', async () => {
@@ -113,6 +123,18 @@ test('import and copy write nothing after a misspelt choice', async () => {
   ];
   for (const job of jobs) expect(await outcomeOf(job)).toMatchObject({ code: 'USAGE' });
   expect(await lines(to, 'show databases')).toEqual([]);
+});
+
+test('a backup of some series is restored, verified and replaces only those', async () => {
+  const [folder, include] = [tempFolder(), 'root.**.speed'];
+  expect(await finish(exportData({ ...source, folder, include }))).toMatchObject({ devices: 4, points: 4 });
+  expect(await finish(verifyBackup({ ...source, folder }))).toMatchObject({ verified: true, warnings: [] });
+  await finish(copyData({ ...source, ...TO_TARGET, include: 'root.fleet.b.speed', verify: true }));
+  await run(to, "insert into root.fleet.b(time, speed, driver) values (2, 6, 'Di')");
+  const replacing = importData({ ...target, folder, ifExists: 'replace', where: 'time < 9', verify: true });
+  expect(await finish(replacing)).toMatchObject({ removedPoints: 1, verified: true });
+  expect(await lines(to, 'select driver from root.fleet.*')).toEqual(['Di']);
+  await erase(to);
 });
 
 test('an empty result does not replace a backup', async () => {

@@ -28,7 +28,7 @@ const TEXTS = [
   'x'.repeat(300_000),
 ];
 const LONGS = [2n ** 63n - 1n, -(2n ** 63n), 2n ** 53n + 1n, 0n];
-const ALL_TYPES = {
+export const ALL_TYPES = {
   b: 'BOOLEAN',
   i: 'INT32',
   l: 'INT64',
@@ -40,7 +40,7 @@ const ALL_TYPES = {
   day: 'DATE',
   at: 'TIMESTAMP',
 } as const;
-const ALL_ROWS = rows(
+export const ALL_ROWS = rows(
   [true, null, false],
   [2 ** 31 - 1, -(2 ** 31), null, 0],
   LONGS,

@@ -73,7 +73,7 @@ test('each kind of failure has its exit code, and one line with a hint', async (
   await to.execute('create timeseries root.clash.company2.taxiFleet.team1.mileage with datatype=TEXT');
   const cases: [number, RegExp, string[]][] = [
     [2, /root\.typo\.\*\* matches no device/, exporting('x', '-i', 'root.typo.**')],
-    [2, /matches no device.*not series/, exporting('x', '-i', 'root.ln.company2.taxiFleet.team1.mileage')],
+    [2, /matches no device.*name the device/, exporting('x', '-i', 'root.ln.company2.taxiFleet.team1.*')],
     [2, /-c must be one of .*"zip"/, exporting('x', '-i', 'root.**', '-c', 'zip')],
     [2, /-w has "weight"/, exporting('x', '-i', 'root.**', '-w', 'weight > 1')],
     [2, /already holds a backup.*--overwrite/, exporting('kept', '-i', 'root.**')],
@@ -130,6 +130,17 @@ test('--json prints events as lines, and --log-file keeps plain ones', async () 
   expect(readFileSync(at('job.log'), 'utf8')).toMatch(
     /^(?:\S+ info root\.ln\S+: 4 points\n){3}\S+ info Exported 3 devices, 12 points.*\n$/,
   );
+});
+
+test('with - the rows alone go to standard output, and a reader that leaves fails the job', async () => {
+  const flags = ['export', ...loginFlags(source), '-f', '-', '-i', 'root.ln.**.mileage', '--line-end', 'lf'];
+  const rows = ['0', '1'].map((digit) => `165103602523${digit},"root.ln.company2.taxiFleet.team1",120\n`);
+  const stdout = `time,device,mileage\n${rows.join('')}`;
+  expect(await command(...flags)).toEqual({ code: 0, stdout, stderr: expect.stringMatching(/^Exported 1 device/) });
+  expect(await command(...flags, '--json')).toEqual({ code: 0, stdout, stderr: expect.stringMatching(/"summary"/) });
+  const { child, ended } = startCommand(['convert', '-f', at('kept'), '--to', '-']);
+  child.stdout!.destroy();
+  expect(await ended).toMatchObject({ code: 6, stderr: expect.stringContaining('its reader has left') });
 });
 
 test('list shows the backup and a picture of each device, also through a link to a launcher', async () => {

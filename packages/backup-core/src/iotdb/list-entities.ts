@@ -1,17 +1,19 @@
 import { crc32 } from 'node:zlib';
 import type { Entity, Table } from '../model/entity.js';
+import { parsePath } from '../model/path.js';
 import type { Selection } from '../selection/selection.js';
 import { awaitedLater } from '../util/async.js';
 import { sumOf } from '../util/collections.js';
 import type { Server } from './server.js';
 import { listTables, rosterOf } from './tables/list-tables.js';
 import { type DeviceQuery, listDevices, streamSeries } from './tree/list-devices.js';
+import { devicesWithSeries } from './tree/list-series.js';
 
 /** The chosen entities of a server, in natural order: devices, then tables. */
 export async function listEntities(server: Server, selection: Selection): Promise<Entity[]> {
   const tables = awaitedLater(listChosenTables(server, selection));
   const labelled = selection.wantsStructure || selection.looksAtLabels;
-  const devices = await listDevices(server, { ...queryOf(selection), counted: true, labelled });
+  const devices = await listDevices(server, { ...(await queryOf(server, selection)), counted: true, labelled });
   return [
     ...devices.flatMap((device) => selection.entity(device) ?? []),
     ...(await tables).flatMap((table) => [table, rosterOf(table) ?? []].flat()),
@@ -29,7 +31,7 @@ export async function stillHasEntities(
 ): Promise<boolean> {
   const tables = awaitedLater(listChosenTables(server, selection));
   let balance = -sumOf(entities, checksumOf);
-  await streamSeries(server, queryOf(selection), {
+  await streamSeries(server, await queryOf(server, selection), {
     add(name, columns) {
       const chosen = selection.entity({ kind: 'device', name, aligned: false, columns });
       if (chosen) balance += checksumOf(chosen);
@@ -49,10 +51,15 @@ function checksumOf({ kind, name, columns }: Entity): number {
   return kind === 'table' ? ofColumns + (own >>> 4) : ofColumns;
 }
 
-function queryOf(selection: Selection): DeviceQuery {
+async function queryOf(server: Server, selection: Selection): Promise<DeviceQuery> {
+  const forSeries = await devicesWithSeries(server, selection.seriesPaths);
+  // A pattern of series may match only in another shard, which the selection must see to know that it matches.
+  const isForSeries = (name: string): boolean => forSeries.some((pattern) => pattern.matches(parsePath(name)));
   return {
-    patterns: selection.paths,
-    wanted: (name) => selection.hasDevice(name) && selection.isInShard({ kind: 'device', name }),
+    patterns: [...selection.paths, ...forSeries],
+    wanted: (name) =>
+      (selection.hasDevice(name) && selection.isInShard({ kind: 'device', name })) ||
+      (isForSeries(name) && selection.mayHaveDevice(name)),
     isShard: selection.shard !== undefined,
     labelled: selection.looksAtLabels,
   };

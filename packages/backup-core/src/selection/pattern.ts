@@ -1,5 +1,6 @@
 import { splitPath, tableNameParts, type WrittenNode } from '../model/path.js';
 import { quoteNode } from '../sql/quoting.js';
+import { betweenMarks } from '../util/between-marks.js';
 import { usage } from '../util/errors.js';
 
 /** Whether `text` is the pieces in order, with anything between them. */
@@ -47,6 +48,18 @@ export class PathPattern {
     return this.reach(nodes).some((step) => step === this.steps.length || this.isOpenEnd(step));
   }
 
+  /**
+   * The devices of which it can match a series. Undefined if it ends in `*` or `**`, which stand for devices alone: else
+   * `root.a.*` would take the device `root.a` along with those below it.
+   */
+  ofDevicesAbove(): PathPattern | undefined {
+    const nodes = splitPath(this.text.trim());
+    const last = nodes[nodes.length - 1];
+    if (nodes.length < 3 || (!last.quoted && /^\*+$/.test(last.text))) return undefined;
+    const above = nodes.slice(0, -1).map(({ text, quoted }) => (quoted ? betweenMarks(text, '`') : text));
+    return new PathPattern(above.join('.'));
+  }
+
   /** Whether it matches the path, or could match one below it. */
   touches(nodes: readonly string[]): boolean {
     return this.reach(nodes).length > 0;
@@ -85,6 +98,12 @@ export class PathPattern {
     }
     return reached;
   }
+}
+
+/** A pattern that may choose series, and the devices that it would find them in. */
+export interface SeriesPattern {
+  readonly series: PathPattern;
+  readonly devices: PathPattern;
 }
 
 /** Splits `db.table` or `db` at a dot outside double quotes. Names are lower-cased, as the server does. */

@@ -11,7 +11,7 @@ import { timeZone } from '../model/time-zone.js';
 import { usage } from '../util/errors.js';
 import type { Warn } from '../util/warnings.js';
 import { refuseOrWarnOfUnmatched, Matches } from './matches.js';
-import { isTreePath, PathPattern, TablePattern } from './pattern.js';
+import { isTreePath, PathPattern, type SeriesPattern, TablePattern } from './pattern.js';
 import { deviceTestOf, holdsName, parseShard, type Shard } from './shard.js';
 import { parseTimeCondition } from './time-condition.js';
 
@@ -56,6 +56,8 @@ export class Selection {
   /** Whether declarations and the catalog travel, or only names, types and alignment. */
   readonly wantsStructure: boolean;
   readonly paths: readonly PathPattern[];
+  /** Those of `paths` that choose the series which they match, besides the devices. */
+  readonly seriesPaths: readonly SeriesPattern[];
   readonly tables: readonly TablePattern[];
   /** Empty when only the schema is wanted. */
   readonly times: TimeSet;
@@ -91,6 +93,10 @@ export class Selection {
     this.allowsUnmatched = options.allowUnmatched ?? false;
     this.wantsStructure = options.structure !== false && content !== 'data';
     this.paths = (isNamed ? paths : ['root.**']).map((text) => new PathPattern(text));
+    this.seriesPaths = this.paths.flatMap((series) => {
+      const devices = series.ofDevicesAbove();
+      return devices ? [{ series, devices }] : [];
+    });
     this.tables = (isNamed ? tables : ['*']).map((text) => new TablePattern(text));
     this.excludedPaths = exclude.filter(isTreePath).map((text) => new PathPattern(text));
     this.excludedTables = exclude.filter((text) => !isTreePath(text)).map((text) => new TablePattern(text));
@@ -160,6 +166,11 @@ export class Selection {
     );
   }
 
+  /** Whether a device of this path is chosen, or may have a series that is. */
+  mayHaveDevice(path: string): boolean {
+    return this.hasDevice(path) || (this.seriesPaths.length > 0 && this.seriesPathsAt(parsePath(path)).length > 0);
+  }
+
   /** Whether the path, such as a database's, and all below it was asked for, though parts may be excluded. */
   coversPath(path: string): boolean {
     const nodes = parsePath(path);
@@ -193,7 +204,9 @@ export class Selection {
     if (this.isEverything) return;
     const paths = this.matches.unused(this.paths).map(({ text }) => ({
       message: `${text} matches no device`,
-      hint: '-i takes devices, not series. End a path with .** for all below it, and quote it for the shell.',
+      hint: text.endsWith('.*')
+        ? `A last * stands for devices alone. For all the series of a device, name the device, as in ${text.slice(0, -2)}.`
+        : 'Nor does it match a series. End a path with .** for all below it, and quote it for the shell.',
     }));
     const tables = this.matches.unused(this.tables).map(({ text }) => ({
       message: `${text} matches no table or table database`,
@@ -259,12 +272,33 @@ export class Selection {
     });
   }
 
+  /** The patterns that may match a series of this device. */
+  private seriesPathsAt(nodes: readonly string[]): PathPattern[] {
+    const near = this.seriesPaths.filter(({ devices }) => devices.matches(nodes) && isVisible(devices, nodes));
+    return near.map(({ series }) => series);
+  }
+
+  /** The series that `-i` takes of a device: all of them, or those that it names. */
+  private includedSeries({ name: path, columns }: Device): readonly ColumnSchema[] | undefined {
+    const isWhole = this.hasDevice(path);
+    if (this.seriesPaths.length === 0) return isWhole ? columns : undefined;
+    const nodes = parsePath(path);
+    const patterns = this.seriesPathsAt(nodes);
+    const isNamed = ({ name }: ColumnSchema): boolean =>
+      this.matches.mark(patterns, (pattern) => pattern.matches([...nodes, name]));
+    const named = patterns.length > 0 ? columns.filter(isNamed) : [];
+    if (isWhole) return columns;
+    if (named.length === 0 || this.matches.mark(this.excludedPaths, (pattern) => pattern.matches(nodes)))
+      return undefined;
+    return named.length === columns.length ? columns : named;
+  }
+
   private seriesOf(device: Device): readonly ColumnSchema[] | undefined {
-    if (!this.hasDevice(device.name)) return undefined;
-    if (this.excludedPaths.length + this.ignoredFields.length + this.tags.length === 0) return device.columns;
+    const included = this.includedSeries(device);
+    if (!included || this.excludedPaths.length + this.ignoredFields.length + this.tags.length === 0) return included;
     const nodes = parsePath(device.name);
     const kept: ColumnSchema[] = [];
-    for (const column of device.columns) {
+    for (const column of included) {
       const { name, details } = column;
       // Every filter sees every series, so that one does not keep another from matching.
       const isIgnored = this.matches.mark(this.ignoredFields, (field) => field === name || field === details?.alias);

@@ -99,6 +99,18 @@ describe('a selection', () => {
     expect(plainBatch(selection.rows(batch, table)!).times).toEqual(['2']);
   });
 
+  test('takes the series that a pattern names, unless it ends in a star', () => {
+    const taken = (options: SelectionOptions) => namesOf(select(options).entity(device('root.x.`d.1`')));
+    for (const pattern of ['root.x.`d.1`.b', 'root.*.*.b', 'root.**.b*'])
+      expect(taken({ include: [pattern] })).toEqual(['b']);
+    expect(taken({ include: ['root.**.b', 'root.x.*'] })).toEqual(['a', 'b']);
+    for (const pattern of ['root.x.`d.1`.*', 'root.x.`d.1`.c', 'root.x.b', 'root.x.`d.1`.`*`'])
+      expect(taken({ include: [pattern] })).toBeUndefined();
+    for (const pattern of ['root.x.*', 'root.**.b'])
+      expect(taken({ include: ['root.**.b'], exclude: [pattern] })).toBeUndefined();
+    expect(select({ include: ['root.**.b'] }).entity(device('root.__system.d'))).toBeUndefined();
+  });
+
   test('refuses a pattern that matched nothing, and knows of an idle filter', () => {
     const selection = select({ include: ['root.x.**', 'root.typo.**'] });
     selection.entity(device('root.x.d'));

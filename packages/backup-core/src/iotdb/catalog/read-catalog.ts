@@ -7,6 +7,7 @@ import { someOf } from '../../util/errors.js';
 import { type Warn, warnOfEach } from '../../util/warnings.js';
 import type { ListedRow } from '../listed-rows.js';
 import type { Server } from '../server.js';
+import { devicePatternsOf } from '../tree/list-series.js';
 import type { Dialect } from '../session.js';
 import { ServerError } from '../status.js';
 import { cellsOf, listIfAllowed, mapInLanes } from './listing.js';
@@ -55,7 +56,7 @@ async function readDatabasesAndTtl(
   const databases = await readDatabases(server);
   if (!selection.wantsStructure) return { databases };
   const { rules, isWhole } = await readTtlRules(server);
-  if (!isWhole) await addInheritedTtl(server, rules, selection.paths);
+  if (!isWhole) await addInheritedTtl(server, rules, await devicePatternsOf(server, selection));
   if ([...rules.keys()].some((pattern) => rules.has(`${pattern}.**`))) {
     const shared = dropTableDatabaseRules(rules, await tableDatabases(), databases);
     for (const path of shared.filter((each) => isTouched(selection, each)))
@@ -98,7 +99,11 @@ async function readTemplatesAndViews(server: Server, selection: Selection): Prom
     const [sql] = pattern.toSql();
     return pattern.toSql().length === 0 ? [] : sql.endsWith('.**') ? sql : `${sql}.*`;
   });
-  return { templates: await readTemplates(server, isWanted), logicalViews: await readLogicalViews(server, series) };
+  const named = selection.seriesPaths.flatMap(({ series: pattern }) => pattern.toSql());
+  return {
+    templates: await readTemplates(server, isWanted),
+    logicalViews: await readLogicalViews(server, [...series, ...named]),
+  };
 }
 
 async function readTableModel(

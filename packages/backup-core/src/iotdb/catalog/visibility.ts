@@ -5,6 +5,7 @@ import { type PathPattern, splitTableName, type TablePattern } from '../../selec
 import type { Selection } from '../../selection/selection.js';
 import type { Server } from '../server.js';
 import { isStatus, STATUS } from '../status.js';
+import { devicePatternsOf } from '../tree/list-series.js';
 import { eachRow, listIfAllowed } from './listing.js';
 import { Privileges } from './privileges.js';
 import { readTableDatabases, readTables } from './read-tables.js';
@@ -76,8 +77,9 @@ async function hasUnreadableSeries(
   pattern: PathPattern,
   scope: string,
 ): Promise<boolean> {
-  for (const sql of pattern.toSql()) {
-    for await (const row of eachRow(server, `show timeseries ${sql}.*`)) {
+  const named = pattern.ofDevicesAbove() ? pattern.toSql() : [];
+  for (const sql of [...pattern.toSql().map((devices) => `${devices}.*`), ...named]) {
+    for await (const row of eachRow(server, `show timeseries ${sql}`)) {
       const path = String(row.Timeseries);
       if (!isWithin(path, scope) || held.holds('READ_DATA', path)) continue;
       const [name, measurement] = splitSeriesPath(path);
@@ -120,9 +122,9 @@ async function losesTemplates(server: Server, selection: Selection): Promise<boo
   if (await listIfAllowed(server, 'show schema templates')) return false;
   if (selection.isEverything) return true;
   try {
-    for (const sql of selection.paths.flatMap((pattern) => pattern.toSql())) {
+    for (const sql of (await devicePatternsOf(server, selection)).flatMap((pattern) => pattern.toSql())) {
       for await (const row of eachRow(server, `show devices ${sql} where template is not null`))
-        if (selection.hasDevice(String(row.Device))) return true;
+        if (selection.mayHaveDevice(String(row.Device))) return true;
     }
     return false;
   } catch (error) {

@@ -14,6 +14,7 @@ import { targetKey } from '../restore/survey.js';
 import type { Server } from '../server.js';
 import { listTables } from '../tables/list-tables.js';
 import { listDevices } from '../tree/list-devices.js';
+import { devicePatternsOf } from '../tree/list-series.js';
 
 /** Values that the tags or attributes of a table's rows must have. */
 export type TagFilter = readonly (readonly [column: string, value: string | null])[];
@@ -101,7 +102,7 @@ export class ComparedRange {
 
   private async listWhere(server: Server, wanted: (entity: Entity) => boolean): Promise<Entity[]> {
     const devices = await listDevices(server, {
-      patterns: this.patterns(),
+      patterns: await this.patterns(server),
       wanted: (name) => wanted({ kind: 'device', name, aligned: false, columns: [] }),
       labelled: true,
     });
@@ -111,10 +112,10 @@ export class ComparedRange {
   }
 
   /** Together they match every device in the range. */
-  private patterns(): PathPattern[] {
+  private async patterns(server: Server): Promise<PathPattern[]> {
     let patterns: PathPattern[] = [new PathPattern('root.**')];
     for (const { selection, renaming } of this.steps) {
-      if (!selection.isEverything) patterns = [...selection.paths];
+      if (!selection.isEverything) patterns = await devicePatternsOf(server, selection);
       for (const path of renaming.paths.values()) {
         if (!patterns.some((pattern) => pattern.covers(parsePath(path))))
           patterns.push(new PathPattern(`${sqlPath(path)}.**`));
@@ -126,7 +127,7 @@ export class ComparedRange {
   private isNamed(entity: Entity): boolean {
     const choose = (selection: Selection, each: Entity): Entity | undefined => {
       const has =
-        each.kind === 'device' ? selection.hasDevice(each.name) : selection.hasTable(each.database, each.table);
+        each.kind === 'device' ? selection.mayHaveDevice(each.name) : selection.hasTable(each.database, each.table);
       return has && selection.isInShard(each) ? each : undefined;
     };
     return this.traceBack(entity, choose).length > 0;

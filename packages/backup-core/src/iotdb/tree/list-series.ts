@@ -3,7 +3,8 @@ import { type BytesColumn, bytesOf, sameCell } from '../../model/column.js';
 import { isDataType } from '../../model/data-type.js';
 import type { ColumnSchema, SeriesDetails } from '../../model/entity.js';
 import { normalPath, parsePath, splitSeriesPath } from '../../model/path.js';
-import type { PathPattern } from '../../selection/pattern.js';
+import type { PathPattern, SeriesPattern } from '../../selection/pattern.js';
+import type { Selection } from '../../selection/selection.js';
 import { refused } from '../../util/errors.js';
 import type { Server } from '../server.js';
 import type { ResultPage } from '../session.js';
@@ -42,6 +43,21 @@ export async function countSeries(server: Server, patterns: readonly PathPattern
   let count = 0;
   for (const pattern of patterns) count += await countOf(server, `timeseries ${seriesPattern(pattern)}`);
   return count;
+}
+
+/** Patterns for the devices in which these may match a series. Most name devices, and find no series to list those for. */
+export async function devicesWithSeries(server: Server, patterns: readonly SeriesPattern[]): Promise<PathPattern[]> {
+  const found = new Map<string, PathPattern>();
+  for (const { series, devices } of patterns) {
+    if (found.has(devices.text)) continue;
+    if ((await countOf(server, `timeseries ${series.toSql()[0]}`)) > 0) found.set(devices.text, devices);
+  }
+  return [...found.values()];
+}
+
+/** Together they match every device of which a selection takes something. */
+export async function devicePatternsOf(server: Server, { paths, seriesPaths }: Selection): Promise<PathPattern[]> {
+  return [...paths, ...(await devicesWithSeries(server, seriesPaths))];
 }
 
 export async function countOf(server: Server, what: string): Promise<number> {

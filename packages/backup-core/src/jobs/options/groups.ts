@@ -131,7 +131,10 @@ export const CACHE = local({
 });
 
 export const SELECTION = {
-  include: texts('-i --include --iotPath PATTERN', "devices to take, such as 'root.plant.**'; repeatable"),
+  include: texts(
+    '-i --include --iotPath PATTERN',
+    "devices or series to take, such as 'root.plant.**' or 'root.plant.*.rpm'; repeatable",
+  ),
   table: texts(
     '--table DB.TABLE',
     'tables to take, with * as a wildcard; repeatable. For a loose file, the table that it is',

@@ -73,7 +73,9 @@ export class HoldingSearch {
     const filter: NameFilter =
       this.filters.get(key) ??
       ((named) =>
-        named.kind === 'device' ? selection.hasDevice(named.name) : selection.hasTable(named.database, named.table));
+        named.kind === 'device'
+          ? selection.mayHaveDevice(named.name)
+          : selection.hasTable(named.database, named.table));
     this.filters.set(key, filter);
     return filter;
   }

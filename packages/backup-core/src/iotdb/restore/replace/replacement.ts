@@ -205,8 +205,11 @@ async function checkApart(server: Server, origin: Origin): Promise<void> {
   if (!isLive(origin) || (origin.identity !== server.identity && origin.label !== server.address)) return;
   const read = new Selection(stepsOf(origin.selection)[0], origin.precision, 0);
   for await (const entity of origin.entities()) {
-    if (!(entity.kind === 'device' ? read.hasDevice(entity.name) : read.hasTable(entity.database, entity.table)))
-      continue;
+    const isRead =
+      entity.kind === 'device'
+        ? read.hasDevice(entity.name) || read.entity(entity) !== undefined
+        : read.hasTable(entity.database, entity.table);
+    if (!isRead) continue;
     throw usage(
       `the source and the target are one cluster, and ${entity.name} is among what the copy reads`,
       'Replace on another server, or --rename to a place that is not chosen.',
