@@ -89,7 +89,7 @@ class LooseFileOpener {
     private readonly warn: Warn,
   ) {
     this.userTypes = new UserTypes(options.types);
-    this.settings = { ...settingsOf(options), hasRole: (name) => this.userTypes.hasRole(name) };
+    this.settings = { ...settingsOf(options), userTypeOf: (name) => this.userTypes.ofField(name) };
     const { precision } = target;
     const writtenIn = target.isPrecisionStated ? precision : undefined;
     this.times = { precision, zone: timeZone(options.timeZone), format: options.timeFormat, writtenIn };
@@ -197,7 +197,7 @@ class LooseFileOpener {
       const { open } = kind;
       if (!open) continue;
       const survey = async (): Promise<Survey> => {
-const opened = await open(file, { ...settings, ...(await this.ownMarks(found)) });
+        const opened = await open(file, { ...settings, ...(await this.ownMarks(found)) });
         const reader = withNullWords(opened, this.options.nullWords);
         return surveyFile({ file, reader, notify: settings.notify }, this.surveySettings());
       };

@@ -59,7 +59,9 @@ export function longFormGroups(
   const series = cellsNamed(names, settings.seriesColumn ?? '', '--series-column');
   const isTable = typeof owner === 'object' && owner.kind !== 'device';
   const others = columns.cells.filter((cell) => !series.includes(cell) && cell !== owner);
-  const tags = others.filter((cell) => isTable && (fields[cell].role !== undefined || settings.hasRole?.(names[cell])));
+  const tags = others.filter(
+    (cell) => isTable && (fields[cell].role ?? settings.userTypeOf?.(names[cell])?.role) !== undefined,
+  );
   const values = valueCells(
     names,
     others.filter((cell) => !tags.includes(cell)),

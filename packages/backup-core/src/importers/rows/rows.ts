@@ -157,8 +157,8 @@ export interface ReadSettings {
   readonly hasZone?: boolean;
   readonly seriesColumn?: string;
   readonly valueColumn?: string;
-  /** Whether the user made a column a TAG or an ATTRIBUTE. */
-  readonly hasRole?: (name: string) => boolean;
+  /** What `--types` says of a column. */
+  readonly userTypeOf?: (name: string) => Pick<DeclaredColumn, 'type' | 'role'> | undefined;
   /** The names of the columns of a CSV file, with commas between them. */
   readonly header?: string;
   readonly ignoreFields?: readonly string[];

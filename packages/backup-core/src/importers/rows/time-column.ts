@@ -52,9 +52,13 @@ export function chooseTimeColumns(
 ): TimeColumns {
   const { timeColumn } = settings;
   const written = fields.map((field, cell) => field.written ?? names[cell]);
+  const contents = fields.map(({ sample, isInstant }) =>
+    isInstant ? 'moment' : contentOf(sample, settings.datePattern),
+  );
+  refusePairs(names, contents, settings);
   const cells =
     timeColumn === undefined
-      ? guess(fields, names, settings)
+      ? guess(names, contents, settings)
       : (findNames(written, timeColumn) ?? findNames(names, timeColumn));
   if (!cells) throw noTimeColumn(written, timeColumn);
   const [timeCell, ...more] = cells;
@@ -62,10 +66,7 @@ export function chooseTimeColumns(
   return { timeCell, moreTimeCells: more.length > 0 ? more : undefined, timeOffset };
 }
 
-function guess(fields: readonly InputField[], names: readonly string[], settings: ReadSettings): number[] | undefined {
-  const contents = fields.map(({ sample, isInstant }) =>
-    isInstant ? 'moment' : contentOf(sample, settings.datePattern),
-  );
+function guess(names: readonly string[], contents: readonly Content[], settings: ReadSettings): number[] | undefined {
   const holding = (content: Content): number[] => [...contents.keys()].filter((cell) => contents[cell] === content);
   const [moments, dates, clocks] = [holding('moment'), holding('date'), holding('time of day')];
   const bare = names.map(bareName);
@@ -73,7 +74,6 @@ function guess(fields: readonly InputField[], names: readonly string[], settings
   const usual = findTime(names, undefined);
   const named = usual >= 0 ? usual : names.findIndex((name) => declared?.includes(name));
   const parts = partsOfTime(bare);
-  refusePairs(names, contents);
 
   // Beside one column of moments, a date or a time of day is likely a part of it.
   const isPart = named >= 0 && (DATE_NAME.test(bare[named]) || parts.includes(named) || clocks.includes(named));
@@ -124,20 +124,27 @@ function severalTimes(names: readonly string[]): Error {
 }
 
 /** Trend exports give each value a time column of its own, which one time for the row would misread. */
-function refusePairs(names: readonly string[], contents: readonly Content[]): void {
+function refusePairs(
+  names: readonly string[],
+  contents: readonly Content[],
+  { ignoreFields = [], userTypeOf }: ReadSettings,
+): void {
   const isTime = (cell: number): boolean =>
     contents[cell] === 'large number' ? NAMES_A_TIME.test(names[cell]) : contents[cell] === 'moment';
   const times = [...names.keys()].filter(isTime);
   const step = times[1] - times[0];
   const areEven = step > 1 && times.every((cell, at) => cell === times[0] + at * step);
   if (!areEven || times[0] >= step || names.length !== step * times.length) return;
+  const isSettled = (cell: number): boolean =>
+    ignoreFields.includes(names[cell]) || userTypeOf?.(names[cell]) !== undefined;
+  if (times.filter((cell) => !isSettled(cell)).length < 2) return;
   // Two such columns could be a time and any other date, unless their names are alike.
   const [first, second] = times.map((cell) => names[cell].toLowerCase().split(/[^\p{L}]+/u));
   const areAlike = first.some((word) => word !== '' && second.includes(word));
   if (times.length === 2 && !areAlike) return;
   throw damaged(
     `each value seems to have a time column of its own, in ${quotedNames(names)}`,
-    'Import one pair at a time: name its time with --time-column and the other columns with --ignore-fields. --header gives the columns other names. If one time is for the whole row, --time-column alone says so.',
+    'Import one pair at a time: name its time with --time-column and the other columns with --ignore-fields. --header gives the columns other names. If the other times are values, say so with --types NAME=TIMESTAMP.',
   );
 }
 

@@ -28,8 +28,9 @@ export class UserTypes {
     return this.byName.get(given);
   }
 
-  hasRole(field: string): boolean {
-    return this.byName.get(this.byLowerCase.get(field.toLowerCase()) ?? field)?.role !== undefined;
+  /** Before it is known where the column goes. */
+  ofField(field: string): UserType | undefined {
+    return this.byName.get(field) ?? this.byName.get(this.byLowerCase.get(field.toLowerCase()) ?? field);
   }
 
   /** A misspelt name would otherwise leave its column to be guessed. */

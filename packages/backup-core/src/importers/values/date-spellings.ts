@@ -104,7 +104,7 @@ export function spellingOfPattern(pattern: string): RegExp {
 function checkClock(pattern: string, names: readonly string[]): void {
   const follows = (name: string, earlier: string): boolean =>
     names.every((each, at) => each !== name || names[at - 1] === earlier);
-  if (!follows('minute', 'hour') || names[names.indexOf('month') - 1] === 'hour') {
+  if (!follows('minute', 'hour') || names[names.lastIndexOf('month') - 1] === 'hour') {
     throw usage(
       `${pattern} mixes up months and minutes`,
       'In --time-format, MM is the month and mm the minute: "yyyy-MM-dd HH:mm:ss".',

@@ -69,7 +69,9 @@ export function doubleKeepsDigits(value: number, plain: string): boolean {
   // The shortest spelling of a double is not always the nearest, and neither is Java's of a large one.
   if (significantDigits(String(value)) === significantDigits(plain)) return true;
   const off = digitsOff(value, plain);
-  return off === 0n || (Math.abs(value) > LARGEST_WELL_PRINTED && off === 1n);
+  if (off !== 1n) return off === 0n;
+  const isTie = /50{5}e/.test(value.toExponential(Math.min(significantDigits(plain).length + 5, 100)));
+  return isTie || Math.abs(value) > LARGEST_WELL_PRINTED;
 }
 
 function significantDigits(plain: string): string {

@@ -220,11 +220,8 @@ export function findHeader(head: Buffer, settings: ReadSettings): CsvHeader {
     );
   }
   const widest = widestNames(ordered);
-  if (names && widest) return found(widest.start.headerAt(widest.at));
-  throw noTimeColumn(
-    widest ? namesInHeader(widest.start.records[widest.at].cells) : (starts[0].records[0]?.cells ?? []),
-    settings.timeColumn,
-  );
+  if (widest) return found(widest.start.headerAt(widest.at));
+  throw noTimeColumn(starts[0].records[0]?.cells ?? [], settings.timeColumn);
 }
 
 /** The first of the widest records that have no number. */
