@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import type { Server } from '../../packages/backup-core/src/iotdb/server.js';
 import { isJournalFile } from '../../packages/backup-core/src/repository/journal.js';
-import { type Store, UNFINISHED } from '../../packages/backup-core/src/stores/store.js';
+import { readAll, type Store, UNFINISHED } from '../../packages/backup-core/src/stores/store.js';
 import { collect } from '../../packages/backup-core/src/util/async.js';
 import { newKey, startWorker, until } from '../scale/support.js';
 import { loginFlags, startCommand } from '../support/command.js';
@@ -133,6 +133,17 @@ export function describeJobs(name: string, { store, url, flags = [], env = {}, i
       expect(await succeed(...backup)).toMatch(/points unchanged.*1 old backup removed/);
       await succeed('verify', ...repo);
       await succeed('restore', ...repo, ...unlock, ...loginFlags(target), '--verify');
+    });
+
+    test('one plain file is written there, and a folder of such a name stays one', async () => {
+      const converting = ['convert', '-f', at('flat'), ...unlock, ...(isEncrypted ? ['--decrypt'] : []), '--to'];
+      await succeed(...converting, at('plain/out.csv'));
+      expect(await collect(store.at('plain').list())).toEqual(['out.csv']);
+      expect(String(await readAll(store, 'plain/out.csv'))).toMatch(/^time,device,s\r\n1,"root.plant.small.d1","a"/);
+      await store.put('kept.csv/note', Buffer.from('note'));
+      expect(await start(...converting, at('kept.csv'), '--bom').ended).toMatchObject({
+        stderr: expect.stringContaining('not a backup'),
+      });
     });
 
     test('a worker writes shards there', async () => {

@@ -12,6 +12,7 @@ import {
   toFile,
   toRepository,
 } from '../../src/index.js';
+import { deviceBatch } from '../support/device-batch.js';
 import { backUp, expectHolds, newKey } from '../support/exports.js';
 import { newFolder } from '../support/folders.js';
 import { finish, fromBatches, ramp, range } from '../support/memory.js';
@@ -121,6 +122,22 @@ test('a time pattern describes the file that is written from a backup, but loose
   expect(read(written)).toContain('\r\n19700101 02:00:00.001,"root.a",0.25\r\n');
   await convert({ folder: written, to: again, ...times });
   expect(read(again)).toBe(CSV);
+});
+
+test('texts are read back as they were, also where the times too stand in quotes', async () => {
+  const texts = deviceBatch({ TEXT: ['', '1,5', '=1', 'a\\"b', '7'] });
+  const [written, to] = [newFile(), newFolder()];
+  const times = { timeFormat: 'MMM d, yyyy HH:mm:ss.SSS', timeZone: 'Z' };
+  await finish(fromBatches([texts]).pipe(toFile({ file: written, ...times })));
+  await convert({ folder: written, to, ...times });
+  await expectHolds(to, [texts]);
+});
+
+test('loose rows in no order come out by device and time', async () => {
+  const [folder, to] = [newFile(), newFile()];
+  writeFileSync(folder, 'time,device,v\n2,root.a,0.5\n2,root.b,0.5\n1,root.a,0.25\n');
+  await convert({ folder, to });
+  expect(read(to)).toBe(CSV);
 });
 
 test.each<[string, ExportOptions, string]>([

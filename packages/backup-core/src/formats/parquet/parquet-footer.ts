@@ -79,11 +79,9 @@ export function footerOf(
   head.appendBytes(thrift({ field_1: 1, field_2: schema, field_3: BigInt(rows) }).subarray(0, -1));
   head.appendBytes(NEXT_FIELD_IS_LONG_LIST);
   head.appendVarInt(rowGroups.length);
-  // The rows of many entities say whose they are in a column.
-  const description = settings.plain === 'many' ? undefined : describeFile(entity, settings);
   // A field's number is stored as the step from the one before, so after field 4 these are 5, 6 and 7.
   const tail = thrift({
-    field_1: description && [{ field_1: 'iotdb.backup', field_2: description }],
+    field_1: [{ field_1: 'iotdb.backup', field_2: describeFile(entity, settings) }],
     field_2: PARQUET_WRITER,
     field_3: fields.map(() => ({ field_1: {} })),
   });

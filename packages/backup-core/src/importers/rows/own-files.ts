@@ -1,3 +1,4 @@
+import { MANY_ENTITIES } from '../../formats/file-description.js';
 import { unescapeText } from '../../formats/interchange/escapes.js';
 import { fieldNames, timeField } from '../../formats/interchange/field-names.js';
 import { DEVICE_FIELD } from '../../formats/parquet/parquet-schema.js';
@@ -73,6 +74,7 @@ export interface OwnFile {
 export function ownFileOf(file: DescribedFile, fields: readonly string[], settings: ReadSettings): OwnFile | undefined {
   if (file.description === undefined) return undefined;
   const description = parseDescription(file.description);
+  if (description.kind === MANY_ENTITIES) return { layout: undefined };
   const source = entityOf(description);
   const expected = file.ourNames(source);
   // In Parquet, a device's path stands before the time.
@@ -93,7 +95,11 @@ export function ownFileOf(file: DescribedFile, fields: readonly string[], settin
   if (settings.device !== undefined || !table) {
     const series = columns.map((column) => ({ ...column, role: undefined }));
     const groupsOf = ([path]: readonly string[]): CellGroup[] => [
-      { entity: deviceNamed(path), aligned: settings.device || path === source.name ? aligned : undefined, columns: series },
+      {
+        entity: deviceNamed(path),
+        aligned: settings.device || path === source.name ? aligned : undefined,
+        columns: series,
+      },
     ];
     if (settings.device === undefined && file.isRewritten && timeCell > 0) {
       return { layout: { ...layout, groups: [], keyed: { cells: [0], groupsOf } } };
@@ -127,7 +133,10 @@ function inLowerCase(columns: readonly PlacedColumn[]): PlacedColumn[] {
   return columns.map((column) => {
     const name = column.name.toLowerCase();
     if (taken.has(name)) {
-      throw damaged(`two columns are named ${name} in a table, which ignores letter case`, 'Leave one out with --ignore-fields.');
+      throw damaged(
+        `two columns are named ${name} in a table, which ignores letter case`,
+        'Leave one out with --ignore-fields.',
+      );
     }
     taken.add(name);
     return { ...column, name };

@@ -56,9 +56,18 @@ function isTyped({ names }: CsvHeader): boolean {
   return names.some((name) => fieldOfHeader(name).type);
 }
 
+/** Whether it is one of our plain files of devices. The official tools write `Time,Device`, and leave a path bare. */
+function isOurPlainFile({ record, firstRows }: CsvHeader, { table, tables = [] }: ReadSettings): boolean {
+  const first = firstRows.at(0);
+  const hasOurHeader = record?.line === 1 && record.cells[0] === 'time' && record.cells[1] === 'device';
+  const hasQuotedPath = first !== undefined && first.quoted[1] && first.cells[1].startsWith('root.');
+  return hasOurHeader && hasQuotedPath && !table && tables.length === 0;
+}
+
 async function quotingOf(file: InputFile, header: CsvHeader, settings: ReadSettings): Promise<Quoting> {
   const { marks, record } = header;
   if (!record || settings.quoting || settings.quote || settings.escape || settings.header) return 'standard';
+  if (isOurPlainFile(header, settings)) return 'standard';
   const isPlain = record.line === 1 && marks.delimiter === ',' && !record.quoted[0];
   const mayBeTable =
     settings.device === undefined && settings.seriesColumn === undefined && record.cells.includes('time');
@@ -85,8 +94,10 @@ function standardTable(header: CsvHeader, file: string, settings: ReadSettings):
     );
   for (const row of unitRows)
     settings.notify(`line ${row.line}, ${excerpt(row.text.trim())}, was passed over as units`);
-  const isOfSeries = /^Time."?root\./.test(text) || SERIES_HEADER.test(text);
-  const mayBeOurs = /^Time."?root\./.test(text) || isTyped(header) || (!!settings.table && /^time\b/.test(text));
+  const isOurs = isOurPlainFile(header, settings);
+  const isOfSeries = isOurs || /^Time."?root\./.test(text) || SERIES_HEADER.test(text);
+  const mayBeOurs =
+    isOurs || /^Time."?root\./.test(text) || isTyped(header) || (!!settings.table && /^time\b/.test(text));
   const fields = header.names.map((name, cell): InputField => {
     const field = fieldOfHeader(mayBeOurs ? unescapeCsvText(Buffer.from(name)).toString() : name);
     // IoTDB's own headers leave nothing to guess.
@@ -101,8 +112,9 @@ function standardTable(header: CsvHeader, file: string, settings: ReadSettings):
     headerLine: record?.text,
     byHand: {
       isPadded: top.cells.some((cell, index) => !top.quoted[index] && cell !== cell.trim()),
-      delimiter: SERIES_HEADER.test(text) ? undefined : Buffer.from(marks.delimiter),
+      delimiter: isOurs || SERIES_HEADER.test(text) ? undefined : Buffer.from(marks.delimiter),
       quotesSayNothing: header.isLogger,
+      quotesEveryText: isOurs,
       mayBeOurs,
     },
   };

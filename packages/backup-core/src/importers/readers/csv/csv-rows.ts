@@ -32,6 +32,8 @@ export interface HandWriting {
   readonly delimiter: Buffer | undefined;
   /** Whether even numbers may stand in quotes. */
   readonly quotesSayNothing: boolean;
+  /** The writer is known to quote each text, so a row needs no bare value to show that. */
+  readonly quotesEveryText?: boolean;
   /** Only in a file of ours does an apostrophe escape a formula. */
   readonly mayBeOurs: boolean;
 }
@@ -107,11 +109,12 @@ function trimCells({ cells, kinds, words, text: { bytes } }: CellRun, first: num
 }
 
 /** Quotes mark text only if the writer left a value bare. If it left only words such as NULL bare, those are no values. */
-function settleQuotes(run: CellRun, first: number, { delimiter, quotesSayNothing, mayBeOurs }: HandWriting): void {
+function settleQuotes(run: CellRun, first: number, writing: HandWriting): void {
+  const { delimiter, quotesSayNothing, quotesEveryText = false, mayBeOurs } = writing;
   const { cells, kinds, words } = run;
   let bare = first;
   while (bare < cells && (kinds[bare] !== BARE_CELL || isMissing(run, bare))) bare++;
-  const quotesTell = bare < cells && !quotesSayNothing;
+  const quotesTell = quotesEveryText || (bare < cells && !quotesSayNothing);
   for (let cell = first; cell < cells; cell++) {
     const start = words[2 * cell];
     const end = words[2 * cell + 1];
