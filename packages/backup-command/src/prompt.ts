@@ -1,11 +1,14 @@
+import { openSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { Writable } from 'node:stream';
+import { ReadStream } from 'node:tty';
 import { BackupError } from '@tool/backup-core';
 
-/** Reads a line without showing it. */
-export function askPassword(): Promise<string> {
+/** Reads a line without showing it. If standard input carries data, the line comes from the terminal itself. */
+export function askPassword(isInputTaken: boolean): Promise<string> {
+  const input = isInputTaken ? openTerminal() : process.stdin;
   const unseen = new Writable({ write: (_chunk, _encoding, done) => done() });
-  const lines = createInterface({ input: process.stdin, output: unseen, terminal: process.stdin.isTTY });
+  const lines = createInterface({ input, output: unseen, terminal: input.isTTY });
   process.stderr.write('Password: ');
   return new Promise<string>((resolve, reject) => {
     lines.once('line', resolve);
@@ -15,6 +18,22 @@ export function askPassword(): Promise<string> {
     );
   }).finally(() => {
     lines.close();
+    if (isInputTaken) input.destroy();
     process.stderr.write('\n');
   });
+}
+
+function openTerminal(): ReadStream {
+  try {
+    return new ReadStream(openSync(process.platform === 'win32' ? '\\\\.\\CONIN$' : '/dev/tty', 'r+'));
+  } catch (cause) {
+    throw new BackupError(
+      'USAGE',
+      'standard input carries the data, and there is no terminal to ask for the password',
+      {
+        hint: 'Use --password-file, or set IOTDB_PASSWORD.',
+        cause,
+      },
+    );
+  }
 }

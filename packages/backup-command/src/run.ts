@@ -30,7 +30,10 @@ export async function run([name = '', ...args]: readonly string[]): Promise<numb
     const isOutputTaken = command.target !== undefined && settings[command.target] === '-';
     if (isOutputTaken) options.stream = standardOutput();
     reporter = new Reporter({ verb: command.verb, json, verbose, namesEach, isOutputTaken, logFile });
-    if (settings.prompt && 'password' in table) options.password = await (await import('./prompt.js')).askPassword();
+    if (settings.prompt && 'password' in table) {
+      const isInputTaken = name === 'import' && ['-', '/dev/stdin'].includes(String(options.folder));
+      options.password = await (await import('./prompt.js')).askPassword(isInputTaken);
+    }
     await command.run({ ...options, signal: interruption() }).forEach((event) => reporter.event(event));
   } catch (error) {
     reporter.failure(error);

@@ -6,14 +6,14 @@ import { timeZone } from '../model/time-zone.js';
 import type { Origin, Source } from '../pipeline/source.js';
 import { type Task, type TaskSource, withSlices } from '../pipeline/tasks.js';
 import { MARKER } from '../repository/folder/names.js';
-import { encryptionForReaders } from '../stores/encryption.js';
+import { encryptionForReaders, inTheClear } from '../stores/encryption.js';
 import type { Store } from '../stores/store.js';
 import { chunksOf } from '../util/async.js';
 import { hasCode, usage, withPlace } from '../util/errors.js';
 import { Remarks } from '../util/remarks.js';
 import { type Warn, warnOfEach } from '../util/warnings.js';
 import { backupNotesOn } from './folder/backup-notes.js';
-import { type FoundFile, TSFILE } from './folder/file-kinds.js';
+import { CSV, type FoundFile, TSFILE } from './folder/file-kinds.js';
 import { type Folder, readFolder } from './folder/read-folder.js';
 import { marksUsedIn } from './folder/used-marks.js';
 import { type ImportTarget, type LooseFileOptions, parseDialect, settingsOf } from './options.js';
@@ -138,7 +138,8 @@ class LooseFileOpener {
   }
 
   private label(): string {
-    return this.only === undefined ? this.store.location : `${this.store.location}/${this.only}`;
+    const { store, only } = this;
+    return only === undefined || inTheClear(store).piped ? store.location : `${store.location}/${only}`;
   }
 
   private settingsFor({ file, isOurs }: FoundFile): ReadSettings {
@@ -207,7 +208,7 @@ class LooseFileOpener {
   }
 
   private async ownMarks({ file, kind }: FoundFile): Promise<Partial<ReadSettings>> {
-    return this.sharesMarks && kind.format === 'CSV' ? marksUsedIn(file, this.settings) : {};
+    return this.sharesMarks && kind === CSV ? marksUsedIn(file, this.settings) : {};
   }
 
   private async askTarget(entities: Iterable<Pick<Entity, 'kind' | 'name'>>): Promise<void> {
@@ -270,6 +271,7 @@ class LooseFileOpener {
       JSON.stringify({ ...this.options, signal: undefined, tolerant: undefined, chosenTimes: undefined }),
     );
     for (const { file } of files) identity.update(`${JSON.stringify(file.name)} ${file.size}\n`);
+    identity.update(inTheClear(this.store).piped?.digest ?? '');
     const databases = [...(this.appliesStructure ? this.declarations.databases : [])]
       .filter((database) => this.only === undefined || all.some(({ name }) => isWithin(name, database)))
       .map((name) => ({ name }));

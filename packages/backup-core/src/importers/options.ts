@@ -26,6 +26,8 @@ export interface LooseFileOptions {
   readonly database?: string;
   readonly timeColumn?: string;
   readonly timeFormat?: string;
+  /** Of each workbook: a name, or a number from 1. */
+  readonly sheet?: string;
   /** For long form: the columns that name a row's series, and those that have its values. */
   readonly seriesColumn?: string;
   readonly valueColumn?: string;
@@ -117,6 +119,7 @@ export function settingsOf(options: LooseFileOptions): Omit<ReadSettings, 'notif
     charset,
     quoting,
     quotedNull,
+    sheet: options.sheet,
     delimiter,
     quote,
     escape,

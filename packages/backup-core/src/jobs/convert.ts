@@ -14,6 +14,7 @@ import {
   type ToFileOptions,
   type ToFolderOptions,
 } from './options/options.js';
+import { withPipedInput } from './piped-input.js';
 import { plainFileOf } from './plain-target.js';
 import { withChosenBackup } from './repository/from-repository.js';
 import { hasPrivateKey } from './resources.js';
@@ -28,7 +29,8 @@ const NO_KEYS = { identity: undefined, passphrase: undefined, passphraseFile: un
  * It also writes any of those as one plain file.
  */
 export function convertBackup(given: ConvertOptions): Observable<JobEvent> {
-  return withChosenBackup(CONVERT_OPTIONS, given, convertChosen);
+  const check = (): unknown => checkOptions(CONVERT_OPTIONS, given);
+  return withChosenBackup(CONVERT_OPTIONS, given, (chosen) => withPipedInput(chosen, check, convertChosen));
 }
 
 function convertChosen(given: ConvertOptions): Observable<JobEvent> {

@@ -1,16 +1,25 @@
 import { resolve } from 'node:path';
 import type { Observable } from 'rxjs';
 import type { JobEvent } from '../pipeline/events.js';
+import type { Store } from '../stores/store.js';
 import { choiceOf, jobOf, splitsTablesIn, stagesOf, type WorkerSettings } from './job.js';
 import { type Checked, checkOptions, only } from './options/check.js';
 import { CONNECTION } from './options/groups.js';
 import { FROM_FOLDER, IMPORT_OPTIONS, type ImportOptions } from './options/options.js';
+import { withPipedInput } from './piped-input.js';
+import { connect } from './resources.js';
 import { restoreFrom } from './restore-job.js';
 import { fromFolder } from './sources.js';
 import { type RestoreSettings, restoreSettingsOf, resumedJobOf } from './to-server.js';
 
 /** Folder, or file, to server. */
 export function importJob(given: ImportOptions, worker?: WorkerSettings): Observable<JobEvent> {
+  const logIn = async (signal: AbortSignal): Promise<void> =>
+    (await connect(checkOptions(IMPORT_OPTIONS, given), signal)).close();
+  return withPipedInput(given, logIn, (options) => importFolder(options, worker));
+}
+
+function importFolder(given: ImportOptions, worker?: WorkerSettings): Observable<JobEvent> {
   return jobOf(async (warn) => {
     const options = checkOptions(IMPORT_OPTIONS, given);
     const settings = worker ?? settingsOf(options);
@@ -31,8 +40,13 @@ export function importJob(given: ImportOptions, worker?: WorkerSettings): Observ
 
 function settingsOf(options: Checked<ImportOptions>): RestoreSettings {
   const { repo, folder = repo ?? '', host, port, shard, backup } = options;
-  const location = typeof folder !== 'string' ? folder.location : folder.includes('://') ? folder : resolve(folder);
-  return { ...restoreSettingsOf(options, [location, host, port, choiceOf(options)], shard), backup };
+  return { ...restoreSettingsOf(options, [placeOf(folder), host, port, choiceOf(options)], shard), backup };
+}
+
+/** What tells one source from another. For a pipe, that is what came through it. */
+function placeOf(folder: string | Store): string {
+  if (typeof folder !== 'string') return folder.piped?.digest ?? folder.location;
+  return folder.includes('://') ? folder : resolve(folder);
 }
 
 /** The backup of a repository that `--resume` would go on with. A newer one may have been taken since. */

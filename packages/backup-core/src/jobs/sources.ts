@@ -34,6 +34,7 @@ import {
   type FromServerOptions,
   type RepeatsOptions,
 } from './options/options.js';
+import { openInput } from './piped-input.js';
 import { repeatedTimesOf } from './repeated-times.js';
 import { connect, handOver, lanesOf, openFolder } from './resources.js';
 
@@ -107,7 +108,7 @@ export function fromFolder(given: FromFolderOptions, settings: FolderSourceSetti
     const options = checkOptions(FROM_FOLDER, given);
     selectionOf(options, 'ms');
     const open = async (signal: AbortSignal, warn: Warn): Promise<Source> =>
-      handOver(await openFolder(options, signal, warn), async (store) => {
+      handOver(await openInput(options, signal, warn), async (store) => {
         const file = await fileNamed(store);
         const held = file === undefined ? await backupIn(store, options.backup) : undefined;
         const context = { signal, warn };
@@ -135,6 +136,8 @@ export async function holdsBackup(
 
 /** The file's name, if the location is that of a file and not of a folder. */
 async function fileNamed(store: Store): Promise<string | undefined> {
+  const { piped } = inTheClear(store);
+  if (piped) return piped.name;
   const name = /[/\\]([^/\\]+)$/.exec(store.location.replace(/^\w{2,}:\/\/[^/]*/, ''))?.[1];
   if (name === undefined) return undefined;
   return (await inTheClear(store).at('..').size(name)) === undefined ? undefined : name;
@@ -162,7 +165,7 @@ export async function ofBackup(
     );
   }
   const misplaced = (
-    ['device', 'timeColumn', 'seriesColumn', 'valueColumn', 'nullWords', 'header', 'types'] as const
+    ['device', 'timeColumn', 'sheet', 'seriesColumn', 'valueColumn', 'nullWords', 'header', 'types'] as const
   ).find((key) => options[key] !== undefined);
   if (misplaced)
     throw usage(

@@ -8,6 +8,7 @@ import { type AnyJobOptions, type JobKind, SHARDABLE_JOBS, writesBackup } from '
 import type { Emit } from '../pipeline/events.js';
 import { shardsOf } from '../selection/shard.js';
 import { inLanes } from '../util/async.js';
+import { isPipe } from '../stores/locations.js';
 import { BackupError, hasCode, interrupted, refused, usage } from '../util/errors.js';
 import { fingerprint } from '../util/fingerprint.js';
 import { parseRate } from '../util/rate.js';
@@ -66,6 +67,12 @@ function requestOf(kind: JobKind, given: Options): Request {
   if (kind === 'backup' && !given.repo) throw noRepository();
   if (kind !== 'copy' && !(given.repo ?? given.folder))
     throw usage('no folder was given', 'Give -f the folder of the backup.');
+
+  if (kind === 'import' && isPipe(given.folder))
+    throw usage(
+      'workers cannot read standard input or a pipe',
+      'Leave out --queue, or give -f a file that they reach.',
+    );
 
   if (kind !== 'import') requireChoice(given);
   rulesOf(given);

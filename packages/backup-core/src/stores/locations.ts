@@ -10,6 +10,16 @@ export function isUrl(location: string): boolean {
   return URL_ROOT.test(location);
 }
 
+export function isStandardInput(location: unknown): boolean {
+  return location === '-' || location === '/dev/stdin';
+}
+
+/** Whether it is standard input or a named pipe, which can be read only once. */
+export function isPipe(location: unknown): location is string {
+  if (typeof location !== 'string') return false;
+  return isStandardInput(location) || (existsSync(location) && statSync(location).isFIFO());
+}
+
 /** A URL as it is, or a path with its links resolved as far as it exists. */
 export function realLocationOf(location: string): string {
   if (!path.isAbsolute(location)) return location;

@@ -45,6 +45,8 @@ export interface Store {
   reopen?(name: string, length: number): Promise<FileWriter>;
   /** Only of a store that encrypts. Other rooms use the functions of `encryption.ts`. */
   readonly encryption?: Encryption;
+  /** Only of the copy of what came through a pipe: the name of its one file, and a digest of that. */
+  readonly piped?: { readonly name: string; readonly digest: string };
   /** Frees connections, also those of the stores that `at` gave. */
   close?(): void;
 }

@@ -15,6 +15,8 @@ export const LIMITS = {
   columnsPerCell: 10_000,
   /** Values of one record of a file, with those inside its lists and objects. */
   recordValues: 1 << 20,
+  /** The different texts of one workbook, which are held while a sheet is read. */
+  workbookTextBytes: 96 * MIB,
   /** One message from or to a server. */
   frameBytes: 256 * MIB,
   /** Levels of nesting in a time condition, a JSON record or a server's reply. */

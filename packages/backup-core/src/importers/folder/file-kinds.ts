@@ -14,6 +14,8 @@ export interface FileKind {
   readonly starts?: (start: string) => boolean;
   /** Whether a file that lacks that start is not of this kind, whatever its name. */
   readonly needsStart?: boolean;
+  /** Whether it is read in parts, which cannot be done through gzip. */
+  readonly isReadInParts?: boolean;
   readonly readSchema?: (file: InputFile, settings: ReadSettings) => Promise<DeclaredSchema>;
   /** Absent for a schema, and for TsFiles, which are read by columns. */
   readonly open?: OpenReader;
@@ -32,6 +34,7 @@ export const TSFILE: FileKind = {
   format: 'TSFILE',
   extension: /\.tsfile$/i,
   starts: (start) => start.startsWith('TsFile'),
+  isReadInParts: true,
 };
 
 export const SERIES_LIST: FileKind = {
@@ -41,11 +44,27 @@ export const SERIES_LIST: FileKind = {
   readSchema: readSeriesList,
 };
 
-const CSV: FileKind = { format: 'CSV', extension: /\.(?:csv|tsv|tab)(?:\.gz)?$/i, open: openCsv };
+export const CSV: FileKind = { format: 'CSV', extension: /\.(?:csv|tsv|tab)(?:\.gz)?$/i, open: openCsv };
+
+/** Many programs call their files `.dat`. Those that start so are the tables of Campbell Scientific's loggers. */
+export const LOGGER_TABLE = {
+  extension: /\.dat(?:\.gz)?$/i,
+  starts: (start: Buffer): boolean => /^"?TOA5\b/.test(withoutMark(start.toString('latin1'))),
+};
+
+/** Each sheet is read as CSV. */
+export const WORKBOOK: FileKind = {
+  format: 'CSV',
+  extension: /\.xls[xm]$/i,
+  starts: (start) => start.startsWith('PK\x03\x04'),
+  isReadInParts: true,
+  open: async (...input) => (await import('../readers/workbook/workbook-reader.js')).openWorkbook(...input),
+};
 
 const KINDS: readonly FileKind[] = [
   SERIES_LIST,
   CSV,
+  WORKBOOK,
   TSFILE,
   ...['GZIP', 'SNAPPY', 'LZ4'].map((format) => ({
     format,
@@ -71,6 +90,7 @@ const KINDS: readonly FileKind[] = [
     format: 'PARQUET',
     extension: /\.(?:parquet|parq|pq)$/i,
     starts: (start) => start.startsWith('PAR1'),
+    isReadInParts: true,
     open: async (...input) => (await import('../readers/parquet/parquet-reader.js')).openParquet(...input),
   },
   {
@@ -81,13 +101,21 @@ const KINDS: readonly FileKind[] = [
   },
 ];
 
+/** What to call a file that has some of another's records, so that it is read as they were. `start` is its own. */
+export function nameForRecords(name: string, start: Buffer): string {
+  const plain = name.replace(/\.gz$/i, '');
+  if (hasKnownExtension(plain) && !WORKBOOK.extension.test(plain)) return plain;
+  return `${plain.replace(/\.\w+$/, '')}.${(kindByContent(start, undefined).format ?? 'csv').toLowerCase()}`;
+}
+
 export function hasKnownExtension(name: string): boolean {
   return KINDS.some(({ extension }) => extension.test(name));
 }
 
-/** By the name, and among kinds that share it, by the start. */
+/** By the name, and among kinds that share it, by the start. A workbook is one whatever its name. */
 export function kindByName(name: string, start: Buffer): FileKind | undefined {
   const text = start.toString('latin1');
+  if (WORKBOOK.starts?.(text)) return WORKBOOK;
   return KINDS.find((kind) => kind.extension.test(name) && (!kind.needsStart || kind.starts?.(text)));
 }
 

@@ -22,7 +22,7 @@ export type OpenFile = (name: string) => Promise<InputFile | undefined>;
 export async function javaToolFolder(open: OpenFile): Promise<JavaToolFolder | undefined> {
   const [requestFile, structureFile] = [await open(REQUEST_FILE), await open(STRUCTURE_FILE)];
   const request = requestFile && (await readRequest(requestFile));
-  const isJavaTools = structureFile && (request ?? kindByName(STRUCTURE_FILE, await startOf(structureFile)));
+  const isJavaTools = structureFile && (request ?? kindByName(STRUCTURE_FILE, (await startOf(structureFile)).start));
   const structure = isJavaTools ? { file: structureFile, kind: SERIES_LIST } : undefined;
   return request || structure ? { request, structure } : undefined;
 }
@@ -66,7 +66,7 @@ export async function asCatalogued(
 
 /** The Java tool ends every line, and the rest of a last line that was cut could pass for another value. */
 export async function checkLastLine(file: InputFile): Promise<void> {
-  if (file.size === 0 || /\.gz$/i.test(file.name)) return;
+  if (file.size === 0 || (await startOf(file)).isPacked) return;
   // A charset may pad its line feed with zeros.
   const tail = await file.read(Math.max(0, file.size - 4), file.size);
   if (tail.findLast((byte) => byte !== 0) === 0x0a) return;

@@ -4,7 +4,16 @@ import { collect } from '../../util/async.js';
 import { damaged, someOf, usage, withPlace } from '../../util/errors.js';
 import type { Remarks } from '../../util/remarks.js';
 import { checkDeletionLists } from './deletion-lists.js';
-import { type FoundFile, hasKnownExtension, kindByContent, kindByName, SERIES_LIST, TSFILE } from './file-kinds.js';
+import {
+  type FoundFile,
+  hasKnownExtension,
+  kindByContent,
+  kindByName,
+  LOGGER_TABLE,
+  SERIES_LIST,
+  TSFILE,
+  WORKBOOK,
+} from './file-kinds.js';
 import { inputFile, startOf } from './input-file.js';
 import { REQUEST_FILE, STRUCTURE_FILE } from './java-tool-notes.js';
 import {
@@ -16,6 +25,7 @@ import {
   type OpenFile,
 } from './java-tool-folder.js';
 import { asRefusedRows, isListOfCauses } from './refused-rows.js';
+import { refusalOf, unreadableByName, unreadableKindOf } from './unreadable-kinds.js';
 import type { LooseFileOptions } from '../options.js';
 import type { InputFile, ReadSettings } from '../rows/rows.js';
 
@@ -24,6 +34,8 @@ const SIDE_FILES =
   /(?:^|\/)(?:\.DS_Store|Thumbs\.db|desktop\.ini|_SUCCESS|_(?:common_)?metadata|\._[^/]*|\.[^/]*\.crc)$|\.tsfile\.(?:resource|mods2?)$/i;
 /** Where programs keep what is not finished, or not theirs to show. */
 const HIDDEN = /(?:^|\/)(?:\.|_temporary\/|_delta_log\/|__MACOSX\/|~\$)/;
+
+const NO_FORMAT = 'left out, because the name shows no format; give -f such a file to import it';
 
 export interface Folder {
   readonly files: readonly FoundFile[];
@@ -51,7 +63,13 @@ export async function readFolder(
   let files: FoundFile[] = [];
   for (const name of names) {
     options.signal.throwIfAborted();
-    files.push(await identify(await open(name), name, options.format));
+    const file = await open(name);
+    if (!file) throw usage(`there is no file ${name}`, 'Check the path given to -f.');
+    const found = await identify(file, only !== undefined, options.format).catch((error: unknown) => {
+      throw withPlace(name, error);
+    });
+    if (found) files.push(found);
+    else remarks.add(name, NO_FORMAT);
   }
   files = ofFormat(files, options.format ?? (only === undefined ? java?.request?.format : undefined), remarks);
   await checkDeletionLists(
@@ -72,12 +90,9 @@ export async function readFolder(
     const isText = kind === SERIES_LIST ? (options.structure ?? true) : kind.format === 'CSV' || kind.format === 'SQL';
     if (isText) await checkLastLine(file);
   }
-  if (files.length === 0) {
-    throw usage(
-      `there is nothing to import in ${store.location}`,
-      'Give -f a backup, a data file or a folder of them.',
-    );
-  }
+  if (files.length === 0) throw nothingToImport(store, listing ?? []);
+  if (options.sheet !== undefined && !files.some(({ kind }) => kind === WORKBOOK))
+    throw usage('--sheet is for Excel workbooks, and none of the files is one', 'Leave it out.');
   if (only !== undefined && (await open(MANIFEST))) files = files.map((found) => ({ ...found, isOurs: true }));
   const lists = await Promise.all((listing ?? [CAUSES]).filter(isListOfCauses).map(open));
   files = await asRefusedRows(
@@ -86,6 +101,15 @@ export async function readFolder(
   );
   const settings: Folder['settings'] = java ? { charset: java.request?.charset, quoting: 'iotdb' } : {};
   return { files, settings, isOneExport: java !== undefined, checkDevices };
+}
+
+function nothingToImport(store: Store, listing: readonly string[]): Error {
+  const message = `there is nothing to import in ${store.location}`;
+  for (const name of listing) {
+    const kind = unreadableByName(name);
+    if (kind) return usage(`${message}: ${name} is ${kind.description}`, kind.advice);
+  }
+  return usage(message, 'Give -f a backup, a data file or a folder of them.');
 }
 
 function isBackupNote(name: string): boolean {
@@ -110,10 +134,11 @@ function namesIn(
   if (!java && notes.length > 0) throw lostManifest(someOf(notes));
   return all.filter((name) => {
     if (notes.includes(name)) return false;
+    const unreadable = unreadableByName(name);
     if (java && name.includes('/')) remarks.add(name, "left out, because the Java tool's folders have no subfolders");
     else if (HIDDEN.test(name)) remarks.add(name, 'left out, as hidden or temporary');
-    else if (!hasKnownExtension(name))
-      remarks.add(name, 'left out, because the name shows no format; give -f such a file to import it');
+    else if (unreadable) remarks.add(name, `left out, as ${unreadable.description}. ${unreadable.advice}`);
+    else if (!hasKnownExtension(name) && !LOGGER_TABLE.extension.test(name)) remarks.add(name, NO_FORMAT);
     else {
       if (/=[^/]*\//.test(name) && !/\.(?:avro|parq\w*|pq)$/i.test(name)) {
         remarks.add(name, "the values in the folders' names were not imported");
@@ -131,18 +156,32 @@ function lostManifest(evidence: string): Error {
   );
 }
 
-async function identify(file: InputFile | undefined, name: string, format: string | undefined): Promise<FoundFile> {
-  if (!file) throw usage(`there is no file ${name}`, 'Check the path given to -f.');
-  const start = await startOf(file).catch((error: unknown) => {
-    throw withPlace(name, error);
-  });
-  if (!hasKnownExtension(name)) return { file, kind: kindByContent(start, format) };
-  const kind = kindByName(name, start);
-  if (kind) return { file, kind };
-  throw damaged(
-    `${name} does not start as the Java tool's files do: it is damaged, or belongs to a backup that has lost its manifest`,
-    'Fetch the whole backup, and give -f its folder.',
-  );
+/** Undefined for a file of a folder that turns out to be of no known format. */
+async function identify(
+  file: InputFile,
+  isChosen: boolean,
+  format: string | undefined,
+): Promise<FoundFile | undefined> {
+  const { name } = file;
+  const { start, isPacked } = await startOf(file);
+  const isNamed = hasKnownExtension(name);
+  if (!isChosen && !isNamed && !LOGGER_TABLE.starts(start)) return undefined;
+  const unreadable = unreadableKindOf(name, start);
+  if (unreadable) throw refusalOf(unreadable);
+  const kind = isNamed ? kindByName(name, start) : kindByContent(start, isChosen ? format : undefined);
+  if (!kind) {
+    throw damaged(
+      `${name} does not start as the Java tool's files do: it is damaged, or belongs to a backup that has lost its manifest`,
+      'Fetch the whole backup, and give -f its folder.',
+    );
+  }
+  if (isPacked && kind.isReadInParts) {
+    throw usage(
+      'the file is compressed with gzip, and one of its kind cannot be read so',
+      'Unpack it, or give it on standard input with -f -.',
+    );
+  }
+  return { file, kind };
 }
 
 function ofFormat(files: FoundFile[], format: string | undefined, remarks: Remarks): FoundFile[] {

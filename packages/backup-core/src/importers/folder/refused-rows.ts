@@ -32,7 +32,7 @@ export async function asRefusedRows(files: readonly FoundFile[], lists: readonly
     }
     const trueName = trueNames.get(file.name);
     const name = trueName === undefined ? file.name : `${file.name}/${trueName}`;
-    const isTyped = /^[^\n]*\([A-Z\d ]+\)/.test((await startOf(file)).toString());
+    const isTyped = /^[^\n]*\([A-Z\d ]+\)/.test((await startOf(file)).start.toString());
     read.push({ ...found, file: { ...file, name }, isOurs: isTyped && SERVER_ROWS.test(name) });
   }
   return read;

@@ -171,6 +171,11 @@ export class CellRun {
     return this.rowFields[ROW_FIELDS * row + LINE];
   }
 
+  /** Gives each row another line. */
+  renumber(lineFor: (line: number) => number): void {
+    for (let row = 0; row < this.rows; row++) this.rowFields[ROW_FIELDS * row + LINE] = lineFor(this.lineOf(row));
+  }
+
   /** Such as `line 7`, for a message. */
   placeOf(row: number): string {
     return `${this.rowFields[ROW_FIELDS * row + TEXT_START] === NO_TEXT ? 'row' : 'line'} ${this.lineOf(row)}`;

@@ -127,7 +127,7 @@ export interface RowReader {
 
 export interface InputFile extends RandomAccessFile {
   readonly name: string;
-  /** The content, unpacked if the name ends in `.gz`. */
+  /** The content, unpacked if it is gzip. */
   chunks(): AsyncIterable<Buffer>;
 }
 
@@ -150,6 +150,8 @@ export interface ReadSettings {
   readonly device?: string;
   readonly table?: Pick<Table, 'database' | 'table'>;
   readonly database?: string;
+  /** Of a workbook: a name, or a number from 1. */
+  readonly sheet?: string;
   readonly timeColumn?: string;
   /** The user's spelling of dates. */
   readonly datePattern?: RegExp;

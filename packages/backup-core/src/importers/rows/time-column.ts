@@ -2,6 +2,7 @@ import { parseOffset } from '../../model/time-zone.js';
 import { damaged } from '../../util/errors.js';
 import { cellText } from '../values/cell-conversion.js';
 import { matchDate } from '../values/date-spellings.js';
+import { MIDNIGHT } from '../values/joined-time.js';
 import { offsetsNamed } from '../values/zone-names.js';
 import { type Content, contentOf, isDated } from './cell-content.js';
 import { bareName, findNames, quotedNames } from './field-names.js';
@@ -58,7 +59,7 @@ export function chooseTimeColumns(
   refusePairs(names, contents, settings);
   const cells =
     timeColumn === undefined
-      ? guess(names, contents, settings)
+      ? guess(fields, names, contents, settings)
       : (findNames(written, timeColumn) ?? findNames(names, timeColumn));
   if (!cells) throw noTimeColumn(written, timeColumn);
   const [timeCell, ...more] = cells;
@@ -66,7 +67,12 @@ export function chooseTimeColumns(
   return { timeCell, moreTimeCells: more.length > 0 ? more : undefined, timeOffset };
 }
 
-function guess(names: readonly string[], contents: readonly Content[], settings: ReadSettings): number[] | undefined {
+function guess(
+  fields: readonly InputField[],
+  names: readonly string[],
+  contents: readonly Content[],
+  settings: ReadSettings,
+): number[] | undefined {
   const holding = (content: Content): number[] => [...contents.keys()].filter((cell) => contents[cell] === content);
   const [moments, dates, clocks] = [holding('moment'), holding('date'), holding('time of day')];
   const bare = names.map(bareName);
@@ -78,6 +84,10 @@ function guess(names: readonly string[], contents: readonly Content[], settings:
   // Beside one column of moments, a date or a time of day is likely a part of it.
   const isPart = named >= 0 && (DATE_NAME.test(bare[named]) || parts.includes(named) || clocks.includes(named));
   if (named >= 0 && contents[named] === 'moment') return [named];
+  // pandas and some databases have no dates without a clock.
+  const isDay = (cell: number): boolean =>
+    DATE_NAME.test(bare[cell]) && MIDNIGHT.test(cellText(fields[cell].sample ?? ''));
+  if (clocks.includes(named) && moments.length === 1 && isDay(moments[0])) return [moments[0], named];
   if ((named < 0 || isPart) && moments.length === 1) return moments;
   // Small numbers are legal times, but beside a column that looks like the real one they are more likely durations.
   const rival = [...moments, ...dates].find((cell) => cell < named || NAMES_A_TIME.test(names[cell]));

@@ -90,7 +90,8 @@ export function convertCell(cell: Cell, rule: ColumnRule, spelling: Spelling, ti
   }
   if (isText) return rule.quotesTexts && typeof cell === 'string' && isMissingWord(cell) ? null : cellText(cell);
   const text = spelling === 'exact' ? cellText(cell) : cellText(cell).trim();
-  const value = parse(text, rule, spelling, times);
+  const isStoredNumber = typeof cell !== 'string' && cell.type === 'DOUBLE';
+  const value = parse(text, rule, isStoredNumber ? 'exact' : spelling, times);
   if (value !== undefined) return value;
   if (spelling !== 'exact' && isMissingWord(text)) return null;
   throw damaged(

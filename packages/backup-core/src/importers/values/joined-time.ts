@@ -8,6 +8,9 @@ import { cellText } from './cell-conversion.js';
 /** What stands before the month, the day, the hour, the minute and the second. */
 const JOINTS = [MINUS, MINUS, SPACE, COLON, COLON];
 const HOUR = 2;
+/** At the end of a date, where it says nothing if the time of day has a cell of its own. */
+export const MIDNIGHT = /[ T]00:00(?::00(?:\.0+)?)?$/;
+const LONGEST_DIGIT_DATE = 'yyyy-MM-dd'.length;
 
 /**
  * Writes a time that stands in several cells as one text: a date or its year, month and day, and then a time of day or
@@ -21,6 +24,8 @@ export function joinTimeCells(
   hasPattern: boolean,
 ): ByteWriter {
   writeCell(out, run, firstCell + timeCell);
+  if (out.length > LONGEST_DIGIT_DATE && !hasPattern)
+    out.length -= MIDNIGHT.exec(out.bytes.toString('latin1', 0, out.length))?.[0].length ?? 0;
   const startsWithYear = out.length === 4 && parseDigits(out.bytes, 0, 4) >= 0;
   let part = startsWithYear ? 0 : HOUR;
   let length = 0;

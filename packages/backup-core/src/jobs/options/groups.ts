@@ -218,6 +218,7 @@ export const FOLDER_SOURCE = {
     splitAtCommas,
   ),
   header: text('--header A,B', "the names of a CSV file's columns, if it has no header or in place of its own"),
+  sheet: text('--sheet NAME', 'the sheet of an Excel workbook, by its name or its number from 1'),
   types: text('--types A=TYPE,B=TYPE', 'the types of columns of a loose file; also TAG and ATTRIBUTE'),
 };
 

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { CsvEncoder, headerNames } from '../../formats/csv/csv-encoder.js';
+import { nameForRecords } from '../../importers/folder/file-kinds.js';
 import type { Batch } from '../../model/batch.js';
 import type { Entity } from '../../model/entity.js';
 import type { Precision } from '../../model/precision.js';
@@ -85,7 +86,7 @@ class RefusedRows implements ErrorOutput {
   }
 
   record({ file, line, cause, header, text }: BadRecord): Promise<void> {
-    const trueName = posix.basename(file).replace(/\.gz$/i, '');
+    const trueName = nameForRecords(posix.basename(file), Buffer.concat([header, text.subarray(0, 1024)]));
     return this.save({ trueName, header, bytes: text, cause: `${file} line ${line}: ${cause}` }, 1);
   }
 
