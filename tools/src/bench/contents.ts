@@ -1,9 +1,19 @@
-import type { Column } from '@tool/backup-core';
+import {
+  type Column,
+  columnOf,
+  type DataType,
+  fromFolder,
+  type Sink,
+  type SinkContext,
+  toSink,
+} from '@tool/backup-core';
+import { lastValueFrom } from 'rxjs';
 import type { Server } from '../../../packages/backup-core/dist/iotdb/server.js';
 import { inLanes } from '../../../packages/backup-core/dist/util/async.js';
+import { repeatCell } from '../../../packages/backup-core/dist/model/column-rows.js';
 import { isBytesColumn, wordsOf } from '../../../packages/backup-core/dist/model/column.js';
 import { CONNECTIONS, drainingQueries } from './queries.js';
-import { scramble } from './sensors.js';
+import { scramble, typeOfSeries } from './sensors.js';
 import type { Workload } from './workloads.js';
 
 export interface Contents {
@@ -12,7 +22,9 @@ export interface Contents {
   readonly digest: number;
 }
 
-const SERIES_NAME = /(?:^|\.)s\d+$/;
+export type Expected = Pick<Contents, 'points'> & Partial<Contents>;
+
+const SERIES_NAME = /(?:^|\.)s(\d+)$/;
 
 function hashOfText(text: string): number {
   return Buffer.from(text).reduce((hash, byte) => scramble(hash ^ byte), 1);
@@ -36,29 +48,78 @@ function mixInto(hashes: Int32Array, column: Column): void {
   }
 }
 
-/** What a server holds of a workload, by plain queries and with none of the jobs' code. */
-export async function contentsOf(server: Server, workload: Workload): Promise<Contents> {
-  let [points, digest] = [0, 0];
-  await inLanes(drainingQueries(workload), CONNECTIONS, async (sql) => {
-    for await (const { names, columns, times } of server.stream((session) => session.query(sql), workload.dialect)) {
-      const keys = new Int32Array(times.length);
-      if (workload.dialect === 'tree') mixInto(keys, { type: 'INT64', values: times });
-      for (const name of names.filter((each) => !SERIES_NAME.test(each)).sort()) {
-        mixInto(keys, columns[names.indexOf(name)]);
-      }
-      const hashes = new Int32Array(times.length);
-      columns.forEach((column, index) => {
-        if (!SERIES_NAME.test(names[index])) return;
-        const series = hashOfText(`${names[index]} ${column.type}`);
-        for (let row = 0; row < keys.length; row++) hashes[row] = scramble(keys[row] ^ series);
-        mixInto(hashes, column);
-        for (let row = 0; row < hashes.length; row++) {
-          if (column.nulls?.[row]) continue;
-          points++;
-          digest = (digest + hashes[row]) | 0;
-        }
-      });
+/** In a file that names no types, a FLOAT is taken for a DOUBLE and an INT32 for an INT64. */
+function narrowed(column: Column, type: DataType): Column {
+  if (type === 'FLOAT' && column.type === 'DOUBLE') return { ...column, type, values: new Float32Array(column.values) };
+  if (type !== 'INT32' || column.type !== 'INT64') return column;
+  const words = wordsOf(column.values);
+  const values = new Int32Array(column.values.length).map((_, row) => words[2 * row]);
+  return values.every((value, row) => words[2 * row + 1] === value >> 31) ? { ...column, type, values } : column;
+}
+
+class ContentsCounter implements Contents {
+  points: number = 0;
+  digest: number = 0;
+
+  constructor(
+    private readonly workload: Workload,
+    private readonly mayBeWider: boolean,
+  ) {}
+
+  add(names: readonly string[], columns: readonly Column[], times: BigInt64Array): void {
+    const keys = new Int32Array(times.length);
+    if (this.workload.dialect === 'tree') mixInto(keys, { type: 'INT64', values: times });
+    for (const name of names.filter((each) => !SERIES_NAME.test(each)).sort()) {
+      mixInto(keys, columns[names.indexOf(name)]);
     }
+    const hashes = new Int32Array(times.length);
+    for (const [index, name] of names.entries()) {
+      const number = SERIES_NAME.exec(name)?.[1];
+      if (number === undefined) continue;
+      const column = this.mayBeWider ? narrowed(columns[index], typeOfSeries(Number(number))) : columns[index];
+      const series = hashOfText(`${name} ${column.type}`);
+      for (let row = 0; row < keys.length; row++) hashes[row] = scramble(keys[row] ^ series);
+      mixInto(hashes, column);
+      for (let row = 0; row < hashes.length; row++) {
+        if (column.nulls?.[row]) continue;
+        this.points++;
+        this.digest = (this.digest + hashes[row]) | 0;
+      }
+    }
+  }
+}
+
+/** What a server holds of a workload, by plain queries and with none of the jobs' code. */
+export async function contentsOf(server: Server, workload: Workload, { mayBeWider = false } = {}): Promise<Contents> {
+  const counter = new ContentsCounter(workload, mayBeWider);
+  await inLanes(drainingQueries(workload), CONNECTIONS, async (sql) => {
+    for await (const { names, columns, times } of server.stream((session) => session.query(sql), workload.dialect))
+      counter.add(names, columns, times);
   });
-  return { points, digest };
+  return counter;
+}
+
+/** Of a backup that was made of loose files, counted as queries that are aligned by device give it. */
+export async function contentsOfBackup(folder: string, workload: Workload): Promise<Contents> {
+  const counter = new ContentsCounter(workload, true);
+  const sinkFor = ({ signal }: SinkContext): Sink => ({
+    async write(slice) {
+      for await (const { entity, columns, times } of slice.read({ signal })) {
+        const device = repeatCell(columnOf('TEXT', [entity.name]), times.length);
+        counter.add(['Device', ...entity.columns.map(({ name }) => name)], [device, ...columns], times);
+      }
+    },
+    finish: () => Promise.resolve({}),
+    close: () => Promise.resolve(),
+  });
+  await lastValueFrom(
+    fromFolder({ folder }).pipe(toSink((_, context) => Promise.resolve(sinkFor(context)), { parallel: 1 })),
+  );
+  return counter;
+}
+
+/** Without a digest, only the counts are compared. */
+export function differenceOf({ points, digest }: Contents, expected: Expected): string | undefined {
+  if (points !== expected.points) return `stored ${points} of ${expected.points} points`;
+  return digest === (expected.digest ?? digest) ? undefined : 'stored other values or types';
 }

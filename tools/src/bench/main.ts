@@ -6,13 +6,15 @@ import { BenchServer } from './bench-server.js';
 import { contentsOf } from './contents.js';
 import { liveWriter } from './live-writer.js';
 import { load } from './load.js';
-import { requireTime } from './measure.js';
+import { requireTime, timeCommand } from './measure.js';
 import { casesOf, HELP, type Options, parseOptions } from './options.js';
 import { runJobs } from './plan.js';
 import { Report } from './report.js';
 import { reportTargets } from './targets.js';
 import { type Lab, Trial } from './trial.js';
 import type { Workload } from './workloads.js';
+
+const WARMING_EXPORTS = 2;
 
 /** Reading the source's contents also warms it for this workload. */
 async function openTrial(lab: Lab, workload: Workload): Promise<Trial> {
@@ -27,6 +29,15 @@ async function openTrial(lab: Lab, workload: Workload): Promise<Trial> {
   return new Trial(lab, workload, contents);
 }
 
+/** A server is slow at each kind of work until its JVM has compiled that. */
+async function warmUp(trial: Trial, { scale }: Options): Promise<void> {
+  const { lab, workload } = trial;
+  await lab.target.erase();
+  await load(lab.target, workload, 0, Math.ceil(workload.rows / Math.max(1, scale)));
+  const command = trial.exportCommand(trial.folder('warm-up'), ['-c', 'LZ4', '--overwrite']);
+  for (let done = 0; done < WARMING_EXPORTS; done++) await timeCommand(command, lab.scratch);
+}
+
 function describeRun({ source }: Lab, { scale, deviceScale }: Options): string {
   const machine = `${availableParallelism()} cores (${cpus()[0].model}), ${Math.round(totalmem() / 2 ** 30)} GiB`;
   const versions = `Node ${process.versions.node}, IoTDB ${source.server.properties.version}`;
@@ -38,15 +49,11 @@ async function benchmark(lab: Lab, options: Options): Promise<void> {
   if (source.server.identity === target.server.identity) throw new Error('the source and the target are one server');
   report.line(describeRun(lab, options));
   let rateHeld = NaN;
-  for (const workload of options.workloads) {
-    const isFirst = workload === options.workloads[0];
-
+  const workloads = options.workloads.filter((workload) => casesOf(options, workload).size > 0);
+  if (workloads.length === 0) throw new Error('none of these workloads has these cases');
+  for (const workload of workloads) {
     const trial = await openTrial(lab, workload);
-    if (isFirst) {
-      // Warms the target.
-      await target.erase();
-      await load(target, workload, 0, Math.ceil(workload.rows / Math.max(1, options.scale)));
-    }
+    if (workload === workloads[0]) await warmUp(trial, options);
     const { name, devices, series, rows, points } = workload;
     const counts = [devices, series, rows, points].map((count) => count.toLocaleString('en'));
     report.jobTable(`${name}: ${counts[3]} points (devices × series × rows: ${counts.slice(0, 3).join(' × ')})`);

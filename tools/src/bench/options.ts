@@ -14,7 +14,7 @@ export const HELP: string = `pnpm bench [options]
   --runs N             runs of every job (default: 3 of those that a target compares, 1 of the rest)
   --workloads A,B      of ${WORKLOAD_NAMES.join(', ')} (default all)
   --formats A,B        of ${FORMATS.join(', ')}, or all (default: all for fleet, else LZ4)
-  --cases A,B          of ${CASES.join(', ')} (default: each workload has its own)
+  --cases A,B          of ${CASES.join(', ')} (default: each workload has its own; loose is only for fleet)
   --no-peers           leave out the official tools
   --source HOST:PORT   a spare server (root/root) to export from; workloads that it lacks are loaded, and stay
   --target HOST:PORT   a spare server (root/root) to import into; ALL ITS DATABASES ARE DROPPED
@@ -97,5 +97,7 @@ export function parseOptions(args: string[]): Options {
 }
 
 export function casesOf({ cases }: Options, workload: Workload): ReadonlySet<Case> {
-  return new Set(cases ?? ['export', 'import', ...(workload.cases ?? [])]);
+  const own = workload.cases ?? [];
+  // Loose files are written for one shape of workload.
+  return new Set(cases?.filter((name) => name !== 'loose' || own.includes(name)) ?? ['export', 'import', ...own]);
 }

@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { encodeKey } from '../../../packages/backup-core/dist/stores/age/bech32.js';
 import { libraryJobs } from './library.js';
+import { importOfficialCsv, looseJobs } from './loose.js';
 import { coreJobs, startJobs } from './offline.js';
 import { casesOf, type Format, FORMATS, type Options } from './options.js';
 import { floor, officialExport, officialImport, type PeerFormat } from './peers.js';
@@ -48,11 +49,13 @@ async function peerJobs(trial: Trial, options: Options): Promise<void> {
   const { runs, otherRuns } = options;
   const cases = casesOf(options, trial.workload);
   for (const { format, isSlower, imports } of PEERS[trial.workload.name]) {
-    const isImported = imports && cases.has('import');
+    const isLoose = format === 'CSV' && cases.has('loose');
+    const isImported = isLoose || (imports && cases.has('import'));
     const isCompared = cases.has('export') || (cases.has('snapshot') && !isSlower);
     if (!isCompared && !isImported) continue;
     const exported = await officialExport(trial, format, isCompared && !isSlower ? runs : otherRuns);
     if (exported && isImported) await officialImport(trial, format, runs);
+    if (exported && isLoose) await importOfficialCsv(trial, runs);
   }
 }
 
@@ -73,7 +76,7 @@ export async function runJobs(trial: Trial, options: Options): Promise<void> {
   const has = (name: Case): boolean => cases.has(name);
   // The other cases are set against plain LZ4.
   const formats = new Set<Format>(
-    (['verify', 'encrypted', 'snapshot', 'cores', 'start', 'library'] as const).some(has) ? ['LZ4'] : [],
+    (['verify', 'encrypted', 'snapshot', 'cores', 'start', 'library', 'loose'] as const).some(has) ? ['LZ4'] : [],
   );
   if (has('export') || has('import'))
     for (const format of options.formats ?? (isFleet ? FORMATS : ['LZ4' as const])) formats.add(format);
@@ -101,5 +104,6 @@ export async function runJobs(trial: Trial, options: Options): Promise<void> {
   if (has('snapshot')) await snapshotJobs(trial, runs, options.peers);
   if (has('cores')) await coreJobs(trial, runs);
   if (has('start')) await startJobs(trial);
+  if (has('loose')) await looseJobs(trial, options);
   if (options.peers) await peerJobs(trial, options);
 }

@@ -19,7 +19,7 @@ export function drainingQueries(workload: Workload): string[] {
   const picks = chunksOf(seriesNames(workload), workload.seriesPerQuery);
   return chunksOf(range(workload.devices), workload.devicesPerQuery).flatMap((devices) => {
     const from = devices.map((device) => devicePath(workload, device)).join();
-    const layout = devices.length > 1 ? ' align by device' : '';
+    const layout = workload.devicesPerQuery > 1 ? ' align by device' : '';
     return picks.map((names) => `select ${picks.length > 1 ? names.join() : '*'} from ${from}${layout}`);
   });
 }

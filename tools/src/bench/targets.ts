@@ -1,3 +1,5 @@
+import { LOOSE_KINDS, type LooseKind } from './loose-files.js';
+import { MOST_LOOSE_CPU } from './loose.js';
 import type { Options } from './options.js';
 import { decimal, type Figures, type Report } from './report.js';
 import { MANY_BACKUPS } from './repository.js';
@@ -37,8 +39,14 @@ function targetsOf(all: ReadonlyMap<string, Figures>, options: Options, rateHeld
     '×',
     ['at most', most],
   ];
+  const looseOverBackup = (kind: LooseKind, most?: number): Target => [
+    `convert loose ${kind}: CPU over an LZ4 backup's`,
+    ratio('fleet', `convert loose ${kind} to LZ4`, 'convert LZ4 to LZ4', 'cpuSeconds'),
+    '×',
+    most === undefined ? undefined : ['at most', most],
+  ];
   const hungriest = [...all]
-    .filter(([job]) => !/official|floor/.test(job))
+    .filter(([job]) => !/: (?:official|floor)/.test(job))
     .sort(([, left], [, right]) => right.peakBytes - left.peakBytes)
     .slice(0, 1);
   const isFullSize = options.scale === 1 && options.deviceScale === 1;
@@ -70,6 +78,18 @@ function targetsOf(all: ReadonlyMap<string, Figures>, options: Options, rateHeld
     overOfficial('import', 'many', 4),
     overCsv('export', 2),
     overCsv('import', 4),
+    ...LOOSE_KINDS.map((kind) => looseOverBackup(kind, MOST_LOOSE_CPU[kind])),
+    speed(
+      "import of the official exporter's CSV: speed over official",
+      figure('fleet: official import CSV'),
+      figure('fleet: import of the official CSV'),
+      2,
+    ),
+    ...['CSV', 'JSON', 'Parquet'].map((format): Target => [
+      `export to one ${format} file: time over LZ4`,
+      ratio('fleet', `export to one ${format} file`, 'export LZ4'),
+      '×',
+    ]),
     ['fleet under GZIP', isFullSize ? figure('fleet: export GZIP', 'bytes') / 1e6 : NaN, ' MB', ['at most', 16]],
     ...hungriest.map(([job, { peakBytes }]): Target => [
       `highest peak (${job})`,

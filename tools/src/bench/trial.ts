@@ -2,7 +2,7 @@ import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { BIN } from '../checkout.js';
 import type { BenchServer } from './bench-server.js';
-import { type Contents, contentsOf } from './contents.js';
+import { type Contents, contentsOf, differenceOf, type Expected } from './contents.js';
 import { filesUnder, type Finished, quantile, timeCommand } from './measure.js';
 import type { Figures, Report } from './report.js';
 import type { Workload } from './workloads.js';
@@ -103,13 +103,10 @@ export class Trial {
   /** An import into the emptied target, whose contents are then checked: without a digest, only their count. */
   restore(
     job: Pick<Job, 'name' | 'runs' | 'command' | 'isPeer' | 'remark' | 'secondsOf'>,
-    expected: { readonly points: number; readonly digest?: number } = this.contents,
+    expected: Expected = this.contents,
   ): Promise<Figures | undefined> {
     const { target } = this.lab;
-    const compare = ({ points, digest }: Contents): string | undefined => {
-      if (points !== expected.points) return `stored ${points} of ${expected.points} points`;
-      return digest === (expected.digest ?? digest) ? undefined : 'stored other values or types';
-    };
+    const compare = (found: Contents): string | undefined => differenceOf(found, expected);
     const check = (): Promise<string | undefined> => contentsOf(target.server, this.workload).then(compare, String);
     return this.measure({ ...job, server: target, prepare: () => target.erase(), check });
   }

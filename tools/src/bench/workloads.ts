@@ -27,6 +27,7 @@ export const CASES = [
   'library',
   's3',
   'shards',
+  'loose',
 ] as const;
 export type Case = (typeof CASES)[number];
 
@@ -66,7 +67,7 @@ const DEVICES_PER_GROUP = 100;
 const FLEET: Shape = { devices: 200, series: 10, rows: 10_000, devicesPerQuery: 20, seriesPerQuery: 10 };
 
 const SHAPES: Record<WorkloadName, Shape> = {
-  fleet: { ...FLEET, cases: ['repository', 'verify', 'encrypted', 'live', 'start', 'library', 's3'] },
+  fleet: { ...FLEET, cases: ['repository', 'verify', 'encrypted', 'live', 'start', 'library', 's3', 'loose'] },
   large: { ...FLEET, rows: 50_000, cases: ['repository', 'snapshot', 'cores'] },
   deep: { devices: 1, series: 10, rows: 2_000_000, devicesPerQuery: 1, seriesPerQuery: 5 },
   many: { devices: 10_000, series: 5, rows: 20, devicesPerQuery: 100, seriesPerQuery: 5, cases: ['repository', 's3'] },
