@@ -53,3 +53,23 @@ test('the library gives work to threads, which do not keep its host from ending'
   expect(ended).toMatchObject({ status: 0, stderr: '' });
   expect(Number(ended.stdout) > 0).toBe(availableParallelism() > 1);
 });
+
+test('two threads, which collect their own garbage, give the same bytes', async () => {
+  const script = `
+    import os from 'node:os';
+    import { syncBuiltinESMExports } from 'node:module';
+    import { runInNewContext } from 'node:vm';
+    os.availableParallelism = () => 8;
+    syncBuiltinESMExports();
+    const { convertBackup } = await import('${LIBRARY}');
+    await convertBackup({ folder: process.argv[1], to: process.argv[2], format: 'LZ4' }).forEach(() => {});
+    console.log(runInNewContext('typeof gc'));`;
+  const converted = newFolder();
+  const ended = spawnSync(process.execPath, ['--input-type=module', '-e', script, folder, converted], {
+    encoding: 'utf8',
+    timeout: 100_000,
+  });
+  // Only a thread that has passed its limit makes that function appear.
+  expect(ended).toMatchObject({ status: 0, stderr: '', stdout: 'function\n' });
+  expect(dataIn(converted)).toEqual(dataIn(folder));
+});

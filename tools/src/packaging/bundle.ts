@@ -5,6 +5,7 @@ import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { CHECKOUT } from '../checkout.js';
 import { compiledSchemasModule } from './compiled-schemas.js';
 import { readPackageJson } from './dependencies.js';
+import { inlinedConstants } from './inlined-constants.js';
 
 const COMMAND = join('packages', 'backup-command');
 const BUNDLE = join(CHECKOUT, COMMAND, 'dist', 'bundle');
@@ -53,7 +54,7 @@ const main = await build({
   format: 'cjs',
   banner: { js: `'use strict'; const bundleUrl = require('node:url').pathToFileURL(__filename);` },
   define: { 'import.meta.url': 'bundleUrl' },
-  plugins: [compiledSchemas],
+  plugins: [compiledSchemas, inlinedConstants],
 });
 const worker = await build({
   ...common,
@@ -61,6 +62,7 @@ const worker = await build({
   outdir: BUNDLE,
   format: 'esm',
   splitting: true,
+  plugins: [inlinedConstants],
 });
 writeFileSync(
   join(BUNDLE, 'LICENCES.txt'),

@@ -109,6 +109,12 @@ test.each<[string, string, RegExp, RegExp, Options?]>([
   ['an abbreviation of several zones', 'time,v\n2023-11-21 06:05 CST,1\n', /CST is the name of several zones/, /-tz/],
   ['a zone in the name', `time (CET),level\n${ISO}`, /names the zone CET/, /-tz/, { timeZone: undefined }],
   ['a minute past 24:00', 'time,v\n2023-11-21 24:01,1\n', /is not a time/, /--time-format/],
+  [
+    'an escaped comma and a bare text',
+    'Time,root.a.d.x(TEXT),root.a.d.y(TEXT)\n1,"a\\,b",c\n',
+    /nothing in the file says/,
+    /--dialect/,
+  ],
   ['an escaped quote', 'time,v\n1,"a \\"b\\""\n', /text follows a closing quote/, /--escape/],
 ])('a file with %s is refused', async (_, csv, message, hint, options = {}) => {
   await expect(read(csv, options)).rejects.toMatchObject(failure('DAMAGED', message, hint));

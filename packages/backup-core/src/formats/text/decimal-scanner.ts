@@ -1,16 +1,19 @@
 import { DOT, LOWER_CASE, MINUS, PLUS, ZERO } from './ascii.js';
 
+const LARGEST_POWER = 22;
 /** Each is exact as a double. */
-export const POWERS_OF_TEN: Float64Array = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
+export const POWERS_OF_TEN: Float64Array = Float64Array.from({ length: LARGEST_POWER + 1 }, (_, power) =>
+  Number(`1e${power}`),
+);
 
 /** A little over half of the last digit, since a tie may have been rounded either way. */
 export const HALF_A_DIGIT = 0.5001;
 
 const LETTER_E = 0x65;
 
-const LARGEST_POWER = POWERS_OF_TEN.length - 1;
 /** Every whole number below this is exact as a double, and no two decimals of so few digits share one. */
 const EXACT_BELOW = 1e15;
+const SMALL_DIGITS = 9;
 const MOST_LATER_DIGITS = 4;
 /** Splits a double into halves whose products are exact. */
 const SPLITTER = 2 ** 27 + 1;
@@ -40,11 +43,20 @@ export class DecimalScanner {
   /** False for anything but a decimal of up to 19 digits that its double keeps, which is left to slower code. */
   scan(bytes: Uint8Array, start: number, end: number, mark: number = DOT): boolean {
     const first = bytes[start] === MINUS ? start + 1 : start;
-    let digits = 0;
+
     let later = 0;
     let laterCount = 0;
     let markAt = -1;
     let at = first;
+    // So few digits add up in 32 bits, which is faster.
+    let small = 0;
+    for (const stop = Math.min(end, first + SMALL_DIGITS); at < stop; at++) {
+      const digit = bytes[at] - ZERO;
+      if (digit >>> 0 <= 9) small = (Math.imul(small, 10) + digit) | 0;
+      else if (bytes[at] === mark && markAt < 0) markAt = at;
+      else break;
+    }
+    let digits = small;
     for (; at < end; at++) {
       const digit = bytes[at] - ZERO;
       if (digit >>> 0 > 9) {

@@ -1,6 +1,6 @@
 import { unescapeCsvText } from '../../../formats/csv/csv-escapes.js';
-
-import { APOSTROPHE, QUOTE, BACKSLASH, byteSet, COMMA, ZERO } from '../../../formats/text/ascii.js';
+import { APOSTROPHE, BACKSLASH, byteSet, COMMA, QUOTE, ZERO } from '../../../formats/text/ascii.js';
+import { sumOf } from '../../../util/collections.js';
 import { damaged } from '../../../util/errors.js';
 import { BARE_CELL, type CellRun } from '../../rows/cell-run.js';
 import { LimitError } from '../../rows/row-limits.js';
@@ -44,7 +44,7 @@ function mayDiffer(bytes: Buffer, start: number, end: number): boolean {
   return false;
 }
 
-const PLAIN_STOPS = byteSet('"\\x');
+const LETTER_X = 0x78;
 const CELL_ENDS = byteSet(',\r\n');
 
 /** Finds at little cost that RFC 4180 reads a text without fault, and that nothing in it is the official tools' alone. */
@@ -53,18 +53,17 @@ async function isPlainlyStandard(pieces: AsyncIterable<Buffer>): Promise<boolean
   for await (const piece of pieces) {
     // Each byte is judged with the two before it and the one after.
     const bytes = Buffer.concat([rest, piece]);
-    for (let at = 2; at < bytes.length - 1; at++) {
-      const byte = bytes[at];
-      if (PLAIN_STOPS[byte] === 0) continue;
-      if (byte === BACKSLASH || (bytes[at - 1] === ZERO && bytes[at - 2] === COMMA && byte !== QUOTE)) return false;
-      if (byte !== QUOTE) continue;
-      if (isInQuotes ? !CELL_ENDS[bytes[at + 1]] : !CELL_ENDS[bytes[at - 1]] || bytes[at + 1] === APOSTROPHE)
-        return false;
+    if (bytes.includes(BACKSLASH)) return false;
+    for (let at = bytes.indexOf(LETTER_X, 2); at >= 0; at = bytes.indexOf(LETTER_X, at + 1))
+      if (bytes[at - 1] === ZERO && bytes[at - 2] === COMMA) return false;
+    for (let at = bytes.indexOf(QUOTE, 2); at >= 0 && at < bytes.length - 1; at = bytes.indexOf(QUOTE, at + 1)) {
+      const isPlain = isInQuotes ? CELL_ENDS[bytes[at + 1]] : CELL_ENDS[bytes[at - 1]] && bytes[at + 1] !== APOSTROPHE;
+      if (!isPlain) return false;
       isInQuotes = !isInQuotes;
     }
     rest = bytes.subarray(-3);
   }
-  return !isInQuotes && !PLAIN_STOPS[rest[rest.length - 1]];
+  return !isInQuotes && rest[rest.length - 1] !== QUOTE;
 }
 
 /** Counts what the official tools never write: other escapes, and text without quotes. */
@@ -86,8 +85,9 @@ class StandardQuotingSigns {
     }
   }
 
-  get count(): number {
-    return [...this.bareTexts.values()].reduce((sum, count) => sum + count, this.escapes);
+  /** Who escapes a comma may be following the tools by hand, and leave out quotes. */
+  count(hasEscapedComma: boolean): number {
+    return this.escapes + (hasEscapedComma ? 0 : sumOf(this.bareTexts.values(), (count) => count));
   }
 }
 
@@ -147,14 +147,15 @@ export async function detectQuoting(read: () => AsyncIterable<Buffer>, leansStan
   const signs = new StandardQuotingSigns();
   const iotdb = new Reading(new BackslashCsv(), signs);
   const standard = new Reading(new QuotedCsv(USUAL_MARKS));
-  const found = { difference: '', hasBlobs: false, provesStandard: false };
-  const lead = (): number => standard.faults - iotdb.faults - signs.count;
+  const found = { difference: '', hasBlobs: false, hasEscapedComma: false, provesStandard: false };
+  const lead = (): number => standard.faults - iotdb.faults - signs.count(found.hasEscapedComma);
   const isDecided = (): boolean => !!(iotdb.failure ?? standard.failure) || Math.abs(lead()) >= DECISIVE;
   const push = (piece: Buffer, isLast: boolean): void => {
     iotdb.push(piece, isLast);
     standard.push(piece, isLast);
     found.hasBlobs ||= piece.includes(',0x');
     for (const { line, ours, theirs } of differences(iotdb.records, standard.records)) {
+      found.hasEscapedComma ||= ours.includes('\\,');
       found.provesStandard ||= leansStandard && (theirs.includes('""') || theirs.startsWith("'"));
       found.difference ||= `line ${line}: a text is ${excerpt(theirs)} in IoTDB's CSV but ${excerpt(ours)} in RFC 4180`;
     }

@@ -17,13 +17,31 @@ export function isMarkAt(bytes: Buffer, at: number, mark: Buffer): boolean {
   return at < bytes.length && bytes[at] === mark[0] && (mark.length === 1 || hasAt(bytes, at, mark));
 }
 
+const EACH_BYTE = 0x01010101;
+const HIGH_BITS = 0x80808080 | 0;
+const PAST_LINE_ENDS = (CARRIAGE_RETURN + 1) * EACH_BYTE;
+
+/** The next byte that is the delimiter's first or a control character up to CR, or else `end`. Looks at four at a time. */
+function nextStop(view: DataView, at: number, end: number, delimiterWord: number): number {
+  for (; at + 4 <= end; at += 4) {
+    const word = view.getInt32(at, true);
+    const unlike = word ^ delimiterWord;
+    // A byte that is less than what is taken from it gains its high bit. The first such is always a true find.
+    const found = (((unlike - EACH_BYTE) & ~unlike) | ((word - PAST_LINE_ENDS) & ~word)) & HIGH_BITS;
+    if (found !== 0) return at + ((31 - Math.clz32(found & -found)) >> 3);
+  }
+  while (at < end && view.getUint8(at) > CARRIAGE_RETURN && view.getUint8(at) !== (delimiterWord & 0xff)) at++;
+  return at;
+}
+
 /** Cuts RFC 4180 records. It also takes any line end, spaces around quotes, and a quote inside a bare cell. */
 export class QuotedCsv extends CsvCutter {
   private readonly delimiter: Buffer;
   private readonly quote: Buffer;
   private readonly escape: Buffer;
-  /** The bytes at which a bare cell may end, and those that matter inside quotes. */
-  private readonly bareStops: Uint8Array;
+  /** The delimiter's first byte, four times. */
+  private readonly delimiterWord: number;
+  /** The bytes that matter inside quotes. */
   private readonly quotedStops: Uint8Array;
 
   constructor(marks: CsvMarks) {
@@ -31,12 +49,13 @@ export class QuotedCsv extends CsvCutter {
     this.delimiter = Buffer.from(marks.delimiter);
     this.quote = Buffer.from(marks.quote);
     this.escape = Buffer.from(marks.escape);
-    this.bareStops = byteSet(String.fromCharCode(this.delimiter[0], LINE_FEED, CARRIAGE_RETURN));
+    this.delimiterWord = Math.imul(this.delimiter[0], EACH_BYTE);
     this.quotedStops = byteSet(String.fromCharCode(this.quote[0], this.escape[0], LINE_FEED));
   }
 
   cut(run: CellRun, bytes: Buffer, start: number, isLast: boolean): number {
-    const { delimiter, bareStops } = this;
+    const { delimiter, delimiterWord } = this;
+    const { view } = run.text;
     const firstCell = run.cells;
     const quoteByte = this.quote[0];
     const size = bytes.length;
@@ -53,8 +72,8 @@ export class QuotedCsv extends CsvCutter {
       } else {
         const from = at;
         for (; ; at++) {
-          while (at < size && bareStops[bytes[at]] === 0) at++;
-          if (at === size || delimiter.length === 1 || isLineEnd(bytes[at]) || hasAt(bytes, at, delimiter)) break;
+          at = nextStop(view, at, size, delimiterWord);
+          if (at === size || isMarkAt(bytes, at, delimiter) || isLineEnd(bytes[at])) break;
         }
         addBareCell(run, from, at);
       }
