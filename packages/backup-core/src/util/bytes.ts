@@ -16,7 +16,7 @@ export class TextCopier {
 
   constructor(
     private readonly from: Uint8Array,
-    private readonly to: Uint8Array,
+    readonly to: Uint8Array,
   ) {
     this.source = viewOf(from);
     this.target = viewOf(to);

@@ -12,17 +12,19 @@ export class ZigzagReader extends ByteReader {
 
   /** Returns the low word. */
   zigzagLong(): number {
-    let low = this.byte();
+    const { bytes } = this;
+    let { at } = this;
+    let low = 0;
     let high = 0;
-    if (low > 127) {
-      low &= 127;
-      for (let shift = 7, byte = 128; byte > 127; shift += 7) {
-        byte = this.byte();
-        if (shift === 63 && byte > 1) throw this.errorFor('a number out of range');
-        if (shift < 32) low |= (byte & 127) << shift;
-        if (shift >= 28) high |= shift === 28 ? (byte & 127) >> 4 : (byte & 127) << (shift - 32);
-      }
+    for (let shift = 0, byte = 128; byte > 127; shift += 7) {
+      if (at === bytes.length) throw this.errorFor('too few bytes');
+      byte = bytes[at++];
+      if (shift < 32) low |= (byte & 127) << shift;
+      if (shift < 28) continue;
+      if (shift === 63 && byte > 1) throw this.errorFor('a number out of range');
+      high |= shift === 28 ? (byte & 127) >> 4 : (byte & 127) << (shift - 32);
     }
+    this.at = at;
     const sign = (low << 31) >> 31;
     this.high = (high >>> 1) ^ sign;
     return ((low >>> 1) | (high << 31)) ^ sign;

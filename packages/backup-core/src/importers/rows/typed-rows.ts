@@ -1,4 +1,5 @@
 import { unescape } from 'node:querystring';
+import { ByteWriter } from '../../util/bytes.js';
 import { BackupError, damaged, messageOf } from '../../util/errors.js';
 import { CellRun, NULL_CELL } from './cell-run.js';
 import { layoutOf } from './layout.js';
@@ -30,6 +31,8 @@ export class TypedRows {
   private layout: RowLayout | undefined;
   private nested: NestedRows | undefined;
   private count: number = 0;
+  /** A little more than the last run had. */
+  private expectedText: number = 0;
 
   constructor(
     private readonly file: TypedFile,
@@ -47,7 +50,7 @@ export class TypedRows {
 
   /** With null cells for so many rows, each `width` cells after the one before. */
   newRun(rows: number): CellRun {
-    const run = new CellRun();
+    const run = new CellRun(new ByteWriter(this.expectedText));
     run.reserve(rows * this.width);
     return run;
   }
@@ -56,6 +59,7 @@ export class TypedRows {
   endRun(run: CellRun, rows: number): CellRun {
     const { width, shared } = this;
     run.cells = rows * width;
+    this.expectedText = Math.min(run.text.length + (run.text.length >> 3), RUN_BYTES);
     for (const [at, [, value]] of shared.entries()) fillColumn(run, width - shared.length + at, width, value);
     const layout = (this.layout ??= this.layoutFrom(run));
     for (let row = 0; row < rows; row++) run.endRow(layout, ++this.count, row * width);

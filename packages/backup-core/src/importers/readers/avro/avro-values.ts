@@ -1,6 +1,7 @@
 import { fromEpochDays } from '../../../formats/interchange/epoch-days.js';
 import { copyUnescaped } from '../../../formats/interchange/escapes.js';
 import { ZigzagReader } from '../../../formats/interchange/zigzag-reader.js';
+import { type ByteWriter, TextCopier } from '../../../util/bytes.js';
 import { LIMITS } from '../../../util/limits.js';
 import {
   BARE_CELL,
@@ -27,6 +28,8 @@ function wrongBlock(fault: string): Error {
 /** Reads the values of one block after another, into cells or the slow way, as trees. Its errors are plain. */
 export class AvroValues {
   private input: ZigzagReader = new ZigzagReader(Buffer.alloc(0), wrongBlock);
+  /** From the current block to the text that was last added to. */
+  private copier: TextCopier | undefined;
   /** The values of the current record that were read as trees. */
   private items: number = 0;
   /** Of the current block. Items that take no bytes could otherwise be claimed without end. */
@@ -42,6 +45,7 @@ export class AvroValues {
   beginBlock(bytes: Buffer, records: number): void {
     if (records < 0 || records > bytes.length) throw new Error(`a block claims ${records} records`);
     this.input = new ZigzagReader(bytes, wrongBlock);
+    this.copier = undefined;
     this.listItemsLeft = bytes.length + LIMITS.recordValues;
   }
 
@@ -76,7 +80,10 @@ export class AvroValues {
   /** The type of the next value, which for a union is one of its branches. */
   private chosen(type: AvroType): AvroType {
     if (type.name !== 'union') return type;
-    const branch = this.input.zigzagInt();
+    const { input } = this;
+    const first = input.bytes[input.at];
+    // A number from 0 to 63 is one even byte.
+    const branch = first < 128 && (first & 1) === 0 ? input.byte() >> 1 : input.zigzagInt();
     if (branch < 0 || branch >= type.parts.length) throw new Error('a value is of no type of its union');
     return type.parts[branch];
   }
@@ -126,8 +133,15 @@ export class AvroValues {
     }
     if (type.name === 'uuid') writeUuid(text, bytes, start, end);
     else if (type.name === 'string' && this.isOurs) copyUnescaped(text, bytes, start, end);
-    else text.copy(bytes, start, end);
+    else this.copyText(text, start, end - start);
     return type.name === 'bytes' ? BLOB_CELL : TEXT_CELL;
+  }
+
+  private copyText(text: ByteWriter, start: number, length: number): void {
+    const to = text.reserve(length);
+    if (this.copier?.to !== to) this.copier = new TextCopier(this.input.bytes, to);
+    this.copier.copy(start, text.length, length);
+    text.length += length;
   }
 
   /** Gives where they start. */

@@ -1,5 +1,6 @@
 import { copyBytes } from '../../../util/bytes.js';
 import { BLOB_CELL, CellRun, NULL_CELL } from '../../rows/cell-run.js';
+import type { Cells } from './parquet-values.js';
 import { type ColumnPages, NULL_CODE, type Page } from './parquet-pages.js';
 
 /** What the whole pages that the columns of a row group hold may take together. */
@@ -83,17 +84,9 @@ export class ColumnCursor {
   /** Sets every `step`th cell of the run, from `firstCell` on, to the next values. Those cells must be null. */
   copyTo(run: CellRun, firstCell: number, step: number, count: number): void {
     const { cells, codes } = this.page as Page;
-    const { kinds: fromKinds, words: fromWords, text } = cells;
-    const { kinds, words } = run;
-    const end = this.at + count;
-    for (let at = this.at, cell = firstCell; at < end; at++, cell += step) {
-      const code = codes ? codes[at] : at;
-      if (code === NULL_CODE) continue;
-      kinds[cell] = fromKinds[code];
-      words[2 * cell] = fromWords[2 * code];
-      words[2 * cell + 1] = fromWords[2 * code + 1];
-    }
-    this.at = end;
+    const { text } = cells;
+    copyCells(cells, codes, this.at, this.at + count, run, firstCell, step);
+    this.at += count;
     if (text.length > 0) moveText(text, run, firstCell, step, firstCell + count * step);
   }
 
@@ -136,6 +129,26 @@ export class ColumnCursor {
     };
     [this.at, this.nextPart] = [0, start + count < page.count ? start + count : 0];
     this.pages.dropDictionary();
+  }
+}
+
+function copyCells(
+  from: Cells,
+  codes: Int32Array | undefined,
+  start: number,
+  end: number,
+  { kinds, longs }: CellRun,
+  firstCell: number,
+  step: number,
+): void {
+  const { kinds: fromKinds, words } = from;
+  // Once this is compiled, copying a bigint from array to array makes no object.
+  const fromLongs = new BigInt64Array(words.buffer, words.byteOffset, fromKinds.length);
+  for (let at = start | 0, cell = firstCell | 0; at < end; at++, cell = (cell + step) | 0) {
+    const code = codes === undefined ? at : codes[at];
+    if (code === NULL_CODE) continue;
+    kinds[cell] = fromKinds[code];
+    longs[cell] = fromLongs[code];
   }
 }
 

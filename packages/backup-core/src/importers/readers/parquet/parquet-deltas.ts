@@ -1,7 +1,7 @@
 import type { ZigzagReader } from '../../../formats/interchange/zigzag-reader.js';
 import { WIDEST_PACKED } from '../../../formats/parquet/runs.js';
 import { type BytesColumn, wordsOf } from '../../../model/column.js';
-import { copyBytes } from '../../../util/bytes.js';
+import { TextCopier } from '../../../util/bytes.js';
 import { LIMITS } from '../../../util/limits.js';
 import { checkPageBytes } from './parquet-page-input.js';
 
@@ -32,9 +32,12 @@ export function readDeltaLongs(input: ZigzagReader, count: number): BigInt64Arra
       for (let bit = 0; at < end; at++, bit += width) {
         const low = wordAt(input.bytes, start, bit, Math.min(width, 32));
         const high = width > 32 ? wordAt(input.bytes, start, bit + 32, width - 32) : 0;
-        const sum = (words[2 * at - 2] >>> 0) + (leastLow >>> 0) + (low >>> 0);
+        const step = (leastLow + low) | 0;
+        const sum = (words[2 * at - 2] + step) | 0;
+        // A sum that is less than one of its terms has wrapped around.
+        const carries = Number(step >>> 0 < low >>> 0) + Number(sum >>> 0 < step >>> 0);
         words[2 * at] = sum;
-        words[2 * at + 1] = words[2 * at - 1] + leastHigh + high + Math.floor(sum / 2 ** 32);
+        words[2 * at + 1] = (words[2 * at - 1] + leastHigh + high + carries) | 0;
       }
     }
   }
@@ -43,7 +46,11 @@ export function readDeltaLongs(input: ZigzagReader, count: number): BigInt64Arra
 
 /** Up to 32 bits, from so many bits after the byte `start`. */
 function wordAt(bytes: Buffer, start: number, bit: number, width: number): number {
-  if (width > WIDEST_PACKED) return wordAt(bytes, start, bit, 16) | (wordAt(bytes, start, bit + 16, width - 16) << 16);
+  if (width <= WIDEST_PACKED) return bitsAt(bytes, start, bit, width);
+  return bitsAt(bytes, start, bit, 16) | (bitsAt(bytes, start, bit + 16, width - 16) << 16);
+}
+
+function bitsAt(bytes: Buffer, start: number, bit: number, width: number): number {
   let word = 0;
   for (let at = start + (bit >>> 3), held = 0; held < (bit & 7) + width; held += 8) word |= bytes[at++] << held;
   return (word >>> (bit & 7)) & ((1 << width) - 1);
@@ -85,10 +92,11 @@ export function readPrefixed(input: ZigzagReader, count: number, fixedLength: nu
   }
   checkPageBytes(total);
   const bytes = Buffer.allocUnsafe(total);
+  const [ofPrefixes, ofSuffixes] = [new TextCopier(bytes, bytes), new TextCopier(suffixes.bytes, bytes)];
   for (let at = 0; at < count; at++) {
     const suffixAt = offsets[at] + prefixes[at];
-    if (at > 0) copyBytes(bytes, offsets[at - 1], bytes, offsets[at], prefixes[at]);
-    copyBytes(suffixes.bytes, suffixes.offsets[at], bytes, suffixAt, offsets[at + 1] - suffixAt);
+    if (at > 0) ofPrefixes.copy(offsets[at - 1], offsets[at], prefixes[at]);
+    ofSuffixes.copy(suffixes.offsets[at], suffixAt, offsets[at + 1] - suffixAt);
   }
   return { type: 'BLOB', offsets, bytes };
 }

@@ -87,7 +87,15 @@ function joinStreams(streams: Buffer, count: number, valueBytes: number): Buffer
   // The count decides where each stream starts, so padding would mix them up.
   if (streams.length !== count * valueBytes) throw new Error('a page has not as many bytes as its values');
   const plain = Buffer.allocUnsafe(streams.length);
-  for (let stream = 0, from = 0; from < streams.length; stream++) {
+  const view = new DataView(plain.buffer, plain.byteOffset, plain.length);
+  let stream = 0;
+  for (; count > 0 && stream + 4 <= valueBytes; stream += 4) {
+    for (let at = stream, from = stream * count; at < plain.length; at += valueBytes, from++) {
+      const high = (streams[from + 2 * count] << 16) | (streams[from + 3 * count] << 24);
+      view.setInt32(at, streams[from] | (streams[from + count] << 8) | high, true);
+    }
+  }
+  for (let from = stream * count; from < streams.length; stream++) {
     for (let at = stream; at < plain.length; at += valueBytes) plain[at] = streams[from++];
   }
   return plain;
