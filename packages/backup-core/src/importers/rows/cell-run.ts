@@ -26,8 +26,18 @@ export const FLOAT_CELL = 10;
 export const DOUBLE_CELL = 11;
 /** The first word is a place in the run's list of other cells. */
 const OTHER_CELL = 12;
+/**
+ * This and the next kinds are a decimal of up to 15 digits, with one place, two places and so on. The words are the
+ * nearest double, which no other such decimal has.
+ */
+export const FIRST_DECIMAL_CELL = 13;
+export const MOST_DECIMAL_PLACES = 38;
 /** From here on, the words are an integer of ticks since 1970. See `instantKind`. */
-export const FIRST_INSTANT_CELL = 13;
+export const FIRST_INSTANT_CELL = FIRST_DECIMAL_CELL + MOST_DECIMAL_PLACES;
+
+export function isDecimal(kind: number): boolean {
+  return kind >= FIRST_DECIMAL_CELL && kind < FIRST_INSTANT_CELL;
+}
 
 /** `isLocal` is for what a clock showed in the user's zone, counted as if that were UTC. */
 export function instantKind(unit: Precision, isLocal: boolean): number {
@@ -206,6 +216,7 @@ export class CellRun {
     if (kind === INT64_CELL) return { type: 'INT64', value: this.longs[cell] };
     if (kind <= DOUBLE_CELL) return { type: kind === FLOAT_CELL ? 'FLOAT' : 'DOUBLE', value: this.doubles[cell] };
     if (kind === OTHER_CELL) return this.others[word];
+    if (isDecimal(kind)) return decimalText(this.doubles[cell], kind - FIRST_DECIMAL_CELL + 1);
     const nanos = this.longs[cell] * NANOS_PER_TICK[PRECISIONS[unitOfInstant(kind)]];
     return { type: 'INSTANT', nanos, local: isLocalInstant(kind) };
   }
@@ -247,6 +258,13 @@ export class CellRun {
 }
 
 const INTEGER_KINDS = { BOOLEAN: BOOLEAN_CELL, DATE: DATE_CELL, INT32: INT32_CELL, INT64: INT64_CELL } as const;
+
+/** `toFixed` would show the digits of the double, and not those of the decimal. */
+function decimalText(value: number, places: number): string {
+  const [digits, exponent] = Math.abs(value).toExponential().replace('.', '').split('e');
+  const unscaled = digits.padEnd(Number(exponent) + 1 + places, '0').padStart(places + 1, '0');
+  return `${value < 0 ? '-' : ''}${unscaled.slice(0, -places)}.${unscaled.slice(-places)}`;
+}
 
 function bytesCell(kind: number, bytes: Buffer): TypedCell {
   if (kind === BLOB_CELL) return { type: 'BLOB', value: bytes };

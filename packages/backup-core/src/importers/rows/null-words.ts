@@ -2,7 +2,16 @@ import { DecimalScanner } from '../../formats/text/decimal-scanner.js';
 import { COMMA, SPACE } from '../../formats/text/ascii.js';
 import { perObject } from '../../util/remember.js';
 import { PLAIN_NUMBER } from '../values/number-spellings.js';
-import { type CellRun, DOUBLE_CELL, FLOAT_CELL, INT32_CELL, INT64_CELL, isWritten, NULL_CELL } from './cell-run.js';
+import {
+  type CellRun,
+  DOUBLE_CELL,
+  FLOAT_CELL,
+  INT32_CELL,
+  INT64_CELL,
+  isDecimal,
+  isWritten,
+  NULL_CELL,
+} from './cell-run.js';
 import type { RowLayout, RowReader } from './rows.js';
 
 const LOWER_CASE_OF = Uint8Array.from({ length: 256 }, (_, byte) =>
@@ -43,7 +52,7 @@ class NullWords {
     const first = run.words[2 * cell];
     const second = run.words[2 * cell + 1];
     if (isWritten(kind)) return this.isWord(run.text.bytes, first, second);
-    if (kind === DOUBLE_CELL) return this.numbers.includes(run.doubles[cell]);
+    if (kind === DOUBLE_CELL || isDecimal(kind)) return this.numbers.includes(run.doubles[cell]);
     if (kind === FLOAT_CELL) return this.floats.includes(run.doubles[cell]);
     return (kind === INT32_CELL || kind === INT64_CELL) && second === first >> 31 && this.numbers.includes(first);
   }

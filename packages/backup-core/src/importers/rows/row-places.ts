@@ -60,6 +60,10 @@ class KeyedPlaces<Place> {
   private readonly known: ByteWriter = new ByteWriter();
   private readonly joined: ByteWriter = new ByteWriter();
   private last: KeyedPlace<Place> | undefined;
+  /** Where its key stood, if that was one cell of text. */
+  private lastRun: CellRun | undefined;
+  private lastStart: number = 0;
+  private lastEnd: number = 0;
 
   constructor(
     private readonly keyed: KeyedGroups,
@@ -74,6 +78,9 @@ class KeyedPlaces<Place> {
     const { bytes } = isInPlace ? run.text : this.joined;
     const start = isInPlace ? run.words[2 * cell] : 0;
     const end = isInPlace ? run.words[2 * cell + 1] : this.joined.length;
+    // The cells of a dictionary share their text.
+    if (isInPlace && this.last && start === this.lastStart && end === this.lastEnd && run === this.lastRun)
+      return this.last.place;
     let found = this.last?.next;
     if (!found || !this.hasKey(found, bytes, start, end)) {
       const hash = hashOf(bytes, start, end);
@@ -83,6 +90,9 @@ class KeyedPlaces<Place> {
       if (this.last) this.last.next = found;
     }
     this.last = found;
+    this.lastRun = isInPlace ? run : undefined;
+    this.lastStart = start;
+    this.lastEnd = end;
     return found.place;
   }
 

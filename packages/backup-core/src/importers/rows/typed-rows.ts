@@ -6,17 +6,24 @@ import { layoutOf } from './layout.js';
 import { NestedRows, type Tree } from './nested-rows.js';
 import { type DescribedFile, ownFileOf } from './own-files.js';
 import { type Cell, type InputField, type ReadSettings, type RowLayout, textCell } from './rows.js';
+import { spellClock } from './typed-cells.js';
 
 const NO_PARTITION = '__HIVE_DEFAULT_PARTITION__';
+const ANY_CLOCK = '00:00:00';
 export const RUN_CELLS = 1 << 15;
 /** A dictionary can give every row a long text for a few bits. */
 export const RUN_BYTES = 4 << 20;
+
+export interface TypedField extends InputField {
+  /** Of a time of day: the places of a second that it counts. It stays an integer, unless it is part of a row's time. */
+  readonly clockPlaces?: number;
+}
 
 /** An Avro or Parquet file. */
 export interface TypedFile extends DescribedFile {
   readonly name: string;
   /** One for each cell of a row; undefined if rows may differ in their fields. */
-  readonly fields: readonly InputField[] | undefined;
+  readonly fields: readonly TypedField[] | undefined;
 }
 
 /** Makes the runs of an Avro or Parquet file: of cells that its reader sets, or the slow way, of records. */
@@ -62,6 +69,10 @@ export class TypedRows {
     this.expectedText = Math.min(run.text.length + (run.text.length >> 3), RUN_BYTES);
     for (const [at, [, value]] of shared.entries()) fillColumn(run, width - shared.length + at, width, value);
     const layout = (this.layout ??= this.layoutFrom(run));
+    for (const first of [layout.timeCell, ...(layout.moreTimeCells ?? [])]) {
+      const places = this.file.fields?.[first]?.clockPlaces;
+      if (places !== undefined) for (let cell = first; cell < run.cells; cell += width) spellClock(run, cell, places);
+    }
     for (let row = 0; row < rows; row++) run.endRow(layout, ++this.count, row * width);
     return run;
   }
@@ -80,8 +91,11 @@ export class TypedRows {
   }
 
   private layoutFrom(run: CellRun): RowLayout {
-    const fields = [...(this.file.fields ?? []), ...this.shared.map(([name]) => ({ nodes: [name] }))];
-    const sampled = fields.map((field, at) => ({ ...field, sample: firstValue(run, at, this.width) }));
+    const fields: TypedField[] = [...(this.file.fields ?? []), ...this.shared.map(([name]) => ({ nodes: [name] }))];
+    const sampled = fields.map((field, at) => ({
+      ...field,
+      sample: field.clockPlaces ? ANY_CLOCK : firstValue(run, at, this.width),
+    }));
     return layoutOf(sampled, this.file.name, this.settings, 'exact');
   }
 }

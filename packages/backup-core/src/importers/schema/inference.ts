@@ -15,7 +15,9 @@ import {
   FLOAT_CELL,
   INT32_CELL,
   INT64_CELL,
+  isDecimal,
   isWritten,
+  NULL_CELL,
 } from '../rows/cell-run.js';
 import { hashOf } from '../rows/row-places.js';
 import { asFault, type Cell, excerpt, type Spelling, type TypedCell } from '../rows/rows.js';
@@ -58,7 +60,7 @@ const QUOTED = 1 << 25;
 const UNQUOTED = 1 << 26;
 const NO_TYPE = MISSING | NOT_BASE64 | PADDED_BASE64 | QUOTED | UNQUOTED;
 /** By the kind of a cell: what it shows, if its value shows no more. */
-const BITS_OF_KINDS = new Int32Array(32).fill(BIT.TIMESTAMP, FIRST_INSTANT_CELL);
+const BITS_OF_KINDS = new Int32Array(256).fill(BIT.TIMESTAMP, FIRST_INSTANT_CELL);
 BITS_OF_KINDS[BLOB_CELL] = BIT.BLOB;
 BITS_OF_KINDS[BOOLEAN_CELL] = BIT.BOOLEAN;
 BITS_OF_KINDS[DATE_CELL] = BIT.DATE;
@@ -82,6 +84,8 @@ const CODE = /^[+-]?0\d|^\+\d{7,}$/;
 export class Evidence {
   /** The first value that is text, with its place. */
   firstText: string | undefined;
+  /** A kind of cell that can show nothing new, whatever its value, and so need not be added. */
+  knownKind: number = NULL_CELL;
   private seen: number = 0;
   private dates: ClockShapes | undefined;
 
@@ -100,12 +104,14 @@ export class Evidence {
     let bits = BITS_OF_KINDS[kind];
     if (kind === BARE_CELL) bits = this.quickBits(run.text.bytes, first, second, spelling, file.times);
     else if (kind === INT64_CELL) bits = fitsDouble(first, second) ? BIT.INT64 : BIT.INT64 | LONG;
+    else if (isDecimal(kind)) bits = Number.isInteger(run.doubles[cell]) ? BIT.DOUBLE : BIT.DOUBLE | FRACTION;
     else if (isWritten(kind) && second > first) {
       const settled = spelling === 'exact' ? NOT_BASE64 : NOT_BASE64 | QUOTED;
       if ((this.seen & settled) === settled) bits = BIT.TEXT;
     }
     if (bits === 0) this.addSlowly(run.cellAt(cell) ?? '', spelling, file, run.lineOf(row));
     else this.seen |= bits;
+    if (bits !== 0 && bits === BITS_OF_KINDS[kind] && !this.comparesValues) this.knownKind = kind;
   }
 
   private compare(fingerprint: number): void {
@@ -232,6 +238,7 @@ function fingerprintOf({ kinds, words, text }: CellRun, cell: number): number {
 
 /** Of an integer's two words. */
 function fitsDouble(low: number, high: number): boolean {
+  if (high >> 21 === high >> 31) return true;
   return (((high * 2 ** 32 + (low >>> 0)) % 2 ** 32) | 0) === low;
 }
 

@@ -248,7 +248,8 @@ class FileSurveyor {
       if (kinds[cell] === NULL_CELL) continue;
       hasRow = true;
       columns[index].points++;
-      evidence[index]?.add(run, cell, row, layout.spelling, this.file);
+      const own = evidence[index];
+      if (own && own.knownKind !== kinds[cell]) own.add(run, cell, row, layout.spelling, this.file);
     }
     if (!hasRow) return;
     if (entity.times.count === 0) entity.firstRow = this.rows;

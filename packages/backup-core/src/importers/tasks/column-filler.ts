@@ -19,6 +19,7 @@ import {
   FLOAT_CELL,
   INT32_CELL,
   INT64_CELL,
+  isDecimal,
   isWritten,
 } from '../rows/cell-run.js';
 import type { Spelling } from '../rows/rows.js';
@@ -188,7 +189,7 @@ export class ColumnFiller {
     switch (this.type) {
       case 'DOUBLE':
         this.doubles[count] = isSmallInteger ? low : run.doubles[cell];
-        return isSmallInteger || kind === DOUBLE_CELL || kind === FLOAT_CELL;
+        return isSmallInteger || kind === DOUBLE_CELL || kind === FLOAT_CELL || isDecimal(kind);
       case 'FLOAT':
         this.floats[count] = run.doubles[cell];
         return kind === FLOAT_CELL || (kind === DOUBLE_CELL && this.floats[count] === run.doubles[cell]);

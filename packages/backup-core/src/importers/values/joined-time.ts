@@ -1,7 +1,8 @@
 import { COLON, MINUS, SPACE, ZERO } from '../../formats/text/ascii.js';
+import { isCalendarDate, writeDate } from '../../formats/text/dates.js';
 import { parseDigits, writeInteger } from '../../formats/text/integers.js';
 import type { ByteWriter } from '../../util/bytes.js';
-import { type CellRun, INT32_CELL, INT64_CELL, isWritten } from '../rows/cell-run.js';
+import { type CellRun, DATE_CELL, INT32_CELL, INT64_CELL, isWritten } from '../rows/cell-run.js';
 import type { RowLayout } from '../rows/rows.js';
 import { cellText } from './cell-conversion.js';
 
@@ -51,5 +52,6 @@ function writeCell(out: ByteWriter, run: CellRun, cell: number): void {
   const second = run.words[2 * cell + 1];
   if (isWritten(kind)) out.copy(run.text.bytes, first, second);
   else if ((kind === INT32_CELL || kind === INT64_CELL) && second === first >> 31) writeInteger(out, first);
+  else if (kind === DATE_CELL && isCalendarDate(first)) writeDate(out, first);
   else out.utf8(cellText(run.cellAt(cell) ?? ''));
 }

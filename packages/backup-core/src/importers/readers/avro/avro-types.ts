@@ -4,9 +4,14 @@ import { sumOf } from '../../../util/collections.js';
 import { LIMITS } from '../../../util/limits.js';
 import { FIRST_INSTANT_CELL, instantKind, INT64_CELL } from '../../rows/cell-run.js';
 import { checkColumnCount, checkValueCount } from '../../rows/row-limits.js';
-import type { InputField } from '../../rows/rows.js';
+import type { TypedField } from '../../rows/typed-rows.js';
 
 const UNITS: Readonly<Partial<Record<string, Precision>>> = { millis: 'ms', micros: 'us', nanos: 'ns' };
+
+const CLOCK_PLACES: ReadonlyMap<string, number> = new Map([
+  ['time-millis', 3],
+  ['time-micros', 6],
+]);
 
 /** Avro's types, with the logical ones that are read in a way of their own. */
 export type TypeName =
@@ -45,6 +50,8 @@ export class AvroType {
   scale: number = 0;
   /** The kind of cell that a long makes. */
   longKind: number = INT64_CELL;
+  /** Of a time of day: the places of a second that it counts. */
+  clockPlaces: number | undefined = undefined;
   /** The cells that it takes in a row, once `fieldsOf` has found that all rows have the same. */
   width: number = 1;
 
@@ -88,6 +95,7 @@ function typeWithoutParts(type: avro.Type, { logicalType = '', scale = 0 }: Anno
   if (type instanceof avro.types.FixedType) own.size = type.size;
   if (own.name === 'decimal') own.scale = Number(scale);
   if (!Number.isSafeInteger(own.scale)) throw new Error('the scale of a decimal is not a whole number');
+  own.clockPlaces = CLOCK_PLACES.get(logicalType);
   const unit = UNITS[/timestamp-(millis|micros|nanos)$/.exec(logicalType)?.[1] ?? ''];
   if (unit && own.name === 'long') own.longKind = instantKind(unit, logicalType.startsWith('local'));
   return own;
@@ -107,8 +115,8 @@ function nameOf(type: avro.Type, logicalType: string): TypeName {
  * One for each cell of a row. Undefined if rows may differ in their fields: if, outside lists, the schema has a map, a
  * record within itself, or a union of a record with more than null.
  */
-export function fieldsOf(root: AvroType): InputField[] | undefined {
-  const fields: InputField[] = [];
+export function fieldsOf(root: AvroType): TypedField[] | undefined {
+  const fields: TypedField[] = [];
   let values = 0;
   const add = (type: AvroType, nodes: readonly string[]): boolean => {
     checkValueCount(values++);
@@ -116,7 +124,9 @@ export function fieldsOf(root: AvroType): InputField[] | undefined {
     const record = choices.find(({ name }) => name === 'record');
     if (nodes.length > LIMITS.nesting || choices.some(({ name }) => name === 'map')) return false;
     if (!record) {
-      checkColumnCount(fields.push({ nodes, isInstant: choices.some(({ longKind }) => longKind >= FIRST_INSTANT_CELL) }));
+      const isInstant = choices.some(({ longKind }) => longKind >= FIRST_INSTANT_CELL);
+      const clockPlaces = choices.length === 1 ? choices[0].clockPlaces : undefined;
+      checkColumnCount(fields.push({ nodes, isInstant, clockPlaces }));
       return true;
     }
     if (choices.length > 1 || !record.parts.every((part, at) => add(part, [...nodes, record.fieldNames[at]]))) {

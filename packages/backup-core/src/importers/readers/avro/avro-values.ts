@@ -4,7 +4,6 @@ import { ZigzagReader } from '../../../formats/interchange/zigzag-reader.js';
 import { type ByteWriter, TextCopier } from '../../../util/bytes.js';
 import { LIMITS } from '../../../util/limits.js';
 import {
-  BARE_CELL,
   BLOB_CELL,
   BOOLEAN_CELL,
   CellRun,
@@ -18,7 +17,7 @@ import {
 import { checkDepth, jsonOf, type Tree } from '../../rows/nested-rows.js';
 import { checkValueCount } from '../../rows/row-limits.js';
 import { textCell } from '../../rows/rows.js';
-import { writeStoredDecimal, writeUuid } from '../../rows/typed-texts.js';
+import { setStoredDecimal, setUuid } from '../../rows/typed-cells.js';
 import type { AvroType } from './avro-types.js';
 
 function wrongBlock(fault: string): Error {
@@ -108,33 +107,36 @@ export class AvroValues {
         return setCell(run, cell, BOOLEAN_CELL, input.flag(), 0);
       case 'date':
         return setCell(run, cell, DATE_CELL, fromEpochDays(input.zigzagInt()), 0);
-      default: {
-        if (type.name === 'record' || type.name === 'array' || type.name === 'map') return false;
-        const start = run.text.length;
-        return setCell(run, cell, this.readText(type, run), start, run.text.length);
-      }
+      case 'record':
+      case 'array':
+      case 'map':
+        return false;
+      default:
+        return type.name === 'enum' ? this.readSymbol(type, run, cell) : this.readBytes(type, run, cell);
     }
   }
 
-  /** Adds the value to the text of the run, and gives the kind of its cell. */
-  private readText(type: AvroType, { text }: CellRun): number {
+  private readSymbol({ symbols }: AvroType, run: CellRun, cell: number): true {
+    const symbol = symbols[this.input.zigzagInt()] as Buffer | undefined;
+    if (!symbol) throw new Error('a value is none of the symbols of its type');
+    run.text.copy(symbol);
+    return setCell(run, cell, TEXT_CELL, run.text.length - symbol.length, run.text.length);
+  }
+
+  private readBytes({ name, size, scale }: AvroType, run: CellRun, cell: number): true {
     const { input } = this;
-    if (type.name === 'enum') {
-      const symbol = type.symbols[input.zigzagInt()] as Buffer | undefined;
-      if (!symbol) throw new Error('a value is none of the symbols of its type');
-      text.copy(symbol);
-      return TEXT_CELL;
-    }
-    const start = this.skipBytes(type.size ?? input.zigzagInt());
+    const start = this.skipBytes(size ?? input.zigzagInt());
     const { bytes, at: end } = input;
-    if (type.name === 'decimal') {
-      writeStoredDecimal(text, bytes, start, end, type.scale);
-      return BARE_CELL;
+    if (name === 'decimal') setStoredDecimal(run, cell, bytes, start, end, scale);
+    else if (name === 'uuid') setUuid(run, cell, bytes, start, end);
+    else {
+      const { text } = run;
+      const first = text.length;
+      if (name === 'string' && this.isOurs) copyUnescaped(text, bytes, start, end);
+      else this.copyText(text, start, end - start);
+      setCell(run, cell, name === 'bytes' ? BLOB_CELL : TEXT_CELL, first, text.length);
     }
-    if (type.name === 'uuid') writeUuid(text, bytes, start, end);
-    else if (type.name === 'string' && this.isOurs) copyUnescaped(text, bytes, start, end);
-    else this.copyText(text, start, end - start);
-    return type.name === 'bytes' ? BLOB_CELL : TEXT_CELL;
+    return true;
   }
 
   private copyText(text: ByteWriter, start: number, length: number): void {

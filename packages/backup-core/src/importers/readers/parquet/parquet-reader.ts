@@ -5,15 +5,15 @@ import { sumOf } from '../../../util/collections.js';
 import { type CellRun, runOf } from '../../rows/cell-run.js';
 import { jsonOf, type Tree } from '../../rows/nested-rows.js';
 import { DESCRIPTION_KEY } from '../../rows/own-files.js';
-import { type InputField, type InputFile, type ReadSettings, type RowReader, textCell } from '../../rows/rows.js';
-import { RUN_BYTES, RUN_CELLS, TypedRows, withTypedErrors } from '../../rows/typed-rows.js';
+import { type InputFile, type ReadSettings, type RowReader, textCell } from '../../rows/rows.js';
+import { RUN_BYTES, RUN_CELLS, type TypedField, TypedRows, withTypedErrors } from '../../rows/typed-rows.js';
 import { checkAnnotations } from './parquet-annotations.js';
 import { ColumnCursor, type LeveledValues, PageBudget } from './parquet-cursor.js';
 import { byteRangeOf, checkLayout, columnsOf, pathsOf } from './parquet-layout.js';
 import { Assembler, hasOpenFields, isList } from './parquet-nesting.js';
 import { PageSource, readPart } from './parquet-page-input.js';
 import { ColumnPages } from './parquet-pages.js';
-import { holdsInstants } from './parquet-values.js';
+import { clockPlacesOf, holdsInstants } from './parquet-values.js';
 
 /** Of a row group as stored. A larger one is fetched column by column, a part of each at a time. */
 const FETCHED_BYTES = 16 << 20;
@@ -52,7 +52,7 @@ async function* runsOf(file: InputFile, settings: ReadSettings): AsyncGenerator<
   const typed = new TypedRows(
     {
       name: file.name,
-      fields: hasOneShape ? fields.map(inputFieldOf) : undefined,
+      fields: hasOneShape ? fields.map(typedFieldOf) : undefined,
       description: metadata.key_value_metadata?.find(({ key }) => key === DESCRIPTION_KEY)?.value,
       ourNames: (entity) => parquetFieldsOf(entity, { precision: 'ms' }).map(({ name }) => name),
       isRewritten: metadata.created_by !== PARQUET_WRITER,
@@ -81,8 +81,9 @@ function fieldsOf(paths: readonly SchemaTree[][]): Field[] {
   return fields;
 }
 
-function inputFieldOf({ node }: Field): InputField {
-  return { nodes: node.path, isInstant: !isList(node) && holdsInstants(node.element) };
+function typedFieldOf({ node }: Field): TypedField {
+  const { path: nodes, element } = node;
+  return isList(node) ? { nodes } : { nodes, isInstant: holdsInstants(element), clockPlaces: clockPlacesOf(element) };
 }
 
 function openGroup(file: InputFile, group: RowGroup, paths: readonly SchemaTree[][], isOurs: boolean): OpenGroup {

@@ -8,6 +8,7 @@ import {
   BARE_CELL,
   BLOB_CELL,
   BOOLEAN_CELL,
+  CellRun,
   DATE_CELL,
   DOUBLE_CELL,
   FLOAT_CELL,
@@ -16,12 +17,13 @@ import {
   INT64_CELL,
   TEXT_CELL,
 } from '../../rows/cell-run.js';
-import { writeDecimal, writeStoredDecimal, writeUuid } from '../../rows/typed-texts.js';
+import { setDecimal, setStoredDecimal, setUuid } from '../../rows/typed-cells.js';
 import { cellText } from '../../values/cell-conversion.js';
 import { TimeSlot } from '../../values/time-words.js';
 import { checkPageBytes } from './parquet-page-input.js';
 
 const UNITS = { MILLIS: 'ms', MICROS: 'us', NANOS: 'ns' } as const;
+const CLOCK_PLACES = { MILLIS: 3, MICROS: 6, NANOS: 9 } as const;
 const NO_TEXT = Buffer.alloc(0);
 const JULIAN_DAY_OF_1970 = 2_440_588;
 const DAY_SECONDS = 86_400;
@@ -38,6 +40,17 @@ export function holdsInstants(element: SchemaElement): boolean {
   return element.type === 'INT96' || annotationOf(element).startsWith('TIMESTAMP');
 }
 
+/** For a column of times of day: the places of a second that it counts. */
+export function clockPlacesOf(element: SchemaElement): number | undefined {
+  const { logical_type: logical, converted_type: converted } = element;
+  if (logical?.type === 'TIME') return CLOCK_PLACES[logical.unit];
+  return converted === 'TIME_MILLIS'
+    ? CLOCK_PLACES.MILLIS
+    : converted === 'TIME_MICROS'
+      ? CLOCK_PLACES.MICROS
+      : undefined;
+}
+
 function annotationOf({ logical_type: logical, converted_type: converted }: SchemaElement): string {
   return logical?.type ?? converted ?? '';
 }
@@ -52,13 +65,10 @@ export function cellsOf(values: Column, element: SchemaElement, isOurs: boolean)
     const bytes = bytesOf(values.bytes);
     if (element.type === 'INT96') return int96Cells(values);
     if (annotation === 'FLOAT16') return floatCells(FLOAT_CELL, halfFloatsOf(values));
-    if (annotation === 'UUID') {
-      return writtenCells(TEXT_CELL, values, (text, at) => writeUuid(text, bytes, offsets[at], offsets[at + 1]));
-    }
+    if (annotation === 'UUID')
+      return cellsSetBy(values, (run, at) => setUuid(run, at, bytes, offsets[at], offsets[at + 1]));
     if (annotation === 'DECIMAL') {
-      return writtenCells(BARE_CELL, values, (text, at) =>
-        writeStoredDecimal(text, bytes, offsets[at], offsets[at + 1], scale),
-      );
+      return cellsSetBy(values, (run, at) => setStoredDecimal(run, at, bytes, offsets[at], offsets[at + 1], scale));
     }
     if (!/^(?:STRING|UTF8|ENUM|JSON)$/.test(annotation)) return bytesCells(BLOB_CELL, values);
     return bytesCells(TEXT_CELL, isOurs ? unescapeText(values) : values);
@@ -67,7 +77,7 @@ export function cellsOf(values: Column, element: SchemaElement, isOurs: boolean)
   if (values.type === 'DOUBLE') return floatCells(DOUBLE_CELL, values.values);
   const words = values.values instanceof BigInt64Array ? wordsOf(values.values) : widened(values.values);
   if (annotation !== 'DECIMAL') return integerCells(words, element);
-  return writtenCells(BARE_CELL, values, (text, at) => writeDecimal(text, words, at, scale));
+  return cellsSetBy(values, (run, at) => setDecimal(run, at, words, at, scale));
 }
 
 function cellsOfKind(kind: number, words: Int32Array, text: Buffer = NO_TEXT): Cells {
@@ -179,14 +189,13 @@ function bytesCells(kind: number, { offsets, bytes }: BytesColumn): Cells {
   return cellsOfKind(kind, words, bytesOf(bytes));
 }
 
-function writtenCells(kind: number, values: Column, write: (text: ByteWriter, at: number) => void): Cells {
+function cellsSetBy(values: Column, set: (run: CellRun, at: number) => void): Cells {
   const count = rowsOf(values);
-  const [words, text] = [new Int32Array(2 * count), new ByteWriter(8 * count)];
+  const run = new CellRun();
+  run.reserve(count);
   for (let at = 0; at < count; at++) {
-    words[2 * at] = text.length;
-    write(text, at);
-    words[2 * at + 1] = text.length;
-    checkPageBytes(text.length);
+    set(run, at);
+    checkPageBytes(run.text.length);
   }
-  return cellsOfKind(kind, words, text.written());
+  return { kinds: run.kinds.subarray(0, count), words: run.words, text: run.text.written() };
 }
