@@ -1,8 +1,6 @@
-import { DuckDBInstance } from '@duckdb/node-api';
 import { describe, expect, test } from '@jest/globals';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { failure, folderOf, load, open, seriesOf } from './support.js';
+import { failure, load, open, seriesOf } from './support.js';
+import { duckDbFile } from './duckdb-file.js';
 import { avroFile, parquetFile } from './typed-files.js';
 
 const device = 'root.a.d';
@@ -93,19 +91,10 @@ test.each(['null', 'deflate', 'snappy'] as const)('Avro under the codec %s', asy
 });
 
 describe('Parquet', () => {
-  async function written(query: string, options: string): Promise<Buffer> {
-    const [database, file] = [await DuckDBInstance.create(), join(folderOf({}), 'a.parquet')];
-    const connection = await database.connect();
-    await connection.run(`copy (${query}) to '${file}' (${options})`);
-    connection.closeSync();
-    database.closeSync();
-    return readFileSync(file);
-  }
-
   test.each(['uncompressed', 'snappy', 'gzip', 'zstd', 'lz4', 'brotli'])("DuckDB's, under %s", async (codec) => {
     const query = `select '1970-01-01 08:00:00.000000001'::timestamp_ns as taken, 9007199254740993::decimal(20,0) n,
       -0.07::decimal(9,2) price, '\\x00\\xFF'::blob b, '007' t, date '2024-02-29' as day, {f: 0.5::float} motor, [1, 2] list`;
-    const file = await written(query, `compression ${codec}`);
+    const file = await duckDbFile(query, `compression ${codec}`);
     expect(await seriesOf({ 'a.parquet': file }, { device, precision: 'ns', timeZone: '+08:00' })).toEqual({
       'root.a.d.n INT64': [[1, 9007199254740993n]],
       'root.a.d.price DOUBLE': [[1, -0.07]],
@@ -117,9 +106,9 @@ describe('Parquet', () => {
     });
   });
 
-  test('a row group that is decoded a part at a time', async () => {
+  test('a row group that fills many runs', async () => {
     const columns = Array.from({ length: 39 }, (_, at) => `nullif(i % 9, 0)::int c${at}`);
-    const file = await written(`select i as time, ${columns.join()} from range(7000) r(i)`, 'format parquet');
+    const file = await duckDbFile(`select i as time, ${columns.join()} from range(7000) r(i)`, 'format parquet');
     const points = (await seriesOf({ 'a.parquet': file }, { device }))['root.a.d.c38 INT32'];
     expect([points.length, points.every(([time, value]) => value === Number(time) % 9)]).toEqual([6222, true]);
   });

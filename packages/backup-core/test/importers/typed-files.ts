@@ -34,6 +34,13 @@ export async function avroFile(codec: 'null' | 'deflate' | 'snappy'): Promise<Bu
   return avroContainer(SCHEMA, codec, 2, packed[codec]);
 }
 
+/** Records of these fields, written by avsc. */
+export function avroRecords(fields: Record<string, unknown>, records: readonly object[]): Buffer {
+  const schema = { type: 'record', name: 'r', fields: Object.entries(fields).map(([name, type]) => ({ name, type })) };
+  const type = avro.Type.forSchema(schema as avro.Schema);
+  return avroContainer(schema, 'null', records.length, Buffer.concat(records.map((record) => type.toBuffer(record))));
+}
+
 /** A file of one block, which is given as it is stored. */
 export function avroContainer(schema: object, codec: string, count: number, block: Buffer): Buffer {
   const encode = (type: avro.Schema, value: unknown) => avro.Type.forSchema(type).toBuffer(value);
