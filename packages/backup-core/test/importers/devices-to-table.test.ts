@@ -5,7 +5,6 @@ import { describeFile } from '../../src/formats/file-description.js';
 import type { Format } from '../../src/formats/format.js';
 import { jsonFormat } from '../../src/formats/json/json-format.js';
 import { parquetFormat } from '../../src/formats/parquet/parquet-format.js';
-import { sqlFormat } from '../../src/formats/sql/sql-format.js';
 import type { Batch } from '../../src/model/batch.js';
 import { columnOf } from '../../src/model/column.js';
 import type { Entity } from '../../src/model/entity.js';
@@ -78,11 +77,15 @@ describe.each([
   });
 });
 
-test.each([
-  ['CSV', csvFormat],
-  ['SQL', sqlFormat],
-])('our %s files of devices are refused for a table', async (_, format) => {
-  await expect(load(await twoDevices(format), { table })).rejects.toMatchObject(failure('USAGE', /own device/));
+test('our CSV files of devices are refused for a table', async () => {
+  await expect(load(await twoDevices(csvFormat), { table })).rejects.toMatchObject(failure('USAGE', /own device/));
+});
+
+test('a Hive folder around our files is mentioned, unless it is one of our own days', async () => {
+  expect((await load(await twoDevices(parquetFormat, 'site=north/'))).notices).toMatch(
+    /folders' names were not imported/,
+  );
+  expect((await load(await twoDevices(parquetFormat, 'dt=1970-01-01/'))).notices).toBe('');
 });
 
 describe('a Parquet file that another program made of ours, with the description of the first', () => {

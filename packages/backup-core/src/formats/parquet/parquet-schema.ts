@@ -11,7 +11,7 @@ export const PARQUET_WRITER = 'iotdb-backup';
 
 export const DEVICE_FIELD = 'device';
 /** Readers of a folder partitioned by day add a column of this name. */
-const DAY_FIELD = 'dt';
+export const DAY_FIELD = 'dt';
 
 const TIME_UNITS = { ms: 'MILLIS', us: 'MICROS', ns: 'NANOS' } as const;
 

@@ -10,7 +10,7 @@ import { faultFinder, listSchema, objectSchema } from '../../util/json-schema.js
 import { deviceNamed, isIgnored, parseTableName, roleNamed, tableNamed } from './layout.js';
 import type { Tree } from './nested-rows.js';
 import { findName } from './field-names.js';
-import type { CellGroup, PlacedColumn, ReadSettings, RowLayout } from './rows.js';
+import type { CellGroup, EntityName, PlacedColumn, ReadSettings, RowLayout } from './rows.js';
 
 /** The key under which our Avro and Parquet files keep what `describeFile` says. */
 export const DESCRIPTION_KEY = 'iotdb.backup';
@@ -64,10 +64,19 @@ export interface DescribedFile {
 }
 
 export interface OwnFile {
-  /** Undefined if the user's flags give the columns other meanings. */
+  /** Undefined if its columns are placed like those of any file, as when the user's flags give them other meanings. */
   readonly layout: RowLayout | undefined;
   /** For a cell after those of the file, if its rows do not name their device and must. */
   readonly device?: string;
+}
+
+/** The rows of a device or a table, as one of our files holds them. */
+interface OwnRows {
+  readonly source: Entity;
+  readonly names: readonly string[];
+  readonly timeCell: number;
+  /** Those that are not ignored. */
+  readonly columns: readonly PlacedColumn[];
 }
 
 /** Undefined unless the file has a description, and the fields that go with it. */
@@ -86,37 +95,50 @@ export function ownFileOf(file: DescribedFile, fields: readonly string[], settin
   const { seriesColumn, timeColumn = fields[timeCell] } = settings;
   if (seriesColumn !== undefined || findName(fields, timeColumn) !== timeCell) return { layout: undefined };
 
-  const layout = { names, timeCell, spelling: 'exact' } as const;
   const columns = source.columns
     .map((column, at): PlacedColumn => ({ ...column, cell: timeCell + 1 + at }))
     .filter(({ name }) => !isIgnored([name], undefined, settings));
-  const { aligned } = description;
-  const table = settings.table ?? (source.kind === 'device' ? undefined : source);
-  if (settings.device !== undefined || !table) {
-    const series = columns.map((column) => ({ ...column, role: undefined }));
-    const groupsOf = ([path]: readonly string[]): CellGroup[] => [
-      {
-        entity: deviceNamed(path),
-        aligned: settings.device || path === source.name ? aligned : undefined,
-        columns: series,
-      },
-    ];
-    if (settings.device === undefined && file.isRewritten && timeCell > 0) {
-      return { layout: { ...layout, groups: [], keyed: { cells: [0], groupsOf } } };
-    }
-    return { layout: { ...layout, groups: groupsOf([settings.device ?? source.name]) } };
+  const rows: OwnRows = { source, names, timeCell, columns };
+  const { device, table = source.kind === 'device' ? undefined : source } = settings;
+  if (device === undefined && table) return intoTable(rows, tableNamed(table, timeField(source)), settings);
+  return { layout: ofDevices(rows, device, file.isRewritten ?? false) };
+}
+
+function ofDevices(
+  { source, names, timeCell, columns }: OwnRows,
+  device: string | undefined,
+  isRewritten: boolean,
+): RowLayout {
+  const layout = { names, timeCell, spelling: 'exact' } as const;
+  const aligned = source.kind === 'device' ? source.aligned : undefined;
+  const series = columns.map((column) => ({ ...column, role: undefined }));
+  if (device !== undefined || !isRewritten || timeCell === 0) {
+    return { ...layout, groups: [{ entity: deviceNamed(device ?? source.name), aligned, columns: series }] };
   }
-  const entity = tableNamed(table, timeField(source));
+  const groupsOf = ([path]: readonly string[]): CellGroup[] => [
+    { entity: deviceNamed(path), aligned: path === source.name ? aligned : undefined, columns: series },
+  ];
+  return { ...layout, groups: [], keyed: { cells: [0], groupsOf } };
+}
+
+/** The rows of a device name it in a column, or they would be merged with those of the next. */
+function intoTable({ source, names, timeCell, columns }: OwnRows, entity: EntityName, settings: ReadSettings): OwnFile {
+  const layoutWith = (cellNames: readonly string[], placed: readonly PlacedColumn[]): RowLayout => ({
+    names: cellNames,
+    timeCell,
+    groups: [{ entity, columns: inLowerCase(placed) }],
+    spelling: 'exact',
+  });
   if (source.kind !== 'device' || isIgnored([DEVICE_FIELD], undefined, settings)) {
-    return { layout: { ...layout, groups: [{ entity, columns: inLowerCase(columns) }] } };
+    return { layout: layoutWith(names, columns) };
   }
-  const ownNames = fieldNames(source, [DEVICE_FIELD]);
-  const renamed = columns.map((column) => ({ ...column, name: ownNames[column.cell - timeCell - 1] }));
-  const device = { cell: timeCell > 0 ? 0 : names.length, name: DEVICE_FIELD, isLikelyTag: true };
-  const groups = [{ entity, columns: inLowerCase([device, ...renamed]) }];
-  const shown = [...names.slice(0, timeCell + 1), ...ownNames];
-  if (timeCell > 0) return { layout: { ...layout, names: shown, groups } };
-  return { layout: { ...layout, names: [...shown, DEVICE_FIELD], groups }, device: source.name };
+  const renamed = [...names.slice(0, timeCell + 1), ...fieldNames(source, [DEVICE_FIELD])];
+  const placed = [
+    { cell: timeCell > 0 ? 0 : names.length, name: DEVICE_FIELD, isLikelyTag: true },
+    ...columns.map((column) => ({ ...column, name: renamed[column.cell] })),
+  ];
+  if (timeCell > 0) return { layout: layoutWith(renamed, placed) };
+  return { layout: layoutWith([...renamed, DEVICE_FIELD], placed), device: source.name };
 }
 
 function entityOf({ kind, name, aligned = false, timeColumn = 'time', columns: described }: Description): Entity {

@@ -1,4 +1,5 @@
 import { unescape } from 'node:querystring';
+import { DAY_FIELD, DEVICE_FIELD } from '../../formats/parquet/parquet-schema.js';
 import { ByteWriter } from '../../util/bytes.js';
 import { BackupError, damaged, messageOf } from '../../util/errors.js';
 import { CellRun, NULL_CELL } from './cell-run.js';
@@ -50,8 +51,14 @@ export class TypedRows {
     const own = ownFileOf(file, names, settings);
     this.isOurs = own !== undefined;
     this.layout = this.described = own?.layout;
-    if (own) this.shared = own.device === undefined ? [] : [['', textCell(own.device)]];
-    else this.shared = [...partitionsOf(file.name)].filter(([key]) => !fields.some(({ nodes }) => nodes[0] === key));
+    const partitions = [...partitionsOf(file.name)].filter(
+      ([key]) => !fields.some(({ nodes }) => nodes[0] === key) && !(own && key === DAY_FIELD),
+    );
+    if (!own?.layout) this.shared = partitions;
+    else {
+      this.shared = own.device === undefined ? [] : [[DEVICE_FIELD, textCell(own.device)]];
+      if (partitions.length > 0) settings.notify("the values in the folders' names were not imported");
+    }
     this.width = fields.length + this.shared.length;
   }
 

@@ -124,7 +124,14 @@ function* runsIn(columns: readonly BytesColumn[], layout: RowLayout, firstLine: 
 }
 
 /** Sets every `step`th cell of the run to the next of some rows. The tool puts text in quotes, and escapes nothing. */
-function setCells(run: CellRun, firstCell: number, step: number, column: BytesColumn, start: number, end: number): void {
+function setCells(
+  run: CellRun,
+  firstCell: number,
+  step: number,
+  column: BytesColumn,
+  start: number,
+  end: number,
+): void {
   const { offsets, bytes, nulls } = column;
   const { kinds, words, text } = run;
   const shift = text.length - offsets[start];
