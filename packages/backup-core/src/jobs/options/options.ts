@@ -66,6 +66,7 @@ export const TO_FILE = {
   ...RUN,
 };
 const OR_PLAIN_FILE = 'or one plain file: out.csv, out.parquet, out.jsonl, or - for standard output';
+const OR_INPUT = { folder: { ...FOLDER.folder, help: `${FOLDER.folder.help}; or a file, or - for standard input` } };
 export const FROM_REPOSITORY = { ...REPOSITORY, ...BACKUP_CHOICE, ...SALVAGE, ...SELECTION, ...MATCHING };
 const TO_PACKS = {
   ...REPOSITORY,
@@ -117,6 +118,7 @@ export const BACKUP_OPTIONS = {
 export const IMPORT_OPTIONS = {
   ...CONNECTION,
   ...FOLDER,
+  ...OR_INPUT,
   ...BACKUP_CHOICE,
   ...SALVAGE,
   ...SELECTION,
@@ -143,6 +145,7 @@ export const CONVERT_OPTIONS = {
   ...BACKUP_CHOICE,
   to: place('--to DIR', `the folder of the new backup; ${OR_PLAIN_FILE}`),
   ...FROM_FOLDER,
+  ...OR_INPUT,
   fromFormat: {
     ...FOLDER_SOURCE.format,
     flags: ['--from-format'],
