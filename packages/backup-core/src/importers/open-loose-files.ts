@@ -144,7 +144,9 @@ class LooseFileOpener {
 
   private settingsFor({ file, isOurs }: FoundFile): ReadSettings {
     const quoting = isOurs ? 'standard' : this.settings.quoting;
-    return { ...this.settings, quoting, notify: (remark) => this.remarks.add(file.name, remark) };
+    const { format, writtenIn, precision } = this.times;
+    const assumedUnit = (format ?? writtenIn) === undefined ? precision : undefined;
+    return { ...this.settings, quoting, assumedUnit, notify: (remark) => this.remarks.add(file.name, remark) };
   }
 
   private async readSchema(found: FoundFile): Promise<void> {

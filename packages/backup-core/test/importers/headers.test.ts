@@ -39,6 +39,7 @@ describe('the same two points', () => {
     ['without a header or dates', rows(`${T1}`, `${T2}`), { header: 'time,level' }],
     ['under other names', `time,x\n${ISO}`, { header: 'time,level' }],
     ['by date and time', `Date,Time,level\n${rows('21.11.2023,06:05', '21.11.2023,6:15:00')}`],
+    ['by date and a time with dots', `Date,Time,level\n${rows('21/11/2023,06.05.00', '21/11/2023,06.15.00')}`],
     ['by time and date', `Uhrzeit,Datum,level\n${rows('6:05 AM,11/21/2023', '6:15 AM,11/21/2023')}`],
     ['by digits and time', `date,time,level\n${rows('20231121,06:05', '20231121,06:15')}`],
     ['by two named columns', `d,t,level\n${rows('20231121,0605', '20231121,0615')}`, { timeColumn: 'd,t' }],
@@ -97,6 +98,9 @@ test.each<[string, string, RegExp, RegExp, Options?]>([
     /--ignore-fields/,
     { timeColumn: 't1' },
   ],
+  ['seconds in the name', 'time (s),v\n1,1\n', /is in s, and numbers/, /--time-format s/],
+  ['no date', 'Time,v\n06:05,1\n', /there is no date/, /--time-column/],
+  ['a date and a time as digits', 'date,time,v\n20231121,60500,1\n', /any of "time", "date"/, /--time-column/],
   ['a row count', `time,level\n2,\n${ISO}`, /line 2: the time "2" is a number/, /--error-output/],
   [
     'a row of words that are no units',
@@ -132,6 +136,14 @@ test.each(['yyyy-mm-dd', 'yyyy-mm-dd HH:MM', 'dd/MM/yyyy HH:MM', 'yyyy-MM-dd HH:
 test('what was passed over is named', async () => {
   const { notices } = await load({ 'a.csv': `Tank 4\ntime,level\n,m\n${ISO}` }, { device });
   expect(notices).toMatch(/header is on line 2[^]*line 3, ",m", was passed over as units/);
+});
+
+test('single letters under a title are names, and under names they are units', async () => {
+  expect(Object.keys(await read('Plant,North,Line\ntime,V,A\n1,2,3\n'))).toEqual([
+    'root.a.d.V INT64',
+    'root.a.d.A INT64',
+  ]);
+  expect(Object.keys(await read('timestamp,u,n\ntime,V,1\n1,2,3\n'))).toEqual(['root.a.d.u INT64', 'root.a.d.n INT64']);
 });
 
 test('24:00 ends the day', async () => {

@@ -93,6 +93,13 @@ test.each<[string, string, Options, RegExp, RegExp]>([
     /what to do with "site"/,
     /--series-column/,
   ],
+  [
+    'no flag and several values',
+    'sensor,time,t,rh\na,1,1,1\nb,2,2,2\n',
+    { seriesColumn: undefined },
+    /long form/,
+    /--series-column sensor/,
+  ],
   ['a wrong name', 'time,id,value\n1,a,1\n', {}, /no column tag among "time", "id", "value"/, /--series-column/],
   [
     'a row without a name',

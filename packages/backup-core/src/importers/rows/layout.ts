@@ -81,10 +81,13 @@ export function layoutOf(
     const keyed = longFormGroups(others, deviceCell >= 0 ? deviceCell : owner, settings);
     return { names, ...time, groups: [], keyed, spelling };
   }
-  const likelySeries = likelySeriesCells({
-    ...others,
-    cells: kept.filter((cell) => !paths[cell] && cell !== deviceCell),
-  });
+  const likelySeries = likelySeriesCells(
+    {
+      ...others,
+      cells: kept.filter((cell) => !paths[cell] && cell !== deviceCell),
+    },
+    owner !== undefined && owner.kind !== 'device',
+  );
   const groups = new Map<string | number, { entity: EntityName | number; columns: PlacedColumn[] }>();
   const taken = new Set<string>();
   for (const cell of kept) {

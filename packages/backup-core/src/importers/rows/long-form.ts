@@ -1,6 +1,6 @@
 import { formatPath, isWithin } from '../../model/path.js';
 import { damaged, usage } from '../../util/errors.js';
-import { contentOf } from './cell-content.js';
+import { contentOf, isNumeric } from './cell-content.js';
 import { bareName, findNames, quotedNames } from './field-names.js';
 import { parseNodes } from './path-nodes.js';
 import {
@@ -15,12 +15,18 @@ import {
 
 // In long form, a row has a time, the name of a series and a value.
 
-const VALUE_NAME = /^(?:value|val|state|reading|wert|messwert|valeur|valor|值|数值)$/;
+const VALUE_NAME =
+  /^(?:(?:var|tag|sensor|data|point|measured|numeric)?value|val|state|reading|wert|messwert|valeur|valor|值|数值)$/;
+/** Names that say whose a row is, whatever else the file has. */
+const OWNER_NAME =
+  /^(?:(?:tag|series|timeseries|sensor|entity|metric|device|station|meter)(?:name|id|path|index)?|测点|位号)$/;
+/** Names that say so beside a column of values. */
 const SERIES_NAME =
-  /^(?:(?:tag|series|timeseries|sensor|entity|point|item|channel|signal|metric|variable|parameter|field|measurement)(?:name|id|path|index)?|name|key|topic|测点|位号)$/;
+  /^(?:(?:point|item|channel|signal|var|variable|parameter|field|measurement|node)(?:name|id|path|index)?|name|key|topic)$/;
+const MAY_BE_NUMBERED = /(?:id|index|^tag|^channel)$/;
 /** Columns that say something about a value, and not whose it is. */
 const REMARK_NAME =
-  /^(?:\w*quality|status|units?|unitofmeasurement|uom|flags?|comment|notes?|description|type|datatype)$/;
+  /^(?:\w*quality|status|validity|units?|unitofmeasurement|uom|flags?|comment|notes?|description|type|datatype)$/;
 /** Not between two digits, as in PM2.5. */
 const PATH_DOT = /(?<!\d)\.|\.(?!\d)/;
 
@@ -31,14 +37,16 @@ export interface OtherColumns {
   readonly cells: readonly number[];
 }
 
-/** The cells that, if their values vary, show a file to be in long form. */
-export function likelySeriesCells({ fields, names, cells }: OtherColumns): number[] {
+/** The cells that, if their values vary, show a file to be in long form. A table may have such columns as its own. */
+export function likelySeriesCells({ fields, names, cells }: OtherColumns, isTable: boolean): number[] {
   const value = cells.find((cell) => VALUE_NAME.test(bareName(names[cell])));
-  if (value === undefined) return [];
+  if (cells.length < 2 || (value === undefined && isTable)) return [];
   return cells.filter((cell) => {
-    const [name, content] = [bareName(names[cell]), contentOf(fields[cell].sample)];
-    if (SERIES_NAME.test(name)) return content !== 'nothing';
-    return content === 'word' && cell < value && !REMARK_NAME.test(name) && !VALUE_NAME.test(name);
+    const name = bareName(names[cell]);
+    const isNamed = OWNER_NAME.test(name) || (value !== undefined && SERIES_NAME.test(name));
+    if (!isNamed && (value === undefined || cell >= value || REMARK_NAME.test(name))) return false;
+    const content = contentOf(fields[cell].sample);
+    return content === 'word' || (isNamed && isNumeric(content) && MAY_BE_NUMBERED.test(name));
   });
 }
 

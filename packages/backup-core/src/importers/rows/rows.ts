@@ -2,6 +2,7 @@ import type { TableDefinition } from '../../catalog/catalog.js';
 import type { Value } from '../../model/column.js';
 import type { DataType } from '../../model/data-type.js';
 import type { ColumnSchema, Device, Table } from '../../model/entity.js';
+import type { Precision } from '../../model/precision.js';
 import type { RandomAccessFile } from '../../stores/random-access.js';
 import { BackupError } from '../../util/errors.js';
 import type { CellRun } from './cell-run.js';
@@ -155,6 +156,8 @@ export interface ReadSettings {
   readonly timeColumn?: string;
   /** The user's spelling of dates. */
   readonly datePattern?: RegExp;
+  /** The unit of numbers that are times, if nothing states it. */
+  readonly assumedUnit?: Precision;
   /** Whether the user named a zone. */
   readonly hasZone?: boolean;
   readonly seriesColumn?: string;

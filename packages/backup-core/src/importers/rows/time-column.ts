@@ -4,7 +4,7 @@ import { cellText } from '../values/cell-conversion.js';
 import { matchDate } from '../values/date-spellings.js';
 import { MIDNIGHT } from '../values/joined-time.js';
 import { offsetsNamed } from '../values/zone-names.js';
-import { type Content, contentOf, isDated } from './cell-content.js';
+import { type Content, contentOf, isDated, isNumeric } from './cell-content.js';
 import { bareName, findNames, quotedNames } from './field-names.js';
 import type { InputField, ReadSettings, RowLayout } from './rows.js';
 
@@ -12,18 +12,14 @@ import type { InputField, ReadSettings, RowLayout } from './rows.js';
 
 /** The likeliest first. */
 const TIME_NAMES = ['time', 'timestamp', 'datetime', 'ts', '时间', '时间戳', 'date', '日期'];
+const TIME_COLUMN_HINT = 'Name the time column with --time-column, or several with commas, as in Date,Time.';
 const DATE_NAME = /^(?:date|日期)$/;
 const NAMES_A_TIME = /time|date|stamp|zeit|时间/i;
 /** The year, month, day, hour, minute and second, each in a column of its own. */
-const PART_NAMES = [
-  /^(?:year|yr|yyyy)$/,
-  /^(?:month|mo|mon)$/,
-  /^(?:day|dy)$/,
-  /^(?:hour|hr)$/,
-  /^(?:minute|mn)$/,
-  /^second$/,
-];
+const PART_NAMES = [/^(?:year|yyyy)$/, /^(?:month|mon)$/, /^day$/, /^(?:hour|hr)$/, /^minute$/, /^second$/];
 const OFFSET_IN_NAME = /(?:UTC|GMT)(?![a-z])(?:\s*[+−-]\s*\d[\d:.]*)?|(?<![\d:])[+−-]\d\d:\d\d/i;
+
+const UNIT_IN_NAME = /[([_ ](s|secs?|seconds|[mnuµμ]s)[)\]]?$/i;
 
 export type TimeColumns = Pick<RowLayout, 'timeCell' | 'moreTimeCells' | 'timeOffset'>;
 
@@ -37,7 +33,9 @@ export function findTime(names: readonly string[], timeColumn: string | undefine
 export function noTimeColumn(names: readonly string[], timeColumn: string | undefined): Error {
   return damaged(
     `there is no column ${timeColumn ?? 'of times'} among ${quotedNames(names)}`,
-    'Name the time column with --time-column, or several with commas, as in Date,Time.',
+    names.length === 1
+      ? 'If the line has several columns, name what stands between them with --delimiter, and the time with --time-column.'
+      : TIME_COLUMN_HINT,
   );
 }
 
@@ -63,6 +61,7 @@ export function chooseTimeColumns(
       : (findNames(written, timeColumn) ?? findNames(names, timeColumn));
   if (!cells) throw noTimeColumn(written, timeColumn);
   const [timeCell, ...more] = cells;
+  if (isNumeric(contents[timeCell]) && more.length === 0) checkUnitInName(written[timeCell], settings);
   const timeOffset = offsetInName(cells.map((cell) => written[cell]).join(' '), fields[timeCell], settings);
   return { timeCell, moreTimeCells: more.length > 0 ? more : undefined, timeOffset };
 }
@@ -81,6 +80,10 @@ function guess(
   const named = usual >= 0 ? usual : names.findIndex((name) => declared?.includes(name));
   const parts = partsOfTime(bare);
 
+  const namedDate = bare.findIndex((name) => DATE_NAME.test(name));
+  // A time of day such as 10.05.00 looks like a date.
+  if (bare[named] === 'time' && contents[named] === 'date' && dates.includes(namedDate)) return [namedDate, named];
+
   // Beside one column of moments, a date or a time of day is likely a part of it.
   const isPart = named >= 0 && (DATE_NAME.test(bare[named]) || parts.includes(named) || clocks.includes(named));
   if (named >= 0 && contents[named] === 'moment') return [named];
@@ -90,29 +93,25 @@ function guess(
   if (clocks.includes(named) && moments.length === 1 && isDay(moments[0])) return [moments[0], named];
   if ((named < 0 || isPart) && moments.length === 1) return moments;
   // Small numbers are legal times, but beside a column that looks like the real one they are more likely durations.
-  const rival = [...moments, ...dates].find((cell) => cell < named || NAMES_A_TIME.test(names[cell]));
+  const dated = [...moments, ...dates, ...(isNumeric(contents[namedDate]) ? [namedDate] : [])];
+  const rival = dated.find((cell) => cell < named || NAMES_A_TIME.test(names[cell]));
   if (contents[named] === 'number' && !isPart && rival !== undefined) throw severalTimes([names[named], names[rival]]);
   if (named >= 0 && !isPart) return [named];
 
-  const day = named >= 0 && DATE_NAME.test(bare[named]) ? [named] : dayBeside(clocks, dates, bare, parts);
+  const isNamedDay = namedDate >= 0 && (named === namedDate || clocks.length > 0);
+  const day = isNamedDay ? [namedDate] : dates.length === 1 ? dates : parts.slice(0, 3);
   if (moments.length > 1 && day.length === 0) throw severalTimes(moments.map((cell) => names[cell]));
   if (day.length === 0 && dates.length > 1) throw severalTimes(dates.map((cell) => names[cell]));
+  if (day.length === 0 && clocks.includes(named)) {
+    throw damaged(
+      `${JSON.stringify(names[named])} has times of day, and there is no date among ${quotedNames(names)}`,
+      'Add a column of dates, or name the columns of both with --time-column, as in Date,Time.',
+    );
+  }
   if (day.length === 0) return named < 0 ? undefined : [named];
   if (clocks.includes(named)) return [...day, named];
   if (clocks.length > 1) throw severalTimes([...day, ...clocks].map((cell) => names[cell]));
   return [...day, ...(clocks.length === 1 ? clocks : partsFrom(bare, 3))];
-}
-
-/** The columns that give a row's day. */
-function dayBeside(
-  clocks: readonly number[],
-  dates: readonly number[],
-  bare: readonly string[],
-  parts: readonly number[],
-): number[] {
-  const named = clocks.length > 0 ? bare.findIndex((name) => DATE_NAME.test(name)) : -1;
-  if (named >= 0) return [named];
-  return dates.length === 1 ? [...dates] : parts.slice(0, 3);
 }
 
 /** The columns of the year, month and day, and of as much of the clock as there is; or none. */
@@ -127,10 +126,7 @@ function partsFrom(bare: readonly string[], first: number): number[] {
 }
 
 function severalTimes(names: readonly string[]): Error {
-  return damaged(
-    `the time could be in any of ${quotedNames(names)}`,
-    'Name the time column with --time-column, or several with commas, as in Date,Time.',
-  );
+  return damaged(`the time could be in any of ${quotedNames(names)}`, TIME_COLUMN_HINT);
 }
 
 /** Trend exports give each value a time column of its own, which one time for the row would misread. */
@@ -155,6 +151,17 @@ function refusePairs(
   throw damaged(
     `each value seems to have a time column of its own, in ${quotedNames(names)}`,
     'Import one pair at a time: name its time with --time-column and the other columns with --ignore-fields. --header gives the columns other names. If the other times are values, say so with --types NAME=TIMESTAMP.',
+  );
+}
+
+/** Of a name such as `time (s)`. Small numbers would not show the unit to be wrong. */
+function checkUnitInName(name: string, { assumedUnit }: ReadSettings): void {
+  const word = UNIT_IN_NAME.exec(name)?.[1].toLowerCase();
+  const unit = word?.replace(/^sec.*/, 's').replace(/^[µμ]/, 'u');
+  if (unit === undefined || assumedUnit === undefined || unit === assumedUnit) return;
+  throw damaged(
+    `the time column ${JSON.stringify(name)} is in ${unit}, and numbers are taken to be in ${assumedUnit}`,
+    `Give --time-format ${unit} if they count from 1970, or --time-format ${assumedUnit} to keep them as they are.`,
   );
 }
 

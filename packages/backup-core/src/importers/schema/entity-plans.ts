@@ -200,7 +200,9 @@ function decideColumn(
   }
   if (!knownType && type === 'TEXT' && evidence.hasOtherThanText) {
     const example = evidence.firstText === undefined ? '' : ` (${evidence.firstText})`;
-    notify(`inferred to be TEXT, since no other type holds all the values${example}; --types names another`);
+    notify(
+      `inferred to be TEXT, since no other type holds all the values${example}; --types names another, and --null-words what marks a gap`,
+    );
   } else if (!knownType && evidence.mayBeBase64) {
     notify('inferred to be TEXT, though every value could also be the base64 of a BLOB; --types names either');
   } else if (!knownType) notify(`inferred to be ${type}`);

@@ -154,6 +154,7 @@ export class ColumnFiller {
       return marks.length === 0 && spelling === 'by-hand-comma' && scanner.scan(bytes, start, end, COMMA);
     }
     if (marks.length === 1) return scanner.scan(bytes, start, end, COMMA);
+    if (spelling === 'by-hand-comma' && scanner.scan(bytes, start, end, COMMA)) return true;
     if (!scanner.scan(bytes, start, end, DOT) && !scanner.scan(bytes, start, end, COMMA)) return false;
     return (
       scanner.places !== 3 || scanner.wholeDigits > 3 || bytes[bytes[start] === MINUS ? start + 1 : start] === ZERO

@@ -127,7 +127,7 @@ function plainNumber(text: string, { name, marks }: ColumnRule, spelling: Spelli
   const [withPoint, withComma] = [readings['.'], readings[',']];
   if (withPoint === undefined || withComma === undefined || withPoint === withComma) return withPoint ?? withComma;
   if (marks.length === 1) return readings[marks[0]];
-  if (marks.length === 0 && spelling === 'by-hand-comma') return withComma;
+  if (spelling === 'by-hand-comma' && (marks.length === 0 || text.includes(','))) return withComma;
   throw damaged(
     `${excerpt(text)} in ${name} could be ${withPoint} or ${withComma}`,
     'Give --dialect decimal-point or --dialect decimal-comma.',

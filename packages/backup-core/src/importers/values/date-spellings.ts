@@ -23,7 +23,7 @@ export type DateParts = Partial<
 const MONTHS = 'january february march april may june july august september october november december'.split(' ');
 const OFFSET = String.raw`(?<offset>Z|(?:UTC|GMT)?[+-]\d\d?(?::?\d\d(?::\d\d)?)?|UTC|GMT)`;
 const ZONE = String.raw`(?:${OFFSET}(?:\[[\w/+-]+\]| \(?[a-z]{3,4}\)?)?|(?<zone>[a-z]{3,4}))`;
-const TIME_OF_DAY = String.raw`(?<hour>\d\d?):(?<minute>\d\d)(?::(?<seconds>\d\d)(?:[.,](?<fraction>\d{1,9}))?)?(?:\s?(?<half>[AP]M))?`;
+const TIME_OF_DAY = String.raw`(?<hour>\d\d?)(?::|\.(?=\d\d\.\d\d))(?<minute>\d\d)(?:(?::|(?<=\.\d\d)\.)(?<seconds>\d\d)(?:(?:[.,]|:(?=\d{3}\b))(?<fraction>\d{1,9}))?)?(?:\s?(?<half>[AP]M))?`;
 const CLOCK = String.raw`(?:(?:T|,? +|_)${TIME_OF_DAY}(?: ?${ZONE})?)?`;
 const YEAR = String.raw`(?<year>\d{4}|\d\d)`;
 const WEEKDAY = '(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?';

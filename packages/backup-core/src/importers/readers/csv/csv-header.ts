@@ -17,7 +17,7 @@ const SAMPLE_ROWS = 20;
 /** Names, units and what was done to the values. */
 const MOST_HEADER_ROWS = 4;
 const UNIT =
-  /^(?:[[(].*[\])]|.*[°º%‰³²].*|deg(?:rees?)? ?[a-z]*|[a-zµμ]{1,4}\d?(?:[/·*^ ]-?[a-zµμ]{0,4}-?\d?)+|[munkMGhcdµμ]?(?:V|A|W|Wh|VA|var|Hz|Pa|bar|g|m|s|l|L|J|N|Nm|K|C|F|Ω|S)|[Vv]olts|[Aa]mps|rpm|RPM|pp[mb]|psi|dB|lux|min|mph|h|[Aa]vg|[Ss]mp|[Mm]in|[Mm]ax|[Tt]ot|[Ss]td|-+)$/;
+  /^(?:[[(].*[\])]|.*[°º%‰³²].*|deg(?:rees?)? ?[a-z]*|[a-zµμ]{1,4}\d?(?:[/·*^ ]-?[a-zµμ]{0,4}-?\d?)+|[munkMGhcdµμ]?(?:V|A|W|Wh|VA|var|Hz|Pa|bar|g|m|s|l|L|J|N|Nm|K|C|F|Ω|S)|[Vv]olts|[Aa]mps|rpm|RPM|pp[mb]|psi|dB|lux|yr|mo|dy|hr|mn|min|mph|h|[Aa]vg|[Ss]mp|[Mm]in|[Mm]ax|[Tt]ot|[Ss]td|-+)$/;
 
 /** Where the table of a file begins. */
 export interface CsvHeader {
@@ -157,7 +157,17 @@ class FileStart {
     const { records } = this;
     let header = at;
     for (let above = at - 1; above > at - MOST_HEADER_ROWS && above >= 0 && areUnits(records[above + 1]); above--) {
-      if (!this.isNames(above) || records[above].cells.length !== records[at].cells.length) break;
+      const [names, under] = [namesInHeader(records[above].cells), namesInHeader(records[at].cells)];
+      if (
+        !this.isNames(above) ||
+        records[above].cells.length !== records[at].cells.length ||
+        names.length < under.length
+      )
+        break;
+      // Single letters may as well be the names, under a title.
+      const timeCell = findTime(under, undefined);
+      const isTitle = timeCell >= 0 && findTime(names, undefined) !== timeCell && records[above].cells[timeCell] !== '';
+      if (isTitle && under.every((name, cell) => cell === timeCell || name.length === 1)) break;
       if (!areUnits(records[above]) && filledIn(records[above]) >= records[above].cells.length - 1) header = above;
     }
     return header;
@@ -167,7 +177,13 @@ class FileStart {
   private isUnitRow(at: number, header: number): boolean {
     if (at >= this.records.length || this.records[at].text === this.records[header].text) return false;
     if (this.isLogger) return !isDated(this.contentsOf(at)[0]);
-    if (!this.isNames(at)) return false;
+    const { cells, fault } = this.records[at];
+    // What is only counted has the unit 1.
+    const isUnit = (content: Content, cell: number): boolean =>
+      content === 'word' ||
+      content === 'nothing' ||
+      (cell > 0 && cells[cell] === '1' && cells.some((each) => UNIT.test(each)));
+    if (fault || !this.contentsOf(at).every(isUnit)) return false;
     const rows = [...this.records.keys()].slice(at + 1, at + 1 + SAMPLE_ROWS);
     return this.contentsOf(at).some((content, cell) => {
       const isOfValues = cell !== findTime(this.records[header].cells, this.settings.timeColumn);
