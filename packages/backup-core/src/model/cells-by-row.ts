@@ -1,3 +1,4 @@
+import { perObject } from '../util/remember.js';
 import { type Batch, countPoints } from './batch.js';
 import { cellsOf } from './column-rows.js';
 import { type Column, nullCount } from './column.js';
@@ -14,7 +15,7 @@ export interface CellsByRow {
   readonly ends: Int32Array;
 }
 
-export function cellsByRow({ times, columns }: Batch): CellsByRow {
+export function cellsByRow({ entity, times, columns }: Batch): CellsByRow {
   const rows = times.length;
   const starts = new Int32Array(rows);
   if (columns.every((column) => nullCount(column) === 0))
@@ -24,7 +25,8 @@ export function cellsByRow({ times, columns }: Batch): CellsByRow {
       starts,
       ends: new Int32Array(rows).fill(columns.length),
     };
-  const cells = columns.map(cellsOf);
+  // The columns without a value are mostly one object.
+  const cells = columns.map(isWide(entity) ? perObject(cellsOf) : cellsOf);
   const counts = new Int32Array(rows);
   for (const { places } of cells) for (let at = 0; at < places.length; at++) counts[places[at]]++;
   for (let row = 1; row < rows; row++) starts[row] = starts[row - 1] + counts[row - 1];

@@ -4,6 +4,7 @@ import { repeatCell } from '../model/column-rows.js';
 import { type Column, columnOf, hasValues, nullColumnsOf, wordsOf } from '../model/column.js';
 import type { DataType } from '../model/data-type.js';
 import type { ColumnSchema, Entity, Table } from '../model/entity.js';
+import { isWide } from '../model/sparse-cells.js';
 import { mapValues } from '../model/spread-column.js';
 import { refused, someOf, usage } from '../util/errors.js';
 import { LIMITS } from '../util/limits.js';
@@ -16,6 +17,11 @@ const WIDENINGS: readonly (readonly DataType[])[] = [
   ['DOUBLE', 'FLOAT', 'INT32'],
   ['TEXT', 'STRING'],
 ];
+
+/** Rows times columns that are encoded at a time. Even a null takes room in a line of text. */
+const MOST_CELLS = 1 << 18;
+/** The same where there are so many columns that each costs more than its nulls. */
+const MOST_WIDE_CELLS = 1 << 21;
 
 /** What a file's entities have among them. */
 interface Found {
@@ -43,6 +49,8 @@ export class FileColumns {
   /** By a column's type and its name in the source. */
   private readonly places: Map<string, number> = new Map();
   private readonly ownerPlaces: { readonly device: number; readonly table: number };
+
+  private hasRows: boolean = false;
 
   static async of(
     entities: AsyncIterable<Entity> | Iterable<Entity>,
@@ -89,9 +97,23 @@ export class FileColumns {
     this.ownerPlaces = { device: owners.indexOf('device'), table: owners.indexOf('table') };
   }
 
+  /** How many of an entity's rows to lay out at a time. */
+  rowsAtOnce({ columns }: Entity): number {
+    const cells = isWide(this.whole) ? MOST_WIDE_CELLS : MOST_CELLS;
+    return Math.ceil(Math.min(MOST_CELLS / (columns.length + 1), cells / (this.whole.columns.length + 1)));
+  }
+
   /** A batch's rows under the file's columns. */
   layOut({ entity, times, columns: own }: Batch): Batch {
     const { whole, needs } = this;
+    // Rows that name their columns need not name the many of other entities. Readers learn those from the first row.
+    if (needs.namesOwner && isWide(whole) && this.hasRows) {
+      const places = this.placesOf(entity.columns);
+      const schemas = entity.columns.map((column, index) => ({ ...column, name: whole.columns[places[index]].name }));
+      const named = { ...entity, timeColumn: whole.timeColumn, columns: schemas };
+      return { entity: named, times, columns: own };
+    }
+    this.hasRows = true;
     const nullOf = nullColumnsOf(times.length);
     const columns = whole.columns.map(({ type }) => nullOf(type));
     for (const [index, place] of this.placesOf(entity.columns).entries()) {

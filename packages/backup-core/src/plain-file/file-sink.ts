@@ -14,8 +14,6 @@ import { COLUMN_OBJECT_BYTES, RowGroups } from './row-groups.js';
 
 /** What the lanes together read before their turn. */
 const READ_AHEAD_BYTES = 32 << 20;
-/** Rows times the file's columns, in one piece. Even a null takes room in a line of text. */
-const PIECE_CELLS = 1 << 18;
 /** How many pieces are being encoded while one is written. */
 const PIECES_AHEAD = 2;
 /** Small devices are written together, since each write to a pipe or a disk has its price. */
@@ -118,9 +116,9 @@ class FileSink implements Sink {
   /** Lays the rows out in the file's columns, and counts each entity's points. */
   private async *piecesOf(batches: AsyncIterable<Batch>, points: Map<Entity, number>): AsyncGenerator<Batch> {
     const { signal, tally } = this.context;
-    const step = Math.ceil(PIECE_CELLS / (this.columns.whole.columns.length + 1));
     for await (const batch of batches) {
       const rows = batch.times.length;
+      const step = this.columns.rowsAtOnce(batch.entity);
       for (let start = 0; start < rows; start += step) {
         signal.throwIfAborted();
         yield this.columns.layOut(sliceBatch(batch, start, Math.min(rows, start + step)));

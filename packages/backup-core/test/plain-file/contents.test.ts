@@ -110,6 +110,24 @@ test('Parquet gathers small devices in few row groups, and keeps nanoseconds', a
   );
 });
 
+test.each(ENDINGS)('%s: devices that share no series make a wide file', async (ending) => {
+  const batches = range(3).map((device) =>
+    deviceBatch(
+      `root.d${device}`,
+      [1n, 2n],
+      range(50).map((series) => [`s${device}_${series}`, 'INT32', [series, null]]),
+    ),
+  );
+  const { ask, text } = await write(ending, batches);
+  expect(await ask('select device, s0_7::int, s2_49::int from FILE where coalesce(s0_7, s2_49) is not null')).toEqual([
+    [
+      ['root.d0', 7, null],
+      ['root.d2', null, 49],
+    ],
+  ]);
+  if (ending === 'jsonl') expect(text.trim().split('\n').at(-1)).not.toContain('s0_7');
+});
+
 test('without rows, the file has its columns', async () => {
   const empty = [ramp('root.d', [])];
   expect((await write('csv', empty)).text).toBe('time,device,v\r\n');
