@@ -88,6 +88,11 @@ test('a Hive folder around our files is mentioned, unless it is one of our own d
   expect((await load(await twoDevices(parquetFormat, 'dt=1970-01-01/'))).notices).toBe('');
 });
 
+test('rows in long form keep their devices too', async () => {
+  const files = { 'a.csv': 'time,device,point,value\n5,root.a.x,n,1\n5,root.a.Y,n,2\n' };
+  expect(await seriesOf(files, { table, seriesColumn: 'point', valueColumn: 'value' })).toEqual(BOTH_TAGGED);
+});
+
 describe('a Parquet file that another program made of ours, with the description of the first', () => {
   const description = describeFile(batchOf('root.a.x', 1n).entity, { precision: 'ms' });
   const joined = async (columns: string): Promise<Files> => ({

@@ -7,6 +7,7 @@ import { PageSource } from '../../src/importers/readers/parquet/parquet-page-inp
 import { ColumnPages } from '../../src/importers/readers/parquet/parquet-pages.js';
 import { openParquet } from '../../src/importers/readers/parquet/parquet-reader.js';
 import { cellsOf } from '../../src/importers/readers/parquet/parquet-values.js';
+import { variantOf } from '../../src/importers/readers/parquet/parquet-variant.js';
 import { CellRun, instantKind, isDecimal } from '../../src/importers/rows/cell-run.js';
 import { setDecimal, setStoredDecimal } from '../../src/importers/rows/typed-cells.js';
 import { RUN_BYTES } from '../../src/importers/rows/typed-rows.js';
@@ -201,6 +202,35 @@ describe('Parquet', () => {
         [3, '[7]'],
       ],
     });
+  });
+
+  test('a VARIANT keeps its values, whether or not the writer gave them columns', async () => {
+    const object = `{d: -72345678901234.5671::decimal(18,4), w: 1e20::decimal(38,2), zero: 0, f: 0.5::float, x: 0.1::double, yes: true,
+      day: date '2024-02-29', t: timestamp '1970-01-01 00:00:00.000001', s: 'é', long: repeat('y', 70), b: '\\xFF'::blob, n: -300::smallint}`;
+    const json =
+      '{"b":"0xff","d":-72345678901234.5671,"day":"2024-02-29","f":0.5,' +
+      `"long":"${'y'.repeat(70)}","n":-300,"s":"é","t":"1970-01-01T00:00:00.000001000","w":100000000000000000000.00,"x":0.1,"yes":true,"zero":0}`;
+    const membersOf = (text: unknown) => String(text).slice(2, -2).split(',').sort();
+    for (const others of ['', `union all select i, 'text'::variant from range(2, 9) r(i)`]) {
+      const series = await seriesOf(await parquet(`select 1 as time, [${object}]::variant v ${others}`), { device });
+      expect(membersOf(series['root.a.d.v TEXT'][0][1])).toEqual(membersOf(`[${json}]`));
+    }
+  });
+
+  test.each([
+    [[0x03, 3, 0, 0, 0, 9, 0x18, 0, 0, 0, 0, 0, 0, 0, 0], /values that overlap/],
+    [[0x03, 1, 5, 1, 0], /too few bytes/],
+    [[0x02, 1, 0, 0, 1, 0], /field without a name/],
+  ])('the VARIANT %j is refused', (bytes, fault) => {
+    const blob = (value: number[]) => ({ type: 'BLOB', value: Buffer.from(value) }) as const;
+    expect(() =>
+      variantOf(
+        new Map([
+          ['metadata', blob([1, 0, 0])],
+          ['value', blob(bytes)],
+        ]),
+      ),
+    ).toThrow(fault);
   });
 
   test('differences of every width add up, and wrap around', async () => {

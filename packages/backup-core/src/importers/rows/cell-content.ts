@@ -1,7 +1,8 @@
 import { cellText } from '../values/cell-conversion.js';
 import { type DateParts, isTimeOfDay, matchDate, monthNumber } from '../values/date-spellings.js';
 import { isMissingWord, readSpelledNumber } from '../values/number-spellings.js';
-import type { Cell } from './rows.js';
+import { parseNodes } from './path-nodes.js';
+import type { Cell, InputField } from './rows.js';
 
 /** What a cell looks like. A moment is a date with a time of day; a large number could count from 1970. */
 export type Content = 'moment' | 'date' | 'time of day' | 'large number' | 'number' | 'word' | 'nothing';
@@ -35,4 +36,9 @@ export function isNumeric(content: Content): boolean {
 function isLikelyDate({ month, day, first, second }: DateParts): boolean {
   const monthPart = month === undefined ? Math.min(Number(first), Number(second)) : monthNumber(month);
   return monthPart >= 1 && monthPart <= 12 && Number(day ?? second) <= 31;
+}
+
+/** Whether a column says which device each row is of, as in our own files and in the official exporter's. */
+export function namesDevices({ nodes, sample }: InputField): boolean {
+  return /^device$/i.test(nodes.join('.')) && parseNodes(cellText(sample ?? '')) !== undefined;
 }

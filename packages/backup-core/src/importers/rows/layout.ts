@@ -2,7 +2,7 @@ import { isDataType } from '../../model/data-type.js';
 import { type Table, tableName } from '../../model/entity.js';
 import { formatPath, tableNameParts } from '../../model/path.js';
 import { damaged, usage } from '../../util/errors.js';
-import { cellText } from '../values/cell-conversion.js';
+import { namesDevices } from './cell-content.js';
 import { likelySeriesCells, longFormGroups, unaskedLongForm } from './long-form.js';
 import { parseNodes } from './path-nodes.js';
 import { checkColumnCount } from './row-limits.js';
@@ -114,11 +114,6 @@ export function layoutOf(
     groupsOf: ([path]: readonly string[]) => [{ entity: deviceNamed(path), columns }],
   };
   return { names, ...time, groups: [...groups.values()] as CellGroup[], keyed, spelling };
-}
-
-/** As in our own files of devices, and in the official exporter's. */
-function namesDevices({ nodes, sample }: InputField): boolean {
-  return /^device$/i.test(nodes.join('.')) && parseNodes(cellText(sample ?? '')) !== undefined;
 }
 
 /** A field is ignored by its whole name, by its last part, or by the name of an object around it. */

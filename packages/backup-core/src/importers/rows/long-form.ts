@@ -1,6 +1,6 @@
 import { formatPath, isWithin } from '../../model/path.js';
 import { damaged, usage } from '../../util/errors.js';
-import { contentOf, isNumeric } from './cell-content.js';
+import { contentOf, isNumeric, namesDevices } from './cell-content.js';
 import { bareName, findNames, quotedNames } from './field-names.js';
 import { parseNodes } from './path-nodes.js';
 import {
@@ -67,9 +67,9 @@ export function longFormGroups(
   const series = cellsNamed(names, settings.seriesColumn ?? '', '--series-column');
   const isTable = typeof owner === 'object' && owner.kind !== 'device';
   const others = columns.cells.filter((cell) => !series.includes(cell) && cell !== owner);
-  const tags = others.filter(
-    (cell) => isTable && (fields[cell].role ?? settings.userTypeOf?.(names[cell])?.role) !== undefined,
-  );
+  const hasRole = (cell: number): boolean =>
+    (fields[cell].role ?? settings.userTypeOf?.(names[cell])?.role) !== undefined;
+  const tags = others.filter((cell) => isTable && (hasRole(cell) || namesDevices(fields[cell])));
   const values = valueCells(
     names,
     others.filter((cell) => !tags.includes(cell)),
@@ -77,7 +77,7 @@ export function longFormGroups(
   );
   const placed = (cell: number, name: string, field: string): PlacedColumn => {
     const { type, role } = fields[cell];
-    return { cell, name, field, type, role };
+    return { cell, name, field, type, role, isLikelyTag: isTable && namesDevices(fields[cell]) };
   };
   const checked = (keys: readonly string[]): readonly string[] => {
     if (!keys.includes('')) return keys;

@@ -1,20 +1,10 @@
 import type { SchemaTree } from 'hyparquet';
 import { isListLike, isMapLike } from 'hyparquet/src/schema.js';
-import { DEFAULT_PARSERS } from 'hyparquet/src/convert.js';
-import { decodeVariantColumn } from 'hyparquet/src/variant.js';
-import { fromEpochDays } from '../../../formats/interchange/epoch-days.js';
-import { checkDepth, type Tree } from '../../rows/nested-rows.js';
-import { textCell } from '../../rows/rows.js';
+import { TEXT_CELL } from '../../rows/cell-run.js';
+import type { Tree } from '../../rows/nested-rows.js';
 import { cellText } from '../../values/cell-conversion.js';
 import type { LeveledValues } from './parquet-cursor.js';
-
-/** The library's own would drop what is finer than a millisecond. */
-const VARIANT_PARSERS = {
-  ...DEFAULT_PARSERS,
-  timestampFromMicroseconds: (micros: bigint) => (): Tree => ({ type: 'INSTANT', nanos: 1000n * micros }),
-  timestampFromNanoseconds: (nanos: bigint) => (): Tree => ({ type: 'INSTANT', nanos }),
-  dateFromDays: (days: number) => (): Tree => ({ type: 'DATE', value: fromEpochDays(days) }),
-};
+import { variantOf } from './parquet-variant.js';
 
 /** Gives the value of the next row. */
 type ReadTree = () => Tree;
@@ -50,7 +40,7 @@ export class Assembler {
 
   /** `path` leads from the root of the schema to the node. */
   constructor(path: readonly SchemaTree[], columns: readonly LeveledValues[]) {
-    this.leaves = columns.map((column) => ({ ...column, at: 0 }));
+    this.leaves = columns.map(({ cells, repetitions, definitions }) => ({ cells, repetitions, definitions, at: 0 }));
     const node = path[path.length - 1];
     const definition = path.slice(1, -1).filter(({ element }) => element.repetition_type !== 'REQUIRED').length;
     const levels = { definition, repetition: 0 };
@@ -92,26 +82,27 @@ export class Assembler {
 
   private contentReader(node: SchemaTree, levels: Levels): ReadTree {
     const [child] = node.children;
-    if (node.children.length === 0) {
-      const leaf = this.leaves[this.leavesTaken++];
-      return () => {
-        if (leaf.at >= leaf.definitions.length) throw disagreement();
-        return leaf.cells.cellAt(leaf.at++);
-      };
-    }
+    if (node.children.length === 0) return leafReader(this.leaves[this.leavesTaken++]);
     if (isListLike(node)) {
       const wrapsItem = child.children.length === 1;
       return this.reader(child, levels, wrapsItem ? (inner) => this.reader(child.children[0], inner) : undefined);
     }
-    if (isMapLike(node)) {
-      const entries = this.reader(child, levels, (inner) => {
-        const [key, value] = child.children.map((part) => this.reader(part, inner));
-        return () => [key(), value()];
-      });
-      return () => new Map((entries() as Tree[][]).map(([key, value]) => [keyText(key), value]));
-    }
+    if (isMapLike(node)) return this.mapReader(child, levels);
     const read = this.objectReader(node, levels);
-    return isVariant(node) ? () => treeOfVariant(decodeVariantColumn(plainOf(read()), VARIANT_PARSERS), 0) : read;
+    return isVariant(node) ? () => variantOf(read()) : read;
+  }
+
+  private mapReader(entry: SchemaTree, levels: Levels): ReadTree {
+    let map = new Map<string, Tree>();
+    const readEntries = this.reader(entry, levels, (inner) => {
+      const [key, value] = entry.children.map((part) => this.reader(part, inner));
+      return () => map.set(keyText(key()), value());
+    });
+    return () => {
+      map = new Map();
+      readEntries();
+      return map;
+    };
   }
 
   private objectReader({ children }: SchemaTree, levels: Levels): ReadTree {
@@ -122,6 +113,22 @@ export class Assembler {
       return object;
     };
   }
+}
+
+function leafReader(leaf: Leaf): ReadTree {
+  const { cells } = leaf;
+  // By where they start. The keys of maps repeat, and a dictionary gives them the same bytes.
+  const texts = new Map<number, { end: number; text: Tree }>();
+  return () => {
+    const cell = leaf.at++;
+    if (cell >= cells.cells) throw disagreement();
+    if (cells.kinds[cell] !== TEXT_CELL) return cells.cellAt(cell);
+    const start = cells.words[2 * cell];
+    const end = cells.words[2 * cell + 1];
+    let known = texts.get(start);
+    if (known?.end !== end) texts.set(start, (known = { end, text: cells.cellAt(cell) }));
+    return known.text;
+  };
 }
 
 function disagreement(): Error {
@@ -138,23 +145,4 @@ function skipsAbsent(leaves: readonly Leaf[], definition: number): boolean {
 function keyText(key: Tree): string {
   if (key instanceof Map || Array.isArray(key)) throw new Error('the keys of a map are lists or objects');
   return key === null ? 'null' : cellText(key);
-}
-
-/** As the library takes a VARIANT. It hands a function back untouched, so the values that have types travel as such. */
-function plainOf(tree: Tree): unknown {
-  if (tree === null) return null;
-  if (Array.isArray(tree)) return tree.map(plainOf);
-  if (tree instanceof Map) return Object.fromEntries(Array.from(tree, ([name, value]) => [name, plainOf(value)]));
-  return typeof tree !== 'string' && tree.type === 'BLOB' ? tree.value : () => tree;
-}
-
-function treeOfVariant(value: unknown, depth: number): Tree {
-  checkDepth(depth);
-  if (value === null || value === undefined) return null;
-  if (typeof value === 'function') return (value as ReadTree)();
-  if (typeof value === 'string') return textCell(value);
-  if (typeof value !== 'object') return `${value as number}`;
-  if (value instanceof Uint8Array) return { type: 'BLOB', value };
-  if (Array.isArray(value)) return value.map((item) => treeOfVariant(item, depth + 1));
-  return new Map(Object.entries(value).map(([key, item]) => [key, treeOfVariant(item, depth + 1)]));
 }
