@@ -71,7 +71,7 @@ async function endsOfFile(options: Checked<ConvertOptions>, file: ToFileOptions)
   const { timeFormat } = options;
   const ofFile = { ...options, format: formatOfFile(file) };
   const mayBePattern = timeFormat !== undefined && timeFormat.toLowerCase() !== 'iso';
-  if (!mayBePattern || !(await holdsBackup(options, options.signal))) return endsOf(ofFile);
+  if (!mayBePattern || !(await holdsBackup(only(FROM_FOLDER, options), options.signal))) return endsOf(ofFile);
   const ends = endsOf({ ...ofFile, timeFormat: undefined });
   return { ...ends, writing: { ...ends.writing, timeFormat } };
 }

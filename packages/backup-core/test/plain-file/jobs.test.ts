@@ -122,6 +122,8 @@ test('a time pattern describes the file that is written from a backup, but loose
   expect(read(written)).toContain('\r\n19700101 02:00:00.001,"root.a",0.25\r\n');
   await convert({ folder: written, to: again, ...times });
   expect(read(again)).toBe(CSV);
+  const sealing = { folder: await newBackup(), to: newFile(), encryptTo: newKey().encryptTo };
+  expect(await convert({ ...sealing, ...times })).toMatchObject({ points: 3, encrypted: true });
 });
 
 test('texts are read back as they were, also where the times too stand in quotes', async () => {

@@ -1,3 +1,4 @@
+import { MONTH_NAMES, partsOfPattern, type PatternPart } from '../../formats/text/time-pattern.js';
 import { usage } from '../../util/errors.js';
 
 /** The parts of a written date or time, as they stand in the text. */
@@ -20,7 +21,7 @@ export type DateParts = Partial<
   >
 >;
 
-const MONTHS = 'january february march april may june july august september october november december'.split(' ');
+const MONTHS = MONTH_NAMES.map((name) => name.toLowerCase());
 const OFFSET = String.raw`(?<offset>Z|(?:UTC|GMT)?[+-]\d\d?(?::?\d\d(?::\d\d)?)?|UTC|GMT)`;
 const ZONE = String.raw`(?:${OFFSET}(?:\[[\w/+-]+\]| \(?[a-z]{3,4}\)?)?|(?<zone>[a-z]{3,4}))`;
 const TIME_OF_DAY = String.raw`(?<hour>\d\d?)(?::|\.(?=\d\d\.\d\d))(?<minute>\d\d)(?:(?::|(?<=\.\d\d)\.)(?<seconds>\d\d)(?:(?:[.,]|:(?=\d{3}\b))(?<fraction>\d{1,9}))?)?(?:\s?(?<half>[AP]M))?`;
@@ -76,7 +77,6 @@ function patternPart(letters: string): string | undefined {
     X: OFFSET,
     Z: OFFSET,
     z: ZONE,
-    T: 'T',
   };
   return parts[letters[0]];
 }
@@ -87,12 +87,13 @@ export function spellingOfPattern(pattern: string): RegExp {
     `${pattern} is not a time format`,
     'Give --time-format one of s, ms, us, ns, excel, iso, dmy, mdy and ymd, or a pattern such as "dd/MM/yyyy HH:mm:ss.SSS".',
   );
-  const source = pattern.replace(/'[^']*'|([a-zA-Z])\1*|[^]/g, (token: string, letter: string | undefined) => {
-    if (letter === undefined) return token.replace(/^'(.*)'$/, '$1').replace(/[^\w\s]/g, '\\$&');
-    const part = patternPart(token);
+  const sourceOf = ({ text, isField }: PatternPart): string => {
+    if (!isField) return text.replace(/[^\w\s]/g, '\\$&');
+    const part = patternPart(text);
     if (part === undefined) throw wrong;
     return part;
-  });
+  };
+  const source = partsOfPattern(pattern).map(sourceOf).join('');
   const names = Array.from(source.matchAll(/\(\?<(\w+)>/g), (match) => match[1]);
   checkClock(pattern, names);
   const isWhole = ['year', 'month', 'day'].every((name) => names.includes(name));
