@@ -8,7 +8,7 @@ import { parseHex, writeHex } from '../text/hex.js';
 import { utf8Test } from '../text/utf8.js';
 import { fromEpochDays, toEpochDays } from './epoch-days.js';
 
-const HEX_MARK = Buffer.from('non-utf8:');
+export const HEX_MARK = Buffer.from('non-utf8:');
 
 /** Turns columns into what typed formats can hold, and counts the values that other readers will see changed. */
 export class Escaper {

@@ -14,7 +14,11 @@ export const SLASH = 0x2f;
 export const ZERO = 0x30;
 export const COLON = 0x3a;
 export const SEMICOLON = 0x3b;
+export const OPEN_SQUARE = 0x5b;
 export const BACKSLASH = 0x5c;
+export const CLOSE_SQUARE = 0x5d;
+export const OPEN_BRACE = 0x7b;
+export const CLOSE_BRACE = 0x7d;
 /** The bit that makes a letter lower case. */
 export const LOWER_CASE = 0x20;
 

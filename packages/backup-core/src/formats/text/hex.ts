@@ -46,3 +46,10 @@ export function parseHex(
   out.length = to;
   return true;
 }
+
+/** The value of up to seven digits, or -1 for anything else. */
+export function parseHexDigits(bytes: Uint8Array, start: number, end: number): number {
+  let value = 0;
+  for (let at = start; at < end; at++) value = (value << 4) | DIGIT_VALUES[bytes[at]];
+  return value < 0 ? -1 : value;
+}

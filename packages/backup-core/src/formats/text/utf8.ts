@@ -11,3 +11,11 @@ export function utf8Test({ offsets, bytes }: BytesColumn): (row: number) => bool
   }
   return (row) => whole || isUtf8(bytes.subarray(offsets[row], offsets[row + 1]));
 }
+
+/** Writes one character at `at`, and gives its end. */
+export function writeCodePoint(bytes: Uint8Array, at: number, point: number): number {
+  const more = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
+  bytes[at] = more === 0 ? point : (0xff << (7 - more)) | (point >> (6 * more));
+  for (let index = 1; index <= more; index++) bytes[at + index] = 0x80 | ((point >> (6 * (more - index))) & 0x3f);
+  return at + more + 1;
+}

@@ -1,80 +1,106 @@
-import { damaged } from '../../../util/errors.js';
+import { PLUS } from '../../../formats/text/ascii.js';
+import { DecimalScanner } from '../../../formats/text/decimal-scanner.js';
+import { parseInt64 } from '../../../formats/text/integers.js';
+import { parseDouble } from '../../../formats/text/parse-floats.js';
 import { parseIsoTime } from '../../../model/iso-time.js';
 import { timeZone } from '../../../model/time-zone.js';
+import {
+  BARE_CELL,
+  type CellRun,
+  DOUBLE_CELL,
+  instantKind,
+  INT32_CELL,
+  INT64_CELL,
+  isWritten,
+  NULL_CELL,
+  TEXT_CELL,
+} from '../../rows/cell-run.js';
 import { base64Bytes, cellText } from '../../values/cell-conversion.js';
-import { JSON_HINT } from './json-parser.js';
-import type { Tree } from '../../rows/nested-rows.js';
+import { ClockShapes } from '../../values/clock-shapes.js';
 import { PLAIN_NUMBER } from '../../values/number-spellings.js';
-import { type Cell, excerpt, textCell } from '../../rows/rows.js';
+import { TimeReader } from '../../values/time-reader.js';
+import { TimeSlot } from '../../values/time-words.js';
+import { startsWithDate } from '../bare-words.js';
+
+/** Turns the cell that one of MongoDB's wrappers holds into what it stands for. False if it is malformed. */
+export type Unwrap = (run: CellRun, cell: number) => boolean;
 
 const UTC = timeZone('Z');
-/** JSON has only strings for these, so they are left to the column to decide. */
-const MAY_BE_TYPED = /^(?:NaN|-?Infinity|\d{4}-\d\d-\d\d(?:[T ]\d\d:[-+:.\dZ]+)?)$/;
+const MILLISECONDS = instantKind('ms', false);
+const decimals = new DecimalScanner();
+const time = new TimeSlot();
+let dates: ClockShapes | undefined;
 
-function textOf(tree: Tree | undefined): string {
-  return tree === undefined || tree === null || Array.isArray(tree) || tree instanceof Map ? '' : cellText(tree);
+function textAt(run: CellRun, cell: number): string {
+  return cellText(run.cellAt(cell) ?? '');
 }
 
-function integerOf(tree: Tree | undefined, bits: number): bigint | undefined {
-  const text = textOf(tree instanceof Map ? tree.get('$numberLong') : tree);
-  return /^-?\d{1,19}$/.test(text) && BigInt.asIntN(bits, BigInt(text)) === BigInt(text) ? BigInt(text) : undefined;
+function become(run: CellRun, cell: number, kind: number): true {
+  run.kinds[cell] = kind;
+  return true;
 }
 
-/** By key: the cell that one of MongoDB's wrappers holds, or undefined if it is malformed. */
-const WRAPPERS: ReadonlyMap<string, (inner: Tree) => Cell | undefined> = new Map<
-  string,
-  (inner: Tree) => Cell | undefined
->([
-  ['$oid', (inner) => textCell(textOf(inner))],
-  ['$uuid', (inner) => textCell(textOf(inner))],
-  ['$symbol', (inner) => textCell(textOf(inner))],
-  ['$undefined', () => null],
-  ['$numberDecimal', (inner) => (PLAIN_NUMBER.test(textOf(inner)) ? textOf(inner) : undefined)],
-  [
-    '$numberDouble',
-    (inner) => (PLAIN_NUMBER.test(textOf(inner)) ? { type: 'DOUBLE', value: Number(textOf(inner)) } : undefined),
-  ],
-  [
-    '$numberInt',
-    (inner) => {
-      const value = integerOf(inner, 32);
-      return value === undefined ? undefined : { type: 'INT32', value: Number(value) };
-    },
-  ],
-  [
-    '$numberLong',
-    (inner) => {
-      const value = integerOf(inner, 64);
-      return value === undefined ? undefined : { type: 'INT64', value };
-    },
-  ],
-  [
-    '$date',
-    (inner) => {
-      const ms = integerOf(inner, 64);
-      const nanos = ms === undefined ? parseIsoTime(textOf(inner), UTC) : ms * 1_000_000n;
-      return nanos === undefined ? undefined : { type: 'INSTANT', nanos };
-    },
-  ],
-  [
-    '$binary',
-    (inner) => {
-      const value = base64Bytes(textOf(inner instanceof Map ? (inner.get('base64') ?? '?') : inner));
-      return value && { type: 'BLOB', value };
-    },
-  ],
-]);
+function asText(run: CellRun, cell: number): boolean {
+  return isWritten(run.kinds[cell]) && become(run, cell, TEXT_CELL);
+}
 
-/** Replaces, in place, the wrappers of MongoDB Extended JSON and the strings that may stand for something else. */
-export function interpret(tree: Tree): Tree {
-  if (Array.isArray(tree)) return tree.map(interpret);
-  if (!(tree instanceof Map)) return typeof tree === 'object' && MAY_BE_TYPED.test(textOf(tree)) ? textOf(tree) : tree;
-  for (const [key, inner] of tree) {
-    const unwrap = key.startsWith('$') && tree.size === (tree.has('$type') ? 2 : 1) ? WRAPPERS.get(key) : undefined;
-    const value = unwrap ? unwrap(inner) : interpret(inner);
-    if (value === undefined) throw damaged(`${excerpt(textOf(inner))} is not a ${key}`, JSON_HINT);
-    if (unwrap) return value;
-    tree.set(key, value);
+function asLong(run: CellRun, cell: number): boolean {
+  const { kinds, words, text } = run;
+  if (kinds[cell] === INT32_CELL || kinds[cell] === INT64_CELL) return become(run, cell, INT64_CELL);
+  if (!isWritten(kinds[cell]) || text.bytes[words[2 * cell]] === PLUS) return false;
+  return parseInt64(text.bytes, words[2 * cell], words[2 * cell + 1], words, cell) && become(run, cell, INT64_CELL);
+}
+
+function asInt(run: CellRun, cell: number): boolean {
+  return asLong(run, cell) && run.words[2 * cell + 1] === run.words[2 * cell] >> 31 && become(run, cell, INT32_CELL);
+}
+
+function asDouble(run: CellRun, cell: number): boolean {
+  const { kinds, words, text, doubles } = run;
+  if (!isWritten(kinds[cell])) return false;
+  return parseDouble(text.bytes, words[2 * cell], words[2 * cell + 1], doubles, cell) && become(run, cell, DOUBLE_CELL);
+}
+
+function asDecimal(run: CellRun, cell: number): boolean {
+  const { kinds, words, text } = run;
+  if (!isWritten(kinds[cell])) return false;
+  const isUsual = decimals.scan(text.bytes, words[2 * cell], words[2 * cell + 1]);
+  return (isUsual || PLAIN_NUMBER.test(textAt(run, cell))) && become(run, cell, BARE_CELL);
+}
+
+function asDate(run: CellRun, cell: number): boolean {
+  if (asLong(run, cell)) return become(run, cell, MILLISECONDS);
+  const { kinds, words, text } = run;
+  const start = words[2 * cell];
+  const end = words[2 * cell + 1];
+  if (!isWritten(kinds[cell]) || !startsWithDate(text.bytes, start, end)) return false;
+  dates ??= new ClockShapes(new TimeReader({ precision: 'ms', zone: UTC }));
+  if (dates.read(text.bytes, start, end, time)) {
+    words[2 * cell] = time.words[0];
+    words[2 * cell + 1] = time.words[1];
+    return become(run, cell, MILLISECONDS);
   }
-  return tree;
+  const nanos = parseIsoTime(textAt(run, cell), UTC);
+  if (nanos !== undefined) run.setCell(cell, { type: 'INSTANT', nanos });
+  return nanos !== undefined;
 }
+
+function asBinary(run: CellRun, cell: number): boolean {
+  const value = base64Bytes(textAt(run, cell));
+  if (value) run.setCell(cell, { type: 'BLOB', value });
+  return value !== undefined;
+}
+
+/** The wrappers of MongoDB Extended JSON, by key. */
+export const WRAPPERS: ReadonlyMap<string, Unwrap> = new Map<string, Unwrap>([
+  ['$oid', asText],
+  ['$uuid', asText],
+  ['$symbol', asText],
+  ['$undefined', (run, cell) => become(run, cell, NULL_CELL)],
+  ['$numberDecimal', asDecimal],
+  ['$numberDouble', asDouble],
+  ['$numberInt', asInt],
+  ['$numberLong', asLong],
+  ['$date', asDate],
+  ['$binary', asBinary],
+]);
