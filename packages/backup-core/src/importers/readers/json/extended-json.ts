@@ -86,7 +86,7 @@ function asDate(run: CellRun, cell: number): boolean {
 }
 
 function asBinary(run: CellRun, cell: number): boolean {
-  const value = base64Bytes(textAt(run, cell));
+  const value = isWritten(run.kinds[cell]) ? base64Bytes(textAt(run, cell)) : undefined;
   if (value) run.setCell(cell, { type: 'BLOB', value });
   return value !== undefined;
 }

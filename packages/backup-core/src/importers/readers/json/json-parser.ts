@@ -159,7 +159,7 @@ export class JsonParser {
       if (field === wrapper || (field.parent === wrapper && field.name === 'base64')) break;
     }
     if (cell === run.cells) run.add(NULL_CELL, 0, 0);
-    if (!wrapper.unwrap?.(run, cell) || (run.kinds[cell] === NULL_CELL && wrapper.name !== '$undefined'))
+    if (!wrapper.unwrap?.(run, cell))
       this.fault ??= damaged(`${excerpt(cellText(run.cellAt(cell) ?? ''))} is not a ${wrapper.name}`, JSON_HINT);
     run.cells = firstCell;
     run.add(run.kinds[cell], run.words[2 * cell], run.words[2 * cell + 1]);

@@ -1,12 +1,25 @@
+import {
+  APOSTROPHE,
+  CARRIAGE_RETURN,
+  CLOSE_BRACKET,
+  LINE_FEED,
+  OPEN_BRACKET,
+  QUOTE,
+  SEMICOLON,
+  SPACE,
+  TAB,
+} from '../../../formats/text/ascii.js';
 import { type BackupError, damaged } from '../../../util/errors.js';
-import { asFault, type BadRow, type ReadSettings, type Row, type TypeLookup } from '../../rows/rows.js';
-import type { CutRecord, Located } from '../../rows/text-input.js';
-import { splitRawValues } from './raw-values.js';
-import { tokensOf } from './sql-cutter.js';
-import { type InsertHead, insertHead } from './sql-inserts.js';
-import { SQL_HINT, type SqlScript } from './sql-tokens.js';
+import type { CellRun } from '../../rows/cell-run.js';
+import { asFault, excerpt, type TypeLookup } from '../../rows/rows.js';
+import { NEEDS_MORE, type RecordScanner } from '../../rows/text-runs.js';
+import { BytePattern } from '../byte-pattern.js';
+import { Insert, Inserts, type LayOutInsert } from './inserts.js';
+import { addPlainValues, addValuesWithQuotes } from './raw-values.js';
+import type { SqlDialect } from './sql-dialect.js';
+import { SQL_HINT } from './sql-verbs.js';
 
-const MOST_HEADS = 1000;
+const END_OF_HEAD = /\) +(?:aligned +)?values ?\(/i;
 
 /** How one tool writes inserts: a row each, with text between quotes and nothing escaped. */
 export interface RawStyle {
@@ -14,70 +27,107 @@ export interface RawStyle {
   readonly opening: string;
   /** Matches a file's first statement. */
   readonly first: RegExp;
-  readonly quote: string;
+  readonly quote: number;
 }
 
 export const JAVA_TOOL_SQL: RawStyle = {
   opening: ' insert into root.',
   first: /^ insert into root\..* {2}values \(/,
-  quote: '"',
+  quote: QUOTE,
 };
 
 export const RAW_STYLES: readonly RawStyle[] = [
   JAVA_TOOL_SQL,
-  { opening: 'INSERT INTO root.', first: /^INSERT INTO root\.(?=.*\(TIMESTAMP,).* VALUES \(/, quote: '"' },
-  { opening: 'insert into ', first: /^insert into (?!root\.).*\) values\(/, quote: "'" },
+  { opening: 'INSERT INTO root.', first: /^INSERT INTO root\.(?=.*\(TIMESTAMP,).* VALUES \(/, quote: QUOTE },
+  { opening: 'insert into ', first: /^insert into (?!root\.|`).*\) values\(/, quote: APOSTROPHE },
 ];
 
-/** A statement ends with `);` at the end of a line, if the next statement or the file's end follows. */
-export function rawSql({ opening }: RawStyle): CutRecord<true> {
-  const ending = new RegExp(String.raw`\);[ \t]*(?:\r?\n)+(?= ?${opening.trimStart().replace('.', '\\.')})`, 'g');
-  return (text, start, isLast) => {
-    ending.lastIndex = start;
-    if (ending.test(text)) return { end: ending.lastIndex, record: true };
-    return isLast ? { end: text.length, record: text.slice(start).trim() === '' ? undefined : true } : undefined;
-  };
-}
-
-export class RawInserts {
-  private readonly heads: Map<string, InsertHead> = new Map();
+/** Cuts the inserts of one of those tools. One ends with `);` at the end of a line, if the next or the file's end follows. */
+export class RawScanner implements RecordScanner {
+  line: number = 1;
+  /** The first in which a text may hold a quote. */
+  quoteLine: number | undefined = undefined;
+  private readonly opening: BytePattern;
+  private readonly inserts: Inserts;
+  /** The line ends of the last statement. */
+  private lines: number = 0;
 
   constructor(
     private readonly style: RawStyle,
-    private readonly script: SqlScript,
-    private readonly settings: ReadSettings,
-  ) {}
+    dialect: SqlDialect,
+    layOut: LayOutInsert,
+    private readonly typeOf: TypeLookup,
+  ) {
+    this.opening = new BytePattern(Buffer.from(style.opening.trimStart()));
+    this.inserts = new Inserts((head) => new Insert(head, undefined, dialect, layOut));
+  }
 
-  row({ line, text }: Located<true>, typeOf: TypeLookup): Row | BadRow {
+  next(run: CellRun, bytes: Buffer, start: number, isLast: boolean): number {
+    const end = this.endOfStatement(run, bytes, start);
+    if (end === bytes.length && !isLast) return NEEDS_MORE;
+    const firstCell = run.cells;
+    let last = end;
+    while (last > start && bytes[last - 1] <= SPACE) last--;
     try {
-      const values = /\) +(?:aligned +)?values ?\(/i.exec(text);
-      const whole = text.trimEnd();
-      if (!values || !whole.endsWith(');')) throw damaged('the statement is not a whole insert', SQL_HINT);
-      const start = values.index + values[0].length;
-      const { entity, layout } = this.headOf(text.slice(0, start - 1));
-      const { names, timeCell } = layout;
-      const cells = splitRawValues(whole.slice(start, -2), names.length, this.style.quote, (index) => {
-        const type = index === timeCell ? 'TIMESTAMP' : typeOf(entity, names[index]);
-        return type && (type === 'TEXT' || type === 'STRING');
-      });
-      if (!cells) throw damaged(`the values do not fit the ${names.length} columns`, SQL_HINT);
-      return cells === 'ambiguous'
-        ? { line, text, layout, cells: [], ambiguity: ambiguity() }
-        : { line, text, layout, cells };
+      if (last > start) this.addRow(run, bytes, start, last, end);
     } catch (error) {
-      return { line, text, fault: asFault(error) };
+      run.cells = firstCell;
+      run.addBadRow(asFault(error), this.line, start, end);
     }
+    this.line += this.lines;
+    return end;
   }
 
-  private headOf(text: string): InsertHead {
-    let head = this.heads.get(text);
-    if (!head) {
-      if (this.heads.size === MOST_HEADS) this.heads.clear();
-      head = insertHead(tokensOf(text.trim()), this.script, this.settings);
-      this.heads.set(text, head);
+  private endOfStatement(run: CellRun, bytes: Buffer, start: number): number {
+    const limit = bytes.length;
+    this.lines = 0;
+    for (let at = bytes.indexOf(LINE_FEED, start); at >= 0; at = bytes.indexOf(LINE_FEED, at)) {
+      let last = at > start && bytes[at - 1] === CARRIAGE_RETURN ? at - 1 : at;
+      while (last > start && (bytes[last - 1] === SPACE || bytes[last - 1] === TAB)) last--;
+      for (; at < limit && (bytes[at] === LINE_FEED || bytes[at] === CARRIAGE_RETURN); at++) {
+        if (bytes[at] === LINE_FEED) this.lines++;
+      }
+      if (at === limit) break;
+      const opensNext = this.opening.isAt(run.text.view, bytes[at] === SPACE ? at + 1 : at, limit);
+      if (opensNext && endsInsert(bytes, start, last)) return at;
     }
-    return head;
+    return limit;
   }
+
+  /** `last` is where the statement ends, without the spaces after it. */
+  private addRow(run: CellRun, bytes: Buffer, start: number, last: number, end: number): void {
+    const { quote } = this.style;
+    const insert = endsInsert(bytes, start, last) ? this.insertAt(run, bytes, start, last) : undefined;
+    if (!insert) throw damaged('the statement is not a whole insert', SQL_HINT);
+    const { columns, target } = insert.head;
+    if (!columns) throw damaged(`the insert into ${excerpt(target)} names no columns`, SQL_HINT);
+    const firstCell = run.cells;
+    const first = start + insert.pattern.length + 1;
+    if (addPlainValues(run, bytes, first, last - 2, columns.length, quote)) {
+      insert.endRow(run, this.line, firstCell, start, end);
+      return;
+    }
+    const { layout, entity } = insert.layoutFor(run, undefined);
+    const outcome = addValuesWithQuotes(run, bytes, first, last - 2, columns.length, quote, (index) => {
+      const type = index === layout.timeCell ? 'TIMESTAMP' : entity && this.typeOf(entity, layout.names[index]);
+      return type && (type === 'TEXT' || type === 'STRING');
+    });
+    if (outcome === 'unfit') throw damaged(`the values do not fit the ${columns.length} columns`, SQL_HINT);
+    if (outcome === 'ambiguous') run.faults.set(run.rows, { fault: ambiguity() });
+    this.quoteLine ??= this.line;
+    run.endRow(layout, this.line, firstCell, start, end);
+  }
+
+  private insertAt(run: CellRun, bytes: Buffer, start: number, last: number): Insert | undefined {
+    const expected = this.inserts.expectedAt(run, start, last);
+    if (expected && bytes[start + expected.pattern.length] === OPEN_BRACKET) return expected;
+    const match = END_OF_HEAD.exec(bytes.toString('latin1', start, last));
+    return match ? this.inserts.withHead(bytes, start, start + match.index + match[0].length - 1) : undefined;
+  }
+}
+
+function endsInsert(bytes: Buffer, start: number, end: number): boolean {
+  return end - start >= 2 && bytes[end - 2] === CLOSE_BRACKET && bytes[end - 1] === SEMICOLON;
 }
 
 function ambiguity(): BackupError {

@@ -1,8 +1,13 @@
+import { byteSet, COMMA } from '../../../formats/text/ascii.js';
 import { LIMITS } from '../../../util/limits.js';
+import { BARE_CELL, type CellRun, NULL_CELL, TEXT_CELL } from '../../rows/cell-run.js';
 import { PLAIN_NUMBER } from '../../values/number-spellings.js';
-import { type Cell, textCell } from '../../rows/rows.js';
+import { allIn, DATE_LENGTH, endOfNumber, isKeyword, startsWithDate } from '../bare-words.js';
 
-const BARE_WORD = /^(?:true|false|null|0x[\da-f]*|[+-]?\d{4,}-\d\d-\d\d[-+:.\dTZ]*)$/i;
+// In the lists of these values, text stands between quotes with nothing escaped.
+
+const ODD_WORD = /^(?:0x[\da-f]*|[+-]?\d{4,}-\d\d-\d\d[-+:.\dTZ]*)$/i;
+const CLOCK_BYTES = byteSet('0123456789-+:.TZ');
 /** Enough for a row of 4,000 texts that hold quotes. */
 const MOST_STEPS = 1 << 24;
 
@@ -18,43 +23,66 @@ interface Reading {
   readonly isShared: boolean;
 }
 
-function isBare(word: string): boolean {
-  return PLAIN_NUMBER.test(word) || BARE_WORD.test(word);
+/** The kind of a value without quotes, or -1 if the bytes are none. */
+function kindOfBare(bytes: Buffer, start: number, end: number): number {
+  if (isKeyword(bytes, start, end, 'null')) return NULL_CELL;
+  if (isKeyword(bytes, start, end, 'true') || isKeyword(bytes, start, end, 'false')) return BARE_CELL;
+  if (startsWithDate(bytes, start, end) && allIn(CLOCK_BYTES, bytes, start + DATE_LENGTH, end)) return BARE_CELL;
+  const word = bytes.toString('latin1', start, end);
+  return PLAIN_NUMBER.test(word) || ODD_WORD.test(word) ? BARE_CELL : -1;
 }
 
-function cellOf(written: string, quote: string): Cell {
-  if (written.startsWith(quote)) return textCell(written.slice(1, -1));
-  return /^null$/i.test(written) ? null : written;
-}
-
-/**
- * Splits a list of `count` values whose text stands between quotes with nothing escaped. The count, and failing that
- * the types, must leave one way to do it. Undefined if they leave none.
- */
-export function splitRawValues(
-  list: string,
-  count: number,
-  quote: string,
-  isText: IsText,
-): Cell[] | 'ambiguous' | undefined {
-  const plain = splitWithoutInnerQuotes(list, count, quote);
-  if (plain?.length === count) return plain;
-  const untyped = search(list, count, quote, () => undefined);
-  return untyped === 'ambiguous' ? (search(list, count, quote, isText) ?? untyped) : untyped;
-}
-
-function splitWithoutInnerQuotes(list: string, most: number, quote: string): Cell[] | undefined {
-  const cells: Cell[] = [];
-  for (let at = 0; at <= list.length; at++) {
-    if (cells.length === most) return undefined;
-    const isQuoted = list[at] === quote;
-    const end = isQuoted ? list.indexOf(quote, at + 1) + 1 : endOfBare(list, at);
-    const written = list.slice(at, end);
-    if (isQuoted ? end === 0 || (end < list.length && list[end] !== ',') : !isBare(written)) return undefined;
-    cells.push(cellOf(written, quote));
-    at = end;
+/** Adds the `count` values of a list in which no text holds a quote. For any other list, it adds none and gives false. */
+export function addPlainValues(run: CellRun, bytes: Buffer, start: number, end: number, count: number, quote: number): boolean {
+  const firstCell = run.cells;
+  let at = start;
+  for (let index = 0; index < count && at < end; index++) {
+    const first = at;
+    if (bytes[first] === quote) {
+      for (at++; at < end && bytes[at] !== quote; ) at++;
+      if (at === end) break;
+      run.add(TEXT_CELL, first + 1, at++);
+      if (at < end && bytes[at] !== COMMA) break;
+    } else {
+      const numberEnd = endOfNumber(bytes, first, end);
+      for (at = numberEnd; at < end && bytes[at] !== COMMA; ) at++;
+      const kind = at === numberEnd && at > first ? BARE_CELL : kindOfBare(bytes, first, at);
+      if (kind < 0) break;
+      run.add(kind, first, at);
+    }
+    at++;
   }
-  return cells;
+  if (at === end + 1 && run.cells - firstCell === count) return true;
+  run.cells = firstCell;
+  return false;
+}
+
+/** Adds the values of any list, if their count, or failing that their types, leave one way to split it. */
+export function addValuesWithQuotes(
+  run: CellRun,
+  bytes: Buffer,
+  start: number,
+  end: number,
+  count: number,
+  quote: number,
+  isText: IsText,
+): 'added' | 'ambiguous' | 'unfit' {
+  const list = bytes.toString('latin1', start, end);
+  const mark = String.fromCharCode(quote);
+  let ends = search(list, count, mark, () => undefined);
+  if (ends === 'ambiguous') ends = search(list, count, mark, isText) ?? ends;
+  if (ends === undefined || ends === 'ambiguous') return ends ?? 'unfit';
+  let first = start;
+  for (const last of ends.map((inList) => start + inList)) {
+    if (bytes[first] === quote) run.add(TEXT_CELL, first + 1, last - 1);
+    else run.add(kindOfBare(bytes, first, last), first, last);
+    first = last + 1;
+  }
+  return 'added';
+}
+
+function isBare(word: string): boolean {
+  return kindOfBare(Buffer.from(word, 'latin1'), 0, word.length) >= 0;
 }
 
 function endOfBare(list: string, start: number): number {
@@ -62,7 +90,8 @@ function endOfBare(list: string, start: number): number {
   return comma < 0 ? list.length : comma;
 }
 
-function search(list: string, count: number, quote: string, isText: IsText): Cell[] | 'ambiguous' | undefined {
+/** Where each value ends. */
+function search(list: string, count: number, quote: string, isText: IsText): number[] | 'ambiguous' | undefined {
   const textEnds: number[] = [];
   for (let at = list.indexOf(quote); at >= 0; at = list.indexOf(quote, at + 1)) {
     if (at + 1 === list.length || list[at + 1] === ',') textEnds.push(at + 1);
@@ -72,10 +101,9 @@ function search(list: string, count: number, quote: string, isText: IsText): Cel
   for (let index = 0; index < count; index++) ways = advance(list, ways, textEnds, quote, isText(index));
   const whole = ways.find((way) => way.next === list.length + 1);
   if (whole?.isShared) return 'ambiguous';
-  const cells: Cell[] = [];
-  for (let way = whole; way?.before; way = way.before)
-    cells.push(cellOf(list.slice(way.before.next, way.next - 1), quote));
-  return whole && cells.reverse();
+  const ends: number[] = [];
+  for (let way = whole; way?.before; way = way.before) ends.push(way.next - 1);
+  return whole && ends.reverse();
 }
 
 /** The ways to read one more value, in order of where they end. */

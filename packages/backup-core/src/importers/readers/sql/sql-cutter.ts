@@ -1,108 +1,140 @@
+import { CLOSE_BRACKET, OPEN_BRACKET, SEMICOLON } from '../../../formats/text/ascii.js';
 import { checkColumnCount, checkValueCount } from '../../rows/row-limits.js';
-import { type CutRecord, endOfLine } from '../../rows/text-input.js';
+import { isKeyword } from '../bare-words.js';
+import type { SqlDialect } from './sql-dialect.js';
+import { countLines, SqlLexer, UNCLOSED } from './sql-lexer.js';
 
-const MARKS = '(),=';
-const GAP = /\s+/y;
-const WORD = /[^\s'"`(),;=]+/y;
-/** An insert of more tokens is cut into parts, between its rows. */
-const PART_TOKENS = 1 << 16;
-const UNCLOSED = 'a quote or comment is never closed';
+export const NEVER_CLOSED = 'a quote or comment is never closed';
+
+/** Commands of a client, and comments, which end with their line. */
+const LINE_COMMAND = /^(?:[\\#]|\.[a-z]|go(?:[ \t]+\d+)?[ \t]*(?:[\r\n]|$)|delimiter[ \t])/i;
+/** A trigger's `AFTER INSERT ON` is none. */
+const INSERT = /^(?:insert\s+(?!\s|(?:on|as|or\s+(?:update|delete))\b)|replace\s+(?:into|low_priority|delayed)\b)/i;
+/** Where a script has no semicolons, a line that begins so begins a statement. */
+const STATEMENT =
+  /^(?:[\\]|(?:alter|drop)\s+(?:database|table|timeseries)\s|(?:begin|bulk|call|commit|copy|create|delete|delimiter|exec|execute|flush|go|grant|import|load|merge|revoke|rollback|select|set|show|source|truncate|unset|update|use)(?![^\s;]))/i;
+/** But an insert or a routine may go on with these. */
+const INNER_VERB = /^(?:begin|call|delete|execute|select|set|update)\b/i;
+/** And any statement goes on after these. */
+const OPEN_END = /^(?:also|as|do|instead|row|then)$/i;
+const ROUTINE =
+  /^(?:create|alter)(?: or \w+)?(?: definer = \S+(?: \( \))?)?(?: temp| temporary| stateless| stateful)? (?:trigger|proc|procedure|function|event|cq|continuous)$/i;
+const MOST_ROUTINE_WORDS = 10;
+const QUOTED_INSERT = /[;\r\n][ \t]*(?:insert|replace)\s+into\s/i;
 
 export interface Statement {
-  /** Marks, and words with their quotes: `root.\`a b\`.c` and `X'00'` are one each. */
   readonly tokens: readonly string[];
-  /** Where each token starts in the statement's text. */
-  readonly starts: readonly number[];
-  /** Of a later part of a long insert: what stands before its rows, and is among its tokens but not in its text. */
-  readonly head?: string;
-  readonly fault?: string;
+  /** Past its semicolon, or where the next statement begins. */
+  readonly end: number;
+  /** Whether it has `INTO`, `VALUES (` or a line of a text that is an insert, other than in the body of a routine. */
+  readonly holdsRows: boolean;
+  readonly fault: string | undefined;
 }
 
-function endOf(pattern: RegExp, text: string, at: number): number {
-  pattern.lastIndex = at;
-  return pattern.test(text) ? pattern.lastIndex : at;
+export function startsInsert(lexer: SqlLexer, at: number): boolean {
+  const { bytes } = lexer;
+  const isVerb = isKeyword(bytes, at, at + 6, 'insert') || isKeyword(bytes, at, at + 7, 'replace');
+  return isVerb && INSERT.test(lexer.textAt(at));
 }
 
-/** Past the space or the comment at `at`; -1 inside a comment that has no end yet. */
-function skipGap(text: string, at: number): number {
-  const closing = text.startsWith('--', at) ? '\n' : text.startsWith('/*', at) ? '*/' : undefined;
-  if (closing === undefined) return endOf(GAP, text, at);
-  const end = text.indexOf(closing, at + 2);
-  return end >= 0 ? end + closing.length : closing === '\n' ? text.length : -1;
-}
-
-/** -1 inside a quote that has no end yet. */
-function endOfToken(text: string, start: number): number {
-  if (MARKS.includes(text[start])) return start + 1;
-  for (let at = endOf(WORD, text, start); ; at = endOf(WORD, text, at)) {
-    if (at === text.length || !`'"\``.includes(text[at])) return at;
-    at = text.indexOf(text[at], at + 1) + 1;
-    if (at === 0) return -1;
+/** Of the insert at `start`: where its first row begins, or -1 if it has no rows of values. */
+export function endOfHead(lexer: SqlLexer, start: number): number {
+  const { bytes, limit } = lexer;
+  let depth = 0;
+  for (let at = start; at < limit && lexer.endOfDelimiter(at) === at; ) {
+    const end = lexer.endOfToken(at);
+    if (end === UNCLOSED || (at > start && startsInsert(lexer, at))) break;
+    const next = lexer.endOfGap(end);
+    if (bytes[at] === OPEN_BRACKET) depth++;
+    else if (bytes[at] === CLOSE_BRACKET) depth--;
+    else if (depth === 0 && isKeyword(bytes, at, end, 'select')) break;
+    else if (depth === 0 && bytes[next] === OPEN_BRACKET && isKeyword(bytes, at, end, 'values')) return next;
+    at = next;
   }
+  return -1;
 }
 
-/** What an insert says up to the word VALUES. */
-interface Head {
-  readonly text: string;
-  readonly tokens: readonly string[];
+export function cutStatement(lexer: SqlLexer, start: number): Statement {
+  if (!LINE_COMMAND.test(lexer.textAt(start))) return new StatementCutter(lexer).cut(start);
+  const end = lexer.endOfLine(start);
+  const tokens = lexer.bytes.toString('utf8', start, end).trim().split(/\s+/, 9);
+  return { tokens, end, holdsRows: false, fault: undefined };
 }
 
-/** Cuts one script of SQL in which a quote inside quotes is doubled. */
-export class SqlCutter {
-  /** Of the insert whose later rows come next. */
-  private head: Head | undefined;
+/** The tokens of a piece of one statement. */
+export function tokensOf(text: string, dialect: SqlDialect): readonly string[] {
+  const lexer = new SqlLexer(dialect);
+  lexer.begin(Buffer.from(text), true);
+  return cutStatement(lexer, lexer.endOfGap(0)).tokens;
+}
 
-  readonly cut: CutRecord<Statement> = (text, start, isLast) => {
-    const tokens = [...(this.head?.tokens ?? [])];
-    const starts = tokens.map(() => 0);
-    const inherited = tokens.length;
-    const finish = (end: number, fault?: string): ReturnType<CutRecord<Statement>> => {
-      const record = { tokens, starts, head: this.head?.text, fault };
-      this.head = undefined;
-      return { end, record: tokens.length > 0 || fault ? record : undefined };
-    };
-    let [depth, cells] = [0, 0];
-    let mayPart = true;
-    for (let at = start; at < text.length;) {
-      if (text[at] === ';') return finish(at + 1);
-      let end = skipGap(text, at);
-      if (end < 0) return isLast ? finish(text.length, UNCLOSED) : undefined;
-      if (end > at) {
-        if (tokens.length === 0) return end < text.length || isLast ? { end } : undefined;
-        at = end;
-        continue;
-      }
-      if (text[at] === ',' && depth === 0 && mayPart && tokens.length - inherited > PART_TOKENS) {
-        const head = this.head ?? headOfInsert(text.slice(start, at), { tokens, starts });
-        if (head) {
-          const part = finish(at + 1);
-          this.head = head;
-          return part;
-        }
-        mayPart = false;
-      }
-      end = endOfToken(text, at);
-      if (end < 0) return isLast ? finish(endOfLine(text, at)[1], UNCLOSED) : undefined;
-      if (text[at] === '(' && depth++ === 0) cells = 1;
-      else if (text[at] === ')') depth--;
-      else if (text[at] === ',') checkColumnCount(++cells);
-      tokens.push(text.slice(at, end));
-      starts.push(at - start);
-      // A value and its comma are two tokens.
-      checkValueCount(tokens.length / 2);
-      at = end;
+/** Finds the end of one statement, with or without a semicolon. */
+class StatementCutter {
+  private readonly tokens: string[] = [];
+  private depth: number = 0;
+  private cells: number = 0;
+  private holdsRows: boolean = false;
+  /** A trigger, procedure or function, whose body holds statements that add no rows now. */
+  private isRoutine: boolean = false;
+  private openBlocks: number = 0;
+
+  constructor(private readonly lexer: SqlLexer) {}
+
+  cut(start: number): Statement {
+    const { lexer } = this;
+    const { bytes, limit } = lexer;
+    for (let at = start, last = start; at < limit; at = lexer.endOfGap(last)) {
+      const past = lexer.endOfDelimiter(at);
+      const isInnerSemicolon = this.isInBody && past === at + 1 && bytes[at] === SEMICOLON;
+      if (past > at && !isInnerSemicolon) return this.finish(past);
+      if (countLines(bytes, last, at) > 0 && this.endsBefore(at)) return this.finish(at);
+      last = lexer.endOfToken(at);
+      if (last === UNCLOSED) return this.finish(lexer.resumeAt, NEVER_CLOSED);
+      this.add(bytes.toString('utf8', at, last), last);
     }
-    return isLast ? finish(text.length) : undefined;
-  };
-}
+    return this.finish(limit, this.openBlocks > 0 ? 'a BEGIN has no END' : undefined);
+  }
 
-function headOfInsert(text: string, { tokens, starts }: Statement): Head | undefined {
-  if (!/^insert$/i.test(tokens[0])) return undefined;
-  const rowsAt = tokens.findIndex((token, at) => token === '(' && /^values$/i.test(tokens[at - 1] ?? ''));
-  return rowsAt < 0 ? undefined : { text: text.slice(0, starts[rowsAt]), tokens: tokens.slice(0, rowsAt) };
-}
+  private get isInBody(): boolean {
+    const { delimiter, dialect } = this.lexer;
+    return this.isRoutine && (this.openBlocks > 0 || delimiter !== undefined || dialect.database === 'sqlserver');
+  }
 
-/** The tokens of a piece of SQL. */
-export function tokensOf(text: string): readonly string[] {
-  return new SqlCutter().cut(text, 0, true)?.record?.tokens ?? [];
+  private finish(end: number, fault?: string): Statement {
+    return { tokens: this.tokens, end, holdsRows: this.holdsRows, fault };
+  }
+
+  /** `at` is the first token of a line. */
+  private endsBefore(at: number): boolean {
+    const { lexer, tokens } = this;
+    const [text, last] = [lexer.textAt(at), tokens[tokens.length - 1]];
+    if (this.isInBody) return /^go\b/i.test(text) && LINE_COMMAND.test(text);
+    if (OPEN_END.test(last)) return false;
+    if (startsInsert(lexer, at)) return true;
+    if (this.depth > 0 || last === ',' || !STATEMENT.test(text)) return false;
+    return !(INNER_VERB.test(text) && (this.isRoutine || /^(?:insert|replace)$/i.test(tokens[0])));
+  }
+
+  private add(token: string, end: number): void {
+    const { tokens, lexer } = this;
+    const before = tokens.at(-1) ?? '';
+    tokens.push(token);
+    // A value and its comma are two tokens.
+    checkValueCount(tokens.length / 2);
+    if (token === '(' && this.depth++ === 0) this.cells = 1;
+    else if (token === ')') this.depth--;
+    else if (token === ',') checkColumnCount(++this.cells);
+    if (token === ',') return;
+    if (tokens.length <= MOST_ROUTINE_WORDS) this.isRoutine ||= ROUTINE.test(tokens.join(' '));
+    if (this.isRoutine && this.depth === 0) this.countBlocks(token, before, lexer.textAt(end));
+    if (this.isInBody) return;
+    if (token === '(') this.holdsRows ||= /^values$/i.test(before);
+    else if (lexer.quoteStart < 0) this.holdsRows ||= /^into$/i.test(token);
+    else this.holdsRows ||= !token.startsWith('$') && QUOTED_INSERT.test(token);
+  }
+
+  private countBlocks(token: string, before: string, after: string): void {
+    if (/^begin$/i.test(token) || (/^case$/i.test(token) && !/^end$/i.test(before))) this.openBlocks++;
+    else if (/^end$/i.test(token) && !/^\s+(?:if|loop|repeat|while)\b/i.test(after)) this.openBlocks--;
+  }
 }
