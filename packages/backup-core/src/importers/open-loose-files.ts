@@ -105,7 +105,11 @@ class LooseFileOpener {
     for (const found of folder.files) await this.readSchema(found);
     folder.checkDevices?.(this.declarations.entities.size);
     const isDescribed = this.only !== undefined && (await this.readBackupNotes(this.only, folder));
-    this.settings = { ...this.settings, tables: this.declarations.tables() };
+    this.settings = {
+      ...this.settings,
+      tables: this.declarations.tables(),
+      createdTables: this.declarations.createdTables,
+    };
 
     const surveys = await this.survey(folder.files);
     const rows = await this.rowTasks(surveys, folder);

@@ -17,7 +17,7 @@ export interface LooseFileOptions {
   readonly structure?: boolean;
   readonly charset?: string;
   readonly timeZone?: string;
-  /** `iotdb` or `standard` for quoting, `decimal-point` or `decimal-comma` for numbers, `null-missing` or `null-text` for SQL; or one of each. */
+  /** `iotdb`, `standard` or `mysql` for quoting, `decimal-point` or `decimal-comma` for numbers, `null-missing` or `null-text` for SQL; or one of each. */
   readonly dialect?: string;
   readonly device?: string;
   /** `database.table`. */
@@ -67,6 +67,7 @@ export interface DialectChoice {
   quoting?: Quoting;
   mark?: DecimalMark;
   quotedNull?: QuotedNull;
+  isMySql?: boolean;
 }
 
 const DIALECTS: ReadonlyMap<string, DialectChoice> = new Map([
@@ -74,6 +75,7 @@ const DIALECTS: ReadonlyMap<string, DialectChoice> = new Map([
 
   ['standard', { quoting: 'standard' }],
 
+  ['mysql', { isMySql: true }],
   ['decimal-point', { mark: '.' }],
   ['decimal-comma', { mark: ',' }],
   ['null-missing', { quotedNull: 'missing' }],
@@ -87,7 +89,7 @@ export function parseDialect(text: string | undefined): DialectChoice {
     if (!meaning)
       throw usage(
         `${word} is not a dialect`,
-        'Give --dialect iotdb, standard, decimal-point, decimal-comma, null-missing or null-text.',
+        'Give --dialect iotdb, standard, mysql, decimal-point, decimal-comma, null-missing or null-text.',
       );
     Object.assign(dialect, meaning);
   }
@@ -114,12 +116,13 @@ export function settingsOf(options: LooseFileOptions): Omit<ReadSettings, 'notif
   if (options.table !== undefined && !table) {
     throw usage(`${options.table} does not name a database and a table`, 'Write it like --table plant.readings.');
   }
-  const { quoting, quotedNull } = parseDialect(options.dialect);
+  const { quoting, quotedNull, isMySql } = parseDialect(options.dialect);
   return {
     charset,
     quoting,
     quotedNull,
     sheet: options.sheet,
+    isMySql,
     delimiter,
     quote,
     escape,

@@ -66,6 +66,9 @@ const TEXT_END = 3;
 const ROW_FIELDS = 4;
 const NO_TEXT = -1;
 
+/** What the text of a row needs for it to be read again. */
+type Context = Pick<RowLayout, 'header' | 'around'>;
+
 /**
  * Some rows of a file, with no object for a row or a cell. A reader adds a row's cells and then ends the row; or it
  * reserves the cells of many rows, fills the arrays itself, and ends each.
@@ -85,7 +88,7 @@ export class CellRun {
   /** For each row; undefined for a bad one. */
   readonly layouts: (RowLayout | undefined)[] = [];
   /** By row: why it is bad or, if it has a layout, why its cells are not known. They may be, once the types are. */
-  readonly faults: Map<number, Pick<BadRow, 'fault' | 'header'>> = new Map();
+  readonly faults: Map<number, Pick<BadRow, 'fault'> & Context> = new Map();
   private rowFields: Int32Array = new Int32Array(16 * ROW_FIELDS);
   private readonly others: Cell[] = [];
 
@@ -153,9 +156,8 @@ export class CellRun {
     this.layouts.push(layout);
   }
 
-  /** `header` is what must stand above the text for it to be read again. */
-  addBadRow(fault: BackupError, line: number, textStart: number, textEnd: number, header?: string): void {
-    this.faults.set(this.rows, { fault, header });
+  addBadRow(fault: BackupError, line: number, textStart: number, textEnd: number, context?: Context): void {
+    this.faults.set(this.rows, { fault, header: context?.header, around: context?.around });
     this.endRow(undefined, line, this.cells, textStart, textEnd);
   }
 
@@ -165,11 +167,10 @@ export class CellRun {
     this.text.utf8(row.text ?? '');
     const end = this.text.length;
     if ('fault' in row) {
-      this.addBadRow(row.fault, row.line, start, end, row.header);
+      this.addBadRow(row.fault, row.line, start, end, row);
       return;
     }
     for (const cell of row.cells) this.addCell(cell);
-    if (row.ambiguity) this.faults.set(this.rows, { fault: row.ambiguity });
     this.endRow(row.layout, row.line, firstCell, row.text === undefined ? NO_TEXT : start, end);
   }
 
@@ -195,7 +196,7 @@ export class CellRun {
   textOf(row: number): string | undefined {
     const start = this.rowFields[ROW_FIELDS * row + TEXT_START];
     if (start === NO_TEXT) return undefined;
-    const [before, after] = this.layouts[row]?.around ?? ['', ''];
+    const [before, after] = (this.layouts[row] ?? this.faults.get(row))?.around ?? ['', ''];
     return before + this.text.bytes.toString('utf8', start, this.rowFields[ROW_FIELDS * row + TEXT_END]) + after;
   }
 

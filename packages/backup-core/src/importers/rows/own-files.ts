@@ -1,14 +1,11 @@
 import { MANY_ENTITIES } from '../../formats/file-description.js';
-import { unescapeText } from '../../formats/interchange/escapes.js';
 import { fieldNames, timeField } from '../../formats/interchange/field-names.js';
 import { DEVICE_FIELD } from '../../formats/parquet/parquet-schema.js';
 import type { Entity } from '../../model/entity.js';
-import { bytesAt, type BytesColumn, columnOf } from '../../model/column.js';
 import { DATA_TYPES, type DataType } from '../../model/data-type.js';
 import { damaged } from '../../util/errors.js';
 import { faultFinder, listSchema, objectSchema } from '../../util/json-schema.js';
 import { deviceNamed, isIgnored, parseTableName, roleNamed, tableNamed } from './layout.js';
-import type { Tree } from './nested-rows.js';
 import { findName } from './field-names.js';
 import type { CellGroup, EntityName, PlacedColumn, ReadSettings, RowLayout } from './rows.js';
 
@@ -21,13 +18,6 @@ interface Description {
   readonly aligned?: boolean;
   readonly timeColumn?: string;
   readonly columns: readonly (readonly [name: string, type: DataType, role?: string])[];
-}
-
-/** Undoes the escape of text that is not UTF-8. */
-export function unescapedCell<T extends Tree>(cell: T): T | { type: 'TEXT'; value: Buffer } {
-  const isText = typeof cell === 'object' && cell !== null && 'type' in cell && cell.type === 'TEXT';
-  if (!isText || typeof cell.value !== 'string' || !cell.value.startsWith('non-utf8:')) return cell;
-  return { type: 'TEXT', value: bytesAt(unescapeText(columnOf('TEXT', [cell.value]) as BytesColumn), 0) };
 }
 
 const TEXT = { type: 'string' };

@@ -41,6 +41,23 @@ export interface DeclaredEntity {
   readonly definition?: TableDefinition;
 }
 
+export interface CreatedColumn extends Pick<DeclaredColumn, 'name' | 'type'> {
+  /** Whether its times are in UTC without saying so. */
+  readonly isUtc?: boolean;
+}
+
+/** What inserts need to know of a script's CREATE TABLE. */
+export interface CreatedTable {
+  readonly key: string;
+  /** Whether it is another database's. It then declares no table, and only its columns have types. */
+  readonly isForeign: boolean;
+  readonly columns: readonly CreatedColumn[];
+  /** Whether an insert that names no columns has these, in this order. */
+  readonly isOrderKnown: boolean;
+  /** Whether a time may stand before them. */
+  readonly mayOmitTime?: boolean;
+}
+
 /** A column of a file. */
 export interface InputField extends Pick<DeclaredColumn, 'type' | 'role'> {
   /** Its name, after those of the objects that it is nested in. */
@@ -105,8 +122,6 @@ export interface Row {
   readonly text?: string;
   readonly layout: RowLayout;
   readonly cells: readonly Cell[];
-  /** Why the cells are not known. They may be, once the types of the columns are. */
-  readonly ambiguity?: BackupError;
 }
 
 export interface BadRow {
@@ -143,6 +158,8 @@ export interface ReadSettings {
   readonly charset?: string;
   readonly quoting?: Quoting;
   readonly quotedNull?: QuotedNull;
+  /** Whether the user says that scripts are written for MySQL. */
+  readonly isMySql?: boolean;
   /** Whether the file is known to come from a writer that ends every line. */
   readonly endsLines?: boolean;
   readonly delimiter?: string;
@@ -171,6 +188,8 @@ export interface ReadSettings {
   readonly onIgnored?: (name: string) => void;
   /** The tables of the folder's schema files. */
   readonly tables?: readonly DeclaredEntity[];
+  /** What each of the folder's scripts says of a table, by its key. */
+  readonly createdTables?: ReadonlyMap<string, readonly CreatedTable[]>;
   /** Tells the user something about the file. */
   readonly notify: (remark: string) => void;
 }

@@ -1,4 +1,5 @@
-import type { DeclaredColumn, DeclaredEntity, EntityName } from '../rows/rows.js';
+import { appendTo } from '../../util/collections.js';
+import type { CreatedTable, DeclaredColumn, DeclaredEntity, EntityName } from '../rows/rows.js';
 import type { DeclaredSchema } from './series-list.js';
 import type { TableDefinition } from '../../catalog/catalog.js';
 import { entityKey } from '../../model/entity.js';
@@ -21,8 +22,11 @@ export class Declarations {
   readonly entities: Map<string, Declaration> = new Map();
   readonly databases: Set<string> = new Set();
   readonly definitions: TableDefinition[] = [];
+  /** By their keys. */
+  readonly createdTables: Map<string, CreatedTable[]> = new Map();
 
   add(schema: DeclaredSchema): void {
+    for (const table of schema.createdTables ?? []) appendTo(this.createdTables, table.key, table);
     for (const database of schema.databases) this.databases.add(database);
     for (const { entity, aligned, columns, definition } of schema.entities) {
       if (definition) this.definitions.push(definition);

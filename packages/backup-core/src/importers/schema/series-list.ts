@@ -6,7 +6,14 @@ import { damaged } from '../../util/errors.js';
 import { BackslashCsv } from '../readers/csv/backslash-csv.js';
 import { allRecords } from '../readers/csv/csv-records.js';
 import { parseNodes } from '../rows/path-nodes.js';
-import { type DeclaredColumn, type DeclaredEntity, excerpt, type InputFile, type ReadSettings } from '../rows/rows.js';
+import {
+  type CreatedTable,
+  type DeclaredColumn,
+  type DeclaredEntity,
+  excerpt,
+  type InputFile,
+  type ReadSettings,
+} from '../rows/rows.js';
 import { utf8Of } from '../rows/text-input.js';
 
 /** How both the official schema CSV and the Java tool's structure file begin. */
@@ -15,6 +22,7 @@ export const SERIES_LIST_HEADER = /^\uFEFF?timeseries,(?:[\w ]+,)*datatype\b/i;
 export interface DeclaredSchema {
   readonly entities: readonly DeclaredEntity[];
   readonly databases: readonly string[];
+  readonly createdTables?: readonly CreatedTable[];
 }
 
 /** Reads a list of series with their types. */

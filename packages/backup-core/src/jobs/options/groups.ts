@@ -203,7 +203,7 @@ export const FOLDER_SOURCE = {
   ...FORMAT,
   dialect: text(
     '--dialect NAME',
-    'for an ambiguous file: iotdb or standard quoting; decimal-point or decimal-comma; null-missing or null-text',
+    'for an ambiguous file: iotdb, standard or mysql quoting; decimal-point or decimal-comma; null-missing or null-text',
   ),
   device: text('--device PATH', 'the device that a loose file is'),
   timeColumn: text('--time-column NAME', 'the time column of a loose file, or several such as Date,Time'),

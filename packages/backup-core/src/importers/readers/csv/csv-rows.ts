@@ -59,7 +59,7 @@ export class CsvRows {
     if (!isRow || fault !== undefined) run.cells = firstCell;
     if (fault !== undefined) {
       const hint = run.text.bytes.subarray(start, end).includes('\\"') && byHand ? ESCAPE_HINT : MEND_HINT;
-      run.addBadRow(damaged(fault, hint), line, start, end, layout.header);
+      run.addBadRow(damaged(fault, hint), line, start, end, layout);
     } else if (isRow) {
       run.cells = firstCell + this.width;
       if (byHand?.isPadded) trimCells(run, firstCell);

@@ -34,7 +34,9 @@ const HASH_FACTOR = 0x01000193;
 const HASH_MASK = 0x3fffffff;
 
 function isNotFinite(bytes: Buffer, start: number, end: number): boolean {
-  return isWord(bytes, start, end, 'NaN') || isWord(bytes, start, end, 'Infinity') || isWord(bytes, start, end, '-Infinity');
+  return (
+    isWord(bytes, start, end, 'NaN') || isWord(bytes, start, end, 'Infinity') || isWord(bytes, start, end, '-Infinity')
+  );
 }
 
 /** JSON has only strings for dates and for numbers such as NaN, so these are left to the column to decide. */
@@ -174,7 +176,9 @@ export class JsonParser {
     hash &= HASH_MASK;
     const known = parent.byHash?.get(hash);
     if (known?.key?.isAt(this.view, start, this.limit)) return known;
-    const name = hasEscapes ? run.text.written(this.unescape(start)).toString() : bytes.toString('utf8', start + 1, this.at - 1);
+    const name = hasEscapes
+      ? run.text.written(this.unescape(start)).toString()
+      : bytes.toString('utf8', start + 1, this.at - 1);
     let field = parent.byName?.get(name);
     if (!field) {
       field = new JsonField(++this.fieldCount, name, parent);
@@ -258,7 +262,11 @@ export class JsonParser {
     let kind = BARE_CELL;
     if (end === start || end > numberEnd) {
       if (isWord(bytes, start, end, 'null')) kind = NULL_CELL;
-      else if (!isWord(bytes, start, end, 'true') && !isWord(bytes, start, end, 'false') && !isNotFinite(bytes, start, end)) {
+      else if (
+        !isWord(bytes, start, end, 'true') &&
+        !isWord(bytes, start, end, 'false') &&
+        !isNotFinite(bytes, start, end)
+      ) {
         if (end === limit) this.at = limit;
         throw this.expected('a value');
       }

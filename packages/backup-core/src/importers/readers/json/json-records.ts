@@ -1,12 +1,4 @@
-import {
-  CLOSE_SQUARE,
-  COMMA,
-  LINE_FEED,
-  OPEN_BRACE,
-  OPEN_SQUARE,
-  SPACE,
-  TAB,
-} from '../../../formats/text/ascii.js';
+import { CLOSE_SQUARE, COMMA, LINE_FEED, OPEN_BRACE, OPEN_SQUARE, SPACE, TAB } from '../../../formats/text/ascii.js';
 import { type BackupError, damaged } from '../../../util/errors.js';
 import type { CellRun } from '../../rows/cell-run.js';
 import { checkColumnCount } from '../../rows/row-limits.js';

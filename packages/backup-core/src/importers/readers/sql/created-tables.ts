@@ -18,7 +18,8 @@ const CONSTRAINT =
   /^(?:(?:constraint|like|fulltext|spatial|(?:primary|foreign) key|unique) |(?:check|exclude using \w+) \(|(?:key|index)(?: \S+)?(?: using \w+)? \( (?!\d|max\b|'))/i;
 
 function isConstraint(item: readonly string[]): boolean {
-  return CONSTRAINT.test(`${item.slice(0, 7).join(' ')} `);
+  const words = item.slice(0, 7).map((token) => token.replaceAll(' ', '_'));
+  return CONSTRAINT.test(`${words.join(' ')} `);
 }
 
 function hasCategory([, first = '', second = '']: readonly string[]): boolean {
@@ -51,7 +52,11 @@ export function createdTable(tokens: readonly string[], names: SqlNames): Create
     const type = isForeign && !isList ? FOREIGN_TYPES.find(([pattern]) => pattern.test(word))?.[1] : undefined;
     // SQLite keeps times as text or as numbers, whatever it calls their column.
     const isTime = type === 'DATE' || type === 'TIMESTAMP';
-    return { name, type: isTime && database === 'sqlite' ? undefined : type, isUtc: hasUtcTimestamps && /^timestamp$/i.test(word) };
+    return {
+      name,
+      type: isTime && database === 'sqlite' ? undefined : type,
+      isUtc: hasUtcTimestamps && /^timestamp$/i.test(word),
+    };
   });
   const namesTime = items.some((item) => item.slice(0, 3).some((word) => /^time$/i.test(names.name(word))));
   if (hasCategories && !namesTime) columns.unshift({ name: 'time' });

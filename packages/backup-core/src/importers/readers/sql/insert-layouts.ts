@@ -58,7 +58,11 @@ export class InsertLayouts {
     return { layout: this.layoutIn(entity, fields, false), entity };
   }
 
-  private columnsOf(head: InsertHead, table: CreatedTable | undefined, values: number | undefined): readonly CreatedColumn[] {
+  private columnsOf(
+    head: InsertHead,
+    table: CreatedTable | undefined,
+    values: number | undefined,
+  ): readonly CreatedColumn[] {
     if (head.columns) {
       const known = new Map(table?.columns.map((column) => [column.name.toLowerCase(), column]));
       const names = head.columns.map((token) => this.script.names.name(token));

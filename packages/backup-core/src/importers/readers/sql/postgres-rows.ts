@@ -19,7 +19,8 @@ export function addCopiedValues(run: CellRun, bytes: Buffer, lineStart: number, 
     const first = run.text.length;
     if (!hasEscapes) run.add(BARE_CELL, start, end);
     else if (isWord(bytes, start, end, '\\N')) run.add(NULL_CELL, 0, 0);
-    else if (writeUnescaped(run.text, bytes, start, end, NO_QUOTE, 'postgres')) run.add(BARE_CELL, first, run.text.length);
+    else if (writeUnescaped(run.text, bytes, start, end, NO_QUOTE, 'postgres'))
+      run.add(BARE_CELL, first, run.text.length);
     else return false;
     checkColumnCount(run.cells - firstCell);
   }

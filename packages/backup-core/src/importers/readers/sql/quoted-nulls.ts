@@ -75,7 +75,8 @@ export function withoutQuotedNulls(reader: RowReader): RowReader {
           const firstCell = run.firstCellOf(row);
           const width = widthOf(run, row);
           if (!isAmbiguous(run, firstCell, width)) continue;
-          for (let cell = firstCell; cell < firstCell + width; cell++) if (isQuotedNull(run, cell)) run.kinds[cell] = NULL_CELL;
+          for (let cell = firstCell; cell < firstCell + width; cell++)
+            if (isQuotedNull(run, cell)) run.kinds[cell] = NULL_CELL;
         }
         yield run;
       }

@@ -33,19 +33,26 @@ function kindOfBare(bytes: Buffer, start: number, end: number): number {
 }
 
 /** Adds the `count` values of a list in which no text holds a quote. For any other list, it adds none and gives false. */
-export function addPlainValues(run: CellRun, bytes: Buffer, start: number, end: number, count: number, quote: number): boolean {
+export function addPlainValues(
+  run: CellRun,
+  bytes: Buffer,
+  start: number,
+  end: number,
+  count: number,
+  quote: number,
+): boolean {
   const firstCell = run.cells;
   let at = start;
   for (let index = 0; index < count && at < end; index++) {
     const first = at;
     if (bytes[first] === quote) {
-      for (at++; at < end && bytes[at] !== quote; ) at++;
+      for (at++; at < end && bytes[at] !== quote;) at++;
       if (at === end) break;
       run.add(TEXT_CELL, first + 1, at++);
       if (at < end && bytes[at] !== COMMA) break;
     } else {
       const numberEnd = endOfNumber(bytes, first, end);
-      for (at = numberEnd; at < end && bytes[at] !== COMMA; ) at++;
+      for (at = numberEnd; at < end && bytes[at] !== COMMA;) at++;
       const kind = at === numberEnd && at > first ? BARE_CELL : kindOfBare(bytes, first, at);
       if (kind < 0) break;
       run.add(kind, first, at);

@@ -75,7 +75,10 @@ export class ScriptScanner implements RecordScanner {
   /** To be called at the end of the script. */
   finish(): void {
     if (this.expects === 'copied row')
-      throw damaged('the rows of the last COPY do not end with \\.', 'The file may have been cut short; fetch it again.');
+      throw damaged(
+        'the rows of the last COPY do not end with \\.',
+        'The file may have been cut short; fetch it again.',
+      );
   }
 
   private statement(run: CellRun, start: number): number {
@@ -104,7 +107,15 @@ export class ScriptScanner implements RecordScanner {
     if (doubtsEscapes && insert?.hasBackticks)
       throw usage(`line ${line}: a text has a backslash, and the script may be MySQL's`, ESCAPES_HINT);
     if (values.fault === undefined) insert?.endRow(run, line, firstCell, start, end);
-    else insert?.refuseRow(run, line, firstCell, start, end, damaged(values.fault, doubtsEscapes ? ESCAPES_HINT : SQL_HINT));
+    else
+      insert?.refuseRow(
+        run,
+        line,
+        firstCell,
+        start,
+        end,
+        damaged(values.fault, doubtsEscapes ? ESCAPES_HINT : SQL_HINT),
+      );
     // The usual ends save a step.
     if (values.isClosed && bytes[end] === COMMA && bytes[end + 1] === OPEN_BRACKET) return end + 1;
     const isOver = !values.isClosed || bytes[end] === SEMICOLON;
@@ -149,7 +160,12 @@ export class ScriptScanner implements RecordScanner {
     if (/^copy$/i.test(tokens[0]) && / from stdin\b/i.test(tokens.join(' '))) return this.copy(start, end);
     const carried = carriedText(tokens);
     const isBookkeeping = statement.fault === undefined && BOOKKEEPING.test(lexer.textAt(start));
-    const fault = carried !== undefined ? this.carrier(run, start, statement, carried) : isBookkeeping ? undefined : refusalOf(statement);
+    const fault =
+      carried !== undefined
+        ? this.carrier(run, start, statement, carried)
+        : isBookkeeping
+          ? undefined
+          : refusalOf(statement);
     if (fault) run.addBadRow(fault, line, start, end);
     else if (/^delimiter$/i.test(tokens[0])) lexer.setDelimiter(tokens.at(1) ?? '');
     else if (carried === undefined) {
@@ -163,7 +179,10 @@ export class ScriptScanner implements RecordScanner {
   private carrier(run: CellRun, start: number, { tokens, end }: Statement, quoted: string): BackupError | undefined {
     const { dialect, line, pass } = this;
     if (!dialect.isOurs)
-      return damaged('the query carries a row of a backup, whose CREATE statements are missing', 'Import the whole file.');
+      return damaged(
+        'the query carries a row of a backup, whose CREATE statements are missing',
+        'Import the whole file.',
+      );
     this.carrierLine = line;
     if (!pass.carried) return undefined;
     const [firstCell, open] = [run.cells, run.text.length];

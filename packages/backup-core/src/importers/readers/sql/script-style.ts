@@ -50,7 +50,12 @@ async function findStyle(file: InputFile, settings: ReadSettings): Promise<Scrip
   return { dialect, raw, nulls, ambiguousLine: faults === rawFaults ? quoteLine : undefined };
 }
 
-async function countFaults(file: InputFile, settings: ReadSettings, scanner: RecordScanner, nulls?: QuotedNulls): Promise<number> {
+async function countFaults(
+  file: InputFile,
+  settings: ReadSettings,
+  scanner: RecordScanner,
+  nulls?: QuotedNulls,
+): Promise<number> {
   let faults = 0;
   try {
     for await (const run of runsOfText(utf8Of(file, settings.charset), scanner)) {

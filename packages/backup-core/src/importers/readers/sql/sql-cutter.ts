@@ -41,7 +41,7 @@ export function startsInsert(lexer: SqlLexer, at: number): boolean {
 export function endOfHead(lexer: SqlLexer, start: number): number {
   const { bytes, limit } = lexer;
   let depth = 0;
-  for (let at = start; at < limit && lexer.endOfDelimiter(at) === at; ) {
+  for (let at = start; at < limit && lexer.endOfDelimiter(at) === at;) {
     const end = lexer.endOfToken(at);
     if (end === UNCLOSED || (at > start && startsInsert(lexer, at))) break;
     const next = lexer.endOfGap(end);

@@ -31,7 +31,7 @@ export function writeUnescaped(
   escapes: Escapes | undefined,
 ): boolean {
   const text = out.reserve(end - start);
-  for (let at = start; at < end; ) {
+  for (let at = start; at < end;) {
     const byte = bytes[at++];
     if (byte !== BACKSLASH || escapes === undefined || at === end) {
       text[out.length++] = byte;

@@ -58,7 +58,12 @@ function scriptReader(file: InputFile, settings: ReadSettings, dialect: SqlDiale
   };
 }
 
-async function* runsOfScript(file: InputFile, settings: ReadSettings, dialect: SqlDialect, pass: ScriptPass): AsyncGenerator<CellRun> {
+async function* runsOfScript(
+  file: InputFile,
+  settings: ReadSettings,
+  dialect: SqlDialect,
+  pass: ScriptPass,
+): AsyncGenerator<CellRun> {
   const scanner = new ScriptScanner(dialect, pass);
   yield* runsOfText(utf8Of(file, settings.charset), scanner);
   scanner.finish();

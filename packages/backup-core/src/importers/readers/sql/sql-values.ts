@@ -36,7 +36,7 @@ export class SqlValues {
     this.fault = undefined;
     this.isClosed = true;
     this.isTree = isTree;
-    for (let at = open; ; ) {
+    for (let at = open; ;) {
       const start = lexer.endOfGap(at + 1);
       const end = start < limit && STARTS_NO_VALUE[bytes[start]] === 0 ? lexer.endOfToken(start) : UNCLOSED;
       at = end === UNCLOSED ? limit : lexer.endOfGap(end);
@@ -59,7 +59,8 @@ export class SqlValues {
     else if (isKeyword(bytes, start, end, 'null')) run.add(NULL_CELL, 0, 0);
     else if (isKeyword(bytes, start, end, 'true') || isKeyword(bytes, start, end, 'false'))
       run.add(BARE_CELL, start, end);
-    else if (NO_LITERAL.test(bytes.toString('latin1', start, end))) this.refuse(run, start, end, 'is not a plain value');
+    else if (NO_LITERAL.test(bytes.toString('latin1', start, end)))
+      this.refuse(run, start, end, 'is not a plain value');
     else run.add(BARE_CELL, start, end);
   }
 

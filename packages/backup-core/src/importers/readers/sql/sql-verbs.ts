@@ -27,7 +27,8 @@ export function verbsOf(tokens: readonly string[]): string {
 /** The text in which our SQL format carries a row that no insert can, if the statement is such a query. */
 export function carriedText(tokens: readonly string[]): string | undefined {
   const last = tokens.at(-1) ?? '';
-  const isQuery = /^(?:SHOW DEVICES .* WHERE DEVICE CONTAINS|SELECT DATABASE FROM INFORMATION_SCHEMA\.DATABASES WHERE)/s;
+  const isQuery =
+    /^(?:SHOW DEVICES .* WHERE DEVICE CONTAINS|SELECT DATABASE FROM INFORMATION_SCHEMA\.DATABASES WHERE)/s;
   return /^'\(.*\)'$/s.test(last) && isQuery.test(verbsOf(tokens)) ? last : undefined;
 }
 
@@ -45,7 +46,10 @@ export function refusalOf({ tokens, holdsRows, fault }: Statement): BackupError 
   if (COMPUTES.test(verbs)) return damaged(`${start} may add rows that only a server can work out`, ELSEWHERE_HINT);
   if (isInsert) return damaged(`${start} is not an insert of plain values`, SQL_HINT);
   if (/^(?:ROLLBACK|ABORT)\b/.test(verbs))
-    return damaged('the script takes its rows back with ROLLBACK', 'Remove those rows and that statement, or only the statement to keep them.');
+    return damaged(
+      'the script takes its rows back with ROLLBACK',
+      'Remove those rows and that statement, or only the statement to keep them.',
+    );
   if (!FRAME.test(verbs) && !NOT_RUN.test(verbs)) return damaged(`${start} is not a statement`, SQL_HINT);
   if (!holdsRows) return undefined;
   return damaged(
