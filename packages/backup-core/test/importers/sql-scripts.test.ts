@@ -133,6 +133,11 @@ describe('an insert without a list of columns', () => {
     expect(await seriesOf({ 'a.sql': rows, 'b.sql': create }, options)).toEqual(right);
   });
 
+  test("keeps IoTDB's tags in a script that has another database's words", async () => {
+    const script = lines('CREATE TABLE d (id STRING TAG, v DOUBLE FIELD)', 'GO', "INSERT INTO d VALUES (1,'a',1.5)");
+    expect(await seriesOf(script, options)).toEqual({ 'db.d.id tag': [[1, 'a']], 'db.d.v DOUBLE': points(1) });
+  });
+
   test('follows the database in use', async () => {
     const script = lines(
       'USE a; CREATE TABLE d (x INT32 FIELD, y INT32 FIELD); INSERT INTO d VALUES (1,2,3);',

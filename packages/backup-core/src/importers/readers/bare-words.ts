@@ -42,11 +42,15 @@ export function isKeyword(bytes: Uint8Array, start: number, end: number, word: s
   return true;
 }
 
+function isPair(bytes: Uint8Array, at: number): boolean {
+  return isDigit(bytes[at]) && isDigit(bytes[at + 1]);
+}
+
 /** Whether they begin like `2024-05-14`. */
 export function startsWithDate(bytes: Uint8Array, start: number, end: number): boolean {
   if (end - start < DATE_LENGTH || bytes[start + 4] !== MINUS || bytes[start + 7] !== MINUS) return false;
-  for (let at = 0; at < DATE_LENGTH; at++) if (at !== 4 && at !== 7 && !isDigit(bytes[start + at])) return false;
-  return true;
+  const hasYear = isPair(bytes, start) && isPair(bytes, start + 2);
+  return hasYear && isPair(bytes, start + 5) && isPair(bytes, start + 8);
 }
 
 /** `set` is made by `byteSet`. */

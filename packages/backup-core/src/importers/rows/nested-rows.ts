@@ -38,7 +38,7 @@ export class NestedRows {
     private settings: ReadSettings,
   ) {}
 
-  row(record: ReadonlyMap<string, Tree>, line: number, text?: string): Row {
+  row(record: ReadonlyMap<string, Tree>, line: number): Row {
     const [keys, cells] = [[] as string[], [] as Cell[]];
     const add = (fields: ReadonlyMap<string, Tree>, prefix: string): void => {
       for (const [name, value] of fields) {
@@ -52,7 +52,7 @@ export class NestedRows {
       }
     };
     add(record, '');
-    return { line, text, layout: this.layoutFor(keys, cells), cells };
+    return { line, layout: this.layoutFor(keys, cells), cells };
   }
 
   private layoutFor(keys: readonly string[], cells: readonly Cell[]): RowLayout {

@@ -16,7 +16,7 @@ import { ByteWriter } from '../../../util/bytes.js';
 import { type BackupError, damaged } from '../../../util/errors.js';
 import { BARE_CELL, CellRun, JSON_TEXT_CELL, NULL_CELL, TEXT_CELL } from '../../rows/cell-run.js';
 import { checkDepth, jsonOf } from '../../rows/nested-rows.js';
-import { checkValueCount } from '../../rows/row-limits.js';
+import { checkColumnCount, checkValueCount } from '../../rows/row-limits.js';
 import { excerpt } from '../../rows/rows.js';
 import { cellText } from '../../values/cell-conversion.js';
 import { allIn, DATE_LENGTH, endOfNumber, isDigit, isWord, startsWithDate } from '../bare-words.js';
@@ -109,7 +109,8 @@ export class JsonParser {
       else this.word();
       if (this.lists > 0) this.addToList(cell);
     }
-    this.fields[cell - this.firstCell] = field;
+    // Comparing costs less than storing, and the last record mostly had the same.
+    if (this.fields[cell - this.firstCell] !== field) this.fields[cell - this.firstCell] = field;
   }
 
   private object(parent: JsonField, depth: number): void {
@@ -181,6 +182,8 @@ export class JsonParser {
       : bytes.toString('utf8', start + 1, this.at - 1);
     let field = parent.byName?.get(name);
     if (!field) {
+      // A record of too many keys is refused before all of them are in memory.
+      checkColumnCount(run.cells - this.firstCell);
       field = new JsonField(++this.fieldCount, name, parent);
       field.key = new BytePattern(bytes, start, this.at);
       (parent.byName ??= new Map()).set(name, field);

@@ -43,7 +43,7 @@ export function createdTable(tokens: readonly string[], names: SqlNames): Create
   const key = tableKey(tokens[0], names);
   if (tokens[1] !== '(') return { key, isForeign: true, columns: [], isOrderKnown: false };
   const [all] = listAt(tokens, 1);
-  const hasCategories = database === undefined && all.some((item) => hasCategory(item) && !isConstraint(item));
+  const hasCategories = all.some((item) => hasCategory(item) && !isConstraint(item));
   const items = hasCategories ? all : all.filter((item) => !isConstraint(item));
   const isForeign = !hasCategories && (database !== undefined || items.length < all.length || !items.every(isOfIotdb));
   const columns = items.map(([written = '', typeWord = '', next = '']): CreatedColumn => {

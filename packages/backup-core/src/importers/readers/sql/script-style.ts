@@ -10,7 +10,7 @@ import { dialectOf, type SqlDialect } from './sql-dialect.js';
 import { SqlScript } from './sql-script.js';
 
 /** Several statements, none of which ends as the tools end theirs. */
-const NO_SEMICOLONS = /^(?![^]*\);[ \t]*(?:\r?\n|$))[^]*\n\s*insert into /i;
+const NO_SEMICOLONS = /^(?![^]*\);[ \t]*(?:\r?\n|$))[^]*\n[ \t]*insert into /i;
 
 /** How a script is written. */
 export interface ScriptStyle {

@@ -33,7 +33,7 @@ export function dialectOf(head: string, { quoting, isMySql }: ReadSettings): Sql
   const names = isOurs ? [] : (Object.keys(SIGNS) as (keyof typeof SIGNS)[]);
   const database = isMySql && !isOurs ? 'mysql' : names.find((name) => SIGNS[name].test(head));
   let escapes: Escapes | undefined;
-  if (database === 'mysql' && (isMySql || !/SQL_MODE ?=.*NO_BACKSLASH_ESCAPES/i.test(head))) escapes = 'mysql';
+  if (database === 'mysql' && (isMySql || !/^SET \S*SQL_MODE ?=.*NO_BACKSLASH_ESCAPES/im.test(head))) escapes = 'mysql';
   if (database === 'postgres' && /^SET standard_conforming_strings = off/im.test(head)) escapes = 'postgres';
   return {
     isOurs,

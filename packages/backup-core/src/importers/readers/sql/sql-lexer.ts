@@ -134,7 +134,7 @@ export class SqlLexer {
     const byte = bytes[at];
     if (byte === APOSTROPHE || byte === QUOTE || byte === BACKTICK) {
       const hasEscapes = this.dialect.escapes !== undefined || isKeyword(bytes, start, at, 'e');
-      return this.noteQuote(at, this.endOfQuote(at, hasEscapes && byte !== BACKTICK));
+      return this.noteQuote(at, this.endOfQuote(at, hasEscapes && byte !== BACKTICK, start));
     }
     if (byte === OPEN_SQUARE && (at === start || bytes[at - 1] === DOT)) {
       const length = bytes.subarray(at, at + LONGEST_BRACKETED_NAME).indexOf(CLOSE_SQUARE) + 1;
@@ -154,7 +154,7 @@ export class SqlLexer {
     return end;
   }
 
-  private endOfQuote(open: number, hasEscapes: boolean): number {
+  private endOfQuote(open: number, hasEscapes: boolean, tokenStart: number): number {
     const { bytes, limit } = this;
     const quote = bytes[open];
     this.mayHaveEscapes = false;
@@ -170,7 +170,7 @@ export class SqlLexer {
         if (hasEscapes) at++;
       } else this.sawBreak = true;
     }
-    this.resumeAt = this.isLast ? this.endOfLine(open) : limit;
+    this.resumeAt = this.isLast ? this.endOfLine(tokenStart) : limit;
     return UNCLOSED;
   }
 

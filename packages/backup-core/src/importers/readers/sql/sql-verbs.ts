@@ -63,6 +63,8 @@ export function remarkOn(tokens: readonly string[], { database }: SqlDialect): s
   const verbs = verbsOf(tokens);
   const isSetting = database !== undefined && /^(?:SET |SELECT PG_CATALOG\.)/.test(verbs);
   if (isSetting || FRAME.test(verbs)) return undefined;
+  // No other insert is passed over.
+  if (verbs.startsWith('INSERT ')) return "SQLite's notes on its tables, such as sqlite_sequence, were left out";
   const words = verbs.split(' ', verbs.startsWith('DELETE') ? 1 : 2);
   return `statements that begin ${words.join(' ').slice(0, 40)} were not run`;
 }
