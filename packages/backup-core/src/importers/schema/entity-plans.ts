@@ -183,9 +183,10 @@ function decideColumn(
     statements.push({ type: 'STRING', role: 'tag' });
   }
   const { evidence } = column;
-  const knownType = statements.find((source) => source?.type)?.type;
-  const type = knownType ?? evidence.type(column.marks);
   const role = statements.find((source) => source?.role)?.role;
+  // The server keeps tags and attributes only as STRING.
+  const knownType = role ? 'STRING' : statements.find((source) => source?.type)?.type;
+  const type = knownType ?? evidence.type(column.marks);
   if (role && entity.kind === 'device')
     throw usage(`${column.field} is a ${role}, but ${entity.name} is a device`, 'Import it with --table.');
   if (!type) {

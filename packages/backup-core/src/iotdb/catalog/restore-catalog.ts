@@ -23,6 +23,8 @@ export interface CatalogRestore {
   beforeData(): Promise<void>;
   /** The template that is set at or above a path once `beforeData` has run. The caller activates devices. */
   templateOf(devicePath: string): SetTemplate | undefined;
+  /** Where templates are set by then. */
+  templatePaths(): Iterable<string>;
   readonly ttl: TtlStep;
   /** TTL, views, continuous queries, roles and users. */
   afterData(): Promise<void>;
@@ -67,6 +69,7 @@ export async function planCatalogRestore(
       for (const step of steps) await step.beforeData?.();
     },
     templateOf: (devicePath) => templates.templateOf(devicePath),
+    templatePaths: () => templates.paths(),
     ttl,
     async afterData(): Promise<void> {
       for (const step of steps) await step.afterData?.();

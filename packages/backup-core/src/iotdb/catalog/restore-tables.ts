@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { FOREVER } from '../../catalog/catalog-paths.js';
 import { definedName, type TableDatabase, type TableDefinition } from '../../catalog/catalog.js';
+import type { Table } from '../../model/entity.js';
 import { formatNode, parsePath } from '../../model/path.js';
 import type { TableColumn } from '../../model/table-column.js';
 import type { Origin } from '../../pipeline/source.js';
@@ -10,8 +11,11 @@ import { refused } from '../../util/errors.js';
 import { warnOfEach } from '../../util/warnings.js';
 import type { Server } from '../server.js';
 import { STATUS } from '../status.js';
+import { checkDatabaseName } from './database-names.js';
 import { readTableDatabases, readTables, sqlTable } from './read-tables.js';
 import { change, propertyNotices, settableProperties, type CatalogStep } from './step.js';
+
+const READ_ONLY_DATABASES = ['information_schema', '__audit'];
 
 /** The table model of the target before the restore. A database is looked into when it is first asked about. */
 export class TargetTables {
@@ -52,6 +56,8 @@ export async function planTables(
     if (found) warnOfEach(server.warn, 'TARGET_DIFFERS', propertyNotices(database.name, database, found));
     else databases.push(database);
   }
+  for (const { name } of databases) checkDatabaseName(name, 'table');
+  for await (const entity of origin.entities()) if (entity.kind !== 'device') await checkWritable(entity, target);
   const missing: TableDefinition[] = [];
   for (const table of catalog.tables ?? []) {
     const found = await target.find(table.database, table.name);
@@ -72,6 +78,15 @@ export async function planTables(
     },
     afterData: () => create(late),
   };
+}
+
+/** For a table that gets rows, which need not be in the catalog. */
+async function checkWritable({ name, database, table }: Table, target: TargetTables): Promise<void> {
+  if (READ_ONLY_DATABASES.includes(database))
+    throw refused(`${name} cannot be written, since ${database} is the server's own`, 'Move it with --rename.');
+  if (!target.databases.has(database)) checkDatabaseName(database, 'table');
+  if ((await target.find(database, table))?.view)
+    throw refused(`${name} is a view on the target, and takes no rows`, 'Use --rename or --exclude, or drop it there.');
 }
 
 function checkExisting(server: Server, wanted: TableDefinition, found: TableDefinition): void {

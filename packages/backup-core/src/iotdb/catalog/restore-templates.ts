@@ -21,6 +21,7 @@ export interface SetTemplate {
 
 export interface TemplateStep extends CatalogStep {
   templateOf(devicePath: string): SetTemplate | undefined;
+  paths(): Iterable<string>;
 }
 
 export async function planTemplates(server: Server, { catalog }: Origin): Promise<TemplateStep> {
@@ -74,6 +75,7 @@ export async function planTemplates(server: Server, { catalog }: Origin): Promis
 
   return {
     templateOf: (device) => (setAt.size > 0 ? setAt.get(nearestAncestor(device, setAt) ?? '') : undefined),
+    paths: () => setAt.keys(),
     async beforeData(): Promise<void> {
       for (const template of missing) await createTemplate(server, template);
       for (const [path, template] of settings) {

@@ -6,6 +6,7 @@ import type { Origin } from '../../pipeline/source.js';
 import { type CatalogRestore, planCatalogRestore } from '../catalog/restore-catalog.js';
 import { missingForReading } from '../catalog/visibility.js';
 import type { Server } from '../server.js';
+import { checkSchema } from './check-schema.js';
 import type { IfExists } from './conflicts.js';
 import { Flusher } from './flusher.js';
 import { Replacement } from './replace/replacement.js';
@@ -65,6 +66,7 @@ export async function planRestore(server: Server, origin: Origin, rules: Restore
     );
   }
   const catalog = await planCatalogRestore(server, origin, rules);
+  await checkSchema(server, entities(), existing, catalog);
   const schema = new TargetSchema(server, existing, catalog, isDryRun);
   return {
     server,

@@ -1,4 +1,5 @@
-import { type Entity, entityKey, tableName } from '../../model/entity.js';
+import { nearestAncestor } from '../../catalog/catalog-paths.js';
+import { type ColumnSchema, type Device, type Entity, entityKey, tableName } from '../../model/entity.js';
 import { parsePath, seriesPath } from '../../model/path.js';
 import type { EntityTimes } from '../../pipeline/entity-times.js';
 import { PathPattern, splitTableName } from '../../selection/pattern.js';
@@ -6,6 +7,7 @@ import { Renaming } from '../../selection/renaming.js';
 import { quoteNode, sqlPath } from '../../sql/quoting.js';
 import { inLanes } from '../../util/async.js';
 import { refused, someOf } from '../../util/errors.js';
+import { readTemplates } from '../catalog/read-tree.js';
 import type { Server } from '../server.js';
 import { listTables } from '../tables/list-tables.js';
 import { checkTableName, checkTimes } from '../tables/tablets.js';
@@ -31,16 +33,7 @@ async function describeNamed(
   paths: ReadonlySet<string>,
   tables: ReadonlySet<string>,
 ): Promise<Entity[]> {
-  const found: Entity[] = [];
-  await inLanes(patternsOf(paths), 2, async (pattern) => {
-    if ((await countSeries(server, [pattern])) === 0) return;
-    for (const device of await listDevices(server, {
-      patterns: [pattern],
-      wanted: (name) => paths.has(name),
-      labelled: false,
-    }))
-      found.push(device);
-  });
+  const found = await describeDevices(server, paths, false);
   if (tables.size === 0) return found;
   const mayHold = (database: string): boolean =>
     [...tables].some((name) => name.startsWith(tableName(database, 'x').slice(0, -1)));
@@ -50,7 +43,25 @@ async function describeNamed(
   ];
 }
 
-/** As `describeEntities`, for the names that these get by `rename`. They keep their own names. */
+/** `labelled` asks for aliases, tags and attributes too. */
+export async function describeDevices(
+  server: Server,
+  paths: ReadonlySet<string>,
+  labelled: boolean,
+): Promise<Device[]> {
+  const found: Device[] = [];
+  const wanted = (name: string): boolean => paths.has(name);
+  await inLanes(patternsOf(paths), 2, async (pattern) => {
+    if ((await countSeries(server, [pattern])) === 0) return;
+    for (const device of await listDevices(server, { patterns: [pattern], wanted, labelled })) found.push(device);
+  });
+  return found;
+}
+
+/**
+ * As `describeEntities`, for the names that these get by `rename`. They keep their own names. A device that the server
+ * lacks is given as a template that is set above it would make it.
+ */
 export async function describeRenamed(
   server: Server,
   wanted: readonly Named[],
@@ -67,13 +78,20 @@ export async function describeRenamed(
     names.map(({ renamed }) => renamed),
   );
   const byKey = new Map(found.map((entity) => [targetKey(entity), entity]));
+  const lacksDevice = names.some(({ renamed }) => renamed.kind === 'device' && !byKey.has(renamed.name));
+  const templates = lacksDevice ? await readTemplates(server, (setOn) => setOn.length > 0) : undefined;
+  const setAt = new Map(templates?.flatMap((template) => template.setOn.map((path) => [path, template])));
+  const byTemplate = ({ kind, name }: Named): Device | undefined => {
+    const template = kind === 'device' ? setAt.get(nearestAncestor(name, setAt) ?? '') : undefined;
+    return template && { kind: 'device', name, aligned: template.aligned ?? false, columns: template.columns };
+  };
   return names.flatMap(({ own, renamed }) => {
-    const entity = byKey.get(targetKey(renamed));
+    const entity = byKey.get(targetKey(renamed)) ?? byTemplate(renamed);
     return entity ? [{ ...entity, ...own }] : [];
   });
 }
 
-function patternsOf(paths: ReadonlySet<string>): PathPattern[] {
+export function patternsOf(paths: ReadonlySet<string>): PathPattern[] {
   if (paths.size <= MOST_NAMED_DEVICES) return [...paths].map((path) => new PathPattern(sqlPath(path)));
   const stems = new Map<string, string[]>();
   for (const path of paths) {
@@ -135,6 +153,12 @@ function checkVersion(server: Server, entity: Entity): void {
       `IoTDB ${version} cannot hold ${seriesPath(entity.name, newer.name)}, of type ${newer.type}`,
       'Use 1.3.3 or later, or --ignore-fields.',
     );
+}
+
+/** The columns of an entity that are not among those held. */
+export function columnsBeyond(entity: Entity, held: Pick<Entity, 'columns'> | undefined): readonly ColumnSchema[] {
+  const names = new Set(held?.columns.map(({ name }) => name));
+  return held ? entity.columns.filter(({ name }) => !names.has(name)) : entity.columns;
 }
 
 /** The server would convert some types without a word, and store the rest of a tablet that it refuses. */

@@ -5,6 +5,7 @@ import type { Start } from '../../model/row-key.js';
 import { refused, withPlace } from '../../util/errors.js';
 import { Remarks } from '../../util/remarks.js';
 import type { CatalogRestore } from '../catalog/restore-catalog.js';
+import type { SetTemplate } from '../catalog/restore-templates.js';
 import type { Server } from '../server.js';
 import { isTableEmpty } from '../tables/stored-rows.js';
 import { prepareTable } from '../tables/write-table.js';
@@ -12,7 +13,7 @@ import { activateTemplates, createSeries, type NewDevice } from '../tree/create-
 import { declareSeries } from '../tree/declare-series.js';
 import { ImplicitCreation, type PendingDevice } from '../tree/implicit-creation.js';
 import { EncodingProbe, mayBeLossy, rounds } from '../tree/lossy-encodings.js';
-import { checkTypes, describeEntities, targetKey } from './survey.js';
+import { checkTypes, columnsBeyond, describeEntities, targetKey } from './survey.js';
 import { placesUpTo, type PossiblePlaces, TargetEncodings } from './target-encodings.js';
 
 /** A column whose declaration on the target can change values. */
@@ -58,6 +59,8 @@ export class TargetSchema {
   private readonly made: Map<string, Known> = new Map();
   /** For each remark, the series or devices that it is about. */
   private readonly remarks: Remarks = new Remarks();
+  /** By the name of a template. */
+  private readonly alignments: Map<string, boolean> = new Map();
   private readonly implicit: ImplicitCreation;
   private readingEncodings: Promise<TargetEncodings> | undefined;
 
@@ -95,6 +98,11 @@ export class TargetSchema {
     let pending = new Map<string, PendingDevice>();
     if (!this.isDryRun) {
       await activateTemplates(this.server, templated);
+      const activated = new Set(templated);
+      for (const [entity, known] of made) {
+        if (entity.kind !== 'device' || !activated.has(entity.name)) continue;
+        made.set(entity, { ...known, entity: { ...(known.entity as Device), aligned: await this.isAligned(entity) } });
+      }
       // An entity in no order may come again in a later slice, which must find it there.
       const isNew = (device: NewDevice): boolean => isOrdered && !this.known(device.name);
       const [implicit, rest] = await this.implicit.sort(newDevices.filter(isNew));
@@ -129,6 +137,16 @@ export class TargetSchema {
     this.remarks.add(name, remark);
   }
 
+  /** Of a device whose template was just activated. Until one uses it, the server does not tell a template's alignment. */
+  private async isAligned(device: Device): Promise<boolean> {
+    const { name, aligned } = this.catalog.templateOf(device.name) as SetTemplate;
+    if (!aligned && !this.alignments.has(name)) {
+      const found = (await describeEntities(this.server, [device])).at(0) as Device | undefined;
+      this.alignments.set(name, found?.aligned ?? aligned);
+    }
+    return this.alignments.get(name) ?? aligned;
+  }
+
   private known(key: string): Known | undefined {
     const entity = this.existing.get(key);
     return this.made.get(key) ?? (entity && { entity, mayHoldRows: true, created: NONE });
@@ -138,8 +156,7 @@ export class TargetSchema {
     entity: Entity,
     held: Entity | undefined = this.known(targetKey(entity))?.entity,
   ): readonly ColumnSchema[] {
-    const names = new Set(held?.columns.map(({ name }) => name));
-    return held ? entity.columns.filter(({ name }) => !names.has(name)) : entity.columns;
+    return columnsBeyond(entity, held);
   }
 
   private async lossyColumns({ entity, created }: Known, isOrdered: boolean): Promise<LossyColumn[]> {
