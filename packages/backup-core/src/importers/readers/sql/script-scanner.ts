@@ -1,4 +1,4 @@
-import { CARRIAGE_RETURN, COMMA, LINE_FEED, OPEN_BRACKET, SEMICOLON } from '../../../formats/text/ascii.js';
+import { byteSet, CARRIAGE_RETURN, COMMA, LINE_FEED, OPEN_BRACKET, SEMICOLON } from '../../../formats/text/ascii.js';
 import { type BackupError, damaged, usage } from '../../../util/errors.js';
 import type { CellRun } from '../../rows/cell-run.js';
 import { asFault, excerpt } from '../../rows/rows.js';
@@ -17,6 +17,7 @@ const ESCAPES_HINT = 'Give --dialect mysql if a backslash escapes the next chara
 const BOOKKEEPING = /^insert\s+into\s+"?sqlite_(?:sequence|stat\d)\b/i;
 /** What may follow the rows of an insert, on a line of its own too. */
 const CLAUSE = /^(?:on|returning|as)\b/i;
+const MAY_START_CLAUSE = byteSet('oOrRaA');
 /** The same rows arrive with these as without. */
 const IDLE_CLAUSE = /^on conflict (?:\( [^()]* \) )?do nothing$/i;
 
@@ -30,6 +31,10 @@ export interface ScriptPass {
 }
 
 type Expects = 'statement' | 'row' | 'end of rows' | 'copied row';
+
+function startsClause(lexer: SqlLexer, at: number): boolean {
+  return MAY_START_CLAUSE[lexer.bytes[at]] !== 0 && CLAUSE.test(lexer.textAt(at));
+}
 
 /** Cuts an ordinary script into statements, and its inserts into rows. Each row is a record, so an insert may have any length. */
 export class ScriptScanner implements RecordScanner {
@@ -134,9 +139,8 @@ export class ScriptScanner implements RecordScanner {
       this.expects = 'row';
       return next;
     }
-    const isKnown = this.insert?.pattern.isAt(run.text.view, start, lexer.limit) ?? false;
-    const isOver = isKnown || lexer.endOfDelimiter(start) > start || startsInsert(lexer, start);
-    if (!isOver && (this.line === this.rowLine || CLAUSE.test(lexer.textAt(start)))) return this.clause(run, start);
+    const mayGoOn = this.line === this.rowLine || startsClause(lexer, start);
+    if (mayGoOn && lexer.endOfDelimiter(start) === start && !startsInsert(lexer, start)) return this.clause(run, start);
     this.expects = 'statement';
     return this.statement(run, start);
   }

@@ -12,6 +12,7 @@ import {
   QUOTE,
   SEMICOLON,
   SLASH,
+  SPACE,
 } from '../../../formats/text/ascii.js';
 import { isKeyword } from '../bare-words.js';
 import type { SqlDialect } from './sql-dialect.js';
@@ -97,6 +98,13 @@ export class SqlLexer {
 
   /** Past spaces and whole comments. */
   endOfGap(start: number): number {
+    const { bytes, limit } = this;
+    // Most gaps are no more than one space.
+    const at = start < limit && bytes[start] === SPACE ? start + 1 : start;
+    return at < limit && MAY_START_GAP[bytes[at]] !== 0 ? this.endOfLongGap(at) : at;
+  }
+
+  private endOfLongGap(start: number): number {
     let at = start;
     while (at < this.limit && MAY_START_GAP[this.bytes[at]] !== 0) {
       const end = this.endOfSpaceOrComment(at);

@@ -1,5 +1,5 @@
 import { parseEscapedString, looksPercentEscaped, parseUnicodeString } from '../../../formats/sql/sql-text.js';
-import { APOSTROPHE, byteSet, CLOSE_BRACKET, COMMA, OPEN_BRACKET, QUOTE } from '../../../formats/text/ascii.js';
+import { APOSTROPHE, byteSet, CLOSE_BRACKET, COMMA, MINUS, OPEN_BRACKET, QUOTE } from '../../../formats/text/ascii.js';
 import { parseHex } from '../../../formats/text/hex.js';
 import { BARE_CELL, BLOB_CELL, type CellRun, NULL_CELL, TEXT_CELL } from '../../rows/cell-run.js';
 import { checkColumnCount, checkValueCount } from '../../rows/row-limits.js';
@@ -12,6 +12,7 @@ import { withoutUnicodeEscapes, writeUnescaped } from './sql-escapes.js';
 import { PLAIN_TYPE, spellingOf } from './sql-expressions.js';
 import { type SqlLexer, UNCLOSED } from './sql-lexer.js';
 
+const DECIMAL_BYTES = byteSet('0123456789.');
 const STARTS_NUMBER = byteSet('0123456789-+.');
 const STARTS_NO_VALUE = byteSet('(),=;');
 /** Bare words that stand for something which only a server knows. */
@@ -38,16 +39,33 @@ export class SqlValues {
     this.isTree = isTree;
     for (let at = open; ;) {
       const start = lexer.endOfGap(at + 1);
-      const end = start < limit && STARTS_NO_VALUE[bytes[start]] === 0 ? lexer.endOfToken(start) : UNCLOSED;
-      at = end === UNCLOSED ? limit : lexer.endOfGap(end);
-      if (at < limit && (bytes[at] === COMMA || bytes[at] === CLOSE_BRACKET)) this.addLiteral(run, start, end);
+      // Most values are digits, which need no lexer.
+      at = start < limit && bytes[start] === MINUS ? start + 1 : start;
+      const digits = at;
+      while (at < limit && DECIMAL_BYTES[bytes[at]] !== 0) at++;
+      if (at > digits && this.endsValue(at)) run.add(BARE_CELL, start, at);
       else {
-        at = this.addExpression(run, start);
+        at = this.addValue(run, start);
         if (!(this.isClosed as boolean)) return at;
       }
       if (bytes[at] === CLOSE_BRACKET) return at + 1;
       checkColumnCount(run.cells - firstCell + 1);
     }
+  }
+
+  private endsValue(at: number): boolean {
+    const { bytes, limit } = this.lexer;
+    return at < limit && (bytes[at] === COMMA || bytes[at] === CLOSE_BRACKET);
+  }
+
+  /** Gives the place of the comma or bracket after it. */
+  private addValue(run: CellRun, start: number): number {
+    const { lexer } = this;
+    const end = start < lexer.limit && STARTS_NO_VALUE[lexer.bytes[start]] === 0 ? lexer.endOfToken(start) : UNCLOSED;
+    const next = end === UNCLOSED ? lexer.limit : lexer.endOfGap(end);
+    if (!this.endsValue(next)) return this.addExpression(run, start);
+    this.addLiteral(run, start, end);
+    return next;
   }
 
   /** Takes the lexer's last token. */
@@ -103,7 +121,7 @@ export class SqlValues {
     const { bytes, limit } = lexer;
     const [tokens, starts] = [[] as string[], [] as number[]];
     let at = start;
-    for (let depth = 0, count = 1; depth > 0 || (bytes[at] !== COMMA && bytes[at] !== CLOSE_BRACKET); count++) {
+    for (let depth = 0, count = 1; depth > 0 || !this.endsValue(at); count++) {
       if (at >= limit || lexer.endOfDelimiter(at) > at || startsInsert(lexer, at))
         return this.breakOff(at, 'the row lacks its closing bracket');
       const end = lexer.endOfToken(at);
