@@ -58,7 +58,24 @@ describe('the same two points', () => {
       { header: 't1,x,t2,level', timeColumn: 't2', ignoreFields: ['t1', 'x'] },
     ],
     ['with a type in the name', `Begin (date),level\n${ISO}`, { timeColumn: 'Begin (date)' }],
-    ['with short years', `time,level\n${rows('21.11.23 06:05', '21-Nov-23 06:15')}`],
+    ['with short years', `time,level\n${rows('21.11.23 06:05', '21-Nov-23 06:15')}`, { timeFormat: 'dmy' }],
+    [
+      'with dots and the month first',
+      `time,level\n${rows('11.21.23 06:05', '11.21.2023 06:15')}`,
+      { timeFormat: 'mdy' },
+    ],
+    ['with AM in a column', `Date,Time,AM/PM,level\n${rows('11/21/2023,6:05,AM', '11/21/2023,6:15,AM')}`],
+    ['with an offset among the units', `time,level\nUTC+1,m\n${rows('2023-11-21 07:05', '2023-11-21 07:15')}`],
+    [
+      'with a comma in a listed name',
+      `Date,"Time, GMT+01:00",level\n${rows('2023-11-21,07:05', '2023-11-21,07:15')}`,
+      { timeColumn: 'Date,Time, GMT+01:00' },
+    ],
+    [
+      'without a header, after a text',
+      rows(`p,${T1}`, `p,${T2}`),
+      { header: 'name,time,level', ignoreFields: ['name'] },
+    ],
     ['with short years that show their order', `time,level\n${rows('11/21/23 06:05', '11/21/23 06:15')}`],
     ['with the year first', `time,level\n${rows('23/11/21 06:05', '23/11/21 06:15')}`, { timeFormat: 'ymd' }],
     ['with a plain abbreviation', `time,level\n${rows('2023-11-21 07:05 CET', 'Tue Nov 21 15:15:00 JST 2023')}`],
@@ -101,6 +118,43 @@ test.each<[string, string, RegExp, RegExp, Options?]>([
   ['seconds in the name', 'time (s),v\n1,1\n', /is in s, and numbers/, /--time-format s/],
   ['no date', 'Time,v\n06:05,1\n', /there is no date/, /--time-column/],
   ['a date and a time as digits', 'date,time,v\n20231121,60500,1\n', /any of "time", "date"/, /--time-column/],
+  ['a short year with dots', 'time,v\n21.04.08 06:05,1\n', /several orders/, /dmy, mdy or ymd/],
+  ['a short year as digits', 'time,v\n231121060500,1\n', /digits of a date/, /yyMMddHHmmss/],
+  ['a first row without a time', `when,level\n,1\n${ISO}`, /line 2: the row has no time/, /--error-output/],
+  [
+    'a first row that is too wide',
+    `when,level\n2023-11-21 06:00,1,9,9\n${ISO}${ISO}`,
+    /line 2: the row has 4 cells/,
+    /Mend/,
+  ],
+  [
+    'a bad first row and no header',
+    `x,5\n${ISO}`,
+    /line 1: "x" is not a time/,
+    /--error-output/,
+    { header: 'time,level' },
+  ],
+  [
+    'a column gained further down',
+    `when,a\n${ISO}when,a,b\n${'2023-11-22 06:05,1,2\n'.repeat(30)}`,
+    /line 4: the row has 3 cells/,
+    /Mend/,
+  ],
+  [
+    'a time that a spreadsheet could not show',
+    `time,level\n${ISO}######,1\n`,
+    /line 4: "######" is not a time/,
+    /--error-output/,
+  ],
+  ['a first row of errors', `time,level\nerror,ERR\n${ISO}`, /line 2: "error" is not a time/, /--error-output/],
+  ['a count and a date', 'epoch,v,boot\n1700000000000,1,2023-01-01 10:00\n', /any of "boot", "epoch"/, /--time-column/],
+  ['a clock as digits', 'date,hhmm,v\n2023-11-21,0605,1\n', /any of "date", "hhmm"/, /--time-column/],
+  [
+    'pairs that stand apart',
+    'No,Time,a,,Time2,b\n1,2023-11-21 06:05,1,,2023-11-21 06:07,2\n',
+    /time column of its own/,
+    /--time-column/,
+  ],
   ['a row count', `time,level\n2,\n${ISO}`, /line 2: the time "2" is a number/, /--error-output/],
   [
     'a row of words that are no units',
@@ -144,6 +198,19 @@ test('single letters under a title are names, and under names they are units', a
     'root.a.d.A INT64',
   ]);
   expect(Object.keys(await read('timestamp,u,n\ntime,V,1\n1,2,3\n'))).toEqual(['root.a.d.u INT64', 'root.a.d.n INT64']);
+});
+
+test.each([
+  ['date,sunrise,v\n2023-11-21,07:31,1\n', '2023-11-21T00:00:00.000Z'],
+  ['date,v,updated\n2023-11-21,1,2024-01-01 10:00\n', '2023-11-21T00:00:00.000Z'],
+  ['Date,Time,v,checked\n2023-11-21,06:05,1,2024-01-01 10:00\n', '2023-11-21T06:05:00.000Z'],
+  ['time,v,alarm_time,code\n2023-11-21 06:05,1,2024-01-01 10:00,7\n', '2023-11-21T06:05:00.000Z'],
+  ['Date,Time,Millitm,v\n2023-11-21,06:05:09,42,1\n', '2023-11-21T06:05:09.042Z'],
+  ['year,month,day,hour,min,sec,v\n2023,11,21,6,5,9,1\n', '2023-11-21T06:05:09.000Z'],
+  ['time,v\n21.04.08 06:05,1\n21.04.08 18:05,1\n21.04.09 06:05,1\n', '2021-04-08T06:05:00.000Z'],
+  ['time,v\n21.04.08 06:05,1\n21.04.08 18:05,1\n22.04.08 06:05,1\n', '2008-04-21T06:05:00.000Z'],
+])('%j begins at %s', async (csv, time) => {
+  expect((await read(csv))['root.a.d.v INT64'][0]).toEqual([Date.parse(time), 1n]);
 });
 
 test('24:00 ends the day', async () => {

@@ -100,6 +100,13 @@ test.each<[string, string, Options, RegExp, RegExp]>([
     /long form/,
     /--series-column sensor/,
   ],
+  [
+    'no flag and a column of kinds',
+    'time,type,value\n1,t,1\n2,p,2\n',
+    { seriesColumn: undefined },
+    /long form/,
+    /--series-column type/,
+  ],
   ['a wrong name', 'time,id,value\n1,a,1\n', {}, /no column tag among "time", "id", "value"/, /--series-column/],
   [
     'a row without a name',

@@ -136,7 +136,7 @@ describe('times', () => {
     expect(await columnOf([styled(DURATION, 1.5), styled(CLOCK, -0.25)])).toMatchObject({
       values: ['36:00:00', '-06:00:00'],
     });
-    await expect(timesOf([styled(CLOCK, 1.5)])).rejects.toThrow(/"36:00:00" is not a time/);
+    await expect(timesOf([styled(CLOCK, 1.5)])).rejects.toThrow(/there is no date/);
   });
 });
 

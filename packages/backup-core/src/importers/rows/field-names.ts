@@ -8,9 +8,17 @@ export function findName(names: readonly string[], wanted: string): number {
 
 /** The one column of this name, or those that it lists with commas. Undefined if one is missing. */
 export function findNames(names: readonly string[], wanted: string): number[] | undefined {
-  const whole = findName(names, wanted);
-  const cells = whole >= 0 ? [whole] : wanted.split(',').map((name) => findName(names, name.trim()));
-  return cells.includes(-1) ? undefined : cells;
+  const cells: number[] = [];
+  const parts = wanted.split(',');
+  // A name may hold commas too, so the longest that fits is taken.
+  for (let start = 0, end = parts.length; start < parts.length; end--) {
+    if (end === start) return undefined;
+    const cell = findName(names, parts.slice(start, end).join(',').trim());
+    if (cell < 0) continue;
+    cells.push(cell);
+    [start, end] = [end, parts.length + 1];
+  }
+  return cells;
 }
 
 /** In lower case, without spaces and joining marks, and without a unit or a remark in brackets. */

@@ -16,17 +16,16 @@ import {
 // In long form, a row has a time, the name of a series and a value.
 
 const VALUE_NAME =
-  /^(?:(?:var|tag|sensor|data|point|measured|numeric)?value|val|state|reading|wert|messwert|valeur|valor|值|数值)$/;
+  /^(?:(?:var|tag|sensor|data|point|measured|numeric)?value|val|state|reading|result|wert|messwert|valeur|valor|值|数值)$/;
 /** Names that say whose a row is, whatever else the file has. */
 const OWNER_NAME =
-  /^(?:(?:tag|series|timeseries|sensor|entity|metric|device|station|meter)(?:name|id|path|index)?|测点|位号)$/;
+  /^(?:(?:tag|series|timeseries|sensor|entity|metric|device|station|meter|host)(?:name|id|path|index)?|tags|测点|位号)$/;
 /** Names that say so beside a column of values. */
 const SERIES_NAME =
-  /^(?:(?:point|item|channel|signal|var|variable|parameter|field|measurement|node)(?:name|id|path|index)?|name|key|topic)$/;
+  /^(?:(?:point|item|channel|signal|var|variable|parameter|field|measurement|node)(?:name|id|path|index)?|name|id|key|topic|type|description|location|site|room)$/;
 const MAY_BE_NUMBERED = /(?:id|index|^tag|^channel)$/;
 /** Columns that say something about a value, and not whose it is. */
-const REMARK_NAME =
-  /^(?:\w*quality|status|validity|units?|unitofmeasurement|uom|flags?|comment|notes?|description|type|datatype)$/;
+const REMARK_NAME = /^(?:\w*quality|status|validity|units?|unitofmeasurement|uom|flags?|comment|notes?|datatype)$/;
 /** Not between two digits, as in PM2.5. */
 const PATH_DOT = /(?<!\d)\.|\.(?!\d)/;
 
@@ -43,8 +42,13 @@ export function likelySeriesCells({ fields, names, cells }: OtherColumns, isTabl
   if (cells.length < 2 || (value === undefined && isTable)) return [];
   return cells.filter((cell) => {
     const name = bareName(names[cell]);
-    const isNamed = OWNER_NAME.test(name) || (value !== undefined && SERIES_NAME.test(name));
-    if (!isNamed && (value === undefined || cell >= value || REMARK_NAME.test(name))) return false;
+    const isNamed =
+      value === undefined
+        ? OWNER_NAME.test(name) && cell !== cells.at(-1)
+        : OWNER_NAME.test(name) || SERIES_NAME.test(name);
+    // Many a device has a state among its series.
+    const standsBeforeValue = value !== undefined && cell < value && bareName(names[value]) !== 'state';
+    if (!isNamed && (!standsBeforeValue || REMARK_NAME.test(name))) return false;
     const content = contentOf(fields[cell].sample);
     return content === 'word' || (isNamed && isNumeric(content) && MAY_BE_NUMBERED.test(name));
   });

@@ -64,6 +64,8 @@ export interface InputField extends Pick<DeclaredColumn, 'type' | 'role'> {
   readonly nodes: readonly string[];
   /** Its name with its declaration, if the header has one. */
   readonly written?: string;
+  /** What a row of units says of it. */
+  readonly unit?: string;
   /** Whether the file's schema says that it holds instants. */
   readonly isInstant?: boolean;
   /** Its first value. Without these, names alone tell the time column and long form. */

@@ -14,10 +14,25 @@ import type { InputField, ReadSettings, RowLayout } from './rows.js';
 const TIME_NAMES = ['time', 'timestamp', 'datetime', 'ts', '时间', '时间戳', 'date', '日期'];
 const TIME_COLUMN_HINT = 'Name the time column with --time-column, or several with commas, as in Date,Time.';
 const DATE_NAME = /^(?:date|日期)$/;
-const NAMES_A_TIME = /time|date|stamp|zeit|时间/i;
+const NAMES_A_MOMENT = /time|stamp|zeit|epoch|unix|时间/i;
+/** Beside a date. Another column of clock times, such as the sunrise or a duration, is a value. */
+const CLOCK_NAME =
+  /^(?:(?:local|utc)?time(?:ofday|local|utc)?|uhrzeit|zeit|heure|hora|ora|tijd|tid|czas|hhmm(?:ss)?|时间|时刻)$/;
+const START_NAME = /^(?:hour|clock|(?:start|end|begin)(?:time)?|von|bis|from|to)$/;
+const MILLISECOND_NAME = /^(?:ms|msecs?|millis|millitm|milliseconds?)$/;
+/** Without its digits and marks. */
+const PLAIN_TIME_NAME = /^(?:t|ts|x|time|timestamp|datetime|date|zeit|zeitstempel|时间|column)$/;
 /** The year, month, day, hour, minute and second, each in a column of its own. */
-const PART_NAMES = [/^(?:year|yyyy)$/, /^(?:month|mon)$/, /^day$/, /^(?:hour|hr)$/, /^minute$/, /^second$/];
-const OFFSET_IN_NAME = /(?:UTC|GMT)(?![a-z])(?:\s*[+−-]\s*\d[\d:.]*)?|(?<![\d:])[+−-]\d\d:\d\d/i;
+const PART_NAMES = [
+  /^(?:year|yyyy)$/,
+  /^(?:month|mon)$/,
+  /^day$/,
+  /^(?:hour|hr)$/,
+  /^(?:minute|min)$/,
+  /^(?:second|sec)$/,
+];
+const OFFSET_IN_NAME =
+  /(?:UTC|GMT)(?![a-z])(?:\s*[+−-]\s*\d[\d:.]*)?|(?<![\d:])[+−-]\d\d:\d\d|(?<=[([])(?:Z|[+−-]\d{4})(?=[)\]])/i;
 
 const UNIT_IN_NAME = /[([_ ](s|secs?|seconds|[mnuµμ]s)[)\]]?$/i;
 
@@ -61,8 +76,9 @@ export function chooseTimeColumns(
       : (findNames(written, timeColumn) ?? findNames(names, timeColumn));
   if (!cells) throw noTimeColumn(written, timeColumn);
   const [timeCell, ...more] = cells;
-  if (isNumeric(contents[timeCell]) && more.length === 0) checkUnitInName(written[timeCell], settings);
-  const timeOffset = offsetInName(cells.map((cell) => written[cell]).join(' '), fields[timeCell], settings);
+  const described = (cell: number): string => written[cell] + (fields[cell].unit ? ` (${fields[cell].unit})` : '');
+  if (isNumeric(contents[timeCell]) && more.length === 0) checkUnitInName(described(timeCell), settings);
+  const timeOffset = offsetInName(cells.map(described).join(' '), fields[timeCell], settings);
   return { timeCell, moreTimeCells: more.length > 0 ? more : undefined, timeOffset };
 }
 
@@ -72,46 +88,65 @@ function guess(
   contents: readonly Content[],
   settings: ReadSettings,
 ): number[] | undefined {
-  const holding = (content: Content): number[] => [...contents.keys()].filter((cell) => contents[cell] === content);
-  const [moments, dates, clocks] = [holding('moment'), holding('date'), holding('time of day')];
+  const cells = [...names.keys()];
+  const [moments, dates] = [
+    cells.filter((cell) => contents[cell] === 'moment'),
+    cells.filter((cell) => contents[cell] === 'date'),
+  ];
   const bare = names.map(bareName);
+  const ask = (...candidates: number[]): Error => severalTimes(candidates.map((cell) => names[cell]));
   const declared = settings.tables?.map(({ entity }) => (entity.kind === 'device' ? '' : entity.timeColumn));
   const usual = findTime(names, undefined);
   const named = usual >= 0 ? usual : names.findIndex((name) => declared?.includes(name));
-  const parts = partsOfTime(bare);
-
-  const namedDate = bare.findIndex((name) => DATE_NAME.test(name));
+  const [namedDay, parts] = [bare.findIndex((name) => DATE_NAME.test(name)), partsOfTime(bare)];
   // A time of day such as 10.05.00 looks like a date.
-  if (bare[named] === 'time' && contents[named] === 'date' && dates.includes(namedDate)) return [namedDate, named];
+  const isClock =
+    contents[named] === 'time of day' || (contents[named] === 'date' && named !== namedDay && dates.includes(namedDay));
 
-  // Beside one column of moments, a date or a time of day is likely a part of it.
-  const isPart = named >= 0 && (DATE_NAME.test(bare[named]) || parts.includes(named) || clocks.includes(named));
-  if (named >= 0 && contents[named] === 'moment') return [named];
-  // pandas and some databases have no dates without a clock.
-  const isDay = (cell: number): boolean =>
-    DATE_NAME.test(bare[cell]) && MIDNIGHT.test(cellText(fields[cell].sample ?? ''));
-  if (clocks.includes(named) && moments.length === 1 && isDay(moments[0])) return [moments[0], named];
-  if ((named < 0 || isPart) && moments.length === 1) return moments;
-  // Small numbers are legal times, but beside a column that looks like the real one they are more likely durations.
-  const dated = [...moments, ...dates, ...(isNumeric(contents[namedDate]) ? [namedDate] : [])];
-  const rival = dated.find((cell) => cell < named || NAMES_A_TIME.test(names[cell]));
-  if (contents[named] === 'number' && !isPart && rival !== undefined) throw severalTimes([names[named], names[rival]]);
-  if (named >= 0 && !isPart) return [named];
+  if (named >= 0 && named !== namedDay && !parts.includes(named) && !isClock) {
+    // Small numbers are legal times, but beside a column that looks like the real one they are more likely durations.
+    const dated = [...moments, ...dates, ...(isNumeric(contents[namedDay]) ? [namedDay] : [])];
+    const rival = dated.find((cell) => cell < named || cell === namedDay || NAMES_A_MOMENT.test(names[cell]));
+    if (contents[named] === 'number' && rival !== undefined) throw ask(named, rival);
+    return [named];
+  }
+  // Beside a file's one column of a timestamp type, a date is the day that it falls on.
+  const instants = moments.filter((cell) => isTyped(fields[cell]));
+  if (instants.length === 1 && !isClock) return instants;
+  if (moments.includes(named)) return [named];
 
-  const isNamedDay = namedDate >= 0 && (named === namedDate || clocks.length > 0);
-  const day = isNamedDay ? [namedDate] : dates.length === 1 ? dates : parts.slice(0, 3);
-  if (moments.length > 1 && day.length === 0) throw severalTimes(moments.map((cell) => names[cell]));
-  if (day.length === 0 && dates.length > 1) throw severalTimes(dates.map((cell) => names[cell]));
-  if (day.length === 0 && clocks.includes(named)) {
+  let day = namedDay >= 0 ? [namedDay] : parts.slice(0, 3);
+  if (day.length === 0 || (namedDay < 0 && moments.length > 0)) {
+    const counts = cells.filter((cell) => contents[cell] === 'large number' && NAMES_A_MOMENT.test(names[cell]));
+    const earlierDates = dates.filter((cell) => moments.length === 0 || cell < moments[0]);
+    const candidates = [...day.slice(0, 1), ...earlierDates, ...moments];
+    if (candidates.length > 0 && candidates.length + counts.length > 1) throw ask(...candidates, ...counts);
+    day = candidates;
+  }
+  if (day.length === 0 && isClock) {
     throw damaged(
       `${JSON.stringify(names[named])} has times of day, and there is no date among ${quotedNames(names)}`,
       'Add a column of dates, or name the columns of both with --time-column, as in Date,Time.',
     );
   }
-  if (day.length === 0) return named < 0 ? undefined : [named];
-  if (clocks.includes(named)) return [...day, named];
-  if (clocks.length > 1) throw severalTimes([...day, ...clocks].map((cell) => names[cell]));
-  return [...day, ...(clocks.length === 1 ? clocks : partsFrom(bare, 3))];
+  if (day.length === 0) return undefined;
+  // pandas and some databases have no dates without a clock.
+  if (moments.includes(day[0]) && !(isClock && MIDNIGHT.test(cellText(fields[day[0]].sample ?? '')))) return day;
+
+  const namesClock = (cell: number): boolean =>
+    CLOCK_NAME.test(bare[cell]) || (contents[cell] === 'time of day' && START_NAME.test(bare[cell]));
+  const clocks = isClock ? [named] : cells.filter((cell) => !day.includes(cell) && namesClock(cell));
+  if (clocks.length === 0) return [...day, ...partsFrom(bare, 3)];
+  if (clocks.length > 1 || (!isClock && contents[clocks[0]] !== 'time of day')) throw ask(...day, ...clocks);
+  const after = clocks[0] + 1;
+  const goesOn =
+    after < names.length &&
+    (MILLISECOND_NAME.test(bare[after]) || /^[AP]M$/i.test(cellText(fields[after].sample ?? '')));
+  return [...day, clocks[0], ...(goesOn ? [after] : [])];
+}
+
+function isTyped({ sample, isInstant = false }: InputField): boolean {
+  return isInstant || (typeof sample === 'object' && sample?.type === 'INSTANT');
 }
 
 /** The columns of the year, month and day, and of as much of the clock as there is; or none. */
@@ -135,23 +170,24 @@ function refusePairs(
   contents: readonly Content[],
   { ignoreFields = [], userTypeOf }: ReadSettings,
 ): void {
-  const isTime = (cell: number): boolean =>
-    contents[cell] === 'large number' ? NAMES_A_TIME.test(names[cell]) : contents[cell] === 'moment';
-  const times = [...names.keys()].filter(isTime);
-  const step = times[1] - times[0];
-  const areEven = step > 1 && times.every((cell, at) => cell === times[0] + at * step);
-  if (!areEven || times[0] >= step || names.length !== step * times.length) return;
-  const isSettled = (cell: number): boolean =>
-    ignoreFields.includes(names[cell]) || userTypeOf?.(names[cell]) !== undefined;
-  if (times.filter((cell) => !isSettled(cell)).length < 2) return;
-  // Two such columns could be a time and any other date, unless their names are alike.
-  const [first, second] = times.map((cell) => names[cell].toLowerCase().split(/[^\p{L}]+/u));
-  const areAlike = first.some((word) => word !== '' && second.includes(word));
-  if (times.length === 2 && !areAlike) return;
-  throw damaged(
-    `each value seems to have a time column of its own, in ${quotedNames(names)}`,
-    'Import one pair at a time: name its time with --time-column and the other columns with --ignore-fields. --header gives the columns other names. If the other times are values, say so with --types NAME=TIMESTAMP.',
-  );
+  const letters = names.map((name) => bareName(name).replace(/\P{L}/gu, ''));
+  const isPlain = (cell: number): boolean => PLAIN_TIME_NAME.test(letters[cell]);
+  const namesNext = (cell: number): boolean => {
+    const own = letters[cell].replace(/datetime|timestamp|time|zeit/, '');
+    return own !== '' && own !== letters[cell] && (letters[cell + 1] ?? '').includes(own);
+  };
+  for (const content of ['moment', 'time of day', 'large number']) {
+    const times = [...names.keys()].filter(
+      (cell) => contents[cell] === content && !ignoreFields.includes(names[cell]) && !userTypeOf?.(names[cell]),
+    );
+    const withValues = times.filter((cell) => cell + 1 < names.length && contents[cell + 1] !== content);
+    const alternates = content === 'moment' && withValues.length > 2 && 2 * withValues.length === names.length;
+    if (!alternates && withValues.filter((cell) => isPlain(cell) || namesNext(cell)).length < 2) continue;
+    throw damaged(
+      `each value seems to have a time column of its own, in ${quotedNames(names)}`,
+      'Import one pair at a time: name its time with --time-column and the other columns with --ignore-fields. --header gives the columns other names. If the other times are values, say so with --types NAME=TIMESTAMP.',
+    );
+  }
 }
 
 /** Of a name such as `time (s)`. Small numbers would not show the unit to be wrong. */

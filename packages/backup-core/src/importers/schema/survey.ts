@@ -1,4 +1,4 @@
-import { MINUS, SLASH } from '../../formats/text/ascii.js';
+import { DOT, MINUS, SLASH } from '../../formats/text/ascii.js';
 import { wordsOf } from '../../model/column.js';
 import { entityKey } from '../../model/entity.js';
 import { formatIsoTime } from '../../model/iso-time.js';
@@ -17,15 +17,16 @@ import {
   type RowReader,
   type TypeLookup,
 } from '../rows/rows.js';
+import { type DayOrder, ShownOrders } from '../values/day-order.js';
 import { RowOrder } from '../values/row-order.js';
 import { type FileTimes, RowTimes } from '../values/row-times.js';
-import { type DayOrder, dayOrderShownBy, type TimeSettings } from '../values/time-reader.js';
+import type { TimeSettings } from '../values/time-reader.js';
 import { TimeUnits } from '../values/time-units.js';
 import { TimeSpan } from '../values/time-words.js';
 import { Evidence, type FileReading } from './inference.js';
 
-/** Of `25/03/2024`, with a space before it and a byte after. */
-const LONGEST_DAY = 12;
+/** Of a date, its hour and its tens of minutes. */
+const LONGEST_DAY = 14;
 
 /** A file that is read row by row. */
 export interface RowFile {
@@ -103,23 +104,24 @@ export async function surveyFile(source: RowFile, settings: SurveySettings): Pro
 
 /** The order of day and month, if every date that shows one shows the same. */
 async function dayOrderIn(reader: RowReader, typeOf: TypeLookup): Promise<DayOrder | undefined> {
-  const orders = new Set<DayOrder | undefined>();
+  const orders = new ShownOrders();
   for await (const run of reader.runs(typeOf)) addDayOrders(run, orders);
-  orders.delete(undefined);
-  return orders.size === 1 ? [...orders][0] : undefined;
+  return orders.order;
 }
 
-function addDayOrders({ cells, kinds, words, text: { bytes } }: CellRun, orders: Set<DayOrder | undefined>): void {
-  const isMark = (at: number): boolean => bytes[at] === SLASH || bytes[at] === MINUS;
+function addDayOrders({ cells, kinds, words, text: { bytes } }: CellRun, orders: ShownOrders): void {
+  const isMark = (at: number): boolean => bytes[at] === SLASH || bytes[at] === MINUS || bytes[at] === DOT;
   let last = 0;
   for (let cell = 0; cell < cells; cell++) {
     const start = words[2 * cell];
     const length = Math.min(words[2 * cell + 1] - start, LONGEST_DAY);
     if (!isWritten(kinds[cell]) || length < 6 || !(isMark(start + 1) || isMark(start + 2) || isMark(start + 3)))
       continue;
+    if (!(isMark(start + 4) || isMark(start + 5) || isMark(start + 6) || (isMark(start + 1) && isMark(start + 3))))
+      continue;
     let same = 0;
     while (last > 0 && same < length && bytes[start + same] === bytes[last + same]) same++;
-    if (same < length) orders.add(dayOrderShownBy(bytes.toString('latin1', start, start + length)));
+    if (same < length) orders.add(bytes.toString('latin1', start, start + length));
     last = start;
   }
 }

@@ -32,8 +32,8 @@ const WEEKDAY = '(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?';
 /** `first`, `second` and `third` are parts of the date, in an order that the spelling does not tell. */
 const USUAL_SPELLINGS: readonly RegExp[] = [
   String.raw`(?<year>\d{4})[-/.年](?<month>\d\d?)[-/.月](?<day>\d\d?)日?${CLOCK}`,
-  String.raw`(?<day>\d\d?)\.(?<month>\d\d?)\.${YEAR}${CLOCK}`,
-  String.raw`(?<first>\d\d?)[-/](?<second>\d\d?)[-/](?:(?<year>\d{4})|(?<third>\d\d))${CLOCK}`,
+
+  String.raw`(?<first>\d\d?)[-/.](?<second>\d\d?)[-/.](?:(?<year>\d{4})|(?<third>\d\d))${CLOCK}`,
   String.raw`${WEEKDAY}(?<day>\d\d?)\.?[- ](?<month>[a-z]{3,9})\.?,?[- ]${YEAR}${CLOCK}`,
   String.raw`${WEEKDAY}(?<month>[a-z]{3,9})\.? (?<day>\d\d?),? (?<year>\d{4})${CLOCK}`,
   String.raw`(?<year>\d{4})(?<month>\d\d)(?<day>\d\d)T(?<hour>\d\d)(?<minute>\d\d)(?<seconds>\d\d)(?:\.(?<fraction>\d{1,9}))?${OFFSET}?`,

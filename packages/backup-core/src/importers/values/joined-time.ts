@@ -1,6 +1,6 @@
-import { COLON, MINUS, SPACE, ZERO } from '../../formats/text/ascii.js';
+import { COLON, DOT, MINUS, SPACE, ZERO } from '../../formats/text/ascii.js';
 import { isCalendarDate, writeDate } from '../../formats/text/dates.js';
-import { parseDigits, writeInteger } from '../../formats/text/integers.js';
+import { parseDigits, writeDigits, writeInteger } from '../../formats/text/integers.js';
 import type { ByteWriter } from '../../util/bytes.js';
 import { type CellRun, DATE_CELL, INT32_CELL, INT64_CELL, isWritten } from '../rows/cell-run.js';
 import type { RowLayout } from '../rows/rows.js';
@@ -31,6 +31,8 @@ export function joinTimeCells(
   let part = startsWithYear ? 0 : HOUR;
   let length = 0;
   for (const cell of moreTimeCells) {
+    const followsClock = part === HOUR + 1 && length > 2 && !hasPattern;
+    if (followsClock || (part === JOINTS.length && !hasPattern)) return endClock(out, run, firstCell + cell);
     out.byte(hasPattern ? SPACE : (JOINTS[part] ?? SPACE));
     const start = out.length;
     writeCell(out, run, firstCell + cell);
@@ -43,6 +45,20 @@ export function joinTimeCells(
   }
   const endsWithHour = part === HOUR + 1 && length > 0 && length <= 2;
   if (endsWithHour && !hasPattern) out.ascii(':00');
+  return out;
+}
+
+/** Adds AM or PM, or milliseconds. */
+function endClock(out: ByteWriter, run: CellRun, cell: number): ByteWriter {
+  const start = out.length;
+  out.byte(SPACE);
+  writeCell(out, run, cell);
+  const milliseconds = out.length - start <= 4 ? parseDigits(out.bytes, start + 1, out.length) : -1;
+  // Only seconds have a fraction.
+  if (milliseconds < 0 || out.bytes[start - 3] !== COLON || out.bytes[start - 6] !== COLON) return out;
+  out.length = start;
+  out.byte(DOT);
+  writeDigits(out, milliseconds, 3);
   return out;
 }
 

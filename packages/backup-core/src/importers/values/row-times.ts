@@ -9,9 +9,10 @@ import { type CellRun, FIRST_INSTANT_CELL, INT32_CELL, INT64_CELL, isWritten } f
 import { type Cell, excerpt, type RowLayout } from '../rows/rows.js';
 import { cellText } from './cell-conversion.js';
 import { ClockShapes } from './clock-shapes.js';
+import type { DayOrder } from './day-order.js';
 import { joinTimeCells } from './joined-time.js';
 import type { RepeatedHour, RowOrder } from './row-order.js';
-import { type DayOrder, RepeatedTimeError, TimeReader, type TimeSettings } from './time-reader.js';
+import { RepeatedTimeError, TimeReader, type TimeSettings } from './time-reader.js';
 import { plausibleUnitOf } from './time-units.js';
 import { TimeSlot } from './time-words.js';
 

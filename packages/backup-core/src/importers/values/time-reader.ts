@@ -14,6 +14,7 @@ import { BackupError, damaged } from '../../util/errors.js';
 import { isLocalInstant, unitOfInstant } from '../rows/cell-run.js';
 import { asFault, type Cell, excerpt } from '../rows/rows.js';
 import { type DateParts, matchDate, monthNumber, spellingOfPattern } from './date-spellings.js';
+import { DAY_ORDERS, type DayOrder, dayOrderShownBy } from './day-order.js';
 import type { TimeSlot } from './time-words.js';
 import { offsetsNamed } from './zone-names.js';
 
@@ -27,10 +28,8 @@ const UNITS: Readonly<Partial<Record<string, bigint>>> = { ...NANOS_PER_TICK, s:
 const EXCEL_DAY_OF_1970 = 25_569n;
 const INTEGER = /^-?\d{1,19}$/;
 const DECIMAL = /^([+-]?\d{1,30})(?:[.,](\d{0,30}))?$/;
-const FORMAT_HINT = 'Describe the times with --time-format, or name another column with --time-column.';
-const DAY_ORDERS = ['dmy', 'mdy', 'ymd'] as const;
-
-export type DayOrder = (typeof DAY_ORDERS)[number];
+const FORMAT_HINT =
+  'Describe the times with --time-format, name another column with --time-column, or go on without such rows with --error-output.';
 
 export interface TimeSettings {
   readonly precision: Precision;
@@ -66,21 +65,6 @@ export class RepeatedTimeError extends BackupError {
 export function patternOf(format: string = 'iso'): RegExp | undefined {
   const words = [...Object.keys(UNITS), 'excel', 'iso', 'number', ...DAY_ORDERS];
   return words.includes(format.toLowerCase()) ? undefined : spellingOfPattern(format);
-}
-
-/** The order that a date such as 25/03/2024 proves. Of 25/03/24, the year could be either end. */
-export function dayOrderShownBy(text: string): DayOrder | undefined {
-  const match = /^\s*(\d\d?)[-/](\d\d?)[-/](\d{4}|\d\d)(?!\d)/.exec(text);
-  if (!match) return undefined;
-  const [first, second, third] = match.slice(1).map(Number);
-  const isDay = (part: number): boolean => part >= 1 && part <= 31;
-  const fits: Record<DayOrder, boolean> = {
-    dmy: isDay(first) && second <= 12,
-    mdy: first >= 1 && first <= 12,
-    ymd: match[1].length === 2 && second <= 12 && isDay(third),
-  };
-  const orders = DAY_ORDERS.filter((order) => fits[order]);
-  return orders.length === 1 ? orders[0] : undefined;
 }
 
 /** Reads the dates and times of one file, in any spelling. Every failure is DAMAGED. */
@@ -233,10 +217,7 @@ export class TimeReader {
 
   private dayOf(text: string, parts: DateParts): [year: string, month: string, day: string] {
     const { year = '', month = '', day = '', first, second = '', third } = parts;
-    if (first === undefined) {
-      const isYearFirst = this.order === 'ymd' && /^\d\d\.\d\d?\.\d\d(?!\d)/.test(text) && !this.pattern;
-      return isYearFirst ? [day, month, year] : [year, month, day];
-    }
+    if (first === undefined) return [year, month, day];
     const isEither = third === undefined && Number(first) === Number(second);
     const order = this.order ?? dayOrderShownBy(text) ?? (isEither ? 'dmy' : undefined);
     if (order === 'ymd' && third !== undefined) return [first, second, third];

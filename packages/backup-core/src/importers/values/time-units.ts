@@ -39,7 +39,7 @@ export class TimeUnits {
     this.total += count;
     if (time < LEAST_CHECKED_TIME) return;
     this.first ??= { time, place };
-    this.areDateDigits &&= isCalendarDate(Number(DATE_DIGITS.exec(String(time))?.[1] ?? 0));
+    this.areDateDigits &&= patternOfDigits(time) !== undefined;
     const unit = plausibleUnitOf(time);
     if (unit === undefined) return;
     this.counts.set(unit, (this.counts.get(unit) ?? 0) + count);
@@ -65,7 +65,7 @@ export class TimeUnits {
   /** For times that anyone may have written: one that is plausible only in another unit is enough to ask. */
   checkEach(assumed: Precision): void {
     if (this.first && this.areDateDigits) {
-      const pattern = LONGEST_PATTERN.slice(0, String(this.first.time).length);
+      const pattern = patternOfDigits(this.first.time) ?? LONGEST_PATTERN;
       throw implausibleTime(this.first, assumed, 'looks like the digits of a date', pattern);
     }
     for (const unit of this.examples.keys()) if (unit !== assumed) throw this.unitError(unit, assumed);
@@ -84,6 +84,13 @@ export class TimeUnits {
     const example = this.examples.get(unit) as Example;
     return implausibleTime(example, assumed, `in ${yearOf(example.time, unit)} as ${unit}`, unit);
   }
+}
+
+function patternOfDigits(time: bigint): string | undefined {
+  const isDate = (digits: string): boolean => isCalendarDate(Number(DATE_DIGITS.exec(digits)?.[1] ?? 0));
+  const digits = String(time);
+  if (isDate(digits)) return LONGEST_PATTERN.slice(0, digits.length);
+  return digits.length === 12 && !plausibleUnitOf(time) && isDate(`20${digits}`) ? 'yyMMddHHmmss' : undefined;
 }
 
 export function plausibleUnitOf(time: bigint): Unit | undefined {

@@ -17,7 +17,9 @@ const SAMPLE_ROWS = 20;
 /** Names, units and what was done to the values. */
 const MOST_HEADER_ROWS = 4;
 const UNIT =
-  /^(?:[[(].*[\])]|.*[°º%‰³²].*|deg(?:rees?)? ?[a-z]*|[a-zµμ]{1,4}\d?(?:[/·*^ ]-?[a-zµμ]{0,4}-?\d?)+|[munkMGhcdµμ]?(?:V|A|W|Wh|VA|var|Hz|Pa|bar|g|m|s|l|L|J|N|Nm|K|C|F|Ω|S)|[Vv]olts|[Aa]mps|rpm|RPM|pp[mb]|psi|dB|lux|yr|mo|dy|hr|mn|min|mph|h|[Aa]vg|[Ss]mp|[Mm]in|[Mm]ax|[Tt]ot|[Ss]td|-+)$/;
+  /^(?:[[(].*[\])]|.*[°º%‰³²].*|deg(?:rees?)? ?[a-z]*|[a-zµμ]{1,4}\d?(?:[/·*^ ]-?[a-zµμ]{0,4}-?\d?)+|[munkMGhcdµμ]?(?:V|A|W|Wh|VA|var|Hz|Pa|bar|g|m|s|l|L|J|N|Nm|K|C|F|Ω|S)|[Cc]elsius|[Ff]ahrenheit|[Kk]elvin|[Pp]er ?cent|Prozent|knots|[Mm]et(?:er|re)s|[Ww]atts|\d+[sdn]|[Vv]olts|[Aa]mps|rpm|RPM|pp[mb]|psi|dB|lux|yr|mo|dy|hr|mn|min|mph|h|[Aa]vg|[Ss]mp|[Mm]in|[Mm]ax|[Tt]ot|[Ss]td|-+)$/;
+
+const UNDER_TIME = /^$|time|date|zeit|utc|gmt|local|yy|hh/i;
 
 /** Where the table of a file begins. */
 export interface CsvHeader {
@@ -82,6 +84,8 @@ class FileStart {
       const isAlike = (other: CsvRecord, step: number): boolean =>
         other.cells.length === cells.length && isDated(this.contentsOf(index + 1 + step)[cell]);
       const alike = later.map(isAlike);
+      // No title has two such lines.
+      if (alike[0] && this.contentsOf(index).some(isNumeric)) return true;
       const endsAlike = alike.slice(-3).includes(true) || later.length === 0;
       // Lines such as `Start,2024-01-01` in a title are followed by the real header.
       const isTitle = later
@@ -92,16 +96,30 @@ class FileStart {
     return at < 0 ? undefined : at;
   }
 
-  /** The record of names above a row, if there is one. */
+  /** The record of names above a row, if there is one. Those between them are rows too, though bad ones. */
   headerAbove(row: number): number | undefined {
-    const fits = row > 0 && this.records[row].cells.length - this.records[row - 1].cells.length <= 1;
-    if (!fits || this.records[row - 1].cells.length < 2 || this.contentsOf(row - 1).some(isDated)) return undefined;
-    return this.aboveUnits(row - 1);
+    const width = this.records[row].cells.length;
+    const fits = (at: number): boolean =>
+      at >= 0 && this.records[at].cells.length > 1 && width - this.records[at].cells.length <= 1;
+    let above = row - 1;
+    while (above >= 0 && !this.isNames(above)) above--;
+    if (fits(above)) return this.aboveUnits(above);
+    // Columns may be named by numbers, such as depths, but the time's is not.
+    const timeName = fits(row - 1) ? this.records[row - 1].cells[this.contentsOf(row).findIndex(isDated)] : '0';
+    return this.topOfRows(row) >= row - 1 && !/\d/.test(timeName) ? row - 1 : undefined;
+  }
+
+  /** The first of the records that are as wide as a row, and lead up to it. */
+  topOfRows(row: number): number {
+    let top = row;
+    while (top > 0 && this.records[top - 1].cells.length === this.records[row].cells.length) top--;
+    return top;
   }
 
   /** Whether the first record has values where a header would have names. */
   startsWithNumbers(): boolean {
-    return this.records.length > 0 && this.records[0].cells.length > 1 && isNumeric(this.contentsOf(0)[0]);
+    const contents = this.records.length > 0 ? this.contentsOf(0) : [];
+    return contents.length > 1 && (isNumeric(contents[0]) || contents.includes('large number'));
   }
 
   headerAt(at: number): CsvHeader {
@@ -184,6 +202,8 @@ class FileStart {
       content === 'nothing' ||
       (cell > 0 && cells[cell] === '1' && cells.some((each) => UNIT.test(each)));
     if (fault || !this.contentsOf(at).every(isUnit)) return false;
+    // A row such as `error,ERR,ERR` is a bad one.
+    if (!cells.some((cell) => UNIT.test(cell.trim())) && !UNDER_TIME.test(cells[0].trim())) return false;
     const rows = [...this.records.keys()].slice(at + 1, at + 1 + SAMPLE_ROWS);
     return this.contentsOf(at).some((content, cell) => {
       const isOfValues = cell !== findTime(this.records[header].cells, this.settings.timeColumn);
@@ -224,10 +244,10 @@ export function findHeader(head: Buffer, settings: ReadSettings): CsvHeader {
   const rows = ordered.map((start) => start.firstDatedRow());
   for (const [at, start] of ordered.entries()) {
     const header = rows[at] === undefined ? undefined : start.headerAbove(rows[at]);
-    if (header !== undefined) return found(start.headerAt(header));
+    if (header !== undefined && (!names || start.isNames(header))) return found(start.headerAt(header));
   }
   for (const [at, start] of ordered.entries()) {
-    const first = rows[at] ?? (start.startsWithNumbers() ? 0 : undefined);
+    const first = rows[at] !== undefined ? start.topOfRows(rows[at]) : start.startsWithNumbers() ? 0 : undefined;
     if (first === undefined) continue;
     if (names) return found(start.withoutHeader(first));
     throw damaged(

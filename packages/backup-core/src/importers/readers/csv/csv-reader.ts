@@ -103,7 +103,12 @@ function standardTable(header: CsvHeader, file: string, settings: ReadSettings):
     // IoTDB's own headers leave nothing to guess.
     if (isOfSeries || field.type) return field;
     const rows = firstRows.filter(({ cells, fault }) => !fault && cells.length >= header.names.length);
-    return { ...field, sample: rows.find(({ cells }) => !isMissingWord(cells[cell].trim()))?.cells[cell] };
+    const unit = unitRows
+      .at(0)
+      ?.cells.at(cell)
+      ?.replace(/[[\]()]/g, '')
+      .trim();
+    return { ...field, unit, sample: rows.find(({ cells }) => !isMissingWord(cells[cell].trim()))?.cells[cell] };
   });
   const layout = layoutOf(fields, file, settings, marks.delimiter === ';' ? 'by-hand-comma' : 'by-hand');
   return {

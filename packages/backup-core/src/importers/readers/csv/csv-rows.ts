@@ -11,6 +11,8 @@ const MEND_HINT = 'Mend the line, or go on without such lines with --error-outpu
 const ESCAPE_HINT = `If a backslash stands before the quotes inside its texts, give --escape '\\'. Otherwise mend the line, or go on without such lines with --error-output.`;
 const SPACES = byteSet(' \t');
 const HASH = 0x23;
+/** What a spreadsheet saves for a time that it cannot show. */
+const SPREADSHEET_ERROR = /^#(?:#+|N\/A|[A-Z/0]+[!?])$/;
 const MISSING_WORD_STARTS = byteSet('nN#\\');
 const LONGEST_MISSING_WORD = 4;
 
@@ -74,6 +76,11 @@ export class CsvRows {
     if (line < firstLine || (fault === undefined && areBlank(run, firstCell))) return false;
     if (end - start === this.headerLine.length && hasAt(bytes, start, this.headerLine)) return false;
     if (bytes[start] !== HASH || layout.timeCell !== 0 || layout.spelling === 'exact') return true;
+    if (
+      SPREADSHEET_ERROR.test(bytes.toString('latin1', start, run.words[2 * firstCell + 1])) &&
+      run.cells > firstCell + 1
+    )
+      return true;
     this.settings.notify('lines that start with # were passed over as comments');
     return false;
   }

@@ -3,6 +3,7 @@ import type { DataType } from '../../../model/data-type.js';
 import { formatPath } from '../../../model/path.js';
 import { damaged, usage, withPlace } from '../../../util/errors.js';
 import { type CellRun, NULL_CELL } from '../../rows/cell-run.js';
+import { quotedNames } from '../../rows/field-names.js';
 import { isIgnored, tableNamed } from '../../rows/layout.js';
 import { columnNamed } from '../../rows/long-form.js';
 import { parseNodes } from '../../rows/path-nodes.js';
@@ -120,7 +121,20 @@ class InfluxTables {
     const isTime = (cell: number): boolean =>
       !OF_QUERY.includes(names[cell]) && /^(?:dateTime|time)/.test(kinds[cell] ?? '');
     const timeCell = named >= 0 || settings.timeColumn !== undefined ? named : [...names.keys()].findIndex(isTime);
+    if (timeCell < 0 && names.includes('error'))
+      throw damaged(
+        'InfluxDB wrote an error here, in place of more rows',
+        'Read it on the next line, and query again.',
+      );
     if (timeCell < 0) throw noTimeColumn(names, settings.timeColumn);
+    if (/^dateTime:(?!RFC3339|number|2006-01-02)/.test(kinds[timeCell] ?? '') && !settings.datePattern)
+      throw damaged(`the times are ${excerpt(kinds[timeCell])}`, "Give --time-format that pattern in Java's letters.");
+    if (kinds.length + grouped.length === 0 && !names.includes('_field')) {
+      throw damaged(
+        `nothing says which of ${quotedNames(names)} are tags`,
+        'Query again with annotations, or list the tags in --series-column and the fields in --value-column.',
+      );
+    }
     const cells = [...names.keys()].filter(
       (cell) =>
         cell !== timeCell &&
