@@ -46,6 +46,7 @@ function convertChosen(given: ConvertOptions): Observable<JobEvent> {
         ...settings,
         nowMs,
         warn,
+        isTolerant: options.errorOutput !== undefined,
         splitsTables: splitsTablesIn({ setTag: options.setTag }),
       }).pipe(stagesOf(options));
     if (file) return slicesAt(undefined).pipe(toFile({ ...file, ...writing }));

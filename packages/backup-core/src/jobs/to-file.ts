@@ -22,6 +22,7 @@ import { type Checked, checkOptions, nameOf, only } from './options/check.js';
 import { S3 } from './options/groups.js';
 import { TO_FILE, type ToFileOptions } from './options/options.js';
 import { formatOfName, placeOf } from './plain-target.js';
+import { settingAside } from './refusals/setting-aside.js';
 import { repeatedTimesOf } from './repeated-times.js';
 import { closingStore, handOver, lanesOf, openFolder } from './resources.js';
 
@@ -39,13 +40,17 @@ export function toFile(given: ToFileOptions): OperatorFunction<Slice, JobEvent> 
       const format = formatOfFile(options);
       const settings = { format, csv: await dialectOf(format, options), lanes: lanesOf(options) };
       if (typeof file !== 'string') checkStream(options);
-      const open = async (origin: Origin, context: SinkContext): Promise<Sink> => {
-        checkSecrecy(origin, options);
+      const openSorting = async (origin: Origin, context: SinkContext): Promise<Sink> => {
         const sink =
           typeof file === 'string'
             ? await openStored(file, origin, settings, options, context)
             : await openStreamed(file, origin, settings, options, context);
         return sortingSink(sink, origin, repeatedTimesOf(options), context.signal);
+      };
+      const open = async (origin: Origin, context: SinkContext): Promise<Sink> => {
+        checkSecrecy(origin, options);
+        const refusals = { ...options, isResumed: false, signal: context.signal };
+        return settingAside(() => openSorting(origin, context), origin, refusals);
       };
       return toSink(open, { parallel: settings.lanes, signal: options.signal });
     }).pipe(

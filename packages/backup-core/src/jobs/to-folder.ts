@@ -15,12 +15,14 @@ import type { BackupSettings } from '../repository/write/open-sink.js';
 import { parseShard } from '../selection/shard.js';
 import { isSecret } from '../stores/encryption.js';
 import type { Store } from '../stores/store.js';
+import { collect } from '../util/async.js';
 import { usage } from '../util/errors.js';
 import type { Warn } from '../util/warnings.js';
 import { dryRunSink } from './dry-run.js';
 import { listenOptionsOf } from './listening.js';
 import { type Checked, checkOptions } from './options/check.js';
 import { TO_FOLDER, type ToFolderOptions } from './options/options.js';
+import { settingAside } from './refusals/setting-aside.js';
 import { repeatedTimesOf } from './repeated-times.js';
 import { closingStore, handOver, lanesOf, openFolder } from './resources.js';
 
@@ -37,18 +39,25 @@ export function toFolder(given: ToFolderOptions, attempt?: WorkerAttempt): Opera
       const beganMs = Date.now();
       const open = async (origin: Origin, context: SinkContext): Promise<Sink> =>
         handOver(await openFolder(options, context.signal, context.warn), async (store) => {
-          const since =
-            options.since === undefined
-              ? undefined
-              : await openFolder({ ...options, folder: options.since }, context.signal);
-          const settings = { ...settingsOf(store, format, options, origin, context.warn), since, beganMs, attempt };
-          const sink = await openSink(new BackupFolder(store), origin, settings, options, context).finally(() =>
-            since?.close?.(),
-          );
-          return closingStore(sortingSink(sink, origin, repeatedTimesOf(options), context.signal), store);
+          const { signal } = context;
+          const openSorting = async (): Promise<Sink> => {
+            const since =
+              options.since === undefined ? undefined : await openFolder({ ...options, folder: options.since }, signal);
+            const settings = { ...settingsOf(store, format, options, origin, context.warn), since, beganMs, attempt };
+            const sink = await openSink(new BackupFolder(store), origin, settings, options, context).finally(() =>
+              since?.close?.(),
+            );
+            return sortingSink(sink, origin, repeatedTimesOf(options), signal);
+          };
+          const isResumed = options.errorOutput !== undefined && (await resumesWorkIn(store, options));
+          return closingStore(await settingAside(openSorting, origin, { ...options, isResumed, signal }), store);
         });
       return slices.pipe(toSink(open, { parallel: lanesOf(options), signal: options.signal }));
     });
+}
+
+async function resumesWorkIn(store: Store, { resume = false }: Options): Promise<boolean> {
+  return resume && (await collect(store.list())).length > 0;
 }
 
 /** What `now()` meant to the run that `--resume` would finish, or that a shard would join. */

@@ -8,7 +8,7 @@ import type { JobEvent } from '../pipeline/events.js';
 import type { Checkpoint, ErrorOutput, Sink, SinkContext } from '../pipeline/sink.js';
 import type { Origin, Slice } from '../pipeline/source.js';
 import { toSink } from '../pipeline/to-sink.js';
-import { REFUSED_PREFIX, shardFolder } from '../repository/folder/names.js';
+import { shardFolder } from '../repository/folder/names.js';
 import { nowOf } from '../selection/history.js';
 import { parseShard } from '../selection/shard.js';
 import { localStore } from '../stores/local-store.js';
@@ -17,6 +17,7 @@ import { fingerprint } from '../util/fingerprint.js';
 import { namingSink } from './dry-run.js';
 import { type Checked, checkOptions } from './options/check.js';
 import { TO_SERVER, type ToServerOptions } from './options/options.js';
+import { errorFolderOf, errorStoreOf } from './refusals/error-folder.js';
 import { connect, handOver, lanesOf } from './resources.js';
 import { type CheckpointJob, openCheckpoint, readCheckpointJob } from './restore/checkpoint.js';
 
@@ -56,7 +57,7 @@ export interface RestoreSettings {
   readonly status?: StatusFolder | undefined;
   /** The id of the source, if that is a backup of a repository. */
   readonly backup?: string | undefined;
-  /** The job's own folder inside `errorOutput`. Shards that run side by side must not save rows in the same files. */
+  /** The job's own folder inside `errorOutput`. */
   readonly errorFolder?: string | undefined;
   /** Runs after the checks, and before the first write. */
   readonly onPlanned?: ((plan: RestorePlan) => Promise<void>) | undefined;
@@ -70,7 +71,7 @@ export interface RestoreSettings {
 export function restoreSettingsOf(options: ToServerOptions, job: unknown, shard: string | undefined): RestoreSettings {
   return {
     status: statusFolderOf(options, job, shard),
-    errorFolder: shard === undefined ? undefined : REFUSED_PREFIX + shardFolder(parseShard(shard)),
+    errorFolder: errorFolderOf(shard),
   };
 }
 
@@ -133,10 +134,8 @@ async function errorOutputOf(
   isResumed: boolean,
 ): Promise<ErrorOutput | undefined> {
   if (errorOutput === undefined) return undefined;
-  const { countRefusedRows, openErrorOutput } = await import('./restore/error-output.js');
-  // Encrypted from the top, so that all shards use one key for a passphrase.
-  const whole = origin.encrypt?.(localStore(errorOutput)) ?? localStore(errorOutput);
-  const store = errorFolder === undefined ? whole : whole.at(errorFolder);
+  const { countRefusedRows, openErrorOutput } = await import('./refusals/error-output.js');
+  const store = errorStoreOf(errorOutput, errorFolder, origin);
   if (dryRun) return countRefusedRows(store, isResumed);
   return openErrorOutput(store, server.properties.precision, isResumed);
 }

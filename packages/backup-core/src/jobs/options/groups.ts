@@ -281,6 +281,8 @@ export const SERVER_SINK = {
   }),
 };
 
+export const REFUSALS = { errorOutput: SERVER_SINK.errorOutput };
+
 export const REPEATS = {
   ifExists: {
     ...SERVER_SINK.ifExists,

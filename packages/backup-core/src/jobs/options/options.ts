@@ -17,6 +17,7 @@ import {
   OFFLINE,
   place,
   QUEUE,
+  REFUSALS,
   RENAMING,
   REPEATS,
   REPOSITORY,
@@ -46,7 +47,7 @@ export const FROM_FOLDER = {
   ...OFFLINE,
 };
 const TO_ROWS = { ...FOLDER, ...FOLDER_SINK, ...WRITING, ...RUN };
-export const TO_FOLDER = { ...TO_ROWS, ...SNAPSHOT, ...REPEATS };
+export const TO_FOLDER = { ...TO_ROWS, ...SNAPSHOT, ...REPEATS, ...REFUSALS };
 export const TO_FILE = {
   file: loose<string | Writable>('', 'a path, a URL or a stream to write to', ['string', 'object']),
   ...S3,
@@ -62,6 +63,7 @@ export const TO_FILE = {
   encryptTo: FOLDER_SINK.encryptTo,
   ...DECRYPTION,
   ...REPEATS,
+  ...REFUSALS,
   dryRun: WRITING.dryRun,
   ...RUN,
 };
@@ -152,6 +154,7 @@ export const CONVERT_OPTIONS = {
     help: 'read only the files of this format, as -c does in import',
   },
   ...REPEATS,
+  ...REFUSALS,
   ...RENAMING,
   ...TO_ROWS,
   ...FILE_SINK,
