@@ -18,6 +18,7 @@ import { type Folder, readFolder } from './folder/read-folder.js';
 import { marksUsedIn } from './folder/used-marks.js';
 import { type ImportTarget, type LooseFileOptions, parseDialect, settingsOf } from './options.js';
 import { withNullWords } from './rows/null-words.js';
+import { refusingMerges } from './rows/moved-devices.js';
 import type { ReadSettings } from './rows/rows.js';
 import { checkUnitsOfRows, checkUnitsOfTsFiles } from './schema/check-units.js';
 import { Declarations } from './schema/declarations.js';
@@ -89,7 +90,11 @@ class LooseFileOpener {
     private readonly warn: Warn,
   ) {
     this.userTypes = new UserTypes(options.types);
-    this.settings = { ...settingsOf(options), userTypeOf: (name) => this.userTypes.ofField(name) };
+    this.settings = {
+      ...settingsOf(options),
+      userTypeOf: (name) => this.userTypes.ofField(name),
+      onMoved: refusingMerges(),
+    };
     const { precision } = target;
     const writtenIn = target.isPrecisionStated ? precision : undefined;
     this.times = { precision, zone: timeZone(options.timeZone), format: options.timeFormat, writtenIn };

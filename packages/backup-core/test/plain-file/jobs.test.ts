@@ -135,6 +135,25 @@ test('texts are read back as they were, also where the times too stand in quotes
   await expectHolds(to, [texts]);
 });
 
+test.each(['iso', 'MMM d, yyyy HH:mm:ss.SSS'])(
+  'the texts of a table are read back with times in %s',
+  async (timeFormat) => {
+    const columns = [{ name: 'note', type: 'TEXT' }] as const;
+    const entity = { kind: 'table', name: 'db.t', database: 'db', table: 't', timeColumn: 'at', columns } as const;
+    const texts = { ...deviceBatch({ TEXT: ['', '=1', "'=1", '7'] }), entity };
+    const [written, again] = [newFile(), newFile()];
+    const times = { timeFormat, timeZone: 'Z' };
+    await finish(fromBatches([texts]).pipe(toFile({ file: written, ...times })));
+    await convert({ folder: written, to: again, table: 'db.t', dialect: 'standard', ...times });
+    const cells = (file: string) =>
+      read(file)
+        .split('\r\n')
+        .slice(1, -1)
+        .map((line) => line.slice(line.lastIndexOf(',') + 1));
+    expect(cells(again)).toEqual(['""', `"'=1"`, `"''=1"`, '"7"']);
+  },
+);
+
 test('loose rows in no order come out by device and time', async () => {
   const [folder, to] = [newFile(), newFile()];
   writeFileSync(folder, 'time,device,v\n2,root.a,0.5\n2,root.b,0.5\n1,root.a,0.25\n');

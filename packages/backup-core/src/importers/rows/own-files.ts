@@ -7,6 +7,7 @@ import { damaged } from '../../util/errors.js';
 import { faultFinder, listSchema, objectSchema } from '../../util/json-schema.js';
 import { deviceNamed, isIgnored, parseTableName, roleNamed, tableNamed } from './layout.js';
 import { findName } from './field-names.js';
+import { mergeRefusal } from './moved-devices.js';
 import type { CellGroup, EntityName, PlacedColumn, ReadSettings, RowLayout } from './rows.js';
 
 /** The key under which our Avro and Parquet files keep what `describeFile` says. */
@@ -73,7 +74,11 @@ interface OwnRows {
 export function ownFileOf(file: DescribedFile, fields: readonly string[], settings: ReadSettings): OwnFile | undefined {
   if (file.description === undefined) return undefined;
   const description = parseDescription(file.description);
-  if (description.kind === MANY_ENTITIES) return { layout: undefined };
+  if (description.kind === MANY_ENTITIES) {
+    const movesAll = settings.device !== undefined && settings.seriesColumn === undefined;
+    if (movesAll && fields.includes(DEVICE_FIELD)) throw mergeRefusal('all devices of the file');
+    return { layout: undefined };
+  }
   const source = entityOf(description);
   const expected = file.ourNames(source);
   // In Parquet, a device's path stands before the time.
@@ -91,23 +96,24 @@ export function ownFileOf(file: DescribedFile, fields: readonly string[], settin
   const rows: OwnRows = { source, names, timeCell, columns };
   const { device, table = source.kind === 'device' ? undefined : source } = settings;
   if (device === undefined && table) return intoTable(rows, tableNamed(table, timeField(source)), settings);
-  return { layout: ofDevices(rows, device, file.isRewritten ?? false) };
+  return { layout: ofDevices(rows, settings, file.isRewritten ?? false) };
 }
 
 function ofDevices(
   { source, names, timeCell, columns }: OwnRows,
-  device: string | undefined,
+  { device, onMoved }: ReadSettings,
   isRewritten: boolean,
 ): RowLayout {
   const layout = { names, timeCell, spelling: 'exact' } as const;
   const aligned = source.kind === 'device' ? source.aligned : undefined;
   const series = columns.map((column) => ({ ...column, role: undefined }));
-  if (device !== undefined || !isRewritten || timeCell === 0) {
-    return { ...layout, groups: [{ entity: deviceNamed(device ?? source.name), aligned, columns: series }] };
-  }
-  const groupsOf = ([path]: readonly string[]): CellGroup[] => [
-    { entity: deviceNamed(path), aligned: path === source.name ? aligned : undefined, columns: series },
-  ];
+  const groupsOf = ([path]: readonly string[]): CellGroup[] => {
+    if (device !== undefined) onMoved?.(path);
+    return [
+      { entity: deviceNamed(device ?? path), aligned: path === source.name ? aligned : undefined, columns: series },
+    ];
+  };
+  if (!isRewritten || timeCell === 0) return { ...layout, groups: groupsOf([source.name]) };
   return { ...layout, groups: [], keyed: { cells: [0], groupsOf } };
 }
 

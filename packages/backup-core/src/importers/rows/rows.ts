@@ -188,6 +188,8 @@ export interface ReadSettings {
   readonly ignoreFields?: readonly string[];
   /** Told each of `ignoreFields` that names a field of a file. */
   readonly onIgnored?: (name: string) => void;
+  /** Told each device that one of our files names, and whose rows go to `device` instead. */
+  readonly onMoved?: (device: string) => void;
   /** The tables of the folder's schema files. */
   readonly tables?: readonly DeclaredEntity[];
   /** What each of the folder's scripts says of a table, by its key. */

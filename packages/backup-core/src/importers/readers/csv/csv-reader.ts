@@ -64,6 +64,11 @@ function isOurPlainFile({ record, firstRows }: CsvHeader, { table, tables = [] }
   return hasOurHeader && hasQuotedPath && !table && tables.length === 0;
 }
 
+/** Nothing in our plain file of a table marks it, so the user's flags for one must. */
+function mayBeOurTable({ record }: CsvHeader, { table, quoting }: ReadSettings): boolean {
+  return table !== undefined && quoting === 'standard' && record?.line === 1 && record.quoted.includes(false);
+}
+
 async function quotingOf(file: InputFile, header: CsvHeader, settings: ReadSettings): Promise<Quoting> {
   const { marks, record } = header;
   if (!record || settings.quoting || settings.quote || settings.escape || settings.header) return 'standard';
@@ -96,8 +101,15 @@ function standardTable(header: CsvHeader, file: string, settings: ReadSettings):
     settings.notify(`line ${row.line}, ${excerpt(row.text.trim())}, was passed over as units`);
   const isOurs = isOurPlainFile(header, settings);
   const isOfSeries = isOurs || /^Time."?root\./.test(text) || SERIES_HEADER.test(text);
+  const isOurTable = mayBeOurTable(header, settings);
   const mayBeOurs =
-    isOurs || /^Time."?root\./.test(text) || isTyped(header) || (!!settings.table && /^time\b/.test(text));
+    isOurs ||
+    isOurTable ||
+    /^Time."?root\./.test(text) ||
+    isTyped(header) ||
+    (!!settings.table && /^time\b/.test(text));
+  // Such a time has quotes, and then a row of texts has no bare value.
+  const quotesTimes = isOurTable && firstRows.length > 0 && firstRows[0].cells[0].includes(marks.delimiter);
   const fields = header.names.map((name, cell): InputField => {
     const field = fieldOfHeader(mayBeOurs ? unescapeCsvText(Buffer.from(name)).toString() : name);
     // IoTDB's own headers leave nothing to guess.
@@ -119,7 +131,7 @@ function standardTable(header: CsvHeader, file: string, settings: ReadSettings):
       isPadded: top.cells.some((cell, index) => !top.quoted[index] && cell !== cell.trim()),
       delimiter: isOurs || SERIES_HEADER.test(text) ? undefined : Buffer.from(marks.delimiter),
       quotesSayNothing: header.isLogger,
-      quotesEveryText: isOurs,
+      quotesEveryText: isOurs || quotesTimes,
       mayBeOurs,
     },
   };

@@ -1,6 +1,6 @@
-import { damaged } from '../../../util/errors.js';
+import { damaged, usage } from '../../../util/errors.js';
 import { contentOf } from '../../rows/cell-content.js';
-import { isIgnored, layoutOf } from '../../rows/layout.js';
+import { deviceNamed, isIgnored, layoutOf } from '../../rows/layout.js';
 import {
   type CreatedColumn,
   type CreatedTable,
@@ -42,6 +42,8 @@ export class InsertLayouts {
     const fields = columns.map(({ name, type }, at): InputField => ({ nodes: [name], type, sample: samples?.[at] }));
     const isOfIotdb = isTree || this.isExported || script.dialect.isOurs || table?.isForeign === false;
     const entity = !isOfIotdb && settings.device !== undefined ? undefined : script.names.entity(head.target);
+    if (entity && settings.device !== undefined && entity.name !== deviceNamed(settings.device).name)
+      throw usage(`the script names ${entity.name} itself`, 'Leave out --device; --rename moves it.');
     let layout = entity && isOfIotdb ? this.layoutIn(entity, fields, head.aligned) : this.foreignLayout(entity, fields);
     if (columns[layout.timeCell].isUtc) layout = { ...layout, timeOffset: 0 };
     const hasWords = script.dialect.database === 'postgres';
