@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { DecimalScanner } from '../../src/formats/text/decimal-scanner.js';
-import { CellRun, runOf } from '../../src/importers/rows/cell-run.js';
+import { CellRun } from '../../src/importers/rows/cell-run.js';
 import type { Cell, RowLayout, Spelling } from '../../src/importers/rows/rows.js';
 import { Evidence } from '../../src/importers/schema/inference.js';
 import { ColumnFiller } from '../../src/importers/tasks/column-filler.js';
@@ -152,7 +152,8 @@ test('rows get the times that a `TimeReader` gives each by itself', () => {
   );
   const property = fc.property(fc.oneof(dates, others), settings, (cells: Cell[], settings) => {
     const [quick, slow] = [new RowTimes(settings, {}), new TimeReader(settings)];
-    const run = runOf(cells.map((value) => ({ line: 1, layout, cells: [value] })));
+    const run = new CellRun();
+    for (const value of cells) run.addRow({ line: 1, layout, cells: [value] });
     const read = (row: number) => {
       quick.read(run, layout, row, new RowOrder(), row);
       return [quick.time.value, quick.assumedUnit];

@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { MAX_TIME, MIN_TIME, NANOS_PER_TICK, type Precision, PRECISIONS } from '../../model/precision.js';
 import { ByteWriter } from '../../util/bytes.js';
 import type { BackupError } from '../../util/errors.js';
-import type { BadRow, Cell, Row, RowLayout, TypedCell } from './rows.js';
+import type { Cell, Row, RowLayout, TypedCell } from './rows.js';
 
 // The kinds of cells. Each cell has two words, whose meaning depends on its kind.
 
@@ -88,7 +88,7 @@ export class CellRun {
   /** For each row; undefined for a bad one. */
   readonly layouts: (RowLayout | undefined)[] = [];
   /** By row: why it is bad or, if it has a layout, why its cells are not known. They may be, once the types are. */
-  readonly faults: Map<number, Pick<BadRow, 'fault'> & Context> = new Map();
+  readonly faults: Map<number, { readonly fault: BackupError } & Context> = new Map();
   private rowFields: Int32Array = new Int32Array(16 * ROW_FIELDS);
   private readonly others: Cell[] = [];
 
@@ -162,16 +162,10 @@ export class CellRun {
   }
 
   /** The slow way to add a row. */
-  addRow(row: Row | BadRow): void {
-    const [firstCell, start] = [this.cells, this.text.length];
-    this.text.utf8(row.text ?? '');
-    const end = this.text.length;
-    if ('fault' in row) {
-      this.addBadRow(row.fault, row.line, start, end, row);
-      return;
-    }
-    for (const cell of row.cells) this.addCell(cell);
-    this.endRow(row.layout, row.line, firstCell, row.text === undefined ? NO_TEXT : start, end);
+  addRow({ line, layout, cells }: Row): void {
+    const firstCell = this.cells;
+    for (const cell of cells) this.addCell(cell);
+    this.endRow(layout, line, firstCell);
   }
 
   firstCellOf(row: number): number {
@@ -273,10 +267,9 @@ function bytesCell(kind: number, bytes: Buffer): TypedCell {
   return { type: 'TEXT', value, mayBeBase64: kind !== TEXT_CELL, isFromBackup: kind === BACKUP_TEXT_CELL };
 }
 
-/** The slow way to make a run. */
-export function runOf(rows: Iterable<Row | BadRow>, announces?: RowLayout): CellRun {
+/** A run without rows, which tells the columns of a file that may have none. */
+export function runAnnouncing(layout: RowLayout | undefined): CellRun {
   const run = new CellRun();
-  run.announces = announces;
-  for (const row of rows) run.addRow(row);
+  run.announces = layout;
   return run;
 }

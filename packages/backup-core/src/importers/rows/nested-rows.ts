@@ -1,12 +1,10 @@
 import { damaged } from '../../util/errors.js';
 import { LIMITS } from '../../util/limits.js';
 import { cellText } from '../values/cell-conversion.js';
-import { layoutOf } from './layout.js';
+import { checkFieldName, RecordShapes } from './record-shapes.js';
 import { checkColumnCount } from './row-limits.js';
 import { type Cell, type InputField, type ReadSettings, type Row, type RowLayout, textCell } from './rows.js';
-import { timeColumnOf } from './time-column.js';
 
-const MOST_LAYOUTS = 1000;
 const JSON_WORD = /^(?:-?\d+(?:\.\d+)?(?:e[+-]?\d+)?|true|false)$/i;
 
 /** A value of JSON, Avro or Parquet. */
@@ -29,20 +27,18 @@ export function jsonOf(tree: Tree): string {
 
 /** Turns records with nested fields into rows. Each record may have other fields than the last. */
 export class NestedRows {
-  private readonly layouts: Map<string, RowLayout> = new Map();
-  private keptKeys: number = 0;
+  private readonly layouts: RecordShapes<string, RowLayout>;
   private last: { readonly keys: readonly string[]; readonly layout: RowLayout } | undefined;
 
-  constructor(
-    private readonly file: string,
-    private settings: ReadSettings,
-  ) {}
+  constructor(file: string, settings: ReadSettings) {
+    this.layouts = new RecordShapes(file, settings);
+  }
 
   row(record: ReadonlyMap<string, Tree>, line: number): Row {
     const [keys, cells] = [[] as string[], [] as Cell[]];
     const add = (fields: ReadonlyMap<string, Tree>, prefix: string): void => {
       for (const [name, value] of fields) {
-        if (name.includes('\0')) throw damaged('the name of a field holds a NUL', 'Rename it.');
+        checkFieldName(name);
         if (value instanceof Map) add(value, `${prefix}${name}\0`);
         else {
           checkColumnCount(keys.length + 1);
@@ -61,19 +57,8 @@ export class NestedRows {
     const shape = JSON.stringify(keys);
     let layout = this.layouts.get(shape);
     if (!layout) {
-      const fields = keys.map((key, at): InputField => {
-        const cell = cells[at];
-        return { nodes: key.split('\0'), sample: cell };
-      });
-      layout = layoutOf(fields, this.file, this.settings, 'exact');
-      // A later record that lacks its time must not fall back on another field.
-      this.settings = { ...this.settings, timeColumn: timeColumnOf(layout) };
-      this.keptKeys += keys.length;
-      if (this.layouts.size === MOST_LAYOUTS || this.keptKeys > LIMITS.columns) {
-        this.layouts.clear();
-        this.keptKeys = keys.length;
-      }
-      this.layouts.set(shape, layout);
+      layout = this.layouts.layOut(keys.map((key, at): InputField => ({ nodes: key.split('\0'), sample: cells[at] })));
+      this.layouts.keep(shape, layout, keys.length);
     }
     this.last = { keys, layout };
     return layout;

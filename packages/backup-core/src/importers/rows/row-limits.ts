@@ -14,12 +14,6 @@ export class LimitError extends BackupError {
 
 const HINT = 'Check that the file is of this format and has its line ends, or split it into narrower files.';
 
-export function splitCells(line: string, delimiter: string): string[] {
-  const cells = line.split(delimiter, LIMITS.columns + 1);
-  checkColumnCount(cells.length);
-  return cells;
-}
-
 /** The cells of a row, or the columns of a schema. */
 export function checkColumnCount(count: number): void {
   if (count > LIMITS.columns) throw new LimitError(`a row has more than ${LIMITS.columns} cells`, HINT);

@@ -118,19 +118,10 @@ export interface RowLayout {
 
 /** A row as objects, for a reader whose speed does not matter. */
 export interface Row {
-  /** In a binary file, the number of the row. */
+  /** The number of the row in its file. */
   readonly line: number;
-  /** As it stands in a text file, with its line end. */
-  readonly text?: string;
   readonly layout: RowLayout;
   readonly cells: readonly Cell[];
-}
-
-export interface BadRow {
-  readonly line: number;
-  readonly text: string;
-  readonly header?: string;
-  readonly fault: BackupError;
 }
 
 export type TypeLookup = (entity: EntityName, column: string) => DataType | undefined;

@@ -1,4 +1,4 @@
-import { type CellRun, runOf } from '../../rows/cell-run.js';
+import { type CellRun, runAnnouncing } from '../../rows/cell-run.js';
 import { crc32, inflateRawSync } from 'node:zlib';
 import { snappyCodec } from '../../../codecs/codecs.js';
 import { measureSnappy } from '../../../codecs/lz-streams.js';
@@ -36,7 +36,7 @@ async function* runsOf(file: InputFile, settings: ReadSettings): AsyncGenerator<
     );
     const values = new AvroValues(typed.isOurs);
     const runs = fields && new AvroRuns(type, values, typed);
-    yield runOf([], typed.described);
+    yield runAnnouncing(typed.described);
     while (!(await input.isAtEnd())) {
       const count = await readCount(input);
       const block = await input.take(await readCount(input));

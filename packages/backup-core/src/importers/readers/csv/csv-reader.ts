@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { unescapeCsvText } from '../../../formats/csv/csv-escapes.js';
 import { damaged } from '../../../util/errors.js';
-import { runOf } from '../../rows/cell-run.js';
+import { runAnnouncing } from '../../rows/cell-run.js';
 import { fieldOfHeader, layoutOf } from '../../rows/layout.js';
 import {
   excerpt,
@@ -45,7 +45,7 @@ export async function openCsv(file: InputFile, settings: ReadSettings): Promise<
   return {
     isExport: !header || SERIES_HEADER.test(table.headerLine ?? ''),
     async *runs() {
-      yield runOf([], table.layout);
+      yield runAnnouncing(table.layout);
       const cutter = header ? new QuotedCsv(header.marks) : new BackslashCsv();
       yield* runsOfText(utf8Of(file, settings.charset), new CsvScanner(cutter, new CsvRows(table, settings).take));
     },

@@ -1,6 +1,6 @@
 import { QUOTE } from '../../../formats/text/ascii.js';
 import { ByteWriter } from '../../../util/bytes.js';
-import { BARE_CELL, CellRun, runOf, TEXT_CELL } from '../../rows/cell-run.js';
+import { BARE_CELL, CellRun, runAnnouncing, TEXT_CELL } from '../../rows/cell-run.js';
 import { takeRows } from '../../../model/column-rows.js';
 import { type BytesColumn, bytesOf, columnBytes, rowsOf } from '../../../model/column.js';
 import { sumOf } from '../../../util/collections.js';
@@ -56,7 +56,7 @@ export function openContainer(file: InputFile, settings: ReadSettings): RowReade
           settings,
           'exact',
         );
-        yield runOf([], layout);
+        yield runAnnouncing(layout);
         const unpack = await codec.loadUnpack();
         for (let line = 1; !(await input.isAtEnd());) {
           for (const columns of unpacked(await readBlock(input, layout.names.length), unpack)) {

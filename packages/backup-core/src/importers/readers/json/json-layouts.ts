@@ -1,12 +1,9 @@
-import { BackupError, damaged } from '../../../util/errors.js';
-import { LIMITS } from '../../../util/limits.js';
+import { BackupError } from '../../../util/errors.js';
 import { BLOB_CELL, type CellRun, NULL_CELL } from '../../rows/cell-run.js';
-import { layoutOf } from '../../rows/layout.js';
+import { checkFieldName, RecordShapes } from '../../rows/record-shapes.js';
 import type { InputField, ReadSettings, RowLayout } from '../../rows/rows.js';
-import { timeColumnOf } from '../../rows/time-column.js';
 import type { JsonField } from './json-fields.js';
 
-const MOST_SHAPES = 1000;
 /** Past so many, keys are taken to come and go freely. */
 const FEW_SHAPES = 32;
 /** The most empty cells that a row gains, for each of its own, from a layout of all fields. */
@@ -36,19 +33,20 @@ function isShape({ fields: known }: Shape, fields: readonly JsonField[], count: 
  * own, so they share one of all fields, with empty cells for those that they lack.
  */
 export class JsonLayouts {
-  private readonly shapes: Map<number, Shape> = new Map();
-  private keptFields: number = 0;
+  private readonly shapes: RecordShapes<number, Shape>;
   private last: Shape | undefined;
   /** Those of all good records so far. */
   private all: InputField[] = [];
   private union: Union | undefined;
 
   constructor(
-    private readonly file: string,
-    private settings: ReadSettings,
+    file: string,
+    settings: ReadSettings,
     /** Gives the name that a key outside any nested object stands for. */
     private readonly nameOf: (key: string) => string,
-  ) {}
+  ) {
+    this.shapes = new RecordShapes(file, settings);
+  }
 
   /** The record's cells are the run's last, and `fields` says whose they are. They may be moved. */
   of(run: CellRun, firstCell: number, fields: readonly JsonField[]): RowLayout {
@@ -68,19 +66,17 @@ export class JsonLayouts {
 
   forgetFields(): void {
     this.shapes.clear();
-    [this.keptFields, this.last, this.all, this.union] = [0, undefined, [], undefined];
+    [this.last, this.all, this.union] = [undefined, [], undefined];
   }
 
   private add(run: CellRun, firstCell: number, fields: readonly JsonField[], hash: number): Shape {
     const described = fields.map((field, at): InputField => {
       const [key, ...inner] = field.nodes();
       const nodes = [this.nameOf(key), ...inner];
-      if (nodes.some((name) => name.includes('\0'))) throw damaged('the name of a field holds a NUL', 'Rename it.');
+      for (const name of nodes) checkFieldName(name);
       return { nodes, sample: run.cellAt(firstCell + at) };
     });
-    const layout = layoutOf(described, this.file, this.settings, 'exact');
-    // A later record that lacks its time must not fall back on another field.
-    this.settings = { ...this.settings, timeColumn: timeColumnOf(layout) };
+    const layout = this.shapes.layOut(described);
     for (const [at, field] of fields.entries()) {
       if (field.place >= 0) continue;
       const { nodes, sample } = described[at];
@@ -88,13 +84,8 @@ export class JsonLayouts {
       field.place = this.all.push({ nodes, sample: run.kinds[firstCell + at] === BLOB_CELL ? undefined : sample }) - 1;
       this.union = undefined;
     }
-    this.keptFields += fields.length;
-    if (this.shapes.size === MOST_SHAPES || this.keptFields > LIMITS.columns) {
-      this.shapes.clear();
-      this.keptFields = fields.length;
-    }
     const shape = { fields, layout };
-    this.shapes.set(hash, shape);
+    this.shapes.keep(hash, shape, fields.length);
     return shape;
   }
 
@@ -128,7 +119,7 @@ export class JsonLayouts {
 
   private unite(): Union {
     try {
-      const layout = layoutOf(this.all, this.file, this.settings, 'exact');
+      const layout = this.shapes.layOut(this.all);
       return { layout, needed: [layout.timeCell, ...(layout.moreTimeCells ?? []), ...(layout.keyed?.cells ?? [])] };
     } catch (error) {
       if (!(error instanceof BackupError)) throw error;

@@ -2,7 +2,7 @@ import { parquetMetadataAsync, parquetSchema, type RowGroup, type SchemaTree } f
 import { getMaxRepetitionLevel } from 'hyparquet/src/schema.js';
 import { PARQUET_WRITER, parquetFieldsOf } from '../../../formats/parquet/parquet-schema.js';
 import { sumOf } from '../../../util/collections.js';
-import { type CellRun, runOf } from '../../rows/cell-run.js';
+import { type CellRun, runAnnouncing } from '../../rows/cell-run.js';
 import { jsonOf, type Tree } from '../../rows/nested-rows.js';
 import { DESCRIPTION_KEY } from '../../rows/own-files.js';
 import { type InputFile, type ReadSettings, type RowReader, textCell } from '../../rows/rows.js';
@@ -59,7 +59,7 @@ async function* runsOf(file: InputFile, settings: ReadSettings): AsyncGenerator<
     },
     settings,
   );
-  yield runOf([], typed.described);
+  yield runAnnouncing(typed.described);
   for (const stored of metadata.row_groups) {
     const group = openGroup(file, stored, paths, typed.isOurs);
     yield* hasOneShape ? runsOfFields(group, fields, typed) : runsOfRecords(group, root, typed);
