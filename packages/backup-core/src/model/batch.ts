@@ -1,6 +1,6 @@
 import { sumOf } from '../util/collections.js';
 import { perObject } from '../util/remember.js';
-import { concatColumns, emptyRows, rowsWhere, sliceColumn, takeRows } from './column-rows.js';
+import { concatColumns, emptyRows, rowsWhere, sliceColumn, takeRows, valuesBetween } from './column-rows.js';
 import {
   type Column,
   columnBytes,
@@ -14,6 +14,7 @@ import {
   widthOf,
 } from './column.js';
 import type { Entity } from './entity.js';
+import { SPARSE_CELLS } from './sparse-cells.js';
 
 /** Some rows of one entity. Everything that the tool moves has this shape. */
 export interface Batch {
@@ -62,7 +63,10 @@ export function sliceBatch(batch: Batch, start: number, end: number = batch.time
 
 function sliceColumns(columns: readonly Column[], start: number, end: number): Column[] {
   const nullOf = nullColumnsOf(end - start);
-  return columns.map((column) => (isNullColumn(column) ? nullOf(column.type) : sliceColumn(column, start, end)));
+  return columns.map((column) => {
+    const isEmpty = isNullColumn(column) || (SPARSE_CELLS.has(column) && valuesBetween(column, start, end) === 0);
+    return isEmpty ? nullOf(column.type) : sliceColumn(column, start, end);
+  });
 }
 
 /** The listed rows, in the order given. */
@@ -80,12 +84,14 @@ export function concatBatches(batches: readonly Batch[]): Batch {
   const [first] = batches;
   if (batches.length === 1) return first;
   const nullOf = nullColumnsOf(sumOf(batches, ({ times }) => times.length));
+  // The null columns of a batch are mostly one object.
+  const empty = batches.map(({ columns }) => columns.find(isNullColumn));
   return {
     entity: first.entity,
     times: (concatColumns(batches.map((batch) => timeColumn(batch.times))) as Int64Column).values,
     columns: first.columns.map(({ type }, index) => {
-      const pieces = batches.map((batch) => batch.columns[index]);
-      return pieces.some(hasValues) ? concatColumns(pieces) : nullOf(type);
+      const held = batches.some((batch, at) => batch.columns[index] !== empty[at] && hasValues(batch.columns[index]));
+      return held ? concatColumns(batches.map((batch) => batch.columns[index])) : nullOf(type);
     }),
     readFrom: joinLines(batches),
   };

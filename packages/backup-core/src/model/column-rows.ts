@@ -38,11 +38,16 @@ function sliceCells({ places, filled }: SparseCells, start: number, end: number)
   const [from, to] = [countBelow(places, start), countBelow(places, end)];
   const moved = new Int32Array(to - from);
   for (let at = from; at < to; at++) moved[at - from] = places[at] - start;
-  return { rows: end - start, places: moved, filled: sliceColumn(filled, from, to) };
+  return {
+    rows: end - start,
+    places: moved,
+    filled: to - from === places.length ? filled : sliceColumn(filled, from, to),
+  };
 }
 
 /** How many of the rows `start` up to `end` have a value. */
 export function valuesBetween(column: Column, start: number, end: number): number {
+  if (isNullColumn(column)) return 0;
   const cells = SPARSE_CELLS.get(column);
   if (cells) return countBelow(cells.places, end) - countBelow(cells.places, start);
   return end - start - nullCount(sliceColumn(column, start, end));
@@ -59,7 +64,7 @@ export function bytesBetween(column: BytesColumn, start: number, end: number): n
 export function concatColumns(pieces: readonly Column[]): Column {
   const [first] = pieces;
   if (pieces.length === 1) return first;
-  if (pieces.some((piece) => SPARSE_CELLS.has(piece))) return sparseColumn(concatCells(pieces.map(cellsOf)));
+  if (pieces.some((piece) => SPARSE_CELLS.has(piece))) return sparseColumn(concatCells(pieces));
   const rows = pieces.reduce((sum, piece) => sum + rowsOf(piece), 0);
   const nulls = pieces.some((piece) => piece.nulls) ? new Uint8Array(rows) : undefined;
   let row = 0;
@@ -79,14 +84,19 @@ export function concatColumns(pieces: readonly Column[]): Column {
   return joined;
 }
 
-function concatCells(pieces: readonly SparseCells[]): SparseCells {
-  const places = new Int32Array(sumOf(pieces, (piece) => piece.places.length));
+function concatCells(pieces: readonly Column[]): SparseCells {
+  const places = new Int32Array(sumOf(pieces, (piece) => rowsOf(piece) - nullCount(piece)));
+  const filled: Column[] = [];
   let [rows, count] = [0, 0];
   for (const piece of pieces) {
-    for (const row of piece.places) places[count++] = rows + row;
-    rows += piece.rows;
+    if (!isNullColumn(piece)) {
+      const cells = cellsOf(piece);
+      for (let at = 0; at < cells.places.length; at++) places[count++] = rows + cells.places[at];
+      filled.push(cells.filled);
+    }
+    rows += rowsOf(piece);
   }
-  return { rows, places, filled: concatColumns(pieces.map(({ filled }) => filled)) };
+  return { rows, places, filled: concatColumns(filled) };
 }
 
 function concatBytes(pieces: readonly BytesColumn[], rows: number): Pick<BytesColumn, 'offsets' | 'bytes'> {

@@ -90,9 +90,15 @@ export function nullColumnsOf(rows: number): (type: DataType) => Column {
   return (type) => (made[type] ??= nullColumn(type, rows));
 }
 
+/** A sparse batch has one null column thousands of times, and a look at an array's buffer is slow. */
+let lastNullColumn: Column | undefined;
+
 /** Whether `nullColumn` made it. Another may still be all null. */
 export function isNullColumn(column: Column): boolean {
-  return !SPARSE_CELLS.has(column) && column.nulls !== undefined && ONLY_NULLS.has(column.nulls.buffer);
+  if (column === lastNullColumn) return true;
+  if (SPARSE_CELLS.has(column) || column.nulls === undefined || !ONLY_NULLS.has(column.nulls.buffer)) return false;
+  lastNullColumn = column;
+  return true;
 }
 
 /** The same memory as a Buffer. */
@@ -110,6 +116,7 @@ export function rowsOf(column: Column): number {
 }
 
 export function nullCount(column: Column): number {
+  if (column === lastNullColumn) return column.nulls?.length ?? 0;
   const cells = SPARSE_CELLS.get(column);
   if (cells) return cells.rows - cells.places.length;
   const { nulls } = column;
@@ -128,6 +135,7 @@ export function countFlags(flags: Uint8Array): number {
 }
 
 export function hasValues(column: Column): boolean {
+  if (column === lastNullColumn) return false;
   const cells = SPARSE_CELLS.get(column);
   if (cells) return cells.places.length > 0;
   return !column.nulls || (!isNullColumn(column) && bytesOf(column.nulls).includes(0));
@@ -135,7 +143,7 @@ export function hasValues(column: Column): boolean {
 
 /** With a slot for each null. */
 export function columnBytes(column: Column): number {
-  const cells = SPARSE_CELLS.get(column);
+  const cells = column === lastNullColumn ? undefined : SPARSE_CELLS.get(column);
   if (cells)
     return (
       columnBytes(cells.filled) +

@@ -76,7 +76,10 @@ export function tableName(database: string, table: string): string {
 
 /** Where the tags are among the columns. */
 export function tagIndexes(entity: Pick<Entity, 'columns'>): number[] {
-  return entity.columns.flatMap((column, index) => (column.role === 'tag' ? [index] : []));
+  const { columns } = entity;
+  const indexes: number[] = [];
+  for (let index = 0; index < columns.length; index++) if (columns[index].role === 'tag') indexes.push(index);
+  return indexes;
 }
 
 /** Whether two lists have the same names, types and roles, in the same order. */

@@ -1,15 +1,24 @@
 import { sumOf } from '../util/collections.js';
+import { perObject } from '../util/remember.js';
 import { type Batch, concatBatches, lowerBound, sliceBatch } from './batch.js';
 import { bytesBetween, valuesBetween } from './column-rows.js';
-import { isBytesColumn } from './column.js';
+import type { BytesColumn } from './column.js';
+import { isBytesType } from './data-type.js';
+import type { Entity } from './entity.js';
+
+const textIndexes = perObject((columns: Entity['columns']): readonly number[] =>
+  columns.flatMap(({ type }, index) => (isBytesType(type) ? [index] : [])),
+);
 
 /** Rows of one entity that wait to be taken from the front, in other portions than they came in. */
 export class RowQueue {
   rows: number = 0;
   private readonly pieces: Batch[] = [];
+  /** The rows of the first piece that have been taken. To slice off its rest each time would cost a step a column. */
+  private gone: number = 0;
 
   push(batch: Batch): void {
-    this.pieces.push(batch);
+    if (batch.times.length > 0) this.pieces.push(batch);
     this.rows += batch.times.length;
   }
 
@@ -37,9 +46,9 @@ export class RowQueue {
 
   /** The size of the texts and blobs in these rows. */
   textBytes(start: number, end: number): number {
-    return this.sum(start, end, ({ columns }, from, to) => {
+    return this.sum(start, end, ({ entity, columns }, from, to) => {
       let bytes = 0;
-      for (const column of columns) if (isBytesColumn(column)) bytes += bytesBetween(column, from, to);
+      for (const index of textIndexes(entity.columns)) bytes += bytesBetween(columns[index] as BytesColumn, from, to);
       return bytes;
     });
   }
@@ -49,15 +58,15 @@ export class RowQueue {
     const taken: Batch[] = [];
     this.rows -= rows;
     let index = 0;
-    for (; rows > 0 && rows >= this.pieces[index].times.length; index++) {
-      taken.push(this.pieces[index]);
-      rows -= this.pieces[index].times.length;
+    while (rows > 0) {
+      const piece = this.pieces[index];
+      const end = Math.min(piece.times.length, this.gone + rows);
+      taken.push(sliceBatch(piece, this.gone, end));
+      rows -= end - this.gone;
+      this.gone = end % piece.times.length;
+      if (this.gone === 0) index++;
     }
     this.pieces.splice(0, index);
-    if (rows > 0) {
-      taken.push(sliceBatch(this.pieces[0], 0, rows));
-      this.pieces[0] = sliceBatch(this.pieces[0], rows);
-    }
     return concatBatches(taken);
   }
 

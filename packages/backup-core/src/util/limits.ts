@@ -13,6 +13,8 @@ export const LIMITS = {
   columns: 1 << 18,
   /** Columns of a device or table for each cell that its average row has in the files. */
   columnsPerCell: 10_000,
+  /** The same in long form, where the rows of one time count as one. */
+  seriesPerCell: 50_000,
   /** Values of one record of a file, with those inside its lists and objects. */
   recordValues: 1 << 20,
   /** The different texts of one workbook, which are held while a sheet is read. */

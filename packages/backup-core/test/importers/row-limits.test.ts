@@ -63,6 +63,26 @@ test('records that each bring a new key are refused', async () => {
   );
 });
 
+describe('long form', () => {
+  const longForm = (series: number, timeOf: (at: number) => number): Record<string, string> => ({
+    'a.csv': `time,tag,value\n${lines(series, (at) => `${timeOf(at)},k${at},1\n`)}`,
+  });
+  const options = { device, seriesColumn: 'tag' };
+
+  test.each([
+    ['at one time', LIMITS.seriesPerCell + 1, (): number => 1],
+    ['at times of their own', 2 * LIMITS.columnsPerCell, (at: number): number => at],
+  ])('takes tens of thousands of series %s', async (_, series, timeOf) => {
+    const source = await open(longForm(series, timeOf), options);
+    expect(source.origin.totals).toEqual({ entities: 1, points: series });
+  });
+
+  test('is refused past its limit, with a way to make several devices', async () => {
+    const files = longForm(LIMITS.seriesPerCell + 1, (at) => at);
+    await expect(open(files, options)).rejects.toMatchObject(failure('DAMAGED', /has 50001 series/, /--series-column/));
+  });
+});
+
 test('records that each bring a new key, within the limit, cost no memory for the keys that they lack', async () => {
   const keys = 3000;
   const source = await open({ 'a.jsonl': lines(keys, (at) => `{"time":${at},"k${at}":${at}}\n`) }, { device });

@@ -26,13 +26,29 @@ export function checkEntityWidth(name: string, columns: number): void {
   if (columns > LIMITS.columns) throw new LimitError(`${name} has more than ${LIMITS.columns} columns`, KEYS_HINT);
 }
 
-/** A row costs as much as its entity has columns, however few of them it names. */
-export function checkDensity(name: string, columns: number, parts: readonly { rows: number; cells: number }[]): void {
-  const rows = parts.reduce((sum, part) => sum + part.rows, 0);
-  const cells = parts.reduce((sum, part) => sum + part.cells, 0);
-  if (rows * columns <= LIMITS.columnsPerCell * Math.max(cells, LIMITS.columnsPerCell)) return;
+const SERIES_HINT =
+  'Spread the series over several devices: a dot in a name, as in line1.speed, begins a device, and so does a second column in --series-column. Or import a part of the series at a time.';
+
+/** What the files have of one entity. */
+export interface Density {
+  readonly columns: number;
+  readonly rows: number;
+  readonly cells: number;
+  /** Whether its rows name their series. */
+  readonly isLongForm: boolean;
+}
+
+/** A row costs a little for each column of its entity, however few of them it names. */
+export function checkDensity(name: string, { columns, rows, cells, isLongForm }: Density): void {
+  const limit = isLongForm ? LIMITS.seriesPerCell : LIMITS.columnsPerCell;
+  if (rows * columns <= limit * Math.max(cells, limit)) return;
+  if (isLongForm)
+    throw new LimitError(
+      `${name} has ${columns} series, and fewer than one in ${limit} of them have a value at each time`,
+      SERIES_HINT,
+    );
   throw new LimitError(
-    `${name} has ${columns} columns, and its rows name fewer than one in ${LIMITS.columnsPerCell} of them`,
+    `${name} has ${columns} columns, and its rows name fewer than one in ${limit} of them`,
     KEYS_HINT,
   );
 }

@@ -2,7 +2,7 @@ import { isBytesType } from '../../model/data-type.js';
 import { type ColumnSchema, type Entity, entityKey, type Extent } from '../../model/entity.js';
 import { seriesPath } from '../../model/path.js';
 import { rangeOf } from '../../model/row-key.js';
-import { appendTo } from '../../util/collections.js';
+import { appendTo, sumOf } from '../../util/collections.js';
 import { damaged, usage } from '../../util/errors.js';
 import type { Remarks } from '../../util/remarks.js';
 import { unaskedLongForm } from '../rows/long-form.js';
@@ -89,11 +89,12 @@ function planEntity(parts: readonly SurveyedEntity[], sources: TypeSources): Ent
 
   const surveyed = mergeColumns(parts);
   checkEntityWidth(name.name, surveyed.length);
-  checkDensity(
-    name.name,
-    surveyed.length,
-    parts.map(({ times, cells }) => ({ rows: times.count, cells })),
-  );
+  checkDensity(name.name, {
+    columns: surveyed.length,
+    rows: sumOf(parts, ({ times, repeats }) => times.count - (name.kind === 'device' ? repeats : 0)),
+    cells: sumOf(parts, ({ cells }) => cells),
+    isLongForm: surveyed.every(({ isShared }) => isShared),
+  });
   const findOnTarget = targetFinder(
     target,
     surveyed,

@@ -53,6 +53,8 @@ export interface SurveyedEntity {
   isHandWritten: boolean;
   /** Of its rows. */
   readonly times: TimeSpan;
+  /** How many of them have the time of the latest row before them, and so merge with it. */
+  repeats: number;
   /** The cells that those rows have for it, empty ones too. */
   cells: number;
   /** The numbers of its first and last row in the file. */
@@ -257,7 +259,7 @@ class FileSurveyor {
     if (entity.times.count === 0) entity.firstRow = this.rows;
     entity.lastRow = this.rows;
     entity.cells += cells.length;
-    entity.times.add(this.times.time);
+    if (entity.times.add(this.times.time)) entity.repeats++;
   }
 
   private placeOf(layout: RowLayout, keyedGroups: readonly CellGroup[]): Place {
@@ -275,6 +277,7 @@ class FileSurveyor {
       aligned: undefined,
       isHandWritten: false,
       times: new TimeSpan(),
+      repeats: 0,
       cells: 0,
       firstRow: 0,
       lastRow: 0,

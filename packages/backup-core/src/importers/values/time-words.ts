@@ -87,7 +87,8 @@ export class TimeSpan {
     return this.count === 0 ? undefined : { first: this.first.value, last: this.last.value };
   }
 
-  add(time: TimeSlot): void {
+  /** Says whether it equals the latest time so far. */
+  add(time: TimeSlot): boolean {
     const step = this.count++ === 0 ? 1 : this.last.until(time);
     if (this.count === 1) this.first.set(time);
     if (step > 0) {
@@ -98,5 +99,6 @@ export class TimeSpan {
       this.ascends = false;
       if (this.first.until(time) < 0) this.first.set(time);
     }
+    return step === 0;
   }
 }
