@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { isBytesType } from '../../model/data-type.js';
 import { type ColumnSchema, type Entity, entityKey, type Extent } from '../../model/entity.js';
 import { seriesPath } from '../../model/path.js';
@@ -22,7 +23,12 @@ export interface EntityPlan {
   readonly rules: readonly ColumnRule[];
   /** Where each column that the files name stands among the entity's. One that has no value may be absent. */
   readonly places: ReadonlyMap<string, number>;
+  /** Whether other devices have the same rules, whose faults then name only the column. */
+  readonly sharesRules?: boolean;
 }
+
+/** From so many devices on, what is kept and done for each one matters more than its rows. */
+export const MANY_DEVICES = 2000;
 
 export interface TypeSources {
   readonly userTypes: UserTypes;
@@ -41,9 +47,26 @@ export function planEntities(surveys: readonly Survey[], sources: TypeSources): 
   for (const { entities } of surveys) {
     for (const [key, part] of entities) appendTo(parts, key, part);
   }
-  const plans = new Map(Array.from(parts, ([key, own]) => [key, planEntity(own, sources)]));
-  for (const [key, { entity }] of plans) if (entity.kind === 'device' && entity.columns.length === 0) plans.delete(key);
+  const plans = new Map<string, EntityPlan>();
+  const kinds = new Map<string, EntityPlan>();
+  for (const [key, own] of parts) {
+    const plan = planEntity(own, sources);
+    if (plan.entity.kind !== 'device') plans.set(key, plan);
+    else if (plan.entity.columns.length > 0) plans.set(key, parts.size < MANY_DEVICES ? plan : shared(plan, kinds));
+  }
   return plans;
+}
+
+/** Gives like devices the same columns, rules and places. `kinds` has the first device of each kind. */
+function shared(plan: EntityPlan, kinds: Map<string, EntityPlan>): EntityPlan {
+  const { entity, places } = plan;
+  // A column's name in the file may begin with its device.
+  const rules = Array.from(places, ([name, place]) => ({ ...plan.rules[place], name }));
+  const text = JSON.stringify([entity.columns, rules]);
+  const kind = hash('sha256', text, 'base64');
+  const first = kinds.get(kind) ?? { entity, rules, places, sharesRules: true };
+  kinds.set(kind, first);
+  return { ...first, entity: { ...entity, columns: first.entity.columns } };
 }
 
 /** An entity that only a structure or schema file knows. */
@@ -61,10 +84,12 @@ function entityOf(name: EntityName, aligned: boolean | undefined, columns: Colum
 }
 
 function mergeColumns(parts: readonly SurveyedEntity[]): SurveyedColumn[] {
+  const isUsed = ({ isShared, points }: SurveyedColumn): boolean => !isShared || points > 0;
+  if (parts.length === 1) return [...parts[0].columns.values()].filter(isUsed);
   const merged = new Map<string, SurveyedColumn>();
   for (const { entity, columns } of parts) {
     for (const column of columns.values()) {
-      if (column.isShared && column.points === 0) continue;
+      if (!isUsed(column)) continue;
       const known = merged.get(column.name) ?? { ...column, evidence: new Evidence(), points: 0 };
       if (known.type && column.type && known.type !== column.type)
         throw typeClash(entity, column.name, known.type, column.type);
@@ -154,14 +179,15 @@ function targetFinder(
   surveyed: readonly SurveyedColumn[],
   isHandWritten: boolean,
 ): (name: string) => ColumnSchema | undefined {
-  const exact = new Map(target?.columns.map((column) => [column.name, column]));
+  if (!target) return () => undefined;
+  const exact = new Map(target.columns.map((column) => [column.name, column]));
   const uniquely = <T extends { name: string }>(columns: readonly T[]): Map<string, T | undefined> => {
     const found = new Map<string, T | undefined>();
     for (const column of isHandWritten ? columns : [])
       found.set(column.name.toLowerCase(), found.has(column.name.toLowerCase()) ? undefined : column);
     return found;
   };
-  const [theirs, ours] = [uniquely(target?.columns ?? []), uniquely(surveyed)];
+  const [theirs, ours] = [uniquely(target.columns), uniquely(surveyed)];
   return (name) => exact.get(name) ?? (ours.get(name.toLowerCase()) && theirs.get(name.toLowerCase()));
 }
 

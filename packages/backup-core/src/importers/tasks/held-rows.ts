@@ -12,6 +12,7 @@ import type { EntityPlan } from '../schema/entity-plans.js';
 import { cellText } from '../values/cell-conversion.js';
 import type { TimeSlot } from '../values/time-words.js';
 import { ColumnFiller } from './column-filler.js';
+import { type DevicePool, memberColumn } from './device-pools.js';
 
 export interface FileRun {
   readonly file: string;
@@ -27,22 +28,27 @@ export interface UnreadableRow extends FileRun {
 /** The rows of one entity that have been read and not yet handed on. */
 export class HeldRows {
   rows: number = 0;
+  /** The rows that the current row of the file has filled, and that are yet to be added. */
+  begun: number = 0;
   /** Whether each row is later than the one before. */
   private ascends: boolean = true;
   private times: BigInt64Array;
   private timeWords: Int32Array;
   /** For each row: the number of its run, and its row there. */
   private origins: Int32Array;
+  /** In a pool, the number of each row's device. */
+  private members: Int32Array | undefined;
   private readonly fillers: (ColumnFiller | undefined)[];
   private readonly hasTags: boolean;
 
   constructor(
-    readonly plan: EntityPlan,
+    readonly plan: EntityPlan | DevicePool,
     private readonly expectedRows: number,
   ) {
     this.times = new BigInt64Array(expectedRows);
     this.timeWords = wordsOf(this.times);
     this.origins = new Int32Array(2 * expectedRows);
+    this.members = 'members' in plan ? new Int32Array(expectedRows) : undefined;
     this.fillers = new Array<ColumnFiller | undefined>(plan.rules.length).fill(undefined);
     this.hasTags = tagIndexes(plan.entity).length > 0;
   }
@@ -60,20 +66,22 @@ export class HeldRows {
   /** The row for these columns' values: the last one if it has that time and lacks them, as in long form; or a new one. */
   rowFor(time: TimeSlot, fillers: readonly ColumnFiller[]): number {
     const last = this.rows - 1;
-    if (!this.endsAt(time) || this.hasTags || !this.ascends) return this.rows;
+    if (!this.endsAt(time) || this.hasTags || !this.ascends) return this.rows + this.begun;
     for (const filler of fillers) if (filler.lastRow === last) return this.rows;
     return last;
   }
 
   /** Adds the row whose values the fillers have just taken. */
-  add({ words }: TimeSlot, run: number, row: number): void {
+  add({ words }: TimeSlot, run: number, row: number, member: number): void {
     const at = this.rows++;
+    this.begun--;
     if (at === this.times.length) this.grow();
     const { timeWords, origins } = this;
     timeWords[2 * at] = words[0];
     timeWords[2 * at + 1] = words[1];
     origins[2 * at] = run;
     origins[2 * at + 1] = row;
+    if (this.members) this.members[at] = member;
     if (at > 0 && compareTimes(timeWords, at - 1, timeWords, at) >= 0) this.ascends = false;
   }
 
@@ -90,10 +98,14 @@ export class HeldRows {
     // Places in `origins` stand in for lines, so that each row can be found again once they are sorted.
     const places = new Int32Array(rows);
     for (let row = 0; row < rows; row++) places[row] = row;
+    const columns = entity.columns.map(
+      ({ type }, at) => this.fillers[at]?.finish(rows, isWide(entity)) ?? nullOf(type),
+    );
+    if (this.members) columns[columns.length - 1] = memberColumn(this.members.subarray(0, rows));
     const all: Batch = {
       entity,
       times: this.times.subarray(0, rows),
-      columns: entity.columns.map(({ type }, at) => this.fillers[at]?.finish(rows, isWide(entity)) ?? nullOf(type)),
+      columns,
       readFrom: { file: '', lines: places },
     };
     const onContradiction = (row: number, earlier: number, column: number): void =>
@@ -119,12 +131,13 @@ export class HeldRows {
   }
 
   private grow(): void {
-    const { times, origins } = this;
+    const { times, origins, members } = this;
     this.times = new BigInt64Array(2 * times.length + 1);
     this.times.set(times);
     this.timeWords = wordsOf(this.times);
     this.origins = new Int32Array(2 * this.times.length);
     this.origins.set(origins);
+    if (members) (this.members = new Int32Array(this.times.length)).set(members);
   }
 }
 

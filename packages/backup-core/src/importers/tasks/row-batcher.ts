@@ -7,18 +7,22 @@ import { type CellRun, NULL_CELL } from '../rows/cell-run.js';
 import { RowPlaces } from '../rows/row-places.js';
 import { asFault, type CellGroup, type RowLayout } from '../rows/rows.js';
 import type { EntityPlan } from '../schema/entity-plans.js';
+import { atPlace } from '../schema/survey.js';
 import { RowOrder } from '../values/row-order.js';
 import type { RowTimes } from '../values/row-times.js';
 
 import type { ColumnFiller } from './column-filler.js';
+import type { DevicePool, Memberships } from './device-pools.js';
 import { type FileRun, HeldRows, type UnreadableRow } from './held-rows.js';
 
 /** The cells of a row that go to one entity. */
 interface Binding {
-  readonly plan: EntityPlan;
+  readonly plan: EntityPlan | DevicePool;
   readonly cells: readonly number[];
   /** Where each of those goes among the entity's columns. */
   readonly places: readonly number[];
+  /** A table's row counts without a value, too. */
+  readonly keepsEmptyRows: boolean;
   held: HeldRows | undefined;
   fillers: readonly ColumnFiller[];
   /** Whether the current row of the file makes a new row of the entity. */
@@ -27,6 +31,8 @@ interface Binding {
 
 interface Place {
   readonly bindings: readonly Binding[];
+  /** For each binding to a pool, the number of the device. */
+  readonly members: readonly number[];
   readonly order: RowOrder;
 }
 
@@ -41,6 +47,8 @@ export class RowBatcher {
   private readonly held: Map<EntityPlan, HeldRows> = new Map();
   /** Those that point to held rows. */
   private bound: Binding[] = [];
+  /** The devices of a pool share these, by the cells and places that they have. */
+  private readonly poolBindings: Map<string, Binding> = new Map();
   private runs: FileRun[] = [];
   private refusals: UnreadableRow[] = [];
   /** The rows that each entity had in the last batches. */
@@ -54,6 +62,7 @@ export class RowBatcher {
   /** It holds rows up to the weight `limit`, and up to `hardLimit` to keep an entity's rows of one time together. */
   constructor(
     private readonly plans: ReadonlyMap<string, EntityPlan>,
+    private readonly pools: Memberships,
     private readonly repeated: RepeatedTimes,
     private readonly limit: number,
     private readonly hardLimit: number,
@@ -86,7 +95,7 @@ export class RowBatcher {
             }
           }
 
-          this.addRow(place.bindings, run, row, layout, times);
+          this.addRow(place, run, row, layout, times);
         }
       } catch (error) {
         fault = asFault(error);
@@ -124,18 +133,33 @@ export class RowBatcher {
   }
 
   /** Takes all of a row, or none of it. */
-  private addRow(bindings: readonly Binding[], run: CellRun, row: number, layout: RowLayout, times: RowTimes): void {
+  private addRow({ bindings, members }: Place, run: CellRun, row: number, layout: RowLayout, times: RowTimes): void {
+    let at = 0;
     try {
-      for (const binding of bindings) this.addCells(binding, run, run.firstCellOf(row), layout, times);
+      for (; at < bindings.length; at++) this.addCells(bindings[at], run, run.firstCellOf(row), layout, times);
     } catch (error) {
-      for (const { fillers } of bindings)
-        for (const filler of fillers) if (filler.mark === this.rowsSeen) filler.removeLast();
-      throw error;
+      for (const binding of bindings) this.takeBack(binding);
+      const { plan } = bindings[at];
+      if ('members' in plan) throw atPlace(plan.members[members[at]].name, asFault(error));
+      throw plan.sharesRules ? atPlace(plan.entity.name, asFault(error)) : error;
     }
-    for (const { addsRow, held, plan } of bindings) {
+    for (let index = 0; index < bindings.length; index++) {
+      const { addsRow, held, plan } = bindings[index];
       if (!addsRow) continue;
-      held?.add(times.time, this.runs.length - 1, row);
+      held?.add(times.time, this.runs.length - 1, row, members[index]);
       this.weight += rowWeight(plan.entity);
+    }
+  }
+
+  /** Removes the values of the current row of the file. */
+  private takeBack({ held, fillers }: Binding): void {
+    if (!held) return;
+    held.begun = 0;
+    for (const filler of fillers) {
+      if (filler.mark === this.rowsSeen) filler.removeLast();
+      filler.mark = -1;
+      // In a pool, it may have given a value to each of several devices.
+      while (filler.lastRow >= held.rows) filler.removeLast();
     }
   }
 
@@ -144,14 +168,15 @@ export class RowBatcher {
     const { cells, fillers } = binding;
     const { kinds } = run;
     const row = held.rowFor(times.time, fillers);
-    let hasRow = binding.plan.entity.kind !== 'device';
+    let hasRow = binding.keepsEmptyRows;
     for (let index = 0; index < cells.length; index++) {
       const cell = firstCell + cells[index];
       if (kinds[cell] === NULL_CELL || !fillers[index].add(run, cell, row, spelling, times.reader)) continue;
       fillers[index].mark = this.rowsSeen;
       hasRow = true;
     }
-    binding.addsRow = hasRow && row === held.rows;
+    binding.addsRow = hasRow && row >= held.rows;
+    if (binding.addsRow) held.begun++;
   }
 
   private hold(binding: Binding): HeldRows {
@@ -164,13 +189,34 @@ export class RowBatcher {
   }
 
   private placeOf(groups: readonly CellGroup[]): Place {
-    const bindings = groups.flatMap(({ entity, columns }): Binding[] => {
-      const plan = this.plans.get(entityKey(entity));
-      if (!plan) return [];
-      const kept = columns.filter(({ name }) => plan.places.has(name));
-      const places = kept.map(({ name }) => plan.places.get(name) as number);
-      return [{ plan, cells: kept.map(({ cell }) => cell), places, held: undefined, fillers: [], addsRow: false }];
-    });
-    return { bindings, order: new RowOrder() };
+    const planOf = ({ entity }: CellGroup): EntityPlan => this.plans.get(entityKey(entity)) as EntityPlan;
+    const planned = groups.filter(({ entity }) => this.plans.has(entityKey(entity)));
+    return {
+      bindings: planned.map((group) => this.bindingOf(group, planOf(group))),
+      members: planned.map((group) => this.pools.get(planOf(group))?.number ?? 0),
+      order: new RowOrder(),
+    };
+  }
+
+  private bindingOf({ columns }: CellGroup, plan: EntityPlan): Binding {
+    const kept = columns.filter(({ name }) => plan.places.has(name));
+    const cells = kept.map(({ cell }) => cell);
+    const places = kept.map(({ name }) => plan.places.get(name) as number);
+    const pool = this.pools.get(plan)?.pool;
+    const keepsEmptyRows = plan.entity.kind !== 'device';
+    const own: Binding = {
+      plan: pool ?? plan,
+      cells,
+      places,
+      keepsEmptyRows,
+      held: undefined,
+      fillers: [],
+      addsRow: false,
+    };
+    if (!pool) return own;
+    const key = `${cells.join()} ${places.join()} ${pool.entity.name}`;
+    const binding = this.poolBindings.get(key) ?? own;
+    this.poolBindings.set(key, binding);
+    return binding;
   }
 }

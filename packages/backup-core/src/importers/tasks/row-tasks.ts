@@ -11,6 +11,7 @@ import { atPlace, type Survey, type SurveyedEntity } from '../schema/survey.js';
 import { cellText } from '../values/cell-conversion.js';
 import { RowTimes } from '../values/row-times.js';
 import type { TimeSettings } from '../values/time-reader.js';
+import { type Memberships, poolsOf } from './device-pools.js';
 import { changedSincePlanning, checkEntities, type RowTask } from './loose-task.js';
 import { connected, packed, TASK_ENTITIES } from './packing.js';
 import type { UnreadableRow } from './held-rows.js';
@@ -23,7 +24,9 @@ const MOST_REPEATS = 100;
 
 /** Files that share entities, so that they are read by one worker, one after another. */
 interface FileGroup {
-  readonly surveys: readonly Survey[];
+  /** Without what they found of each entity, which takes much memory. */
+  readonly surveys: readonly Pick<Survey, 'file' | 'reader' | 'fileTimes'>[];
+  readonly pools: Memberships;
   readonly entities: readonly Entity[];
   readonly weight: number;
   /** Whether the files show that no entity has a time twice. */
@@ -117,7 +120,9 @@ export class RowTasks {
     }
     const entities = [...lastTimes.keys()];
     const isInOrder = ascends && isApart && entities.every((entity) => tagIndexes(entity).length === 0);
-    return { surveys, entities, weight, hasEachTimeOnce: ascends && !repeats, isInOrder };
+    const pools = poolsOf(isInOrder ? [] : entities.map((entity) => this.plans.get(entityKey(entity)) as EntityPlan));
+    const files = surveys.map(({ file, reader, fileTimes }) => ({ file, reader, fileTimes }));
+    return { surveys: files, pools, entities, weight, hasEachTimeOnce: ascends && !repeats, isInOrder };
   }
 
   private async *readFrom(
@@ -128,16 +133,28 @@ export class RowTasks {
     for (const group of groups) {
       const { entities } = group;
       if (entities.length > 0 && entities.every((entity) => starts.get(entity) === 'skip')) continue;
-      const batches = this.readGroup(group, request);
+      const batches = await unpooled(this.readGroup(group, request), group.pools, request.signal);
       if (entities.length === 1) yield* startingAt(batches, starts.get(entities[0]));
       // Each batch stands alone: it is a device's, or all of a table, whose tags would otherwise be in no order.
-      else for await (const batch of batches) yield* startingAt(Readable.from([batch]), starts.get(batch.entity));
+      else {
+        for await (const batch of batches) {
+          const start = starts.get(batch.entity);
+          if (start === undefined) yield batch;
+          else yield* startingAt(Readable.from([batch]), start);
+        }
+      }
     }
   }
 
   private async *readGroup(group: FileGroup, { signal, setAside }: ReadRequest): AsyncGenerator<Batch, void> {
     const limit = group.weight <= HELD_WEIGHT ? Infinity : HELD_WEIGHT;
-    const batcher = new RowBatcher(this.plans, this.repeated, limit, group.isInOrder ? Infinity : 2 * limit);
+    const batcher = new RowBatcher(
+      this.plans,
+      group.pools,
+      this.repeated,
+      limit,
+      group.isInOrder ? Infinity : 2 * limit,
+    );
     const refuse = async (): Promise<void> => {
       for (const refusal of batcher.takeRefusals()) {
         if (!setAside) throw atPlace(`${refusal.file}: ${refusal.run.placeOf(refusal.row)}`, refusal.fault);
@@ -171,8 +188,18 @@ async function* withFileName<T>(file: string, items: AsyncIterable<T>): AsyncGen
   }
 }
 
-function isOrdered({ surveys, weight, isInOrder }: FileGroup): boolean {
-  return isInOrder || (surveys.length === 1 && weight <= HELD_WEIGHT);
+async function unpooled(
+  batches: AsyncIterable<Batch>,
+  pools: Memberships,
+  signal: AbortSignal,
+): Promise<AsyncIterable<Batch>> {
+  if (pools.size === 0) return batches;
+  const { byDevice } = await import('./pooled-rows.js');
+  return byDevice(batches, new Set(Array.from(pools.values(), ({ pool }) => pool)), signal);
+}
+
+function isOrdered({ surveys, weight, isInOrder, pools }: FileGroup): boolean {
+  return isInOrder || (surveys.length === 1 && weight <= HELD_WEIGHT && pools.size === 0);
 }
 
 /** A row of a binary file is saved as CSV, which can be mended. */

@@ -37,10 +37,12 @@ export class SortedRows {
   async add(slice: Slice): Promise<void> {
     const { signal } = this;
     const places = new Map(slice.entities.map((entity) => [entity, this.enter(entity)]));
-    for await (const batch of slice.read({ signal })) {
-      signal.throwIfAborted();
-      if (this.sort.add(batch, places.get(batch.entity) as RecordPlaces, this.fileOf(batch))) await this.sort.spill();
-    }
+    for await (const batch of slice.read({ signal })) await this.addBatch(batch, places.get(batch.entity));
+  }
+
+  async addBatch(batch: Batch, places: RecordPlaces = this.enter(batch.entity)): Promise<void> {
+    this.signal.throwIfAborted();
+    if (this.sort.add(batch, places, this.fileOf(batch))) await this.sort.spill();
   }
 
   /** Comes after the last `add`. */
