@@ -263,8 +263,10 @@ class FileSurveyor {
   }
 
   private placeOf(layout: RowLayout, keyedGroups: readonly CellGroup[]): Place {
-    const bindings = layout.groups.map((group) => this.bind(group, layout, false));
-    for (const group of keyedGroups) bindings.push(this.bind(group, layout, true));
+    // An array that has been pushed to keeps spare room, which counts where there is a place for each series.
+    const bindings = [...layout.groups, ...keyedGroups].map((group, at) =>
+      this.bind(group, layout, at >= layout.groups.length),
+    );
     return { bindings, order: new RowOrder() };
   }
 
