@@ -37,7 +37,10 @@ export async function* joinByTime(entity: Entity, streams: readonly ColumnStream
       const live = sides.map((side) => side.queue).filter((queue) => queue.rows > 0);
       if (live.length === 0) return;
       const known = live.map((queue) => queue.timeAt(Math.min(queue.rows, rowsEach) - 1)).reduce(earlier);
-      const heads = live.map((queue) => queue.locate(0)[0].times.subarray(0, queue.countThrough(known)));
+      const heads = live.map((queue) => {
+        const [{ times }, first] = queue.locate(0);
+        return times.subarray(first, first + queue.countThrough(known));
+      });
       const times = uniteAll(heads, mostRows);
       // The fewer times the streams share, the fewer rows of each make a batch.
       const isOverfull = times.length === mostRows && times[mostRows - 1] < known;
