@@ -1,5 +1,6 @@
 import { availableParallelism, cpus } from 'node:os';
 import type Tinypool from 'tinypool';
+import type { StoredBlock } from '../formats/format.js';
 import { sumOf } from '../util/collections.js';
 import type { Operation } from './operations.js';
 import { parcelOf } from './parcel.js';
@@ -9,6 +10,9 @@ import type { WorkerTask } from './worker.js';
 const THREADS = Math.min(2, availableParallelism() - 1);
 /** What V8 keeps by itself is too much only if there are two threads. A limit of 24 MB doubles the CPU time. */
 const BUFFER_BYTES = THREADS > 1 ? 36 << 20 : Infinity;
+/** The blocks of text formats can be so large that their copies count. They take two places, and leave less for garbage. */
+const LARGE_BLOCK_BYTES = THREADS > 1 ? 1 << 20 : Infinity;
+const BUFFER_BYTES_BESIDE_LARGE = 24 << 20;
 /** Enough that a thread does not run dry while the main thread does one itself. */
 const OPERATIONS_A_THREAD = 3;
 /** A thread takes a few tenths of a second to start and warm up. */
@@ -58,13 +62,13 @@ export class Threads {
   }
 
   async run({ name, input }: Operation): Promise<unknown> {
-    this.running++;
+    const isLarge = ((input as { block?: StoredBlock }).block?.bytes.length ?? 0) > LARGE_BLOCK_BYTES;
+    const [places, mostBufferBytes] = isLarge ? [2, BUFFER_BYTES_BESIDE_LARGE] : [1, BUFFER_BYTES];
+    this.running += places;
     try {
-      return await (this.pool as Tinypool).run(
-        parcelOf({ name, input, mostBufferBytes: BUFFER_BYTES } satisfies WorkerTask),
-      );
+      return await (this.pool as Tinypool).run(parcelOf({ name, input, mostBufferBytes } satisfies WorkerTask));
     } finally {
-      this.running--;
+      this.running -= places;
       this.idle.refresh();
     }
   }

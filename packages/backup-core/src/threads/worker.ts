@@ -1,6 +1,5 @@
 import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
-import type { StoredBlock } from '../formats/format.js';
 import { type Operation, runHere } from './operations.js';
 import { parcelOf } from './parcel.js';
 
@@ -9,17 +8,12 @@ export interface WorkerTask extends Operation {
   readonly mostBufferBytes: number;
 }
 
-/** Those on its way here, which this thread's own count does not show. They matter for the large blocks of text formats. */
-const COPIES_OF_A_BLOCK = 3;
-
 let collectGarbage: (() => void) | undefined;
 
 /** Runs in a worker thread. A call without a task shows that the thread is ready. */
 export default async function work(task: WorkerTask | undefined): Promise<unknown> {
   if (!task) return undefined;
-  const { block } = task.input as { block?: StoredBlock };
-  const bufferBytes = getHeapStatistics().external_memory + COPIES_OF_A_BLOCK * (block?.bytes.length ?? 0);
-  if (bufferBytes > task.mostBufferBytes) (collectGarbage ??= garbageCollector())();
+  if (getHeapStatistics().external_memory > task.mostBufferBytes) (collectGarbage ??= garbageCollector())();
   return parcelOf(await runHere(task));
 }
 
