@@ -33,8 +33,14 @@ const NO_FLOATS = new Float32Array(0);
 const NO_DOUBLES = new Float64Array(0);
 const NO_BOOLEANS = new Uint8Array(0);
 const LONGEST_MISSING_WORD = 4;
+/** V8 keeps an array of so few values in its heap, at a small part of the cost, until a view of it is made. */
+export const FEW_VALUES = 8;
 const scanner = new DecimalScanner();
 const time = new TimeSlot();
+
+function firstOf<Values extends FixedColumn['values']>(values: Values, count: number): Values {
+  return (count <= FEW_VALUES ? values.slice(0, count) : values.subarray(0, count)) as Values;
+}
 
 /**
  * Gathers the values of one column, end to end. The usual cells go straight from bytes to their slot, and must give
@@ -102,10 +108,10 @@ export class ColumnFiller {
     const filled = (
       bytes
         ? { type, offsets: new Uint32Array(this.words.buffer, 0, count + 1), bytes: bytes.written() }
-        : { type, values: slots.values.subarray(0, count), nulls: undefined }
+        : { type, values: firstOf(slots.values, count), nulls: undefined }
     ) as Column;
     if (count === rows) return filled;
-    return columnOfCells({ rows, places: (this.places ?? this.beginPlaces()).subarray(0, count), filled }, isWide);
+    return columnOfCells({ rows, places: firstOf(this.places ?? this.beginPlaces(), count), filled }, isWide);
   }
 
   private storeBytes(

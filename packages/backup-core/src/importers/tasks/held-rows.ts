@@ -11,7 +11,7 @@ import { excerpt } from '../rows/rows.js';
 import type { EntityPlan } from '../schema/entity-plans.js';
 import { cellText } from '../values/cell-conversion.js';
 import type { TimeSlot } from '../values/time-words.js';
-import { ColumnFiller } from './column-filler.js';
+import { ColumnFiller, FEW_VALUES } from './column-filler.js';
 import { type DevicePool, memberColumn } from './device-pools.js';
 
 export interface FileRun {
@@ -55,7 +55,7 @@ export class HeldRows {
 
   fillerOf(place: number): ColumnFiller {
     // Most columns of a wide entity may have few values.
-    const expected = isWide(this.plan.entity) ? Math.min(this.expectedRows, 16) : this.expectedRows;
+    const expected = isWide(this.plan.entity) ? Math.min(this.expectedRows, FEW_VALUES) : this.expectedRows;
     return (this.fillers[place] ??= new ColumnFiller(this.plan.rules[place], expected));
   }
 

@@ -15,6 +15,9 @@ import { type DevicePool, poolTable } from './device-pools.js';
 /** While rows are sorted, these follow the pool's columns: the time, the line and the number of the file. */
 const CARRIED: readonly Pick<ColumnSchema, 'type'>[] = [{ type: 'INT64' }, { type: 'INT32' }, { type: 'INT32' }];
 
+/** Less than is usual, since the sink may sort too. */
+const SORTED_BYTES = 4 << 20;
+
 /** Passes on the batches of other entities, and then gives those of the pools' devices, one device after another. */
 export async function* byDevice(
   batches: AsyncIterable<Batch>,
@@ -40,7 +43,7 @@ class PooledRows {
   private arrived: number = 0;
 
   constructor(pools: Iterable<DevicePool>, signal: AbortSignal) {
-    this.sorted = new SortedRows('first', signal);
+    this.sorted = new SortedRows('first', signal, SORTED_BYTES);
     for (const pool of pools) {
       const columns = [...pool.entity.columns, ...CARRIED].map((column, at) => ({ ...column, name: String(at) }));
       this.pools.set(pool.entity, { pool, carrier: poolTable(pool.entity.name, columns) });

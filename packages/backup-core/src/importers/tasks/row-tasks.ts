@@ -84,10 +84,14 @@ export class RowTasks {
     const groups = task.groups.map((name) => this.groupOf(name));
     const own = groups.flatMap((group) => group.entities);
     checkEntities(task, own);
-    const planned = new Map(own.map((entity, at) => [entity, task.entities[at]]));
-    const starts = new Map(own.map((entity, at) => [entity, request.starts?.[at]]));
+    // Both stay empty in the usual case, which matters in a task with very many devices.
+    const [planned, starts] = [new Map<Entity, Entity>(), new Map<Entity, Start>()];
+    own.forEach((entity, at) => {
+      if (task.entities[at] !== entity) planned.set(entity, task.entities[at]);
+      if (request.starts?.[at]) starts.set(entity, request.starts[at]);
+    });
     for await (const batch of this.readFrom(groups, starts, request))
-      yield { ...batch, entity: planned.get(batch.entity) as Entity };
+      yield { ...batch, entity: planned.get(batch.entity) ?? batch.entity };
   }
 
   private groupOf(name: string): FileGroup {
