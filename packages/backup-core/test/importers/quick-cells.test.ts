@@ -130,6 +130,27 @@ test('a number shows the same type with a space after it, which only the slow co
   fc.assert(property, { seed, numRuns: 5000 });
 });
 
+test('a number that follows others of its kind shows what it would by itself', () => {
+  const file = { name: 'a', times: new TimeReader({ precision: 'ms', zone: timeZone('Z') }) };
+  const evidenceOf = (texts: string[], spelling: Spelling) => {
+    const evidence = new Evidence();
+    for (const text of texts) evidence.add(runWith(text), 0, 0, spelling, file);
+    return evidence;
+  };
+  const shown = (evidence: Evidence) => [evidence.type([',']), evidence.type(['.']), evidence.marks];
+  const odd = fc.constantFrom('-', '-.', '1.2.3', '007', '-0', '0.5', '00.5', '1.234', '2.0', '9007199254740993');
+  const texts = fc.array(fc.oneof(decimal, word, odd), { maxLength: 3 });
+  const spelling = fc.constantFrom<Spelling>('exact', 'by-hand', 'by-hand-comma');
+  const property = fc.property(fc.constantFrom('1', '1.5', '2.0'), texts, spelling, (first, rest, spelling) => {
+    const merged = evidenceOf([first], spelling);
+    for (const text of rest) merged.merge(evidenceOf([text], spelling));
+    const together = evidenceOf([first, ...rest], spelling);
+    if (merged.hasText) expect(together.hasText).toBe(true);
+    else expect(shown(together)).toEqual(shown(merged));
+  });
+  fc.assert(property, { seed, numRuns: 5000 });
+});
+
 test('rows get the times that a `TimeReader` gives each by itself', () => {
   const layout: RowLayout = { names: ['time'], timeCell: 0, groups: [], spelling: 'exact' };
   const clock = fc

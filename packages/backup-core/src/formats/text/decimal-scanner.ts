@@ -1,4 +1,5 @@
 import { DOT, LOWER_CASE, MINUS, PLUS, ZERO } from './ascii.js';
+import { SMALL_DIGITS } from './integers.js';
 
 const LARGEST_POWER = 22;
 /** Each is exact as a double. */
@@ -13,7 +14,7 @@ const LETTER_E = 0x65;
 
 /** Every whole number below this is exact as a double, and no two decimals of so few digits share one. */
 const EXACT_BELOW = 1e15;
-const SMALL_DIGITS = 9;
+
 const MOST_LATER_DIGITS = 4;
 /** Splits a double into halves whose products are exact. */
 const SPLITTER = 2 ** 27 + 1;
@@ -48,7 +49,7 @@ export class DecimalScanner {
     let laterCount = 0;
     let markAt = -1;
     let at = first;
-    // So few digits add up in 32 bits, which is faster.
+
     let small = 0;
     for (const stop = Math.min(end, first + SMALL_DIGITS); at < stop; at++) {
       const digit = bytes[at] - ZERO;

@@ -4,7 +4,9 @@ import { MINUS, PLUS, ZERO } from './ascii.js';
 const WORD = 2 ** 32;
 const MILLION = 1_000_000;
 /** Any run of this many digits is exact as a number. */
-const EXACT_DIGITS = 15;
+export const EXACT_DIGITS = 15;
+/** So few digits add up in 32 bits, which is faster. */
+export const SMALL_DIGITS = 9;
 
 /** Writes exactly `count` digits of a value below 2^31, with leading zeros. */
 export function writeDigits(out: ByteWriter, value: number, count: number): void {
@@ -60,8 +62,15 @@ export function writeInt64(out: ByteWriter, words: Int32Array, row: number): voi
 
 /** The value of one or more digits, or -1 for anything else. Exact below 2^53. */
 export function parseDigits(bytes: Uint8Array, start: number, end: number): number {
-  let value = start < end ? 0 : -1;
-  for (let at = start; at < end; at++) {
+  let small = start < end ? 0 : -1;
+  let at = start;
+  for (const stop = Math.min(end, start + SMALL_DIGITS); at < stop; at++) {
+    const digit = bytes[at] - ZERO;
+    if (digit >>> 0 > 9) return -1;
+    small = (Math.imul(small, 10) + digit) | 0;
+  }
+  let value = small;
+  for (; at < end; at++) {
     const digit = bytes[at] - ZERO;
     if (digit >>> 0 > 9) return -1;
     value = value * 10 + digit;
@@ -82,6 +91,14 @@ export function parseInt32(bytes: Uint8Array, start: number, end: number, values
 export function parseInt64(bytes: Uint8Array, start: number, end: number, words: Int32Array, row: number): boolean {
   const negative = bytes[start] === MINUS;
   const first = negative || bytes[start] === PLUS ? start + 1 : start;
+  if (end - first <= SMALL_DIGITS) {
+    const size = parseDigits(bytes, first, end) | 0;
+    if (size < 0) return false;
+    const value = negative ? -size | 0 : size;
+    words[2 * row] = value;
+    words[2 * row + 1] = value >> 31;
+    return true;
+  }
   let high = 0;
   let low: number;
   if (end - first <= EXACT_DIGITS) {

@@ -2,7 +2,7 @@ import { byteSet, COMMA as COMMA_MARK, DOT, MINUS, ZERO } from '../../formats/te
 import { parseBoolean } from '../../formats/text/column-builder.js';
 import { parseDate } from '../../formats/text/dates.js';
 import { DecimalScanner } from '../../formats/text/decimal-scanner.js';
-import { parseInt64 } from '../../formats/text/integers.js';
+import { EXACT_DIGITS, parseInt64 } from '../../formats/text/integers.js';
 import { DATA_TYPES, type DataType } from '../../model/data-type.js';
 import {
   BARE_CELL,
@@ -122,6 +122,7 @@ export class Evidence {
   private quickBits(bytes: Buffer, start: number, end: number, spelling: Spelling, times: TimeReader): number {
     const { seen } = this;
     if (seen & BIT.TIMESTAMP && this.readsDate(bytes, start, end, times)) return BIT.TIMESTAMP;
+    if (seen & NUMBERS && this.isKnownNumber(bytes, start, end, spelling)) return seen;
     const number = bitsOfNumber(bytes, start, end, spelling);
     if (number !== 0) return number === BIT.TEXT && this.firstText === undefined ? 0 : number | UNQUOTED;
     if (parseBoolean(bytes, start, end, scratch.booleans, 0)) return BIT.BOOLEAN | UNQUOTED;
@@ -130,6 +131,22 @@ export class Evidence {
     // It is text by now. Only a number could still matter, by its decimal mark.
     for (let at = start; at < end; at++) if (!NUMBER_BYTES[bytes[at]]) return BIT.TEXT;
     return 0;
+  }
+
+  /** Whether it is a short, plain number of a kind that was seen before, so that its value shows nothing new. */
+  private isKnownNumber(bytes: Buffer, start: number, end: number, spelling: Spelling): boolean {
+    const first = bytes[start] === MINUS ? start + 1 : start;
+    if (end <= first || end - first > EXACT_DIGITS) return false;
+    let pointAt = end;
+    for (let at = first; at < end; at++) {
+      if ((bytes[at] - ZERO) >>> 0 <= 9) continue;
+      if (bytes[at] !== DOT || pointAt < end) return false;
+      pointAt = at;
+    }
+    if (pointAt === first || pointAt === end - 1 || (bytes[first] === ZERO && pointAt > first + 1)) return false;
+    const decimal = spelling === 'exact' ? BIT.DOUBLE | FRACTION : BIT.DOUBLE | FRACTION | POINT;
+    const known = UNQUOTED | (pointAt === end ? BIT.INT64 : decimal);
+    return (this.seen & known) === known;
   }
 
   private readsDate(bytes: Buffer, start: number, end: number, times: TimeReader): boolean {

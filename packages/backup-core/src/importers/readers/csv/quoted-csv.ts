@@ -1,5 +1,5 @@
 import { byteSet, CARRIAGE_RETURN, hasAt, LINE_FEED, SPACE } from '../../../formats/text/ascii.js';
-import { type CellRun, TEXT_CELL } from '../../rows/cell-run.js';
+import { BARE_CELL, type CellRun, NULL_CELL, TEXT_CELL } from '../../rows/cell-run.js';
 import { checkColumnCount } from '../../rows/row-limits.js';
 import { NEEDS_MORE } from '../../rows/text-runs.js';
 import { addBareCell, CsvCutter, isLineEnd } from './csv-cutter.js';
@@ -34,6 +34,28 @@ function nextStop(view: DataView, at: number, end: number, delimiterWord: number
   return at;
 }
 
+/** Adds the cells from `start` on that are surely bare and end at a delimiter of one byte. Gives where the next begins. */
+function cutPlainCells(run: CellRun, bytes: Buffer, start: number, delimiter: number, quote: number): number {
+  const { kinds, words } = run;
+  const size = bytes.length;
+  const highest = Math.max(delimiter, quote, SPACE);
+  let cell = run.cells;
+  let from = start;
+  for (let at = start; at < size; at++) {
+    const byte = bytes[at];
+    if (byte > highest) continue;
+    if (byte === delimiter) {
+      if (cell === kinds.length) break;
+      kinds[cell] = at === from ? NULL_CELL : BARE_CELL;
+      words[2 * cell] = from;
+      words[2 * cell++ + 1] = at;
+      from = at + 1;
+    } else if (byte <= CARRIAGE_RETURN || (at === from && (byte === quote || byte === SPACE))) break;
+  }
+  run.cells = cell;
+  return from;
+}
+
 /** Cuts RFC 4180 records. It also takes any line end, spaces around quotes, and a quote inside a bare cell. */
 export class QuotedCsv extends CsvCutter {
   private readonly delimiter: Buffer;
@@ -60,6 +82,7 @@ export class QuotedCsv extends CsvCutter {
     const quoteByte = this.quote[0];
     const size = bytes.length;
     for (let at = start; ; at += delimiter.length) {
+      if (delimiter.length === 1) at = cutPlainCells(run, bytes, at, delimiter[0], quoteByte);
       const first = at < size ? bytes[at] : LINE_FEED;
       if ((first === quoteByte || first === SPACE) && isMarkAt(bytes, this.afterSpaces(bytes, at), this.quote)) {
         const end = this.cutQuoted(run, bytes, this.afterSpaces(bytes, at) + this.quote.length);
