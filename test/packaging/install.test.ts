@@ -74,20 +74,30 @@ describe("installed by the README's lines", () => {
     await run(server, "insert into root.installed.d1(time, weight, note) values (1, 2.5, 'a'), (2, 3.5, 'b')");
   });
 
-  test.each(['gzip', 'snappy', 'lz4', 'parquet', 'avro'])(
-    'the global commands back up and restore %s',
-    async (format) => {
-      const [from, to] = [await open(source), await open(target)];
-      await erase(to);
-      await shell(
-        elsewhere,
-        `data-export.sh ${exportFlags} -f ${format} -c ${format}
+  test.each([
+    ['gzip', '.sh'],
+    ['snappy', ''],
+    ['lz4', ''],
+    ['parquet', ''],
+    ['avro', ''],
+  ])('the global commands back up and restore %s, as data-export%s', async (format, ending) => {
+    const [from, to] = [await open(source), await open(target)];
+    await erase(to);
+    await shell(
+      elsewhere,
+      `data-export${ending} ${exportFlags} -f ${format} -c ${format}
        iotdb-backup verify -f ${format}
-       data-import.sh ${loginFlags(target).join(' ')} -f ${format}`,
-      );
-      const restored = await contentsOf(to, 'root.installed');
-      expect(restored['root.installed.d1.weight']).toMatch(/^2 points/);
-      expect(restored).toEqual(await contentsOf(from, 'root.installed'));
+       data-import${ending} ${loginFlags(target).join(' ')} -f ${format}`,
+    );
+    const restored = await contentsOf(to, 'root.installed');
+    expect(restored['root.installed.d1.weight']).toMatch(/^2 points/);
+    expect(restored).toEqual(await contentsOf(from, 'root.installed'));
+  });
+
+  test.each(['iotdb-backup', 'data-export', 'data-import', 'data-export.sh', 'data-import.sh'])(
+    '%s is a Node script, since npm on Windows runs the program that its first line names',
+    (name) => {
+      expect(readFileSync(join(prefix, 'bin', name), 'utf8')).toMatch(/^#!\/usr\/bin\/env node\n/);
     },
   );
 
@@ -106,7 +116,7 @@ describe("installed by the README's lines", () => {
     test('has the commands', async () => {
       await shell(
         project,
-        `npx --no -- data-export.sh ${exportFlags} -f by-command; npx --no -- iotdb-backup verify -f by-command`,
+        `npx --no -- data-export ${exportFlags} -f by-command; npx --no -- iotdb-backup verify -f by-command`,
       );
       expect(existsSync(join(project, 'by-command', '1.csv'))).toBe(true);
     });

@@ -54,7 +54,10 @@ export function parseFlags(table: OptionTable, args: readonly string[]): Setting
   const positional = Object.keys(table).filter((key) => table[key].isPositional);
   // It is not shown, since it may be part of a password.
   if (loose.length > positional.length)
-    throw usage('a value has no flag before it', "Quote a value that has spaces or a *, as in -i 'root.plant.**'.");
+    throw usage(
+      'a value has no flag before it',
+      'Put double quotes around a value that has spaces or a *, as in -i "root.plant.**".',
+    );
   loose.forEach((word, at) => (settings[positional[at]] = word));
   return settings;
 }

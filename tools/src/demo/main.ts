@@ -19,14 +19,14 @@ function step(title: string): void {
 }
 
 function command(program: string, ...args: string[]): void {
-  console.log(`\n$ ${program} ${args.map((arg) => (/[ *>]/.test(arg) ? `'${arg}'` : arg)).join(' ')}`);
+  console.log(`\n$ ${program} ${args.map((arg) => (/[ *>]/.test(arg) ? `"${arg}"` : arg)).join(' ')}`);
   const env = { ...process.env, XDG_STATE_HOME: folder };
   const { status } = spawnSync(join(BIN, program), args, { cwd: folder, env, stdio: 'inherit' });
   if (status !== 0) throw new Error(`${program} failed`);
 }
 
 function exportTo(login: Login, name: string, ...flags: string[]): void {
-  command('data-export.sh', ...loginFlags(login), '-f', name, ...flags);
+  command('data-export', ...loginFlags(login), '-f', name, ...flags);
   console.log(`$ ls ${name}\n${readdirSync(join(folder, name)).join('  ')}`);
 }
 
@@ -71,7 +71,7 @@ async function tour(login: Login, server: Server): Promise<void> {
   console.log(`${(await server.list('show timeseries root.ln.**')).length} series are left.`);
 
   step('Restoring');
-  command('data-import.sh', ...loginFlags(login), '-f', 'all');
+  command('data-import', ...loginFlags(login), '-f', 'all');
   const restored = await rowsOn(server);
   console.log(`\n${restored.join('\n')}`);
   if (!isDeepStrictEqual(restored, original)) throw new Error(`the rows should be:\n${original.join('\n')}`);

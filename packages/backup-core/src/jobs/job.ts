@@ -63,7 +63,7 @@ export function requireChoice({ all, include = [], table = [], database = [] }: 
   if (all || include.length + table.length + database.length > 0) return;
   throw usage(
     'nothing was chosen',
-    "Give -i a pattern of devices such as 'root.plant.**', or --table, --database or --all.",
+    'Give -i a pattern of devices such as "root.plant.**", or --table, --database or --all.',
   );
 }
 

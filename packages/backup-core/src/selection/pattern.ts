@@ -36,7 +36,7 @@ export class PathPattern {
   constructor(readonly text: string) {
     const nodes = splitPath(text.trim());
     if (nodes[0].text.toLowerCase() !== 'root')
-      throw usage(`the path ${text} does not start with root`, "Try 'root.database.**'.");
+      throw usage(`the path ${text} does not start with root`, 'Try "root.database.**".');
     this.steps = [['root'], ...nodes.slice(1).map(stepOf)];
     const firstWild = this.steps.findIndex((step) => step === ANY_DEPTH || step.length > 1);
     this.prefix = this.steps.slice(0, firstWild === -1 ? undefined : firstWild).map((step) => step[0]);

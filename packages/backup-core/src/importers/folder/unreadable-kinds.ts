@@ -19,7 +19,7 @@ const startsWith =
     start.startsWith(signature);
 
 function compressed(program: string, extension: RegExp, start: UnreadableKind['start']): UnreadableKind {
-  const advice = `Unpack it, or pipe it in: ${program} -dc FILE | data-import.sh -f - ...`;
+  const advice = `Unpack it, or pipe it in: ${program} -dc FILE | data-import -f - ...`;
   return { description: `compressed with ${program}`, advice, extension, start };
 }
 

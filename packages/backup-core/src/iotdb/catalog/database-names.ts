@@ -1,4 +1,5 @@
 import { refused } from '../../util/errors.js';
+import { shellWord } from '../../util/shell-word.js';
 
 const ALLOWED_CHARACTERS = /^[\w`.\-\u2E80-\u9FFF]+$/;
 /** A tree's database counts with its `root.`. */
@@ -12,7 +13,7 @@ export function checkDatabaseName(name: string, model: 'tree' | 'table', longest
   if (fault === undefined) return;
   throw refused(
     `the database ${name} cannot be created, since ${fault}`,
-    `Give it another name with --rename '${model === 'tree' ? `${name}=root.NAME` : `"${name}"=NAME`}'.`,
+    `Give it another name with --rename ${shellWord(model === 'tree' ? `${name}=root.NAME` : `"${name}"=NAME`)}.`,
   );
 }
 

@@ -1,6 +1,7 @@
 import { areSameColumns, type ColumnSchema, type Device, type Entity } from '../../model/entity.js';
 import { seriesPath } from '../../model/path.js';
 import { someOf } from '../../util/errors.js';
+import { shellWord } from '../../util/shell-word.js';
 import type { CatalogRestore } from '../catalog/restore-catalog.js';
 import type { SetTemplate } from '../catalog/restore-templates.js';
 import type { Server } from '../server.js';
@@ -64,7 +65,7 @@ class TemplateAdditions {
       if (first.type === type) continue;
       this.obstacles.add(
         `${seriesPath(device.name, name)} is ${type} and ${seriesPath(first.device, name)} is ${first.type}, but their device template ${template.name} has one type for both`,
-        `Give loose files one type with --types, or leave it out with --ignore-fields '${name}'.`,
+        `Give loose files one type with --types, or leave it out with --ignore-fields ${shellWord(name)}.`,
       );
     }
   }

@@ -1,4 +1,5 @@
 import { refused } from '../../util/errors.js';
+import { shellWord } from '../../util/shell-word.js';
 
 const MOST_NAMED = 8;
 
@@ -27,7 +28,7 @@ export class Obstacles {
 /** The hint for a column that cannot be stored under its name. */
 export function leaveOutHint(column: string): string {
   // That flag takes a list, and trims each name.
-  const isListable = !/[,'\n\t]/.test(column) && column === column.trim();
-  const flag = isListable ? `--ignore-fields '${column}'` : '--ignore-fields or --exclude';
+  const isListable = !/[,\n\t]/.test(column) && column === column.trim();
+  const flag = isListable ? `--ignore-fields ${shellWord(column)}` : '--ignore-fields or --exclude';
   return `Leave it out with ${flag}, or give it another name in the source.`;
 }

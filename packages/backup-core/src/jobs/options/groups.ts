@@ -14,6 +14,11 @@ function splitAtCommas(typed: string): string[] {
     .map((name) => name.trim());
 }
 
+/** cmd.exe keeps single quotes. No path or database begins with one, so around such a value they mean nothing else. */
+function unquoted(typed: string): string {
+  return typed.replace(/^'(.*)'$/s, '$1');
+}
+
 export const RUN = {
   parallel: whole(
     '--parallel N',
@@ -133,15 +138,17 @@ export const CACHE = local({
 export const SELECTION = {
   include: texts(
     '-i --include --iotPath PATTERN',
-    "devices or series to take, such as 'root.plant.**' or 'root.plant.*.rpm'; repeatable",
+    'devices or series to take, such as "root.plant.**" or "root.plant.*.rpm"; repeatable',
+    unquoted,
   ),
   table: texts(
     '--table DB.TABLE',
     'tables to take, with * as a wildcard; repeatable. For a loose file, the table that it is',
+    unquoted,
   ),
-  database: texts('--database DB', 'table databases to take, with * as a wildcard; repeatable'),
+  database: texts('--database DB', 'table databases to take, with * as a wildcard; repeatable', unquoted),
   all: toggle('--all', 'everything: both models, templates, TTL, queries, users'),
-  exclude: texts('--exclude PATTERN', 'devices, series or tables to leave out; repeatable'),
+  exclude: texts('--exclude PATTERN', 'devices, series or tables to leave out; repeatable', unquoted),
   where: text('-w --where --whereClause CONDITION', 'a time condition, such as "time > now() - 1d"'),
   timeZone: text(
     '-tz --time-zone ZONE',
@@ -171,7 +178,7 @@ export const MATCHING = {
 };
 
 export const RENAMING = {
-  rename: texts('--rename FROM=TO', 'move a path, a table database or a table; repeatable'),
+  rename: texts('--rename FROM=TO', 'move a path, a table database or a table; repeatable', unquoted),
   setTag: texts('--set-tag KEY=VALUE', 'give every table row this TAG value; repeatable'),
 };
 

@@ -8,7 +8,7 @@ import { type CsvCutter, isLineEnd, type RecordPlace } from './csv-cutter.js';
 import { isMarkAt } from './quoted-csv.js';
 
 const MEND_HINT = 'Mend the line, or go on without such lines with --error-output.';
-const ESCAPE_HINT = `If a backslash stands before the quotes inside its texts, give --escape '\\'. Otherwise mend the line, or go on without such lines with --error-output.`;
+const ESCAPE_HINT = `If a backslash stands before the quotes inside its texts, give --escape "\\\\". Otherwise mend the line, or go on without such lines with --error-output.`;
 const SPACES = byteSet(' \t');
 const HASH = 0x23;
 /** What a spreadsheet saves for a time that it cannot show. */
