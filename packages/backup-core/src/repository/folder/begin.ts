@@ -67,7 +67,7 @@ export async function beginBackup(folder: Store, job: BackupJob, context: JobCon
       try {
         await parent?.close();
       } finally {
-        await lock.release();
+        await lock.release().finally(() => place.closed?.());
       }
     },
   };

@@ -16,6 +16,8 @@ export interface PartPlace {
   started(): Promise<void>;
   /** The part is whole, and its lock is released. */
   ended(totals: Totals): Promise<void>;
+  /** The job writes no more to `store`, whether or not the part is whole. */
+  closed?(): Promise<void>;
 }
 
 /** The place of a backup that has no shards. */

@@ -71,6 +71,11 @@ export async function placeOfAttempt(
       for (const name of await attemptsAt(whole, shard))
         if (name !== chosen) await removeAttempt(whole, name).catch(() => undefined);
     },
+    async closed() {
+      // A worker that woke late may have written a file after its attempt was removed.
+      const chosen = await chosenAttempt(whole, shard);
+      if (chosen !== undefined && chosen !== folder) await removeAttempt(whole, folder);
+    },
   };
 }
 
