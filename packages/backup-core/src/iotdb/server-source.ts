@@ -1,5 +1,6 @@
-import type { Catalog } from '../catalog/catalog.js';
+import type { Catalog, TableDefinition } from '../catalog/catalog.js';
 import { selectCatalog } from '../catalog/select-catalog.js';
+import { describeView } from '../catalog/table-views.js';
 import type { Entity } from '../model/entity.js';
 import type { TimeRange } from '../model/time-set.js';
 import type { Origin, Source } from '../pipeline/source.js';
@@ -109,6 +110,8 @@ async function readSchema(server: Server, selection: Selection): Promise<{ entit
   const readChosen = async (): Promise<{ catalog: Catalog; remarks: Warning[] }> => {
     const remarks: Warning[] = [];
     const whole = await readCatalog(server, selection, (code, message) => remarks.push({ code, message }));
+    for (const view of viewsWithoutRows(whole, selection))
+      remarks.push({ code: 'LEFT_OUT', message: describeView(view) });
     return { catalog: await selectCatalog(whole, selection, await listing), remarks };
   };
   const [entities, first] = await Promise.all([listing, retryingAfterDrops(readChosen)]);
@@ -117,6 +120,14 @@ async function readSchema(server: Server, selection: Selection): Promise<{ entit
     wantsStructure && isBehind(first.catalog, entities) ? await retryingAfterDrops(readChosen) : first;
   for (const { code, message } of remarks) server.warn(code, message);
   return { entities, catalog: wantsStructure ? fitCatalog(catalog, entities) : catalog };
+}
+
+/** The chosen views whose devices are not chosen too. */
+function viewsWithoutRows({ tables = [] }: Catalog, selection: Selection): TableDefinition[] {
+  const unmarked = selection.copy();
+  const lacksRows = ({ database, name, view }: TableDefinition): boolean =>
+    view !== undefined && unmarked.hasTable(database, name) && !unmarked.coversPath(view.path);
+  return selection.times.length > 0 ? tables.filter(lacksRows) : [];
 }
 
 async function changesSince(

@@ -42,8 +42,7 @@ export interface WorkerSettings {
 type StageOptions = Pick<Checked<CopyOptions>, 'rename' | 'setTag' | 'allowUnmatched' | 'maxRate'>;
 
 export function stagesOf(options: StageOptions, worker?: WorkerSettings): Stage {
-  const renaming: Stage =
-    (options.rename?.length ?? 0) + (options.setTag?.length ?? 0) > 0 ? rename(options) : identity;
+  const renaming = rename(options);
   const slowing: Stage = options.maxRate === undefined ? identity : throttle(options.maxRate);
   return (slices) => slices.pipe(renaming, slowing, worker?.stage ?? identity);
 }

@@ -37,6 +37,13 @@ export function formatNode(node: string): string {
   return PLAIN_NODE.test(node) && !NUMBER.test(node) ? node : betweenMarks(node, '`');
 }
 
+/** Why the server takes no node of this name, even in backticks. */
+export function faultOfNode(node: string): string | undefined {
+  if (/^time(?:stamp)?$/i.test(node)) return `the server keeps the name ${node} for itself`;
+  if (node === '') return 'a name in a path cannot be empty';
+  return /[\n\t]/.test(node) ? 'a name in a path cannot hold a line break or a tab' : undefined;
+}
+
 export function formatPath(nodes: readonly string[]): string {
   return nodes.map(formatNode).join('.');
 }

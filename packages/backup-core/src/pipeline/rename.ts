@@ -1,18 +1,29 @@
+import { identity } from 'rxjs';
 import { renameCatalog } from '../catalog/rename-catalog.js';
 import type { Batch } from '../model/batch.js';
 import { type Entity, entityKey, tagIndexes } from '../model/entity.js';
 import { deviceStarts, keyAt } from '../model/row-key.js';
 import { stepsOf, withStep } from '../selection/history.js';
-import { refuseOrWarnOfUnmatched, type Unmatched } from '../selection/matches.js';
+import { isMapping, mappingsOf } from '../selection/mapping.js';
+import { refuseOrWarnOfUnmatched, unmatchedRule } from '../selection/matches.js';
 import { type RenameOptions, Renaming } from '../selection/renaming.js';
 import type { Matching } from '../selection/selection.js';
 import { usage } from '../util/errors.js';
+import { mapModels } from './mapping/map-models.js';
 import { type Origin, type ReadRequest, type Slice, warnThrough } from './source.js';
 import { mapSlices, readReplaying, type Stage } from './stages.js';
 
+/** Applies the rules between tree and tables, and then the others to what those made. Each is a step of the history. */
+export function rename({ rename: rules = [], setTag = [], allowUnmatched = false }: RenameOptions & Matching): Stage {
+  const [mappings, moves] = [mappingsOf(rules), rules.filter((rule) => !isMapping(rule))];
+  const step = { ...(moves.length > 0 && { rename: moves }), ...(setTag.length > 0 && { setTag }) };
+  const mapping: Stage = mappings.length > 0 ? mapModels(mappings, allowUnmatched) : identity;
+  const moving: Stage = moves.length + setTag.length > 0 ? move(step, allowUnmatched) : identity;
+  return (slices) => slices.pipe(mapping, moving);
+}
+
 /** Moves devices, databases and tables, and sets tags. Two sources that would land on one target fail before any is written. */
-export function rename({ rename: rules, setTag, allowUnmatched = false }: RenameOptions & Matching): Stage {
-  const step = { ...(rules?.length && { rename: rules }), ...(setTag?.length && { setTag }) };
+function move(step: RenameOptions, allowUnmatched: boolean): Stage {
   const renaming = new Renaming(step);
   const checks = new WeakMap<Origin, Promise<void>>();
   const check = (origin: Origin): Promise<void> => {
@@ -114,10 +125,7 @@ async function checkLandings(origin: Origin, renaming: Renaming, allowsUnmatched
       hasTables ||= entity.kind !== 'device';
     }
   }
-  const unmatched = renaming.unusedRules().map((rule): Unmatched => ({
-    message: `--rename ${rule} matches nothing`,
-    hint: 'Its left side is a name in the source.',
-  }));
+  const unmatched = renaming.unusedRules().map(unmatchedRule);
   if (renaming.tags.size > 0 && !hasTables)
     unmatched.push({ message: '--set-tag applies to tables, and the source has none', hint: 'Leave it out.' });
   // The folder of a single shard cannot tell what the others hold.

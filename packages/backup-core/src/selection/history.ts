@@ -1,4 +1,5 @@
 import { ALL_TIME, intersect, type TimeSet } from '../model/time-set.js';
+import { mapsToTable } from './mapping.js';
 import type { RenameOptions } from './renaming.js';
 import { type SelectionRecord } from './selection.js';
 import { parseShard, type Shard } from './shard.js';
@@ -31,9 +32,11 @@ export function timesOf(history: History | undefined): unknown[] {
   return history ? [history.resolved?.times, ...timesOf(history.before)] : [];
 }
 
-/** Whether the step that made the last shards split the tables among them. */
+/** Whether the step that made the last shards split the tables among them, or a later one made tables of their devices. */
 export function splitsTables(history: History): boolean {
-  return stepsOf(history).findLast(({ shard }) => shard !== undefined)?.splitsTables ?? false;
+  const steps = stepsOf(history);
+  const at = steps.findLastIndex(({ shard }) => shard !== undefined);
+  return at !== -1 && (steps[at].splitsTables ?? steps.slice(at).some(({ rename }) => rename?.some(mapsToTable)));
 }
 
 /** Whether some step left out the devices that other shards have of its tables. */

@@ -11,6 +11,10 @@ export function unmatchedError({ message, hint }: Unmatched): BackupError {
   return usage(message, `${hint} --allow-unmatched accepts it.`);
 }
 
+export function unmatchedRule(rule: string): Unmatched {
+  return { message: `--rename ${rule} matches nothing`, hint: 'Its left side is a name in the source.' };
+}
+
 /** Refuses choices that matched nothing or, if the user allows those, warns of each. */
 export function refuseOrWarnOfUnmatched(unmatched: readonly Unmatched[], isAllowed: boolean, warn: Warn): void {
   const messages = unmatched.map(({ message }) => message);

@@ -3,12 +3,10 @@ import { repeatCell } from '../model/column-rows.js';
 import { columnOf } from '../model/column.js';
 import { type ColumnSchema, type Entity, type Table, tableName } from '../model/entity.js';
 import { usage } from '../util/errors.js';
-import { formatPath, isWithin, splitPath } from '../model/path.js';
+import { formatPath, isWithin, parsePath, splitPath } from '../model/path.js';
+import { isMapping, type Mapping, mappingsOf, sidesOf } from './mapping.js';
 import { isTreePath, splitTableName } from './pattern.js';
 import { parsePair } from './selection.js';
-
-/** `from=to`, where either side may hold a quoted `=`. */
-const RULE = /^((?:`[^`]*`|"[^"]*"|[^=`"])+)=(.+)$/s;
 
 export interface RenameOptions {
   readonly rename?: readonly string[];
@@ -19,6 +17,8 @@ export interface RenameOptions {
 export class Renaming {
   /** Tag values that every table row is given. */
   readonly tags: ReadonlyMap<string, string>;
+  /** The rules between tree and tables, which have a stage and a step of the history to themselves. */
+  readonly mappings: readonly Mapping[];
   /** The rules for tree paths. */
   readonly paths: Map<string, string> = new Map();
   private readonly databases: Map<string, string> = new Map();
@@ -26,7 +26,8 @@ export class Renaming {
   private readonly unused: Map<string, string> = new Map();
 
   constructor({ rename = [], setTag = [] }: RenameOptions) {
-    for (const rule of rename) this.add(rule);
+    this.mappings = mappingsOf(rename);
+    for (const rule of rename) if (!isMapping(rule)) this.add(rule);
     this.tags = new Map(
       setTag.map((text) => parsePair(text, '--set-tag')).map(([key, value]) => [key.toLowerCase(), value]),
     );
@@ -59,8 +60,9 @@ export class Renaming {
     return { ...entity, name: tableName(database, table), database, table, columns };
   }
 
-  /** An entity under each name that lands on its own. Its columns stay as they are. */
+  /** An entity under each name that lands on its own. Its columns stay as they are. One that a mapping makes or takes has none. */
   sourcesOf(entity: Entity): Entity[] {
+    if (this.isMapped(entity)) return [];
     if (entity.kind === 'device') {
       const moved = [...this.paths].filter(([, to]) => isWithin(entity.name, to));
       const paths = [entity.name, ...moved.map(([from, to]) => from + entity.name.slice(to.length))];
@@ -73,6 +75,13 @@ export class Renaming {
     ];
     const sources = names.filter(([database, table]) => tableName(...this.table(database, table)) === entity.name);
     return sources.map(([database, table]) => ({ ...entity, name: tableName(database, table), database, table }));
+  }
+
+  /** Whether a mapping makes or takes an entity of this name. */
+  isMapped({ kind, name }: Entity): boolean {
+    return this.mappings.some((mapping) =>
+      kind === 'device' ? mapping.keyOf(parsePath(name)) : mapping.name === name,
+    );
   }
 
   /** The batch under `renamed`, which `entity` gave for it. */
@@ -100,16 +109,16 @@ export class Renaming {
   }
 
   private add(rule: string): void {
-    const [, from = '', to = ''] = RULE.exec(rule) ?? [];
+    const [from, to] = sidesOf(rule);
     const refusal = usage(
       `--rename ${rule} is not a rule`,
-      'Write root.a=root.b.a, db=db2 or db.table=db2.table2, without wildcards.',
+      'Write root.a=root.b.a, db=db2, db.table=db2.table2 or root.a.{tag}=db.table, without wildcards.',
     );
-    if (!from || isTreePath(from) !== isTreePath(to)) throw refusal;
+    if (!from) throw refusal;
     const [old, next] = [from, to].map((side) =>
       isTreePath(side) ? splitPath(side.trim().replace(/\.\*\*$/, '')) : splitTableName(side),
     );
-    if ([...old, ...next].some(({ text, quoted }) => !quoted && text.includes('*'))) throw refusal;
+    if ([...old, ...next].some(({ text, quoted }) => !quoted && /\*|^\{.*\}$/.test(text))) throw refusal;
     const [oldNames, newNames] = [old, next].map((nodes) => nodes.map((node) => node.text));
     let key: string;
     if (isTreePath(from)) {

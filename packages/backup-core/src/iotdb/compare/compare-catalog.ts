@@ -1,5 +1,6 @@
 import { nearestAncestor, overlap } from '../../catalog/catalog-paths.js';
 import { type Catalog, definedName, type TableDefinition, type Template } from '../../catalog/catalog.js';
+import { noteIn } from '../../catalog/tree-notes.js';
 import { sqlPath } from '../../sql/quoting.js';
 import { warnOfEach } from '../../util/warnings.js';
 import { Privileges } from '../catalog/privileges.js';
@@ -106,10 +107,11 @@ function compareTables(wanted: Catalog, found: Catalog, report: DifferenceReport
   }
 }
 
+/** A note on the tree depends on which devices a job took, so it may differ where nothing is wrong. */
 function definitionDifferences(table: TableDefinition, other: TableDefinition): string[] {
   const held = new Map(other.columns.map((column) => [column.name, column]));
   const ofComment = (what: string, own: string | undefined, comment: string | undefined): string[] =>
-    own === undefined ? [] : unlike(what, quoted(own), quoted(comment));
+    own === undefined || noteIn(own) ? [] : unlike(what, quoted(own), quoted(comment));
   return [
     ...ofComment('its comment', table.comment, other.comment),
     ...unlike('need_last_cache', String(table.needLastCache ?? true), String(other.needLastCache ?? true)),

@@ -151,8 +151,9 @@ class CompareSink implements Sink {
         const table = new TablePairing(server, matched, range.times, async (key, ours, theirs) =>
           classifier.add(key, await compareDevice(matched, ours, theirs)),
         );
-        const isOwn = range.hasWholeTables || !matched.held ? undefined : range.deviceTest(matched.held);
-        if (range.hasWholeTables || isOwn) {
+        const isWhole = range.hasWhole(entity);
+        const isOwn = isWhole || !matched.held ? undefined : range.deviceTest(matched.held);
+        if (isWhole || isOwn) {
           const unmetPoints = await table.pairAndCount(rowsOf([entity]), isOwn);
           report.morePoints += unmetPoints;
         } else await table.pairByName(rowsOf([entity]));

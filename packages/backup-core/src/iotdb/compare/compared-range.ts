@@ -37,8 +37,6 @@ export class ComparedRange {
   /** In the server's precision. */
   readonly times: TimeSet;
   readonly tags: TagFilter;
-  /** False if other shards have some devices of its tables. */
-  readonly hasWholeTables: boolean;
   private readonly steps: readonly HistoryStep[];
   /** False for files, and for what a user could see only in part: those stand for nothing but their own series. */
   private readonly isWhole: boolean;
@@ -48,7 +46,6 @@ export class ComparedRange {
     precision: Precision,
   ) {
     this.steps = stepsOf(origin.selection).map((step) => stepOf(step, origin.precision));
-    this.hasWholeTables = !hasPiecesOfTables(origin.selection);
     this.isWhole = origin.server !== undefined && !origin.onlyVisible;
     const [from, to] = [NANOS_PER_TICK[origin.precision], NANOS_PER_TICK[precision]];
     this.times = this.steps
@@ -58,6 +55,21 @@ export class ComparedRange {
     for (const { selection, renaming } of this.steps)
       for (const [key, value] of [...selection.tags, ...renaming.tags]) tags.set(key.toLowerCase(), value);
     this.tags = [...tags];
+  }
+
+  /** False if other shards have some devices of the table, or if it was made of some devices of the tree. */
+  hasWhole(table: Entity): boolean {
+    return !hasPiecesOfTables(this.origin.selection) && !this.isMapped(table);
+  }
+
+  /** Whether the entity may have come from the other model, in which case it stands for no more than it holds. */
+  isMapped(entity: Entity): boolean {
+    let names = [entity];
+    for (const { renaming } of this.steps.toReversed()) {
+      if (names.some((each) => renaming.isMapped(each))) return true;
+      names = names.flatMap((each) => renaming.sourcesOf(each));
+    }
+    return false;
   }
 
   /** The server's entity with the columns that the source would have taken from it; undefined if it would take none. */
@@ -106,7 +118,8 @@ export class ComparedRange {
       wanted: (name) => wanted({ kind: 'device', name, aligned: false, columns: [] }),
       labelled: true,
     });
-    if (this.steps.some(({ selection }) => selection.tables.length === 0)) return devices;
+    const makesTables = this.steps.some(({ renaming }) => renaming.mappings.some(({ isToTable }) => isToTable));
+    if (!makesTables && this.steps.some(({ selection }) => selection.tables.length === 0)) return devices;
     const isWanted = (database: string, table: string): boolean => wanted(bareTable(database, table));
     return [...devices, ...(await listTables(server, isWanted, () => true))];
   }
@@ -116,7 +129,8 @@ export class ComparedRange {
     let patterns: PathPattern[] = [new PathPattern('root.**')];
     for (const { selection, renaming } of this.steps) {
       if (!selection.isEverything) patterns = await devicePatternsOf(server, selection);
-      for (const path of renaming.paths.values()) {
+      const made = renaming.mappings.filter(({ isToTable }) => !isToTable).map(({ prefix }) => prefix);
+      for (const path of [...renaming.paths.values(), ...made]) {
         if (!patterns.some((pattern) => pattern.covers(parsePath(path))))
           patterns.push(new PathPattern(`${sqlPath(path)}.**`));
       }

@@ -1,14 +1,7 @@
 import type { ColumnSchema, Device, Entity, Table } from '../../model/entity.js';
-import { formatPath, parsePath, seriesPath } from '../../model/path.js';
+import { faultOfNode, formatPath, parsePath, seriesPath } from '../../model/path.js';
 import { perObject } from '../../util/remember.js';
 import { leaveOutHint, type Obstacles } from './obstacles.js';
-
-/** Why the server takes no node of this name, even in backticks. */
-function faultOfNode(node: string): string | undefined {
-  if (/^time(?:stamp)?$/i.test(node)) return `the server keeps the name ${node} for itself`;
-  if (node === '') return 'a name in a path cannot be empty';
-  return /[\n\t]/.test(node) ? 'a name in a path cannot hold a line break or a tab' : undefined;
-}
 
 const badlyNamed = perObject((columns: readonly ColumnSchema[]) =>
   columns.filter(({ name }) => faultOfNode(name) !== undefined),

@@ -178,7 +178,11 @@ export const MATCHING = {
 };
 
 export const RENAMING = {
-  rename: texts('--rename FROM=TO', 'move a path, a table database or a table; repeatable', unquoted),
+  rename: texts(
+    '--rename FROM=TO',
+    'move a path, a table database or a table, or map between tree and table; repeatable',
+    unquoted,
+  ),
   setTag: texts('--set-tag KEY=VALUE', 'give every table row this TAG value; repeatable'),
 };
 

@@ -1,10 +1,13 @@
+import { definedName } from '../../../catalog/catalog.js';
 import { EntityTtls, oldestKept } from '../../../catalog/entity-ttls.js';
+import { noteIn } from '../../../catalog/tree-notes.js';
 import type { ColumnSchema, Device, Entity, Table } from '../../../model/entity.js';
 import { seriesPath } from '../../../model/path.js';
 import { MAX_TIME, type Precision } from '../../../model/precision.js';
 import { between, intersect, type TimeSet } from '../../../model/time-set.js';
 import { isLive, type Origin } from '../../../pipeline/source.js';
 import { hasStructure, type History, stepsOf } from '../../../selection/history.js';
+import { mapsToTable } from '../../../selection/mapping.js';
 import { parsePair, Selection } from '../../../selection/selection.js';
 import { usage } from '../../../util/errors.js';
 import { Remarks } from '../../../util/remarks.js';
@@ -57,6 +60,7 @@ export class Replacement {
   /** Changes nothing. Refuses a source that cannot be trusted to lack only what is to go, and says what will stay. */
   static async plan(server: Server, origin: Origin): Promise<Replacement> {
     checkCompleteness(origin);
+    checkMappedSeries(origin);
     await checkApart(server, origin);
     const times = replacedTimes(server, origin);
     const replacement = new Replacement(
@@ -111,6 +115,8 @@ export class Replacement {
     const fields = other.columns.filter(({ role }) => !role).map(({ name }) => name);
     const removable = new Set(fields.filter((name) => own.has(name)));
     if (removable.size === fields.length) return removable;
+    if (this.range.isMapped(source))
+      remarks?.add(source.name, 'series and FIELDs that the mapped source lacks keep their points in');
     const gained = this.range.surelyChosen(other).filter(({ name, role }) => !role && !own.has(name));
     const isDoubtful = other.kind === 'device' && this.mayHaveChosenByLabel(other);
     for (const { name } of gained) {
@@ -160,16 +166,16 @@ export class Replacement {
     const isChoiceByTags = chosen.length === this.range.tags.length && !hasContraryTags(this.steps);
     if (!isChoiceByTags)
       remarks?.add(source.name, 'under this --where-tag, devices with no rows in the source keep theirs in');
-    const { hasWholeTables } = this.range;
-    if (!hasWholeTables)
-      remarks?.add(source.name, 'the source is one shard, so devices with no rows in it keep theirs in');
+    const isWhole = this.range.hasWhole(source);
+    const cause = this.range.isMapped(source) ? 'is made of tree devices' : 'is one shard';
+    if (!isWhole) remarks?.add(source.name, `the source ${cause}, so devices with no rows in it keep theirs in`);
     const held = { ...other, columns: other.columns.filter(({ role }) => role !== 'attribute') };
     const joint = { ...held, columns: [...held.columns, ...lacking] };
     return {
       held,
       joint,
       tags,
-      clearsOtherDevices: isChoiceByTags && hasWholeTables && this.origin.server !== undefined,
+      clearsOtherDevices: isChoiceByTags && isWhole && this.origin.server !== undefined,
     };
   }
 }
@@ -198,6 +204,21 @@ function checkCompleteness({ label, server, onlyVisible, selection }: Origin): v
       `--if-exists replace must know the TTL of ${label}, which -se false and --content data leave out`,
       'Do without those, here and in the export. --ttl skip keeps the TTL from being set.',
     );
+}
+
+/** In a table that is made of devices, a series that was left out of one looks like a series without points. */
+function checkMappedSeries({ selection, catalog }: Origin): void {
+  const steps = stepsOf(selection);
+  const mappedAt = steps.findLastIndex(({ rename }) => rename?.some(mapsToTable));
+  const mayDropSeries = ({ include = [], exclude, ignoreFields, whereTag }: History): boolean =>
+    (exclude ?? ignoreFields ?? whereTag) !== undefined || include.some((text) => !/\.\*\*?$/.test(text));
+  if (!steps.slice(0, mappedAt + 1).some(mayDropSeries)) return;
+  const table = catalog.tables?.find(({ columns }) => columns.some(({ comment }) => noteIn(comment)?.partial));
+  if (!table) return;
+  throw usage(
+    `some devices of ${definedName(table)} lack a FIELD, perhaps since the choice left that series out, so its points may still be right`,
+    'Use --if-exists overwrite, or choose with -i patterns that end in * alone.',
+  );
 }
 
 /** A copy must not remove points from what it reads. */
