@@ -63,6 +63,12 @@ export function describeStore(title: string, newStore: () => Store | Promise<Sto
       await store.sync();
     });
 
+    test('what a desktop leaves in a folder is not listed', async () => {
+      for (const name of ['.DS_Store', 'a/Thumbs.db', 'a/Desktop.ini', 'a/._b', 'a/b', 'my-desktop.ini'])
+        await store.put(name, Buffer.alloc(1));
+      expect(await namesIn(store)).toEqual(['a/b', 'my-desktop.ini']);
+    });
+
     test.each([0, 1, 65_536, 65_537, 8 * MIB, 33 * MIB + 5])('a file of %i bytes comes back', async (length) => {
       const bytes = noise(length);
       await writeFile(store, 'file', bytes);

@@ -4,6 +4,8 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import { inLanes } from '../util/async.js';
 import { BackupError, damaged, messageOf, systemCodeOf } from '../util/errors.js';
+import { isDesktopFile, removeEmptyFolder } from './desktop-files.js';
+import { onceFree } from './held-files.js';
 import { renameIfAbsent } from './rename-if-absent.js';
 import { type ByteRange, type FileWriter, type Store, UNFINISHED } from './store.js';
 
@@ -16,8 +18,8 @@ const SYNCS_AT_ONCE = 16;
 const MOST_OPENS = 5;
 /** Up to this size a call to the page cache is made directly: handing it to a thread costs more than the call. */
 const DIRECT_BYTES = 64 * 1024;
-/** How network shares say that they have no way to sync a folder. */
-const NO_FOLDER_SYNC = ['EINVAL', 'ENOTSUP', 'ENOSYS'];
+/** How network shares say that they have no way to open or sync a folder. */
+const NO_FOLDER_SYNC = ['EINVAL', 'ENOTSUP', 'ENOSYS', 'ENOTTY', 'EBADF', 'EISDIR', 'EACCES', 'EPERM'];
 
 /** Most names are of this kind, which needs no resolving. */
 const PLAIN_NAME = /^\w[\w.~-]*$/;
@@ -29,6 +31,7 @@ const writeFile = promisify(fs.writeFile);
 const HINTS: Readonly<Partial<Record<string, string>>> = {
   ENOSPC: 'The disk is full. Free some space, then run the same command with --resume.',
   EDQUOT: 'The disk quota is used up. Free some space, then run the same command with --resume.',
+  EBUSY: 'Another program has the file open. Close it, or have the virus scanner leave this folder alone.',
   EFBIG: 'The file passed a size limit of this disk or user. Lift it, then run the same command with --resume.',
 };
 
@@ -99,7 +102,7 @@ class LocalStore implements Store {
   }
 
   put(name: string, bytes: Uint8Array): Promise<void> {
-    return this.publish(name, bytes, fs.renameSync);
+    return this.publish(name, bytes, (draft, file) => onceFree(() => fs.renameSync(draft, file)));
   }
 
   putIfAbsent(name: string, bytes: Uint8Array): Promise<boolean> {
@@ -107,7 +110,7 @@ class LocalStore implements Store {
   }
 
   move(from: string, to: string): Promise<void> {
-    return this.attempt('write', to, (file) => {
+    return this.change(to, (file) => {
       this.makeFolder(path.dirname(file));
       fs.renameSync(this.pathOf(from), file);
       if (this.unsyncedFiles.delete(this.pathOf(from))) this.unsyncedFiles.add(file);
@@ -117,7 +120,7 @@ class LocalStore implements Store {
   }
 
   delete(name: string): Promise<void> {
-    return this.attempt('write', name, (file) => {
+    return this.change(name, (file) => {
       fs.rmSync(file, { force: true });
       this.removed(file);
     });
@@ -128,7 +131,7 @@ class LocalStore implements Store {
     return (this.syncing = this.syncing.then(async () => {
       const [files, folders] = [this.unsyncedFiles, this.unsyncedFolders];
       [this.unsyncedFiles, this.unsyncedFolders] = [new Set(), new Set()];
-      await inLanes(files, SYNCS_AT_ONCE, (file) => syncPath(file, 'r+'));
+      await inLanes(files, SYNCS_AT_ONCE, (file) => syncFile(file));
       await inLanes(folders, SYNCS_AT_ONCE, syncFolder);
     }));
   }
@@ -153,6 +156,11 @@ class LocalStore implements Store {
     }
   }
 
+  /** `action` runs in one turn, so that no `sync` sees it half done. */
+  private change(name: string, action: (file: string) => void): Promise<void> {
+    return this.attempt('write', name, (file) => onceFree(() => action(file)));
+  }
+
   private async *entries(inner: string): AsyncGenerator<fs.Dirent> {
     const folder = path.join(this.location, inner);
     try {
@@ -164,6 +172,7 @@ class LocalStore implements Store {
 
   private async *walk(inner: string): AsyncGenerator<string> {
     for await (const entry of this.entries(inner)) {
+      if (isDesktopFile(entry.name)) continue;
       if (!entry.isDirectory()) yield inner + entry.name;
       // A fresh disk has this folder, which only root may open.
       else if (entry.name !== 'lost+found') yield* this.walk(`${inner}${entry.name}/`);
@@ -215,22 +224,23 @@ class LocalStore implements Store {
   private publish<T>(
     name: string,
     bytes: Uint8Array,
-    install: (draft: string, file: string) => T | Promise<T>,
+    install: (draft: string, file: string) => Promise<T>,
   ): Promise<T> {
     return this.attempt('write', name, async (file) => {
       const draft = `${file}.${randomUUID()}${UNFINISHED}`;
       const descriptor = this.openNew(draft);
       let result: T;
       try {
-        await writeFile(descriptor, bytes);
-        await fsync(descriptor);
+        // A share may refuse to rename a file that is open.
+        await writeFile(descriptor, bytes)
+          .then(() => fsync(descriptor))
+          .finally(() => fs.closeSync(descriptor));
         result = await install(draft, file);
       } finally {
-        fs.closeSync(descriptor);
-        fs.rmSync(draft, { force: true });
+        await onceFree(() => fs.rmSync(draft, { force: true }));
       }
       if (result === false) return result;
-      await syncPath(file, 'r+');
+      await syncFile(file);
       await syncFolder(path.dirname(file));
       return result;
     });
@@ -241,7 +251,7 @@ class LocalStore implements Store {
     this.unsyncedFiles.delete(file);
     let folder = path.dirname(file);
     try {
-      for (; folder !== this.location; folder = path.dirname(folder)) fs.rmdirSync(folder);
+      for (; folder !== this.location; folder = path.dirname(folder)) removeEmptyFolder(folder);
     } catch {
       // It holds something else.
     }
@@ -260,19 +270,22 @@ function failure(verb: Verb, file: string, error: unknown): unknown {
   return new BackupError('STORAGE', `cannot ${verb} ${file}: ${reason}`, { hint, cause: error });
 }
 
-async function syncPath(file: string, mode: string, harmless: readonly string[] = []): Promise<void> {
-  let descriptor: number | undefined;
-  try {
-    descriptor = fs.openSync(file, mode);
-    await fsync(descriptor);
-  } catch (error) {
+async function syncPath(file: string, mode: string): Promise<void> {
+  const descriptor = fs.openSync(file, mode);
+  await fsync(descriptor).finally(() => fs.closeSync(descriptor));
+}
+
+function unlessHarmless(file: string, harmless: readonly string[] = []): (error: unknown) => void {
+  return (error) => {
     if (!['ENOENT', ...harmless].includes(systemCodeOf(error) ?? '')) throw failure('write', file, error);
-  } finally {
-    if (descriptor !== undefined) fs.closeSync(descriptor);
-  }
+  };
+}
+
+function syncFile(file: string): Promise<void> {
+  return onceFree(() => syncPath(file, 'r+')).catch(unlessHarmless(file));
 }
 
 async function syncFolder(folder: string): Promise<void> {
   // Windows cannot open a folder, and journals its entries by itself.
-  if (process.platform !== 'win32') await syncPath(folder, 'r', NO_FOLDER_SYNC);
+  if (process.platform !== 'win32') await syncPath(folder, 'r').catch(unlessHarmless(folder, NO_FOLDER_SYNC));
 }

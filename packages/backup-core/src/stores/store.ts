@@ -20,7 +20,7 @@ export interface FileWriter {
 export interface Store {
   /** An absolute path or a URL, without credentials. */
   readonly location: string;
-  /** The name of every file, those in subfolders too, in any order. None if the folder does not exist. */
+  /** The name of every file, those in subfolders too, in any order, but no `isDesktopFile`. None if the folder does not exist. */
   list(): AsyncIterable<string>;
   /** The names of the folders directly inside. */
   folders(): Promise<string[]>;

@@ -7,17 +7,17 @@ const systemError = (code: string) => Object.assign(new Error(code), { code });
 
 // The store binds this function as it is loaded, so it is replaced first.
 const { fsync } = fs;
-let refusesFolders = false;
+let folderRefusal: string | undefined;
 fs.fsync = ((descriptor: number, done: fs.NoParamCallback) =>
-  refusesFolders && fs.fstatSync(descriptor).isDirectory()
-    ? done(systemError('EINVAL'))
+  folderRefusal && fs.fstatSync(descriptor).isDirectory()
+    ? done(systemError(folderRefusal))
     : fsync(descriptor, done)) as typeof fsync;
 const { localStore } = await import('../../src/stores/local-store.js');
 fs.fsync = fsync;
 
 afterEach(() => {
   jest.restoreAllMocks();
-  refusesFolders = false;
+  folderRefusal = undefined;
 });
 
 function refuseHardLinks() {
@@ -48,13 +48,59 @@ test('without hard links, a caller waits for one that is ahead of it, but not fo
   expect(['first', 'second'].map((name) => fs.readFileSync(join(folder, name), 'utf8'))).toEqual(['theirs', 'ours']);
 });
 
-test('a network share that cannot sync a folder is written to', async () => {
-  refusesFolders = true;
+test.each(['EINVAL', 'ENOTSUP', 'EBADF', 'EPERM'])(
+  'a share that answers the sync of a folder with %s is written to',
+  async (code) => {
+    folderRefusal = code;
+    const folder = newFolder();
+    const store = localStore(folder);
+    await store.put('inner/file', Buffer.alloc(1));
+    await store.sync();
+    expect(filesIn(folder)).toEqual(['inner/file']);
+  },
+);
+
+test('a disk that fails as it syncs a folder fails the write', async () => {
+  folderRefusal = 'EIO';
+  await expect(localStore(newFolder()).put('file', Buffer.alloc(1))).rejects.toMatchObject({ code: 'STORAGE' });
+});
+
+test.each(['EPERM', 'EBUSY'])(
+  'a file that is held for a moment, with %s, is still renamed and deleted',
+  async (code) => {
+    refuseHardLinks();
+    const folder = newFolder();
+    const store = localStore(folder);
+    for (const method of ['renameSync', 'rmSync'] as const) {
+      const real = fs[method] as (...args: unknown[]) => void;
+      let calls = 0;
+      jest.spyOn(fs, method).mockImplementation((...args: unknown[]) => {
+        if (++calls % 2 === 1) throw systemError(code);
+        real(...args);
+      });
+    }
+    await store.put('a', Buffer.from('moved'));
+    expect(await store.putIfAbsent('b', Buffer.from('first'))).toBe(true);
+    await store.move('a', 'inner/c');
+    expect(fs.readFileSync(join(folder, 'b'), 'utf8')).toBe('first');
+    await store.delete('b');
+    expect(filesIn(folder)).toEqual(['inner/c']);
+    expect(fs.readFileSync(join(folder, 'inner/c'), 'utf8')).toBe('moved');
+  },
+);
+
+test('a file that stays held fails the write, and leaves no draft', async () => {
+  let nowMs = Date.now();
+  jest.spyOn(Date, 'now').mockImplementation(() => (nowMs += 8000));
+  jest.spyOn(fs, 'renameSync').mockImplementation(() => {
+    throw systemError('EBUSY');
+  });
   const folder = newFolder();
-  const store = localStore(folder);
-  await store.put('inner/file', Buffer.alloc(1));
-  await store.sync();
-  expect(filesIn(folder)).toEqual(['inner/file']);
+  await expect(localStore(folder).put('a', Buffer.alloc(1))).rejects.toMatchObject({
+    code: 'STORAGE',
+    hint: expect.stringContaining('Another program'),
+  });
+  expect(filesIn(folder)).toEqual([]);
 });
 
 test('a file is written though another process keeps removing its empty folder', async () => {

@@ -29,9 +29,8 @@ import { refusalOf, unreadableByName, unreadableKindOf } from './unreadable-kind
 import type { LooseFileOptions } from '../options.js';
 import type { InputFile, ReadSettings } from '../rows/rows.js';
 
-/** What operating systems, Hadoop and IoTDB leave beside data. */
-const SIDE_FILES =
-  /(?:^|\/)(?:\.DS_Store|Thumbs\.db|desktop\.ini|_SUCCESS|_(?:common_)?metadata|\._[^/]*|\.[^/]*\.crc)$|\.tsfile\.(?:resource|mods2?)$/i;
+/** What Hadoop and IoTDB leave beside data. */
+const SIDE_FILES = /(?:^|\/)(?:_SUCCESS|_(?:common_)?metadata|\.[^/]*\.crc)$|\.tsfile\.(?:resource|mods2?)$/i;
 /** Where programs keep what is not finished, or not theirs to show. */
 const HIDDEN = /(?:^|\/)(?:\.|_temporary\/|_delta_log\/|__MACOSX\/|~\$)/;
 

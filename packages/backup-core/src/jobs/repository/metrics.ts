@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { rename, rm, writeFile } from 'node:fs/promises';
+import { onceFree } from '../../stores/held-files.js';
 import { BackupError, systemCodeOf } from '../../util/errors.js';
 import type { JobStatus, StatusItem } from './status-item.js';
 
@@ -49,7 +50,7 @@ export async function writeMetrics(file: string, repo: string, status: StatusIte
   const draft = `${file}.${randomUUID()}`;
   try {
     await writeFile(draft, lines.join(''));
-    await rename(draft, file);
+    await onceFree(() => rename(draft, file));
   } catch (cause) {
     await rm(draft, { force: true }).catch(() => undefined);
     throw new BackupError('STORAGE', `cannot write ${file}: ${systemCodeOf(cause) ?? 'unknown cause'}`, {

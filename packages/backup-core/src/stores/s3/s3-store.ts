@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import { inLanes } from '../../util/async.js';
 import { BackupError, damaged, usage } from '../../util/errors.js';
 import { checkedName, standInFor } from '../remote/paths.js';
+import { isDesktopFile } from '../desktop-files.js';
 import type { ByteRange, FileWriter, Store } from '../store.js';
 import { Bucket, type S3Options } from './bucket.js';
 import { abortUploadsOf, MultipartUpload, unfinishedUploads } from './multipart.js';
@@ -49,7 +50,7 @@ class S3Store implements Store {
         const key = listedKey(page, Key);
         onlyUnfinished.delete(key);
         // Consoles stand for a folder with an empty object.
-        if (!key.endsWith('/')) yield this.nameOf(key);
+        if (!key.endsWith('/') && !isDesktopFile(key)) yield this.nameOf(key);
       }
     }
     for (const key of onlyUnfinished) yield this.nameOf(key);

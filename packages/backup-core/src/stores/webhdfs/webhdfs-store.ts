@@ -4,6 +4,7 @@ import { unescape } from 'node:querystring';
 import { damaged, usage } from '../../util/errors.js';
 import type { LinkOptions } from '../remote/link.js';
 import { checkedName, standInFor } from '../remote/paths.js';
+import { isDesktopFile } from '../desktop-files.js';
 import { type ByteRange, type FileWriter, readAll, type Store, UNFINISHED } from '../store.js';
 import { type BooleanAnswer, type Scheme, unlessMissing, WebHdfsClient } from './webhdfs-client.js';
 import { notDone, refusalOf } from './webhdfs-errors.js';
@@ -127,7 +128,7 @@ class WebHdfsStore implements Store {
   private async *walk(inner: string): AsyncGenerator<string> {
     for await (const { name, isFolder } of this.entries(inner)) {
       if (isFolder) yield* this.walk(`${inner}${name}/`);
-      else yield inner + name;
+      else if (!isDesktopFile(name)) yield inner + name;
     }
   }
 
