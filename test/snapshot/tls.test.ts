@@ -1,5 +1,6 @@
-import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { backupData, exportData, type ExportOptions, verifyBackup } from '@tool/backup-core';
+import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { backupData, copyData, exportData, type ExportOptions, importData, verifyBackup } from '@tool/backup-core';
+import { Redis } from 'ioredis';
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -8,26 +9,29 @@ import { PipeListener } from '../../packages/backup-core/src/iotdb/pipe/listener
 import { handshakeRequest } from '../../packages/backup-core/src/iotdb/pipe/pipe-protocol.js';
 import { Pipes } from '../../packages/backup-core/src/iotdb/pipe/pipes.js';
 import { secureContextOf } from '../../packages/backup-core/src/iotdb/pipe/tls.js';
-import { Server } from '../../packages/backup-core/src/iotdb/server.js';
 import { Connection } from '../../packages/backup-core/src/iotdb/wire/connection.js';
 import { structOf } from '../../packages/backup-core/src/iotdb/wire/thrift.js';
+import { connect } from '../../packages/backup-core/src/jobs/resources.js';
 import { condaProgram } from '../../tools/src/servers/conda.js';
 import { finish, loginOf, newFolder } from '../resilience/support.js';
 import { startWorker } from '../scale/support.js';
-import { loginFlags, startCommand } from '../support/command.js';
-import { erase, open, run } from '../support/iotdb.js';
-import { source, startIotdb, startValkey, tempFolder } from '../support/servers.js';
+import { afterThisFile } from '../support/clean-up.js';
+import { command, loginFlags, startCommand } from '../support/command.js';
+import { contentsOf, erase, lines, open, run } from '../support/iotdb.js';
+import { source, startIotdb, startValkey, target, tempFolder } from '../support/servers.js';
 import { pipeNames, writeBulk } from './support.js';
 
 const PASSWORD = `hunter2 '"\\, x`;
+/** As `keytool` leaves it when it is given a person's name and no address. */
+const SERVER_NAME = 'Plant Server';
 const openssl = await condaProgram('openssl', 'openssl');
 const keys = tempFolder();
 const tool = (program: string, ...args: string[]) => execFileSync(program, args, { cwd: keys, stdio: 'pipe' });
 
-function newCertificate(name: string, address: string) {
+function newCertificate(name: string, address?: string) {
   const [listenCert, listenKey] = [join(keys, `${name}.pem`), join(keys, `${name}.key`)];
   const key = ['-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:P-256', '-nodes', '-keyout', listenKey];
-  const subject = ['-subj', `/CN=${name}`, '-addext', `subjectAltName=IP:${address}`];
+  const subject = ['-subj', `/CN=${name}`, ...(address ? ['-addext', `subjectAltName=IP:${address}`] : [])];
   tool(openssl, 'req', '-x509', ...key, ...subject, '-out', listenCert);
   return { listenCert, listenKey };
 }
@@ -55,7 +59,7 @@ const flagsOf = ({ listenCert, listenKey }: typeof trusted) => [
   trustStore,
 ];
 
-const { listenCert: tlsCa, listenKey: serverKey } = newCertificate('server', '127.0.0.1');
+const { listenCert: tlsCa, listenKey: serverKey } = newCertificate(SERVER_NAME);
 tool(
   openssl,
   'pkcs12',
@@ -69,15 +73,48 @@ tool(
   '-passout',
   'pass:throwaway',
 );
-const login = loginOf(
-  await startIotdb({
-    heap: '2g',
-    properties: { enable_thrift_ssl: true, key_store_path: join(keys, 'server.p12'), key_store_pwd: 'throwaway' },
-  }),
+const client = newCertificate('client');
+const clientStore = join(keys, 'clients.p12');
+tool(
+  'keytool',
+  '-importcert',
+  '-noprompt',
+  '-file',
+  client.listenCert,
+  '-keystore',
+  clientStore,
+  '-storepass',
+  'throwaway',
 );
+
+/** One server has every setting that could lock a job out, since each start takes long. */
+const guarded = await startIotdb({
+  heap: '2g',
+  properties: {
+    enable_thrift_ssl: true,
+    key_store_path: join(keys, 'server.p12'),
+    key_store_pwd: 'throwaway',
+    thrift_ssl_client_auth: true,
+    trust_store_path: clientStore,
+    trust_store_pwd: 'throwaway',
+    dn_rpc_thrift_compression_enable: true,
+    pipe_sink_rpc_thrift_compression_enabled: true,
+  },
+});
+const login = {
+  ...loginOf(guarded),
+  tlsCa,
+  tlsName: SERVER_NAME,
+  tlsCert: client.listenCert,
+  tlsKey: client.listenKey,
+};
+const tlsFlags = (prefix: string) =>
+  Object.entries({ ca: tlsCa, name: SERVER_NAME, cert: login.tlsCert, key: login.tlsKey }).flatMap(([flag, value]) => [
+    `${prefix}-${flag}`,
+    value,
+  ]);
 const { signal } = new AbortController();
-const tls = { ca: readFileSync(tlsCa, 'utf8') };
-const server = await Server.connect({ ...login, endpoints: [login], tls, patienceMs: 60_000 }, signal);
+const server = await connect(login, signal);
 
 beforeAll(async () => {
   await writeBulk(server, 'root.plant', 2);
@@ -96,8 +133,7 @@ test('a snapshot of a server with TLS has every value, and nothing of it shows t
   const job = [
     'export',
     ...loginFlags(login),
-    '--tls-ca',
-    tlsCa,
+    ...tlsFlags('--tls'),
     '--snapshot',
     '--all',
     '-f',
@@ -108,12 +144,10 @@ test('a snapshot of a server with TLS has every value, and nothing of it shows t
   const { code, stdout, stderr } = await startCommand([...job, '--log-file', join(home, 'log')], { env }).ended;
   expect([code, code === 0 || stderr]).toEqual([0, true]);
   expect(readdirSync(join(folder, 'server-files')).length).toBeGreaterThan(1);
-  expect(await finish(verifyBackup({ ...login, tlsCa, folder }))).toMatchObject({ points: 201, notes: [] });
+  expect(await finish(verifyBackup({ ...login, folder }))).toMatchObject({ points: 201, notes: [] });
   const secrets = { ...trusted, trustStore, trustStorePassword: PASSWORD };
   const places = { repo: join(home, 'repository'), cacheDir: join(home, 'cache') };
-  expect((await finish(backupData({ ...login, tlsCa, ...secrets, ...places, snapshot: true, all: true }))).points).toBe(
-    201,
-  );
+  expect((await finish(backupData({ ...login, ...secrets, ...places, snapshot: true, all: true }))).points).toBe(201);
 
   const files = readdirSync(home, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   const written = files.map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'latin1'));
@@ -133,7 +167,7 @@ test.each<[string, ExportOptions, RegExp]>([
   ['a wrong password', { trustStorePassword: 'hunter2-wrong' }, /cannot use TLS.*password was incorrect/],
   ['a trust store that the server lacks', { trustStore: join(keys, 'absent') }, /cannot use TLS.*not found/],
 ])('with %s, a snapshot is refused', async (_, change, reason) => {
-  const job = { ...login, tlsCa, ...trusted, trustStore, trustStorePassword: PASSWORD, snapshot: true, all: true };
+  const job = { ...login, ...trusted, trustStore, trustStorePassword: PASSWORD, snapshot: true, all: true };
   const error = await finish(exportData({ ...job, folder: newFolder(), ...change })).catch((error) => error);
   expect(`${error.message} ${error.hint}`).toMatch(reason);
   expect(inspect(error, { depth: null })).not.toContain('hunter2');
@@ -179,4 +213,79 @@ test('a worker shows its own certificate, also to a server whose port has no TLS
 
   await expect(finish(exportData(job))).rejects.toThrow(/cannot use TLS.*PKIX/);
   await erase(from);
+});
+
+describe('a server of the compact protocol that demands a client certificate', () => {
+  const stateOf = async (at: typeof server, tree = 'root.plant', tables = 'shop') => [
+    JSON.stringify(await contentsOf(at, tree)).replaceAll(tree, 'root.plant'),
+    await lines(at, `table: select * from ${tables}.t`),
+  ];
+  const folder = newFolder();
+  beforeAll(() => finish(exportData({ ...login, folder, include: 'root.plant.**', database: 'shop' })));
+
+  test.each(['tablets', 'files'] as const)('gives its rows, and takes them as %s', async (writeAs) => {
+    const rename = [`root.plant=root.${writeAs}`, `shop=${writeAs}_shop`];
+    expect(await finish(importData({ ...login, folder, rename, writeAs }))).toMatchObject({ points: 201, notes: [] });
+    expect(await stateOf(server, `root.${writeAs}`, `${writeAs}_shop`)).toEqual(await stateOf(server));
+  });
+
+  test('is the target of a copy through a queue, which holds no key', async () => {
+    const from = await open(source);
+    await erase(from);
+    await finish(importData({ ...loginOf(source), folder }));
+    const { url } = await startValkey();
+    const to = ['--to-host', login.host, '--to-port', String(login.port)];
+    const flags = [...loginFlags(source), ...to, '--to-password', login.password, ...tlsFlags('--to-tls')];
+    const worker = startCommand(['worker', '--queue', url, ...flags]);
+    afterThisFile(() => worker.child.kill('SIGKILL'));
+    const watcher = await new Redis(url, { lazyConnect: true }).monitor();
+    const queued: string[] = [];
+    watcher.on('monitor', (_, words: string[]) => queued.push(...words));
+    const choice = [
+      '-i',
+      'root.plant.**',
+      '--database',
+      'shop',
+      '--rename',
+      'root.plant=root.copy',
+      '--rename',
+      'shop=copied',
+    ];
+    const { code, stderr } = await command('copy', '--queue', url, '--shards', '1', ...flags, ...choice, '--verify');
+    watcher.disconnect();
+    expect([code, code === 0 || stderr]).toEqual([0, true]);
+    expect(await stateOf(server, 'root.copy', 'copied')).toEqual(await stateOf(from));
+    expect(queued.join()).toContain('root.plant=root.copy');
+    expect(queued.join()).not.toMatch(/PRIVATE KEY|client\.key/);
+    await erase(from);
+  });
+
+  test('is the source of a copy to a server without TLS', async () => {
+    const to = await open(target);
+    await erase(to);
+    const copy = { toHost: target.host, toPort: target.port, toPassword: target.password };
+    await finish(copyData({ ...login, ...copy, include: 'root.plant.**', database: 'shop' }));
+    expect(await stateOf(to)).toEqual(await stateOf(server));
+    await erase(to);
+  });
+
+  test.each<[string, ExportOptions, string, RegExp]>([
+    ['no certificate', { tlsCert: undefined, tlsKey: undefined }, 'ACCESS', /demands a client certificate.*--tls-cert/],
+    [
+      'an unknown certificate',
+      { tlsCert: unknown.listenCert, tlsKey: unknown.listenKey },
+      'ACCESS',
+      /refuses the client certificate.*--tls-cert/,
+    ],
+    ['no key', { tlsKey: undefined }, 'USAGE', /go together.*--tls-key/],
+    ["another certificate's key", { tlsKey: unknown.listenKey }, 'USAGE', /client\.pem and its key cannot be used/],
+    ['no name', { tlsName: undefined }, 'CONNECTION', /for Plant Server, not for 127.0.0.1.*--tls-name "Plant Server"/],
+    ['a wrong name', { tlsName: 'db2' }, 'CONNECTION', /for Plant Server, not for db2/],
+    ['the name but not the issuer', { tlsCa: undefined }, 'CONNECTION', /self-signed.*--tls-ca/],
+  ])('with %s, a job is refused, and does not wait', async (_, change, code, reason) => {
+    const job = exportData({ ...login, ...change, retryFor: 86_400, all: true, folder: newFolder() });
+    const error = await finish(job).catch((error) => error);
+    expect([error.code, `${error.message} ${error.hint}`]).toEqual([code, expect.stringMatching(reason)]);
+    expect(inspect(error, { depth: null })).not.toContain('PRIVATE KEY');
+  });
 });

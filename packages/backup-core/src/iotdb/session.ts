@@ -5,7 +5,8 @@ import { awaitedLater } from '../util/async.js';
 import { refused, usage } from '../util/errors.js';
 import { type Feature, featuresOf, isSupportedRelease } from './features.js';
 import { checkStatus, isStatus, ServerError, STATUS } from './status.js';
-import { addressOf, Connection, type Endpoint, type TlsSettings } from './wire/connection.js';
+import { addressOf, type Connection, type Endpoint } from './wire/connection.js';
+import { connectAndAsk } from './wire/first-call.js';
 import { OversizeError } from './wire/frames.js';
 import {
   type Field,
@@ -18,6 +19,7 @@ import {
   thrift,
   thriftTextOf,
 } from './wire/thrift.js';
+import type { TlsSettings } from './wire/tls.js';
 import { decodeTsBlocks, rowsOfBlock } from './wire/ts-block.js';
 
 const PROTOCOL_V3 = 2;
@@ -91,9 +93,9 @@ export class Session {
     paging: Paging,
     signal: AbortSignal,
   ): Promise<Session> {
-    const connection = await Connection.open(endpoint, login.tls, signal);
+    const { connection, answer } = await connectAndAsk(endpoint, login.tls, signal);
     try {
-      const properties = readProperties(structOf(await connection.call('getProperties', {})), endpoint);
+      const properties = readProperties(structOf(answer), endpoint);
       const version = properties.features.has('clientVersion1') ? 'V_1_0' : 'V_0_13';
       const request = thrift.struct({
         1: thrift.i32(PROTOCOL_V3),

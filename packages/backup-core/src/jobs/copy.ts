@@ -28,26 +28,33 @@ export function copyJob(given: CopyOptions, worker?: WorkerSettings): Observable
   });
 }
 
+/** Each option of a connection, and its twin for the target of a copy. */
+const TWINS = Object.entries({
+  host: 'toHost',
+  port: 'toPort',
+  user: 'toUser',
+  password: 'toPassword',
+  passwordFile: 'toPasswordFile',
+  tls: 'toTls',
+  tlsCa: 'toTlsCa',
+  tlsName: 'toTlsName',
+  tlsCert: 'toTlsCert',
+  tlsKey: 'toTlsKey',
+  retryFor: 'retryFor',
+} as const satisfies Record<keyof ConnectionOptions, keyof CopyOptions>);
+
+/** It has every key, so that none of the source's options is left standing where it is spread over them. */
 export function targetOf(options: CopyOptions): ConnectionOptions {
-  const {
-    toHost: host,
-    toPort: port,
-    toUser: user,
-    toPassword: password,
-    toPasswordFile: passwordFile,
-    toTls: tls,
-    toTlsCa: tlsCa,
-    retryFor,
-  } = options;
-  if (password === undefined && passwordFile === undefined)
+  if (options.toPassword === undefined && options.toPasswordFile === undefined)
     throw usage(
       'no password was given for the target',
       'Give --to-password or --to-password-file, or set IOTDB_TO_PASSWORD.',
     );
-  return { host, port, user, password, passwordFile, tls, tlsCa, retryFor };
+  return Object.fromEntries(TWINS.map(([own, twin]) => [own, options[twin]]));
 }
 
 /** The reverse of `targetOf`. */
-export function targetOptionsOf({ host, port, user, password, tls, tlsCa }: ConnectionOptions): CopyOptions {
-  return { toHost: host ?? '127.0.0.1', toPort: port, toUser: user, toPassword: password, toTls: tls, toTlsCa: tlsCa };
+export function targetOptionsOf(target: ConnectionOptions): CopyOptions {
+  const twins = TWINS.map(([own, twin]) => [twin, target[own as keyof ConnectionOptions]] as const);
+  return { ...Object.fromEntries(twins), toHost: target.host ?? '127.0.0.1' };
 }

@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { Server } from '../iotdb/server.js';
 import type { Endpoint } from '../iotdb/wire/connection.js';
+import type { TlsSettings } from '../iotdb/wire/tls.js';
 import type { Sink } from '../pipeline/sink.js';
 import type { Keys } from '../stores/age/keyring.js';
 import { openStore } from '../stores/open-store.js';
@@ -53,12 +54,32 @@ export async function connect(options: ConnectionOptions, signal: AbortSignal, w
   const password = await secretOf(options.password, options.passwordFile);
   if (password === undefined)
     throw usage('no password was given', 'Give -pw, --password-file or -P, or set IOTDB_PASSWORD.');
-  const tls = options.tlsCa === undefined ? (options.tls ? {} : undefined) : { ca: await readText(options.tlsCa) };
+  const tls = await tlsOf(options);
   const patienceMs = (options.retryFor ?? DEFAULT_RETRY_SECONDS) * 1000;
   return Server.connect(
     { endpoints: endpointsOf(options), user: options.user ?? 'root', password, tls, patienceMs, warn },
     signal,
   );
+}
+
+async function tlsOf({
+  tls,
+  tlsCa,
+  tlsName: name,
+  tlsCert,
+  tlsKey,
+}: ConnectionOptions): Promise<TlsSettings | undefined> {
+  if (!tls && (tlsCa ?? name ?? tlsCert ?? tlsKey) === undefined) return undefined;
+  const ca = tlsCa === undefined ? undefined : await readText(tlsCa);
+  if (tlsCert === undefined && tlsKey === undefined) return { ca, name };
+  if (tlsCert === undefined || tlsKey === undefined)
+    throw usage(
+      'a client certificate and its key go together',
+      'Give --tls-cert with --tls-key, and --to-tls-cert with --to-tls-key.',
+    );
+  const client = { cert: await readText(tlsCert), key: await readText(tlsKey) };
+  (await import('../iotdb/wire/tls.js')).contextOfPair(client, `the client certificate ${tlsCert} and its key`);
+  return { ca, name, client };
 }
 
 /** Gives `use` something that it then owns, and closes that if `use` fails. */

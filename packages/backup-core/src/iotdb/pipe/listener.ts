@@ -199,8 +199,11 @@ function answer(code: number): Fields {
   return { 1: thrift.struct({ 1: thrift.i32(code) }) };
 }
 
-/** Waits until it is sent, so that a peer which does not read cannot make answers pile up. */
-function send(socket: net.Socket, { name, sequence }: Message, reply: Fields): Promise<unknown> {
-  const frame = Buffer.concat(encodeMessage(MESSAGE.reply, name, sequence, { 0: thrift.struct(reply) }));
+/**
+ * Answers in the protocol of the request, for which a server's pipes have a setting of their own.
+ * Waits until it is sent, so that a peer which does not read cannot make answers pile up.
+ */
+function send(socket: net.Socket, { name, sequence, protocol }: Message, reply: Fields): Promise<unknown> {
+  const frame = Buffer.concat(encodeMessage(MESSAGE.reply, name, sequence, { 0: thrift.struct(reply) }, protocol));
   return new Promise((resolve) => socket.write(frame, resolve));
 }

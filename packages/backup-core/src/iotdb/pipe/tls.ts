@@ -1,27 +1,18 @@
-import { createPrivateKey, X509Certificate } from 'node:crypto';
+import { X509Certificate } from 'node:crypto';
 import { isIP } from 'node:net';
-import { createSecureContext, type SecureContext } from 'node:tls';
+import type { SecureContext } from 'node:tls';
 import type { PipeTls } from '../../pipeline/whole-files.js';
 import { quoteText } from '../../sql/quoting.js';
-import { messageOf, usage } from '../../util/errors.js';
+import { usage } from '../../util/errors.js';
 import { ServerError } from '../status.js';
+import { contextOfPair } from '../wire/tls.js';
 
 /** A pipe over TLS: checks of the listener's certificate, and care for the trust store's password. */
 
 const HIDDEN = '******';
 
-export function secureContextOf({ cert, key }: PipeTls): SecureContext {
-  try {
-    const context = createSecureContext({ cert, key });
-    // OpenSSL compares the two only if they are of one algorithm.
-    if (new X509Certificate(cert).checkPrivateKey(createPrivateKey(key))) return context;
-    throw new Error('the key is not that of the certificate');
-  } catch (error) {
-    throw usage(
-      `--listen-cert and --listen-key cannot be used: ${messageOf(error)}`,
-      'Give a certificate and its private key, both in PEM, and the key without a passphrase.',
-    );
-  }
+export function secureContextOf(tls: PipeTls): SecureContext {
+  return contextOfPair(tls, '--listen-cert and --listen-key');
 }
 
 /** `host` is the listener's, as the server is told it. */

@@ -1,7 +1,9 @@
 import net from 'node:net';
 import { BackupError, messageOf, systemCodeOf } from '../../util/errors.js';
 import { LIMITS } from '../../util/limits.js';
+import { BINARY_PROTOCOL } from './binary-protocol.js';
 import { FrameReader } from './frames.js';
+import type { Protocol } from './protocol.js';
 import {
   decodeMessage,
   encodeMessage,
@@ -12,6 +14,7 @@ import {
   type Received,
   thriftTextOf,
 } from './thrift.js';
+import type { TlsSettings } from './tls.js';
 
 const CONNECT_TIMEOUT_MS = 10_000;
 /** Shared by all sockets: each read is copied into its frame before the next is made. */
@@ -20,11 +23,6 @@ const READ_BUFFER = Buffer.allocUnsafe(1 << 20);
 export interface Endpoint {
   readonly host: string;
   readonly port: number;
-}
-
-export interface TlsSettings {
-  /** PEM certificates to trust in place of Node's own. */
-  readonly ca?: string | undefined;
 }
 
 export function addressOf({ host, port }: Endpoint): string {
@@ -43,6 +41,14 @@ export class LinkError extends BackupError {
 
 export class SilenceError extends LinkError {}
 
+/** How to reach a server, with TLS or without. */
+interface Transport {
+  readonly connect: (options: net.NetConnectOpts) => net.Socket;
+  /** The socket's event after which it can be written to. */
+  readonly ready: string;
+  readonly explain?: (error: unknown) => BackupError | undefined;
+}
+
 interface Pending {
   resolve(reply: Message): void;
   reject(error: unknown): void;
@@ -57,22 +63,26 @@ export class Connection {
   private failure: { readonly error: unknown } | undefined;
   private sequence: number = 0;
 
-  private constructor(readonly endpoint: Endpoint) {}
+  private constructor(
+    readonly endpoint: Endpoint,
+    private readonly protocol: Protocol,
+  ) {}
 
   /** Aborting `signal` closes the connection at any time. */
-  static async open(endpoint: Endpoint, tls: TlsSettings | undefined, signal: AbortSignal): Promise<Connection> {
-    const connection = new Connection(endpoint);
-    const connect: (options: net.NetConnectOpts) => net.Socket = tls ? (await import('node:tls')).connect : net.connect;
+  static async open(
+    endpoint: Endpoint,
+    tls: TlsSettings | undefined,
+    signal: AbortSignal,
+    protocol: Protocol = BINARY_PROTOCOL,
+  ): Promise<Connection> {
+    const connection = new Connection(endpoint, protocol);
+    const transport = await transportOf(endpoint, tls);
     signal.throwIfAborted();
-    const options = {
-      ...endpoint,
-      ...(tls && { ca: tls.ca, servername: net.isIP(endpoint.host) ? undefined : endpoint.host }),
-      onread: {
-        buffer: READ_BUFFER,
-        callback: (length: number) => connection.receive(READ_BUFFER.subarray(0, length)),
-      },
+    const onread = {
+      buffer: READ_BUFFER,
+      callback: (length: number) => connection.receive(READ_BUFFER.subarray(0, length)),
     };
-    await connection.attach(connect(options), tls ? 'secureConnect' : 'connect', signal);
+    await connection.attach(transport.connect({ ...endpoint, onread }), transport, signal);
     return connection;
   }
 
@@ -96,7 +106,8 @@ export class Connection {
     const reply = await new Promise<Message>((resolve, reject) => {
       this.pending = { resolve, reject };
       this.socket.cork();
-      for (const piece of encodeMessage(MESSAGE.call, name, ++this.sequence, fields)) this.socket.write(piece);
+      for (const piece of encodeMessage(MESSAGE.call, name, ++this.sequence, fields, this.protocol))
+        this.socket.write(piece);
       this.socket.uncork();
     });
     this.slowestAnswerMs = Math.max(this.slowestAnswerMs, performance.now() - askedMs);
@@ -111,12 +122,16 @@ export class Connection {
     this.pending = undefined;
   }
 
-  private attach(socket: net.Socket, ready: string, signal: AbortSignal): Promise<unknown> {
+  private attach(socket: net.Socket, { ready, explain }: Transport, signal: AbortSignal): Promise<unknown> {
     const address = addressOf(this.endpoint);
     const abort = (): void => this.close(signal.reason);
     signal.addEventListener('abort', abort);
     this.socket = socket.setNoDelay().setKeepAlive(true, 30_000).setTimeout(CONNECT_TIMEOUT_MS);
-    socket.on('error', (error) => this.close(describeSocketError(address, error)));
+    socket.on('error', (error) =>
+      this.close(
+        explain?.(error) ?? new LinkError(`cannot reach ${address}: ${systemCodeOf(error) ?? messageOf(error)}`, error),
+      ),
+    );
     socket.on('timeout', () => {
       if (this.pending) this.close(new SilenceError(`${address} does not answer`));
     });
@@ -148,13 +163,15 @@ export class Connection {
   }
 }
 
-function describeSocketError(address: string, error: unknown): BackupError {
-  const code = systemCodeOf(error) ?? '';
-  if (/CERT|SIGNATURE|ERR_SSL|ERR_TLS/.test(code)) {
-    return new BackupError('CONNECTION', `TLS with ${address} failed: ${messageOf(error).split('\n')[0]}`, {
-      hint: "Check that the server uses TLS, and give its certificate's issuer with --tls-ca.",
-      cause: error,
-    });
-  }
-  return new LinkError(`cannot reach ${address}: ${code || messageOf(error)}`, error);
+async function transportOf(endpoint: Endpoint, tls: TlsSettings | undefined): Promise<Transport> {
+  if (!tls) return { connect: net.connect, ready: 'connect' };
+  const [{ connect }, { explainTlsFault, socketOptionsOf }] = await Promise.all([
+    import('node:tls'),
+    import('./tls.js'),
+  ]);
+  return {
+    connect: (options) => connect({ ...options, ...socketOptionsOf(endpoint.host, tls) }),
+    ready: 'secureConnect',
+    explain: (error) => explainTlsFault(addressOf(endpoint), tls, error),
+  };
 }

@@ -2,22 +2,12 @@ import { ByteReader, ByteWriter } from '../../util/bytes.js';
 import { sumOf } from '../../util/collections.js';
 import { BackupError } from '../../util/errors.js';
 import { LIMITS } from '../../util/limits.js';
+import { BINARY_PROTOCOL } from './binary-protocol.js';
+import { COMPACT_PROTOCOL } from './compact-protocol.js';
+import { type MessageHead, type Protocol, STOP, type WireType } from './protocol.js';
 
-/** Thrift's binary protocol, with 64-bit integers as bigints and binary fields as views. */
+/** Thrift's messages in either protocol, with 64-bit integers as bigints and binary fields as views. */
 
-const STOP = 0;
-const BOOL = 2;
-const BYTE = 3;
-const DOUBLE = 4;
-const I16 = 6;
-const I32 = 8;
-const I64 = 10;
-const BINARY = 11;
-const STRUCT = 12;
-const MAP = 13;
-const SET = 14;
-const LIST = 15;
-const VERSION_1 = 0x8001;
 /** Bytes from this size up go to the socket as they are, not copied. */
 const LARGE_BYTES = 16 * 1024;
 const SMALL_BUFFER_BYTES = 512;
@@ -26,7 +16,7 @@ export const MESSAGE = { call: 1, reply: 2, exception: 3 } as const;
 
 /** A value to send. */
 export interface Field {
-  readonly type: number;
+  readonly type: WireType;
   write(out: MessageWriter): void;
 }
 
@@ -40,19 +30,24 @@ export interface Struct {
   readonly [id: number]: Received | undefined;
 }
 
-export interface Message {
-  readonly kind: number;
-  readonly name: string;
-  readonly sequence: number;
+export interface Message extends MessageHead {
+  readonly protocol: Protocol;
   readonly body: Struct;
 }
 
 class MessageWriter extends ByteWriter {
   private readonly pieces: Uint8Array[] = [];
 
+  constructor(readonly spell: Protocol['write']) {
+    super(SMALL_BUFFER_BYTES);
+  }
+
   sized(value: string | Uint8Array | readonly Uint8Array[]): void {
     const parts = typeof value === 'string' || 'byteLength' in value ? [value] : value;
-    this.int(sumOf(parts, (part) => Buffer.byteLength(part)));
+    this.spell.size(
+      this,
+      sumOf(parts, (part) => Buffer.byteLength(part)),
+    );
     for (const part of parts) this.part(part);
   }
 
@@ -79,12 +74,11 @@ class MessageWriter extends ByteWriter {
   }
 }
 
-function listOf<T>(itemType: number, items: readonly T[], field: (item: T) => Field): Field {
+function listOf<T>(itemType: WireType, items: readonly T[], field: (item: T) => Field): Field {
   return {
-    type: LIST,
+    type: 'list',
     write(out) {
-      out.byte(itemType);
-      out.int(items.length);
+      out.spell.items(out, { types: [itemType], count: items.length });
       for (const item of items) field(item).write(out);
     },
   };
@@ -92,50 +86,53 @@ function listOf<T>(itemType: number, items: readonly T[], field: (item: T) => Fi
 
 /** Makers of fields. */
 export const thrift = {
-  bool: (value: boolean): Field => ({ type: BOOL, write: (out) => out.byte(Number(value)) }),
-  byte: (value: number): Field => ({ type: BYTE, write: (out) => out.byte(value) }),
-  i16: (value: number): Field => ({ type: I16, write: (out) => out.short(value) }),
-  i32: (value: number): Field => ({ type: I32, write: (out) => out.int(value) }),
-  i64: (value: bigint): Field => ({ type: I64, write: (out) => out.long(value) }),
+  bool: (value: boolean): Field => ({ type: value ? 'true' : 'false', write: () => undefined }),
+  byte: (value: number): Field => ({ type: 'byte', write: (out) => out.byte(value) }),
+  i16: (value: number): Field => ({ type: 'i16', write: (out) => out.spell.i16(out, value) }),
+  i32: (value: number): Field => ({ type: 'i32', write: (out) => out.spell.i32(out, value) }),
+  i64: (value: bigint): Field => ({ type: 'i64', write: (out) => out.spell.i64(out, value) }),
   /** A string or binary field. */
-  bytes: (value: string | Uint8Array): Field => ({ type: BINARY, write: (out) => out.sized(value) }),
+  bytes: (value: string | Uint8Array): Field => ({ type: 'binary', write: (out) => out.sized(value) }),
   /** A binary field of these parts end to end. Large ones are not copied. */
-  joined: (parts: readonly Uint8Array[]): Field => ({ type: BINARY, write: (out) => out.sized(parts) }),
+  joined: (parts: readonly Uint8Array[]): Field => ({ type: 'binary', write: (out) => out.sized(parts) }),
   struct: (fields: Fields): Field => ({
-    type: STRUCT,
+    type: 'struct',
     write(out) {
+      let previousId = 0;
       for (const [id, field] of Object.entries(fields)) {
         if (!field) continue;
-        out.byte(field.type);
-        out.short(Number(id));
+        out.spell.field(out, { type: field.type, id: Number(id) }, previousId);
+        previousId = Number(id);
         field.write(out);
       }
       out.byte(STOP);
     },
   }),
   map: (entries: Readonly<Record<string, string>>): Field => ({
-    type: MAP,
+    type: 'map',
     write(out) {
       const pairs = Object.entries(entries);
-      out.byte(BINARY);
-      out.byte(BINARY);
-      out.int(pairs.length);
+      out.spell.items(out, { types: ['binary', 'binary'], count: pairs.length });
       for (const text of pairs.flat()) out.sized(text);
     },
   }),
-  byteList: (items: readonly number[]): Field => listOf(BYTE, items, thrift.byte),
-  i32List: (items: readonly number[]): Field => listOf(I32, items, thrift.i32),
-  bytesList: (items: readonly (string | Uint8Array)[]): Field => listOf(BINARY, items, thrift.bytes),
-  mapList: (items: readonly Readonly<Record<string, string>>[]): Field => listOf(MAP, items, thrift.map),
-  listList: (lists: readonly Field[]): Field => listOf(LIST, lists, (list) => list),
+  byteList: (items: readonly number[]): Field => listOf('byte', items, thrift.byte),
+  i32List: (items: readonly number[]): Field => listOf('i32', items, thrift.i32),
+  bytesList: (items: readonly (string | Uint8Array)[]): Field => listOf('binary', items, thrift.bytes),
+  mapList: (items: readonly Readonly<Record<string, string>>[]): Field => listOf('map', items, thrift.map),
+  listList: (lists: readonly Field[]): Field => listOf('list', lists, (list) => list),
 };
 
 /** A whole frame, in pieces. */
-export function encodeMessage(kind: number, name: string, sequence: number, fields: Fields): Uint8Array[] {
-  const out = new MessageWriter(SMALL_BUFFER_BYTES);
-  out.int((VERSION_1 << 16) | kind);
-  out.sized(name);
-  out.int(sequence);
+export function encodeMessage(
+  kind: number,
+  name: string,
+  sequence: number,
+  fields: Fields,
+  protocol: Protocol = BINARY_PROTOCOL,
+): Uint8Array[] {
+  const out = new MessageWriter(protocol.write);
+  out.spell.message(out, { kind, name, sequence });
   thrift.struct(fields).write(out);
   const pieces = out.finish();
   const length = Buffer.alloc(4);
@@ -164,42 +161,38 @@ export function wireReader(bytes: Buffer): ByteReader {
 /** Bounds the objects that one frame can make us hold. */
 const MOST_VALUES = 1 << 22;
 
-/** `frame` is without its length. */
+/** `frame` is without its length. Its first byte tells its protocol. */
 export function decodeMessage(frame: Buffer): Message {
+  const protocol = [BINARY_PROTOCOL, COMPACT_PROTOCOL].find(({ mark }) => mark === frame[0]);
+  if (!protocol) throw new ProtocolError('it is not Thrift');
+  const { read } = protocol;
   const input = wireReader(frame);
   let values = 0;
 
-  function value(type: number, depth: number): Received {
+  function value(type: WireType, depth: number): Received {
     if (depth > LIMITS.nesting || ++values > MOST_VALUES) throw new ProtocolError('it holds too many values');
-    if (type === BOOL) return input.byte() !== 0;
-    if (type === BYTE) return frame.readInt8(input.skip(1));
-    if (type === I16) return input.short();
-    if (type === I32) return input.int();
-    if (type === I64) return input.long();
-    if (type === DOUBLE) return input.double();
-    if (type === BINARY) return input.take(input.int());
-    if (type === STRUCT) return struct(depth + 1);
-    if (type !== MAP && type !== SET && type !== LIST) throw new ProtocolError(`unknown field type ${type}`);
-    const types = [...input.take(type === MAP ? 2 : 1)];
+    if (type === 'true' || type === 'false') return type === 'true';
+    if (type === 'bool') return input.byte() === 1;
+    if (type === 'byte') return frame.readInt8(input.skip(1));
+    if (type === 'binary') return input.take(read.size(input));
+    if (type === 'struct') return struct(depth + 1);
+    if (type !== 'map' && type !== 'set' && type !== 'list') return read[type](input);
+    const { types, count } = read.items(input, type === 'map');
     const items: Received[] = [];
-    for (let left = input.int() >>> 0; left > 0; left--) {
-      items.push(type === MAP ? types.map((each) => value(each, depth + 1)) : value(types[0], depth + 1));
+    for (let left = count; left > 0; left--) {
+      items.push(type === 'map' ? types.map((each) => value(each, depth + 1)) : value(types[0], depth + 1));
     }
     return items;
   }
 
   function struct(depth: number): Struct {
     const fields: Record<number, Received> = {};
-    for (let type = input.byte(); type !== STOP; type = input.byte()) {
-      const id = input.short();
-      fields[id] = value(type, depth);
-    }
+    for (let head = read.field(input, 0); head; head = read.field(input, head.id))
+      fields[head.id] = value(head.type, depth);
     return fields;
   }
 
-  const word = input.int();
-  if (word >>> 16 !== VERSION_1) throw new ProtocolError('it is not binary Thrift');
-  return { kind: word & 0xff, name: input.take(input.int()).toString(), sequence: input.int(), body: struct(0) };
+  return { protocol, ...read.message(input), body: struct(0) };
 }
 
 /** A received string; empty if it was left out. */

@@ -50,6 +50,9 @@ export const CONNECTION = local({
   passwordFile: text('--password-file FILE', 'a file whose first line is the password'),
   tls: toggle('--tls', 'connect with TLS'),
   tlsCa: text('--tls-ca FILE', 'PEM certificates to trust; implies --tls'),
+  tlsName: text('--tls-name NAME', "the name in the server's certificate, if that is not its host; implies --tls"),
+  tlsCert: text('--tls-cert FILE', 'a PEM certificate for a server that demands one; implies --tls'),
+  tlsKey: text('--tls-key FILE', "that certificate's private key"),
   retryFor: whole(
     '--retry-for SECONDS',
     'how long to ride out a fault of the server or network (default 120)',
@@ -66,6 +69,9 @@ export const TARGET_CONNECTION = local({
   toPasswordFile: text('--to-password-file FILE', 'a file whose first line is that password'),
   toTls: toggle('--to-tls', 'connect to it with TLS'),
   toTlsCa: text('--to-tls-ca FILE', 'PEM certificates to trust for it; implies --to-tls'),
+  toTlsName: text('--to-tls-name NAME', 'the name in its certificate, if that is not its host; implies --to-tls'),
+  toTlsCert: text('--to-tls-cert FILE', 'a PEM certificate to show to it; implies --to-tls'),
+  toTlsKey: text('--to-tls-key FILE', "that certificate's private key"),
 });
 
 export const place = (usage: string, help: string): ReturnType<typeof loose<string | Store>> =>

@@ -1,7 +1,16 @@
-import { expect, test } from '@jest/globals';
+import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
+import { BINARY_PROTOCOL } from '../../../src/iotdb/wire/binary-protocol.js';
+import { COMPACT_PROTOCOL } from '../../../src/iotdb/wire/compact-protocol.js';
 import { FrameReader } from '../../../src/iotdb/wire/frames.js';
-import { decodeMessage, encodeMessage, MESSAGE, ProtocolError, thrift } from '../../../src/iotdb/wire/thrift.js';
+import {
+  decodeMessage,
+  encodeMessage,
+  type Fields,
+  MESSAGE,
+  ProtocolError,
+  thrift,
+} from '../../../src/iotdb/wire/thrift.js';
 import { decodeTsBlocks } from '../../../src/iotdb/wire/ts-block.js';
 import { valueAt } from '../../../src/model/column.js';
 import type { DataType } from '../../../src/model/data-type.js';
@@ -35,35 +44,58 @@ function unlessRefused<T>(parse: () => T): T | undefined {
   }
 }
 
-const FRAME = Buffer.concat(
-  encodeMessage(MESSAGE.reply, 'call', 7, {
-    0: thrift.struct({
-      1: thrift.i64(-(2n ** 63n)),
-      2: thrift.bool(true),
-      3: thrift.listList([thrift.i32List([1, -2]), thrift.bytesList(['é'])]),
-      4: thrift.map({ key: 'value' }),
-      5: thrift.i16(-3),
-    }),
+const FIELDS = {
+  0: thrift.struct({
+    1: thrift.i64(-(2n ** 63n)),
+    2: thrift.bool(true),
+    3: thrift.listList([thrift.i32List([1, -2]), thrift.bytesList(['é'])]),
+    4: thrift.mapList([{ key: 'value' }, {}]),
+    5: thrift.i16(-3),
+    21: thrift.bool(false),
+    36: thrift.i64(2n ** 63n - 1n),
+    [-1]: thrift.i32(-(2 ** 31)),
   }),
-);
+};
+const FRAME = Buffer.concat(encodeMessage(MESSAGE.reply, 'call', 7, FIELDS));
 
-test('a message is read as it was written', () => {
-  const [key, value, text] = ['key', 'value', 'é'].map((each) => Buffer.from(each));
-  expect(decodeMessage(FRAME.subarray(4))).toEqual({
-    kind: MESSAGE.reply,
-    name: 'call',
-    sequence: 7,
-    body: { 0: { 1: -(2n ** 63n), 2: true, 3: [[1, -2], [text]], 4: [[key, value]], 5: -3 } },
+describe.each([
+  ['binary', BINARY_PROTOCOL],
+  ['compact', COMPACT_PROTOCOL],
+])('in the %s protocol', (_, protocol) => {
+  const encode = (fields: Fields) =>
+    Buffer.concat(encodeMessage(MESSAGE.reply, 'call', 300, fields, protocol)).subarray(4);
+  const message = encode(FIELDS);
+
+  test('a message is read as it was written', () => {
+    const [key, value, text] = ['key', 'value', 'é'].map((each) => Buffer.from(each));
+    const early = { 1: -(2n ** 63n), 2: true, 3: [[1, -2], [text]], 4: [[[key, value]], []], 5: -3 };
+    expect(decodeMessage(message)).toEqual({
+      protocol,
+      kind: MESSAGE.reply,
+      name: 'call',
+      sequence: 300,
+      body: { 0: { ...early, 21: false, 36: 2n ** 63n - 1n, [-1]: -(2 ** 31) } },
+    });
+  });
+
+  test.each([0, 14, 15, 16, 128])('a list of %i items keeps them all', (length) => {
+    const items = Array.from({ length }, (_, at) => at - 5);
+    expect(decodeMessage(encode({ 1: thrift.i32List(items) })).body).toEqual({ 1: items });
+  });
+
+  test('a damaged message is read or refused, and one cut short is always refused', () => {
+    fc.assert(
+      fc.property(mutationsOf(message), (bytes) => void unlessRefused(() => decodeMessage(bytes))),
+      RUNS,
+    );
+    for (let end = 0; end < message.length; end++)
+      expect(() => decodeMessage(message.subarray(0, end))).toThrow(ProtocolError);
   });
 });
 
-test('a damaged message is read or refused, and one cut short is always refused', () => {
-  fc.assert(
-    fc.property(mutationsOf(FRAME.subarray(4)), (bytes) => void unlessRefused(() => decodeMessage(bytes))),
-    RUNS,
-  );
-  for (let end = 4; end < FRAME.length; end++)
-    expect(() => decodeMessage(FRAME.subarray(4, end))).toThrow(ProtocolError);
+test('compact doubles, sets and lists of truth values, which we never send, are read', () => {
+  const { body } = decodeMessage(hex('8241 01 00  17 000000000000f83f  1a 15 03  19 21 0102  00'));
+  expect(body).toEqual({ 1: 1.5, 2: [-2], 3: [true, false] });
 });
 
 test.each([

@@ -2,6 +2,8 @@ import { afterEach, expect, test } from '@jest/globals';
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
 import { Server } from '../../../src/iotdb/server.js';
+import { BINARY_PROTOCOL } from '../../../src/iotdb/wire/binary-protocol.js';
+import { COMPACT_PROTOCOL } from '../../../src/iotdb/wire/compact-protocol.js';
 import { FrameReader } from '../../../src/iotdb/wire/frames.js';
 import { decodeMessage, encodeMessage, type Field, MESSAGE, thrift } from '../../../src/iotdb/wire/thrift.js';
 
@@ -47,6 +49,28 @@ test.each([
     message: expect.stringContaining("not one of IoTDB's"),
     hint: expect.stringContaining('RPC port'),
   });
+});
+
+test('a protocol is found out once and before any login, and anew when the server has changed it', async () => {
+  const answers: Record<string, Field> = { ...loginTo('2.0.12'), executeStatementV2: thrift.struct({ 1: OK }) };
+  const frames = new FrameReader(1 << 20);
+  const refused: string[] = [];
+  let spoken = BINARY_PROTOCOL;
+  const { settings, signal } = await connectTo((socket, chunk) => {
+    for (const { name, sequence, protocol } of frames.push(chunk).map(decodeMessage)) {
+      if (protocol === spoken) {
+        socket.write(Buffer.concat(encodeMessage(MESSAGE.reply, name, sequence, { 0: answers[name] }, spoken)));
+      } else {
+        refused.push(name);
+        socket.end();
+      }
+    }
+  });
+  expect(refused).toEqual([]);
+  for (spoken of [COMPACT_PROTOCOL, BINARY_PROTOCOL]) {
+    for (let job = 0; job < 3; job++) await (await Server.connect(settings, signal)).execute('flush', 'table');
+    expect(refused.splice(0)).toEqual(['getProperties']);
+  }
 });
 
 test('a peer that hangs up is a fault of the connection', async () => {
