@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { copyData } from '@tool/backup-core';
+import { hidesTemplates } from '../../packages/backup-core/src/iotdb/catalog/hidden-templates.js';
 import { missingPrivileges } from '../../packages/backup-core/src/iotdb/catalog/visibility.js';
 import type { Server } from '../../packages/backup-core/src/iotdb/server.js';
 import type { Catalog } from '../../packages/backup-core/src/catalog/catalog.js';
@@ -46,13 +47,11 @@ test('its catalog moves to a newer server, where no privilege is widened', async
   });
 });
 
-test('a user is refused for the templates, which only root may list, just where a chosen device has one', async () => {
+test('a user is not refused for the templates, which only root may list', async () => {
   const reader = await open({ ...login, user: 'reader', password: PASSWORD });
-  expect(await missingPrivileges(reader, select({ include: ['root.plant.plain.**'], database: ['yard'] }))).toEqual([]);
-  expect(await missingPrivileges(reader, select({ include: ['root.plant.**'], structure: false }))).toEqual([]);
-  expect(await missingPrivileges(reader, select({ include: ['root.plant.**'] }))).toEqual([
-    expect.stringMatching(/root, who alone/),
-  ]);
+  const plant = select({ include: ['root.plant.**'], database: ['yard'] });
+  expect(await missingPrivileges(reader, plant)).toEqual([]);
+  expect([await hidesTemplates(reader, plant), await hidesTemplates(older, plant)]).toEqual([true, false]);
   expect(await missingPrivileges(reader, select({ all: true }))).toEqual(
     expect.arrayContaining(['READ_DATA on root.**', 'USE_CQ']),
   );
@@ -83,7 +82,7 @@ test('what it cannot hold is refused by name', async () => {
   );
   const error = await plan(older, await catalogOf(newer)).catch((caught) => caught);
   expect(error.code).toBe('REFUSED');
-  expect(error.message.replace(/^IoTDB \S+ cannot hold /, '').split(', ')).toEqual([
+  expect(error.message.replace(/^IoTDB \S+ cannot hold /, '').split(/, |; nor /)).toEqual([
     'the view yard.pumps',
     'the comments of yard.told',
     'need_last_cache of yard.timed',
@@ -112,7 +111,7 @@ test('a copy to it is refused a far time before it writes, and avoids the RLBE t
     finish(
       copyData({ ...target, include: 'root.late.**', toPort: login.port, toPassword: login.password, ...options }),
     );
-  await expect(copy({})).rejects.toMatchObject(failure('REFUSED', /root\.late\.z.* takes no time as late/));
+  await expect(copy({})).rejects.toMatchObject(failure('REFUSED', /cannot hold the time 10{14} of root\.late\.z$/));
   expect(await lines(older, 'show timeseries root.late.**')).toEqual([]);
   await copy({ exclude: 'root.late.z' });
   expect(await lines(older, 'select s from root.late.a')).toEqual(['-806.34', '12.83', '255.95']);

@@ -1,6 +1,7 @@
 import { expect } from '@jest/globals';
 import { readCatalog } from '../../packages/backup-core/src/iotdb/catalog/read-catalog.js';
 import { planCatalogRestore } from '../../packages/backup-core/src/iotdb/catalog/restore-catalog.js';
+import { checkRelease } from '../../packages/backup-core/src/iotdb/restore/check-release.js';
 import type { Server } from '../../packages/backup-core/src/iotdb/server.js';
 import type { Catalog } from '../../packages/backup-core/src/catalog/catalog.js';
 import { selectCatalog } from '../../packages/backup-core/src/catalog/select-catalog.js';
@@ -58,14 +59,12 @@ export interface Restoring {
   notices?: string[];
 }
 
-export function plan(server: Server, catalog: Catalog, { entities = [], ttl, notices = [] }: Restoring = {}) {
+export async function plan(server: Server, catalog: Catalog, { entities = [], ttl, notices = [] }: Restoring = {}) {
   const origin = { label: 'test', identity: 'test', precision: 'ms' as const, selection: {}, totals: { entities: 0 } };
   Object.assign(server, { warn: (_: string, message: string) => notices.push(message) });
-  return planCatalogRestore(
-    server,
-    { ...origin, catalog: JSON.parse(JSON.stringify(catalog)), entities: () => entities },
-    { ttl },
-  );
+  const whole = { ...origin, catalog: JSON.parse(JSON.stringify(catalog)), entities: () => entities };
+  await checkRelease(server, whole, ttl !== 'skip');
+  return planCatalogRestore(server, whole, { ttl });
 }
 
 /** Runs `data` between the two halves, and returns the notices. */

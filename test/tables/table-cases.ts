@@ -7,7 +7,7 @@ import { listTables, rosterOf } from '../../packages/backup-core/src/iotdb/table
 import { readTable, type TableRequest } from '../../packages/backup-core/src/iotdb/tables/read-table.js';
 import { isTableEmpty, storedRows } from '../../packages/backup-core/src/iotdb/tables/stored-rows.js';
 import { selectRows, showDevices } from '../../packages/backup-core/src/iotdb/tables/table-queries.js';
-import { checkTableName } from '../../packages/backup-core/src/iotdb/tables/tablets.js';
+import { takesTableName } from '../../packages/backup-core/src/iotdb/tables/tablets.js';
 import { MARKER_TIME } from '../../packages/backup-core/src/iotdb/tables/write-roster.js';
 import { prepareTable, writeTableRows } from '../../packages/backup-core/src/iotdb/tables/write-table.js';
 import type { Batch } from '../../packages/backup-core/src/model/batch.js';
@@ -422,16 +422,14 @@ export function tableCases(start: () => Login | Promise<Login>): void {
     'the table %j gets its rows, or is refused',
     async (name) => {
       const table = tableOf(name, [tag('id'), field('v')]);
-      const refusal = await checkTableName(server, table)
-        .then(() => prepareTable(server, table, undefined))
-        .catch(String);
+      const isTaken = await takesTableName(server, table);
+      if (isTaken) await prepareTable(server, table, undefined);
       const listed = await listTables(
         server,
         (_, each) => each === name,
         (each) => each === DATABASE,
       );
-      if (refusal && !server.supports('anyTableName')) {
-        expect(refusal).toMatch(/takes no rows for a table of this name/);
+      if (!isTaken && !server.supports('anyTableName')) {
         expect(listed).toEqual([]);
         return;
       }

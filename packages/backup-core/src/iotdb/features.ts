@@ -4,30 +4,23 @@ type Release = readonly number[];
 /**
  * Every way in which the releases of the server differ, and the first release that is known to have each.
  * A feature is always what the newer releases do. Other code asks `server.supports`, and never looks at a version.
+ * Where the release is 2.0.12, earlier ones may have the feature too, so the way without it must be right for them.
  */
 const FIRST_RELEASE = {
   // Sessions and queries.
-  /** It takes sessions of a client that calls itself `V_1_0`. */
-  clientVersion1: [1, 1],
-  /** `count timeseries` takes a condition, with which it counts one by one and does not answer from a tally. */
-  countsSeriesByCondition: [1, 2],
   /** It ends a reply at 8 MiB, however many rows were asked for. */
   capsReplies: [2, 0, 12],
   /** It frees the memory that it had set aside for a query which it then refuses. */
   freesRefusedQueries: [2, 0, 12],
 
-  // Series and their values. The first six are encodings and compressors with which a series can be declared.
-  chimpEncoding: [1, 1],
-  sprintzEncoding: [1, 2],
-  rlbeEncoding: [1, 2],
+  // Series and their values.
+  /** The encoding CAMEL. */
   camelEncoding: [2, 0, 6],
-  zstdCompressor: [1, 1],
-  lzma2Compressor: [1, 2],
   /** STRING, BLOB, DATE and TIMESTAMP. */
   newerTypes: [1, 3, 3],
   /** RLE and TS_2DIFF keep NaN and very large floats, and RLBE keeps any float. */
   keepsUnusualFloats: [2, 0, 12],
-  /** A single tablet may hold times beyond `LOADABLE_TIMES`, whatever the server's settings. */
+  /** A single tablet may hold times beyond `LOADABLE_TIMES`, whatever the server's settings. Earlier ones are asked. */
   takesFarTimes: [2, 0, 12],
 
   // Tables.
@@ -35,12 +28,14 @@ const FIRST_RELEASE = {
   tables: [2],
   /** A time column with another name, or in another place than the first. */
   ownTimeColumn: [2, 0, 8],
-  /** A tablet may go to a table of any name. Before, the name is read as a path of the tree. */
+  /** A tablet may go to a table of any name. Earlier ones are asked, since some read it as a path of the tree. */
   anyTableName: [2, 0, 12],
   /** A null attribute in a tablet leaves the stored one as it is. Before, it erases it. */
   nullAttributesInTablets: [2, 0, 12],
-  /** A tablet must name a FIELD. Before, it need not, and dropping a table's only FIELD drops its rows too. */
-  tabletsNeedField: [2, 0, 12],
+  /** A tablet must name a FIELD. */
+  tabletsNeedField: [2, 0, 2],
+  /** Dropping a table's only FIELD leaves its rows. Before, it can take them along. */
+  rowsOutlastFields: [2, 0, 12],
   /** A row whose only value is refused is not stored, though its device is created. */
   dropsRefusedRows: [2, 0, 12],
   /** A table keeps rows at the least and the greatest INT64 time. Before, a flush can lose them. */
@@ -48,38 +43,26 @@ const FIRST_RELEASE = {
 
   // Whole files.
   /** A pipe can send its TsFiles as a snapshot needs them. */
-  sendsSnapshots: [2],
+  sendsSnapshots: [1, 3, 4],
   /** A pipe that is given a loose range of times sends the files that overlap it, as they stand. */
   looseTimeRanges: [2, 0, 12],
   /** It loads the TsFiles of a snapshot. */
   loadsSnapshots: [2],
 
   // The catalog.
-  /** A series that shows another series, or an expression over some. */
-  logicalViews: [1, 2],
-  /** READ_DATA and its like, and the statements that grant them. */
+  /** READ_DATA and its like, and the statements that grant them. Before, it refuses what it would now hide. */
   privilegesByKind: [1, 3],
   /** A TTL on a device or a pattern. Before, only a database has one. */
   ttlPatterns: [1, 3, 3],
   /** Privileges on tables and their databases. */
   tablePrivileges: [2, 0, 2],
-  /** SYSTEM and SECURITY, in place of ten narrower privileges. */
-  systemPrivilege: [2, 0, 7],
+  /** SYSTEM and SECURITY, in place of ten narrower privileges and of rights that only root had. Earlier ones are asked. */
+  systemPrivilege: [2, 0, 8],
 } as const satisfies Record<string, Release>;
 
 export type Feature = keyof typeof FIRST_RELEASE;
 
-/** The feature that each of the later encodings and compressors needs. */
-export const FEATURE_OF_CODEC: Readonly<Partial<Record<string, Feature>>> = {
-  CHIMP: 'chimpEncoding',
-  SPRINTZ: 'sprintzEncoding',
-  RLBE: 'rlbeEncoding',
-  CAMEL: 'camelEncoding',
-  ZSTD: 'zstdCompressor',
-  LZMA2: 'lzma2Compressor',
-};
-
-const OLDEST_SUPPORTED: Release = [1, 0];
+const OLDEST_SUPPORTED: Release = [1, 2];
 
 export function isSupportedRelease(version: string): boolean {
   return isAtLeast(version, OLDEST_SUPPORTED);

@@ -77,6 +77,7 @@ export class Server {
     server.release('tree', session);
     try {
       server.identity = await server.askIdentity();
+      await server.askFeatures();
     } catch (error) {
       server.close();
       throw error;
@@ -94,6 +95,10 @@ export class Server {
 
   get hasTables(): boolean {
     return this.supports('tables');
+  }
+
+  get dialects(): Dialect[] {
+    return this.hasTables ? ['tree', 'table'] : ['tree'];
   }
 
   /** Lends a session to `work`, again after each passing fault, so `work` must be safe to repeat. */
@@ -258,6 +263,18 @@ export class Server {
 
   private async askIdentity(): Promise<string> {
     return (await this.run((session) => clusterIdOf(session))) ?? this.address;
+  }
+
+  /** Some builds have SYSTEM before the release that brings it. They list users by id, and let anyone ask. */
+  private async askFeatures(): Promise<void> {
+    if (!this.hasTables || this.supports('systemPrivilege')) return;
+    try {
+      const [user = {}] = await this.list('list user');
+      if (!('UserId' in user)) return;
+      this.properties = { ...this.properties, features: new Set([...this.properties.features, 'systemPrivilege']) };
+    } catch (error) {
+      if (!isStatus(error, STATUS.noPermission)) throw error;
+    }
   }
 
   /** Failing over to another cluster would mix the data of two. */

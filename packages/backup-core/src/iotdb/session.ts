@@ -96,13 +96,12 @@ export class Session {
     const { connection, answer } = await connectAndAsk(endpoint, login.tls, signal);
     try {
       const properties = readProperties(structOf(answer), endpoint);
-      const version = properties.features.has('clientVersion1') ? 'V_1_0' : 'V_0_13';
       const request = thrift.struct({
         1: thrift.i32(PROTOCOL_V3),
         2: thrift.bytes('UTC'),
         3: thrift.bytes(login.user),
         4: thrift.bytes(login.password),
-        5: thrift.map({ version, sql_dialect: dialect }),
+        5: thrift.map({ version: 'V_1_0', sql_dialect: dialect }),
       });
       const opened = structOf(await connection.call('openSession', { 1: request }));
       checkStatus(opened[1]);
@@ -220,8 +219,8 @@ function readProperties(properties: Struct, endpoint: Endpoint): ServerPropertie
   const version = thriftTextOf(properties[1]);
   if (!isSupportedRelease(version)) {
     throw usage(
-      `${addressOf(endpoint)} is IoTDB ${version}, and this tool needs 1.0 or later`,
-      'Export it with the Java backup tool of that release; this tool imports those folders.',
+      `${addressOf(endpoint)} is IoTDB ${version}, and this tool needs 1.2 or later`,
+      'Upgrade it, or export it with the Java backup tool or with its own export-csv; this tool imports the files of both.',
     );
   }
   const precision = PRECISIONS.find((each) => each === thriftTextOf(properties[3]));

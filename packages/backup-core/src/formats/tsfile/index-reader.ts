@@ -183,6 +183,8 @@ export class FileIndex extends IndexReader {
 
   static async open(file: RandomAccessFile): Promise<FileIndex> {
     const head = await file.read(0, Math.min(file.size, HEAD_BYTES));
+    // A server's open file stays empty until its first flush.
+    if (file.size === 0) throw notClosed();
     if (head.length < HEAD_BYTES || !MAGIC.equals(head.subarray(0, MAGIC.length))) {
       throw damaged('this is not a TsFile', 'A TsFile starts with the word TsFile.');
     }
@@ -190,12 +192,7 @@ export class FileIndex extends IndexReader {
     // Versions 1 and 2 are written as six digits.
     if (version !== 3 && version !== 4) throw unsupported(`format version ${version === 0x30 ? '1 or 2' : version}`);
     const tail = file.size >= HEAD_BYTES + TAIL_BYTES ? await file.read(file.size - TAIL_BYTES, file.size) : undefined;
-    if (!tail || !MAGIC.equals(tail.subarray(4))) {
-      throw damaged(
-        'the TsFile is cut short, or was never closed',
-        "If it is a server's, run flush and copy it again.",
-      );
-    }
+    if (!tail || !MAGIC.equals(tail.subarray(4))) throw notClosed();
     const end = file.size - TAIL_BYTES;
     const start = end - tail.readInt32BE();
     return new FileIndex(file, version, new Input(await file.read(start, end)), start);
@@ -264,4 +261,8 @@ function refuseEncryption(input: Input): void {
   if (input.left === 0) return;
   const properties = new Map(input.list(input.signedVarint(), () => [input.text(), input.text()] as const));
   if ((properties.get('encryptLevel') ?? '0') !== '0') throw unsupported('encryption');
+}
+
+function notClosed(): Error {
+  return damaged('the TsFile is cut short, or was never closed', "If it is a server's, run flush and copy it again.");
 }

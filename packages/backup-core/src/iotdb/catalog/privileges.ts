@@ -21,27 +21,28 @@ export const SUCCESSORS: Readonly<Record<string, readonly string[]>> = {
   ],
 };
 
-/** The other privileges, of any release, that allow what one does. */
+/** The other privileges that allow what one does. */
 const ALSO_BY: Readonly<Partial<Record<string, readonly string[]>>> = {
-  READ_DATA: ['WRITE_DATA', 'READ_TIMESERIES'],
-  READ_SCHEMA: ['WRITE_SCHEMA', 'READ_TIMESERIES'],
-  MANAGE_DATABASE: ['SYSTEM', 'CREATE_DATABASE', 'SET_STORAGE_GROUP'],
-  MANAGE_USER: ['SECURITY', 'LIST_USER'],
-  MANAGE_ROLE: ['SECURITY', 'LIST_ROLE'],
-  USE_CQ: ['SYSTEM', 'SHOW_CONTINUOUS_QUERIES'],
+  READ_DATA: ['WRITE_DATA'],
+  READ_SCHEMA: ['WRITE_SCHEMA'],
+  MANAGE_DATABASE: ['SYSTEM'],
+  MANAGE_USER: ['SECURITY'],
+  MANAGE_ROLE: ['SECURITY'],
+  USE_CQ: ['SYSTEM'],
 };
 
 /** What the logged-in user may do, by its own grants and those of its roles. */
 export class Privileges {
   private constructor(
     private readonly server: Server,
-    /** Holds everything, without listing it. */
-    readonly isAdministrator: boolean,
+    /** Is taken to hold everything: the administrator, or any user of 1.2, which may not list its own grants. */
+    readonly isUnchecked: boolean,
     private readonly grants: readonly Grant[],
   ) {}
 
   static async read(server: Server, withTables: boolean): Promise<Privileges> {
     const { user } = server.settings;
+    if (!server.supports('privilegesByKind')) return new Privileges(server, true, []);
     // Later releases can rename the administrator, and list all its privileges.
     if (user === 'root' && !server.supports('systemPrivilege')) return new Privileges(server, true, []);
     const tree = await treeGrants(server, 'user', user);
@@ -57,9 +58,9 @@ export class Privileges {
   holds(privilege: string, pattern: string = EVERY_PATH): boolean {
     const covers = (path: string): boolean =>
       path === pattern || (path.endsWith('.**') && isWithin(pattern, stemOf(path)) && pattern !== stemOf(path));
-    const names = [privilege, 'ALL', ...(ALSO_BY[privilege] ?? [])];
+    const names = [privilege, ...(ALSO_BY[privilege] ?? [])];
     return (
-      this.isAdministrator ||
+      this.isUnchecked ||
       this.grants.some((grant) => names.includes(grant.privilege) && grant.path !== undefined && covers(grant.path))
     );
   }
@@ -78,7 +79,7 @@ export class Privileges {
 
   /** `SECURITY` grants anything. Before it, a user passes on only what it holds with the grant option. */
   mayGrant({ privilege, path }: Grant): boolean {
-    if (this.holds('SECURITY') || !this.server.supports('privilegesByKind')) return true;
+    if (this.holds('SECURITY')) return true;
     const passable = this.grants.filter((grant) => grant.grantOption && grant.privilege === privilege);
     return new Privileges(this.server, false, passable).holds(privilege, path);
   }
@@ -99,9 +100,8 @@ export async function firstLacking(
   entities: AsyncIterable<Entity> | Iterable<Entity>,
   lackingFor: (held: Privileges, entity: Entity) => string[],
 ): Promise<string | undefined> {
-  if (!server.supports('privilegesByKind')) return undefined;
   const held = await Privileges.read(server, server.hasTables);
-  if (held.isAdministrator) return undefined;
+  if (held.isUnchecked) return undefined;
   for await (const entity of entities) {
     const lacking = lackingFor(held, entity);
     if (lacking.length > 0) return someOf(lacking, 3);

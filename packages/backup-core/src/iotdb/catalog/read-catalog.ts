@@ -134,8 +134,7 @@ export async function readContinuousQueries(server: Server): Promise<Pick<Catalo
 
 async function readNotCarried(server: Server): Promise<Catalog> {
   const notCarried: { kind: string; name: string }[] = [];
-  const dialects: Dialect[] = server.hasTables ? ['tree', 'table'] : ['tree'];
-  for (const dialect of dialects) {
+  for (const dialect of server.dialects) {
     for (const [kind, listing] of Object.entries(NOT_CARRIED)) {
       for (const [name, type] of (await listIfThere(server, `show ${listing}`, dialect)).map(cellsOf))
         if (!/^(?:built-?in|native)/i.test(type) && !name.startsWith('__')) notCarried.push({ kind, name });

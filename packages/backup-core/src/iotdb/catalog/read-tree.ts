@@ -89,7 +89,6 @@ async function alignmentUnder(server: Server, paths: readonly string[]): Promise
 
 /** `patterns` are SQL, and match series. */
 export async function readLogicalViews(server: Server, patterns: readonly string[]): Promise<LogicalView[]> {
-  if (!server.supports('logicalViews')) return [];
   const listings = await mapInLanes(patterns, (pattern) => listIfAllowed(server, `show view ${pattern}`));
   return listings
     .flatMap((rows) => rows ?? [])

@@ -1,4 +1,5 @@
 import { createHash, randomBytes } from 'node:crypto';
+import { stemOf } from '../../catalog/catalog-paths.js';
 import type { Account, Grant } from '../../catalog/catalog.js';
 import { splitPath } from '../../model/path.js';
 import type { Origin } from '../../pipeline/source.js';
@@ -24,10 +25,14 @@ const SINCE_1_3: Readonly<Record<string, readonly string[]>> = {
 export function planAccounts(server: Server, { catalog }: Origin): CatalogStep {
   const { roles = [], users = [] } = catalog;
   if (roles.length + users.length === 0) return {};
+  // Here, so that a dry run also tells of what is not granted.
+  const fit = (kind: AccountKind, accounts: readonly Account[]): Account[] =>
+    accounts.map((account) => ({ ...account, grants: grantable(server, kind, account) }));
+  const [fitRoles, fitUsers] = [fit('role', roles), fit('user', users)];
   return {
     async afterData(): Promise<void> {
-      await restoreAccounts(server, 'role', roles);
-      const created = await restoreAccounts(server, 'user', users);
+      await restoreAccounts(server, 'role', fitRoles);
+      const created = await restoreAccounts(server, 'user', fitUsers);
       if (created.length === 0) return;
       server.warn(
         'NEW_PASSWORDS',
@@ -54,7 +59,7 @@ async function restoreAccounts(server: Server, kind: AccountKind, accounts: read
     }
     await createRole(server, marker);
     await (kind === 'user' ? createUser(server, name) : createRole(server, name));
-    for (const grant of grantable(server, kind, account)) await give(server, kind, name, grant);
+    for (const grant of account.grants) await give(server, kind, name, grant);
     for (const role of account.roles?.filter((each) => roles.has(each)) ?? []) {
       const sql = `grant ${server.supports('privilegesByKind') ? 'role ' : ''}${quoteNode(role)} to ${quoteNode(name)}`;
       await change(server, sql, 'tree', CATALOG_STATUS.userHasRole);
@@ -93,8 +98,9 @@ export function grantable(server: Server, kind: AccountKind, { name, grants }: A
   if (!server.supports('privilegesByKind')) return [...grants];
   const hasSuccessors = server.supports('systemPrivilege');
   const known = [...PATH_PRIVILEGES, ...(hasSuccessors ? Object.keys(SUCCESSORS) : Object.values(SUCCESSORS).flat())];
-  const old = new Set(grants.filter(({ path, privilege }) => path !== undefined && !known.includes(privilege)));
-  const given = grants.filter((grant) => !old.has(grant));
+  const legal = grants.filter(({ path }) => path === undefined || isGrantablePath(path));
+  const old = new Set(legal.filter(({ path, privilege }) => path !== undefined && !known.includes(privilege)));
+  const given = legal.filter((grant) => !old.has(grant));
   const lost = new Set(old);
   for (const path of new Set(Array.from(old, (grant) => grant.path))) {
     for (const [privilege, parts] of Object.entries({ ...SINCE_1_3, ...(hasSuccessors && SUCCESSORS) })) {
@@ -104,13 +110,21 @@ export function grantable(server: Server, kind: AccountKind, { name, grants }: A
       for (const grant of held) lost.delete(grant);
     }
   }
-  const names = Array.from(lost, ({ privilege, path }) => `${privilege} on ${String(path)}`).join(', ');
-  if (names)
-    server.warn(
-      'LEFT_OUT',
-      `the ${kind} ${name} had ${names}, which this server has only within a wider privilege; that is not granted`,
-    );
+  const warnOf = (left: readonly Grant[], cause: string): void => {
+    const names = left.map(({ privilege, path }) => `${privilege} on ${String(path)}`).join(', ');
+    if (names) server.warn('LEFT_OUT', `the ${kind} ${name} had ${names}, ${cause}; that is not granted`);
+  };
+  warnOf([...lost], 'which this server has only within a wider privilege');
+  warnOf(
+    grants.filter(({ path }) => path !== undefined && !isGrantablePath(path)),
+    'but this server takes no wildcard there other than a last **',
+  );
   return given;
+}
+
+/** 1.2 took any pattern. */
+function isGrantablePath(path: string): boolean {
+  return splitPath(stemOf(path)).every(({ text, quoted }) => quoted || !text.includes('*'));
 }
 
 function give(server: Server, kind: AccountKind, name: string, grant: Grant): Promise<void> {

@@ -15,7 +15,6 @@ import { planTtl, type TtlChoice, type TtlStep } from './restore-ttl.js';
 import type { CatalogStep } from './step.js';
 import { tableTtl } from './table-ttl.js';
 import { treeTtl } from './tree-ttl.js';
-import { refuseUnsupported } from './unsupported.js';
 
 /** Either half may be repeated, broken off and planned again, or raced by other shards. */
 export interface CatalogRestore {
@@ -38,7 +37,6 @@ export async function planCatalogRestore(
 ): Promise<CatalogRestore> {
   const catalog = checkCatalog(origin.catalog);
   const withTtl = options.ttl !== 'skip';
-  await refuseUnsupported(server, origin, withTtl);
   const [held, target] = await Promise.all([
     Privileges.read(server, catalog.tableDatabases !== undefined),
     TargetTables.read(server),

@@ -5,8 +5,10 @@ import type { Origin } from '../../pipeline/source.js';
 import { quoteNode, sqlPath } from '../../sql/quoting.js';
 import { BackupError, refused, someOf } from '../../util/errors.js';
 import { retrying } from '../../util/retry.js';
+import type { Warn } from '../../util/warnings.js';
 import type { Server } from '../server.js';
 import { isStatus } from '../status.js';
+import { declareSeries } from '../tree/declare-series.js';
 import { readTemplatePaths, readTemplates } from './read-tree.js';
 import { CATALOG_STATUS, change, type CatalogStep } from './step.js';
 
@@ -25,7 +27,7 @@ export interface TemplateStep extends CatalogStep {
 }
 
 export async function planTemplates(server: Server, { catalog }: Origin): Promise<TemplateStep> {
-  const wanted = catalog.templates ?? [];
+  const wanted = (catalog.templates ?? []).map((template) => withKnownCodecs(server, template, server.warn));
   const listed = await readTemplates(server, () => true);
   if (!listed && wanted.length > 0) {
     throw new BackupError('ACCESS', `this user may not restore the device template ${wanted[0].name}`, {
@@ -88,6 +90,17 @@ export async function planTemplates(server: Server, { catalog }: Origin): Promis
       }
     },
   };
+}
+
+/** Replaces an encoding or compressor that this server lacks, as for an ordinary series. */
+export function withKnownCodecs(server: Server, template: Template, warn: Warn): Template {
+  const columns = template.columns.map((column) => {
+    const { series, change: difference } = declareSeries(server, column, false, undefined);
+    if (difference === undefined) return column;
+    warn('TARGET_DIFFERS', `${column.name} of the device template ${template.name} is declared ${difference}`);
+    return { ...column, details: { encoding: series.encoding, compressor: series.compressor } };
+  });
+  return { ...template, columns };
 }
 
 function notSet(template: string, path: string, cause: string): string {

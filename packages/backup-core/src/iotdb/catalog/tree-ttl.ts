@@ -1,5 +1,5 @@
-import { FOREVER, isShorter, sqlPattern, stemOf, TtlRules } from '../../catalog/catalog-paths.js';
-import type { Catalog, Ttl } from '../../catalog/catalog.js';
+import { FOREVER, isShorter, nearestAncestor, sqlPattern, stemOf, TtlRules } from '../../catalog/catalog-paths.js';
+import type { Catalog, Ttl, TtlRule } from '../../catalog/catalog.js';
 import { parsePath } from '../../model/path.js';
 import { sqlPath } from '../../sql/quoting.js';
 import type { Server } from '../server.js';
@@ -13,7 +13,7 @@ import { CATALOG_STATUS, change } from './step.js';
 const DEVICES_PER_QUERY = 100;
 
 export async function treeTtl(server: Server, catalog: Catalog, withTtl: boolean, held: Privileges): Promise<TtlModel> {
-  const wanted = withTtl ? (catalog.ttlRules ?? []) : [];
+  const wanted = withTtl ? rulesToSet(server, catalog) : [];
   const { rules: current } = await readTtlRules(server);
   const databaseNames = async (): Promise<string[]> => (await readDatabases(server)).map(({ name }) => name);
   const existing = new Set(wanted.length > 0 ? await databaseNames() : []);
@@ -49,13 +49,33 @@ export async function treeTtl(server: Server, catalog: Catalog, withTtl: boolean
       ),
     async set(values) {
       const rules = new TtlRules(Array.from(values, ([{ label }, ttl]) => [label, ttl]));
-      await setRules(server, rules, new Set([...coming, ...(await databaseNames())]));
+      if (server.supports('ttlPatterns'))
+        await setRules(server, rules, new Set([...coming, ...(await databaseNames())]));
+      else await setOnDatabases(server, rules);
     },
   };
 }
 
-function lackingFor(server: Server, held: Privileges, pattern: string): string | undefined {
-  if (!server.supports('ttlPatterns')) return held.lacking('MANAGE_DATABASE').at(0);
+/** On a server without patterns, any rule but a database's says nothing new, or has been refused. */
+function rulesToSet(server: Server, { databases = [], ttlRules = [] }: Catalog): readonly TtlRule[] {
+  if (server.supports('ttlPatterns')) return ttlRules;
+  const names = new Set(databases.map(({ name }) => name));
+  return ttlRules.filter(({ pattern }) => names.has(stemOf(pattern)));
+}
+
+/** The patterns of the rules that a server with one TTL for each database cannot follow. */
+export function unsettableTtl(server: Server, { databases = [], ttlRules = [] }: Catalog): string[] {
+  if (server.supports('ttlPatterns')) return [];
+  const [rules, names] = [TtlRules.of(ttlRules), new Set(databases.map(({ name }) => name))];
+  const ofDatabase = (name: string | undefined): Ttl =>
+    name !== undefined && rules.get(name) === rules.get(`${name}.**`) ? (rules.get(name) ?? FOREVER) : FOREVER;
+  return ttlRules
+    .filter(({ pattern, ttl }) => ttl !== ofDatabase(nearestAncestor(stemOf(pattern), names)))
+    .map(({ pattern }) => pattern);
+}
+
+function lackingFor(server: Server, held: Privileges, rule: string): string | undefined {
+  const pattern = server.supports('ttlPatterns') ? rule : stemOf(rule);
   const isLenient = server.supports('systemPrivilege');
   const isAllowed =
     held.holds('WRITE_SCHEMA', pattern) ||
@@ -101,13 +121,22 @@ async function setRules(server: Server, rules: TtlRules, databases: ReadonlySet<
   const set = (pattern: string, ttl: Ttl): Promise<void> =>
     change(server, `set ttl to ${sqlPattern(pattern)} ${ttl}`, 'tree');
   const depth = (pattern: string): number => parsePath(stemOf(pattern)).length;
-  const hasPatterns = server.supports('ttlPatterns');
   for (const [pattern, ttl] of [...rules].sort(([left], [right]) => depth(right) - depth(left))) {
-    if (current.get(pattern) === ttl || (!hasPatterns && !databases.has(pattern))) continue;
+    if (current.get(pattern) === ttl) continue;
     await set(pattern, ttl);
-    if (!hasPatterns || !databases.has(pattern)) continue;
+    if (!databases.has(pattern)) continue;
     const below = rules.get(`${pattern}.**`) ?? current.get(`${pattern}.**`);
     if (below !== undefined) await set(`${pattern}.**`, below);
     else await change(server, `unset ttl from ${sqlPath(pattern)}.**`, 'tree', CATALOG_STATUS.noSuchPath);
+  }
+}
+
+/** For a server without patterns, which also has no word for a TTL that keeps everything. */
+async function setOnDatabases(server: Server, rules: TtlRules): Promise<void> {
+  const { rules: current } = await readTtlRules(server);
+  for (const [database, ttl] of new Map(Array.from(rules, ([pattern, value]) => [stemOf(pattern), value]))) {
+    if (current.inForce(database) === ttl) continue;
+    const path = sqlPath(database);
+    await change(server, ttl === FOREVER ? `unset ttl to ${path}` : `set ttl to ${path} ${ttl}`, 'tree');
   }
 }

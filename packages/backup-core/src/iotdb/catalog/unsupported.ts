@@ -1,37 +1,37 @@
-import { EVERY_PATH, FOREVER, stemOf, TtlRules } from '../../catalog/catalog-paths.js';
+import { EVERY_PATH } from '../../catalog/catalog-paths.js';
 import { type Catalog, definedName } from '../../catalog/catalog.js';
 import { hasUsualTimeColumn } from '../../model/table-column.js';
-import type { Origin } from '../../pipeline/source.js';
-import { refused, someOf } from '../../util/errors.js';
 import type { Server } from '../server.js';
 import { SUCCESSORS } from './privileges.js';
 import { readLogicalViews } from './read-tree.js';
+import { unsettableTtl } from './tree-ttl.js';
 
-/** Refuses, by name, whatever this server's release cannot hold. */
-export async function refuseUnsupported(server: Server, origin: Origin, withTtl: boolean): Promise<void> {
-  const { catalog } = origin;
-  const names = [
-    ...(server.hasTables ? await tableFeatures(server, catalog) : await tablesOf(origin)),
-    ...(await logicalViews(server, catalog)),
-    ...(withTtl && !server.supports('ttlPatterns') ? ttlPatterns(catalog) : []),
-    ...privileges(server, catalog),
-  ];
-  if (names.length === 0) return;
-  throw refused(
-    `IoTDB ${server.properties.version} cannot hold ${someOf(names, 20)}`,
-    'Choose the rest with -i, --database, --table or --exclude, or take only the values with -se false.',
-  );
+/** The names that a user or role can have, from 1.3 on. */
+const ACCOUNT_NAME = /^[-\w!@#$%^&*()+=]{4,32}$/;
+
+/** By kind, the names of what this server's release cannot hold of a catalog. */
+export interface UnsupportedParts {
+  readonly tables: readonly string[];
+  readonly definitions: readonly string[];
+  readonly ttl: readonly string[];
+  readonly accounts: readonly string[];
 }
 
-async function tablesOf(origin: Origin): Promise<string[]> {
-  const { databases = [], tableDatabases = [], tables = [] } = origin.catalog;
-  const names = new Set(tables.map(definedName));
-  for await (const { kind, name } of origin.entities()) if (kind !== 'device') names.add(name);
-  return [
+export async function unsupportedParts(server: Server, catalog: Catalog): Promise<UnsupportedParts> {
+  const { databases = [], tableDatabases = [], tables = [] } = catalog;
+  const ofTables = [
     ...tableDatabases.map(({ name }) => `the table database ${name}`),
-    ...Array.from(names, (name) => `the table ${name}`),
-    ...databases.filter(lacksLastCache).map(({ name }) => `need_last_cache of ${name}`),
+    ...tables.map((table) => `the table ${definedName(table)}`),
   ];
+  const properties = server.hasTables
+    ? await tableFeatures(server, catalog)
+    : databases.filter(lacksLastCache).map(({ name }) => `need_last_cache of ${name}`);
+  return {
+    tables: server.hasTables ? [] : ofTables,
+    definitions: [...properties, ...(await logicalViews(server, catalog))],
+    ttl: unsettableTtl(server, catalog).map((pattern) => `the TTL on ${pattern}`),
+    accounts: [...accountNames(server, catalog), ...privileges(server, catalog)],
+  };
 }
 
 function lacksLastCache({ needLastCache }: { readonly needLastCache?: false }): boolean {
@@ -63,23 +63,16 @@ async function tableFeatures(
   ];
 }
 
-/** Releases from 2.0 on know the statement but refuse it, so there only a view that exists shows that it works. */
+/** Apache's releases know the statement but refuse it, so only a view that exists shows that it works. */
 async function logicalViews(server: Server, { logicalViews: views = [] }: Catalog): Promise<string[]> {
-  if (views.length === 0) return [];
-  const works = server.hasTables
-    ? (await readLogicalViews(server, [EVERY_PATH])).length > 0
-    : server.supports('logicalViews');
-  return works ? [] : views.map(({ path }) => `the logical view ${path}`);
+  if (views.length === 0 || (await readLogicalViews(server, [EVERY_PATH])).length > 0) return [];
+  return views.map(({ path }) => `the logical view ${path}`);
 }
 
-/** The rules that are not the one TTL of a whole database. */
-function ttlPatterns({ databases = [], ttlRules = [] }: Catalog): string[] {
-  const [rules, names] = [TtlRules.of(ttlRules), new Set(databases.map(({ name }) => name))];
-  const isOfDatabase = (stem: string, ttl: string): boolean =>
-    names.has(stem) && ttl !== FOREVER && rules.get(stem) === ttl && rules.get(`${stem}.**`) === ttl;
-  return ttlRules
-    .filter(({ pattern, ttl }) => !isOfDatabase(stemOf(pattern), ttl))
-    .map(({ pattern }) => `the TTL on ${pattern}`);
+function accountNames(server: Server, { roles = [], users = [] }: Catalog): string[] {
+  if (!server.supports('privilegesByKind')) return [];
+  const illegal = [...roles, ...users].filter(({ name }) => !ACCOUNT_NAME.test(name));
+  return illegal.map(({ name }) => `an account with the name ${name}`);
 }
 
 function privileges(server: Server, { roles = [], users = [] }: Catalog): string[] {

@@ -4,8 +4,6 @@ import { formatPath, isWithin, parsePath, splitSeriesPath } from '../../model/pa
 import { type PathPattern, splitTableName, type TablePattern } from '../../selection/pattern.js';
 import type { Selection } from '../../selection/selection.js';
 import type { Server } from '../server.js';
-import { isStatus, STATUS } from '../status.js';
-import { devicePatternsOf } from '../tree/list-series.js';
 import { eachRow, listIfAllowed } from './listing.js';
 import { Privileges } from './privileges.js';
 import { readTableDatabases, readTables } from './read-tables.js';
@@ -13,17 +11,33 @@ import { readDatabases } from './read-tree.js';
 
 /** What the user lacks for the server to show all of a selection. Without it, the server gives less and no error. */
 export async function missingPrivileges(server: Server, selection: Selection): Promise<string[]> {
+  if (!server.supports('privilegesByKind')) return missingForListings(server, selection);
   const held = await Privileges.read(server, selection.tables.length > 0);
-  if (held.isAdministrator) return [];
+  if (held.isUnchecked) return [];
   const missing: string[] = [];
   for (const pattern of selection.paths) missing.push(...(await missingOnPaths(server, held, selection, pattern)));
   for (const pattern of selection.tables) missing.push(...(await missingOnTables(server, held, selection, pattern)));
-  if (selection.wantsStructure) {
-    if (selection.isEverything) missing.push(...held.lacking('USE_CQ', 'MANAGE_USER', 'MANAGE_ROLE'));
-    if (await losesTemplates(server, selection))
-      missing.push('the rights of root, who alone may list device templates');
-  }
+  if (selection.wantsStructure && selection.isEverything)
+    missing.push(...held.lacking('USE_CQ', 'MANAGE_USER', 'MANAGE_ROLE'));
   return [...new Set(missing)];
+}
+
+/** 1.2 hides no series, but refuses the query. So only the listings of the catalog can be lost, and each is tried. */
+async function missingForListings(server: Server, selection: Selection): Promise<string[]> {
+  if (selection.paths.length === 0 || !selection.wantsStructure) return [];
+  const listings = {
+    'show databases': 'READ_TIMESERIES on root.**',
+    'show schema templates': 'READ_TEMPLATE',
+    ...(selection.isEverything && {
+      'show cqs': 'SHOW_CONTINUOUS_QUERIES',
+      'list user': 'LIST_USER',
+      'list role': 'LIST_ROLE',
+    }),
+  };
+  const missing: string[] = [];
+  for (const [sql, privilege] of Object.entries(listings))
+    if (!(await listIfAllowed(server, sql))) missing.push(privilege);
+  return missing;
 }
 
 /** What the user lacks to see the series and points of these devices, and of those below them. */
@@ -114,22 +128,4 @@ async function missingOnTables(
     missing.push(...lost.map((each) => `SELECT on table ${definedName(each)}`));
   }
   return missing;
-}
-
-/** Later releases show each user the templates over what it may read. Earlier ones show them to root alone. */
-async function losesTemplates(server: Server, selection: Selection): Promise<boolean> {
-  if (selection.paths.length === 0 || server.supports('systemPrivilege')) return false;
-  if (await listIfAllowed(server, 'show schema templates')) return false;
-  if (selection.isEverything) return true;
-  try {
-    for (const sql of (await devicePatternsOf(server, selection)).flatMap((pattern) => pattern.toSql())) {
-      for await (const row of eachRow(server, `show devices ${sql} where template is not null`))
-        if (selection.mayHaveDevice(String(row.Device))) return true;
-    }
-    return false;
-  } catch (error) {
-    // This release cannot even say which devices use one.
-    if (isStatus(error, STATUS.syntax)) return true;
-    throw error;
-  }
 }

@@ -2,10 +2,11 @@ import { nearestAncestor, overlap } from '../../catalog/catalog-paths.js';
 import { type Catalog, definedName, type TableDefinition, type Template } from '../../catalog/catalog.js';
 import { noteIn } from '../../catalog/tree-notes.js';
 import { sqlPath } from '../../sql/quoting.js';
-import { warnOfEach } from '../../util/warnings.js';
+import { ignoreWarnings, warnOfEach } from '../../util/warnings.js';
 import { Privileges } from '../catalog/privileges.js';
 import { readContinuousQueries } from '../catalog/read-catalog.js';
 import { readDatabases, readLogicalViews, readTemplates } from '../catalog/read-tree.js';
+import { withKnownCodecs } from '../catalog/restore-templates.js';
 import { propertyNotices } from '../catalog/step.js';
 import type { Server } from '../server.js';
 import { compareAccounts } from './compare-accounts.js';
@@ -65,7 +66,7 @@ async function compareTemplates(server: Server, wanted: Catalog, report: Differe
     return;
   }
   const held = new Map(listed.map((template) => [template.name, template]));
-  for (const template of wanted.templates)
+  for (const template of wanted.templates.map((each) => withKnownCodecs(server, each, ignoreWarnings)))
     report.addToCatalog(`the device template ${template.name}`, templateDifferences(template, held.get(template.name)));
 }
 

@@ -57,7 +57,7 @@ export async function planFetch(
   options: ListenOptions,
 ): Promise<FetchPlan> {
   if (!server.supports('sendsSnapshots'))
-    throw usage(`--snapshot needs IoTDB 2.0 or later, not ${server.properties.version}`, 'Export without it.');
+    throw usage(`--snapshot needs IoTDB 1.3.4 or later, not ${server.properties.version}`, 'Export without it.');
   if (server.settings.tls && !options.tls) {
     throw usage(
       'with --tls, a snapshot needs --listen-cert, --listen-key and --trust-store, or the server would send its files unencrypted',

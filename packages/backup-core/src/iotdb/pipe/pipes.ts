@@ -74,7 +74,7 @@ export class Pipes {
 
   /** Drops the pipes of killed jobs. Only the server can tell them from live ones: by whether their listener answers. */
   async dropLeftovers(): Promise<void> {
-    for (const dialect of ['tree', 'table'] as const) {
+    for (const dialect of this.server.dialects) {
       for (const row of await this.server.list('show pipes', dialect)) {
         const name = String(row.ID);
         const id = OUR_NAME.exec(name)?.[1];

@@ -72,12 +72,22 @@ export async function planScopes(server: Server, selection: Selection, chosen: r
 async function checkPrivileges(server: Server, databases: readonly string[]): Promise<void> {
   const tables = databases.filter((name) => dialectOf(name) === 'table');
   const held = await Privileges.read(server, tables.length > 0);
+  if (held.isUnchecked) return;
+  if (!server.supports('systemPrivilege')) {
+    throw new BackupError(
+      'ACCESS',
+      `a snapshot needs a flush, which IoTDB ${server.properties.version} allows only to root`,
+      {
+        hint: 'Export as root, or without --snapshot.',
+      },
+    );
+  }
   const missing = [
-    ...(held.holds('SYSTEM') ? [] : held.lacking('USE_PIPE', 'MAINTAIN')),
+    ...held.lacking('SYSTEM'),
     ...(await missingForReading(server, databases.filter(isTreePath))),
     ...tables.filter((name) => !held.holdsOnTables('SELECT', name)).map((name) => `SELECT on database ${name}`),
   ];
-  if (held.isAdministrator || missing.length === 0) return;
+  if (missing.length === 0) return;
   throw new BackupError('ACCESS', `${server.settings.user} lacks ${someOf(missing)}, which a snapshot needs`, {
     hint: 'Grant that, or export without --snapshot.',
   });

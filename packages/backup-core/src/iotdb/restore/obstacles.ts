@@ -9,6 +9,10 @@ export class Obstacles {
   private readonly hints: Set<string> = new Set();
   private others: number = 0;
 
+  get isEmpty(): boolean {
+    return this.causes.size === 0;
+  }
+
   add(cause: string, hint: string): void {
     if (this.causes.has(cause)) return;
     if (this.causes.size === MOST_NAMED) this.others++;
@@ -19,7 +23,7 @@ export class Obstacles {
   }
 
   refuseAny(): void {
-    if (this.causes.size === 0) return;
+    if (this.isEmpty) return;
     const more = this.others > 0 ? [`and ${this.others} more`] : [];
     throw refused([...this.causes, ...more].join('; '), [...this.hints].join(' '));
   }

@@ -1,16 +1,16 @@
 import { convertEntity } from '../../model/convert-precision.js';
-import { entityTimes } from '../../pipeline/entity-times.js';
 import type { Entity } from '../../model/entity.js';
 import { BackupError, someOf } from '../../util/errors.js';
 import type { Origin } from '../../pipeline/source.js';
 import { type CatalogRestore, planCatalogRestore } from '../catalog/restore-catalog.js';
 import { missingForReading } from '../catalog/visibility.js';
 import type { Server } from '../server.js';
+import { checkRelease } from './check-release.js';
 import { checkSchema } from './check-schema.js';
 import type { IfExists } from './conflicts.js';
 import { Flusher } from './flusher.js';
 import { Replacement } from './replace/replacement.js';
-import { checkTimeRanges, surveyTarget } from './survey.js';
+import { surveyTarget } from './survey.js';
 import { TargetSchema } from './target-schema.js';
 import { checkWritePrivileges } from './write-privileges.js';
 
@@ -50,8 +50,8 @@ export async function planRestore(server: Server, origin: Origin, rules: Restore
   };
   const { ifExists = 'check', writeAs = 'auto', lanes, confirm } = rules;
   const isDryRun = rules.dryRun ?? false;
+  await checkRelease(server, origin, rules.ttl !== 'skip');
   const existing = await surveyTarget(server, entities);
-  await checkTimeRanges(server, entityTimes(origin, precision));
   const replacement = ifExists === 'replace' ? await Replacement.plan(server, origin) : undefined;
   if (isDryRun || replacement) await checkWritePrivileges(server, origin.entities(), existing);
   const devices = [...existing.values()].filter(({ kind }) => kind === 'device').map(({ name }) => name);

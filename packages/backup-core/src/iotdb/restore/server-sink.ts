@@ -131,7 +131,7 @@ export class ServerSink implements Sink {
     this.restore.warn(
       'UNPROTECTED',
       `${server.settings.user} may not flush, so the job waited for the server's log instead, which other writers ` +
-        'can hold up; grant SYSTEM to be sure that the rows outlast a crash',
+        `can hold up; ${server.supports('systemPrivilege') ? 'grant SYSTEM' : 'use root'} to be sure that the rows outlast a crash`,
     );
   }
 

@@ -1,7 +1,6 @@
 import { nearestAncestor } from '../../catalog/catalog-paths.js';
 import { type ColumnSchema, type Device, type Entity, entityKey, tableName } from '../../model/entity.js';
-import { parsePath, seriesPath } from '../../model/path.js';
-import type { EntityTimes } from '../../pipeline/entity-times.js';
+import { parsePath } from '../../model/path.js';
 import { PathPattern, splitTableName } from '../../selection/pattern.js';
 import { Renaming } from '../../selection/renaming.js';
 import { quoteNode, sqlPath } from '../../sql/quoting.js';
@@ -10,14 +9,11 @@ import { refused, someOf } from '../../util/errors.js';
 import { readTemplates } from '../catalog/read-tree.js';
 import type { Server } from '../server.js';
 import { listTables } from '../tables/list-tables.js';
-import { checkTableName, checkTimes } from '../tables/tablets.js';
 import { listDevices } from '../tree/list-devices.js';
 import { countSeries } from '../tree/list-series.js';
-import { takesTime } from '../tree/write-tablets.js';
 
 /** Up to this many devices are asked for by name; more by the path that they share. */
 const MOST_NAMED_DEVICES = 20;
-const NEWER_TYPES = new Set(['STRING', 'BLOB', 'DATE', 'TIMESTAMP']);
 
 type Named = Pick<Entity, 'kind' | 'name'>;
 
@@ -114,45 +110,11 @@ export async function surveyTarget(
   entities: () => AsyncIterable<Entity>,
 ): Promise<Map<string, Entity>> {
   const names = { paths: new Set<string>(), tables: new Set<string>() };
-  for await (const entity of entities()) {
-    checkVersion(server, entity);
-    if (entity.kind !== 'device') await checkTableName(server, entity);
-    names[entity.kind === 'device' ? 'paths' : 'tables'].add(entity.name);
-  }
+  for await (const entity of entities()) names[entity.kind === 'device' ? 'paths' : 'tables'].add(entity.name);
   const existing = new Map<string, Entity>();
   for (const entity of await describeNamed(server, names.paths, names.tables)) existing.set(targetKey(entity), entity);
   if (existing.size > 0) for await (const entity of entities()) checkTypes(entity, existing.get(targetKey(entity)));
   return existing;
-}
-
-/** Refuses times that an older server does not take. */
-export async function checkTimeRanges(server: Server, ranges: AsyncIterable<EntityTimes>): Promise<void> {
-  if (server.supports('takesFarTimes') && server.supports('extremeTableTimes')) return;
-  for await (const { entity, first, last } of ranges) {
-    for (const time of [first, last]) {
-      if (await takesTime(server, time)) continue;
-      throw refused(
-        `${entity.name}: IoTDB ${server.properties.version} takes no time as ${time < 0n ? 'early' : 'late'} as ${time}`,
-        'Set timestamp_precision_check_enabled=false on it, or leave such times out with -w.',
-      );
-    }
-    if (entity.kind === 'table') checkTimes(server, entity, { first, last });
-  }
-}
-
-function checkVersion(server: Server, entity: Entity): void {
-  const { version } = server.properties;
-  if (entity.kind !== 'device' && !server.hasTables)
-    throw refused(
-      `IoTDB ${version} cannot hold the table ${entity.name}`,
-      'Tables need 2.0 or later. Leave them out with -i.',
-    );
-  const newer = server.supports('newerTypes') ? undefined : entity.columns.find(({ type }) => NEWER_TYPES.has(type));
-  if (newer)
-    throw refused(
-      `IoTDB ${version} cannot hold ${seriesPath(entity.name, newer.name)}, of type ${newer.type}`,
-      'Use 1.3.3 or later, or --ignore-fields.',
-    );
 }
 
 /** The columns of an entity that are not among those held. */

@@ -21,6 +21,7 @@ const CATEGORY_CODES = { tag: 0, field: 1, attribute: 2 } as const;
 const DEVICES_PER_TABLET = 2000;
 /** The server sets memory aside for each field of each device, however few its rows. */
 const SERIES_PER_TABLET = 20_000;
+const NOT_A_PATH = 'a"b';
 
 /** Cuts rows into tablets. The server files a row under the wrong time partition unless a device's times ascend. */
 export function* tabletsOf(server: Server, rows: DeviceRows): Generator<Batch> {
@@ -105,21 +106,20 @@ export function checkTags(batch: Batch): void {
   }
 }
 
-/** Refuses a table that cannot be written to: an older server reads the table of a tablet as a path of the tree. */
-export async function checkTableName(server: Server, table: Table): Promise<void> {
-  if (server.supports('anyTableName')) return;
-  const nothing = tabletFields({ entity: { ...table, columns: [] }, times: new BigInt64Array(0), columns: [] });
+/** Whether rows can go to a table of this name. Some older servers read the table of a tablet as a path of the tree. */
+export async function takesTableName(server: Server, table: Table): Promise<boolean> {
+  if (server.supports('anyTableName')) return true;
+  // Such a server would drop these without a word, and write to another table. So it is asked about no path at all.
+  const asked = /[`\s]/.test(table.table) ? NOT_A_PATH : table.table;
+  const entity = { ...table, table: asked, columns: [] };
+  const nothing = tabletFields({ entity, times: new BigInt64Array(0), columns: [] });
   try {
     await server.run((session) => session.request('insertTablet', { 1: session.id, ...nothing }), 'table');
-    // It would drop these, and write to another table.
-    if (!/[`\s]/.test(table.table)) return;
+    return true;
   } catch (error) {
-    if (!isStatus(error, STATUS.illegalPath)) throw error;
+    if (isStatus(error, STATUS.illegalPath)) return false;
+    throw error;
   }
-  throw refused(
-    `${table.name}: IoTDB ${server.properties.version} takes no rows for a table of this name`,
-    'Give it a name of letters, digits and underscores with --rename.',
-  );
 }
 
 export function insertTablet(server: Server, tablet: Batch): Promise<void> {
@@ -144,10 +144,15 @@ function tabletFields({ entity, times, columns }: Batch): Fields {
   };
 }
 
-/** An older server takes a row at the very first time, and loses it when it flushes. */
-export function checkTimes(server: Server, table: Table, { first, last }: TimeRange): void {
-  if (server.supports('extremeTableTimes') || (first > MIN_TIME && last < MAX_TIME)) return;
-  const time = first > MIN_TIME ? last : first;
+/** The first or last time of a table's rows, if an older server would take the row and lose it when it flushes. */
+export function lostTime(server: Server, { first, last }: TimeRange): bigint | undefined {
+  if (server.supports('extremeTableTimes')) return undefined;
+  return [first, last].find((time) => time <= MIN_TIME || time >= MAX_TIME);
+}
+
+export function checkTimes(server: Server, table: Table, range: TimeRange): void {
+  const time = lostTime(server, range);
+  if (time === undefined) return;
   throw refused(
     `${table.name}: IoTDB ${server.properties.version} cannot hold a row at time ${time}`,
     'Leave it out with -w.',

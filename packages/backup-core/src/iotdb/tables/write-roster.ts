@@ -8,6 +8,7 @@ import { quoteIdentifier } from '../../sql/quoting.js';
 import { refused } from '../../util/errors.js';
 import type { Server } from '../server.js';
 import { ServerError, STATUS, tolerating } from '../status.js';
+import { takesTime } from '../tree/write-tablets.js';
 import { countTablePoints } from './count-points.js';
 import { findDevices } from './find-rows.js';
 import { otherTagsAreNull } from './stored-rows.js';
@@ -17,6 +18,8 @@ import { insertTablet, tabletsOf, withNullField } from './tablets.js';
 
 /** For rows that only make a device exist. It lies centuries back at any precision, and is the same in every run. */
 export const MARKER_TIME = -8_765_432_109_876_543_211n;
+/** For a server that refuses a time so far back. */
+const NEAR_MARKER_TIME = -9_876_543_210_987n;
 
 /**
  * Makes the devices of a roster exist in `target`, with their attributes and without adding a row.
@@ -72,7 +75,7 @@ async function insertAndDelete(
   rows: DeviceRows,
   field: ColumnSchema | undefined,
 ): Promise<void> {
-  let time = MARKER_TIME;
+  let time = (await takesTime(server, MARKER_TIME)) ? MARKER_TIME : NEAR_MARKER_TIME;
   while ((await countTablePoints(server, target, between(time, time))) > 0) time++;
   for (const tablet of markerTablets(server, rows, field, time)) {
     await tolerating(insertTablet(server, tablet), STATUS.outsideTtl);

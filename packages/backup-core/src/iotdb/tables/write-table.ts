@@ -58,17 +58,24 @@ export async function writeTableRows(server: Server, batch: Batch): Promise<void
     return;
   }
   const target = await describeTable(server, table);
-  // An older server needs no field, and would drop the rows along with it.
   const spare = server.supports('tabletsNeedField') ? SPARE_FIELD : undefined;
   const field = fieldsOf(target).find(({ name }) => name !== SPARE_FIELD.name) ?? spare;
   if (field === SPARE_FIELD) await addColumn(server, table, field);
   if (table.kind === 'roster')
     await createDevices(server, field === SPARE_FIELD ? { ...target, columns: labelsOf(target) } : target, rows, field);
   else for (const tablet of tabletsOf(server, rows)) await insertTablet(server, withNullField(tablet, field));
-  if (field === SPARE_FIELD) {
-    await server.execute(
-      `alter table ${sqlName(table)} drop column if exists ${quoteIdentifier(SPARE_FIELD.name)}`,
-      'table',
+  if (field === SPARE_FIELD) await dropSpareField(server, target);
+}
+
+/** `table` is as it was before this write. */
+async function dropSpareField(server: Server, table: Table): Promise<void> {
+  const column = quoteIdentifier(SPARE_FIELD.name);
+  if (server.supports('rowsOutlastFields')) {
+    await server.execute(`alter table ${sqlName(table)} drop column if exists ${column}`, 'table');
+  } else if (fieldsOf(table).length === 0) {
+    server.warn(
+      'TARGET_DIFFERS',
+      `${table.name} gets the empty FIELD ${column}, since IoTDB ${server.properties.version} takes no rows without a FIELD, and may drop them along with the last one`,
     );
   }
 }

@@ -1,5 +1,4 @@
 import type { ColumnSchema } from '../../model/entity.js';
-import { FEATURE_OF_CODEC } from '../features.js';
 import type { Server } from '../server.js';
 import {
   COMPRESSOR_CODES,
@@ -25,15 +24,14 @@ export function declareSeries(
 ): DeclaredSeries {
   const exact = exactEncoding(column.type);
   const { encoding = exact, compressor = DEFAULT_COMPRESSOR, deadband } = column.details ?? {};
-  const has = (name: string, codes: typeof ENCODING_CODES): boolean =>
-    Object.hasOwn(codes, name) && (!FEATURE_OF_CODEC[name] || server.supports(FEATURE_OF_CODEC[name]));
+  const hasEncoding = encoding === 'CAMEL' ? server.supports('camelEncoding') : Object.hasOwn(ENCODING_CODES, encoding);
   const changes: string[] = [];
   const series = { ...column, encoding, compressor, properties: undefined as Record<string, string> | undefined };
-  if (!has(compressor, COMPRESSOR_CODES)) {
+  if (!Object.hasOwn(COMPRESSOR_CODES, compressor)) {
     series.compressor = DEFAULT_COMPRESSOR;
     changes.push(`with ${DEFAULT_COMPRESSOR}, since this server has no ${compressor}`);
   }
-  if (!has(encoding, ENCODING_CODES)) {
+  if (!hasEncoding) {
     series.encoding = exact;
     changes.push(`with ${exact}, since this server has no ${encoding}`);
   } else if (probe?.isChanged) {

@@ -94,7 +94,7 @@ export async function listSeries<Collector extends SeriesCollector>(
 ): Promise<Collector> {
   const sql = seriesPattern(pattern);
   // With a condition, the server counts one by one, and does not answer from a tally that may have drifted.
-  const recount = server.supports('countsSeriesByCondition') ? `${sql} where timeseries contains 'root'` : sql;
+  const recount = `${sql} where timeseries contains 'root'`;
   const counts = new Set<number>();
   let before = query.counted ? await countOf(server, `timeseries ${sql}`) : 0;
   for (let listings = 1; ; listings++) {

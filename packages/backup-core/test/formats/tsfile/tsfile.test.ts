@@ -203,6 +203,10 @@ describe('reading a TsFile', () => {
     expect(pointsOf((await readTsFile(Buffer.from(unmarked, 'latin1'))).batches)).toEqual(pointsOf(written));
   });
 
+  test("an empty file is taken for a server's open one", async () => {
+    await expect(readTsFile(Buffer.alloc(0))).rejects.toMatchObject({ hint: expect.stringContaining('run flush') });
+  });
+
   test('encrypted files and old versions are refused by name', async () => {
     const text = (await tsFileOf([batchOf(table, [[1, 'x', 1, 1]])])).toString('latin1');
     const changed = (from: string, to: string) => readTsFile(Buffer.from(text.replace(from, to), 'latin1'));

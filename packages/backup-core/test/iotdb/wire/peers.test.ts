@@ -77,10 +77,10 @@ test('a peer that hangs up is a fault of the connection', async () => {
   await expect(connectTo((socket) => socket.end())).rejects.toMatchObject({ code: 'CONNECTION' });
 });
 
-test('IoTDB 0.13 is named as too old', async () => {
-  await expect(connectTo(answering(loginTo('0.13.4')))).rejects.toMatchObject({
+test.each(['0.13.4', '1.1.2'])('IoTDB %s is named as too old', async (version) => {
+  await expect(connectTo(answering(loginTo(version)))).rejects.toMatchObject({
     code: 'USAGE',
-    message: expect.stringMatching(/0\.13\.4.*1\.0 or later/),
+    message: expect.stringContaining(`is IoTDB ${version}, and this tool needs 1.2 or later`),
   });
 });
 
