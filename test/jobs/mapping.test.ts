@@ -55,7 +55,10 @@ async function expectTree() {
 
 test('a copy makes tables of devices, and a copy back gives the source', async () => {
   const there = await finish(copyData({ ...source, ...toTarget, ...ALL, verify: true }));
-  expect(there).toMatchObject({ devices: 0, tables: 3, verified: true, warnings: [] });
+  expect(there).toMatchObject({ devices: 0, tables: 3, verified: true });
+  expect(there.warnings).toEqual([
+    expect.stringMatching(/^devices differ in their series.*: wind.(turbines|names), wind/),
+  ]);
   expect(await lines(to, TURBINES)).toEqual(ROWS);
   expect(await lines(to, 'table: show devices from wind.turbines')).toContain('south|idle|it\'s "new"');
   expect(await lines(to, 'table: show tables from wind')).toEqual(['names|INF', `turbines|${CENTURY}`, 'types|INF']);

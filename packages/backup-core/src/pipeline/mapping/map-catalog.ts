@@ -37,7 +37,9 @@ export function catalogOfTable(
   const [ttl] = ttls.keys();
   const unaligned = devices.filter(({ aligned }) => !aligned).length;
   if (unaligned > 0 && unaligned < devices.length)
-    findings.change(mapping.name, 'only some devices are aligned, which is not noted in');
+    findings.change(mapping.name, 'only some devices are aligned, and the way back would align all those of');
+  if (columns.some(({ note }) => note.partial))
+    findings.change(mapping.name, 'devices differ in their series, which the way back would tell by their values in');
   for (const { template } of devices)
     if (template !== undefined) findings.change(template, 'a table does not note the device templates of its devices');
   const known = new Map(catalog.databases?.map((database) => [database.name, database]));

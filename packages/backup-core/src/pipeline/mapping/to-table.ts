@@ -50,7 +50,7 @@ export class MappedTable implements Pick<Slice, 'entities' | 'ordered' | 'read'>
     this.table = { kind: 'table', ...named, columns: schemas, ...(extent && { extent }) };
     const labels = schemas.filter(({ role }) => role);
     this.entities = labels.length > 0 ? [this.table, { kind: 'roster', ...named, columns: labels }] : [this.table];
-    this.ordered = members.every(({ places }) => places.every(({ slice }) => slice.ordered));
+    this.ordered = members.every(({ places }) => places.every(({ slice }) => canBeReadInOrder(slice)));
     this.members = members.toSorted((left, right) => compareDevices(left.key, right.key));
     this.byName = new Map(members.map((member) => [member.device.name, member]));
     this.placesOfFields = perObject((own) => {
@@ -120,6 +120,11 @@ export class MappedTable implements Pick<Slice, 'entities' | 'ordered' | 'read'>
   private membersAfter(after: RowKey | undefined): readonly Member[] {
     return after ? this.members.filter(({ key }) => compareDevices(key, after.tags ?? []) > 0) : this.members;
   }
+}
+
+/** Loose files would be parsed anew for each few devices. Their rows come as they lie, and a sink that must sorts them. */
+function canBeReadInOrder({ ordered, origin }: Slice): boolean {
+  return ordered && (origin.server !== undefined || origin.finishedMs !== undefined);
 }
 
 async function hasAnyRow({ places }: Member, { signal, setAside }: ReadRequest): Promise<boolean> {
