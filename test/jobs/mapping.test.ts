@@ -128,6 +128,6 @@ test('the command lists obstacles before it writes, and says where the rows of a
   await run(from, 'table: create database seen', 'table: create view seen.v (site string tag) as root.site.farm.**');
   const exported = await succeed('export', ...loginFlags(source), '--table', 'seen.v', '-f', tempFolder());
   expect(exported.stderr).toContain(
-    "seen.v is a view, whose rows lie in the tree: take them with -i 'root.site.farm.**'",
+    'seen.v is a view, whose rows lie in the tree: take them with -i "root.site.farm.**"',
   );
 });

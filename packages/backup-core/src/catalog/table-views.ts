@@ -1,3 +1,4 @@
+import { shellWord } from '../util/shell-word.js';
 import { definedName, type TableDefinition } from './catalog.js';
 
 /** Tells where the rows of a view lie, and how to get them. */
@@ -6,7 +7,7 @@ export function describeView(definition: TableDefinition): string {
   const tags = columns.filter(({ category }) => category === 'TAG').map(({ name }) => `{${name}?}`);
   const rule = `${[view?.path, ...tags].join('.')}=DATABASE.TABLE`;
   return (
-    `${definedName(definition)} is a view, whose rows lie in the tree: take them with -i '${view?.path}.**', ` +
-    `and add --rename '${rule}' to get them as a table`
+    `${definedName(definition)} is a view, whose rows lie in the tree: take them with -i ${shellWord(`${view?.path}.**`)}, ` +
+    `and add --rename ${shellWord(rule)} to get them as a table`
   );
 }

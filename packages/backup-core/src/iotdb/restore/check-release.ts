@@ -15,7 +15,7 @@ const NEWER_TYPES: ReadonlySet<DataType> = new Set(['STRING', 'BLOB', 'DATE', 'T
 const MOST_NAMED = 10;
 
 const HINTS = {
-  tables: "Tables need 2.0 or later: choose only the tree with -i 'root.**'.",
+  tables: 'Tables need 2.0 or later: choose only the tree with -i "root.**".',
   tableNames: 'Give such a table a name of letters, digits and underscores with --rename.',
   types: 'Those types need 1.3.3 or later: leave their series out with --ignore-fields or --exclude.',
   times: 'Leave such times out with -w. For a device, timestamp_precision_check_enabled=false on the server helps too.',

@@ -33,7 +33,7 @@ export function addressOf({ host, port }: Endpoint): string {
 export class LinkError extends BackupError {
   constructor(message: string, cause?: unknown) {
     super('CONNECTION', message, {
-      hint: 'Check -h and -p, that the server is running, and whether it wants --tls.',
+      hint: 'Check -h and -p, that the server is running, and whether it wants --tls or --tls-cert.',
       cause,
     });
   }
