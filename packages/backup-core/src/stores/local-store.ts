@@ -3,9 +3,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { inLanes } from '../util/async.js';
-import { BackupError, damaged, messageOf, systemCodeOf } from '../util/errors.js';
+import { damaged, systemCodeOf } from '../util/errors.js';
 import { isDesktopFile, removeEmptyFolder } from './desktop-files.js';
 import { onceFree } from './held-files.js';
+import { failure, type Verb } from './local-errors.js';
+import { fsync, syncFile, syncFolder } from './local-sync.js';
 import { renameIfAbsent } from './rename-if-absent.js';
 import { type ByteRange, type FileWriter, type Store, UNFINISHED } from './store.js';
 
@@ -18,22 +20,12 @@ const SYNCS_AT_ONCE = 16;
 const MOST_OPENS = 5;
 /** Up to this size a call to the page cache is made directly: handing it to a thread costs more than the call. */
 const DIRECT_BYTES = 64 * 1024;
-/** How network shares say that they have no way to open or sync a folder. */
-const NO_FOLDER_SYNC = ['EINVAL', 'ENOTSUP', 'ENOSYS', 'ENOTTY', 'EBADF', 'EISDIR', 'EACCES', 'EPERM'];
 
 /** Most names are of this kind, which needs no resolving. */
 const PLAIN_NAME = /^\w[\w.~-]*$/;
 
-const fsync = promisify(fs.fsync);
 const read = promisify(fs.read);
 const writeFile = promisify(fs.writeFile);
-
-const HINTS: Readonly<Partial<Record<string, string>>> = {
-  ENOSPC: 'The disk is full. Free some space, then run the same command with --resume.',
-  EDQUOT: 'The disk quota is used up. Free some space, then run the same command with --resume.',
-  EBUSY: 'Another program has the file open. Close it, or have the virus scanner leave this folder alone.',
-  EFBIG: 'The file passed a size limit of this disk or user. Lift it, then run the same command with --resume.',
-};
 
 /** A folder on this machine. It is made when first written to, private to its owner, as are its files. */
 export function localStore(folder: string): Store {
@@ -257,35 +249,4 @@ class LocalStore implements Store {
     }
     this.unsyncedFolders.add(folder);
   }
-}
-
-type Verb = 'read' | 'write';
-
-function failure(verb: Verb, file: string, error: unknown): unknown {
-  const code = systemCodeOf(error);
-  if (error instanceof BackupError || code === undefined) return error;
-  if (verb === 'read' && code === 'ENOENT') return new BackupError('DAMAGED', `${file} is missing`, { cause: error });
-  const reason = messageOf(error).replace(/^\w+: ([^,]*),.*$/s, '$1');
-  const hint = HINTS[code] ?? 'Check the path and its permissions.';
-  return new BackupError('STORAGE', `cannot ${verb} ${file}: ${reason}`, { hint, cause: error });
-}
-
-async function syncPath(file: string, mode: string): Promise<void> {
-  const descriptor = fs.openSync(file, mode);
-  await fsync(descriptor).finally(() => fs.closeSync(descriptor));
-}
-
-function unlessHarmless(file: string, harmless: readonly string[] = []): (error: unknown) => void {
-  return (error) => {
-    if (!['ENOENT', ...harmless].includes(systemCodeOf(error) ?? '')) throw failure('write', file, error);
-  };
-}
-
-function syncFile(file: string): Promise<void> {
-  return onceFree(() => syncPath(file, 'r+')).catch(unlessHarmless(file));
-}
-
-async function syncFolder(folder: string): Promise<void> {
-  // Windows cannot open a folder, and journals its entries by itself.
-  if (process.platform !== 'win32') await syncPath(folder, 'r').catch(unlessHarmless(folder, NO_FOLDER_SYNC));
 }
