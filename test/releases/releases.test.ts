@@ -36,6 +36,7 @@ beforeAll(async () => {
     `set ttl to root.odd.notes ${CENTURY}`,
     'table: create database yard',
     'table: create table yard.idle (id string tag, note string attribute, v int32 field)',
+    `table: alter table yard.idle set properties ttl=${CENTURY}`,
     "table: insert into yard.idle (time, id, note, v) values (1, 'a', 'old', 1), (9, 'b', 'new', 2)",
     'table: create table yard.bare (id string tag, v int32 field)',
     "table: insert into yard.bare (time, id, v) values (7, 'a', 1)",
@@ -71,6 +72,20 @@ describe('2.0.2 to 2.0.11', () => {
     expect(await lines(to, 'table: select * from yard."two words"')).toEqual(['8|3']);
   });
 
+  test("a user of 2.0.5 passes on a table's privilege only if it has the grant option", async () => {
+    await run(to, `create user reader '${PASSWORD}'`);
+    const held = ['MANAGE_USER', 'MANAGE_ROLE'].map((privilege) => ['', '', privilege, 'false']);
+    const columns = ['Role', 'Scope', 'Privileges', 'GrantOption'];
+    const answers = (sql: string) => {
+      if (!sql.startsWith('list privileges')) return undefined;
+      return listing(columns, sql.endsWith('"') ? [['', 'yard.*', 'SELECT', 'true']] : held);
+    };
+    const user = await open({ ...(await releaseProxy(target, '2.0.5', answers)), ...READER });
+    const roleOn = (database: string) => ({ roles: [{ name: 'crew', grants: [{ privilege: 'SELECT', database }] }] });
+    await plan(user, roleOn('yard'));
+    await expect(plan(user, roleOn('shop'))).rejects.toMatchObject(failure('ACCESS', /SELECT with the grant option/));
+  });
+
   test('the server is asked whether it has SYSTEM, unless its number settles that', async () => {
     const grants = [{ privilege: 'MANAGE_DATABASE', path: 'root.**' }];
     const released = await releaseProxy(target, '2.0.7', (sql) => (sql.startsWith('grant') ? answer(200) : undefined));
@@ -95,7 +110,9 @@ describe('a user who is not root', () => {
     const [folder, login] = [newFolder(), loginTo(await hidingTemplates(version))];
     const warnings = await warningsOf(exportData({ ...login, ...READER, include: 'root.plant.**', folder }));
     expect(warnings).toEqual([expect.stringMatching(/^only root could add the device templates \(pumps /)]);
-    await finish(importData({ ...target, folder }));
+    expect(await warningsOf(importData({ ...target, folder }))).toEqual([
+      expect.stringMatching(/only to root, so their devices get ordinary series: pumps$/),
+    ]);
     await finish(verifyBackup({ ...target, folder }));
     expect(await lines(to, 'select flow from root.plant.line.pump')).toEqual(['1.5']);
     expect(await lines(to, 'show schema templates')).toEqual([]);

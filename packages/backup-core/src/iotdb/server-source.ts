@@ -12,7 +12,7 @@ import { BackupError, hasCode, someOf } from '../util/errors.js';
 import { pause } from '../util/retry.js';
 import { type Warning, warnOfEach } from '../util/warnings.js';
 import { fitCatalog, isBehind } from './catalog/fit-catalog.js';
-import { hidesTemplates, withoutTemplates } from './catalog/hidden-templates.js';
+import { hidesTemplates, type Schema, withoutTemplates } from './catalog/hidden-templates.js';
 import { readCatalog } from './catalog/read-catalog.js';
 import { missingPrivileges } from './catalog/visibility.js';
 import { countServerPoints } from './count-points.js';
@@ -58,8 +58,8 @@ export async function openServerSource(
   }
   if (missing.length > 0)
     server.warn('LEFT_OUT', `only what ${server.settings.user} can see is taken; it lacks ${someOf(missing)}`);
-  const { entities: listed, catalog } = await readSchema(server, selection);
-  const entities = (await hidesTemplates(server, selection)) ? withoutTemplates(server, listed) : listed;
+  const listed = await readSchema(server, selection);
+  const { entities, catalog } = (await hidesTemplates(server, selection)) ? withoutTemplates(server, listed) : listed;
   selection.checkMatched(server.warn);
   const { address, identity, properties } = server;
   let measuring: Promise<ReadonlyMap<string, TimeRange>> | undefined;
@@ -107,7 +107,7 @@ export async function openServerSource(
 }
 
 /** The chosen entities, and a catalog that agrees with them. */
-async function readSchema(server: Server, selection: Selection): Promise<{ entities: Entity[]; catalog: Catalog }> {
+async function readSchema(server: Server, selection: Selection): Promise<Schema> {
   const listing = awaitedLater(retryingAfterDrops(() => listEntities(server, selection)));
   const readChosen = async (): Promise<{ catalog: Catalog; remarks: Warning[] }> => {
     const remarks: Warning[] = [];

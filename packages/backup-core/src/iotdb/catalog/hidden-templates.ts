@@ -1,8 +1,18 @@
+import { type Catalog, tidyCatalog } from '../../catalog/catalog.js';
 import type { Entity } from '../../model/entity.js';
 import type { Selection } from '../../selection/selection.js';
 import { someOf } from '../../util/errors.js';
 import type { Server } from '../server.js';
 import { listIfAllowed } from './listing.js';
+
+/** The kind under which a catalog names the templates that its user was not shown. */
+export const HIDDEN_TEMPLATE = 'device template';
+
+/** The chosen entities of a server, and their catalog. */
+export interface Schema {
+  readonly entities: Entity[];
+  readonly catalog: Catalog;
+}
 
 /** Later releases show each user the templates over what it may read. No privilege of 1.3 to 2.0.7 shows any. */
 export async function hidesTemplates(server: Server, selection: Selection): Promise<boolean> {
@@ -12,7 +22,7 @@ export async function hidesTemplates(server: Server, selection: Selection): Prom
 }
 
 /** For a user who is shown the series of a template, but not the template. */
-export function withoutTemplates({ settings, properties, warn }: Server, entities: readonly Entity[]): Entity[] {
+export function withoutTemplates({ settings, properties, warn }: Server, { entities, catalog }: Schema): Schema {
   const used = new Set<string>();
   const plain = entities.map((entity) => {
     if (entity.kind !== 'device' || entity.template === undefined) return entity;
@@ -29,5 +39,6 @@ export function withoutTemplates({ settings, properties, warn }: Server, entitie
     `only root could add ${names}, since IoTDB ${properties.version} does not show them to ${settings.user}; ` +
       'their series and values are taken, and are restored as ordinary series',
   );
-  return plain;
+  const notCarried = Array.from(used, (name) => ({ kind: HIDDEN_TEMPLATE, name }));
+  return { entities: plain, catalog: tidyCatalog(catalog, { notCarried }) };
 }

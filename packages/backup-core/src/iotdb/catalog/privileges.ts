@@ -67,7 +67,7 @@ export class Privileges {
 
   /** Whether it holds a privilege, or if undefined any at all, on a table, a whole database or all of them. */
   holdsOnTables(privilege: string | undefined, database?: string, table?: string): boolean {
-    if (!this.server.supports('tablePrivileges')) return true;
+    if (this.isUnchecked || !this.server.supports('tablePrivileges')) return true;
     return this.grants.some(
       (grant) =>
         grant.path === undefined &&
@@ -78,10 +78,11 @@ export class Privileges {
   }
 
   /** `SECURITY` grants anything. Before it, a user passes on only what it holds with the grant option. */
-  mayGrant({ privilege, path }: Grant): boolean {
+  mayGrant({ privilege, path, database, table }: Grant): boolean {
     if (this.holds('SECURITY')) return true;
     const passable = this.grants.filter((grant) => grant.grantOption && grant.privilege === privilege);
-    return new Privileges(this.server, false, passable).holds(privilege, path);
+    const own = new Privileges(this.server, false, passable);
+    return path === undefined ? own.holdsOnTables(privilege, database, table) : own.holds(privilege, path);
   }
 
   /** Those of these global privileges that it lacks, as this server calls them. */

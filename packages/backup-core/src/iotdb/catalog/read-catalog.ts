@@ -10,6 +10,7 @@ import type { Server } from '../server.js';
 import { devicePatternsOf } from '../tree/list-series.js';
 import type { Dialect } from '../session.js';
 import { ServerError } from '../status.js';
+import { HIDDEN_TEMPLATE } from './hidden-templates.js';
 import { cellsOf, listIfAllowed, mapInLanes } from './listing.js';
 import { readAccounts } from './read-accounts.js';
 import { readTableDatabases, readTables } from './read-tables.js';
@@ -43,8 +44,18 @@ export async function readCatalog(server: Server, selection: Selection, warn: Wa
 }
 
 export function notCarriedNotices({ notCarried = [] }: Catalog): string[] {
-  const names = notCarried.map(({ kind, name }) => `${kind} ${name}`).join(', ');
-  return names ? [`a backup cannot carry these, so create them again by hand: ${names}`] : [];
+  const others = notCarried.filter(({ kind }) => kind !== HIDDEN_TEMPLATE);
+  const templates = notCarried.filter(({ kind }) => kind === HIDDEN_TEMPLATE).map(({ name }) => name);
+  const notices: string[] = [];
+  if (others.length > 0) {
+    const names = others.map(({ kind, name }) => `${kind} ${name}`).join(', ');
+    notices.push(`a backup cannot carry these, so create them again by hand: ${names}`);
+  }
+  if (templates.length > 0)
+    notices.push(
+      `the source showed these device templates only to root, so their devices get ordinary series: ${someOf(templates)}`,
+    );
+  return notices;
 }
 
 async function readDatabasesAndTtl(

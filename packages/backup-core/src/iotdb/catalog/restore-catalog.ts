@@ -38,7 +38,7 @@ export async function planCatalogRestore(
   const catalog = checkCatalog(origin.catalog);
   const withTtl = options.ttl !== 'skip';
   const [held, target] = await Promise.all([
-    Privileges.read(server, catalog.tableDatabases !== undefined),
+    Privileges.read(server, (catalog.tableDatabases ?? catalog.roles ?? catalog.users) !== undefined),
     TargetTables.read(server),
   ]);
   checkAllowed(catalog, held);

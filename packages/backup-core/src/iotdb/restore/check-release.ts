@@ -21,7 +21,7 @@ const HINTS = {
   times: 'Leave such times out with -w. For a device, timestamp_precision_check_enabled=false on the server helps too.',
   definitions: 'Leave those definitions out with --exclude, or take only the values with -se false.',
   ttl: 'It has one TTL for a whole database: set none with --ttl skip.',
-  accounts: 'Any choice with -i, --database or --table leaves out users and roles.',
+  accounts: 'Any choice with -i, --database or --table leaves out users, roles and continuous queries.',
 };
 
 /** Refuses whatever this server's release cannot hold, and names every kind of it at once. */
