@@ -4,13 +4,14 @@ import { beforeAll, expect, test } from '@jest/globals';
 import { convertBackup, copyData, exportData, importData, verifyBackup } from '@tool/backup-core';
 import { quoteNode } from '../../packages/backup-core/src/sql/quoting.js';
 import { finish } from '../../packages/backup-core/test/support/memory.js';
-import { command, loginFlags, succeed } from '../support/command.js';
+import { command, loginFlags, startCommand, succeed } from '../support/command.js';
 import { contentsOf, erase, lines, open, run, write } from '../support/iotdb.js';
-import { source, target, tempFolder } from '../support/servers.js';
+import { source, startValkey, target, tempFolder } from '../support/servers.js';
 import { ALL_ROWS, ALL_TYPES, rows, T0 } from './awkward.js';
 
 const [from, to] = [await open(source), await open(target)];
 const toTarget = { toHost: target.host, toPort: target.port, toPassword: target.password };
+const TO_FLAGS = ['--to-host', target.host, '--to-port', String(target.port), '--to-password', target.password];
 const CENTURY = 100 * 365 * 86_400_000;
 const THERE = [
   'root.site.farm.{site}.{turbine}=wind.turbines',
@@ -90,12 +91,23 @@ test('a snapshot is converted to tables, which replace removes stale points from
   );
   const replacing = { ifExists: 'replace', where: 'time > 0' } as const;
   const leavingOut = { ...source, ...toTarget, ...FARM, ...replacing, exclude: ['root.site.farm.north.`1`.Power'] };
-  await expect(finish(copyData(leavingOut))).rejects.toThrow('perhaps since the choice left that series out');
+  await expect(finish(copyData(leavingOut))).rejects.toThrow('a series that the choice left out');
   const { removedPoints, warnings } = await finish(importData({ ...target, folder, ...replacing, verify: true }));
   expect(removedPoints).toBe(1);
   expect(warnings.join()).toContain('devices with no rows in it keep theirs');
   expect(await lines(to, TURBINES)).toEqual([...ROWS, 'west|w||7|']);
   expect(await finish(verifyBackup({ ...target, folder: snapshot, ...FARM }))).toMatchObject({ verified: true });
+});
+
+test('workers copy the devices of one table side by side', async () => {
+  const { url: queue } = await startValkey();
+  await erase(to);
+  const worker = startCommand(['worker', '--queue', queue, ...loginFlags(source), ...TO_FLAGS]);
+  const copying = finish(copyData({ ...FARM, toPort: target.port, queue, shards: 3, verify: true }));
+  const summary = await copying.finally(() => worker.child.kill());
+  await worker.ended;
+  expect(summary).toMatchObject({ tables: 1, points: 4, verified: true });
+  expect(await lines(to, TURBINES)).toEqual(ROWS);
 });
 
 test('loose files are mapped both ways', async () => {
@@ -120,7 +132,7 @@ test('loose files are mapped both ways', async () => {
 });
 
 test('the command lists obstacles before it writes, and says where the rows of a view lie', async () => {
-  const copy = ['copy', ...loginFlags(source), '--to-port', String(target.port), '--to-password', target.password];
+  const copy = ['copy', ...loginFlags(source), ...TO_FLAGS];
   const { code, stderr } = await command(...copy, '-i', 'root.site.**', '--rename', 'root.site.names.{device}=no.t');
   expect(code).not.toBe(0);
   expect(stderr).toMatch(/another depth.*root\.site\.names\.pump\.inner;.*letter case.*\{device\} and root\.site/);

@@ -261,6 +261,20 @@ test("a table's TTL does not fall on devices that stay below the same path", asy
   expect(origin.catalog.ttlRules).toEqual([{ pattern: 'root.farm.a.t', ttl: '99' }]);
 });
 
+test('a TTL that the server would refuse after the rows is refused before them', async () => {
+  const tables = [{ database: 'wind', name: 'turbines', columns: [], ttl: '99' }];
+  const planned = (names: string[], rule: string) =>
+    slicesOf(
+      mapped([turbines(...names.map((name): [number, ...Value[]] => [1, 'a', name, 1]))], [rule], {
+        catalog: { tables },
+      }),
+    );
+  await expect(planned(['*', 'root'], BACK)).rejects.toThrow(/for this path.*: root\.farm\.a\.root$/);
+  await expect(planned(['*', ...range(1000).map(String)], `${BACK}.meter`)).rejects.toThrow(
+    /root\.farm\.a\.`\*`\.meter; .*more than 1000/,
+  );
+});
+
 test('each shard makes the table of all the shards, and has a piece of it', async () => {
   const other = device('root.farm.a.t2', [{ name: 'w', type: 'INT32' }]).entity;
   const changes = { selection: { shard: '1/2' }, otherShards: () => [other] };

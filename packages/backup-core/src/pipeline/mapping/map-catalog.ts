@@ -16,6 +16,9 @@ import { pathsIn } from '../../sql/tree-tokens.js';
 import type { Findings } from './findings.js';
 import type { MappedColumn } from './table-columns.js';
 
+/** The default of the server's `ttl_rule_capacity`. */
+const MOST_TTL_RULES = 1000;
+
 /** The table that some devices become, and its database unless the catalog has that. */
 export function catalogOfTable(
   catalog: Catalog,
@@ -71,6 +74,7 @@ export function withDevices(
   mapping: Mapping,
   devices: readonly Device[],
   isAlone: boolean,
+  findings: Findings,
 ): Catalog {
   const definition = definitionOf(source, mapping);
   if (!definition) return catalog;
@@ -86,7 +90,21 @@ export function withDevices(
   // A server takes only so many rules, so one stands for all the devices where it can.
   const isOneRule = isAlone && mapping.endsInTags && mapping.tags.length > 0 && prefix !== 'root';
   if (isOneRule && rules.inForce(`${prefix}.**`) !== ttl) rules.set(`${prefix}.**`, ttl);
-  for (const { name } of devices) if (rules.inForce(name) !== ttl) rules.set(name, ttl);
+  for (const { name } of devices) {
+    if (rules.inForce(name) !== ttl) rules.set(name, ttl);
+    if ((rules.has(name) && name.includes('*')) || (ttl !== FOREVER && parsePath(name).includes('root', 1)))
+      findings.obstacle(
+        name,
+        'the server cannot handle a TTL for this path',
+        'choose other devices with --where-tag, or use -se false to carry no TTL',
+      );
+  }
+  if (rules.size > MOST_TTL_RULES && rules.size > (catalog.ttlRules?.length ?? 0) + 1)
+    findings.obstacle(
+      mapping.name,
+      `a TTL rule for each device would make more than ${MOST_TTL_RULES}`,
+      'give the table a path of its own that ends in its {tags}, or use -se false to carry no TTL',
+    );
   return tidyCatalog(catalog, { databases, ttlRules: rules.toList() });
 }
 

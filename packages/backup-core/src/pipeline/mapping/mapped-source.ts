@@ -105,7 +105,7 @@ class MappedSource {
       const isAlone =
         mappings.every((other) => other === mapping || !overlap(other.prefix, mapping.prefix)) &&
         ![...sorted.staying.devices].some((name) => isWithin(name, mapping.prefix));
-      this.catalog = withDevices(this.catalog, from.catalog, mapping, entities, isAlone);
+      this.catalog = withDevices(this.catalog, from.catalog, mapping, entities, isAlone, findings);
       this.trees.push(new MappedTree(mapping, rows, devices, warn));
     }
   }

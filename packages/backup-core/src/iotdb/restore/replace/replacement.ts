@@ -1,4 +1,3 @@
-import { definedName } from '../../../catalog/catalog.js';
 import { EntityTtls, oldestKept } from '../../../catalog/entity-ttls.js';
 import { noteIn } from '../../../catalog/tree-notes.js';
 import type { ColumnSchema, Device, Entity, Table } from '../../../model/entity.js';
@@ -7,7 +6,7 @@ import { MAX_TIME, type Precision } from '../../../model/precision.js';
 import { between, intersect, type TimeSet } from '../../../model/time-set.js';
 import { isLive, type Origin } from '../../../pipeline/source.js';
 import { hasStructure, type History, stepsOf } from '../../../selection/history.js';
-import { mapsToTable } from '../../../selection/mapping.js';
+import { isMapping, mapsToTable } from '../../../selection/mapping.js';
 import { parsePair, Selection } from '../../../selection/selection.js';
 import { usage } from '../../../util/errors.js';
 import { Remarks } from '../../../util/remarks.js';
@@ -206,17 +205,19 @@ function checkCompleteness({ label, server, onlyVisible, selection }: Origin): v
     );
 }
 
-/** In a table that is made of devices, a series that was left out of one looks like a series without points. */
+/** Only a FIELD that every device of a mapped table has is sure not to have been left out of one. */
 function checkMappedSeries({ selection, catalog }: Origin): void {
   const steps = stepsOf(selection);
   const mappedAt = steps.findLastIndex(({ rename }) => rename?.some(mapsToTable));
   const mayDropSeries = ({ include = [], exclude, ignoreFields, whereTag }: History): boolean =>
     (exclude ?? ignoreFields ?? whereTag) !== undefined || include.some((text) => !/\.\*\*?$/.test(text));
   if (!steps.slice(0, mappedAt + 1).some(mayDropSeries)) return;
-  const table = catalog.tables?.find(({ columns }) => columns.some(({ comment }) => noteIn(comment)?.partial));
-  if (!table) return;
+  const hasGaps = catalog.tables?.some(({ columns }) => columns.some(({ comment }) => noteIn(comment)?.partial));
+  // The notes go with the table, so nothing tells after the way back.
+  const isMappedBack = steps.slice(mappedAt + 1).some(({ rename }) => rename?.some(isMapping));
+  if (!hasGaps && !isMappedBack) return;
   throw usage(
-    `some devices of ${definedName(table)} lack a FIELD, perhaps since the choice left that series out, so its points may still be right`,
+    'the source has a table made of devices, where a series that the choice left out looks like one without points',
     'Use --if-exists overwrite, or choose with -i patterns that end in * alone.',
   );
 }
