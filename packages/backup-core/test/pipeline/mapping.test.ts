@@ -283,6 +283,17 @@ test('each shard makes the table of all the shards, and has a piece of it', asyn
   expect(splitsTables(origin.selection)).toBe(true);
 });
 
+test('a device without rows comes back from a table without TAGs, in one shard alone', async () => {
+  const [, { entities }] = await slicesOf(mapped([ramp('root.a.d', [])], ['root.a.d=db.t']));
+  const namesIn = async (selection: Origin['selection']) => {
+    const slices = await slicesOf(mapped([batchOf(entities[0], [])], ['db.t=root.a.d'], { selection }));
+    return slices.flatMap((slice) => slice.entities.map(({ name }) => name));
+  };
+  expect(await namesIn({})).toEqual(['root.a.d']);
+  const shards = await Promise.all(['1/2', '2/2'].map((shard) => namesIn({ shard, splitsTables: true })));
+  expect(shards.flat()).toEqual(['root.a.d']);
+});
+
 test('a rule that takes nothing is refused', async () => {
   await expect(slicesOf(mapped([ramp('root.other.d', [1])], [THERE]))).rejects.toThrow('matches nothing');
 });

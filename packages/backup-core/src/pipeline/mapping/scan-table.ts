@@ -7,9 +7,11 @@ import { groupByDevice } from '../../model/device-rows.js';
 import type { Extent } from '../../model/entity.js';
 import { deviceStarts, lastKey, type RowKey } from '../../model/row-key.js';
 import { earlier, later } from '../../model/time-set.js';
+import { hasPiecesOfTables, shardOf } from '../../selection/history.js';
 import type { Mapping } from '../../selection/mapping.js';
+import { deviceTestOf } from '../../selection/shard.js';
 import type { Findings } from './findings.js';
-import { type Place, readPlaces } from './read-devices.js';
+import { entityAt, type Place, readPlaces } from './read-devices.js';
 
 /** What the rows of a table show of one of its devices. */
 export interface ScannedDevice {
@@ -56,14 +58,27 @@ export async function scanTable(
       signal.throwIfAborted();
       for (const rows of rowsByDevice(batch, place.slice.ordered)) {
         const key = keyOfRows(mapping, rows);
-        const device = devices.get(idOf(key)) ?? { key, attributes: new Map(), filled: new Set() };
+        const device = devices.get(idOf(key)) ?? emptyDevice(key);
         devices.set(idOf(key), device);
         noteLabels(device, rows, findings);
         if (rows.entity.kind === 'table') noteRows(device, rows, watched, findings);
       }
     }
   }
+  if (devices.size === 0 && hasUnlistedDevice(places[0])) return [emptyDevice([])];
   return [...devices.values()];
+}
+
+function emptyDevice(key: DeviceKey): ScannedDevice {
+  return { key, attributes: new Map(), filled: new Set() };
+}
+
+/** A table of FIELDs alone has one device, and no roster to name it. Where shards split tables, one of them has it. */
+function hasUnlistedDevice(place: Place): boolean {
+  const [table, history] = [entityAt(place), place.slice.origin.selection];
+  if (table.columns.some(({ role }) => role)) return false;
+  const shard = history.splitsTables ? shardOf(history) : undefined;
+  return shard ? deviceTestOf(shard, table)([]) : !hasPiecesOfTables(history);
 }
 
 function noteLabels({ key, attributes }: ScannedDevice, { entity, times, columns }: Batch, findings: Findings): void {

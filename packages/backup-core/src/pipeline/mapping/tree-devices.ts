@@ -3,6 +3,7 @@ import { noteIn, type TreeNote } from '../../catalog/tree-notes.js';
 import { idOf } from '../../model/device-order.js';
 import type { ColumnSchema, Device, SeriesDetails } from '../../model/entity.js';
 import { faultOfNode, formatPath } from '../../model/path.js';
+import { hasPiecesOfTables } from '../../selection/history.js';
 import type { Mapping } from '../../selection/mapping.js';
 import { sharing } from '../../util/remember.js';
 import type { Findings } from './findings.js';
@@ -32,7 +33,10 @@ export async function treeDevicesOf(
   const partial = new Set(fields.map(({ name }) => name).filter((name) => notes.of(name).partial));
   const aligned = noteIn(definition?.comment)?.aligned ?? true;
   const shared = sharing<readonly ColumnSchema[]>();
-  return (await scanTable(mapping, places, partial, signal, findings)).flatMap((scanned): MappedDevice[] => {
+  const devices = await scanTable(mapping, places, partial, signal, findings);
+  if (devices.length === 0 && !hasPiecesOfTables(places[0].slice.origin.selection))
+    findings.change(mapping.name, 'a table without devices leaves nothing in the tree');
+  return devices.flatMap((scanned): MappedDevice[] => {
     const { key, lastRow, extent, filled } = scanned;
     const name = pathOf(mapping, scanned, findings);
     if (name === undefined) return [];
