@@ -57,9 +57,7 @@ async function expectTree() {
 test('a copy makes tables of devices, and a copy back gives the source', async () => {
   const there = await finish(copyData({ ...source, ...toTarget, ...ALL, verify: true }));
   expect(there).toMatchObject({ devices: 0, tables: 3, verified: true });
-  expect(there.warnings).toEqual([
-    expect.stringMatching(/^devices differ in their series.*: wind.(turbines|names), wind/),
-  ]);
+  expect(there.warnings).toEqual([expect.stringMatching(/^some devices lack a FIELD.*: wind.(turbines|names), wind/)]);
   expect(await lines(to, TURBINES)).toEqual(ROWS);
   expect(await lines(to, 'table: show devices from wind.turbines')).toContain('south|idle|it\'s "new"');
   expect(await lines(to, 'table: show tables from wind')).toEqual(['names|INF', `turbines|${CENTURY}`, 'types|INF']);
@@ -94,9 +92,18 @@ test('a snapshot is converted to tables, which replace removes stale points from
   await expect(finish(copyData(leavingOut))).rejects.toThrow('a series that the choice left out');
   const { removedPoints, warnings } = await finish(importData({ ...target, folder, ...replacing, verify: true }));
   expect(removedPoints).toBe(1);
-  expect(warnings.join()).toContain('devices with no rows in it keep theirs');
+  expect(warnings.join()).toContain('devices that the source lacks, or has only outside -w, keep their rows');
   expect(await lines(to, TURBINES)).toEqual([...ROWS, 'west|w||7|']);
   expect(await finish(verifyBackup({ ...target, folder: snapshot, ...FARM }))).toMatchObject({ verified: true });
+});
+
+test('a mapped device that has no rows in the source is compared, and loses its rows to replace', async () => {
+  const copy = { ...source, ...toTarget, ...FARM, verify: true };
+  await run(to, `table: insert into wind.turbines (time, site, turbine, power) values (${T0}, 'south', 'idle', 8)`);
+  expect(await finish(copyData(copy))).toMatchObject({ extraPoints: 1 });
+  const replaced = await finish(copyData({ ...copy, ifExists: 'replace', where: 'time > 0' }));
+  expect(replaced).toMatchObject({ removedPoints: 1, extraPoints: 0, verified: true });
+  expect(await lines(to, TURBINES)).toEqual([...ROWS, 'west|w||7|']);
 });
 
 test('workers copy the devices of one table side by side', async () => {

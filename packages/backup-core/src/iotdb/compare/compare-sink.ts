@@ -156,7 +156,10 @@ class CompareSink implements Sink {
         if (isWhole || isOwn) {
           const unmetPoints = await table.pairAndCount(rowsOf([entity]), isOwn);
           report.morePoints += unmetPoints;
-        } else await table.pairByName(rowsOf([entity]));
+        } else {
+          const roster = range.idleDevicesOf(entity, slice.entities);
+          await table.pairByName(rowsOf([entity]), roster && read([roster]));
+        }
       }
       comparison.end();
     }

@@ -62,6 +62,12 @@ export class ComparedRange {
     return !hasPiecesOfTables(this.origin.selection) && !this.isMapped(table);
   }
 
+  /** Of a table that was made of a server's devices: the roster, among its neighbours, that names those without rows. */
+  idleDevicesOf(table: Entity, neighbours: readonly Entity[]): Entity | undefined {
+    if (table.kind !== 'table' || !this.isWhole || !this.isMapped(table)) return undefined;
+    return neighbours.find(({ kind, name }) => kind === 'roster' && name === table.name);
+  }
+
   /** Whether the entity may have come from the other model, in which case it stands for no more than it holds. */
   isMapped(entity: Entity): boolean {
     let names = [entity];

@@ -1,7 +1,8 @@
-import { type Batch, countPoints } from '../../model/batch.js';
+import { type Batch, countPoints, projectBatch } from '../../model/batch.js';
 import { compareDevices, type DeviceKey, idOf } from '../../model/device-order.js';
 import { DeviceStream } from '../../model/device-stream.js';
 import type { Table } from '../../model/entity.js';
+import { deviceAt } from '../../model/row-key.js';
 import type { TimeSet } from '../../model/time-set.js';
 import { chunksOf } from '../../util/async.js';
 import { sumOf } from '../../util/collections.js';
@@ -25,6 +26,8 @@ type Visit = (key: DeviceKey, source: Rows, server: Rows) => Promise<void>;
 export class TablePairing {
   /** Each device that the server has and the source has not shown so far. */
   private readonly unmet: Map<string, { readonly key: DeviceKey; readonly points: number }> = new Map();
+  /** Those that were visited by name, if a roster is to follow. */
+  private met: Set<string> | undefined;
 
   constructor(
     private readonly server: Server,
@@ -48,14 +51,26 @@ export class TablePairing {
   /** Visits the source's devices, and then those that only the server has. */
   async pairAll(source: AsyncIterable<Batch>): Promise<void> {
     await this.pairAndCount(source);
-    const entity = this.matched.joint;
-    for (const some of chunksOf([...this.unmet.values()], UNMET_AT_ONCE))
-      await this.pairNamed(some.map(({ key }) => ({ entity, key, rows: [] })));
+    await this.pairWithoutRows(Array.from(this.unmet.values(), ({ key }) => key));
   }
 
-  /** Visits the source's devices, and reads no others. */
-  pairByName(source: AsyncIterable<Batch>): Promise<void> {
-    return DeviceStream.over(source, (ours) => (this.matched.held ? this.pairRest(ours) : this.pairWithNothing(ours)));
+  /** Visits the source's devices, and reads no others. `roster` may name further ones, of which the source has no row. */
+  async pairByName(source: AsyncIterable<Batch>, roster?: AsyncIterable<Batch>): Promise<void> {
+    const { held, joint } = this.matched;
+    if (!held) return DeviceStream.over(source, (ours) => this.pairWithNothing(ours));
+    if (roster) this.met = new Set();
+    await DeviceStream.over(source, (ours) => this.pairRest(ours));
+    for await (const batch of roster ?? []) {
+      const devices = projectBatch(batch, joint);
+      const keys = Array.from(batch.times, (_, row) => deviceAt(devices, row));
+      await this.pairWithoutRows(keys.filter((key) => !this.met?.has(idOf(key))));
+    }
+  }
+
+  private async pairWithoutRows(keys: readonly DeviceKey[]): Promise<void> {
+    const entity = this.matched.joint;
+    for (const some of chunksOf(keys, UNMET_AT_ONCE))
+      await this.pairNamed(some.map((key) => ({ entity, key, rows: [] })));
   }
 
   private async pairRest(ours: DeviceStream): Promise<void> {
@@ -89,6 +104,7 @@ export class TablePairing {
     return DeviceStream.over(this.read({ devices: sorted.map(({ key }) => key) }), async (theirs) => {
       for (const device of sorted) {
         this.unmet.delete(idOf(device.key));
+        this.met?.add(idOf(device.key));
         while (theirs.next && compareDevices(theirs.next.key, device.key) < 0) await theirs.skip();
         await this.pairNext(device, theirs);
       }

@@ -42,7 +42,10 @@ export function catalogOfTable(
   if (unaligned > 0 && unaligned < devices.length)
     findings.change(mapping.name, 'only some devices are aligned, and the way back would align all those of');
   if (columns.some(({ note }) => note.partial))
-    findings.change(mapping.name, 'devices differ in their series, which the way back would tell by their values in');
+    findings.change(
+      mapping.name,
+      'some devices lack a FIELD, so mapping back would leave out series that have no value in',
+    );
   for (const { template } of devices)
     if (template !== undefined) findings.change(template, 'a table does not note the device templates of its devices');
   const known = new Map(catalog.databases?.map((database) => [database.name, database]));

@@ -41,7 +41,7 @@ export interface ReplacedEntity extends Counterparts {
 /** What `--if-exists replace` may remove. Whatever the source might have left out, and not lacked, is outside it. */
 export class Replacement {
   private readonly steps: readonly History[];
-  private readonly range: ComparedRange;
+  readonly range: ComparedRange;
   private readonly lifetimes: EntityTtls;
 
   /** `times` are in the server's `precision`. */
@@ -146,6 +146,14 @@ export class Replacement {
     return { held, joint: held, tags: [], onlyByRow, mayLoseRows, obstacle, clearsOtherDevices: false };
   }
 
+  private describeOtherDevices(table: Table): string {
+    if (!this.range.isMapped(table)) return 'the source is one shard, so devices with no rows in it keep theirs in';
+    const mappedAt = this.steps.findLastIndex(({ rename }) => rename?.some(mapsToTable));
+    // A later -w drops rows without adding their devices to the roster.
+    const isNarrowed = this.steps.slice(mappedAt + 1).some(({ where }) => where !== undefined);
+    return `devices that ${isNarrowed ? 'the source lacks, or has only outside -w,' : 'the source lacks'} keep their rows in`;
+  }
+
   private rowsOf(
     source: Table,
     other: Table,
@@ -166,8 +174,7 @@ export class Replacement {
     if (!isChoiceByTags)
       remarks?.add(source.name, 'under this --where-tag, devices with no rows in the source keep theirs in');
     const isWhole = this.range.hasWhole(source);
-    const cause = this.range.isMapped(source) ? 'is made of tree devices' : 'is one shard';
-    if (!isWhole) remarks?.add(source.name, `the source ${cause}, so devices with no rows in it keep theirs in`);
+    if (!isWhole) remarks?.add(source.name, this.describeOtherDevices(source));
     const held = { ...other, columns: other.columns.filter(({ role }) => role !== 'attribute') };
     const joint = { ...held, columns: [...held.columns, ...lacking] };
     return {

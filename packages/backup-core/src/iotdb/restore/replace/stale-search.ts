@@ -81,7 +81,9 @@ export class StaleSearch {
       const pairing = new TablePairing(server, table, table.times, (key, ours, theirs) =>
         walk(table, key, ours, theirs),
       );
-      await (table.clearsOtherDevices ? pairing.pairAll(rowsOf([table])) : pairing.pairByName(rowsOf([table])));
+      const roster = this.replacement.range.idleDevicesOf(table.source, slice.entities);
+      if (table.clearsOtherDevices) await pairing.pairAll(rowsOf([table]));
+      else await pairing.pairByName(rowsOf([table]), roster && read([roster]));
     }
     return incomplete;
   }
