@@ -54,22 +54,43 @@ test('the library gives work to threads, which do not keep its host from ending'
   expect(Number(ended.stdout) > 0).toBe(availableParallelism() > 1);
 });
 
-test('two threads, which collect their own garbage, give the same bytes', async () => {
-  const script = `
+/** Runs a script in a process that counts eight cores, and so starts two threads. */
+function withTwoThreads(script: string, ...args: string[]) {
+  const start = `
     import os from 'node:os';
     import { syncBuiltinESMExports } from 'node:module';
-    import { runInNewContext } from 'node:vm';
     os.availableParallelism = () => 8;
-    syncBuiltinESMExports();
+    syncBuiltinESMExports();`;
+  const options = { encoding: 'utf8', timeout: 100_000 } as const;
+  return spawnSync(process.execPath, ['--input-type=module', '-e', start + script, ...args], options);
+}
+
+test('two threads give the same bytes', () => {
+  const script = `
     const { convertBackup } = await import('${LIBRARY}');
-    await convertBackup({ folder: process.argv[1], to: process.argv[2], format: 'LZ4' }).forEach(() => {});
-    console.log(runInNewContext('typeof gc'));`;
+    await convertBackup({ folder: process.argv[1], to: process.argv[2], format: 'LZ4' }).forEach(() => {});`;
   const converted = newFolder();
-  const ended = spawnSync(process.execPath, ['--input-type=module', '-e', script, folder, converted], {
-    encoding: 'utf8',
-    timeout: 100_000,
-  });
-  // Only a thread that has passed its limit makes that function appear.
-  expect(ended).toMatchObject({ status: 0, stderr: '', stdout: 'function\n' });
+  expect(withTwoThreads(script, folder, converted)).toMatchObject({ status: 0, stderr: '' });
   expect(dataIn(converted)).toEqual(dataIn(folder));
+});
+
+test('one of two threads collects its garbage once it holds too many buffers, and still does its work', () => {
+  // Only a thread that has passed its limit makes the function `gc` appear.
+  const script = `
+    const { runInNewContext } = await import('node:vm');
+    const { setTimeout } = await import('node:timers/promises');
+    const { Threads } = await import('${new URL('threads/threads.js', LIBRARY).href}');
+    const { runHere } = await import('${new URL('threads/operations.js', LIBRARY).href}');
+    const threads = new Threads();
+    threads.start();
+    while (!threads.hasRoom) await setTimeout(10);
+    const entity = { kind: 'device', name: 'root.a.d', aligned: false, columns: [{ name: 's', type: 'INT32' }] };
+    const batch = { entity, times: BigInt64Array.of(1n), columns: [{ type: 'INT32', values: Int32Array.of(7) }] };
+    for (const unused of [new Uint8Array(1), new Uint8Array(48 << 20)]) {
+      const operation = { name: 'encode', input: { format: 'LZ4', settings: { precision: 'ms' }, batch, unused } };
+      const [there, here] = [await threads.run(operation), await runHere(operation)];
+      console.log(runInNewContext('typeof gc'), Buffer.compare(there.bytes, here.bytes));
+    }
+    process.exit(0);`;
+  expect(withTwoThreads(script)).toMatchObject({ status: 0, stderr: '', stdout: 'undefined 0\nfunction 0\n' });
 });
