@@ -40,12 +40,14 @@ test('a snapshot goes from one node into three, and back with a leader killed on
   await until('both are the same', async () => (await command('verify', ...renamed)).code === 0);
   await run(middle, 'drop database root.built');
 
-  await run(
-    middle,
-    'insert into root.plant.one(time, a) values (4, 44)',
-    'delete from root.plant.three.a where time = 4',
-  );
-  const expected = [await contentsOf(middle), await tablesOf(middle)];
+  for (const server of [first, middle])
+    await run(
+      server,
+      'insert into root.plant.one(time, a) values (4, 44)',
+      'delete from root.plant.three.a where time = 4',
+    );
+  // A query of the cluster may be answered by a replica that lags, so the single node says what is right.
+  const expected = [await contentsOf(first), await tablesOf(first)];
   const job = startCommand([
     'export',
     ...loginFlags(cluster),
