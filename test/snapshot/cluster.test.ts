@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { expect, test } from '@jest/globals';
 import { command, loginFlags, startCommand, succeed } from '../support/command.js';
 import { contentsOf, erase, open, run } from '../support/iotdb.js';
@@ -23,8 +24,15 @@ test('a snapshot goes from one node into three, and back with a leader killed on
   const cluster = await starting;
   const middle = await open(cluster);
   await succeed('import', ...loginFlags(cluster), '-f', there);
-  expect(await contentsOf(middle)).toEqual(await contentsOf(first));
-  expect(await tablesOf(middle)).toEqual(await tablesOf(first));
+  // A query of the cluster may be answered by a replica that lags by seconds, so the single node says what is right.
+  const caughtUp = async () => {
+    const right = [await contentsOf(first), await tablesOf(first)];
+    await until('the cluster shows the same', async () =>
+      isDeepStrictEqual([await contentsOf(middle), await tablesOf(middle)], right),
+    );
+    return right;
+  };
+  await caughtUp();
 
   const renamed = [
     ...loginFlags(cluster),
@@ -46,8 +54,7 @@ test('a snapshot goes from one node into three, and back with a leader killed on
       'insert into root.plant.one(time, a) values (4, 44)',
       'delete from root.plant.three.a where time = 4',
     );
-  // A query of the cluster may be answered by a replica that lags, so the single node says what is right.
-  const expected = [await contentsOf(first), await tablesOf(first)];
+  const expected = await caughtUp();
   const job = startCommand([
     'export',
     ...loginFlags(cluster),
