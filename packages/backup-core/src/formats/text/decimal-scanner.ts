@@ -14,7 +14,6 @@ const LETTER_E = 0x65;
 
 /** Every whole number below this is exact as a double, and no two decimals of so few digits share one. */
 const EXACT_BELOW = 1e15;
-
 const MOST_LATER_DIGITS = 4;
 /** Splits a double into halves whose products are exact. */
 const SPLITTER = 2 ** 27 + 1;
@@ -49,7 +48,6 @@ export class DecimalScanner {
     let laterCount = 0;
     let markAt = -1;
     let at = first;
-
     let small = 0;
     for (const stop = Math.min(end, first + SMALL_DIGITS); at < stop; at++) {
       const digit = bytes[at] - ZERO;

@@ -148,9 +148,8 @@ export class Replacement {
 
   private describeOtherDevices(table: Table): string {
     if (!this.range.isMapped(table)) return 'the source is one shard, so devices with no rows in it keep theirs in';
-    const mappedAt = this.steps.findLastIndex(({ rename }) => rename?.some(mapsToTable));
     // A later -w drops rows without adding their devices to the roster.
-    const isNarrowed = this.steps.slice(mappedAt + 1).some(({ where }) => where !== undefined);
+    const isNarrowed = this.steps.slice(lastMappingToTable(this.steps) + 1).some(({ where }) => where !== undefined);
     return `devices that ${isNarrowed ? 'the source lacks, or has only outside -w,' : 'the source lacks'} keep their rows in`;
   }
 
@@ -212,10 +211,15 @@ function checkCompleteness({ label, server, onlyVisible, selection }: Origin): v
     );
 }
 
+/** The place of the last step that made tables of devices, or -1. */
+function lastMappingToTable(steps: readonly History[]): number {
+  return steps.findLastIndex(({ rename }) => rename?.some(mapsToTable));
+}
+
 /** Only a FIELD that every device of a mapped table has is sure not to have been left out of one. */
 function checkMappedSeries({ selection, catalog }: Origin): void {
   const steps = stepsOf(selection);
-  const mappedAt = steps.findLastIndex(({ rename }) => rename?.some(mapsToTable));
+  const mappedAt = lastMappingToTable(steps);
   const mayDropSeries = ({ include = [], exclude, ignoreFields, whereTag }: History): boolean =>
     (exclude ?? ignoreFields ?? whereTag) !== undefined || include.some((text) => !/\.\*\*?$/.test(text));
   if (!steps.slice(0, mappedAt + 1).some(mayDropSeries)) return;
