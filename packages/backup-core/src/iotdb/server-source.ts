@@ -24,8 +24,11 @@ import { describeChanges } from './schema-changes.js';
 import type { Server } from './server.js';
 import { ServerError } from './status.js';
 
-/** A job of few entities is measured in points, once it has run this long. Many entities are measure enough. */
-const COUNT_AFTER_MS = 2000;
+/**
+ * A job of few entities is measured in points, once it has run this long: counting a table of many devices takes a third
+ * of the work of reading it. Many entities are measure enough.
+ */
+const COUNT_AFTER_MS = 5000;
 const MOST_ENTITIES_COUNTED = 200;
 /** A listing fails when what it has just named is dropped before it asks about that. */
 const MOST_LISTING_TRIES = 3;
