@@ -37,7 +37,7 @@ exec ${join(BIN, 'iotdb-backup')} "$@"
 afterAll(() => erase(server));
 
 test("the manual's shards succeed together, and fail if one does", () => {
-  const script = scriptOf('scale.md', 'Shards');
+  const script = scriptOf('guides/scale.md', 'Shards');
   expect(runScript(script, { FAULT: '' })).toMatchObject({ status: 0, stdout: expect.stringContaining('Verified') });
   rmSync(join(backups, 'monday'), { recursive: true });
   expect(runScript(script, { FAULT: 'shard' }).status).not.toBe(0);

@@ -49,7 +49,9 @@ test('a stuck stage stops the fetching, and unsubscribing closes the query, the 
 
 test("the manual's service example runs", async () => {
   const project = tempFolder();
-  const [, code] = /## A service\n[^]*?```js\n([^]*?)```/.exec(readFileSync(join(ROOT, 'docs/library.md'), 'utf8'))!;
+  const [, code] = /## A service\n[^]*?```js\n([^]*?)```/.exec(
+    readFileSync(join(ROOT, 'docs/reference/library.md'), 'utf8'),
+  )!;
   mkdirSync(join(project, 'node_modules/@tool'), { recursive: true });
   symlinkSync(join(ROOT, 'packages/backup-core'), join(project, 'node_modules/@tool/backup-core'));
   symlinkSync(realpathSync(join(ROOT, 'packages/backup-core/node_modules/rxjs')), join(project, 'node_modules/rxjs'));

@@ -36,7 +36,7 @@ afterAll(() => Promise.all([erase(from), erase(to)]));
 
 test("the manual's nightly command backs up, and a deleted turbine comes back from before the mistake", async () => {
   const [repo, cache] = [newRepository(), tempFolder()];
-  const manual = readFileSync(new URL('../../docs/repository.md', import.meta.url), 'utf8');
+  const manual = readFileSync(new URL('../../docs/guides/repository.md', import.meta.url), 'utf8');
   const [, recipe] = /```sh\n(iotdb-backup backup .*)\n```/.exec(manual.slice(manual.indexOf('## Every night')))!;
   const line = recipe
     .replace('/backups/db1', repo)

@@ -81,7 +81,7 @@ test('words with no flag are the backups that diff compares, as they were typed'
 });
 
 test('the manual names every flag', () => {
-  const manual = readFileSync(new URL('../../../docs/command.md', import.meta.url), 'utf8');
+  const manual = readFileSync(new URL('../../../docs/reference/command.md', import.meta.url), 'utf8');
   const flags = [OWN_OPTIONS, ...Object.values(COMMANDS).map(({ options }) => options)].flatMap((table) =>
     Object.values(table).flatMap((option) => option.flags.slice(0, 1)),
   );

@@ -8,7 +8,7 @@ import type { Origin } from '../pipeline/source.js';
 import type { History } from '../selection/history.js';
 import { perObject, sharing } from '../util/remember.js';
 
-/** The records of a manifest, as `docs/format.md` describes them. */
+/** The records of a manifest, as `docs/internals/folder-format.md` describes them. */
 
 export const FORMAT_VERSION = 1;
 /** The folder of a snapshot's TsFiles and their lists of deletions. */

@@ -22,7 +22,7 @@ export const gzipFormat = compressedFormat('.gz.bin', 1, gzipCodec);
 export const snappyFormat = compressedFormat('.snappy.bin', 2, snappyCodec);
 export const lz4Format = compressedFormat('.lz4.bin', 3, lz4Codec);
 
-/** `docs/compressed-format.md` has the bytes. */
+/** `docs/internals/compressed-format.md` has the bytes. */
 function compressedFormat(extension: string, codecNumber: number, codec: Codec): Format {
   return {
     extension,

@@ -14,7 +14,7 @@ const validators = new Map<string, ValidateFunction>();
 export function checkOptions<Given extends object>(table: OptionTable, given: Given): Checked<Given> {
   const entries = Object.entries(given).flatMap(([key, value]: [string, unknown]): [string, unknown][] => {
     if (!Object.hasOwn(table, key))
-      throw usage(`${key} is not an option of this job`, 'See the help, or docs/command.md.');
+      throw usage(`${key} is not an option of this job`, 'See the help, or docs/reference/command.md.');
     const { schema, parse } = table[key];
     if (value === undefined) return [];
     if (typeof value !== 'string') return [[key, value]];

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { Shard } from '../../selection/shard.js';
 import { fingerprint } from '../../util/fingerprint.js';
 
-/** The files of a repository, as `docs/repository-format.md` describes them. A listing needs only their names. */
+/** The files of a repository, as `docs/internals/repository-format.md` describes them. A listing needs only their names. */
 
 export const REPOSITORY_VERSION = 1;
 export const PLAIN_MARKER = 'REPOSITORY.plain';

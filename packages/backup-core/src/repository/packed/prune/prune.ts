@@ -45,7 +45,7 @@ export interface Pruned {
   readonly freedBytes: number;
 }
 
-/** Removes backups, clears what failed runs left, and frees the space. `docs/repository-format.md` says why each step is safe. */
+/** Removes backups, clears what failed runs left, and frees the space. `docs/internals/repository-format.md` says why each step is safe. */
 export async function prune(repository: PackedRepository, request: PruneRequest): Promise<Pruned> {
   const { root } = repository;
   // A prune is not judged by its clock.
