@@ -2,6 +2,7 @@ const typescript = {
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: {
     '^@tool/backup-core$': '<rootDir>/packages/backup-core/src/index.ts',
+    '^@tool/backup-core/(.*)$': '<rootDir>/packages/backup-core/src/$1.ts',
     '^(\\.{1,2}/.*)\\.js$': '$1',
   },
   modulePathIgnorePatterns: ['<rootDir>/dist/'],

@@ -32,11 +32,10 @@ function shell(cwd: string, script: string): Promise<string> {
   });
 }
 
-/** The one `sh` block of the README's Install section that has these words. */
+/** The one `sh` block of the README that has these words. */
 function readmeLines(words: string) {
-  const sections = readFileSync(join(CHECKOUT, 'README.md'), 'utf8').split(/^## /m);
-  const install = sections.find((section) => section.startsWith('Install\n')) ?? '';
-  const blocks = [...install.matchAll(/^```sh\n(.*?)^```/gms)].filter(([, lines]) => lines.includes(words));
+  const readme = readFileSync(join(CHECKOUT, 'README.md'), 'utf8');
+  const blocks = [...readme.matchAll(/^```sh.*\n([^]*?)^```/gm)].filter(([, lines]) => lines.includes(words));
   expect(blocks).toHaveLength(1);
   return blocks[0][1].replaceAll('/path/to/checkout', clone);
 }

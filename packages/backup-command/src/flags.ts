@@ -1,5 +1,5 @@
 import { BackupError, type Option, type OptionTable } from '@tool/backup-core';
-import { Parser } from 'yargs/helpers';
+import Parser from 'yargs-parser';
 import type { Settings } from './commands.js';
 
 /** By default yargs would read `-pw 007` as `-p "" -w 7`. */

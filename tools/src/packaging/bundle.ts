@@ -10,7 +10,7 @@ import { inlinedConstants } from './inlined-constants.js';
 const COMMAND = join('packages', 'backup-command');
 const BUNDLE = join(CHECKOUT, COMMAND, 'dist', 'bundle');
 /** The command's other dependencies are large, or need files of their own, and load only when they are used. */
-const BUNDLED = ['@tool/backup-core', 'rxjs', 'yargs'];
+const BUNDLED = ['@tool/backup-core', 'rxjs', 'yargs-parser', 'leven', 'winston'];
 
 const compiledSchemas: Plugin = {
   name: 'compiled-schemas',
@@ -53,7 +53,7 @@ const main = await build({
   outfile: join(BUNDLE, 'main.cjs'),
   format: 'cjs',
   banner: { js: `'use strict'; const bundleUrl = require('node:url').pathToFileURL(__filename);` },
-  define: { 'import.meta.url': 'bundleUrl' },
+  define: { 'import.meta.url': 'bundleUrl', COMMAND_VERSION: JSON.stringify(readPackageJson(COMMAND).version) },
   plugins: [compiledSchemas, inlinedConstants],
 });
 const worker = await build({

@@ -6,6 +6,7 @@ type Dependencies = Record<string, string>;
 
 interface PackageJson {
   readonly name: string;
+  readonly version: string;
   readonly license: string;
   readonly dependencies?: Dependencies;
 }
