@@ -111,7 +111,9 @@ test('a copy to it is refused a far time before it writes, and avoids the RLBE t
     finish(
       copyData({ ...target, include: 'root.late.**', toPort: login.port, toPassword: login.password, ...options }),
     );
-  await expect(copy({})).rejects.toMatchObject(failure('REFUSED', /cannot hold the time 10{14} of root\.late\.z$/));
+  await expect(copy({})).rejects.toMatchObject(
+    failure('REFUSED', /cannot hold the row of root\.late\.z at 5138-11-16T09:46:40\.000Z$/),
+  );
   expect(await lines(older, 'show timeseries root.late.**')).toEqual([]);
   await copy({ exclude: 'root.late.z' });
   expect(await lines(older, 'select s from root.late.a')).toEqual(['-806.34', '12.83', '255.95']);

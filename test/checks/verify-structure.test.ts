@@ -107,7 +107,7 @@ test('each declaration and each part of the catalog is compared', async () => {
   );
   const differences = differencesOf(await verify());
   expect(differences).toEqual([
-    'root.plant.**: its TTL is 3153600000000 ms, but the server has none',
+    'root.plant.**: its TTL is 36500d, but the server has none',
     'root.plant.a: it is aligned, but on the server not aligned',
     [
       'root.plant.d: the encoding of coarse is RLE, but the server has GORILLA',
@@ -121,7 +121,7 @@ test('each declaration and each part of the catalog is compared', async () => {
     'the database root.hollow: it is not on the server',
     'the device template unused: it is not on the server',
     'the role crew: on the server it lacks READ_DATA on root.plant.**',
-    'the table yard.t: its TTL is 3153600000000 ms, but the server has 6307200000000 ms',
+    'the table yard.t: its TTL is 36500d, but the server has 73000d',
     'the table yard.t: the comment of v is "volts", but the server has "amps"',
     'the user guest: it is not on the server',
     'the user keeper: on the server it lacks SELECT on yard.t, the role crew',

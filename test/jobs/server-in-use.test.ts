@@ -40,7 +40,7 @@ describe('a point that the server has', () => {
   test('passes if it is equal, unless the rule is to fail', async () => {
     await put(2);
     await expect(restore({ ifExists: 'fail' })).rejects.toMatchObject(
-      refusal(`root.use.d.a at time ${T0 + 1n} is on the server already`),
+      refusal(`root.use.d.a at ${new Date(Number(T0) + 1).toISOString()} is on the server already`),
     );
     expect((await restore({ include: 'root.**' })).existingPoints).toBe(1);
     expect(await stored()).toEqual(['1|0.125', '2|0.25', '3|0.375']);
@@ -49,7 +49,7 @@ describe('a point that the server has', () => {
   test('stops the import if it differs, and is kept or overwritten on request', async () => {
     await put(9);
     await expect(restore()).rejects.toMatchObject(
-      refusal(`root.use.d.a at time ${T0 + 1n} is 2, but the server has 9`),
+      refusal(`root.use.d.a at ${new Date(Number(T0) + 1).toISOString()} is 2, but the server has 9`),
     );
     expect(await stored()).toEqual(['9|']);
     expect((await restore({ ifExists: 'keep' })).keptPoints).toBe(1);
@@ -93,7 +93,7 @@ test('another type stops the import before anything is written', async () => {
 test.each([
   [
     'create timeseries root.use.d.b with datatype=DOUBLE, encoding=RLE',
-    /root\.use\.d\.b at time \d+ is 0\.125, and the target's encoding RLE would change it/,
+    /root\.use\.d\.b at \S+Z is 0\.125, and the target's encoding RLE would change it/,
   ],
   [
     "create timeseries root.use.d.b with datatype=DOUBLE, 'deadband'='sdt', 'compdev'='2'",

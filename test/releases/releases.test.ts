@@ -140,7 +140,7 @@ describe('1.3 as a target', () => {
     expect(error.message.split('; nor ')).toEqual([
       expect.stringMatching(/^IoTDB 1\.3\.0 cannot hold the table database yard, the table .*yard\.idle/),
       'the STRING series root.odd.notes.said',
-      'the time 100000000000000 of root.odd.late',
+      'the row of root.odd.late at 5138-11-16T09:46:40.000Z',
       'the TTL on root.odd.notes',
       'the privilege SYSTEM of reader',
     ]);
@@ -156,7 +156,7 @@ describe('1.3 as a target', () => {
   test('1.3.4 refuses an early time before anything is written', async () => {
     const server = await open(await releaseProxy(target, '1.3.4'));
     await expect(plan(server, {}, { entities: [device('root.a.d', -(10n ** 14n))] })).rejects.toMatchObject(
-      failure('REFUSED', /the time -10{14} of root\.a\.d$/),
+      failure('REFUSED', /the row of root\.a\.d at time -10{14}$/),
     );
   });
 

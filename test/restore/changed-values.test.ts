@@ -51,7 +51,9 @@ test.each([
   await expect(restore(file, { ifExists: 'overwrite' })).rejects.toMatchObject(changed(`is ${values[1]}, and`));
   await run(to, 'flush');
   expect(await valuesOf(to, series)).toEqual([0.5, 7.5]);
-  await expect(restore(file, { ifExists: 'keep' })).rejects.toMatchObject(changed(`at time ${T0 + 2n}`));
+  await expect(restore(file, { ifExists: 'keep' })).rejects.toMatchObject(
+    changed(`at ${new Date(Number(T0) + 2).toISOString()}`),
+  );
   await run(to, 'flush');
   expect(await valuesOf(to, series)).toEqual([0.5, 7.5]);
   expect((await restore(file, { ifExists: 'keep', dryRun: true })).notes).toEqual([

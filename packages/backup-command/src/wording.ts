@@ -86,7 +86,7 @@ export function summaryLine(verb: string, summary: SummaryEvent): string {
   if (summary.finishedEarlier !== undefined && !summary.broughtBackups && !summary.removedBackups)
     return `Nothing new was taken: this backup was finished at ${summary.finishedEarlier}, with ${entities(summary)}, ${counted(points, 'point')}.`;
   const remarks = [
-    summary.backup !== undefined && `this is ${summary.missingShards ? 'a part of ' : ''}backup ${summary.backup}`,
+    summary.job !== undefined && `this is ${summary.missingShards ? 'a part of ' : ''}backup ${String(summary.backup)}`,
     summary.missingShards && `${counted(summary.missingShards, 'shard')} still to come`,
     (summary.broughtBackups ?? 0) > 1 && `${counted(summary.broughtBackups ?? 0, 'backup')} brought in`,
     unchangedPoints && `${counted(unchangedPoints, 'point')} unchanged and not stored again`,

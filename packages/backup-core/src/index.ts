@@ -81,6 +81,7 @@ export type { Catalog } from './catalog/catalog.js';
 export type { DataType } from './model/data-type.js';
 export type { Difference, DifferingPoints } from './model/difference.js';
 export type { ColumnSchema, Device, Entity, Table } from './model/entity.js';
+export { describeSpan, describeTime } from './model/describe.js';
 export { formatIsoTime } from './model/iso-time.js';
 export { selectionText } from './selection/history.js';
 export type { Precision } from './model/precision.js';

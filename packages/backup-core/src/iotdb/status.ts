@@ -54,7 +54,15 @@ const LOST_TEMPLATE = /getTemplate\(int\)" is null/;
 const LOST_TEMPLATE_HINT =
   'A DataNode has lost track of a device template, as it does when a database of a similar name is dropped. ' +
   'Restart the DataNodes, and run the job again.';
-const LONGEST_MESSAGE = 400;
+const READ_ONLY = /system is read-only|read-?only mode/i;
+/** Where it has no region yet, a read-only server says no more than this. */
+const NO_DATA_NODE = /DataNode is not enough/;
+const READ_ONLY_HINT =
+  'A DataNode turns read-only when told to, when its disk is nearly full, or after a fault of that disk. ' +
+  'Look at "show datanodes", free the disk if need be, run "set system to running", and run the job again.';
+const LOG_HINT = "The DataNode's logs/log_datanode_all.log may say more.";
+/** Of a long message. The server begins with what it was doing, often a whole statement, and ends with the reason. */
+const [KEPT_START, KEPT_END] = [150, 350];
 
 export interface Failure {
   readonly code: number;
@@ -97,14 +105,28 @@ export class ServerError extends BackupError {
 
 function describe(failures: readonly Failure[]): [ErrorCode, string, ErrorDetails] {
   const [{ code, message }] = failures;
-  const brief = message.replace(/\s+/g, ' ').slice(0, LONGEST_MESSAGE) || 'it gave no reason';
+  const brief = shortened(message) || 'it gave no reason';
   if (LOGIN_REFUSALS.has(code))
     return ['ACCESS', `the server refused the login: ${brief}`, { hint: 'Check -u and the password.' }];
   if (code === STATUS.noPermission) {
     return ['ACCESS', `the server refused: ${brief}`, { hint: 'Grant that privilege, or use another user.' }];
   }
-  const details = LOST_TEMPLATE.test(message) ? { hint: LOST_TEMPLATE_HINT } : {};
-  return [failures.every(isPassing) ? 'CONNECTION' : 'REFUSED', `the server refused (${code}): ${brief}`, details];
+  const cause = NO_DATA_NODE.test(message) ? 'too many of its DataNodes are read-only or down: ' : '';
+  return [
+    failures.every(isPassing) ? 'CONNECTION' : 'REFUSED',
+    `the server refused (${code}): ${cause}${brief}`,
+    { hint: hintFor(message) },
+  ];
+}
+
+function shortened(message: string): string {
+  const line = message.replace(/\s+/g, ' ').replace(/[. ]{1,3}$/, '');
+  return line.length <= KEPT_START + KEPT_END ? line : `${line.slice(0, KEPT_START)} … ${line.slice(-KEPT_END)}`;
+}
+
+function hintFor(message: string): string {
+  if (LOST_TEMPLATE.test(message)) return LOST_TEMPLATE_HINT;
+  return READ_ONLY.test(message) || NO_DATA_NODE.test(message) ? READ_ONLY_HINT : LOG_HINT;
 }
 
 function isPassing({ code, message, asksForRepeat }: Failure): boolean {

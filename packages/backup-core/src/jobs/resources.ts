@@ -117,10 +117,11 @@ export async function openFolder(options: KeyOptions, signal: AbortSignal | unde
   return typeof folder === 'string' ? store : withChanges(store, { close: undefined });
 }
 
+/** The sink of a job that writes to `store`: it closes that too, and its outcome says where that is. */
 export function closingStore(sink: Sink, store: Store): Sink {
   return {
     write: (slice) => sink.write(slice),
-    finish: () => sink.finish(),
+    finish: async () => ({ ...(await sink.finish()), location: store.location }),
     close: () => sink.close().finally(() => store.close?.()),
   };
 }

@@ -134,7 +134,7 @@ async function openStored(
       ...(await sink.finish()),
       ...(isSecret(store) && { encrypted: true }),
     });
-    return { ...closingStore(sink, store), finish };
+    return closingStore({ write: (slice) => sink.write(slice), finish, close: () => sink.close() }, store);
   });
 }
 

@@ -1,6 +1,8 @@
 import type { Batch } from './batch.js';
 import { type Column, valueAt } from './column.js';
+import { formatIsoTime } from './iso-time.js';
 import { seriesPath } from './path.js';
+import type { Precision } from './precision.js';
 import { keyAt } from './row-key.js';
 
 const LONGEST_VALUE = 60;
@@ -14,8 +16,22 @@ export function describeValue(column: Column, row: number): string {
   return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
 }
 
+/** A date in UTC. It is the bare number where no calendar has it, or where its unit is not known, as in a TsFile. */
+export function describeTime(time: bigint | string, precision: Precision | undefined): string {
+  return (precision && formatIsoTime(BigInt(time), precision)) ?? `time ${time}`;
+}
+
+/** One time, or the first and the last. */
+export function describeSpan(
+  { first, last }: { readonly first: bigint | string; readonly last: bigint | string },
+  precision: Precision,
+): string {
+  const start = describeTime(first, precision);
+  return first === last ? start : `${start} to ${describeTime(last, precision)}`;
+}
+
 /** Names a row, or one cell of it: the file and line if it has them, the device or series, and the time. */
-export function describePlace(batch: Batch, row: number, column?: number): string {
+export function describePlace(batch: Batch, row: number, column?: number, precision?: Precision): string {
   const { entity, readFrom } = batch;
   const { time, tags } = keyAt(batch, row);
   const name = column === undefined ? undefined : entity.columns[column].name;
@@ -26,5 +42,5 @@ export function describePlace(batch: Batch, row: number, column?: number): strin
         : seriesPath(entity.name, name)
       : `${entity.name}${tags?.length ? ` ${JSON.stringify(tags)}` : ''}${name === undefined ? '' : ` column ${name}`}`;
   const line = readFrom ? `${readFrom.file} line ${readFrom.lines[row]}: ` : '';
-  return `${line}${what}${entity.kind === 'roster' ? '' : ` at time ${time}`}`;
+  return `${line}${what}${entity.kind === 'roster' ? '' : ` at ${describeTime(time, precision)}`}`;
 }

@@ -1,7 +1,7 @@
 import type { Difference } from '../model/difference.js';
 import type { Entity } from '../model/entity.js';
 import type { Warning } from '../util/warnings.js';
-import type { Outcome } from './sink.js';
+import type { BackupDescription, Outcome } from './sink.js';
 
 /** Sent a few times a second while a job runs. Counts include what an earlier, resumed run did. */
 export interface ProgressEvent {
@@ -39,6 +39,8 @@ export interface SummaryEvent extends Outcome {
   readonly bytes: number;
   readonly seconds: number;
   readonly warnings: number;
+  /** The backup that was read, if the source was one. */
+  readonly source?: BackupDescription;
 }
 
 /** The first event of a job that reads a repository: which backup it took. */

@@ -8,8 +8,19 @@ export interface SinkContext extends JobContext {
   readonly shortcut?: FileShortcut | undefined;
 }
 
-/** What only the sink knows of a finished job. */
-export interface Outcome {
+/** Which backup a job wrote or read. */
+export interface BackupDescription {
+  /** Its id, as a listing shows it. */
+  readonly backup: string;
+  /** The path or URL of its folder or repository. */
+  readonly location: string;
+  /** An ISO date, as is `finished`. */
+  readonly started: string;
+  readonly finished: string;
+}
+
+/** What only the sink knows of a finished job. It describes the backup that was written; a plain file has only a `location`. */
+export interface Outcome extends Partial<BackupDescription> {
   /** Where the files of a snapshot were tallied with their deleted and overwritten points. */
   readonly points?: number;
   /** The size of the backup's files, where that differs from the bytes tallied. */
@@ -40,8 +51,7 @@ export interface Outcome {
   readonly uncopiedPoints?: number;
   /** The backup was whole before this run, which took nothing: when it was finished, as an ISO date. */
   readonly finishedEarlier?: string;
-  /** The id of the backup of a repository that was written, and that of its server and selection. */
-  readonly backup?: string;
+  /** Of a backup in a repository: the id of its server and selection. */
   readonly job?: string;
   /** Of a shard: the others count the same tables, and have their other devices. */
   readonly splitsTables?: boolean;

@@ -1,4 +1,5 @@
-import { DURATION_UNITS, nanosOfDuration } from '../model/duration.js';
+import { addMonths } from '../model/calendar.js';
+import { type Duration, DURATION_UNITS, durationOf } from '../model/duration.js';
 import { parseIsoTime } from '../model/iso-time.js';
 import { floorDivide, MAX_TIME, MIN_TIME, NANOS_PER_TICK, type Precision } from '../model/precision.js';
 import { between, intersect, type TimeSet, unite } from '../model/time-set.js';
@@ -101,8 +102,16 @@ class ConditionParser {
   /** In nanoseconds. */
   private instant(expected: string = 'a time'): bigint {
     let nanos = this.base(expected);
-    for (let sign; (sign = this.accept('+', '-'));) nanos += (sign === '-' ? -1n : 1n) * this.duration();
+    for (let sign; (sign = this.accept('+', '-'));) nanos = this.moved(nanos, sign === '-' ? -1 : 1);
     return nanos;
+  }
+
+  /** By the duration that comes next: first its months, and then the rest. */
+  private moved(from: bigint, sign: 1 | -1): bigint {
+    const { months, nanos } = this.duration();
+    const inMonth = months === 0 ? from : addMonths(from, sign * months, this.clock.zone);
+    if (inMonth === undefined) throw usage('-w counts months beyond the calendar', 'Give that time as a number.');
+    return inMonth + BigInt(sign) * nanos;
   }
 
   private base(expected: string): bigint {
@@ -120,11 +129,11 @@ class ConditionParser {
     return nanos;
   }
 
-  private duration(): bigint {
-    const nanos = nanosOfDuration(this.tokens.at(this.at) ?? '');
-    if (nanos === undefined) throw this.unexpected(`a duration in ${DURATION_UNITS}`);
+  private duration(): Duration {
+    const duration = durationOf(this.tokens.at(this.at) ?? '');
+    if (duration === undefined) throw this.unexpected(`a duration in ${DURATION_UNITS}`);
     this.at++;
-    return nanos;
+    return duration;
   }
 
   private accept(...wanted: string[]): string | undefined {

@@ -172,7 +172,7 @@ class LocalStore implements Store {
   }
 
   private makeFolder(folder: string): void {
-    const topmost = fs.mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER });
+    const topmost = makeFolders(folder);
     if (topmost === undefined) return;
     for (let made = folder; made.length >= topmost.length; made = path.dirname(made)) {
       this.unsyncedFolders.add(path.dirname(made));
@@ -248,5 +248,20 @@ class LocalStore implements Store {
       // It holds something else.
     }
     this.unsyncedFolders.add(folder);
+  }
+}
+
+/** Gives the topmost folder that it made, if any. */
+function makeFolders(folder: string): string | undefined {
+  try {
+    return fs.mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER });
+  } catch (error) {
+    if (systemCodeOf(error) !== 'ENOENT') throw error;
+    // Node reports a read-only or full disk here as a missing folder. Making a single one gives the true cause.
+    let missing = folder;
+    while (path.dirname(missing) !== missing && !fs.existsSync(path.dirname(missing))) missing = path.dirname(missing);
+    fs.mkdirSync(missing, PRIVATE_FOLDER);
+    fs.mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER });
+    return missing;
   }
 }

@@ -59,7 +59,9 @@ test.each([
   'time > 1.5',
   'time > 2023-02-30',
   'time >',
-  'time > now() - 1mo',
+  'time > now() - 1month',
+  'time > now() - 999999y',
+  'time > 9000000000000000000 - 1mo',
   'not time > 1',
   `${'('.repeat(100)}time > 1${')'.repeat(100)}`,
 ])('refuses %s', (text) => expect(() => parse(text)).toThrow(expect.objectContaining({ code: 'USAGE' })));
@@ -124,4 +126,21 @@ test('any jumble is parsed or refused', () => {
     }
   };
   fc.assert(fc.property(fc.array(word), isHandled), { seed: 2, numRuns: 2000 });
+});
+
+test.each([
+  ['2024-03-31T08:00:00.000000001 - 1mo', '+08:00', '2024-02-29T08:00:00.000000001+08:00'],
+  ['2024-02-29 + 1Y', 'Z', '2025-02-28T00:00Z'],
+  ['2024-01-30 + 1y1mo2d', 'Z', '2025-03-02T00:00Z'],
+  ['1970-01-15 - 13mo', 'Z', '1968-12-15T00:00Z'],
+  // In UTC that instant is still in February.
+  ['2023-03-01T02:00 + 1mo', 'Asia/Shanghai', '2023-04-01T02:00+08:00'],
+  ['2024-04-15T12:00 - 1mo', 'Europe/Berlin', '2024-03-15T12:00+01:00'],
+  ['2024-03-31T03:30 - 1mo', 'Europe/Berlin', '2024-02-29T03:30+01:00'],
+  ['2024-03-31T01:30 - 1mo', 'Europe/Berlin', '2024-02-29T01:30+01:00'],
+  // These land on a time that the clocks skip, and on one that they show twice.
+  ['2024-01-31T02:30 + 2mo', 'Europe/Berlin', '2024-03-31T03:30+02:00'],
+  ['2024-09-27T02:30 + 1mo', 'Europe/Berlin', '2024-10-27T02:30+02:00'],
+])('%s in %s is %s', (sum, zone, date) => {
+  expect(ranges(`time >= ${sum}`, 'ns', zone)).toEqual(ranges(`time >= ${date}`, 'ns'));
 });

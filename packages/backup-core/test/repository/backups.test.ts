@@ -189,7 +189,7 @@ describe('the folder', () => {
       verifyBackup({ folder }).forEach((event) => event.type === 'warning' && warnings.push(event.message)),
     ).rejects.toThrow('3 faults');
     expect(warnings.sort().join('\n')).toMatch(
-      /1\.csv is missing\n.*2\.csv is damaged.*\n.*block at byte 18.*root\.b\.d2 from time 5 to 6/,
+      /1\.csv is missing\n.*2\.csv is damaged.*\n.*block at byte 18.*root\.b\.d2 from 1970-01-01T00:00:00\.005Z to 1970-01-01T00:00:00\.006Z/,
     );
   });
 });

@@ -1,6 +1,7 @@
 import { FOREVER, isShorter } from '../../catalog/catalog-paths.js';
 import type { Ttl } from '../../catalog/catalog.js';
 import { oldestKept } from '../../catalog/entity-ttls.js';
+import { describeDuration } from '../../model/duration.js';
 import type { Entity } from '../../model/entity.js';
 import { MIN_TIME } from '../../model/precision.js';
 import { entityTimes } from '../../pipeline/entity-times.js';
@@ -192,7 +193,7 @@ class TtlPlan implements TtlStep {
 }
 
 function describe(ttl: Ttl): string {
-  return ttl === FOREVER ? 'TTL of INF' : `TTL of ${ttl} ms`;
+  return ttl === FOREVER ? 'TTL of INF' : `TTL of ${describeDuration(BigInt(ttl))}`;
 }
 
 function dropped(entity: Entity, ttl: Ttl): BackupError {

@@ -1,5 +1,6 @@
 import { FOREVER, isShorter, overlap, stemOf, TtlRules } from '../../catalog/catalog-paths.js';
 import { type Catalog, definedName, type Ttl } from '../../catalog/catalog.js';
+import { describeDuration } from '../../model/duration.js';
 import type { DifferenceReport } from './report.js';
 import { unlike } from './wording.js';
 
@@ -34,5 +35,5 @@ export function compareTtl(wanted: Catalog, found: Catalog, hidesPoints: boolean
 }
 
 function spell(ttl: Ttl): string | undefined {
-  return ttl === FOREVER ? undefined : `${ttl} ms`;
+  return ttl === FOREVER ? undefined : describeDuration(BigInt(ttl));
 }

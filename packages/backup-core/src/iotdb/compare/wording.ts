@@ -1,18 +1,17 @@
+import { describeSpan, describeTime } from '../../model/describe.js';
 import type { Difference, DifferingPoints } from '../../model/difference.js';
-import { formatIsoTime } from '../../model/iso-time.js';
 import type { Precision } from '../../model/precision.js';
 
 /** One line. */
 export function describeDifference(difference: Difference, precision: Precision): string {
   const { name, tags = {}, missing, changed, extra, example, declarations = [] } = difference;
-  const date = (time: string): string => formatIsoTime(BigInt(time), precision) ?? `time ${time}`;
   const counted = (word: string, { points, ranges }: DifferingPoints): string => {
-    const spans = ranges.map(({ first, last }) => (first === last ? date(first) : `${date(first)} to ${date(last)}`));
+    const spans = ranges.map((range) => describeSpan(range, precision));
     return `${countedPoints(points)} ${word} (${spans.join(', ')})`;
   };
   const instance =
     example &&
-    `, such as ${example.column} at ${date(example.time)}, which is ${example.value}, but the server has ${example.serverValue}`;
+    `, such as ${example.column} at ${describeTime(example.time, precision)}, which is ${example.value}, but the server has ${example.serverValue}`;
   const parts = [
     ...declarations,
     missing && counted('missing', missing),

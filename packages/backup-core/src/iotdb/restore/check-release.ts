@@ -1,4 +1,5 @@
 import type { DataType } from '../../model/data-type.js';
+import { describeTime } from '../../model/describe.js';
 import type { ColumnSchema } from '../../model/entity.js';
 import { seriesPath } from '../../model/path.js';
 import { entityTimes } from '../../pipeline/entity-times.js';
@@ -84,7 +85,9 @@ async function farTimes(server: Server, origin: Origin): Promise<string[]> {
     if (entity.kind !== 'device' && !server.hasTables) continue;
     const barred = new Set([entity.kind === 'table' ? lostTime(server, range) : undefined]);
     for (const time of [first, last]) if (!(await takesTime(server, time))) barred.add(time);
-    for (const time of barred) if (time !== undefined) names.push(`the time ${time} of ${entity.name}`);
+    for (const time of barred)
+      if (time !== undefined)
+        names.push(`the row of ${entity.name} at ${describeTime(time, server.properties.precision)}`);
   }
   return names;
 }

@@ -2,6 +2,7 @@ import { type Batch, takeBatchRows } from '../../model/batch.js';
 import { concatColumns, NO_ROW, rowsWhere, takeRows } from '../../model/column-rows.js';
 import { type Column, hasValues, sameCell } from '../../model/column.js';
 import { describePlace, describeValue } from '../../model/describe.js';
+import type { Precision } from '../../model/precision.js';
 import { sortAndMerge } from '../../model/sort-rows.js';
 import { isUnflushedForm } from '../tree/lossy-encodings.js';
 
@@ -44,14 +45,17 @@ export class RefusedRows {
   readonly flags: Uint8Array;
   private first: { readonly row: number; readonly cause: string } | undefined;
 
-  constructor(private readonly batch: Batch) {
+  constructor(
+    private readonly batch: Batch,
+    private readonly precision: Precision,
+  ) {
     this.flags = new Uint8Array(batch.times.length);
   }
 
   add(row: number, column: number | undefined, why: () => string): void {
     this.flags[row] = 1;
     if (!this.first || row < this.first.row)
-      this.first = { row, cause: `${describePlace(this.batch, row, column)} ${why()}` };
+      this.first = { row, cause: `${describePlace(this.batch, row, column, this.precision)} ${why()}` };
   }
 
   /** The rows to which there is no objection. */
@@ -72,10 +76,10 @@ function holds(stored: Column, incoming: Column, row: number, isRounding: boolea
 }
 
 /** Leaves of a batch only what is new to the target. */
-export function reconcile(batch: Batch, stored: Stored, rule: IfExists): Reconciled {
+export function reconcile(batch: Batch, stored: Stored, rule: IfExists, precision: Precision): Reconciled {
   const rows = batch.times.length;
   const isNew = stored.exists?.map((exists) => exists ^ 1) ?? new Uint8Array(rows);
-  const objections = new RefusedRows(batch);
+  const objections = new RefusedRows(batch, precision);
   let [existingPoints, keptPoints] = [0, 0];
   const columns = batch.columns.map((incoming, index) => {
     const { name, role } = batch.entity.columns[index];
@@ -118,8 +122,8 @@ export function holdsAny({ entity }: Batch, { columns, exists }: Stored): boolea
 }
 
 /** After a write: the rows that the target does not hold as they were sent. */
-export function findUnstored(batch: Batch, stored: Stored, why: string): Refusal | undefined {
-  const objections = new RefusedRows(batch);
+export function findUnstored(batch: Batch, stored: Stored, why: string, precision: Precision): Refusal | undefined {
+  const objections = new RefusedRows(batch, precision);
   batch.columns.forEach((sent, index) => {
     const { name, role } = batch.entity.columns[index];
     const held = stored.columns[index];
@@ -139,10 +143,10 @@ export function findUnstored(batch: Batch, stored: Stored, why: string): Refusal
 }
 
 /** Sorts rows as a user's file gave them, and applies the rule to those that have the same key. */
-export function mergeRepeatedRows(batch: Batch, rule: IfExists): AcceptedAndRefused {
+export function mergeRepeatedRows(batch: Batch, rule: IfExists, precision: Precision): AcceptedAndRefused {
   if (rule === 'overwrite') return { toWrite: sortAndMerge(batch, 'last') };
   if (rule === 'keep') return { toWrite: sortAndMerge(batch, 'first') };
-  const objections = new RefusedRows(batch);
+  const objections = new RefusedRows(batch, precision);
   const toWrite = sortAndMerge(batch, (row, earlier, index) => {
     const valueIn = (at: number): string => describeValue(batch.columns[index], at);
     objections.add(row, index, () => `is ${valueIn(row)}, but an earlier row of the input has ${valueIn(earlier)}`);

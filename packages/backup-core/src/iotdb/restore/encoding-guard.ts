@@ -5,6 +5,7 @@ import { describeValue } from '../../model/describe.js';
 import type { ColumnSchema, Device } from '../../model/entity.js';
 import { joinByTime } from '../../model/join.js';
 import { MAX_TIME, MIN_TIME } from '../../model/precision.js';
+import type { Precision } from '../../model/precision.js';
 import { between } from '../../model/time-set.js';
 import type { DeviceReader } from '../tree/device-reader.js';
 import { changedValues, EncodingProbe, type FloatRules } from '../tree/lossy-encodings.js';
@@ -17,8 +18,9 @@ export async function splitByEncoding(
   { batch, target }: Load,
   rules: FloatRules,
   reader: DeviceReader,
+  precision: Precision,
 ): Promise<AcceptedAndRefused> {
-  const objections = new RefusedRows(batch);
+  const objections = new RefusedRows(batch, precision);
   for (const lossy of target.lossy) {
     const index = batch.entity.columns.findIndex(({ name }) => name === lossy.schema.name);
     if (index === -1) continue;

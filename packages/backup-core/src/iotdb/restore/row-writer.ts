@@ -51,7 +51,7 @@ export class RowWriter {
     let [existingPoints, keptPoints] = [0, 0];
     for (const load of loads) {
       const held = load.rule && stored[compared.indexOf(load)];
-      const outcome = held && reconcile(load.batch, held, load.rule);
+      const outcome = held && reconcile(load.batch, held, load.rule, this.plan.server.properties.precision);
       existingPoints += outcome?.existingPoints ?? 0;
       keptPoints += outcome?.keptPoints ?? 0;
       if (outcome?.refusal) await refuse(outcome.refusal, CONFLICT_HINT);
@@ -83,7 +83,12 @@ export class RowWriter {
     else await this.trial.run(loads, encodings.floatRules);
     const kept: Load[] = [];
     for (const load of loads) {
-      const { toWrite, refusal } = await splitByEncoding(load, encodings.floatRules, this.stored.reader);
+      const { toWrite, refusal } = await splitByEncoding(
+        load,
+        encodings.floatRules,
+        this.stored.reader,
+        this.plan.server.properties.precision,
+      );
       if (refusal) await refuse(refusal, this.lossyHint(load));
       if (toWrite) kept.push({ ...load, batch: toWrite });
     }

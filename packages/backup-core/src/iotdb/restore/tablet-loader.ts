@@ -82,7 +82,12 @@ export class TabletLoader implements Loader {
     if (load.rule) {
       const [stored] = await this.stored.of([load]);
       // The refused request has stored its fresh rows.
-      const { toWrite, refusal } = reconcile(batch, stored, load.rule === 'fail' ? 'check' : load.rule);
+      const { toWrite, refusal } = reconcile(
+        batch,
+        stored,
+        load.rule === 'fail' ? 'check' : load.rule,
+        this.plan.server.properties.precision,
+      );
       if (refusal) await refuse(refusal, CONFLICT_HINT);
       batch = toWrite;
     }
@@ -100,13 +105,14 @@ export class TabletLoader implements Loader {
 
   /** A refused request can be half stored, so the server is asked which rows it has. */
   private async explain(load: Load, error: ServerError): Promise<Refusal> {
+    const { precision } = this.plan.server.properties;
     const whole = {
       rows: load.batch,
-      cause: `${describePlace(load.batch, 0)} and the rows after it: ${error.message}`,
+      cause: `${describePlace(load.batch, 0, undefined, precision)} and the rows after it: ${error.message}`,
     };
     try {
       const [stored] = await this.stored.of([load]);
-      return findUnstored(load.batch, stored, error.message) ?? whole;
+      return findUnstored(load.batch, stored, error.message, precision) ?? whole;
     } catch (cause) {
       if (hasCode(cause, 'REFUSED')) return whole;
       throw cause;

@@ -38,7 +38,7 @@ export class UnorderedRows {
 
   /** Undefined if no row is left. */
   async loadOf(batch: Batch, target: TargetEntity, rule: IfExists, refuse: Refuse): Promise<Load | undefined> {
-    const { toWrite, refusal } = mergeRepeatedRows(batch, rule);
+    const { toWrite, refusal } = mergeRepeatedRows(batch, rule, this.plan.server.properties.precision);
     if (refusal) await refuse(refusal, CONFLICT_HINT);
     if (!toWrite) return undefined;
     const progress = this.progressOf(batch.entity);
@@ -71,7 +71,8 @@ export class UnorderedRows {
       const columns = new Map<string, ColumnSchema>();
       for (const batch of held) for (const column of batch.entity.columns) columns.set(column.name, column);
       const whole = { ...entity, columns: [...columns.values()] };
-      const { refusal } = mergeRepeatedRows(concatBatches(held.map((batch) => projectBatch(batch, whole))), rule);
+      const rows = concatBatches(held.map((batch) => projectBatch(batch, whole)));
+      const { refusal } = mergeRepeatedRows(rows, rule, this.plan.server.properties.precision);
       if (refusal) await refuse(refusal, CONFLICT_HINT);
     }
   }

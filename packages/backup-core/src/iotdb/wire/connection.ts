@@ -33,7 +33,7 @@ export function addressOf({ host, port }: Endpoint): string {
 export class LinkError extends BackupError {
   constructor(message: string, cause?: unknown) {
     super('CONNECTION', message, {
-      hint: 'Check -h and -p, that the server is running, and whether it wants --tls or --tls-cert.',
+      hint: 'Check that the server is running, that -h and -p name its RPC port (dn_rpc_port, 6667 by default), and whether it wants --tls or --tls-cert.',
       cause,
     });
   }

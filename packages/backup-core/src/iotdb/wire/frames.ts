@@ -28,6 +28,8 @@ export class FrameReader {
   }
 
   private allocate(length: number): Buffer {
+    if (this.prefix.toString('latin1') === 'HTTP')
+      throw new ProtocolError('it is HTTP, as from a REST or metrics port');
     if (length === 0 || length > this.limit)
       throw new OversizeError(`it claims ${length} bytes, and the limit is ${this.limit}`);
     return Buffer.allocUnsafe(length);

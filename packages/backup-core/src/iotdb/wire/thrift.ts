@@ -144,7 +144,7 @@ export function encodeMessage(
 export class ProtocolError extends BackupError {
   constructor(what: string) {
     super('CONNECTION', `the reply is not one of IoTDB's: ${what}`, {
-      hint: 'Check that -p is the RPC port (6667 by default), and whether the server wants --tls.',
+      hint: 'Check that the port is the RPC port of a DataNode (dn_rpc_port, 6667 by default), and whether the server wants --tls.',
     });
   }
 }

@@ -1,6 +1,7 @@
 import { createHash, type Hash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
 import { type Batch, projectBatch } from '../../model/batch.js';
+import { describeTime } from '../../model/describe.js';
 import type { Entity } from '../../model/entity.js';
 import { readAll } from '../../stores/store.js';
 import { compute } from '../../threads/compute.js';
@@ -137,10 +138,10 @@ function blocksOf<T extends BackupEntry>({ entry, source, blocks, start }: Run<T
   return blocks.map((block) => {
     const bytes = all.subarray(block.offset - start, block.offset - start + block.length);
     if (bytes.length === block.length && crc32(bytes) === block.crc32) return { entry, block, bytes, source };
-    throw damaged(
-      `${placeOf(source, block)}, is damaged: ${entry.entity.name} from time ${block.first} to ${block.last}`,
-      DAMAGE_HINT,
+    const [first, last] = [block.first, block.last].map((time) =>
+      describeTime(time, entry.part.header.settings.precision),
     );
+    throw damaged(`${placeOf(source, block)}, is damaged: ${entry.entity.name} from ${first} to ${last}`, DAMAGE_HINT);
   });
 }
 

@@ -1,5 +1,5 @@
 import { entityKey } from '../../model/entity.js';
-import { formatIsoTime } from '../../model/iso-time.js';
+import { describeTime } from '../../model/describe.js';
 import type { Precision } from '../../model/precision.js';
 import type { ServerFile } from '../../model/server-file.js';
 import type { TimeRange } from '../../model/time-set.js';
@@ -54,6 +54,6 @@ export function describeServerFile({ database, first, last }: ServerFile, precis
 
 function describeTimes(range: TimeRange | undefined, precision: Precision): string {
   if (!range) return '';
-  const [first, last] = [range.first, range.last].map((time) => formatIsoTime(time, precision) ?? String(time));
+  const [first, last] = [range.first, range.last].map((time) => describeTime(time, precision));
   return ` from ${first} to ${last}`;
 }

@@ -1,4 +1,5 @@
 import { type Batch, countPoints } from '../../model/batch.js';
+import { describeTime } from '../../model/describe.js';
 import type { FileRecord } from '../../model/server-file.js';
 import type { Origin, Read, ReadRequest, Source } from '../../pipeline/source.js';
 import { hasFile } from '../../stores/encryption.js';
@@ -129,7 +130,8 @@ async function checkValues(raw: RawBlock): Promise<Batch> {
   const { entry, block, source } = raw;
   const { batch, digest } = await decodeAndDigest(raw);
   if (digest === block.digest && countPoints(batch) === block.points) return batch;
+  const first = describeTime(block.first, entry.part.header.settings.precision);
   throw damaged(
-    `${source.record.name}: the values of ${entry.entity.name} from time ${block.first} are not those that were written`,
+    `${source.record.name}: the values of ${entry.entity.name} from ${first} are not those that were written`,
   );
 }

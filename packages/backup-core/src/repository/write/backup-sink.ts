@@ -102,7 +102,12 @@ export class BackupSink implements Sink {
     });
     this.isWhole = true;
     await writer.commit(totals);
-    return { ...written, ...(snapshot && { points: totals.points, receivedBytes: snapshot.receivedBytes }) };
+    return {
+      ...written,
+      backup: header.id,
+      started: header.started,
+      ...(snapshot && { points: totals.points, receivedBytes: snapshot.receivedBytes }),
+    };
   }
 
   async close(): Promise<void> {

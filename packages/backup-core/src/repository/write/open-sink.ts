@@ -102,7 +102,8 @@ function finishedSink(writer: BackupWriter, part: FolderPart, { tally }: SinkCon
     async finish() {
       for await (const { entity, record } of part.entries(false)) tally.resumed(entity, pointsOfRecord(record), true);
       await writer.commit(part.trailer.totals);
-      return { bytes: part.bytes, finishedEarlier: part.trailer.finished };
+      const [{ id, started }, { finished }] = [part.header, part.trailer];
+      return { backup: id, started, finished, bytes: part.bytes, finishedEarlier: finished };
     },
     close: () => writer.close(),
   };

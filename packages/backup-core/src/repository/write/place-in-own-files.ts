@@ -58,7 +58,7 @@ class OwnFiles implements EntityFiles {
   async add(batch: Batch): ReturnType<EntityFiles['add']> {
     const { store, partBytes } = this.settings;
     const { index, writer, encoder } = this.open ?? (await this.openFile());
-    const location = await appendBlock(writer, encoder, batch);
+    const location = await appendBlock(writer, encoder, batch, this.settings.settings.precision);
     if (!encoder.footer && !store.reopen && writer.size >= partBytes) await this.closeOpenFile();
     return { file: index, ...location };
   }

@@ -23,9 +23,10 @@ export class PackPlacement implements Placement {
   constructor(private readonly settings: PackSettings) {}
 
   begin(_entity: Entity, _stem: string, files: DataFile[]): EntityFiles {
-    const encoder = this.settings.format.createEncoder(this.settings.settings);
+    const { format, settings } = this.settings;
+    const encoder = format.createEncoder(settings);
     return {
-      add: async (batch) => this.add(await encodeBlock(encoder, batch), files),
+      add: async (batch) => this.add(await encodeBlock(encoder, batch, settings.precision), files),
       resumePoint: () => ({ files: [...files], escapes: encoder.escapes }),
       close: () => Promise.resolve(encoder.escapes),
       abort: () => Promise.resolve(),

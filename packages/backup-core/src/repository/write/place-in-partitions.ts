@@ -132,7 +132,7 @@ async function assemble(
       if (crc32(bytes) !== place.crc32)
         throw damaged(`${store.location}/${file.name} changed during the job`, 'Run the same command with --resume.');
       const batch = await spool.format.decode({ bytes, entity, rows, offset }, spool.settings);
-      blocks.push(await appendBlock(writer, encoder, batch));
+      blocks.push(await appendBlock(writer, encoder, batch, spool.settings.precision));
     }
     return { file: await closeFile(writer, encoder), blocks, escapes: encoder.escapes };
   } catch (error) {

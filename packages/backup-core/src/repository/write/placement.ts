@@ -1,7 +1,9 @@
 import { crc32 } from 'node:zlib';
 import type { FileEncoder } from '../../formats/format.js';
 import type { Batch } from '../../model/batch.js';
+import { describeTime } from '../../model/describe.js';
 import type { Entity } from '../../model/entity.js';
+import type { Precision } from '../../model/precision.js';
 import type { TimeRange } from '../../model/time-set.js';
 import type { HashingWriter } from '../../stores/hashing-writer.js';
 import { refused } from '../../util/errors.js';
@@ -40,19 +42,24 @@ export interface ResumePoint extends Pick<Draft, 'files' | 'escapes'> {
 }
 
 /** The bytes of a block. */
-export async function encodeBlock(encoder: FileEncoder, batch: Batch): Promise<Uint8Array> {
+export async function encodeBlock(encoder: FileEncoder, batch: Batch, precision: Precision): Promise<Uint8Array> {
   const bytes = await encoder.block(batch);
   if (bytes.length <= LIMITS.blockBytes) return bytes;
   throw refused(
-    `${batch.entity.name}: the row at time ${batch.times[0]} takes more than ${LIMITS.blockBytes} bytes in this format`,
+    `${batch.entity.name}: the row at ${describeTime(batch.times[0], precision)} takes more than ${LIMITS.blockBytes} bytes in this format`,
     'Use -c gzip.',
   );
 }
 
 /** Encodes a block onto the end of a file, and says where it went. */
-export async function appendBlock(writer: HashingWriter, encoder: FileEncoder, batch: Batch): Promise<BlockLocation> {
+export async function appendBlock(
+  writer: HashingWriter,
+  encoder: FileEncoder,
+  batch: Batch,
+  precision: Precision,
+): Promise<BlockLocation> {
   const header = writer.size === 0 ? encoder.header(batch.entity) : undefined;
-  const bytes = await encodeBlock(encoder, batch);
+  const bytes = await encodeBlock(encoder, batch, precision);
   const offset = writer.size + (header?.length ?? 0);
   await writer.write(header ? Buffer.concat([header, bytes]) : bytes);
   return { offset, length: bytes.length, crc32: crc32(bytes) };

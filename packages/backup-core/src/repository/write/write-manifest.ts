@@ -30,6 +30,7 @@ export interface ManifestContents {
 
 export interface ManifestTotals {
   readonly totals: Totals;
+  readonly finished: string;
   /** With the manifest. */
   readonly bytes: number;
   readonly escapes: number;
@@ -80,12 +81,13 @@ export async function writeManifest(store: Store, contents: ManifestContents): P
     for (const writer of writers.slice(1)) files.push(await writer.close());
     totals.bytes += files.reduce((sum, file) => sum + file.size, 0);
     await store.sync();
-    await manifest.print(line({ finished: new Date().toISOString(), totals, files } satisfies Trailer));
+    const finished = new Date().toISOString();
+    await manifest.print(line({ finished, totals, files } satisfies Trailer));
     await manifest.flush();
     await manifest.print(line({ sha256: manifest.record.sha256 }));
     const { size } = await manifest.close();
     await store.sync();
-    return { totals, bytes: totals.bytes + size, escapes, unchangedPoints };
+    return { totals, finished, bytes: totals.bytes + size, escapes, unchangedPoints };
   } catch (error) {
     for (const writer of writers) await writer.abort();
     throw error;

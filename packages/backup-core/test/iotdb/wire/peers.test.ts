@@ -51,6 +51,12 @@ test.each([
   });
 });
 
+test('a port that speaks HTTP is named as one', async () => {
+  await expect(connectTo((socket) => socket.write('HTTP/1.1 400 Bad Request\r\n\r\n'))).rejects.toThrow(
+    /^127\.0\.0\.1:\d+: .*it is HTTP/,
+  );
+});
+
 test('a protocol is found out once and before any login, and anew when the server has changed it', async () => {
   const answers: Record<string, Field> = { ...loginTo('2.0.12'), executeStatementV2: thrift.struct({ 1: OK }) };
   const frames = new FrameReader(1 << 20);

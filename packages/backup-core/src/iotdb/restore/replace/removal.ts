@@ -1,6 +1,6 @@
 import type { DeviceKey } from '../../../model/device-order.js';
 import { type Entity, entityKey } from '../../../model/entity.js';
-import { formatIsoTime } from '../../../model/iso-time.js';
+import { describeTime } from '../../../model/describe.js';
 import type { Slice } from '../../../pipeline/source.js';
 import { inLanes } from '../../../util/async.js';
 import { addIfNew } from '../../../util/collections.js';
@@ -126,6 +126,6 @@ export class Removal {
 
   private describe({ name }: Entity, device: DeviceKey, time: bigint): string {
     const tags = device.length > 0 ? ` ${JSON.stringify(device)}` : '';
-    return `${name}${tags} at ${formatIsoTime(time, this.plan.server.properties.precision) ?? time}`;
+    return `${name}${tags} at ${describeTime(time, this.plan.server.properties.precision)}`;
   }
 }

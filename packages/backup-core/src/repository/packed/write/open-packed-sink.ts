@@ -104,13 +104,14 @@ async function earlierRecord(
   );
 }
 
-function finishedSink({ id, job, finishedMs }: RecordName, { tally }: SinkContext): Sink {
+function finishedSink({ id, job, startedMs, finishedMs }: RecordName, { tally }: SinkContext): Sink {
+  const [started, finished] = [startedMs, finishedMs].map((ms) => new Date(ms).toISOString());
   return {
     write({ entities }) {
       for (const entity of entities) tally.resumed(entity, entity.extent?.points ?? 0, true);
       return Promise.resolve();
     },
-    finish: () => Promise.resolve({ backup: id, job, finishedEarlier: new Date(finishedMs).toISOString() }),
+    finish: () => Promise.resolve({ backup: id, job, started, finished, finishedEarlier: finished }),
     close: () => Promise.resolve(),
   };
 }

@@ -109,6 +109,8 @@ export class PackedSink implements Sink {
     return {
       backup: stored.id,
       job: stored.job,
+      started: new Date(stored.startedMs).toISOString(),
+      finished: new Date(stored.finishedMs).toISOString(),
       ...(id === undefined && !stored.isWhole && { missingShards: stored.shards - stored.parts.length }),
       points,
       bytes: sizes.addedBytes,

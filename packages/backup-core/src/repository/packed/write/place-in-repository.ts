@@ -35,7 +35,7 @@ export class RepositoryPlacement implements Pick<Placement, 'begin'> {
           const columns = columnsOfRecords(storedColumns());
           stored = await this.packs.add(
             digest,
-            await encodeBlock(encoder, projectBatch(batch, { ...entity, columns })),
+            await encodeBlock(encoder, projectBatch(batch, { ...entity, columns }), this.settings.precision),
           );
         }
         const { pack, offset, length, crc32 } = stored;
