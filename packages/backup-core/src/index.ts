@@ -91,4 +91,6 @@ export type { Origin, ReadRequest, Slice, Source } from './pipeline/source.js';
 export type { RowKey, Start } from './model/row-key.js';
 export type { Warn, WarningCode } from './util/warnings.js';
 export { localStore } from './stores/local-store.js';
+export { memoryStore } from './stores/memory-store.js';
+export { type StoreCheck, storeConformance } from './stores/conformance.js';
 export type { ByteRange, FileWriter, Store } from './stores/store.js';

@@ -9,3 +9,8 @@ export interface RandomAccessFile {
 export function fileIn(store: Store, { name, size }: Pick<FileRecord, 'name' | 'size'>): RandomAccessFile {
   return { size, read: (start, end) => readAll(store, name, { start, end }) };
 }
+
+/** Each read gives a copy, as one from a disk does, so that no reader can change the file. */
+export function fileOfBytes(bytes: Buffer): RandomAccessFile {
+  return { size: bytes.length, read: (start, end) => Promise.resolve(Buffer.from(bytes.subarray(start, end))) };
+}

@@ -3,6 +3,7 @@ import { type Batch, pruneRepository, verifyRepository } from '../../../src/inde
 import { newKey } from '../../support/exports.js';
 import { newFolder } from '../../support/folders.js';
 import { range } from '../../support/memory.js';
+import { namesIn } from '../../../src/stores/conformance.js';
 import { SharedFiles } from './shared-store.js';
 import { backUp, drawn, eventsOf, expectHolds, listed, noisy, prune } from './support.js';
 
@@ -83,9 +84,10 @@ test.each([
     await expectHolds({ repo: calm, ...reading }, server);
     // Two prunes may both note one killed run.
     expect(shared.rewritten.filter((file) => !file.includes('_KILLED_'))).toEqual([]);
-    const left = [...shared.files].filter(([file]) => !file.includes('/failed/'));
-    expect(left.filter(([file]) => /running|damage/.test(file))).toEqual([]);
-    expect(left.reduce((sum, [, bytes]) => sum + bytes.length, 0)).toBeLessThan(
+    const left = (await namesIn(shared.store)).filter((file) => !/(^|\/)failed\//.test(file));
+    expect(left.filter((file) => /running|damage/.test(file))).toEqual([]);
+    const sizes = await Promise.all(left.map((file) => shared.store.size(file)));
+    expect(sizes.reduce((sum: number, size) => sum + size!, 0)).toBeLessThan(
       (key ? 4 : 2) * (await listed(calm))[0].bytes,
     );
   },

@@ -1,10 +1,12 @@
-import { posix } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { BackupError, type Store } from '../../../src/index.js';
+import type { Store } from '../../../src/index.js';
+import { namesIn } from '../../../src/stores/conformance.js';
+import { memoryStore } from '../../../src/stores/memory-store.js';
+import { readAll } from '../../../src/stores/store.js';
 
-/** Files in memory that several jobs use by turns, any of which can be killed at any step. It has no rename and no conditional write. */
+/** A store that several jobs use by turns, any of which can be killed at any step. They get no rename and no conditional write. */
 export class SharedFiles {
-  readonly files = new Map<string, Buffer>();
+  readonly store = memoryStore();
   /** Names that were written twice, which would be a new version in a versioned bucket. */
   readonly rewritten: string[] = [];
   kills = 0;
@@ -14,8 +16,8 @@ export class SharedFiles {
 
   /** The store as one job sees it. At its `lastStep` the job dies, and what it has not synced may be cut short. */
   client(lastStep = Infinity) {
-    const { files, random } = this;
-    const undo = new Map<string, () => void>();
+    const { random } = this;
+    const undo = new Map<string, () => Promise<void>>();
     // Long stalls let another job do a whole prune or backup between two steps.
     const stallEvery = 5 + random() * 60;
     let steps = 0;
@@ -24,72 +26,62 @@ export class SharedFiles {
         await setImmediate();
       if (++steps === lastStep) {
         this.kills++;
-        for (const lose of undo.values()) if (random() < 0.5) lose();
+        for (const lose of undo.values()) if (random() < 0.5) await lose();
       }
       if (steps >= lastStep) throw new Error('killed');
     };
-    const begin = (path: string) => {
-      if (this.everWritten.has(path)) this.rewritten.push(path);
-      this.everWritten.add(path);
-    };
     const unsupported = () => Promise.reject(new Error('this store cannot do that'));
-    const at = (folder: string): Store => {
-      const pathOf = (name: string) => posix.join(folder, name);
+    const over = (store: Store): Store => {
+      const put = async (name: string, bytes: Uint8Array) => {
+        await step();
+        const path = `${store.location}/${name}`;
+        if (this.everWritten.has(path)) this.rewritten.push(path);
+        this.everWritten.add(path);
+        await store.put(name, bytes);
+      };
+      const edit = async (name: string, change: (bytes: Buffer) => Buffer) => {
+        if ((await store.size(name)) !== undefined) await store.put(name, change(await readAll(store, name)));
+      };
       return {
-        location: `memory://${folder}`,
+        location: store.location,
         async *list() {
           // Pages are not one moment: a name may come or go between two.
           for (let after = ''; ;) {
             await step();
-            const page = [...files.keys()]
-              .filter((path) => path.startsWith(`${folder}/`) && path > after)
-              .sort()
-              .slice(0, 4);
-            yield* page.map((path) => path.slice(folder.length + 1));
+            const page = (await namesIn(store)).filter((name) => name > after).slice(0, 4);
+            yield* page;
             if (page.length < 4) return;
             after = page[3];
           }
         },
-        size: (name) => step().then(() => files.get(pathOf(name))?.length),
+        size: (name) => step().then(() => store.size(name)),
         async *read(name, range) {
           await step();
-          const bytes = files.get(pathOf(name));
-          if (!bytes) throw new BackupError('DAMAGED', `${pathOf(name)} is missing`);
-          yield bytes.subarray(range?.start, range?.end);
+          yield* store.read(name, range);
         },
+        // Others see the file grow, as they do on a disk.
         async create(name) {
-          const path = pathOf(name);
-          await step();
-          begin(path);
-          files.set(path, Buffer.alloc(0));
-          const cut = () =>
-            files.has(path) && files.set(path, files.get(path)!.subarray(0, random() * files.get(path)!.length));
+          await put(name, Buffer.alloc(0));
+          const cut = () => edit(name, (held) => held.subarray(0, random() * held.length));
           return {
             async write(bytes) {
               await step();
-              undo.set(path, cut);
-              if (files.has(path)) files.set(path, Buffer.concat([files.get(path)!, bytes]));
+              undo.set(`${store.location}/${name}`, cut);
+              await edit(name, (held) => Buffer.concat([held, bytes]));
             },
             close: step,
             abort: async () => undefined,
           };
         },
-        async put(name, bytes) {
-          await step();
-          begin(pathOf(name));
-          files.set(pathOf(name), Buffer.from(bytes));
-        },
-        async delete(name) {
-          await step();
-          files.delete(pathOf(name));
-        },
+        put,
+        delete: (name) => step().then(() => store.delete(name)),
         sync: () => step().then(() => undo.clear()),
-        at: (path) => at(pathOf(path)),
+        at: (path) => over(store.at(path)),
         folders: unsupported,
         putIfAbsent: unsupported,
         move: unsupported,
       };
     };
-    return at('repository');
+    return over(this.store);
   }
 }
