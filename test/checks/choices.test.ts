@@ -47,19 +47,19 @@ const SOURCES = {
 
 describe.each(Object.entries(SOURCES))('from %s', (_, take) => {
   test.each<[ExportOptions, string]>([
-    [{ whereTag: 'siet=in t' }, '--where-tag siet=in t matches nothing'],
-    [{ whereTag: 'site=nrth' }, '--where-tag site=nrth matches nothing'],
-    [{ whereTag: 'model=x' }, '--where-tag model=x matches nothing'],
-    [{ whereTag: ['site=in t', 'model=mu'] }, 'model=mu with --where-tag site=in t matches nothing'],
-    [{ exclude: ['root.fleet.a', 'root.fleet.e'] }, '--exclude root.fleet.e matches nothing'],
-    [{ exclude: 'root.fleet' }, '--exclude root.fleet matches nothing'],
-    [{ exclude: 'yard.w' }, '--exclude yard.w matches nothing'],
-    [{ ignoreFields: ['speed', 'drvier'] }, '--ignore-fields drvier matches nothing'],
+    [{ whereTag: 'siet=in t' }, '`whereTag` siet=in t matches nothing'],
+    [{ whereTag: 'site=nrth' }, '`whereTag` site=nrth matches nothing'],
+    [{ whereTag: 'model=x' }, '`whereTag` model=x matches nothing'],
+    [{ whereTag: ['site=in t', 'model=mu'] }, 'model=mu with `whereTag` site=in t matches nothing'],
+    [{ exclude: ['root.fleet.a', 'root.fleet.e'] }, '`exclude` root.fleet.e matches nothing'],
+    [{ exclude: 'root.fleet' }, '`exclude` root.fleet matches nothing'],
+    [{ exclude: 'yard.w' }, '`exclude` yard.w matches nothing'],
+    [{ ignoreFields: ['speed', 'drvier'] }, '`ignoreFields` drvier matches nothing'],
     [{ include: ['root.fleet.a', 'root.flet.**'] }, 'root.flet.** matches no device'],
     [{ include: 'root.fleet.a.sped' }, 'root.fleet.a.sped matches no device'],
     [{ include: 'root.fleet' }, 'root.fleet matches no device'],
     [{ include: 'root.fleet.*', exclude: 'root.fleet.**' }, 'leaves out all that was chosen'],
-    [{ rename: 'root.flet=root.x' }, '--rename root.flet=root.x matches nothing'],
+    [{ rename: 'root.flet=root.x' }, '`rename` root.flet=root.x matches nothing'],
   ])('%j is refused, in a shard too, unless it is allowed', async (options, message) => {
     for (const shard of [undefined, '2/3']) {
       const folder = fresh();

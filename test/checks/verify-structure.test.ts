@@ -147,6 +147,6 @@ test('points that the TTL has hidden since are no difference, nor is a TTL that 
   await finish(importData({ ...target, folder: own, ttl: 'skip' }));
   expect(await verify({ folder: own })).toMatchObject({
     summary: { verified: true },
-    warnings: [{ message: expect.stringContaining('as after --ttl skip') }],
+    warnings: [{ message: expect.stringContaining("as after `ttl: 'skip'`") }],
   });
 });

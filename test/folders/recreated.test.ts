@@ -97,7 +97,7 @@ test('a time range that holds no point does not replace a backup that has some, 
   const options = { ...source, all: true, folder: join(tempFolder(), 'backup'), overwrite: true };
   await finish(exportData({ ...options, where: 'time > 5' }));
   await finish(exportData({ ...options, where: 'time < 5' }));
-  await expect(finish(exportData({ ...options, where: 'time > 5' }))).rejects.toThrow('-w matches no point');
+  await expect(finish(exportData({ ...options, where: 'time > 5' }))).rejects.toThrow('`where` matches no point');
   expect(await finish(verifyBackup({ folder: options.folder }))).toMatchObject({ points: 1 });
   expect(await finish(exportData({ ...options, where: 'time > 5', allowUnmatched: true }))).toMatchObject({
     points: 0,

@@ -92,7 +92,7 @@ test('a snapshot is converted to tables, which replace removes stale points from
   await expect(finish(copyData(leavingOut))).rejects.toThrow('a series that the choice left out');
   const { removedPoints, warnings } = await finish(importData({ ...target, folder, ...replacing, verify: true }));
   expect(removedPoints).toBe(1);
-  expect(warnings.join()).toContain('devices that the source lacks, or has only outside -w, keep their rows');
+  expect(warnings.join()).toContain('devices that the source lacks, or has only outside `where`, keep their rows');
   expect(await lines(to, TURBINES)).toEqual([...ROWS, 'west|w||7|']);
   expect(await finish(verifyBackup({ ...target, folder: snapshot, ...FARM }))).toMatchObject({ verified: true });
 });

@@ -144,7 +144,7 @@ describe('1.3 as a target', () => {
       'the TTL on root.odd.notes',
       'the privilege SYSTEM of reader',
     ]);
-    expect(error.hint).toMatch(/-i "root\.\*\*".*--ignore-fields.*-w.*--ttl skip/);
+    expect(error.hint).toMatch(/`include` "root\.\*\*".*`ignoreFields`.*`where`.*`ttl: 'skip'`/);
     expect(await lines(to, 'show databases')).toEqual([]);
   });
 

@@ -36,20 +36,20 @@ const two = (first: string, second: string) => `when,root.names.db.${first},root
 const under = (path: string) => ({ device: `root.names.db${path}` });
 
 test.each<[string, Options, RegExp, RegExp]>([
-  [one('TimeStamp'), under('.d'), /keeps the name TimeStamp/, /--ignore-fields "TimeStamp"/],
-  [one('"a\tb"'), under('.d'), /line break or a tab/, /--ignore-fields/],
-  [one('v'), under('.time.d'), /root.names.db.time cannot be created/, /--rename/],
-  [two('d.pump', 'd.pump.speed'), {}, /d.pump cannot be a series.* source/, /--ignore-fields "pump"/],
-  [one('held'), under(''), /held cannot be a series.* target has series/, /--ignore-fields/],
-  [one('pumps'), under(''), /pumps cannot be a series.* template/, /--ignore-fields/],
-  [one('v'), under('.held.pump.inner'), /below root.names.db.held.pump, which is a series/, /--rename/],
-  [one('motor'), under('.held'), /alias of root.names.db.held.pump/, /--ignore-fields/],
-  [two('pumps.a.new', 'pumps.b.new'), {}, /names_pump has one type for both/, /--types/],
-  [one('v'), { device: 'root.names' }, /above a database/, /--rename/],
+  [one('TimeStamp'), under('.d'), /keeps the name TimeStamp/, /`ignoreFields` "TimeStamp"/],
+  [one('"a\tb"'), under('.d'), /line break or a tab/, /`ignoreFields`/],
+  [one('v'), under('.time.d'), /root.names.db.time cannot be created/, /`rename`/],
+  [two('d.pump', 'd.pump.speed'), {}, /d.pump cannot be a series.* source/, /`ignoreFields` "pump"/],
+  [one('held'), under(''), /held cannot be a series.* target has series/, /`ignoreFields`/],
+  [one('pumps'), under(''), /pumps cannot be a series.* template/, /`ignoreFields`/],
+  [one('v'), under('.held.pump.inner'), /below root.names.db.held.pump, which is a series/, /`rename`/],
+  [one('motor'), under('.held'), /alias of root.names.db.held.pump/, /`ignoreFields`/],
+  [two('pumps.a.new', 'pumps.b.new'), {}, /names_pump has one type for both/, /`types`/],
+  [one('v'), { device: 'root.names' }, /above a database/, /`rename`/],
   [one('v'), { device: 'root.names.other.d' }, /lies in no database/, /Create the database root.names.other/],
-  [one('v'), { device: 'root.`a b`.d' }, /database root.`a b` cannot be created/, /--rename/],
-  [one('v'), { table: `${'n'.repeat(65)}.t` }, /longer than 64/, /--rename/],
-  [one('time'), { table: 'names.t' }, /its time column has that name/, /--ignore-fields "time"/],
+  [one('v'), { device: 'root.`a b`.d' }, /database root.`a b` cannot be created/, /`rename`/],
+  [one('v'), { table: `${'n'.repeat(65)}.t` }, /longer than 64/, /`rename`/],
+  [one('time'), { table: 'names.t' }, /its time column has that name/, /`ignoreFields` "time"/],
 ])('%j with %j is refused before anything is created', async (csv, options, message, hint) => {
   for (const dryRun of [true, false])
     await expect(load(csv, { ...options, timeColumn: 'when', dryRun })).rejects.toMatchObject(

@@ -213,9 +213,9 @@ test('only times that the backup speaks for lose points', async () => {
   const include = 'root.r.times.**';
   const [part, whole] = [await backUp({ include, where: during(5, 20) }), await backUp({ include })];
 
-  expect((await replace({ folder: part, where: undefined })).message).toBe('--if-exists replace needs -w');
+  expect((await replace({ folder: part, where: undefined })).message).toBe("`ifExists: 'replace'` needs `where`");
   expect((await replace({ folder: part, where: during(21, 30) })).message).toMatch(/covers none of the times/);
-  expect(notesOf(await replace({ folder: part }))).toEqual([expect.stringContaining('a narrower -w')]);
+  expect(notesOf(await replace({ folder: part }))).toEqual([expect.stringContaining('a narrower `where`')]);
   expect(await offsetsOf('times.d.a')).toEqual([4, 10, 21, now + 5000]);
   await replace({ folder: whole, where: `time > ${at(4)}`, verify: true });
   expect(await offsetsOf('times.d.a')).toEqual([4, 10]);

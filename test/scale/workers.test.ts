@@ -150,7 +150,9 @@ describe('with healthy workers', () => {
     });
     await run(from, 'set ttl to root.plant.** 3153600000000');
     const restoring = { queue, ...onTarget, folder, shards: 4 };
-    await expect(eventsOf(importData(restoring))).rejects.toMatchObject({ hint: expect.stringContaining('--ttl') });
+    await expect(eventsOf(importData(restoring))).rejects.toMatchObject({
+      hint: expect.stringContaining("`ttl: 'apply'`"),
+    });
     expect(await lines(to, 'show databases')).toEqual([]);
     const summary = await summaryOf(importData({ ...restoring, ttl: 'apply', maxRate: 20_000 }));
     expect(summary.points).toBe(DEVICES * ROWS);

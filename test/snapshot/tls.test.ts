@@ -158,10 +158,10 @@ test('a snapshot of a server with TLS has every value, and nothing of it shows t
 const none = { listenCert: undefined, listenKey: undefined, trustStore: undefined };
 
 test.each<[string, ExportOptions, RegExp]>([
-  ['none of the options', none, /needs --listen-cert, --listen-key and --trust-store/],
+  ['none of the options', none, /needs `listenCert`, `listenKey` and `trustStore`/],
   ['no trust store', { trustStore: undefined }, /go together/],
-  ['no password', { trustStorePassword: undefined }, /IOTDB_TRUST_STORE_PASSWORD/],
-  ["another certificate's key", { listenKey: serverKey }, /--listen-key cannot be used/],
+  ['no password', { trustStorePassword: undefined }, /Give `trustStorePasswordFile`\.$/],
+  ["another certificate's key", { listenKey: serverKey }, /`listenKey` cannot be used/],
   ['a certificate for another address', newCertificate('other', '10.1.2.3'), /10\.1\.2\.3, but .* to 127\.0\.0\.1/],
   ['a certificate that is not trusted', unknown, /cannot use TLS.*PKIX/],
   ['a wrong password', { trustStorePassword: 'hunter2-wrong' }, /cannot use TLS.*password was incorrect/],
@@ -209,7 +209,7 @@ test('a worker shows its own certificate, also to a server whose port has no TLS
   writeFileSync(passwordFile, `${PASSWORD}\n`);
   startWorker(url, ['-f', home, ...flagsOf(unknown), '--trust-store-password-file', passwordFile]);
   const job = { queue: url, shards: 1, snapshot: true, all: true, folder: join(home, 'backup') };
-  await expect(finish(exportData({ ...job, ...trusted }))).rejects.toThrow('does not go with --queue');
+  await expect(finish(exportData({ ...job, ...trusted }))).rejects.toThrow('does not go with `queue`');
 
   await expect(finish(exportData(job))).rejects.toThrow(/cannot use TLS.*PKIX/);
   await erase(from);
@@ -270,18 +270,18 @@ describe('a server of the compact protocol that demands a client certificate', (
   });
 
   test.each<[string, ExportOptions, string, RegExp]>([
-    ['no certificate', { tlsCert: undefined, tlsKey: undefined }, 'ACCESS', /demands a client certificate.*--tls-cert/],
+    ['no certificate', { tlsCert: undefined, tlsKey: undefined }, 'ACCESS', /demands a client certificate.*`tlsCert`/],
     [
       'an unknown certificate',
       { tlsCert: unknown.listenCert, tlsKey: unknown.listenKey },
       'ACCESS',
-      /refuses the client certificate.*--tls-cert/,
+      /refuses the client certificate.*`tlsCert`/,
     ],
-    ['no key', { tlsKey: undefined }, 'USAGE', /go together.*--tls-key/],
+    ['no key', { tlsKey: undefined }, 'USAGE', /go together.*`tlsKey`/],
     ["another certificate's key", { tlsKey: unknown.listenKey }, 'USAGE', /client\.pem and its key cannot be used/],
-    ['no name', { tlsName: undefined }, 'CONNECTION', /for Plant Server, not for 127.0.0.1.*--tls-name "Plant Server"/],
+    ['no name', { tlsName: undefined }, 'CONNECTION', /for Plant Server, not for 127.0.0.1.*`tlsName` "Plant Server"/],
     ['a wrong name', { tlsName: 'db2' }, 'CONNECTION', /for Plant Server, not for db2/],
-    ['the name but not the issuer', { tlsCa: undefined }, 'CONNECTION', /self-signed.*--tls-ca/],
+    ['the name but not the issuer', { tlsCa: undefined }, 'CONNECTION', /self-signed.*`tlsCa`/],
   ])('with %s, a job is refused, and does not wait', async (_, change, code, reason) => {
     const job = exportData({ ...login, ...change, retryFor: 86_400, all: true, folder: newFolder() });
     const error = await finish(job).catch((error) => error);

@@ -7,9 +7,7 @@ import type { OptionTable } from '../../../packages/backup-core/dist/index.js';
 import * as OPTION_TABLES from '../../../packages/backup-core/dist/jobs/options/options.js';
 import { AJV_OPTIONS } from '../../../packages/backup-core/dist/util/compile-schema.js';
 import { DECLARED_SCHEMAS } from '../../../packages/backup-core/dist/util/json-schema.js';
-import { CHECKOUT } from '../checkout.js';
-
-const CORE = join(CHECKOUT, 'packages', 'backup-core');
+import { CORE } from '../checkout.js';
 
 /** The text of a module that does what `util/compile-schema.ts` does, without ajv's compiler. */
 export async function compiledSchemasModule(): Promise<string> {

@@ -73,7 +73,7 @@ describe('in an encrypted repository', () => {
   });
 
   test('both say that they need the key', async () => {
-    const locked = { code: 'ACCESS', hint: expect.stringContaining('--identity') };
+    const locked = { code: 'ACCESS', hint: expect.stringContaining('`identity`') };
     await expect(itemsOf(listRepository({ repo, include: 'root.farm.t17' }))).rejects.toMatchObject(locked);
     await expect(itemsOf(diffBackups({ repo, from: ids[0], to: ids[1] }))).rejects.toMatchObject(locked);
   });

@@ -98,7 +98,7 @@ test('rows of an encrypted backup or repository come out plain only with decrypt
   for (const source of [{ folder }, { repo }]) {
     const [file, sealed, plain] = [newFile(), newFolder(), newFolder()];
     await expect(convert({ ...source, identity, to: file })).rejects.toMatchObject({
-      hint: expect.stringContaining('--decrypt'),
+      hint: expect.stringContaining('`decrypt`'),
     });
     expect(readdirSync(dirname(file))).toEqual([]);
     await convert({ ...source, identity, to: file, decrypt: true });
@@ -162,18 +162,18 @@ test('loose rows in no order come out by device and time', async () => {
 });
 
 test.each<[string, ExportOptions, string]>([
-  ['out.csv', { resume: true }, '--resume does not apply'],
-  ['out.csv', { snapshot: true }, '--snapshot does not apply'],
-  ['out.csv', { numbered: false }, '-sy does not apply'],
-  ['out.csv', { queue: 'redis://127.0.0.1:1' }, '--queue does not apply'],
-  ['out.csv', { content: 'schema' }, '--content schema'],
-  ['out.csv', { format: 'gzip' }, '-c GZIP does not fit'],
+  ['out.csv', { resume: true }, '`resume` does not apply'],
+  ['out.csv', { snapshot: true }, '`snapshot` does not apply'],
+  ['out.csv', { numbered: false }, '`numbered` does not apply'],
+  ['out.csv', { queue: 'redis://127.0.0.1:1' }, '`queue` does not apply'],
+  ['out.csv', { content: 'schema' }, "`content: 'schema'`"],
+  ['out.csv', { format: 'gzip' }, "`format: 'GZIP'` does not fit"],
   ['out.csv', { passphrase: 'words' }, 'only to a public key'],
   ['out.csv', { decimalComma: true, delimiter: ',' }, 'also the decimal mark'],
   ['out.csv', { timeFormat: 'yyyy-mm-dd' }, 'mixes up months and minutes'],
   ['out.csv', { timeFormat: 'yyyy-MM-dd hh:mm' }, 'without AM or PM'],
   ['out.csv', { timeFormat: 'ms' }, 'cannot be written'],
-  ['out.parquet', { bom: true }, '--bom is for CSV'],
+  ['out.parquet', { bom: true }, '`bom` is for CSV'],
   ['out', { decimalComma: true }, 'is for one plain file'],
   ['-', { format: 'lz4', stream: new PassThrough() }, 'cannot be LZ4'],
 ])('export to %s with %j is refused before it looks for a server', async (name, options, message) => {

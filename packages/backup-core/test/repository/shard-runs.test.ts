@@ -89,7 +89,7 @@ describe('one backup is made', () => {
       );
     await empty(1);
     await empty(2);
-    await expect(empty(3)).rejects.toThrow('-w matches no point');
+    await expect(empty(3)).rejects.toThrow('`where` matches no point');
     await expectHolds(folder, wholeOf(1), {}, PENDING);
   });
 

@@ -32,7 +32,7 @@ function checkValue(table: OptionTable, key: string, value: unknown): void {
   if (validate(value)) return;
   const [error] = validate.errors as ErrorObject[];
   throw usage(
-    `${nameOf(table, key)} ${complaint(option, error, value)}`,
+    `${nameOf(table, key)} must ${demand(option, error, value)}`,
     `${option.help}.`.replace(/^./, (first) => first.toUpperCase()),
   );
 }
@@ -41,9 +41,11 @@ export function nameOf(table: OptionTable, key: string): string {
   return table[key].flags.at(0) ?? key;
 }
 
-function complaint({ schema, isSecret }: Option, error: ErrorObject, value: unknown): string {
+function demand({ schema, isSecret }: Option, error: ErrorObject, value: unknown): string {
   const wanted =
-    'enum' in schema ? `must be one of ${(schema.enum as unknown[]).join(', ')}` : (error.message ?? 'is wrong');
+    'enum' in schema
+      ? `be one of ${(schema.enum as unknown[]).join(', ')}`
+      : String(error.message).replace(/^must /, '');
   return isSecret || typeof value === 'object' ? wanted : `${wanted}, not ${JSON.stringify(value)}`;
 }
 

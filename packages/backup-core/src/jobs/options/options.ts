@@ -46,6 +46,7 @@ export const FROM_FOLDER = {
   ...FOLDER_SOURCE,
   ...OFFLINE,
 };
+export const RENAME = { ...RENAMING, ...MATCHING };
 const TO_ROWS = { ...FOLDER, ...FOLDER_SINK, ...WRITING, ...RUN };
 export const TO_FOLDER = { ...TO_ROWS, ...SNAPSHOT, ...REPEATS, ...REFUSALS };
 export const TO_FILE = {

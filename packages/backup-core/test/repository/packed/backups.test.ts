@@ -201,9 +201,7 @@ describe('choosing a backup', () => {
     await expect(rowsOf(fromRepository({ repo, asOf: justBefore(first.finished) }))).rejects.toThrow(
       /no backup had finished/,
     );
-    await expect(rowsOf(fromRepository({ repo, asOf: 'yesterday' }))).rejects.toThrow(
-      /--as-of yesterday is not a time/,
-    );
+    await expect(rowsOf(fromRepository({ repo, asOf: 'yesterday' }))).rejects.toThrow(/`asOf` yesterday is not a time/);
 
     const to = newFolder();
     const { events } = await finish(convertBackup({ repo, backup: second.id, to, format: 'CSV' }));
