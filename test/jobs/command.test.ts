@@ -71,15 +71,23 @@ test('each kind of failure has its exit code, and one line with a hint', async (
   await succeed(...exporting('broken', '-i', 'root.ln.**'));
   rmSync(at('broken/2.csv'));
   await to.execute('create timeseries root.clash.company2.taxiFleet.team1.mileage with datatype=TEXT');
+  const [configNode] = await from.list('show confignodes');
   const cases: [number, RegExp, string[]][] = [
     [2, /root\.typo\.\*\* matches no device/, exporting('x', '-i', 'root.typo.**')],
     [2, /matches no device.*name the device/, exporting('x', '-i', 'root.ln.company2.taxiFleet.team1.*')],
     [2, /-c must be one of .*"zip"/, exporting('x', '-i', 'root.**', '-c', 'zip')],
     [2, /-w has "weight"/, exporting('x', '-i', 'root.**', '-w', 'weight > 1')],
     [2, /already holds a backup.*--overwrite/, exporting('kept', '-i', 'root.**')],
+    [2, /--precision is for loose files/, ['convert', '-f', at('kept'), '--to', at('x'), '--precision', 'ns']],
+    [2, /--skip-damaged is for a backup/, importing('kept/1.csv', '--skip-damaged')],
     [2, /is a CSV backup, not GZIP/, importing('kept', '-c', 'gzip')],
     [3, /refused the login/, ['export', ...ADDRESS, '-pw', 'Wrong-secret', '-f', at('x'), '--all']],
     [3, /cannot reach/, ['export', '-p', String(closed.port), '-pw', 'root', '-f', at('x'), '--all']],
+    [
+      3,
+      /not a port for clients.*ConfigNode.*dn_rpc_port/,
+      ['export', '-h', source.host, '-p', String(configNode.InternalPort), '-pw', 'root', '-f', at('x'), '--all'],
+    ],
     [4, /2\.csv is missing/, importing('broken')],
     [
       5,
@@ -91,10 +99,30 @@ test('each kind of failure has its exit code, and one line with a hint', async (
   for (const [code, message, args] of cases) {
     const result = await command(...args);
     expect(result).toEqual({ code, stdout: '', stderr: expect.stringMatching(message) });
-    expect(result.stderr).toMatch(/^error: [^\n]+\. [^\n]+\.\n$/);
+    expect(result.stderr).toMatch(/^error: [^\n]+\. [^\n]+[.?]\n$/);
     expect(result.stderr).not.toContain('Wrong-secret');
   }
   expect(existsSync(at('x'))).toBe(false);
+});
+
+test('a target that is read-only is named as such, whether or not it has a region for the rows', async () => {
+  await to.execute('set system to readonly');
+  try {
+    for (const more of [[], ['--rename', 'root.ln=root.unwritten']]) {
+      const result = await command(...importing('kept', '--retry-for', '0', '--if-exists', 'overwrite', ...more));
+      expect(result).toMatchObject({ code: 3, stderr: expect.stringMatching(/read-only.*"set system to running"/) });
+    }
+  } finally {
+    await to.execute('set system to running');
+  }
+});
+
+test("the reason at the end of a server's long message is kept", async () => {
+  const refusal = to.execute(`create database root.${'long'.repeat(300)}`);
+  await expect(refusal).rejects.toMatchObject({
+    message: expect.stringMatching(/^.{100,600}because the length of database name shall not exceed 64$/),
+    hint: expect.stringContaining('log_datanode_all.log'),
+  });
 });
 
 test('the password may come from a file, the environment, a prompt or the config', async () => {
@@ -126,9 +154,12 @@ test('--json prints events as lines, and --log-file keeps plain ones', async () 
     .split('\n')
     .map((line) => JSON.parse(line));
   expect(events.filter(({ type }) => type === 'done')).toHaveLength(3);
-  expect(events.at(-1)).toMatchObject({ type: 'summary', devices: 3, points: 12 });
+  const listing = await succeed('list', '-f', at('json'), '--json');
+  const { id: backup, started, finished } = JSON.parse(listing.stdout.split('\n')[0]);
+  const described = { backup, location: at('json'), started, finished };
+  expect(events.at(-1)).toMatchObject({ type: 'summary', devices: 3, points: 12, ...described });
   expect(readFileSync(at('job.log'), 'utf8')).toMatch(
-    /^(?:\S+ info root\.ln\S+: 4 points\n){3}\S+ info Exported 3 devices, 12 points.*\n$/,
+    /^(?:\S+ verbose root\.ln\S+: 4 points\n){3}\S+ info Exported 3 devices, 12 points.*\n$/,
   );
 });
 
@@ -147,7 +178,7 @@ test('list shows the backup and a picture of each device, also through a link to
   const { stdout } = await succeed('list', '-f', at('kept'));
   expect(stdout).toMatch(/Holds +3 devices, 12 points/);
   expect(stdout).toMatch(
-    /2022-04-27T05:07:05 \|█ +█ *\| 2022-04-27T05:07:05 +4 points .* root\.ln\.company2\.taxiFleet\.team1\n$/,
+    /\nroot\.ln\.company2\.taxiFleet\.team1 +2 series +4 points .*\n {2}2022-04-27T05:07:05Z \|█ +█ *\| 2022-04-27T05:07:05Z\n$/,
   );
   symlinkSync(join(BIN, 'data-export.sh'), at('link.sh'));
   expect(execFileSync(at('link.sh'), ['-help'], { cwd: '/', encoding: 'utf8' })).toContain('-pw, --password');

@@ -38,7 +38,9 @@ import {
   verifyRepository,
 } from '@tool/backup-core/with-flags';
 import type { Observable } from 'rxjs';
-import { usage } from './flags.js';
+import { usage } from './usage.js';
+
+export const PROGRAM = 'iotdb-backup';
 
 export type Settings = Record<string, unknown>;
 
@@ -63,10 +65,25 @@ function ofFolderOrRepository(
   return (options) => {
     if (options.repo !== undefined && options.folder !== undefined)
       throw usage('-f and --repo do not go together', 'Give one of them.');
-    const isForFolder = Object.keys(options).every((key) => key in table || options[key] === undefined);
-    return (options.repo === undefined && isForFolder ? ofFolder : ofRepository)(options);
+    if (options.repo !== undefined) return ofRepository(options);
+    if (options.folder === undefined)
+      throw usage('no backup was given', 'Give --repo a repository, or -f the folder of an export.');
+    // The rest are a config file's keys for a repository.
+    return ofFolder(Object.fromEntries(Object.entries(options).filter(([key]) => key in table)));
   };
 }
+
+/** A job takes all the options of its parts. Its command leaves out those that can do nothing there. */
+function without(table: OptionTable, keys: readonly string[]): OptionTable {
+  return Object.fromEntries(Object.entries(table).filter(([key]) => !keys.includes(key)));
+}
+
+const FOR_NEW_DATA = ['s3StorageClass'];
+const FOR_READING = ['identity', 'passphraseFile', 'passphrase'];
+const FOR_FILES = [
+  ...['folder', 'format', 'delimiter', 'quote', 'escape', 'lineEnd', 'timeFormat', 'charset', 'dialect', 'device'],
+  ...['timeColumn', 'seriesColumn', 'valueColumn', 'nullWords', 'header', 'sheet', 'types'],
+];
 
 export const COMMANDS: Readonly<Record<string, Command>> = {
   backup: {
@@ -78,58 +95,58 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
   restore: {
     purpose: 'restore a backup of a repository into a server',
     verb: 'Restored',
-    options: IMPORT_OPTIONS,
+    options: without(IMPORT_OPTIONS, [...FOR_FILES, ...FOR_NEW_DATA]),
     run: restoreData,
   },
   status: {
     purpose: 'say whether a repository is healthy, and show its runs',
     verb: '',
-    options: STATUS_OPTIONS,
+    options: without(STATUS_OPTIONS, FOR_NEW_DATA),
     run: repositoryStatus,
   },
   prune: {
     purpose: 'remove old backups from a repository, and free their space',
     verb: '',
-    options: PRUNE_OPTIONS,
+    options: without(PRUNE_OPTIONS, FOR_READING),
     run: pruneRepository,
   },
   export: {
-    purpose: 'back up a server into a folder, or write its rows to one plain file',
+    purpose: 'write a server to a backup folder, or to one plain file',
     verb: 'Exported',
     options: EXPORT_OPTIONS,
     target: 'folder',
     run: exportData,
   },
   import: {
-    purpose: 'restore a backup, or load files, into a server',
+    purpose: 'load a backup folder, or files from elsewhere, into a server',
     verb: 'Imported',
-    options: IMPORT_OPTIONS,
+    options: without(IMPORT_OPTIONS, FOR_NEW_DATA),
     run: importData,
   },
   copy: { purpose: 'stream from one server to another', verb: 'Copied', options: COPY_OPTIONS, run: copyData },
   convert: {
-    purpose: 'rewrite a backup in another format or as one plain file, or flatten a chain',
+    purpose: 'rewrite a backup in another format, or as one plain file',
     verb: 'Converted',
     options: CONVERT_OPTIONS,
     target: 'to',
     run: convertBackup,
   },
   verify: {
-    purpose: 'check a backup or a repository and, with -h, compare with a server',
+    purpose: 'check a backup or a repository, or compare one with a server',
     verb: 'Verified',
-    options: VERIFY_REPOSITORY_OPTIONS,
+    options: without(VERIFY_REPOSITORY_OPTIONS, FOR_NEW_DATA),
     run: ofFolderOrRepository(VERIFY_OPTIONS, verifyBackup, verifyRepository),
   },
   list: {
     purpose: 'show the backups of a repository, or what one backup holds',
     verb: 'Listed',
-    options: { ...LIST_OPTIONS, ...LIST_REPOSITORY_OPTIONS },
+    options: without({ ...LIST_OPTIONS, ...LIST_REPOSITORY_OPTIONS }, FOR_NEW_DATA),
     run: ofFolderOrRepository(LIST_OPTIONS, listBackup, listRepository),
   },
   diff: {
     purpose: 'show how one backup differs from another',
     verb: 'Compared',
-    options: DIFF_OPTIONS,
+    options: without(DIFF_OPTIONS, FOR_NEW_DATA),
     run: diffBackups,
   },
   worker: {
@@ -153,6 +170,14 @@ export const OWN_OPTIONS: OptionTable = {
     schema: toggle,
     help: 'name each device as it is done, and show the causes of an error',
   },
+  quiet: { flags: ['-q', '--quiet'], schema: toggle, help: 'print only warnings and errors' },
   json: { flags: ['--json'], schema: toggle, help: 'print events as lines of JSON' },
   help: { flags: ['--help', '-help'], schema: toggle, help: 'show this' },
+  version: { flags: ['--version'], schema: toggle, help: 'show the version' },
 };
+
+/** Every option that a command takes. */
+export function tableOf(name: string): OptionTable {
+  const { options } = COMMANDS[name];
+  return { ...options, ...without(OWN_OPTIONS, 'password' in options ? [] : ['prompt']) };
+}

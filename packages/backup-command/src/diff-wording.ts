@@ -1,10 +1,10 @@
 import {
   type Change,
   type ChangeCounts,
+  describeSpan,
   type DiffItem,
   type DifferingPoints,
   type DiffSummary,
-  formatIsoTime,
   type HoldingItem,
   type PointChanges,
   type Precision,
@@ -69,7 +69,8 @@ function propertyText({ property, from, to }: PropertyChange): string {
 }
 
 function pointTexts(changes: PointChanges, noun: string, precision: Precision): string[] {
-  const spans = ({ ranges }: DifferingPoints): string => ranges.map((range) => spanOf(range, precision)).join(', ');
+  const spans = ({ ranges }: DifferingPoints): string =>
+    ranges.map((range) => describeSpan(range, precision)).join(', ');
   return KINDS.flatMap((kind) => {
     const [points, example] = [changes[kind], kind === 'changed' && changes.example];
     const instance = example ? `, the first ${example.from} -> ${example.to}` : '';
@@ -77,14 +78,9 @@ function pointTexts(changes: PointChanges, noun: string, precision: Precision): 
   });
 }
 
-function spanOf({ first, last }: DifferingPoints['ranges'][number], precision: Precision): string {
-  const date = (time: string): string => formatIsoTime(BigInt(time), precision) ?? `time ${time}`;
-  return first === last ? date(first) : `${date(first)} to ${date(last)}`;
-}
-
 export function holdingText(item: HoldingItem): string {
   const mark = item.state === 'good' ? '' : `  ${item.state.toUpperCase()}`;
-  return `${entities(item)}, ${counted(item.points, 'point')}, ${spanOf(item, item.precision)}${mark}`;
+  return `${entities(item)}, ${counted(item.points, 'point')}, ${describeSpan(item, item.precision)}${mark}`;
 }
 
 export function searchedLine({ backups, holding }: SearchedItem): string {

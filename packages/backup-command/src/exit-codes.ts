@@ -2,7 +2,7 @@ import { BackupError, type ErrorCode } from '@tool/backup-core';
 
 const BUG = 1;
 
-const EXIT_CODES: Readonly<Record<ErrorCode, number>> = {
+export const EXIT_CODES: Readonly<Record<ErrorCode, number>> = {
   USAGE: 2,
   CONNECTION: 3,
   ACCESS: 3,

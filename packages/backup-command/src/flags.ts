@@ -1,6 +1,9 @@
-import { BackupError, type Option, type OptionTable } from '@tool/backup-core';
+import type { Option, OptionTable } from '@tool/backup-core';
 import Parser from 'yargs-parser';
 import type { Settings } from './commands.js';
+import { didYouMean } from './suggest.js';
+import { unknownFlag } from './unknown-words.js';
+import { usage } from './usage.js';
 
 /** By default yargs would read `-pw 007` as `-p "" -w 7`. */
 const EXACT_STRINGS = {
@@ -40,11 +43,12 @@ export function parseFlags(table: OptionTable, args: readonly string[]): Setting
   const settings: Settings = {};
   for (const [name, typed] of Object.entries(given) as [string, string | boolean | string[]][]) {
     const known = byFlag.get(name);
-    if (!known) throw usage(unknownFlag(name, byFlag.get(name.slice(0, 2))?.option));
+    if (!known) throw unknownFlag(name, table, args);
     const { key, option, flag } = known;
     const values = [typed]
       .flat()
       .flatMap((each) => (typeof each === 'string' && option.parse ? option.parse(each) : each));
+    checkChoice(option, values[0]);
     if ('items' in option.schema) settings[key] = [settings[key] ?? [], values].flat();
     else if (typeof typed !== 'boolean' && (values.length > 1 || key in settings))
       throw usage(`${flag} is given twice`);
@@ -62,13 +66,11 @@ export function parseFlags(table: OptionTable, args: readonly string[]): Setting
   return settings;
 }
 
-function unknownFlag(name: string, gluedTo: Option | undefined): string {
-  if (gluedTo?.isSecret) return `${gluedTo.flags[0]} needs a space before its value`;
-  return name.startsWith('p') && !name.includes('-')
-    ? 'there is no flag that begins as this -p… one does'
-    : `there is no flag ${name.length > 2 ? '--' : '-'}${name} for this command`;
-}
-
-export function usage(message: string, hint: string = 'See --help.'): BackupError {
-  return new BackupError('USAGE', message, { hint });
+function checkChoice({ flags, schema }: Option, value: unknown): void {
+  const choices = ((schema.enum ?? []) as unknown[]).map(String);
+  if (choices.length === 0 || typeof value !== 'string' || value === '' || choices.includes(value)) return;
+  throw usage(
+    `${flags[0]} must be one of ${choices.join(', ')}, not ${JSON.stringify(value)}`,
+    didYouMean(value, choices),
+  );
 }

@@ -21,7 +21,7 @@ process.on('exit', () => {
 
 const args = process.argv.slice(2);
 // Otherwise `ps` would show a password given with -pw for as long as the job runs.
-process.title = `iotdb-backup ${args.at(0) ?? ''}`;
+process.title = `iotdb-backup ${/^[a-z]+$/.exec(args.at(0) ?? '')?.[0] ?? ''}`;
 // Stands if the process runs out of work before the job has ended.
 process.exitCode = 1;
 void import('./run.js').then(async ({ run }) => (process.exitCode = await run(args)));

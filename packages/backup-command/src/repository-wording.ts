@@ -14,6 +14,7 @@ import {
 } from '@tool/backup-core';
 import { holdingText, searchedLine } from './diff-wording.js';
 import { counted, duration, size } from './wording.js';
+import { wrapBeside } from './wrap.js';
 
 /** What the jobs of a repository report, in words. */
 
@@ -37,18 +38,18 @@ const MARKS: Readonly<Record<RunItem['state'], string>> = {
 };
 const NAMED_RUNS = 10;
 
-export function repositoryLines(item: RepositoryItem): string[] {
+export function repositoryLines(item: RepositoryItem, columns: number): string[] {
   switch (item.type) {
     case 'chosen':
       return [
         `Taking backup ${item.id}, which finished at ${dateOf(item.finished)}, ${duration(Math.max(0, item.ageSeconds))} ago.`,
       ];
     case 'job':
-      return [jobLine(item)];
+      return jobLines(item, columns);
     case 'stored':
       return [`  ${backupLine(item)}${item.state === 'good' ? '' : `  ${item.state.toUpperCase()}`}`];
     case 'holding':
-      return [`  ${item.id}  ${dateOf(item.finished)}  ${holdingText(item)}`];
+      return wrapBeside(`  ${item.id}  ${dateOf(item.finished)}  `, holdingText(item), columns);
     case 'searched':
       return [searchedLine(item)];
     case 'decision':
@@ -60,7 +61,10 @@ export function repositoryLines(item: RepositoryItem): string[] {
     case 'pruned':
       return [prunedLine(item)];
     case 'status':
-      return [...item.jobs.flatMap(statusLines), `${item.repo} is ${item.isHealthy ? 'healthy' : 'NOT healthy'}.`];
+      return [
+        ...item.jobs.flatMap((job) => statusLines(job, columns)),
+        `${item.repo} is ${item.isHealthy ? 'healthy' : 'NOT healthy'}.`,
+      ];
     case 'checked':
       return [checkedLine(item)];
   }
@@ -71,8 +75,9 @@ function dateOf(iso: string): string {
   return new Date(Math.ceil(Date.parse(iso) / 1000) * 1000).toISOString().replace('.000', '');
 }
 
-function jobLine({ job, server, selection }: Omit<JobItem, 'type'>): string {
-  return `Job ${job}${selection ? `: ${server?.address ?? 'files'}, ${selectionText(selection)}` : ''}`;
+function jobLines({ job, server, selection }: Omit<JobItem, 'type'>, columns: number): string[] {
+  const subject = selection ? `: ${server?.address ?? 'files'}, ${selectionText(selection)}` : '';
+  return wrapBeside('Job ', job + subject, columns);
 }
 
 function backupLine({ id, finished, bytes, addedBytes, snapshot, shards }: StoredBackupItem | DecisionItem): string {
@@ -95,7 +100,7 @@ function checkedLine({ backups, files, storedBytes, readBytes, seconds }: Checke
   return `Verified ${counted(backups, 'backup')} in ${duration(seconds)}: all ${counted(files, 'pack')} are there, and ${read} read back as written.`;
 }
 
-function statusLines(status: JobStatus): string[] {
+function statusLines(status: JobStatus, columns: number): string[] {
   const { lastGood, ageSeconds = 0, backups, failuresSinceSuccess, damagedBackups, isOverdue, runs } = status;
   const last = lastGood ? `${lastGood.id}, ${duration(Math.max(0, ageSeconds))} ago, ${size(lastGood.bytes)}` : 'none';
   const counts = [
@@ -104,7 +109,7 @@ function statusLines(status: JobStatus): string[] {
     failuresSinceSuccess > 0 && `${counted(failuresSinceSuccess, 'failed run')} since the last good one`,
   ];
   return [
-    jobLine(status),
+    ...jobLines(status, columns),
     `  Last good  ${last}${isOverdue ? '  OVERDUE' : ''}`,
     `  Holds      ${counts.filter(Boolean).join(', ')}`,
     `  Runs       ${runs.map(({ state }) => MARKS[state]).join('')}`,

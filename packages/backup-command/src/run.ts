@@ -1,60 +1,81 @@
 import { createWriteStream, fstatSync } from 'node:fs';
 import type { Writable } from 'node:stream';
-import { BackupError } from '@tool/backup-core';
-import { COMMANDS, OWN_OPTIONS } from './commands.js';
-import { exitCodeOf } from './exit-codes.js';
-import { parseFlags, usage } from './flags.js';
+import { answer, show, versionLine } from './about.js';
+import { COMMANDS, type Settings, tableOf } from './commands.js';
+import { EXIT_CODES, exitCodeOf } from './exit-codes.js';
+import { parseFlags } from './flags.js';
 import { helpOf, overview } from './help.js';
-import { type LogFile, openLogFile } from './log-file.js';
+import { checkIdleFlags } from './idle-flags.js';
 import { Reporter } from './reporter.js';
 import { gatherSettings } from './settings.js';
 
 /** Runs a command line, and gives its exit code. */
-export async function run([name = '', ...args]: readonly string[]): Promise<number> {
-  const namesOutput = args.some((word, at) => word === '-' && args[at - 1] === (name === 'export' ? '-f' : '--to'));
-  let reporter = new Reporter({ verb: '', json: args.includes('--json'), verbose: false, isOutputTaken: namesOutput });
-  let logFile: LogFile | undefined;
+export async function run(words: readonly string[]): Promise<number> {
+  if (words.length === 0) {
+    process.stderr.write(`${overview()}\n`);
+    return EXIT_CODES.USAGE;
+  }
+  const [name, ...args] = words;
+  try {
+    if (Object.hasOwn(COMMANDS, name)) return await runCommand(name, args);
+    await answer(name, args);
+    return 0;
+  } catch (error) {
+    // The flags may not have been understood, so the words alone say where the error belongs.
+    const isOutputTaken = args.some((word, at) => word === '-' && args[at - 1] === (name === 'export' ? '-f' : '--to'));
+    (await Reporter.open({ json: args.includes('--json'), isOutputTaken })).failure(error);
+    return exitCodeOf(error);
+  }
+}
+
+/** Throws only before it has a reporter of its own. */
+async function runCommand(name: string, args: readonly string[]): Promise<number> {
+  const { verb, target } = COMMANDS[name];
+  const table = tableOf(name);
+  const flags = parseFlags(table, args);
+  if (flags.help || flags.version) {
+    show(flags.help ? helpOf(name) : versionLine());
+    return 0;
+  }
+  const settings = gatherSettings(table, flags);
+  const isOutputTaken = target !== undefined && settings[target] === '-';
+  const reporter = await Reporter.open({
+    verb,
+    json: settings.json === true,
+    verbose: settings.verbose === true,
+    quiet: settings.quiet === true,
+    namesEach: settings.dryRun === true,
+    isOutputTaken,
+    logFile: typeof settings.logFile === 'string' ? settings.logFile : undefined,
+  });
   let code = 0;
   try {
-    if (['--help', '-help', '-h', 'help'].includes(name)) return show(overview());
-    if (!Object.hasOwn(COMMANDS, name))
-      throw usage('the first word must be a command', `The commands are ${Object.keys(COMMANDS).join(', ')}.`);
-    const command = COMMANDS[name];
-    const table = { ...command.options, ...OWN_OPTIONS };
-    const flags = parseFlags(table, args);
-    if (flags.help) return show(helpOf(name, table));
-    const settings = gatherSettings(table, flags);
-    const options = Object.fromEntries(Object.entries(settings).filter(([key]) => key in command.options));
-    logFile = typeof settings.logFile === 'string' ? await openLogFile(settings.logFile) : undefined;
-    const [json, verbose, namesEach] = [settings.json === true, settings.verbose === true, settings.dryRun === true];
-    const isOutputTaken = command.target !== undefined && settings[command.target] === '-';
-    if (isOutputTaken) options.stream = standardOutput();
-    reporter = new Reporter({ verb: command.verb, json, verbose, namesEach, isOutputTaken, logFile });
-    if (settings.prompt && 'password' in table) {
-      const isInputTaken = name === 'import' && ['-', '/dev/stdin'].includes(String(options.folder));
-      options.password = await (await import('./prompt.js')).askPassword(isInputTaken);
-    }
-    await command.run({ ...options, signal: interruption() }).forEach((event) => reporter.event(event));
+    for (const message of checkIdleFlags(name, table, flags, settings))
+      reporter.event({ type: 'warning', code: 'NO_EFFECT', message });
+    const options = await jobOptionsOf(name, settings, isOutputTaken);
+    await COMMANDS[name].run({ ...options, signal: interruption() }).forEach((event) => reporter.event(event));
   } catch (error) {
     reporter.failure(error);
     code = exitCodeOf(error);
   }
-  await logFile?.close().catch((cause: unknown) => {
-    const error = new BackupError('STORAGE', 'the log file could not be written to its end', { cause });
-    new Reporter({ verb: '', json: false, verbose: false }).failure(error);
-    code ||= exitCodeOf(error);
-  });
-  return code;
+  const fault = reporter.close();
+  return code === 0 && fault ? exitCodeOf(fault) : code;
+}
+
+/** What the library is given. */
+async function jobOptionsOf(name: string, settings: Settings, isOutputTaken: boolean): Promise<Settings> {
+  const options = Object.fromEntries(Object.entries(settings).filter(([key]) => key in COMMANDS[name].options));
+  if (isOutputTaken) options.stream = standardOutput();
+  if (settings.prompt) {
+    const isInputTaken = !isOutputTaken && ['-', '/dev/stdin'].includes(String(options.folder));
+    options.password = await (await import('./prompt.js')).askPassword(isInputTaken);
+  }
+  return options;
 }
 
 /** Into a file, `process.stdout` would not notice that a full disk took only a part of the last write. */
 function standardOutput(): Writable {
   return fstatSync(1).isFile() ? createWriteStream('', { fd: 1, autoClose: false }) : process.stdout;
-}
-
-function show(text: string): number {
-  process.stdout.write(`${text}\n`);
-  return 0;
 }
 
 /** The first signal lets the job save its progress. A second one ends the process at once. */

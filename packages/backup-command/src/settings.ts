@@ -2,8 +2,9 @@ import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { OptionTable } from '@tool/backup-core';
-import { COMMANDS, OWN_OPTIONS, type Settings } from './commands.js';
-import { usage } from './flags.js';
+import { COMMANDS, type Settings, tableOf } from './commands.js';
+import { didYouMean } from './suggest.js';
+import { usage } from './usage.js';
 
 /** Each secret, the option that names a file with it, and its environment variable. */
 const SECRETS = [
@@ -48,12 +49,12 @@ function readConfig(file: string, table: OptionTable): Settings {
   }
   if (typeof config !== 'object' || config === null || Array.isArray(config))
     throw usage(`${file} does not hold a JSON object`);
-  const tables = [OWN_OPTIONS, ...Object.values(COMMANDS).map(({ options }) => options)];
-  const unknown = Object.keys(config).find((key) => !tables.some((each) => Object.hasOwn(each, key)));
+  const keys = Object.keys(COMMANDS).flatMap((name) => Object.keys(tableOf(name)));
+  const unknown = Object.keys(config).find((key) => !keys.includes(key));
   if (unknown !== undefined)
     throw usage(
       `${file} has the key ${unknown}, which is no option`,
-      'Keys are the long flags in camel case, such as maxRate.',
+      didYouMean(unknown, [...new Set(keys)]) ?? 'Keys are the long flags in camel case, such as maxRate.',
     );
   return Object.fromEntries(
     Object.entries(config).filter(([key]) => Object.hasOwn(table, key) && !table[key].isOnlyAFlag),

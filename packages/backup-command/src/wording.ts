@@ -1,16 +1,6 @@
-import {
-  type BackupItem,
-  type EntityItem,
-  formatIsoTime,
-  type Precision,
-  type ProgressEvent,
-  selectionText,
-  type SummaryEvent,
-} from '@tool/backup-core';
+import type { ProgressEvent, SummaryEvent } from '@tool/backup-core';
 
-/** Events and listings, in words. */
-
-const BARS = ' ▁▂▃▄▅▆▇█';
+/** Counts, progress and summaries, in words. */
 
 /** Names come from servers and files, and must not steer a terminal or forge a line of a log. */
 export function printable(text: string): string {
@@ -102,32 +92,4 @@ export function summaryLine(verb: string, summary: SummaryEvent): string {
     warnings && counted(warnings, 'warning'),
   ].filter(Boolean);
   return `${verb} ${entities(summary)}, ${counted(points, 'point')}, ${size(bytes)} in ${duration(seconds)}${remarks.map((remark) => `; ${String(remark)}`).join('')}.`;
-}
-
-export function backupLines(backup: BackupItem): string[] {
-  const { server, selection } = backup;
-
-  return [
-    `Backup     ${backup.id}${backup.shards > 1 ? `, in ${backup.shards} shards` : ''}`,
-    `Taken      ${backup.started} to ${backup.finished}`,
-    `From       ${server ? `${server.address}, IoTDB ${server.version}` : 'files'}, times in ${backup.precision}`,
-    `Selection  ${selectionText(selection)}${backup.onlyVisible ? ', only what its user could see' : ''}`,
-    ...(backup.since === undefined ? [] : [`Builds on  ${backup.since}`]),
-    `Holds      ${entities(backup)}, ${counted(backup.points, 'point')}, ${size(backup.bytes)} of ${backup.snapshot ? "the server's own files (a snapshot)" : backup.format}`,
-    ...(backup.warnings ?? []).map((warning) => `Warning    ${warning}`),
-    '',
-  ];
-}
-
-export function entityLine(
-  { name, series, points, bytes, first, last, histogram }: EntityItem,
-  precision: Precision,
-): string {
-  const fullest = Math.max(...histogram) || 1;
-  const picture = histogram.map((count) => BARS[Math.ceil((count / fullest) * (BARS.length - 1))]).join('') || ' to ';
-  const [from, to] = [first, last].map((time) =>
-    time === undefined ? '' : (formatIsoTime(BigInt(time), precision)?.slice(0, 19) ?? time),
-  );
-  const span = first === undefined ? '' : `${from} |${picture}| ${to}`;
-  return `${span.padEnd(74)} ${grouped(points).padStart(13)} points ${size(bytes).padStart(9)} ${String(series).padStart(4)} series  ${name}`;
 }

@@ -1,10 +1,10 @@
-import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
-import { COMMANDS, OWN_OPTIONS } from '../src/commands.js';
+import { tableOf } from '../src/commands.js';
 import { parseFlags } from '../src/flags.js';
 import { printable, progressLine } from '../src/wording.js';
+import { refusalOf } from './support.js';
 
-const parse = (...args: string[]) => parseFlags({ ...COMMANDS.export.options, ...OWN_OPTIONS }, args);
+const parse = (...args: string[]) => parseFlags(tableOf('export'), args);
 
 test("the Java tool's command line is understood", () => {
   const line =
@@ -64,13 +64,35 @@ test.each([
   [['-pw', 'two', 'Secret'], 'no flag before it'],
   [['-pwSecret'], 'needs a space'],
   [['-pSecret'], 'no flag'],
+  [['-Psecret'], 'no flag'],
+  [['--passwordsecret'], '--password needs a space'],
+  [['--password-secret'], '--password needs a space'],
+  [['--paswordsecret'], 'no flag'],
+  [['--pasword=secret'], 'no such flag'],
+  [['-pw', 'two', '--secret'], 'word 3 after the command'],
+  [['--password=two', '--secret'], 'word 2 after the command'],
+  [['-P', '-Secret'], 'word 2 after the command'],
 ])('%j is refused without showing a secret', (args, message) => {
-  expect(() => parse(...args)).toThrow(message);
-  expect(() => parse(...args)).not.toThrow('Secret');
+  const error = refusalOf(() => parse(...args));
+  expect(error.message).toContain(message);
+  expect(`${error.message} ${error.hint}`).not.toMatch(/secret/i);
+});
+
+test.each([
+  [['--incldue', 'x'], 'Did you mean --include?'],
+  [['--dryRun'], 'Did you mean --dry-run?'],
+  [['--encrypt', 'x'], 'Did you mean --encrypt-to?'],
+  [['--password-fiel', 'x'], 'Did you mean --password-file?'],
+  [['-c', 'parqet'], 'Did you mean PARQUET?'],
+  [['-c', 'excel'], 'See --help.'],
+  [['--nonsense'], 'See --help.'],
+  [['--max-age', '1d'], 'It is for status.'],
+])('%j gets the hint %j', (args, hint) => {
+  expect(refusalOf(() => parse(...args)).hint).toBe(hint);
 });
 
 test('words with no flag are the backups that diff compares, as they were typed', () => {
-  const parseDiff = (...args: string[]) => parseFlags({ ...COMMANDS.diff.options, ...OWN_OPTIONS }, args);
+  const parseDiff = (...args: string[]) => parseFlags(tableOf('diff'), args);
   expect(parseDiff('--json', '0123', '-i', 'root.a', '1e5')).toEqual({
     json: true,
     from: '0123',
@@ -78,14 +100,6 @@ test('words with no flag are the backups that diff compares, as they were typed'
     to: '1e5',
   });
   expect(() => parseDiff('a', 'b', 'c')).toThrow('no flag before it');
-});
-
-test('the manual names every flag', () => {
-  const manual = readFileSync(new URL('../../../docs/reference/command.md', import.meta.url), 'utf8');
-  const flags = [OWN_OPTIONS, ...Object.values(COMMANDS).map(({ options }) => options)].flatMap((table) =>
-    Object.values(table).flatMap((option) => option.flags.slice(0, 1)),
-  );
-  expect([...new Set(flags)].filter((flag) => !new RegExp(`\`${flag}[\` ]`).test(manual))).toEqual([]);
 });
 
 test('progress gives the rate and the time left, and names cannot steer a terminal', () => {

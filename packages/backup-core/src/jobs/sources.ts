@@ -165,12 +165,17 @@ export async function ofBackup(
     );
   }
   const misplaced = (
-    ['device', 'timeColumn', 'sheet', 'seriesColumn', 'valueColumn', 'nullWords', 'header', 'types'] as const
+    ['device', 'timeColumn', 'sheet', 'seriesColumn', 'valueColumn', 'nullWords', 'header', 'types', 'dialect'] as const
   ).find((key) => options[key] !== undefined);
   if (misplaced)
     throw usage(
       `${FROM_FOLDER[misplaced].flags[0]} is for loose files, and ${store.location} is a backup`,
-      'Use --rename to move things.',
+      misplaced === 'device' ? 'Use --rename to move things.' : 'Leave it out.',
+    );
+  if (options.precision !== undefined && options.precision !== header.settings.precision)
+    throw usage(
+      `--precision is for loose files, and ${store.location} is a backup that counts ${header.settings.precision}`,
+      "Leave it out. An import converts times to the target's unit.",
     );
   const selection = selectionFromBackup(backup, options, settings);
   const source = await openBackupSource(backup, selection, {
@@ -207,6 +212,11 @@ async function ofOtherFiles(
   settings: FolderSourceSettings,
   { signal, warn }: JobContext,
 ): Promise<Source> {
+  if (options.skipDamaged)
+    throw usage(
+      `--skip-damaged is for a backup, and ${store.location} is not one`,
+      'Give --error-output a folder, to carry on past rows that cannot be read.',
+    );
   const { openLooseFiles } = await import('../importers/open-loose-files.js');
   const { describeRenamed } = await import('../iotdb/restore/survey.js');
   const { selectFrom, sourceContents } = await import('../pipeline/select-source.js');

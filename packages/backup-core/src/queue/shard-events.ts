@@ -27,7 +27,7 @@ export class ShardEvents implements DispatchListener {
   private readonly announced: Map<number, Set<string>> = new Map();
   /** A table is done only when every shard is, since each may have a piece of it. */
   private readonly tablePoints: Map<string, number> = new Map();
-  private readonly summaries: SummaryEvent[] = [];
+  private readonly summaries: Map<number, SummaryEvent> = new Map();
 
   constructor(private readonly emit: Emit) {}
 
@@ -50,7 +50,7 @@ export class ShardEvents implements DispatchListener {
   }
 
   finished(index: number, summary: SummaryEvent): void {
-    this.summaries.push(summary);
+    this.summaries.set(index, summary);
     this.latest.set(index, { ...summary, fraction: 1 });
     this.announced.delete(index);
   }
@@ -64,10 +64,12 @@ export class ShardEvents implements DispatchListener {
   }
 
   summarise(): void {
-    const { summaries } = this;
+    // A folder's backup has the id of its first shard.
+    const summaries = [...this.summaries].sort(([left], [right]) => left - right).map(([, summary]) => summary);
     for (const [name, points] of this.tablePoints) this.emit({ type: 'done', kind: 'table', name, points });
     const { splitsTables, ...first } = summaries[0];
     const ends = summaries.map(({ finishedEarlier }) => finishedEarlier);
+    const times = summaries.flatMap(({ started, finished }) => (started && finished ? [started, finished] : [])).sort();
     const known = OUTCOMES.filter((key) => summaries.some((summary) => key in summary));
     this.emit({
       ...first,
@@ -75,6 +77,7 @@ export class ShardEvents implements DispatchListener {
         (['devices', 'tables', 'points', 'bytes', ...known] as const).map((key) => [key, sum(summaries, key)]),
       ),
       ...(splitsTables && { tables: Math.max(...summaries.map(({ tables }) => tables)) }),
+      ...(times.length > 0 && { started: times[0], finished: times.at(-1) }),
       finishedEarlier: ends.includes(undefined) ? undefined : ends.sort().at(-1),
       ...this.outcome,
       seconds: this.seconds,

@@ -57,10 +57,28 @@ export function hasStructure(history: History): boolean {
   return stepsOf(history).every(({ structure, content }) => structure !== false && content !== 'data');
 }
 
-/** For people. */
+/** For people, such as `root.plant.**, where time > 5; then renamed root.plant=root.old`. */
 export function selectionText(history: History): string {
-  const text = JSON.stringify(history, (key, value: unknown) => (key === 'resolved' ? undefined : value));
-  return text === '{}' ? 'everything' : text;
+  return stepsOf(history).map(stepText).filter(Boolean).join('; then ') || 'everything';
+}
+
+function stepText(step: History): string {
+  const parts: [words: string, values: readonly string[] | string | undefined][] = [
+    ['', step.include],
+    ['table ', step.table],
+    ['database ', step.database],
+    ['without ', step.exclude],
+    ['without the field ', step.ignoreFields],
+    ['with the tag ', step.whereTag],
+    ['where ', step.where],
+    ['in the zone ', step.timeZone],
+    ['only the ', step.content],
+    ['without ', step.structure === false ? 'structure' : undefined],
+    ['shard ', step.shard],
+    ['renamed ', step.rename],
+    ['given the tag ', step.setTag],
+  ];
+  return parts.flatMap(([words, values = []]) => [values].flat().map((value) => words + value)).join(', ');
 }
 
 export function timesOfStep({ content, resolved }: History): TimeSet {

@@ -33,6 +33,7 @@ export class Obstacles {
 export function leaveOutHint(column: string): string {
   // That flag takes a list, and trims each name.
   const isListable = !/[,\n\t]/.test(column) && column === column.trim();
-  const flag = isListable ? `--ignore-fields ${shellWord(column)}` : '--ignore-fields or --exclude';
-  return `Leave it out with ${flag}, or give it another name in the source.`;
+  return isListable
+    ? `Leave it out with --ignore-fields ${shellWord(column)}, or give it another name in the source.`
+    : 'Leave it out with --ignore-fields or --exclude, or give it another name in the source.';
 }

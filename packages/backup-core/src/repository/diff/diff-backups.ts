@@ -44,11 +44,10 @@ export async function* changesBetween(
   yield* await diffDevices(devices, comparison);
 
   selection.checkMatched(warn);
-  const idle = [
-    ...selection.idleExclusions().map((pattern) => `--exclude ${pattern}`),
-    ...selection.idleFields().map((name) => `--ignore-fields ${name}`),
-  ];
-  for (const choice of idle) warn('NO_EFFECT', `${choice} leaves nothing out of either backup`);
+  for (const pattern of selection.idleExclusions())
+    warn('NO_EFFECT', `--exclude ${pattern} leaves nothing out of either backup`);
+  for (const name of selection.idleFields())
+    warn('NO_EFFECT', `--ignore-fields ${name} leaves nothing out of either backup`);
 }
 
 async function prepare(backups: Both<Backup>, selection: Selection, signal: AbortSignal): Promise<Comparison> {

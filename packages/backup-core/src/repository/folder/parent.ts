@@ -1,6 +1,6 @@
 import { type Entity, entityKey } from '../../model/entity.js';
 import type { Origin } from '../../pipeline/source.js';
-import { type History, stepsOf, withoutShard } from '../../selection/history.js';
+import { type History, selectionText, stepsOf, withoutShard } from '../../selection/history.js';
 import { isInFolder, pathBetween, withoutLinks } from '../../stores/locations.js';
 import type { Store } from '../../stores/store.js';
 import { Gate } from '../../util/async.js';
@@ -58,10 +58,7 @@ export class Parent {
       throw usage(`--since ${since} was taken from another source, ${header.server?.address ?? 'not a server'}`, hint);
     }
     if (choiceOf(header.selection) !== choiceOf(origin.selection)) {
-      throw usage(
-        `--since ${since} was taken with another selection: ${JSON.stringify({ ...header.selection, resolved: undefined })}`,
-        hint,
-      );
+      throw usage(`--since ${since} was taken with another selection: ${selectionText(header.selection)}`, hint);
     }
     for (const { store } of (await backup.chain()).values()) {
       if (!isInFolder(whole.location, store.location)) continue;
