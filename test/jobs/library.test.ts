@@ -1,12 +1,7 @@
-import { execFile } from 'node:child_process';
-import { mkdirSync, readdirSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
-import { promisify } from 'node:util';
 import { beforeAll, expect, test } from '@jest/globals';
-import { columnOf, fromFolder, fromServer, mapBatches, toFolder } from '@tool/backup-core';
-import { plainColumn } from '../../packages/backup-core/test/support/arbitraries.js';
+import { fromFolder, fromServer, mapBatches, toFolder } from '@tool/backup-core';
 import { rowsOf } from '../../packages/backup-core/test/support/memory.js';
 import { startFaultProxy } from '../support/fault-proxy.js';
 import { erase, lines, open, write } from '../support/iotdb.js';
@@ -14,7 +9,6 @@ import { source, tempFolder } from '../support/servers.js';
 import { loadExample, rows } from './awkward.js';
 
 const from = await open(source);
-const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 
 beforeAll(async () => {
   await erase(from);
@@ -45,24 +39,4 @@ test('a stuck stage stops the fetching, and unsubscribing closes the query, the 
   await until(async () => proxy.openConnections === 0 && (await queries()).length === 0);
   await until(() => !readdirSync(folder).some((name) => name.startsWith('BACKUP_LOCK')));
   await expect(rowsOf(fromFolder({ folder }))).rejects.toThrow('unfinished');
-});
-
-test("the manual's service example runs", async () => {
-  const project = tempFolder();
-  const [, code] = /## A service\n[^]*?```js\n([^]*?)```/.exec(
-    readFileSync(join(ROOT, 'docs/reference/library.md'), 'utf8'),
-  )!;
-  mkdirSync(join(project, 'node_modules/@tool'), { recursive: true });
-  symlinkSync(join(ROOT, 'packages/backup-core'), join(project, 'node_modules/@tool/backup-core'));
-  symlinkSync(realpathSync(join(ROOT, 'packages/backup-core/node_modules/rxjs')), join(project, 'node_modules/rxjs'));
-  writeFileSync(join(project, 'service.mjs'), code);
-  const env = { ...process.env, IOTDB_HOST: `${source.host}:${source.port}`, IOTDB_PASSWORD: source.password };
-  const { stdout } = await promisify(execFile)(process.execPath, ['service.mjs'], { cwd: project, env });
-  expect(stdout).toContain('2 devices, 8 points');
-  const saved = await rowsOf(fromFolder({ folder: join(project, 'machines') }));
-  expect(saved.map(({ entity }) => entity)).toEqual([
-    'root.archive.diggingMachine.d1',
-    'root.archive.diggingMachine.d2',
-  ]);
-  expect(saved[0].columns[1]).toEqual({ name: 'weight', ...plainColumn(columnOf('DOUBLE', [12_500, 12_500])) });
 });

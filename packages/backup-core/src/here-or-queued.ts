@@ -26,7 +26,7 @@ export function exportData(options: ExportOptions): Observable<JobEvent> {
   return defer(async () => {
     const checked = checkOptions(EXPORT_OPTIONS, options);
     const file = await plainFileOf(checked.folder, checked);
-    return file ? exportToFile(checked, file) : hereOrQueued('export', options);
+    return file ? exportToFile(checked, file) : hereOrQueued('export', options as AnyJobOptions);
   }).pipe(switchAll());
 }
 
@@ -35,7 +35,7 @@ export function importData(options: ImportOptions): Observable<JobEvent> {
   return withChosenBackup(
     IMPORT_OPTIONS,
     options,
-    (chosen) => hereOrQueued('import', chosen),
+    (chosen) => hereOrQueued('import', chosen as AnyJobOptions),
     () => resumedBackupOf(options),
   );
 }

@@ -7,6 +7,7 @@ import { type Checked, checkOptions, only } from './options/check.js';
 import { EXPORT_OPTIONS, type ExportOptions, FROM_SERVER, TO_FOLDER, type ToFileOptions } from './options/options.js';
 import { hasPrivateKey } from './resources.js';
 import { fromServer } from './sources.js';
+import { mayBeTar, writesTar } from './tar-target.js';
 import { toFile } from './to-file.js';
 import { againIfNowDiffers, resumedNowOf, toFolder } from './to-folder.js';
 
@@ -22,7 +23,11 @@ export function exportJob(given: ExportOptions, worker?: WorkerSettings): Observ
       const source = fromServer(only(FROM_SERVER, options), { nowMs, warn, splitsTables: splitsTablesIn(options) });
       return source.pipe(stagesOf(options, worker), toFolder(sink, worker?.attempt));
     }).pipe(againIfNowDiffers);
-  return resumingAfterChanges(start, given);
+  if (!mayBeTar(given.folder)) return resumingAfterChanges(start, given);
+  return jobOf(async () => {
+    if (!(await writesTar(checkOptions(EXPORT_OPTIONS, given)))) return resumingAfterChanges(start, given);
+    return anewAfterChanges(() => start(given), given.folder);
+  });
 }
 
 /** Server to one plain file. */
@@ -35,6 +40,10 @@ export function exportToFile(options: Checked<ExportOptions>, sink: ToFileOption
       const source = fromServer(only(FROM_SERVER, options), { warn, splitsTables: splitsTablesIn(options) });
       return Promise.resolve(source.pipe(stagesOf(options), toFile(sink)));
     });
-  // A file is begun anew, but what a stream has taken cannot be taken back.
-  return typeof sink.file === 'string' ? resumingAfterChanges(start, options) : start();
+  return anewAfterChanges(start, sink.file);
+}
+
+/** A file is begun anew, but what a stream has taken cannot be taken back. */
+function anewAfterChanges(start: () => Observable<JobEvent>, target: unknown): Observable<JobEvent> {
+  return typeof target === 'string' ? resumingAfterChanges(start, {}) : start();
 }

@@ -40,10 +40,13 @@ function importFolder(given: ImportOptions, worker?: WorkerSettings): Observable
 
 function settingsOf(options: Checked<ImportOptions>): RestoreSettings {
   const { repo, folder = repo ?? '', host, port, shard, backup } = options;
-  return { ...restoreSettingsOf(options, [placeOf(folder), host, port, choiceOf(options)], shard), backup };
+  return {
+    ...restoreSettingsOf(options, [placeOf(folder as string | Store), host, port, choiceOf(options)], shard),
+    backup,
+  };
 }
 
-/** What tells one source from another. For a pipe, that is what came through it. */
+/** What tells one source from another. A pipe or stream is a store by now, known by what came through it. */
 function placeOf(folder: string | Store): string {
   if (typeof folder !== 'string') return folder.piped?.digest ?? folder.location;
   return folder.includes('://') ? folder : resolve(folder);

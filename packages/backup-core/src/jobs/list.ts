@@ -11,7 +11,7 @@ import { sumOf } from '../util/collections.js';
 import { backupInFolder, noBackup } from './open-backup.js';
 import { checkOptions } from './options/check.js';
 import { LIST_OPTIONS, type ListOptions } from './options/options.js';
-import { openFolder } from './resources.js';
+import { openInput } from './piped-input.js';
 
 const HISTOGRAM_STEPS = 32;
 
@@ -54,7 +54,7 @@ export type ListItem = BackupItem | EntityItem;
 export function listBackup(given: ListOptions): Observable<ListItem> {
   return defer(async function* (): AsyncGenerator<ListItem> {
     const options = checkOptions(LIST_OPTIONS, given);
-    const store = await openFolder(options, options.signal);
+    const store = await openInput(options, options.signal ?? new AbortController().signal);
     try {
       const backup = await backupInFolder(store);
       if (!backup) throw noBackup(store);

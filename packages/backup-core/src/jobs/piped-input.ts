@@ -1,5 +1,6 @@
+import type { Readable } from 'node:stream';
 import { defer, finalize, type Observable, switchMap } from 'rxjs';
-import { isPipe } from '../stores/locations.js';
+import { deferErrors, isPipe } from '../stores/locations.js';
 import { type Store, withChanges } from '../stores/store.js';
 import { interrupted } from '../util/errors.js';
 import type { Warn } from '../util/warnings.js';
@@ -8,12 +9,13 @@ import type { FolderOptions } from './options/options.js';
 import { handOver, openFolder } from './resources.js';
 
 /** What comes through a pipe, as a store of one file. */
-async function openPipe(path: string, signal: AbortSignal): Promise<Store> {
-  return (await import('../importers/folder/spool.js')).spool(path, signal);
+async function openPipe(pipe: string | Readable, signal: AbortSignal): Promise<Store> {
+  deferErrors(pipe);
+  return (await import('../importers/folder/spool.js')).spool(pipe, signal);
 }
 
 /** The folder, file or pipe that a source reads. */
-export async function openInput(options: Checked<FolderOptions>, signal: AbortSignal, warn: Warn): Promise<Store> {
+export async function openInput(options: Checked<FolderOptions>, signal: AbortSignal, warn?: Warn): Promise<Store> {
   if (!isPipe(options.folder)) return openFolder(options, signal, warn);
   return handOver(await openPipe(options.folder, signal), async (copy) =>
     withChanges(await openFolder({ ...options, folder: copy }, signal, warn), { close: () => copy.close?.() }),
@@ -32,6 +34,7 @@ export function withPipedInput<Options extends FolderOptions & { readonly signal
   return defer(() => {
     const { folder } = given;
     if (!isPipe(folder)) return job(given);
+    deferErrors(folder);
     const ended = new AbortController();
     const signal = AbortSignal.any(given.signal ? [ended.signal, given.signal] : [ended.signal]);
     const opening = Promise.resolve(signal)

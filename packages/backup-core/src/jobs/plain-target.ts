@@ -1,8 +1,7 @@
 import type { Writable } from 'node:stream';
 import { capabilitiesOf, FORMAT_NAMES, type FormatName } from '../formats/registry.js';
-import { withoutLinks } from '../stores/locations.js';
-import { openStore } from '../stores/open-store.js';
-import type { Store } from '../stores/store.js';
+import { placeOf } from '../stores/locations.js';
+import { storeAt } from '../stores/open-store.js';
 import { usage } from '../util/errors.js';
 import { type Checked, nameOf, only } from './options/check.js';
 import { FILE_SINK, FOLDER_SINK, QUEUE, S3, SNAPSHOT, WRITING } from './options/groups.js';
@@ -15,7 +14,7 @@ const STREAM_NAME = '-';
 
 const NOT_FOR_FILES = { ...FOLDER_SINK, ...SNAPSHOT, ...QUEUE, resume: WRITING.resume };
 
-type Options = Checked<ExportOptions>;
+type Options = Omit<Checked<ExportOptions>, 'folder'>;
 
 export function formatOfName(name: string): FormatName | undefined {
   return FORMAT_NAMES.find((format) => {
@@ -32,7 +31,7 @@ function mayBePlainFile(target: unknown): target is string {
 }
 
 /** The options of `toFile`, if the target is a plain file. */
-export async function plainFileOf(target: Options['folder'], options: Options): Promise<ToFileOptions | undefined> {
+export async function plainFileOf(target: unknown, options: Options): Promise<ToFileOptions | undefined> {
   if (!mayBePlainFile(target) || (target !== STREAM_NAME && (await isFolder(target, options)))) {
     refusePlainOptions(options);
     return undefined;
@@ -51,13 +50,6 @@ function refusePlainOptions(options: Options): void {
     throw usage(`${nameOf(FILE_SINK, unfit)} is for one plain file, not a backup`, 'Write to a name such as out.csv.');
 }
 
-/** The folder that holds a file, and its name there. A link is followed, so that it is not replaced. */
-export function placeOf(file: Store): { readonly folder: Store; readonly name: string } {
-  const real = withoutLinks(file);
-  const folder = real.at('..');
-  return { folder, name: real.location.slice(folder.location.length).replace(/^[/\\]/, '') };
-}
-
 function isGiven(options: object, key: string): boolean {
   const value: unknown = Reflect.get(options, key);
   return value !== undefined && (value !== false || key === 'numbered');
@@ -68,8 +60,8 @@ function streamOf({ stream }: Options): Writable {
   return stream;
 }
 
-async function isFolder(location: string, options: Options): Promise<boolean> {
-  const store = await openStore(location, { ...only(S3, options), signal: options.signal });
+export async function isFolder(location: string, options: Options): Promise<boolean> {
+  const store = await storeAt(location, { ...only(S3, options), signal: options.signal });
   try {
     const { folder, name } = placeOf(store);
     return (await folder.size(name)) === undefined && (await folder.folders()).includes(name);

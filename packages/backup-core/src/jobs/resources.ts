@@ -5,6 +5,7 @@ import type { Endpoint } from '../iotdb/wire/connection.js';
 import type { TlsSettings } from '../iotdb/wire/tls.js';
 import type { Sink } from '../pipeline/sink.js';
 import type { Keys } from '../stores/age/keyring.js';
+import { isStream } from '../stores/locations.js';
 import { openStore } from '../stores/open-store.js';
 import { type Store, withChanges } from '../stores/store.js';
 import { BackupError, systemCodeOf, usage } from '../util/errors.js';
@@ -112,6 +113,7 @@ export async function keysOf({ encryptTo, identity = [], passphrase, passphraseF
 export async function openFolder(options: KeyOptions, signal: AbortSignal | undefined, warn?: Warn): Promise<Store> {
   const { folder } = options;
   if (folder === undefined || folder === '') throw usage('no folder was given', 'Give -f the folder of the backup.');
+  if (isStream(folder)) throw usage('this job cannot use a stream', 'Give it a folder, or a file that ends in .tar.');
   const store = await openStore(folder, { ...only(S3, options), ...(await keysOf(options)), signal, warn });
   // A store that a service passed in is the service's to close.
   return typeof folder === 'string' ? store : withChanges(store, { close: undefined });

@@ -1,3 +1,4 @@
+import type { Store } from '../stores/store.js';
 import { copyJob } from './copy.js';
 import { exportJob } from './export.js';
 import { importJob } from './import.js';
@@ -23,7 +24,8 @@ export const SHARDABLE_JOBS = {
 
 export type JobKind = keyof typeof SHARDABLE_JOBS;
 
-export type AnyJobOptions = ExportOptions & ImportOptions & CopyOptions & BackupOptions;
+/** Streams are left out, since they cannot be queued. */
+export type AnyJobOptions = ExportOptions & ImportOptions & CopyOptions & BackupOptions & { folder?: string | Store };
 
 export function writesBackup(kind: JobKind): boolean {
   return kind === 'export' || kind === 'backup';

@@ -1,5 +1,5 @@
 import type { Writable } from 'node:stream';
-import { catchError, defer, type OperatorFunction, switchMap, throwError } from 'rxjs';
+import { defer, type OperatorFunction, switchMap } from 'rxjs';
 import { checkCsvDialect, parseDelimiter } from '../formats/csv/csv-dialect.js';
 import type { CsvDialect } from '../formats/format.js';
 import { capabilitiesOf, type FormatName, formatsThat } from '../formats/registry.js';
@@ -14,17 +14,18 @@ import type { FileSettings } from '../plain-file/file-sink.js';
 import type { Output } from '../plain-file/outputs.js';
 import { MANIFEST } from '../repository/folder/names.js';
 import { hasFile, isSecret } from '../stores/encryption.js';
-import { isOtherThanFile } from '../stores/locations.js';
+import { isOtherThanFile, placeOf } from '../stores/locations.js';
 import type { Store } from '../stores/store.js';
-import { BackupError, usage } from '../util/errors.js';
+import { usage } from '../util/errors.js';
 import { dryRunSink } from './dry-run.js';
 import { type Checked, checkOptions, nameOf, only } from './options/check.js';
 import { S3 } from './options/groups.js';
 import { TO_FILE, type ToFileOptions } from './options/options.js';
-import { formatOfName, placeOf } from './plain-target.js';
+import { formatOfName } from './plain-target.js';
 import { settingAside } from './refusals/setting-aside.js';
 import { repeatedTimesOf } from './repeated-times.js';
 import { closingStore, handOver, lanesOf, openFolder } from './resources.js';
+import { withoutResumeHints } from './without-resume.js';
 
 const DIALECT_KEYS = ['delimiter', 'quote', 'escape', 'lineEnd', 'timeFormat', 'decimalComma', 'bom'] as const;
 
@@ -55,7 +56,7 @@ export function toFile(given: ToFileOptions): OperatorFunction<Slice, JobEvent> 
       return toSink(open, { parallel: settings.lanes, signal: options.signal });
     }).pipe(
       switchMap((sink) => slices.pipe(sink)),
-      catchError((error: unknown) => throwError(() => withoutResumeHint(error))),
+      withoutResumeHints,
     );
 }
 
@@ -165,10 +166,4 @@ async function openSink(
 async function refuseIfOfBackup(folder: Store, name: string): Promise<void> {
   if ((await hasFile(folder, name)) && (await hasFile(folder, MANIFEST)))
     throw usage(`${folder.location} holds a backup, of which ${name} may be a part`, 'Write to another folder.');
-}
-
-/** A plain file is not resumed, but written anew. */
-function withoutResumeHint(error: unknown): unknown {
-  if (!(error instanceof BackupError) || !error.hint?.includes(' with --resume')) return error;
-  return new BackupError(error.code, error.message, { hint: error.hint.replace(' with --resume', ''), cause: error });
 }

@@ -14,6 +14,7 @@ import { dailyLayout, type FileLayout, tsFileLayout, withNumberedFiles } from '.
 import type { BackupSettings } from '../repository/write/open-sink.js';
 import { parseShard } from '../selection/shard.js';
 import { isSecret } from '../stores/encryption.js';
+import { deferErrors } from '../stores/locations.js';
 import type { Store } from '../stores/store.js';
 import { collect } from '../util/async.js';
 import { usage } from '../util/errors.js';
@@ -25,6 +26,9 @@ import { TO_FOLDER, type ToFolderOptions } from './options/options.js';
 import { settingAside } from './refusals/setting-aside.js';
 import { repeatedTimesOf } from './repeated-times.js';
 import { closingStore, handOver, lanesOf, openFolder } from './resources.js';
+import type { BackupOutput } from './tar-output.js';
+import { mayBeTar, writesTar } from './tar-target.js';
+import { withoutResumeHints } from './without-resume.js';
 
 const DEFAULT_PART_BYTES = 64 << 20;
 
@@ -37,23 +41,53 @@ export function toFolder(given: ToFolderOptions, attempt?: WorkerAttempt): Opera
       const options = checkOptions(TO_FOLDER, given);
       const format = checkFormat(options);
       const beganMs = Date.now();
+      deferErrors(options.folder);
       const open = async (origin: Origin, context: SinkContext): Promise<Sink> =>
-        handOver(await openFolder(options, context.signal, context.warn), async (store) => {
+        handOver(await openOutput(options, origin, context), async (output) => {
+          const { store, replaced } = output;
           const { signal } = context;
           const openSorting = async (): Promise<Sink> => {
-            const since =
-              options.since === undefined ? undefined : await openFolder({ ...options, folder: options.since }, signal);
-            const settings = { ...settingsOf(store, format, options, origin, context.warn), since, beganMs, attempt };
+            const own = settingsOf(output, format, options, origin, context.warn);
+            const since = await openSince(options, signal);
+            const settings = { ...own, since, replaced, beganMs, attempt };
             const sink = await openSink(new BackupFolder(store), origin, settings, options, context).finally(() =>
               since?.close?.(),
             );
-            return sortingSink(sink, origin, repeatedTimesOf(options), signal);
+            return sortingSink(finishingOutput(sink, output, options), origin, repeatedTimesOf(options), signal);
           };
           const isResumed = options.errorOutput !== undefined && (await resumesWorkIn(store, options));
           return closingStore(await settingAside(openSorting, origin, { ...options, isResumed, signal }), store);
         });
-      return slices.pipe(toSink(open, { parallel: lanesOf(options), signal: options.signal }));
+      const job = slices.pipe(toSink(open, { parallel: lanesOf(options), signal: options.signal }));
+      return mayBeTar(options.folder) ? withoutResumeHints(job) : job;
     });
+}
+
+async function openOutput(options: Options, origin: Origin, context: SinkContext): Promise<BackupOutput> {
+  if (await writesTar(options)) return (await import('./tar-output.js')).openTarOutput(options, origin, context);
+  const store = await openFolder(options, context.signal, context.warn);
+  return { store, close: () => store.close?.() };
+}
+
+function finishingOutput(sink: Sink, { finish, close }: BackupOutput, { dryRun }: Options): Sink {
+  if (!finish) return sink;
+  return {
+    write: (slice) => sink.write(slice),
+    async finish() {
+      const outcome = await sink.finish();
+      if (!dryRun) await finish();
+      return outcome;
+    },
+    close: () => sink.close().finally(close),
+  };
+}
+
+async function openSince(options: Options, signal: AbortSignal): Promise<Store | undefined> {
+  const since = { ...options, folder: options.since };
+  if (since.folder === undefined) return undefined;
+  if (await writesTar(since))
+    throw usage('--since cannot name a tar', 'Unpack it beside the new backup, and give that folder.');
+  return openFolder(since, signal);
 }
 
 async function resumesWorkIn(store: Store, { resume = false }: Options): Promise<boolean> {
@@ -64,7 +98,7 @@ async function resumesWorkIn(store: Store, { resume = false }: Options): Promise
 export async function resumedNowOf(given: ToFolderOptions, shard: string | undefined): Promise<number | undefined> {
   const options = checkOptions(TO_FOLDER, given);
   const { resume, overwrite } = options;
-  if (!resume && shard === undefined) return undefined;
+  if ((!resume && shard === undefined) || (await writesTar(options))) return undefined;
   const store = await openFolder(options, options.signal);
   try {
     return await new BackupFolder(store).resumedNow(
@@ -138,7 +172,7 @@ function dialectOf({ delimiter, quote, escape, lineEnd, timeFormat }: Options): 
 }
 
 function settingsOf(
-  folder: Store,
+  { store, partBytes = DEFAULT_PART_BYTES }: BackupOutput,
   format: FormatName,
   options: Options,
   origin: Origin,
@@ -150,7 +184,7 @@ function settingsOf(
   if (options.charset !== undefined && !/^utf-?8$/i.test(options.charset))
     warn('NO_EFFECT', '-cs has no effect on what is written, which is always UTF-8');
   if (!isGrouped && groups + partitionSeconds > 0) warn('NO_EFFECT', '-vn and -pi have no effect without -c tsfile');
-  const hidesNames = isSecret(folder);
+  const hidesNames = isSecret(store);
   if (hidesNames && numbered !== true)
     throw usage('-sy false or file would show names in an encrypted backup', 'Leave out -sy.');
   let layout: FileLayout | undefined = partitionBy && dailyLayout(origin.precision);
@@ -167,7 +201,7 @@ function settingsOf(
       options.encryptTo?.toSorted(),
       ...(options.snapshot ? ['snapshot'] : []),
     ],
-    partBytes: options.partBytes ?? DEFAULT_PART_BYTES,
+    partBytes: options.partBytes ?? partBytes,
     resume,
     overwrite,
   };

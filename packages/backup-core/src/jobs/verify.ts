@@ -11,6 +11,7 @@ import { splitsTablesIn, stagesOf } from './job.js';
 import { backupIn, noBackup, sourceOfHeld } from './open-backup.js';
 import { checkOptions, only } from './options/check.js';
 import { COMPARE, FROM_FOLDER, VERIFY_OPTIONS, type VerifyOptions } from './options/options.js';
+import { withPipedInput } from './piped-input.js';
 import { withChosenBackup } from './repository/from-repository.js';
 import { handOver, lanesOf, openFolder } from './resources.js';
 import { fromFolder } from './sources.js';
@@ -18,7 +19,8 @@ import { thenCheck, withoutDone } from './then-check.js';
 
 /** Checks the files and blocks of a backup and, given a server, compares the two value for value. */
 export function verifyBackup(given: VerifyOptions): Observable<JobEvent> {
-  return withChosenBackup(VERIFY_OPTIONS, given, verifyChosen);
+  const check = (): unknown => checkOptions(VERIFY_OPTIONS, given);
+  return withChosenBackup(VERIFY_OPTIONS, given, (chosen) => withPipedInput(chosen, check, verifyChosen));
 }
 
 function verifyChosen(given: VerifyOptions): Observable<JobEvent> {

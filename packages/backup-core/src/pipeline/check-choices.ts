@@ -139,7 +139,7 @@ async function idleTags(origin: Origin, selection: Selection, contents: SourceCo
     }
     if (tables.length > 0 && (await contents.hasTaggedDevice(tables, selection))) return [];
   }
-  const flags = whereTag.map((pair) => `--where-tag ${pair}`).join(' with ');
+  const flags = `--where-tag ${whereTag.join(' with --where-tag ')}`;
   return [
     {
       message: `${flags} matches nothing`,

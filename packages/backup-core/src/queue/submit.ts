@@ -5,6 +5,7 @@ import { MOST_SHARDS } from '../jobs/options/groups.js';
 import { noRepository } from '../jobs/repository/open-repository.js';
 import { rulesOf } from '../jobs/repository/prune.js';
 import { type AnyJobOptions, type JobKind, SHARDABLE_JOBS, writesBackup } from '../jobs/shardable.js';
+import { mayBeTar } from '../jobs/tar-target.js';
 import type { Emit } from '../pipeline/events.js';
 import { shardsOf } from '../selection/shard.js';
 import { inLanes } from '../util/async.js';
@@ -73,6 +74,9 @@ function requestOf(kind: JobKind, given: Options): Request {
       'workers cannot read standard input or a pipe',
       'Leave out --queue, or give -f a file that they reach.',
     );
+
+  if (kind === 'export' && mayBeTar(given.folder))
+    throw usage('workers cannot write one tar', 'Leave out --queue, or write a folder: end its name in /.');
 
   if (kind !== 'import') requireChoice(given);
   rulesOf(given);

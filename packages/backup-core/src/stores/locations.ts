@@ -1,5 +1,6 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
+import { type Readable, Stream } from 'node:stream';
 import type { Store } from './store.js';
 
 /** Where folders are in relation to each other, whichever symbolic links they were named through. */
@@ -14,9 +15,22 @@ export function isStandardInput(location: unknown): boolean {
   return location === '-' || location === '/dev/stdin';
 }
 
-/** Whether it is standard input or a named pipe, which can be read only once. */
-export function isPipe(location: unknown): location is string {
-  if (typeof location !== 'string') return false;
+export function isStream(location: unknown): location is Stream {
+  return location instanceof Stream;
+}
+
+/** A stream that fails before a job gets to it would end the process. With a listener, the job reports the error. */
+export function deferErrors(location: unknown): void {
+  if (isStream(location)) location.once('error', () => undefined);
+}
+
+export function isTarName(location: string): boolean {
+  return /\.tar$/i.test(location.replace(URL_ROOT, ''));
+}
+
+/** Whether it is a stream, standard input or a named pipe, which can be read only once. */
+export function isPipe(location: unknown): location is string | Readable {
+  if (typeof location !== 'string') return isStream(location);
   return isStandardInput(location) || (existsSync(location) && statSync(location).isFIFO());
 }
 
@@ -74,4 +88,11 @@ export function folderAt(store: Store, location: string): Store | undefined {
 /** The same folder under its real name, from which `..` leads to its real neighbours. */
 export function withoutLinks(store: Store): Store {
   return folderAt(store, realLocationOf(store.location)) ?? store;
+}
+
+/** The folder that holds a file, and its name there. A link is followed, so that it is not replaced. */
+export function placeOf(file: Store): { readonly folder: Store; readonly name: string } {
+  const real = withoutLinks(file);
+  const folder = real.at('..');
+  return { folder, name: real.location.slice(folder.location.length).replace(/^[/\\]/, '') };
 }

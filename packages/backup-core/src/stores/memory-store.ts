@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { fileOfBytes, type RandomAccessFile } from './random-access.js';
+import type { RandomAccessFile } from './random-access.js';
 import { shelfStore } from './shelf-store.js';
 import type { FileWriter, Store } from './store.js';
 
@@ -10,9 +10,14 @@ export function memoryStore(): Store {
     let pieces: Uint8Array[] = [];
     return {
       write: (bytes) => Promise.resolve(void pieces.push(bytes)),
-      close: () => Promise.resolve(void files.set(path, fileOfBytes(Buffer.concat(pieces)))),
+      close: () => Promise.resolve(void files.set(path, copyingFile(Buffer.concat(pieces)))),
       abort: () => Promise.resolve(void (pieces = [])),
     };
   };
   return shelfStore({ location: `memory://${randomUUID().slice(0, 8)}`, files, create }, 'backup');
+}
+
+/** Each read gives a copy, as one from a disk does, so that no reader can change the file. */
+function copyingFile(bytes: Buffer): RandomAccessFile {
+  return { size: bytes.length, read: (start, end) => Promise.resolve(Buffer.from(bytes.subarray(start, end))) };
 }

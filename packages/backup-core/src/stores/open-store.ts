@@ -2,6 +2,7 @@ import { usage } from '../util/errors.js';
 import type { Warn } from '../util/warnings.js';
 import type { Keys } from './age/keyring.js';
 import { localStore } from './local-store.js';
+import { isTarName } from './locations.js';
 import type { S3Settings } from './s3/settings.js';
 import type { Store } from './store.js';
 
@@ -12,15 +13,18 @@ export interface StoreOptions extends Keys, S3Settings {
   readonly warn?: Warn | undefined;
 }
 
-/** The store at a path or URL, encrypting if any key is given. Code that it does not need is not loaded. */
+/** The store at a path or URL, or in a tar there, encrypting if any key is given. Code that it does not need is not loaded. */
 export async function openStore(location: string | Store, options: StoreOptions = {}): Promise<Store> {
-  const store = typeof location === 'string' ? await storeAt(location, options) : location;
+  const named = typeof location === 'string' ? await storeAt(location, options) : location;
+  const mayBeTar = typeof location === 'string' ? isTarName(location) : location.piped !== undefined;
+  const store = mayBeTar ? await (await import('./tar/open-tar.js')).openIfTar(named, options.signal) : named;
   if (!options.encryptTo?.length && !options.identities?.length && options.passphrase === undefined) return store;
   const { ageStore } = await import('./age/age-store.js');
   return ageStore(store, options);
 }
 
-async function storeAt(location: string, options: StoreOptions): Promise<Store> {
+/** Whatever lies there. */
+export async function storeAt(location: string, options: StoreOptions): Promise<Store> {
   const { signal, warn } = options;
   // One letter before the colon is a Windows drive.
   const scheme = /^([a-z][a-z\d+.-]+):\/\//i.exec(location)?.[1].toLowerCase();

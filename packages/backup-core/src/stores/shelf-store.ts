@@ -1,11 +1,9 @@
 import { posix } from 'node:path';
 import { BackupError, damaged } from '../util/errors.js';
 import { isDesktopFile } from './desktop-files.js';
-import type { RandomAccessFile } from './random-access.js';
+import { chunksIn, type RandomAccessFile } from './random-access.js';
 import { checkedName } from './remote/paths.js';
 import type { ByteRange, FileWriter, Store } from './store.js';
-
-const CHUNK_BYTES = 1 << 20;
 
 /** Files that this process keeps track of itself, in memory or in a tar. */
 export interface Shelf {
@@ -52,10 +50,7 @@ class ShelfStore implements Store {
   }
 
   async *read(name: string, range?: ByteRange): AsyncGenerator<Buffer> {
-    const file = this.fileNamed(name);
-    const end = Math.min(range?.end ?? Infinity, file.size);
-    for (let at = range?.start ?? 0; at < end; at += CHUNK_BYTES)
-      yield await file.read(at, Math.min(at + CHUNK_BYTES, end));
+    yield* chunksIn(this.fileNamed(name), range);
   }
 
   create(name: string): Promise<FileWriter> {

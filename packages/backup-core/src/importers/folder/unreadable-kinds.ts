@@ -1,3 +1,4 @@
+import { startsAsTar } from '../../stores/tar/open-tar.js';
 import { type BackupError, usage } from '../../util/errors.js';
 
 /** A kind of file that people try, and that has to be unpacked or saved again first. */
@@ -43,7 +44,7 @@ const KINDS: readonly UnreadableKind[] = [
     description: 'a tar archive',
     advice: UNPACK,
     extension: /\.(?:tar(?:\.(?:gz|bz2|xz|zst|lz4))?|tgz|tbz2?|txz|tzst)$/i,
-    start: (start) => ['ustar\0', 'ustar  \0'].some((mark) => start.startsWith(mark, 257)),
+    start: startsAsTar,
   },
   { description: 'a 7z archive', advice: UNPACK, extension: /\.7z$/i, start: startsWith("7z\xbc\xaf'\x1c") },
   { description: 'a rar archive', advice: UNPACK, extension: /\.rar$/i, start: startsWith('Rar!\x1a\x07') },

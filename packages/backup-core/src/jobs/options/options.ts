@@ -1,5 +1,6 @@
-import type { Writable } from 'node:stream';
-import { choice, local, loose, secret, text, texts, type Values, whole } from './define.js';
+import type { Readable, Writable } from 'node:stream';
+import type { Store } from '../../stores/store.js';
+import { choice, local, loose, secret, text, texts, type Option, type Values, whole } from './define.js';
 import {
   BACKUP_CHOICE,
   CACHE,
@@ -36,9 +37,19 @@ import {
 
 /** The options of each source, sink and job. */
 
+const OR_TAR = 'or one tar, such as backup.tar';
+/** A program may give a stream, from which one tar or file is read, or to which one tar is written. */
+const INPUT = { folder: withStream<Readable>(FOLDER.folder, `; ${OR_TAR}`) };
+const OUTPUT = { folder: withStream<Writable>(FOLDER.folder, `; ${OR_TAR}`) };
+
+function withStream<Stream>(option: Option<string | Store>, moreHelp: string): Option<string | Store | Stream> {
+  return { ...option, help: option.help + moreHelp };
+}
+
 export const FROM_SERVER = { ...CONNECTION, ...SELECTION, ...MATCHING, ...SERVER_SOURCE, parallel: RUN.parallel };
 export const FROM_FOLDER = {
   ...FOLDER,
+  ...INPUT,
   backup: BACKUP_CHOICE.backup,
   ...SALVAGE,
   ...SELECTION,
@@ -48,7 +59,7 @@ export const FROM_FOLDER = {
 };
 export const RENAME = { ...RENAMING, ...MATCHING };
 const TO_ROWS = { ...FOLDER, ...FOLDER_SINK, ...WRITING, ...RUN };
-export const TO_FOLDER = { ...TO_ROWS, ...SNAPSHOT, ...REPEATS, ...REFUSALS };
+export const TO_FOLDER = { ...TO_ROWS, ...OUTPUT, ...SNAPSHOT, ...REPEATS, ...REFUSALS };
 export const TO_FILE = {
   file: loose<string | Writable>('', 'a path, a URL or a stream to write to', ['string', 'object']),
   ...S3,
@@ -69,7 +80,7 @@ export const TO_FILE = {
   ...RUN,
 };
 const OR_PLAIN_FILE = 'or one plain file: out.csv, out.parquet, out.jsonl, or - for standard output';
-const OR_INPUT = { folder: { ...FOLDER.folder, help: `${FOLDER.folder.help}; or a file, or - for standard input` } };
+const OR_INPUT = { folder: withStream<Readable>(FOLDER.folder, '; or a tar or other file, or - for standard input') };
 export const FROM_REPOSITORY = { ...REPOSITORY, ...BACKUP_CHOICE, ...SALVAGE, ...SELECTION, ...MATCHING };
 const TO_PACKS = {
   ...REPOSITORY,
@@ -97,7 +108,7 @@ export const EXPORT_OPTIONS = {
   ...RENAMING,
   ...TO_ROWS,
   ...SNAPSHOT,
-  folder: { ...FOLDER.folder, help: `${FOLDER.folder.help}; ${OR_PLAIN_FILE}` },
+  folder: withStream<Writable>(FOLDER.folder, `; ${OR_TAR}; ${OR_PLAIN_FILE}`),
   ...FILE_SINK,
   ...STREAM,
   ...JOB,
@@ -146,9 +157,8 @@ export const COPY_OPTIONS = {
 export const CONVERT_OPTIONS = {
   ...FOLDER,
   ...BACKUP_CHOICE,
-  to: place('--to DIR', `the folder of the new backup; ${OR_PLAIN_FILE}`),
+  to: withStream<Writable>(place('--to DIR', 'the folder of the new backup'), `; ${OR_TAR}; ${OR_PLAIN_FILE}`),
   ...FROM_FOLDER,
-  ...OR_INPUT,
   fromFormat: {
     ...FOLDER_SOURCE.format,
     flags: ['--from-format'],
@@ -158,6 +168,7 @@ export const CONVERT_OPTIONS = {
   ...REFUSALS,
   ...RENAMING,
   ...TO_ROWS,
+  ...OR_INPUT,
   ...FILE_SINK,
   ...STREAM,
   ...DECRYPTION,
@@ -165,6 +176,7 @@ export const CONVERT_OPTIONS = {
 };
 export const VERIFY_OPTIONS = {
   ...FOLDER,
+  ...INPUT,
   ...BACKUP_CHOICE,
   ...CONNECTION,
   ...SELECTION,
@@ -173,7 +185,7 @@ export const VERIFY_OPTIONS = {
   ...COMPARE,
   ...JOB,
 };
-export const LIST_OPTIONS = { ...FOLDER, signal: RUN.signal };
+export const LIST_OPTIONS = { ...FOLDER, ...INPUT, signal: RUN.signal };
 export const DIFF_OPTIONS = {
   from: {
     ...place('A', 'the earlier backup: a folder or, with --repo, an id, its start, or latest'),
@@ -248,7 +260,9 @@ export type WorkerOptions = Values<typeof WORKER_OPTIONS>;
 export type ConnectionOptions = Values<typeof CONNECTION>;
 export type ListeningOptions = Values<typeof LISTENING>;
 export type RepeatsOptions = Values<typeof REPEATS>;
-export type FolderOptions = Values<typeof FOLDER>;
+export type FolderOptions = Omit<Values<typeof FOLDER>, 'folder'> & {
+  readonly folder?: string | Store | Readable | Writable;
+};
 export type FromServerOptions = Values<typeof FROM_SERVER>;
 export type FromFolderOptions = Values<typeof FROM_FOLDER>;
 export type ToFolderOptions = Values<typeof TO_FOLDER>;

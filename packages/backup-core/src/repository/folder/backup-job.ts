@@ -25,6 +25,8 @@ export interface BackupJob extends WriteFlags {
   readonly variant: unknown;
   /** The backup to build on. */
   readonly since?: Store | undefined;
+  /** The backup that `overwrite` replaces, if that is not the one in the folder. */
+  readonly replaced?: Store | undefined;
   /** The names that the job means to give its files. */
   readonly reservation: Reservation;
   /** When the job was started, which is before its source was opened. */

@@ -57,7 +57,7 @@ export async function beginBackup(folder: Store, job: BackupJob, context: JobCon
     check: () => lock.check(),
     async commit(totals) {
       const replacesAll = job.overwrite && !options.isShard;
-      if (replacesAll) await refuseEmptying(folder, job.origin, totals);
+      if (replacesAll) await refuseEmptying(job.replaced ?? folder, job.origin, totals);
       await claim.commit();
       if (replacesAll) await deleteUnusedKey(folder);
       await lock.release();
@@ -76,7 +76,7 @@ export async function beginBackup(folder: Store, job: BackupJob, context: JobCon
 async function planPart(folder: Store, job: BackupJob, context: JobContext): Promise<PartPlan> {
   const { origin, since } = job;
   const shard = shardOf(origin.selection);
-  if (job.overwrite) await refuseHarmfulOverwrite(folder, origin);
+  if (job.overwrite) await refuseHarmfulOverwrite(job.replaced ?? folder, origin);
   // Replacing reads the new manifest too, which the identity of the old backup may not open.
   const whole = job.overwrite ? readingBackIfKeyed(folder) : folder;
   const place = await findPlace(whole, shard, job, context);
