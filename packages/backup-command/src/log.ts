@@ -37,21 +37,24 @@ export class Log {
     const withoutDrawn = format((entry) => !(drawsProgress && entry.level === 'progress') && entry);
     const labelled = format.printf(({ level, message }) => `${LABELS[level] ?? ''}${String(message)}`);
     const dated = format.printf(({ timestamp, level, message }) => `${String(timestamp)} ${level} ${String(message)}`);
-    // The default format would make JSON of every line, for nobody.
-    const logger = createLogger({ levels: LEVELS, format: format((entry) => entry)() });
-    logger.add(
-      new transports.Console({
-        level: consoleLevel,
-        silent: consoleLevel === undefined,
-        stderrLevels: Object.keys(LEVELS).filter((level) => level !== 'info' || isOutputTaken),
-        format: format.combine(withoutDrawn(), labelled),
-        eol: '\n',
-      }),
-    );
-    if (file)
-      logger.add(
-        new transports.Stream({ stream: file, level: fileLevel, format: format.combine(format.timestamp(), dated) }),
-      );
+    const toConsole = new transports.Console({
+      level: consoleLevel,
+      silent: consoleLevel === undefined,
+      stderrLevels: Object.keys(LEVELS).filter((level) => level !== 'info' || isOutputTaken),
+      format: format.combine(withoutDrawn(), labelled),
+      eol: '\n',
+    });
+    const toFile =
+      file &&
+      new transports.Stream({ stream: file, level: fileLevel, format: format.combine(format.timestamp(), dated) });
+    const logger = createLogger({
+      levels: LEVELS,
+      // The default format would make JSON of every line, for nobody.
+      format: format((entry) => entry)(),
+      // winston's types describe a transport as an interface, where the logger asks for a class.
+      // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment
+      transports: toFile ? [toConsole, toFile] : [toConsole],
+    });
     // The logger is a stream, which holds lines back until it has begun to flow.
     await nextTurn();
     return new Log(logger, file);
