@@ -163,6 +163,11 @@ const text = { type: 'string' };
 /** The options of the command line itself, which the library never sees. */
 export const OWN_OPTIONS: OptionTable = {
   prompt: { flags: ['-P', '--prompt'], schema: toggle, help: 'ask for the password' },
+  tar: {
+    flags: ['--tar'],
+    schema: toggle,
+    help: 'with - as the target: write a backup, as one tar, to standard output',
+  },
   config: { flags: ['--config'], placeholder: 'FILE', schema: text, help: 'a JSON file of options; flags win over it' },
   logFile: { flags: ['--log-file'], placeholder: 'FILE', schema: text, help: 'also append all messages to this file' },
   verbose: {
@@ -178,6 +183,7 @@ export const OWN_OPTIONS: OptionTable = {
 
 /** Every option that a command takes. */
 export function tableOf(name: string): OptionTable {
-  const { options } = COMMANDS[name];
-  return { ...options, ...without(OWN_OPTIONS, 'password' in options ? [] : ['prompt']) };
+  const { options, target } = COMMANDS[name];
+  const idle = [...('password' in options ? [] : ['prompt']), ...(target === undefined ? ['tar'] : [])];
+  return { ...options, ...without(OWN_OPTIONS, idle) };
 }

@@ -1,5 +1,5 @@
 import type { OptionTable } from '@tool/backup-core';
-import type { Settings } from './commands.js';
+import { COMMANDS, type Settings } from './commands.js';
 import { usage } from './usage.js';
 
 /** Flags that a command has, but that do nothing beside some others. The library refuses those that it cannot run with. */
@@ -75,7 +75,7 @@ const RULES: readonly Rule[] = [
   {
     keys: ['partBytes'],
     applies: (_, settings) =>
-      !namesPlace(settings, /^\w{2,}:\/\//) && !hasAny(settings, ...KEYS, 'passphrase', 'queue'),
+      !namesPlace(settings, /^\w{2,}:\/\/|\.tar$/i) && !hasAny(settings, ...KEYS, 'passphrase', 'queue', 'tar'),
     when: 'in a local folder that is not encrypted',
     isHarmless: true,
   },
@@ -122,6 +122,12 @@ const RULES: readonly Rule[] = [
     applies: (command, settings) => command === 'worker' && !hasAny(settings, 'folder'),
     when: 'without -f',
     hint: 'Give -f the folder in which jobs may write and read backups.',
+  },
+  {
+    keys: ['tar'],
+    applies: (command, settings) => settings[String(COMMANDS[command].target)] !== '-',
+    when: 'unless the target is -, which is standard output',
+    hint: 'A name that ends in .tar needs no flag.',
   },
   { keys: ['quiet'], applies: (_, settings) => hasAny(settings, 'json'), when: 'with --json' },
   {

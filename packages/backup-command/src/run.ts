@@ -8,6 +8,7 @@ import { helpOf, overview } from './help.js';
 import { checkIdleFlags } from './idle-flags.js';
 import { Reporter } from './reporter.js';
 import { gatherSettings } from './settings.js';
+import { usage } from './usage.js';
 
 /** Runs a command line, and gives its exit code. */
 export async function run(words: readonly string[]): Promise<number> {
@@ -64,8 +65,12 @@ async function runCommand(name: string, args: readonly string[]): Promise<number
 
 /** What the library is given. */
 async function jobOptionsOf(name: string, settings: Settings, isOutputTaken: boolean): Promise<Settings> {
-  const options = Object.fromEntries(Object.entries(settings).filter(([key]) => key in COMMANDS[name].options));
-  if (isOutputTaken) options.stream = standardOutput();
+  const { options: table, target = '' } = COMMANDS[name];
+  const options = Object.fromEntries(Object.entries(settings).filter(([key]) => key in table));
+  if (isOutputTaken && settings.tar && process.stdout.isTTY)
+    throw usage('a tar is not written to a terminal', 'Send standard output to a file or a pipe.');
+  // As the target, a stream takes a backup. As `stream`, it takes the plain file named -.
+  if (isOutputTaken) options[settings.tar ? target : 'stream'] = standardOutput();
   if (settings.prompt) {
     const isInputTaken = !isOutputTaken && ['-', '/dev/stdin'].includes(String(options.folder));
     options.password = await (await import('./prompt.js')).askPassword(isInputTaken);

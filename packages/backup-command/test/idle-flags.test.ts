@@ -20,6 +20,7 @@ test.each([
   ['export -f b -pw a --password-file p', '--password-file does nothing with -pw'],
   ['export -f b -pw a -P', '-pw does nothing with -P'],
   ['export -f b --snapshot --trust-store-password-file p', 'does nothing without --trust-store'],
+  ['convert -f - --to b --tar', '--tar does nothing unless the target is -'],
   ['export -f b -q --json', '-q does nothing with --json'],
   ['export -f b -q --verbose', '--verbose does nothing'],
   ['copy --to-password a --to-password-file p', '--to-password-file does nothing'],

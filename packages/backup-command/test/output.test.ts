@@ -1,10 +1,11 @@
+import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
 import type { EntityItem } from '@tool/backup-core';
 import { newFolder } from '../../backup-core/test/support/folders.js';
 import { entityLines } from '../src/list-wording.js';
-import { command } from './support.js';
+import { BIN, command } from './support.js';
 
 const DEVICES = 300;
 const cwd = dirname(newFolder());
@@ -36,6 +37,16 @@ test('--quiet leaves warnings on the console, and every level in the log', () =>
   const line = 'convert -f backup --to one -i root.plant.d1 --part-bytes 9 -q --verbose --log-file quiet.log';
   expect(run(line)).toEqual({ code: 0, stdout: '', stderr: expect.stringMatching(/^warning: --part-bytes [^\n]*\n$/) });
   expect(logged('quiet.log').map(([level]) => level)).toEqual(['warn', 'verbose', 'info']);
+});
+
+test('--tar sends a backup through a pipe', () => {
+  const line = 'iotdb-backup convert -f backup --to - --tar -i root.plant.d1 | iotdb-backup verify -f -';
+  const env = { ...process.env, PATH: `${BIN}:${process.env.PATH}` };
+  expect(spawnSync('sh', ['-c', line], { cwd, env, encoding: 'utf8' })).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/^Verified 1 device, 1 point/),
+    stderr: expect.stringMatching(/^Converted 1 device, 1 point/),
+  });
 });
 
 test('an error is logged, and a key that is misspelt gets a suggestion', () => {
