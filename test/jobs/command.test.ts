@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { beforeAll, expect, test } from '@jest/globals';
 import { BIN, command, loginFlags, startCommand, succeed } from '../support/command.js';
 import { startFaultProxy } from '../support/fault-proxy.js';
@@ -143,6 +144,19 @@ test('the password may come from a file, the environment, a prompt or the config
   for (const result of results)
     expect(result).toMatchObject({ code: 0, stdout: expect.stringMatching(/team1\nDry run: 3 devices/) });
   expect(existsSync(at('never'))).toBe(false);
+});
+
+test('on a terminal, a password that is missing is asked for and not shown', async () => {
+  const line = [join(BIN, 'data-export'), ...ADDRESS, '-f', at('never'), '--all', '--dry-run'];
+  const args = process.platform === 'darwin' ? ['-q', '/dev/null', ...line] : ['-qc', line.join(' '), '/dev/null'];
+  const terminal = spawn('script', args, { env: { ...process.env, IOTDB_PASSWORD: undefined } });
+  let shown = '';
+  terminal.stdout.on('data', (text) => {
+    shown += text;
+    if (shown.endsWith('Password: ')) terminal.stdin.write(`${source.password}\r`);
+  });
+  await once(terminal, 'close');
+  expect(shown).toMatch(/^Password: \r\n[^]*Dry run: 3 devices/);
 });
 
 test('--json prints events as lines, and --log-file keeps plain ones', async () => {

@@ -16,6 +16,8 @@ const EXACT_STRINGS = {
   'camel-case-expansion': false,
 };
 
+const QUOTING_HINT = 'Put double quotes around a value that has spaces or a *, as in -i "root.plant.**".';
+
 const bare = (flag: string): string => flag.replace(/^-+/, '');
 
 /** The options that the flags give, by key. The library checks their values. */
@@ -48,6 +50,7 @@ export function parseFlags(table: OptionTable, args: readonly string[]): Setting
     const values = [typed]
       .flat()
       .flatMap((each) => (typeof each === 'string' && option.parse ? option.parse(each) : each));
+    if (option.placeholder === undefined) checkSwitch(name, flag, args);
     checkChoice(option, values[0]);
     if ('items' in option.schema) settings[key] = [settings[key] ?? [], values].flat();
     else if (typeof typed !== 'boolean' && (values.length > 1 || key in settings))
@@ -57,13 +60,24 @@ export function parseFlags(table: OptionTable, args: readonly string[]): Setting
   }
   const positional = Object.keys(table).filter((key) => table[key].isPositional);
   // It is not shown, since it may be part of a password.
-  if (loose.length > positional.length)
-    throw usage(
-      'a value has no flag before it',
-      'Put double quotes around a value that has spaces or a *, as in -i "root.plant.**".',
-    );
+  if (loose.length > positional.length) {
+    const isPlace = positional.length === 0 && loose[0] === args[0];
+    throw usage('a value has no flag before it', isPlace ? placeHint(table) : QUOTING_HINT);
+  }
   loose.forEach((word, at) => (settings[positional[at]] = word));
   return settings;
+}
+
+function placeHint(table: OptionTable): string {
+  const ways = ['repo', 'folder', 'host'].filter((key) => key in table).map((key) => table[key]);
+  return `Each needs one, as in ${ways.map(({ flags, placeholder = '' }) => `${flags[0]} ${placeholder}`).join(' or ')}.`;
+}
+
+/** The parser would take `--dry-run=yes` for false. */
+function checkSwitch(name: string, flag: string, args: readonly string[]): void {
+  const valued = args.filter((word) => word.startsWith('-') && bare(word).startsWith(`${name}=`));
+  if (valued.some((word) => !/=(?:true|false)$/.test(word)))
+    throw usage(`${flag} takes no value`, 'Give it alone, or leave it out.');
 }
 
 function checkChoice({ flags, schema }: Option, value: unknown): void {

@@ -22,7 +22,7 @@ const TARGET_LOGIN = ['toUser', 'toPassword', 'toPasswordFile', ...TARGET_TLS];
 const KEYS = ['encryptTo', 'identity', 'passphraseFile'];
 const SEARCH = ['include', 'table', 'database', 'exclude', 'where', 'timeZone', 'ignoreFields', 'whereTag'];
 
-function hasAny(settings: Settings, ...keys: string[]): boolean {
+export function hasAny(settings: Settings, ...keys: string[]): boolean {
   return keys.some((key) => settings[key] !== undefined && settings[key] !== false);
 }
 
@@ -136,6 +136,11 @@ const RULES: readonly Rule[] = [
     when: 'with --quiet, unless there is a --log-file',
   },
 ];
+
+/** Whether an option would have an effect in this job. */
+export function isNeeded(key: string, command: string, settings: Settings): boolean {
+  return !RULES.some(({ keys, applies }) => keys.includes(key) && applies(command, settings, {}));
+}
 
 /**
  * Refuses a flag that would do nothing, and gives a warning for each harmless one. Only what was typed counts, since a

@@ -5,11 +5,11 @@ import { ReadStream } from 'node:tty';
 import { BackupError } from '@tool/backup-core';
 
 /** Reads a line without showing it. If standard input carries data, the line comes from the terminal itself. */
-export function askPassword(isInputTaken: boolean): Promise<string> {
+export function askPassword(question: string, isInputTaken: boolean): Promise<string> {
   const input = isInputTaken ? openTerminal() : process.stdin;
   const unseen = new Writable({ write: (_chunk, _encoding, done) => done() });
   const lines = createInterface({ input, output: unseen, terminal: input.isTTY });
-  process.stderr.write('Password: ');
+  process.stderr.write(question);
   return new Promise<string>((resolve, reject) => {
     lines.once('line', resolve);
     lines.once('SIGINT', () => reject(new BackupError('INTERRUPTED', 'the job was interrupted')));

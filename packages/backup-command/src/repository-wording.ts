@@ -49,7 +49,7 @@ export function repositoryLines(item: RepositoryItem, columns: number): string[]
     case 'stored':
       return [`  ${backupLine(item)}${item.state === 'good' ? '' : `  ${item.state.toUpperCase()}`}`];
     case 'holding':
-      return wrapBeside(`  ${item.id}  ${dateOf(item.finished)}  `, holdingText(item), columns);
+      return holdingLines(item, columns);
     case 'searched':
       return [searchedLine(item)];
     case 'decision':
@@ -80,9 +80,15 @@ function jobLines({ job, server, selection }: Omit<JobItem, 'type'>, columns: nu
   return wrapBeside('Job ', job + subject, columns);
 }
 
+function holdingLines(item: HoldingItem, columns: number): string[] {
+  const [backup, held] = [`  ${item.id}  ${dateOf(item.finished)}`, holdingText(item)];
+  const line = `${backup}  ${held}`;
+  return line.length <= columns ? [line] : [backup, ...wrapBeside('    ', held, columns)];
+}
+
 function backupLine({ id, finished, bytes, addedBytes, snapshot, shards }: StoredBackupItem | DecisionItem): string {
-  const kind = `${snapshot ? 'snapshot' : 'rows'}${shards > 1 ? `, ${shards} shards` : ''}`;
-  return `${id}  ${dateOf(finished)}  ${size(bytes).padStart(9)}  ${size(addedBytes).padStart(9)} new  ${kind}`;
+  const kind = `${snapshot ? '  snapshot' : ''}${shards > 1 ? `  ${shards} shards` : ''}`;
+  return `${id}  ${dateOf(finished)}  ${size(bytes).padStart(9)}  ${size(addedBytes).padStart(9)} new${kind}`;
 }
 
 function prunedLine({ removedBackups, keptBackups, freedBytes, dryRun }: PrunedItem): string {

@@ -5,7 +5,7 @@ import { COMMANDS, type Settings, tableOf } from './commands.js';
 import { EXIT_CODES, exitCodeOf } from './exit-codes.js';
 import { parseFlags } from './flags.js';
 import { helpOf, overview } from './help.js';
-import { checkIdleFlags } from './idle-flags.js';
+import { checkIdleFlags, hasAny, isNeeded } from './idle-flags.js';
 import { Reporter } from './reporter.js';
 import { gatherSettings } from './settings.js';
 import { usage } from './usage.js';
@@ -33,7 +33,8 @@ export async function run(words: readonly string[]): Promise<number> {
 async function runCommand(name: string, args: readonly string[]): Promise<number> {
   const { verb, target } = COMMANDS[name];
   const table = tableOf(name);
-  const flags = parseFlags(table, args);
+  // With a value it is the host.
+  const flags: Settings = args.join() === '-h' ? { help: true } : parseFlags(table, args);
   if (flags.help || flags.version) {
     show(flags.help ? helpOf(name) : versionLine());
     return 0;
@@ -71,11 +72,20 @@ async function jobOptionsOf(name: string, settings: Settings, isOutputTaken: boo
     throw usage('a tar is not written to a terminal', 'Send standard output to a file or a pipe.');
   // As the target, a stream takes a backup. As `stream`, it takes the plain file named -.
   if (isOutputTaken) options[settings.tar ? target : 'stream'] = standardOutput();
-  if (settings.prompt) {
-    const isInputTaken = !isOutputTaken && ['-', '/dev/stdin'].includes(String(options.folder));
-    options.password = await (await import('./prompt.js')).askPassword(isInputTaken);
-  }
+  const isInputTaken = !isOutputTaken && ['-', '/dev/stdin'].includes(String(options.folder));
+  const ask = async (question: string): Promise<string> =>
+    (await import('./prompt.js')).askPassword(question, isInputTaken);
+  if (settings.prompt || shouldAskFor('password', name, settings)) options.password = await ask('Password: ');
+  if (shouldAskFor('toPassword', name, settings)) options.toPassword = await ask("The target's password: ");
   return options;
+}
+
+/** Whether the job would fail for want of this password, while someone is there to type it. */
+function shouldAskFor(key: string, name: string, settings: Settings): boolean {
+  // Without any of these it fails anyway, and should say so first.
+  const hasPlace = hasAny(settings, 'repo', 'folder', 'toHost', 'toPort', 'queue');
+  const isMissing = key in COMMANDS[name].options && !hasAny(settings, key, `${key}File`);
+  return hasPlace && isMissing && isNeeded(key, name, settings) && process.stdin.isTTY && process.stderr.isTTY;
 }
 
 /** Into a file, `process.stdout` would not notice that a full disk took only a part of the last write. */

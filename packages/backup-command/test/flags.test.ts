@@ -86,6 +86,8 @@ test.each([
   [['-c', 'parqet'], 'Did you mean PARQUET?'],
   [['-c', 'excel'], 'See --help.'],
   [['--nonsense'], 'See --help.'],
+  [['--dry-run=yes'], 'Give it alone, or leave it out.'],
+  [['backup'], 'Each needs one, as in -f DIR or -h HOST.'],
   [['--max-age', '1d'], 'It is for status.'],
 ])('%j gets the hint %j', (args, hint) => {
   expect(refusalOf(() => parse(...args)).hint).toBe(hint);

@@ -206,7 +206,7 @@ export class Selection {
       message: `${text} matches no device`,
       hint: text.endsWith('.*')
         ? `A last * stands for devices alone. For all the series of a device, name the device, as in ${text.slice(0, -2)}.`
-        : 'Nor does it match a series. End a path with .** for all below it, and quote it for the shell.',
+        : `Nor does it match a series. ${text.endsWith('.**') ? 'Check its spelling and letter case.' : 'End a path with .** for all below it, and quote it for the shell.'}`,
     }));
     const tables = this.matches.unused(this.tables).map(({ text }) => ({
       message: `${text} matches no table or table database`,

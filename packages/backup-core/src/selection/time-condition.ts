@@ -28,6 +28,8 @@ export function usesNow(condition: string = ''): boolean {
 /** The times that a condition such as `time >= 2024-01-01 and time < now() - 1d` selects. */
 export function parseTimeCondition(text: string, clock: Clock): TimeSet {
   if (text.length > LONGEST_CONDITION) throw usage(`-w is longer than ${LONGEST_CONDITION} characters`);
+  if (/\dM(?![SsOo])/.test(text))
+    throw usage('-w has a duration in M, which may mean minutes or months', 'Write m for minutes, or mo for months.');
   return new ConditionParser(text, clock).whole();
 }
 

@@ -60,6 +60,7 @@ test.each([
   'time > 2023-02-30',
   'time >',
   'time > now() - 1month',
+  'time > now() - 1M',
   'time > now() - 999999y',
   'time > 9000000000000000000 - 1mo',
   'not time > 1',
