@@ -65,3 +65,9 @@ export { localStore } from './stores/local-store.js';
 export { memoryStore } from './stores/memory-store.js';
 export { type StoreCheck, storeConformance } from './stores/conformance.js';
 export type { ByteRange, FileWriter, Store } from './stores/store.js';
+
+export * from './public/rows.js';
+export type { AddedColumn, ColumnChanges, RetypedColumn } from './pipeline/columns/column-changes.js';
+export type { OwnSourceOptions } from './pipeline/own/from-own.js';
+export type { OwnBatches, OwnDevice, OwnRow, OwnRows, OwnTable } from './pipeline/own/own-entities.js';
+export type { ReadOptions, Row, TimedBatch } from './pipeline/read.js';

@@ -14,7 +14,7 @@ const ARRAY_CLASSES: ReadonlyMap<string, string> = new Map(
 export function badBatch(entity: Entity, fault: string): BackupError {
   return damaged(
     `${entity.name}: ${fault}`,
-    "A stage or source must keep to the entity's columns and types, and to the order of its rows.",
+    "A stage or source must keep to the entity's columns and types, and to the order of its rows. changeColumns changes columns.",
   );
 }
 

@@ -1,42 +1,17 @@
-import { concatMap, defer, from, map, type Observable, of } from 'rxjs';
 import { type Catalog, definedName, tidyCatalog } from '../catalog/catalog.js';
 import type { Batch } from '../model/batch.js';
 import type { Entity } from '../model/entity.js';
 import { splitSeriesPath } from '../model/path.js';
 import type { Start } from '../model/row-key.js';
-import type { TimeRange } from '../model/time-set.js';
 import type { Origin, ReadRequest, Slice } from './source.js';
-import type { Stage } from './stages.js';
-
-/** A filter as it came out for one origin. */
-interface Filtered {
-  readonly origin: Origin;
-  readonly isKept: (entity: Entity) => boolean;
-}
+import { mapSlicesAfter, type Stage, withEntitiesMapped } from './stages.js';
 
 /** Keeps only some devices and tables. The others are never read, and what the catalog says of them alone goes too. */
 export function filterEntities(keep: (entity: Entity) => boolean): Stage {
-  return (slices) =>
-    defer(() => {
-      const known = new WeakMap<Origin['entities'], Filtered>();
-      const learn = async (origin: Origin): Promise<Filtered> => {
-        const filtered = await filterOrigin(origin, keep);
-        known.set(origin.entities, filtered);
-        return filtered;
-      };
-      const narrow = (slice: Slice): Observable<Slice> => {
-        const filtered = known.get(slice.origin.entities);
-        if (filtered) return of(filterSlice(slice, filtered));
-        const learning = learn(slice.origin);
-        // The source waits meanwhile, so later slices pass without delay.
-        slice.control?.hold(learning.catch(() => undefined));
-        return from(learning).pipe(map((learnt) => filterSlice(slice, learnt)));
-      };
-      return slices.pipe(concatMap(narrow));
-    });
+  return mapSlicesAfter((origin) => filterOf(origin, keep));
 }
 
-async function filterOrigin(origin: Origin, keep: (entity: Entity) => boolean): Promise<Filtered> {
+async function filterOf(origin: Origin, keep: (entity: Entity) => boolean): Promise<(slice: Slice) => Slice> {
   const dropped = new Set<string>();
   const kept = new Set<string>();
   const hasTreeRules = (origin.catalog.ttlRules ?? origin.catalog.logicalViews) !== undefined;
@@ -49,20 +24,11 @@ async function filterOrigin(origin: Origin, keep: (entity: Entity) => boolean): 
   // A roster holds the rest of a table's devices, so it goes where the table goes.
   const isKept = (entity: Entity): boolean =>
     entity.kind === 'roster' ? kept.has(entity.name) || (!dropped.has(entity.name) && keep(entity)) : keep(entity);
-  async function* keptOf(entities: AsyncIterable<Entity> | Iterable<Entity> = []): AsyncGenerator<Entity> {
-    for await (const entity of entities) if (isKept(entity)) yield entity;
-  }
-  async function* timeRanges(): AsyncGenerator<readonly [Entity, TimeRange]> {
-    for await (const timed of origin.timeRanges?.() ?? []) if (isKept(timed[0])) yield timed;
-  }
   const filtered: Origin = {
-    ...origin,
+    ...withEntitiesMapped(origin, (entity) => (isKept(entity) ? entity : undefined)),
     catalog: catalogWithout(origin.catalog, dropped),
-    entities: () => keptOf(origin.entities()),
-    ...(origin.timeRanges && { timeRanges }),
-    ...(origin.otherShards && { otherShards: () => keptOf(origin.otherShards?.()) }),
   };
-  return { origin: filtered, isKept };
+  return (slice) => ({ ...narrowSlice(slice, isKept), origin: filtered });
 }
 
 function catalogWithout(catalog: Catalog, dropped: ReadonlySet<string>): Catalog {
@@ -72,10 +38,6 @@ function catalogWithout(catalog: Catalog, dropped: ReadonlySet<string>): Catalog
     ttlRules: catalog.ttlRules?.filter(({ pattern }) => !dropped.has(pattern)),
     logicalViews: catalog.logicalViews?.filter(({ path }) => !dropped.has(splitSeriesPath(path)[0])),
   });
-}
-
-function filterSlice(slice: Slice, { origin, isKept }: Filtered): Slice {
-  return { ...narrowSlice(slice, isKept), origin };
 }
 
 export function narrowSlice(slice: Slice, isKept: (entity: Entity) => boolean): Slice {

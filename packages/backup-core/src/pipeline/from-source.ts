@@ -56,9 +56,20 @@ class SliceEmitter {
     // An empty slice goes first, so that a sink opens, and gets the catalog, even if no other follows.
     this.emit({ origin, entities: [], ordered: true, read: noBatches, control, shortcut });
     for await (const slice of source.slices()) {
-      await this.sinkIsReady;
+      await this.untilReady();
       if (this.controller.signal.aborted) return;
       this.emit({ ...slice, origin: slice.origin === source.origin ? origin : slice.origin, control });
+    }
+    // The source must not close before a sink that is behind a holding stage can keep it open.
+    await this.untilReady();
+  }
+
+  /** A stage that lets a slice go may hand it to another that holds it too. */
+  private async untilReady(): Promise<void> {
+    let awaited: Promise<unknown> | undefined;
+    while (awaited !== this.sinkIsReady) {
+      awaited = this.sinkIsReady;
+      await awaited;
     }
   }
 

@@ -3,15 +3,15 @@ import { renameCatalog } from '../catalog/rename-catalog.js';
 import type { Batch } from '../model/batch.js';
 import { type Entity, entityKey, tagIndexes } from '../model/entity.js';
 import { deviceStarts, keyAt } from '../model/row-key.js';
-import { stepsOf, withStep } from '../selection/history.js';
+import { withStep } from '../selection/history.js';
 import { isMapping, mappingsOf } from '../selection/mapping.js';
 import { refuseOrWarnOfUnmatched, unmatchedRule } from '../selection/matches.js';
 import { type RenameOptions, Renaming } from '../selection/renaming.js';
 import type { Matching } from '../selection/selection.js';
 import { usage } from '../util/errors.js';
 import { mapModels } from './mapping/map-models.js';
-import { type Origin, type ReadRequest, type Slice, warnThrough } from './source.js';
-import { mapSlices, readReplaying, type Stage } from './stages.js';
+import { isLoneShard, type Origin, type ReadRequest, type Slice, warnThrough } from './source.js';
+import { mapSlices, readReplaying, type Stage, withEntitiesMapped } from './stages.js';
 
 /** Applies the rules between tree and tables, and then the others to what those made. Each is a step of the history. */
 export function rename({ rename: rules = [], setTag = [], allowUnmatched = false }: RenameOptions & Matching): Stage {
@@ -33,23 +33,13 @@ function move(step: RenameOptions, allowUnmatched: boolean): Stage {
   };
   return mapSlices(
     (origin) => ({
-      ...origin,
+      ...withEntitiesMapped(origin, (entity) => renaming.entity(entity)),
       selection: withStep(origin.selection, step),
       catalog: renameCatalog(origin.catalog, renaming, warnThrough(origin)),
       async *entities() {
         await check(origin);
         for await (const entity of origin.entities()) yield renaming.entity(entity);
       },
-      ...(origin.otherShards && {
-        async *otherShards() {
-          for await (const entity of origin.otherShards?.() ?? []) yield renaming.entity(entity);
-        },
-      }),
-      ...(origin.timeRanges && {
-        async *timeRanges() {
-          for await (const [entity, range] of origin.timeRanges?.() ?? []) yield [renaming.entity(entity), range];
-        },
-      }),
     }),
     (slice) => {
       const entities = slice.entities.map((entity) => renaming.entity(entity));
@@ -128,7 +118,5 @@ async function checkLandings(origin: Origin, renaming: Renaming, allowsUnmatched
   const unmatched = renaming.unusedRules().map(unmatchedRule);
   if (renaming.tags.size > 0 && !hasTables)
     unmatched.push({ message: '--set-tag applies to tables, and the source has none', hint: 'Leave it out.' });
-  // The folder of a single shard cannot tell what the others hold.
-  const isLoneShard = !origin.otherShards && stepsOf(origin.selection).some(({ shard }) => shard !== undefined);
-  refuseOrWarnOfUnmatched(unmatched, allowsUnmatched || isLoneShard, warnThrough(origin));
+  refuseOrWarnOfUnmatched(unmatched, allowsUnmatched || isLoneShard(origin), warnThrough(origin));
 }

@@ -5,7 +5,7 @@ import type { Entity } from '../model/entity.js';
 import type { Precision } from '../model/precision.js';
 import type { Start } from '../model/row-key.js';
 import type { TimeRange, TimeSet } from '../model/time-set.js';
-import type { History } from '../selection/history.js';
+import { type History, shardOf } from '../selection/history.js';
 import type { Store } from '../stores/store.js';
 import type { Warn, Warning } from '../util/warnings.js';
 import type { FileThrottle, LiveFiles, StoredFiles } from './whole-files.js';
@@ -125,4 +125,9 @@ export function isLive(origin: Origin): boolean {
 /** How a stage warns. */
 export function warnThrough(origin: Origin): Warn {
   return (code, message) => origin.warnings?.next({ code, message });
+}
+
+/** Whether the source is the folder of a single shard, which cannot tell what the others hold. */
+export function isLoneShard(origin: Origin): boolean {
+  return !origin.otherShards && shardOf(origin.selection) !== undefined;
 }

@@ -1,7 +1,9 @@
-import { map, type MonoTypeOperatorFunction } from 'rxjs';
+import { concatMap, defer, from, map, type MonoTypeOperatorFunction, type Observable, of } from 'rxjs';
 import { ownColumn } from '../model/spread-column.js';
 import type { Batch } from '../model/batch.js';
+import type { Entity } from '../model/entity.js';
 import { type RowKey, type Start, startingAt } from '../model/row-key.js';
+import type { TimeRange } from '../model/time-set.js';
 import type { Origin, Read, ReadRequest, Slice } from './source.js';
 
 /** A step between a source and a sink. Any RxJS operator on slices is one. */
@@ -63,4 +65,47 @@ export function mapSlices(
     origins.set(slice.origin.entities, origin);
     return { ...slice, ...change(slice), origin };
   });
+}
+
+/** For a stage that must go through an origin's entities first. `learn` gives the function that changes its slices. */
+export function mapSlicesAfter(learn: (origin: Origin) => Promise<(slice: Slice) => Slice>): Stage {
+  return (slices) =>
+    defer(() => {
+      const known = new WeakMap<Origin['entities'], (slice: Slice) => Slice>();
+      const changed = (slice: Slice): Observable<Slice> => {
+        const { origin } = slice;
+        const change = known.get(origin.entities);
+        if (change) return of(change(slice));
+        const learning = learn(origin).then((learnt) => {
+          known.set(origin.entities, learnt);
+          return learnt(slice);
+        });
+        // The source waits meanwhile, so later slices pass without delay.
+        slice.control?.hold(learning.catch(() => undefined));
+        return from(learning);
+      };
+      return slices.pipe(concatMap(changed));
+    });
+}
+
+/** The origin with each of its entities changed, wherever it lists them. One that comes out undefined is dropped. */
+export function withEntitiesMapped(origin: Origin, change: (entity: Entity) => Entity | undefined): Origin {
+  async function* changedOf(entities: AsyncIterable<Entity> | Iterable<Entity> = []): AsyncGenerator<Entity> {
+    for await (const entity of entities) {
+      const changed = change(entity);
+      if (changed) yield changed;
+    }
+  }
+  async function* timeRanges(): AsyncGenerator<readonly [Entity, TimeRange]> {
+    for await (const [entity, range] of origin.timeRanges?.() ?? []) {
+      const changed = change(entity);
+      if (changed) yield [changed, range];
+    }
+  }
+  return {
+    ...origin,
+    entities: () => changedOf(origin.entities()),
+    ...(origin.timeRanges && { timeRanges }),
+    ...(origin.otherShards && { otherShards: () => changedOf(origin.otherShards?.()) }),
+  };
 }

@@ -6,6 +6,9 @@ import { parseShard, type Shard } from './shard.js';
 
 /** What was chosen from the first source, and done to it since: the last step, and those before it. Plain JSON. */
 export interface History extends SelectionRecord, RenameOptions {
+  /** What a stage did to columns, each as `name=TYPE`. */
+  readonly retyped?: readonly string[];
+  readonly added?: readonly string[];
   readonly before?: History;
 }
 

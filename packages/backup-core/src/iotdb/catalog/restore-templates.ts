@@ -92,13 +92,13 @@ export async function planTemplates(server: Server, { catalog }: Origin): Promis
   };
 }
 
-/** Replaces an encoding or compressor that this server lacks, as for an ordinary series. */
+/** Replaces an encoding or compressor that is not given, or that this server lacks, as for an ordinary series. */
 export function withKnownCodecs(server: Server, template: Template, warn: Warn): Template {
   const columns = template.columns.map((column) => {
     const { series, change: difference } = declareSeries(server, column, false, undefined);
-    if (difference === undefined) return column;
-    warn('TARGET_DIFFERS', `${column.name} of the device template ${template.name} is declared ${difference}`);
-    return { ...column, details: { encoding: series.encoding, compressor: series.compressor } };
+    if (difference !== undefined)
+      warn('TARGET_DIFFERS', `${column.name} of the device template ${template.name} is declared ${difference}`);
+    return { ...column, details: { ...column.details, encoding: series.encoding, compressor: series.compressor } };
   });
   return { ...template, columns };
 }

@@ -1,7 +1,8 @@
 import type { ColumnSchema, Device, Entity, Table } from '../../model/entity.js';
 import { faultOfNode, formatPath, parsePath, seriesPath } from '../../model/path.js';
 import { perObject } from '../../util/remember.js';
-import { leaveOutHint, type Obstacles } from './obstacles.js';
+import type { Obstacles } from '../../util/obstacles.js';
+import { leaveOutHint } from './leave-out-hint.js';
 
 const badlyNamed = perObject((columns: readonly ColumnSchema[]) =>
   columns.filter(({ name }) => faultOfNode(name) !== undefined),

@@ -6,7 +6,8 @@ import { inLanes } from '../../util/async.js';
 import { eachRow } from '../catalog/listing.js';
 import { readDatabases } from '../catalog/read-tree.js';
 import type { Server } from '../server.js';
-import { leaveOutHint, type Obstacles } from './obstacles.js';
+import type { Obstacles } from '../../util/obstacles.js';
+import { leaveOutHint } from './leave-out-hint.js';
 import { describeDevices, patternsOf } from './survey.js';
 
 const MOVE_HINT = '--rename moves a device and all that is below it.';

@@ -9,7 +9,7 @@ import { unsupportedParts } from '../catalog/unsupported.js';
 import type { Server } from '../server.js';
 import { lostTime, takesTableName } from '../tables/tablets.js';
 import { takesTime } from '../tree/write-tablets.js';
-import { Obstacles } from './obstacles.js';
+import { Obstacles } from '../../util/obstacles.js';
 
 const NEWER_TYPES: ReadonlySet<DataType> = new Set(['STRING', 'BLOB', 'DATE', 'TIMESTAMP']);
 /** Of each kind, so that a thousand of one hide no other. */

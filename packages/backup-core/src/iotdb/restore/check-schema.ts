@@ -7,7 +7,7 @@ import type { SetTemplate } from '../catalog/restore-templates.js';
 import type { Server } from '../server.js';
 import { checkColumnNames, checkDevicePath, checkSeriesNames } from './check-names.js';
 import { checkPaths } from './check-paths.js';
-import { Obstacles } from './obstacles.js';
+import { Obstacles } from '../../util/obstacles.js';
 import { checkTypes, columnsBeyond, targetKey } from './survey.js';
 
 /** Refuses, before anything is created, the names and paths that the server would refuse later. */

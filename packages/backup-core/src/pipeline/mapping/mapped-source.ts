@@ -4,13 +4,13 @@ import { describeView } from '../../catalog/table-views.js';
 import type { Device, Entity } from '../../model/entity.js';
 import { isWithin } from '../../model/path.js';
 import { earlier, later, type TimeRange } from '../../model/time-set.js';
-import { hasStructure, shardOf, withStep } from '../../selection/history.js';
+import { hasStructure, withStep } from '../../selection/history.js';
 import type { Mapping } from '../../selection/mapping.js';
 import { refuseOrWarnOfUnmatched, unmatchedRule } from '../../selection/matches.js';
 import { addIfNew, sumOf } from '../../util/collections.js';
 import type { Warn } from '../../util/warnings.js';
 import { narrowSlice } from '../filter-entities.js';
-import { isLive, type Origin, type Slice, type Source } from '../source.js';
+import { isLive, isLoneShard, type Origin, type Slice, type Source } from '../source.js';
 import { Findings } from './findings.js';
 import { catalogLeft, catalogOfTable, definitionOf, withDevices } from './map-catalog.js';
 import { entityAt } from './read-devices.js';
@@ -37,10 +37,8 @@ export async function mapSource(slices: readonly Slice[], request: MappingReques
   await source.planTrees();
   findings.report(request.warn);
   const unused = request.mappings.filter((mapping) => !sorted.used.has(mapping));
-  // The folder of a single shard cannot tell what the others hold.
-  const isLoneShard = !origin.otherShards && shardOf(origin.selection) !== undefined;
   const unmatched = unused.map(({ rule }) => unmatchedRule(rule));
-  refuseOrWarnOfUnmatched(unmatched, request.allowUnmatched || isLoneShard, request.warn);
+  refuseOrWarnOfUnmatched(unmatched, request.allowUnmatched || isLoneShard(origin), request.warn);
   return source.open();
 }
 
