@@ -1,11 +1,13 @@
-// npm runs this before it packs the project, also when it installs it from a git URL. Nothing is built yet.
+// npm runs this before it packs the project or the library, also when it installs it from a git URL. Nothing is built yet.
 import { execSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
 
 const { npm_command: command, npm_execpath: manager = '' } = process.env;
 const isWorkspaceInstall = /pnpm[^/\\]*$/.test(manager) && command !== 'pack';
 
 if (!isWorkspaceInstall) {
+  process.chdir(fileURLToPath(new URL('..', import.meta.url)));
   // These describe the install that asked for the package, and would change what this one does.
   const outerFlags = /^npm_config_(force|global|location|dry_run|omit|include|production)$/i;
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !outerFlags.test(name)));
@@ -15,6 +17,8 @@ if (!isWorkspaceInstall) {
   if (!existsSync('node_modules/.pnpm')) {
     run(`npx --yes ${packageManager} install --frozen-lockfile --ignore-scripts --prod=false`);
   }
-  run('npm run --silent build');
+  // Checking the types would double the time of an install.
+  run('node node_modules/typescript/bin/tsc --build --noCheck');
+  await import('./dist/packaging/finish-build.js');
   await import('./dist/packaging/assemble.js');
 }

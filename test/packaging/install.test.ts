@@ -2,13 +2,19 @@ import { execFile } from 'node:child_process';
 import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from '@jest/globals';
+import { IMPORT_OPTIONS } from '@tool/backup-core';
 import { CHECKOUT } from '../../tools/src/checkout.js';
 import { readPackageJson, thirdPartyDependencies } from '../../tools/src/packaging/dependencies.js';
+import { nodeBin } from '../../tools/src/servers/conda.js';
 import { loginFlags } from '../support/command.js';
 import { contentsOf, erase, open, run } from '../support/iotdb.js';
 import { source, target, tempFolder } from '../support/servers.js';
 
-const [clone, prefix, fromTarball, fromGit, elsewhere] = Array.from({ length: 5 }, tempFolder);
+const [clone, prefix, fromTarball, fromGit, libraryAlone] = Array.from({ length: 5 }, tempFolder);
+
+const NODES = ['20.19', '22', '24'];
+const LIBRARY_TARBALL = join(clone, 'tool-backup-core-0.1.0.tgz');
+const TOOLS = join(CHECKOUT, 'node_modules', '.bin');
 
 /** A user's shell: without what `npm test` adds, and with a global prefix of its own. */
 const env = {
@@ -32,6 +38,11 @@ function shell(cwd: string, script: string): Promise<string> {
   });
 }
 
+/** Runs a script with one release of Node. */
+async function shellOn(node: string, cwd: string, script: string): Promise<string> {
+  return shell(cwd, `PATH='${await nodeBin(node)}':$PATH; node --version | grep -q '^v${node}\\.'; ${script}`);
+}
+
 /** The one `sh` block of the README that has these words. */
 function readmeLines(words: string) {
   const readme = readFileSync(join(CHECKOUT, 'README.md'), 'utf8');
@@ -49,6 +60,32 @@ async function cloneWorkTree() {
   await shell(clone, `git init -q; git add -A; git ${author} commit -qm snapshot`);
 }
 
+/** Saves compiling the same sources twice. The install from a git URL gets none of this, and builds from nothing. */
+function copyCompiled() {
+  for (const project of ['packages/backup-core', 'packages/backup-command', 'tools'])
+    for (const name of ['dist', 'tsconfig.tsbuildinfo'])
+      cpSync(join(CHECKOUT, project, name), join(clone, project, name), { recursive: true });
+}
+
+/** Compiles the programs of `consumer/` in a project, as strictly as TypeScript can. */
+async function compileConsumer(project: string, flags = '--skipLibCheck') {
+  cpSync(join(CHECKOUT, 'test/packaging/consumer'), project, { recursive: true });
+  const strict = '--strict --noUncheckedIndexedAccess --exactOptionalPropertyTypes --module node20 --lib es2023';
+  const nodeTypes = `--types node --typeRoots '${join(CHECKOUT, 'node_modules/@types')}'`;
+  await shell(project, `'${TOOLS}/tsc' ${strict} ${nodeTypes} ${flags} *.mts *.cts`);
+}
+
+/** Runs the compiled programs, which export by `import` and by `require`. */
+async function expectLibraryWorks(node: string, project: string) {
+  const args = `${source.host}:${source.port} ${source.password}`;
+  const output = await shellOn(
+    node,
+    project,
+    `node by-import.mjs ${args} a${node}; node by-require.cjs ${args} b${node}`,
+  );
+  expect(output).toMatch(/^4\n.*with `overwrite`\.\n4\n$/);
+}
+
 test('the root package declares exactly what the two packages need', () => {
   // `pnpm sync-dependencies` mends a difference.
   expect(readPackageJson('.').dependencies).toEqual(thirdPartyDependencies());
@@ -63,31 +100,39 @@ describe("installed by the README's lines", () => {
 
   beforeAll(async () => {
     await cloneWorkTree();
-    for (const project of [fromTarball, fromGit]) writeFileSync(join(project, 'package.json'), '{ "private": true }');
-    await Promise.all([
-      shell(clone, readmeLines('npm pack')).then(() => shell(fromTarball, readmeLines('@file:'))),
-      shell(fromGit, readmeLines('@git+file:')),
-    ]);
+    copyCompiled();
+    for (const project of [fromTarball, fromGit, libraryAlone])
+      writeFileSync(join(project, 'package.json'), '{ "private": true }');
+    const installTarballs = async () => {
+      await shell(clone, readmeLines('npm pack'));
+      await shell(fromTarball, readmeLines('@file:'));
+      await shell(clone, 'npm pack ./packages/backup-core');
+      await shell(libraryAlone, `npm install '${LIBRARY_TARBALL}' rxjs`);
+    };
+    await Promise.all([installTarballs(), shell(fromGit, readmeLines('@git+file:')), ...NODES.map(nodeBin)]);
     const server = await open(source);
     await erase(server);
     await run(server, "insert into root.installed.d1(time, weight, note) values (1, 2.5, 'a'), (2, 3.5, 'b')");
-  });
+  }, 600_000);
 
   test.each([
-    ['gzip', '.sh'],
-    ['snappy', ''],
-    ['lz4', ''],
-    ['parquet', ''],
-    ['avro', ''],
-  ])('the global commands back up and restore %s, as data-export%s', async (format, ending) => {
+    ['20.19', '.sh'],
+    ['22', ''],
+    ['24', ''],
+  ])('on Node %s, the global commands back up, convert and restore, as data-export%s', async (node, ending) => {
     const [from, to] = [await open(source), await open(target)];
     await erase(to);
-    await shell(
-      elsewhere,
-      `data-export${ending} ${exportFlags} -f ${format} -c ${format}
-       iotdb-backup verify -f ${format}
-       data-import${ending} ${loginFlags(target).join(' ')} -f ${format}`,
+    const output = await shellOn(
+      node,
+      tempFolder(),
+      `exec 2>&1
+       data-export${ending} ${exportFlags} -f gzip -c gzip
+       last=gzip
+       for format in snappy lz4 parquet avro; do iotdb-backup convert -f $last --to $format -c $format; last=$format; done
+       iotdb-backup verify -f avro
+       data-import${ending} ${loginFlags(target).join(' ')} -f avro`,
     );
+    expect(output).not.toMatch(/\(node:\d+\)/);
     const restored = await contentsOf(to, 'root.installed');
     expect(restored['root.installed.d1.weight']).toMatch(/^2 points/);
     expect(restored).toEqual(await contentsOf(from, 'root.installed'));
@@ -104,14 +149,6 @@ describe("installed by the README's lines", () => {
     ['the tarball', fromTarball],
     ['a git URL', fromGit],
   ])('a project that installs from %s', (_, project) => {
-    const consumer = (folder: string) => `
-      const options: core.ExportOptions = ${JSON.stringify({ ...source, include: ['root.installed.**'], folder })};
-      void rxjs.lastValueFrom(core.exportData(options)).then((event: core.JobEvent) => {
-        if (event.type === 'summary') console.log(event.points.toFixed());
-      });
-      // @ts-expect-error The types are real ones.
-      export const wrong: core.ExportOptions = { ...options, folder: 1 };`;
-
     test('has the commands', async () => {
       await shell(
         project,
@@ -121,13 +158,44 @@ describe("installed by the README's lines", () => {
     });
 
     test('has the library by import and by require, with types', async () => {
-      const imports = "import * as core from '@tool/backup-core'; import * as rxjs from 'rxjs';";
-      const requires = "import core = require('@tool/backup-core'); import rxjs = require('rxjs');";
-      writeFileSync(join(project, 'use.mts'), imports + consumer('by-import'));
-      writeFileSync(join(project, 'use.cts'), requires + consumer('by-require'));
-      const tsc = `node '${join(CHECKOUT, 'node_modules/typescript/bin/tsc')}' --strict --module node20 --lib es2023`;
-      const nodeTypes = `--types node --typeRoots '${join(CHECKOUT, 'node_modules/@types')}'`;
-      expect(await shell(project, `${tsc} ${nodeTypes} use.mts use.cts; node use.mjs; node use.cjs`)).toBe('4\n4\n');
+      await compileConsumer(project);
+      await expectLibraryWorks(NODES[0], project);
+    });
+  });
+
+  describe('the library by itself', () => {
+    const installed = join(libraryAlone, 'node_modules', '@tool', 'backup-core');
+
+    beforeAll(() => compileConsumer(libraryAlone, ''));
+
+    test('has its licence, and nothing of the command', () => {
+      expect(existsSync(join(installed, 'LICENSE'))).toBe(true);
+      for (const name of ['yargs', 'yargs-parser', 'winston', '.bin/iotdb-backup']) {
+        expect([name, existsSync(join(fromTarball, 'node_modules', name))]).toEqual([name, true]);
+        expect([name, existsSync(join(libraryAlone, 'node_modules', name))]).toEqual([name, false]);
+      }
+    });
+
+    test.each(NODES)('works on Node %s, and has all that it may load', async (node) => {
+      await expectLibraryWorks(node, libraryAlone);
+      expect(Number(await shellOn(node, libraryAlone, 'node every-module.mjs'))).toBeGreaterThan(300);
+    });
+
+    test("declares a job's options as an interface, each with its help", () => {
+      const declarations = readFileSync(join(installed, 'dist', 'public', 'options.d.ts'), 'utf8');
+      const [body] = /^export interface RestoreOptions \{\n[^]*?^\}/m.exec(declarations)!;
+      const documented = Array.from(body.matchAll(/\*\/\n +readonly (\w+)/g), ([, key]) => key);
+      expect([...documented, 'folder'].sort()).toEqual(Object.keys(IMPORT_OPTIONS).sort());
+      expect(body).toContain(
+        '/** PEM certificates to trust; implies `tls`. */\n  readonly tlsCa?: string | undefined;',
+      );
+    });
+
+    test('passes publint and attw', async () => {
+      expect(await shell(clone, `'${TOOLS}/publint' run --strict '${LIBRARY_TARBALL}'`)).toContain('All good');
+      // That rule is for releases of Node that cannot require an ES module, which the package does not support.
+      const flags = '--ignore-rules cjs-resolves-to-esm --no-definitely-typed';
+      expect(await shell(clone, `'${TOOLS}/attw' ${flags} '${LIBRARY_TARBALL}'`)).toContain('No problems found');
     });
   });
 });

@@ -1,6 +1,5 @@
-import { writeFileSync } from 'node:fs';
+import { copyFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { format, resolveConfig } from 'prettier';
 import ts from 'typescript';
 import type { Option, OptionTable } from '../../../packages/backup-core/dist/index.js';
 import * as GROUPS from '../../../packages/backup-core/dist/jobs/options/groups.js';
@@ -19,11 +18,13 @@ const COMMENT_WIDTH = 110;
  * The compiler declares a job's options as a computation on its table, which shows a reader neither names nor help. This
  * puts the same types in their place, as plain interfaces.
  */
-export async function writeOptionInterfaces(): Promise<void> {
+export function writeOptionInterfaces(): void {
+  // There it imports declarations, which are read much sooner than sources.
+  copyFileSync(SOURCE, DECLARATIONS);
   const settings = { strict: true, module: ts.ModuleKind.Node20, types: ['node'], lib: ['lib.es2024.d.ts'] };
-  const program = ts.createProgram([SOURCE], settings);
+  const program = ts.createProgram([DECLARATIONS], settings);
   const checker = program.getTypeChecker();
-  const interfaces = [...(program.getSourceFile(SOURCE)?.statements ?? [])]
+  const interfaces = [...(program.getSourceFile(DECLARATIONS)?.statements ?? [])]
     .filter(ts.isTypeAliasDeclaration)
     .filter((alias) => ts.getCombinedModifierFlags(alias) & ts.ModifierFlags.Export)
     .map((alias) => interfaceOf(alias, checker))
@@ -31,8 +32,8 @@ export async function writeOptionInterfaces(): Promise<void> {
   const imports = new Set(
     Array.from(interfaces.matchAll(IMPORTED_TYPE), ([, from, name]) => `import type { ${name} } from ${from};\n`),
   );
-  const text = `${[...imports].join('')}\n${interfaces.replace(IMPORTED_TYPE, '$2')}`;
-  writeFileSync(DECLARATIONS, await format(text, { ...(await resolveConfig(SOURCE)), parser: 'typescript' }));
+  const text = `${[...imports].join('')}\n${interfaces.replace(IMPORTED_TYPE, '$2')}\n`;
+  writeFileSync(DECLARATIONS, text);
 }
 
 function interfaceOf(alias: ts.TypeAliasDeclaration, checker: ts.TypeChecker): string {
@@ -53,7 +54,8 @@ function interfaceOf(alias: ts.TypeAliasDeclaration, checker: ts.TypeChecker): s
     else needed.push(`${commentOf(option)}\nreadonly ${key}: ${value};`);
   }
   const comment = ts.getJSDocCommentsAndTags(alias).at(-1)?.getText() ?? '';
-  return `${comment}\nexport interface ${alias.name.text} {\n${[...needed, ...optional].join('\n')}\n}`;
+  const body = [...needed, ...optional].join('\n').replace(/^/gm, '  ');
+  return `${comment}\nexport interface ${alias.name.text} {\n${body}\n}`;
 }
 
 function commentOf({ help, schema }: Option): string {

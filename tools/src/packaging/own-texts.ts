@@ -8,6 +8,7 @@ import { CORE } from '../checkout.js';
 const FLAG = /(?<![^\s(])(?:--?[a-zA-Z][a-zA-Z\d-]*|--$)/g;
 /** A `${…}` holds a flag if its code says so. */
 const GIVES_FLAG = /^\w*[fF]lag$|\.flags\[0]$|^nameOf\(\w+, /;
+const WORTH_PARSING = /[\s('"`]--?[a-zA-Z$]|[fF]lag|nameOf/;
 /** With fewer characters beside its flag, a text cannot be told from a user's. */
 const LEAST_WORDING = 4;
 
@@ -20,8 +21,8 @@ export function writeOwnTexts(): void {
     node.forEachChild(visit);
   };
   for (const name of readdirSync(join(CORE, 'src'), { recursive: true, encoding: 'utf8' }).sort()) {
-    if (!name.endsWith('.ts')) continue;
-    visit(ts.createSourceFile(name, readFileSync(join(CORE, 'src', name), 'utf8'), ts.ScriptTarget.Latest, true));
+    const code = name.endsWith('.ts') ? readFileSync(join(CORE, 'src', name), 'utf8') : '';
+    if (WORTH_PARSING.test(code)) visit(ts.createSourceFile(name, code, ts.ScriptTarget.Latest, true));
   }
   writeFileSync(OWN_TEXTS_FILE, JSON.stringify([...patterns], null, 1));
 }

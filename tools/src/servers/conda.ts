@@ -5,16 +5,23 @@ import { run } from './run.js';
 
 /** The path of a program: from PATH, or else from its conda-forge package, installed once into the user's cache. */
 export async function condaProgram(program: string, packageName: string): Promise<string> {
-  const installed = findOnPath(program);
-  if (installed !== undefined) return installed;
-  const folder = await cachedFolder(join('iotdb-backup', packageName), async (draft) => {
+  return findOnPath(program) ?? join(await condaBin(packageName, `micromamba (or ${program} itself)`), program);
+}
+
+/** The folder of the programs of a release of Node, such as `22` or `20.19`. */
+export function nodeBin(release: string): Promise<string> {
+  return condaBin(`nodejs=${release}`, 'micromamba');
+}
+
+async function condaBin(packageName: string, needed: string): Promise<string> {
+  const folder = await cachedFolder(join('iotdb-backup', packageName.replace('=', '-')), async (draft) => {
     if (findOnPath('micromamba') === undefined) {
-      throw new MissingProgramError(`micromamba (or ${program} itself)`, {
+      throw new MissingProgramError(needed, {
         linux: '"${SHELL}" <(curl -L micro.mamba.pm/install.sh)',
         mac: 'brew install micromamba',
       });
     }
     await run('micromamba', ['create', '--yes', '--prefix', join(draft, 'env'), '-c', 'conda-forge', packageName]);
   });
-  return join(folder, 'env', 'bin', program);
+  return join(folder, 'env', 'bin');
 }

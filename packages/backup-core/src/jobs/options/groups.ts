@@ -26,7 +26,13 @@ export const RUN = {
     1,
     64,
   ),
-  ...local({ signal: loose<AbortSignal>('', 'stops the job when aborted', ['object']) }),
+  ...local({
+    signal: loose<AbortSignal>(
+      '',
+      'when it is aborted, the job saves its progress, closes everything, and fails with INTERRUPTED',
+      ['object'],
+    ),
+  }),
 };
 
 export const JOB = {
@@ -38,13 +44,13 @@ export const JOB = {
 };
 
 export const WRITING = {
-  resume: toggle('--resume', 'finish what an earlier run of the same command began'),
+  resume: toggle('--resume', 'finish what an earlier run of the same job began'),
   dryRun: toggle('--dry-run', 'check everything and say what would be done, writing nothing'),
 };
 
 export const CONNECTION = local({
   host: text('-h --host HOST', 'the server, or nodes to fail over between, as a:6667,b:6667 (default 127.0.0.1)'),
-  port: whole('-p --port PORT', 'its RPC port (default 6667)', 1, 65_535),
+  port: whole('-p --port PORT', "the server's RPC port (default 6667)", 1, 65_535),
   user: text('-u --user --username USER', 'the user (default root)'),
   password: secret('-pw --password PASSWORD', "the user's password"),
   passwordFile: text('--password-file FILE', 'a file whose first line is the password'),
@@ -52,7 +58,7 @@ export const CONNECTION = local({
   tlsCa: text('--tls-ca FILE', 'PEM certificates to trust; implies --tls'),
   tlsName: text('--tls-name NAME', "the name in the server's certificate, if that is not its host; implies --tls"),
   tlsCert: text('--tls-cert FILE', 'a PEM certificate for a server that demands one; implies --tls'),
-  tlsKey: text('--tls-key FILE', "that certificate's private key"),
+  tlsKey: text('--tls-key FILE', 'the private key of --tls-cert'),
   retryFor: whole(
     '--retry-for SECONDS',
     'how long to ride out a fault of the server or network (default 120)',
@@ -63,15 +69,18 @@ export const CONNECTION = local({
 
 export const TARGET_CONNECTION = local({
   toHost: text('--to-host HOST', 'the server to copy to, as for -h'),
-  toPort: whole('--to-port PORT', 'its RPC port (default 6667)', 1, 65_535),
-  toUser: text('--to-user USER', 'its user (default root)'),
-  toPassword: secret('--to-password PASSWORD', "that user's password"),
-  toPasswordFile: text('--to-password-file FILE', 'a file whose first line is that password'),
-  toTls: toggle('--to-tls', 'connect to it with TLS'),
-  toTlsCa: text('--to-tls-ca FILE', 'PEM certificates to trust for it; implies --to-tls'),
-  toTlsName: text('--to-tls-name NAME', 'the name in its certificate, if that is not its host; implies --to-tls'),
-  toTlsCert: text('--to-tls-cert FILE', 'a PEM certificate to show to it; implies --to-tls'),
-  toTlsKey: text('--to-tls-key FILE', "that certificate's private key"),
+  toPort: whole('--to-port PORT', "the target's RPC port (default 6667)", 1, 65_535),
+  toUser: text('--to-user USER', 'the user on the target (default root)'),
+  toPassword: secret('--to-password PASSWORD', 'the password on the target'),
+  toPasswordFile: text('--to-password-file FILE', 'a file whose first line is the password on the target'),
+  toTls: toggle('--to-tls', 'connect to the target with TLS'),
+  toTlsCa: text('--to-tls-ca FILE', 'PEM certificates to trust for the target; implies --to-tls'),
+  toTlsName: text(
+    '--to-tls-name NAME',
+    "the name in the target's certificate, if that is not its host; implies --to-tls",
+  ),
+  toTlsCert: text('--to-tls-cert FILE', 'a PEM certificate to show to the target; implies --to-tls'),
+  toTlsKey: text('--to-tls-key FILE', 'the private key of --to-tls-cert'),
 });
 
 export const place = (usage: string, help: string): ReturnType<typeof loose<string | Store>> =>
@@ -86,7 +95,7 @@ export const S3 = local({
   ),
   s3StorageClass: text('--s3-storage-class CLASS', 'the storage class of the data written to S3, such as STANDARD_IA'),
   s3Sse: text('--s3-sse ALGORITHM', 'ask S3 to encrypt what is written: AES256 or aws:kms'),
-  s3SseKey: text('--s3-sse-key ID', 'the KMS key for that; implies --s3-sse aws:kms'),
+  s3SseKey: text('--s3-sse-key ID', 'the KMS key with which S3 encrypts; implies --s3-sse aws:kms'),
 });
 
 const STORE = local({
@@ -96,7 +105,7 @@ const STORE = local({
     '--passphrase-file FILE',
     'a file whose first line is the passphrase that encrypts or opens the backup',
   ),
-  passphrase: secret('', 'the passphrase itself'),
+  passphrase: secret('', 'the passphrase that encrypts or opens the backup'),
 });
 
 export const FOLDER = {
@@ -131,10 +140,15 @@ const MOST_KEPT = 1_000_000;
 
 export const RETENTION = {
   keepLast: whole('--keep-last N', 'keep the last N backups of each server and selection', 1, MOST_KEPT),
-  keepWithin: text('--keep-within DURATION', 'keep those that finished within this time, such as 14d'),
+  keepWithin: text('--keep-within DURATION', 'keep the backups that finished within this time, such as 14d'),
   keepDaily: whole('--keep-daily N', 'keep the last backup of each of the last N days that have one', 1, MOST_KEPT),
-  keepWeekly: whole('--keep-weekly N', 'the same for weeks', 1, MOST_KEPT),
-  keepMonthly: whole('--keep-monthly N', 'the same for months', 1, MOST_KEPT),
+  keepWeekly: whole('--keep-weekly N', 'keep the last backup of each of the last N weeks that have one', 1, MOST_KEPT),
+  keepMonthly: whole(
+    '--keep-monthly N',
+    'keep the last backup of each of the last N months that have one',
+    1,
+    MOST_KEPT,
+  ),
 };
 
 export const CACHE = local({
@@ -228,7 +242,7 @@ export const FOLDER_SOURCE = {
     '--series-column NAME',
     "for a file in long form: the column, or columns, that name each row's series",
   ),
-  valueColumn: text('--value-column NAME', 'the column, or columns, that have its values'),
+  valueColumn: text('--value-column NAME', 'for a file in long form: the column, or columns, that have the values'),
   nullWords: texts(
     '--null-words A,B',
     'words or numbers that mark a gap in a loose file, such as unavailable,-9999',
@@ -293,7 +307,7 @@ export const SERVER_SINK = {
   ]),
   ...local({
     status: text('--status DIR', 'where to keep the checkpoint for --resume'),
-    statusHome: text('', 'without status: a folder in which each job keeps a checkpoint folder of its own'),
+    statusHome: text('', 'without --status: a folder in which each job keeps a checkpoint folder of its own'),
     errorOutput: text('--error-output DIR', 'carry on past bad rows, and save them here'),
   }),
 };
@@ -316,12 +330,18 @@ export const LISTENING = local({
     '--listen HOST:PORT',
     'where a snapshot is received (default: a free port on the address that reaches the server)',
   ),
-  advertise: text('--advertise HOST:PORT', 'that address as the server sees it, if NAT or a container lies between'),
+  advertise: text(
+    '--advertise HOST:PORT',
+    'the address of --listen as the server sees it, if NAT or a container lies between',
+  ),
   listenCert: text('--listen-cert FILE', 'receive a snapshot over TLS, with this PEM certificate'),
-  listenKey: text('--listen-key FILE', "that certificate's private key"),
-  trustStore: text('--trust-store PATH', "a PKCS12 file on the server's machines that trusts that certificate"),
+  listenKey: text('--listen-key FILE', 'the private key of --listen-cert'),
+  trustStore: text('--trust-store PATH', "a PKCS12 file on the server's machines that trusts --listen-cert"),
   trustStorePassword: secret('', "the trust store's password"),
-  trustStorePasswordFile: text('--trust-store-password-file FILE', 'a file whose first line is that password'),
+  trustStorePasswordFile: text(
+    '--trust-store-password-file FILE',
+    'a file whose first line is the password of --trust-store',
+  ),
 });
 
 export const SNAPSHOT = {
