@@ -172,6 +172,8 @@ test('--json prints events as lines, and --log-file keeps plain ones', async () 
   const { id: backup, started, finished } = JSON.parse(listing.stdout.split('\n')[0]);
   const described = { backup, location: at('json'), started, finished };
   expect(events.at(-1)).toMatchObject({ type: 'summary', devices: 3, points: 12, ...described });
+  const verified = await succeed('verify', '-f', at('json'), '--json');
+  expect(JSON.parse(verified.stdout.trim().split('\n').at(-1)!).source).toEqual(described);
   expect(readFileSync(at('job.log'), 'utf8')).toMatch(
     /^(?:\S+ verbose root\.ln\S+: 4 points\n){3}\S+ info Exported 3 devices, 12 points.*\n$/,
   );

@@ -49,6 +49,7 @@ export { BackupError, type ErrorCode } from './util/errors.js';
 export { type Batch, countPoints, sliceBatch, takeBatchRows } from './model/batch.js';
 export { type BytesColumn, type Column, columnOf, type FixedColumn, type Value, valueAt } from './model/column.js';
 export type { Catalog } from './catalog/catalog.js';
+export type { BackupDescription } from './model/backup-description.js';
 export type { DataType } from './model/data-type.js';
 export type { Difference, DifferingPoints } from './model/difference.js';
 export type { ColumnSchema, Device, Entity, Table } from './model/entity.js';

@@ -73,8 +73,8 @@ export async function* listItemsOf(backup: Backup, signal: AbortSignal | undefin
 }
 
 function describeBackup(backup: Backup): BackupItem {
-  const { started, finished, selection, onlyVisible, parts, totals, warnings } = backup;
-  const { id, format, server, settings, parent, snapshot } = backup.header;
+  const { id, started, finished, selection, onlyVisible, parts, totals, warnings } = backup;
+  const { format, server, settings, parent, snapshot } = backup.header;
   return {
     type: 'backup',
     id,

@@ -1,5 +1,6 @@
 import { type Batch, timeColumn } from './batch.js';
 import { type Column, type Int64Column, wordsOf } from './column.js';
+import { describeTime } from './describe.js';
 import type { Entity } from './entity.js';
 import { type BackupError, refused } from '../util/errors.js';
 import { convertTime, floorDivide, NANOS_PER_TICK, type Precision, PRECISIONS } from './precision.js';
@@ -31,7 +32,7 @@ function areMultiples(values: BigInt64Array, ticks: number): boolean {
 }
 
 function inexact(name: string, what: string, from: Precision, to: Precision): BackupError {
-  return refused(`${name}: ${what} in ${from} cannot be held exactly by a server that counts ${to}`, HINT);
+  return refused(`${name}: ${what}, counted in ${from}, cannot be held exactly by a server that counts ${to}`, HINT);
 }
 
 /** The entity with its extent in another unit. Refuses one that is known not to fit. */
@@ -43,7 +44,7 @@ export function convertEntity<T extends Entity>(entity: T, from: Precision, to: 
   const [first, last] = [extent.first, extent.last].map((time) => {
     const converted = floorDivide(time * NANOS_PER_TICK[from], NANOS_PER_TICK[to]);
     if (extent.coarsestPrecision && converted !== BigInt.asIntN(64, converted))
-      throw inexact(entity.name, `the time ${time}`, from, to);
+      throw inexact(entity.name, describeTime(time, from), from, to);
     return converted;
   });
   return { ...entity, extent: { ...extent, first, last } };
@@ -55,7 +56,7 @@ export function convertBatch(batch: Batch, from: Precision, to: Precision): Batc
   const convert = (values: BigInt64Array): BigInt64Array =>
     values.map((time) => {
       const converted = convertTime(time, from, to);
-      if (converted === undefined) throw inexact(batch.entity.name, `the time ${time}`, from, to);
+      if (converted === undefined) throw inexact(batch.entity.name, describeTime(time, from), from, to);
       return converted;
     });
   const columns = batch.columns.map((column): Column =>

@@ -135,7 +135,7 @@ export async function* startingAt(batches: AsyncIterable<Batch>, start: Start): 
   // Only that row tells which of a table's devices came before it.
   if (name === undefined || !pending?.tags?.length) return;
   throw refused(
-    `${name} no longer has the row at which the job stopped, of ${JSON.stringify(pending.tags)} at time ${pending.time}`,
+    `${name} no longer has the row at which the job stopped, of ${JSON.stringify(pending.tags)}`,
     'Run the job again from the start.',
   );
 }

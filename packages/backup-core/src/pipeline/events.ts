@@ -1,7 +1,8 @@
+import type { BackupDescription } from '../model/backup-description.js';
 import type { Difference } from '../model/difference.js';
 import type { Entity } from '../model/entity.js';
 import type { Warning } from '../util/warnings.js';
-import type { BackupDescription, Outcome } from './sink.js';
+import type { Outcome } from './sink.js';
 
 /** Sent a few times a second while a job runs. Counts include what an earlier, resumed run did. */
 export interface ProgressEvent {

@@ -72,6 +72,7 @@ export class JobCounter implements Tally {
       seconds,
       warnings: 0,
       ...(this.origin && done.table > 0 && splitsTables(this.origin.selection) && { splitsTables: true }),
+      ...(this.origin?.backup && { source: this.origin.backup }),
       ...outcome,
     });
   }

@@ -1,3 +1,4 @@
+import type { BackupDescription } from '../model/backup-description.js';
 import type { Batch } from '../model/batch.js';
 import type { JobContext, Tally } from './job-context.js';
 import type { BadRecord, FileShortcut, Origin, Slice } from './source.js';
@@ -6,17 +7,6 @@ export interface SinkContext extends JobContext {
   readonly tally: Tally;
   /** That of the first slice. A sink that takes it must make sure that every other slice has it too. */
   readonly shortcut?: FileShortcut | undefined;
-}
-
-/** Which backup a job wrote or read. */
-export interface BackupDescription {
-  /** Its id, as a listing shows it. */
-  readonly backup: string;
-  /** The path or URL of its folder or repository. */
-  readonly location: string;
-  /** An ISO date, as is `finished`. */
-  readonly started: string;
-  readonly finished: string;
 }
 
 /** What only the sink knows of a finished job. It describes the backup that was written; a plain file has only a `location`. */

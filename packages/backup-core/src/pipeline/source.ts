@@ -1,5 +1,6 @@
 import type { Subject } from 'rxjs';
 import type { Catalog } from '../catalog/catalog.js';
+import type { BackupDescription } from '../model/backup-description.js';
 import type { Batch } from '../model/batch.js';
 import type { Entity } from '../model/entity.js';
 import type { Precision } from '../model/precision.js';
@@ -18,6 +19,8 @@ export interface Origin {
   readonly identity: string;
   /** Of the server that the data first came from, where that is known. */
   readonly server?: { readonly address: string; readonly version: string; readonly identity: string };
+  /** Only if the source is a backup. */
+  readonly backup?: BackupDescription;
   /** When the reading that made a backup began, in epoch milliseconds. */
   readonly startedMs?: number;
   /** When that backup was finished. */

@@ -33,7 +33,7 @@ function sliceOf(batches: Batch[], origin = originOf([])): Slice {
 }
 
 async function sorted(batches: Batch[], rule: RepeatedTimes, mostBytes?: number, asked?: Entity[]): Promise<Batch[]> {
-  const rows = new SortedRows(rule, signal, mostBytes);
+  const rows = new SortedRows(rule, signal, { mostBytes });
   try {
     await rows.add(sliceOf(batches));
     await rows.finish();
@@ -118,7 +118,7 @@ test('a temporary file has no name and no readable value, and a full disk is nam
   await handle.close();
   const entity: Entity = { kind: 'device', name: 'root.a.b', aligned: false, columns: [{ name: 'v', type: 'TEXT' }] };
   const batch = { entity, times: BigInt64Array.of(1n), columns: [columnOf('TEXT', ['secret '.repeat(20)])] };
-  const rows = new SortedRows('refuse', signal, 64);
+  const rows = new SortedRows('refuse', signal, { mostBytes: 64 });
   await rows.add(sliceOf([batch]));
   const written = Buffer.concat(append.mock.calls.map(([bytes]) => bytes as Buffer));
   const { nlink: names } = await (append.mock.contexts[0] as FileHandle).stat();
@@ -149,7 +149,7 @@ test('a folder and a repository take an entity from several slices', async () =>
   expect(await cellsIn(fromFolder({ folder }))).toEqual(['0.25,9,9', 'null 0,9,9']);
   expect(await cellsIn(fromRepository({ repo }))).toEqual(['0.25,9,0.75', 'null 0,9,9']);
   await expect(finish(slices.pipe(toFolder({ folder: newFolder(), dryRun: true })))).rejects.toMatchObject(
-    failure('DAMAGED', /root.a.b.v at time 3 is 9, but an earlier row/),
+    failure('DAMAGED', /root.a.b.v at 1970-01-01T00:00:00.003Z is 9, but an earlier row/),
   );
 });
 

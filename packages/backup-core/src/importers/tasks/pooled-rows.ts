@@ -43,7 +43,7 @@ class PooledRows {
   private arrived: number = 0;
 
   constructor(pools: Iterable<DevicePool>, signal: AbortSignal) {
-    this.sorted = new SortedRows('first', signal, SORTED_BYTES);
+    this.sorted = new SortedRows('first', signal, { mostBytes: SORTED_BYTES });
     for (const pool of pools) {
       const columns = [...pool.entity.columns, ...CARRIED].map((column, at) => ({ ...column, name: String(at) }));
       this.pools.set(pool.entity, { pool, carrier: poolTable(pool.entity.name, columns) });

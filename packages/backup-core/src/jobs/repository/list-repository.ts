@@ -53,6 +53,5 @@ async function* contentsOf(
   const stored = await chooseBackup(repository, choice);
   const { BackupOpener } = await import('../../repository/packed/read/open-backup.js');
   const backup = await (await BackupOpener.of(repository)).open(stored);
-  for await (const item of listItemsOf(backup, signal))
-    yield item.type === 'backup' ? { ...item, id: stored.id } : item;
+  yield* listItemsOf(backup, signal);
 }

@@ -3,6 +3,7 @@ import { type Column, fixedColumn, nullColumnsOf, sameCell, widthOf } from '../.
 import { type DataType, isBytesType } from '../../model/data-type.js';
 import { describePlace, describeValue } from '../../model/describe.js';
 import type { Entity } from '../../model/entity.js';
+import type { Precision } from '../../model/precision.js';
 import { REPEATED_TIMES_HINT, type RepeatedTimes } from '../../model/sort-rows.js';
 import { isWide, MOST_SPARSE_CELLS } from '../../model/sparse-cells.js';
 import { columnOfCells } from '../../model/spread-column.js';
@@ -31,6 +32,7 @@ export class RecordBatcher {
     private readonly repeated: RepeatedTimes,
     /** By the numbers that records have for them. */
     private readonly files: readonly string[],
+    private readonly precision: Precision | undefined,
   ) {
     this.mostRows = (isWide(entity) ? MOST_SPARSE_CELLS : MOST_DENSE_CELLS) / (entity.columns.length + 1);
   }
@@ -86,7 +88,7 @@ export class RecordBatcher {
     const own = words[at + FILE] === NO_FILE ? '' : `${this.files[words[at + FILE]]} line ${words[at + LINE]}: `;
     const other = list.file === NO_FILE ? 'an earlier row' : `${this.files[list.file]} line ${list.line}`;
     const batch = this.take();
-    const place = describePlace(batch, batch.times.length - 1, number);
+    const place = describePlace(batch, batch.times.length - 1, number, this.precision);
     return damaged(`${own}${place} is ${later}, but ${other} has the same time and ${earlier}`, REPEATED_TIMES_HINT);
   }
 }

@@ -1,5 +1,6 @@
 import type { Batch } from '../../model/batch.js';
 import { type ColumnSchema, type Entity, entityKey, tagIndexes } from '../../model/entity.js';
+import type { Precision } from '../../model/precision.js';
 import type { RepeatedTimes } from '../../model/sort-rows.js';
 import { usage } from '../../util/errors.js';
 import { perObject } from '../../util/remember.js';
@@ -13,6 +14,12 @@ const placesOfColumns = perObject((columns: Entity['columns']): Omit<RecordPlace
   numbers: [...columns.keys()],
   tags: tagIndexes({ columns }),
 }));
+
+interface SortSettings {
+  readonly mostBytes?: number | undefined;
+  /** For the message about two rows that contradict each other. */
+  readonly precision?: Precision;
+}
 
 /** Takes slices in no order, and gives each entity's rows by tags and time, with one row for each key. */
 export class SortedRows {
@@ -28,9 +35,9 @@ export class SortedRows {
   constructor(
     private readonly repeated: RepeatedTimes,
     private readonly signal: AbortSignal,
-    mostBytes?: number,
+    private readonly settings: SortSettings = {},
   ) {
-    this.sort = new RecordSort(signal, mostBytes);
+    this.sort = new RecordSort(signal, settings.mostBytes);
   }
 
   /** Reads a slice, whose rows count as later than those of the slices before it. */
@@ -57,7 +64,7 @@ export class SortedRows {
     const { idle } = this;
     this.idle = undefined;
     const merge = idle && idle.next <= number ? idle.merge : await this.sort.merge();
-    const batcher = new RecordBatcher(this.entities[number], this.repeated, this.fileNames);
+    const batcher = new RecordBatcher(this.entities[number], this.repeated, this.fileNames, this.settings.precision);
     for (let stop = feed(merge, number, batcher); stop !== 'done'; stop = feed(merge, number, batcher)) {
       if (stop === 'full') yield batcher.take();
       else await merge.fill();

@@ -22,7 +22,7 @@ export function sortingSink(sink: Sink, origin: Origin, repeated: RepeatedTimes,
       if (slice.ordered) return sink.write(slice);
       return turn.pass(async () => {
         signal.throwIfAborted();
-        sorted ??= new (await import('./sorted-rows.js')).SortedRows(repeated, signal);
+        sorted ??= new (await import('./sorted-rows.js')).SortedRows(repeated, signal, { precision: origin.precision });
         await sorted.add(slice);
       });
     },

@@ -49,6 +49,7 @@ export async function openBackupSource(
   const origin: Origin = {
     label: backup.store.location,
     identity: backup.parts.map((part) => part.header.id).join(),
+    backup: backup.description,
     server: backup.header.server,
     precision: backup.header.settings.precision,
     selection: withStep(backup.selection, selection.record),

@@ -1,4 +1,5 @@
 import { type Catalog, mergeCatalogs } from '../../catalog/catalog.js';
+import type { BackupDescription } from '../../model/backup-description.js';
 import { commonHistory, type History, withoutShard } from '../../selection/history.js';
 import type { Store } from '../../stores/store.js';
 import { sumOf } from '../../util/collections.js';
@@ -17,6 +18,8 @@ export class Backup<Part extends BackupPart = BackupPart> {
     readonly parts: readonly Part[],
     /** What is uncertain about it. */
     readonly warnings: readonly string[] = [],
+    /** A repository has an id of its own for it. */
+    readonly id: string = parts[0].header.id,
   ) {
     const [{ header, store: own }] = parts;
     this.header = header;
@@ -31,6 +34,10 @@ export class Backup<Part extends BackupPart = BackupPart> {
 
   get finished(): string {
     return this.parts.map(({ trailer }) => trailer.finished).sort()[this.parts.length - 1];
+  }
+
+  get description(): BackupDescription {
+    return { backup: this.id, location: this.store.location, started: this.started, finished: this.finished };
   }
 
   get onlyVisible(): boolean {

@@ -26,6 +26,7 @@ export async function openVerifySource(backup: Backup, warn: Warn, looksForStray
   const origin: Origin = {
     label: folder.location,
     identity: header.id,
+    backup: backup.description,
     precision: header.settings.precision,
     selection: backup.selection,
     catalog: {},

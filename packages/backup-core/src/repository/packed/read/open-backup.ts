@@ -45,11 +45,11 @@ export class BackupOpener {
     }
   }
 
-  private async backupOf({ parts }: StoredBackup, bodies: readonly RecordBody[]): Promise<Backup> {
+  private async backupOf({ id, parts }: StoredBackup, bodies: readonly RecordBody[]): Promise<Backup> {
     const opened: PackedPart[] = [];
     for (const [index, record] of parts.entries())
       opened.push(await PackedPart.open(this.packs, record, bodies[index]));
-    return new Backup(this.packs, opened);
+    return new Backup(this.packs, opened, [], id);
   }
 }
 
