@@ -66,7 +66,8 @@ test('the commands search and compare the backups of a repository', async () => 
   const search = async (where: string) =>
     (await succeed('list', '--repo', repo, '-i', 'root.plant.one', '-w', where)).stdout.trimEnd().split('\n').slice(1);
   expect(await search('time > 604800002')).toEqual([
-    expect.stringMatching(/Z {2}1 device, 1 point, 1970-01-08T00:00:00.009Z$/),
+    expect.stringMatching(/^ {2}\w+ {2}\S+Z$/),
+    '    1 device, 1 point, 1970-01-08T00:00:00.009Z',
     'What was chosen is in 1 of 2 backups.',
   ]);
   const [first] = (await search('time = 1'))[0].trim().split(' ');

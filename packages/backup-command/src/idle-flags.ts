@@ -52,7 +52,7 @@ const RULES: readonly Rule[] = [
     keys: ['password', 'passwordFile'],
     applies: (_, __, flags) => hasAny(flags, 'prompt'),
     when: 'with -P',
-    hint: 'Give the password in one way.',
+    isHarmless: true,
   },
   {
     keys: ['passwordFile'],

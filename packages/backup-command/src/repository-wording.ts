@@ -49,7 +49,7 @@ export function repositoryLines(item: RepositoryItem, columns: number): string[]
     case 'stored':
       return [`  ${backupLine(item)}${item.state === 'good' ? '' : `  ${item.state.toUpperCase()}`}`];
     case 'holding':
-      return holdingLines(item, columns);
+      return [`  ${item.id}  ${dateOf(item.finished)}`, ...wrapBeside('    ', holdingText(item), columns)];
     case 'searched':
       return [searchedLine(item)];
     case 'decision':
@@ -78,12 +78,6 @@ function dateOf(iso: string): string {
 function jobLines({ job, server, selection }: Omit<JobItem, 'type'>, columns: number): string[] {
   const subject = selection ? `: ${server?.address ?? 'files'}, ${selectionText(selection)}` : '';
   return wrapBeside('Job ', job + subject, columns);
-}
-
-function holdingLines(item: HoldingItem, columns: number): string[] {
-  const [backup, held] = [`  ${item.id}  ${dateOf(item.finished)}`, holdingText(item)];
-  const line = `${backup}  ${held}`;
-  return line.length <= columns ? [line] : [backup, ...wrapBeside('    ', held, columns)];
 }
 
 function backupLine({ id, finished, bytes, addedBytes, snapshot, shards }: StoredBackupItem | DecisionItem): string {

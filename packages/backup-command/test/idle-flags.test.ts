@@ -18,7 +18,6 @@ test.each([
   ['backup --repo r --all --cache-dir c', '--cache-dir does nothing without --encrypt-to'],
   ['export -f bucket/b --s3-endpoint http://s3', '--s3-endpoint does nothing'],
   ['export -f b -pw a --password-file p', '--password-file does nothing with -pw'],
-  ['export -f b -pw a -P', '-pw does nothing with -P'],
   ['export -f b --snapshot --trust-store-password-file p', 'does nothing without --trust-store'],
   ['convert -f - --to b --tar', '--tar does nothing unless the target is -'],
   ['export -f b -q --json', '-q does nothing with --json'],
@@ -39,6 +38,7 @@ test.each([
 test.each([
   ['export -f b --queue q -pw root', '-pw does nothing with --queue'],
   ['export -f b --part-bytes 100', '--part-bytes does nothing in a local folder'],
+  ['export -f b -pw a -P', '-pw does nothing with -P'],
   ['import -f b --line-end lf', '--line-end does nothing in an import'],
 ])('%s gets only a warning', (line, message) => {
   expect(check(line)).toEqual([expect.stringContaining(message)]);

@@ -115,3 +115,14 @@ test('a file is written though another process keeps removing its empty folder',
   await localStore(folder).put('running/lease', Buffer.alloc(1));
   expect(filesIn(folder)).toEqual(['running/lease']);
 });
+
+test('a read-only disk is named, though Node calls a folder that it cannot make there missing', async () => {
+  const folder = join(newFolder(), 'deeper');
+  jest.spyOn(fs, 'mkdirSync').mockImplementation((_, options) => {
+    throw systemError(typeof options === 'object' && options?.recursive ? 'ENOENT' : 'EROFS');
+  });
+  await expect(localStore(folder).put('file', Buffer.alloc(1))).rejects.toMatchObject({
+    code: 'STORAGE',
+    hint: expect.stringContaining('mounted read-only'),
+  });
+});
