@@ -1,6 +1,6 @@
 const MIB = 1024 * 1024;
 
-/** Input that claims or inflates to more than this is refused. `docs/internals/folder-format.md` lists the same figures. */
+/** Input that claims or inflates to more than this is refused. `docs/reference/limits.md` lists the same figures. */
 export const LIMITS = {
   /** One block, as stored and once decoded. */
   blockBytes: 256 * MIB,

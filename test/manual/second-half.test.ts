@@ -1,0 +1,3 @@
+import { isInFirstHalf, testExamples } from './examples.js';
+
+await testExamples((path) => !isInFirstHalf(path));
