@@ -57,15 +57,15 @@ export const INTRODUCTIONS: Readonly<Partial<Record<string, Introduction>>> = {
     ],
   },
   copy: {
-    usual: 'host port user prompt passwordFile toHost toPort toUser toPasswordFile all include verify',
+    usual: 'host port user prompt passwordFile toHost toPort toUser toPasswordFile all include verify follow',
     examples: [
       [
         'Copy everything, and check the result',
         '-h db1 --password-file db1.pw --all --verify\n--to-host db2 --to-password-file db2.pw',
       ],
       [
-        'Copy the last week of some devices',
-        '-h db1 --password-file db1.pw -i "root.plant.**"\n-w "time >= now() - 1w" --to-host db2 --to-password-file db2.pw',
+        'Move some devices while they are being written to',
+        '-h db1 --password-file db1.pw -i "root.plant.**"\n--follow --to-host db2 --to-password-file db2.pw',
       ],
     ],
   },

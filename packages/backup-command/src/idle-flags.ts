@@ -85,6 +85,12 @@ const RULES: readonly Rule[] = [
     when: 'without --encrypt-to',
   },
   {
+    keys: ['listen', 'advertise', 'listenCert', 'listenKey', 'trustStore'],
+    applies: (command, settings) => command === 'copy' && (!hasAny(settings, 'follow') || settings.snapshot === false),
+    when: 'in a copy that takes no snapshots',
+    hint: 'It is for --follow.',
+  },
+  {
     keys: ['trustStorePasswordFile'],
     applies: (_, settings) => !hasAny(settings, 'trustStore'),
     when: 'without --trust-store',

@@ -1,6 +1,7 @@
 import { BackupError, type Precision, type ProgressEvent } from '@tool/backup-core';
 import type { Item } from './commands.js';
 import { diffLines } from './diff-wording.js';
+import { roundLines } from './follow-wording.js';
 import { backupLines, entityLines } from './list-wording.js';
 import { type Level, Log } from './log.js';
 import { repositoryLines } from './repository-wording.js';
@@ -56,6 +57,7 @@ export class Reporter {
     if (event.type === 'progress') this.progress(event);
     else if (event.type === 'warning') this.say('warn', event.message);
     else if (event.type === 'summary') this.say('info', summaryLine(verb, event));
+    else if (event.type === 'round') this.sayAll(roundLines(event));
     else if (event.type === 'done') {
       if (this.style.namesEach) this.say('info', event.name);
       else if (this.style.verbose) this.say('verbose', `${event.name}: ${counted(event.points, 'point')}`);

@@ -6,6 +6,7 @@ import { EXIT_CODES, exitCodeOf } from './exit-codes.js';
 import { parseFlags } from './flags.js';
 import { helpOf, overview } from './help.js';
 import { checkIdleFlags, hasAny, isNeeded } from './idle-flags.js';
+import { LastRoundRequest } from './last-round.js';
 import { Reporter } from './reporter.js';
 import { gatherSettings } from './settings.js';
 import { usage } from './usage.js';
@@ -55,7 +56,10 @@ async function runCommand(name: string, args: readonly string[]): Promise<number
     for (const message of checkIdleFlags(name, table, flags, settings))
       reporter.event({ type: 'warning', code: 'NO_EFFECT', message });
     const options = await jobOptionsOf(name, settings, isOutputTaken);
-    await COMMANDS[name].run({ ...options, signal: interruption() }).forEach((event) => reporter.event(event));
+    const lastRound = options.follow === true && !options.dryRun ? new LastRoundRequest() : undefined;
+    if (lastRound) options.lastRound = lastRound.signal;
+    const job = COMMANDS[name].run({ ...options, signal: interruption() });
+    await job.forEach((event) => reporter.event(event)).finally(() => lastRound?.close());
   } catch (error) {
     reporter.failure(error);
     code = exitCodeOf(error);

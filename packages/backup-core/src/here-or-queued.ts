@@ -57,9 +57,12 @@ export function restoreData(options: ImportOptions): Observable<JobEvent> {
   });
 }
 
-/** Server to server. */
+/** Server to server. With `follow` it goes on in rounds, until `lastRound` is aborted. */
 export function copyData(options: CopyOptions): Observable<JobEvent> {
-  return hereOrQueued('copy', options);
+  if (!options.follow || options.dryRun) return hereOrQueued('copy', options);
+  return eventsOf<JobEvent>(options.signal, async (emit, signal) =>
+    (await import('./jobs/follow/follow.js')).follow(options, emit, signal),
+  );
 }
 
 /** Does shards of queued jobs, one at a time, until its signal is aborted or it is unsubscribed from. */

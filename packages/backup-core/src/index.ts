@@ -26,7 +26,15 @@ export { filterEntities } from './pipeline/filter-entities.js';
 export { mapBatches, type Stage } from './pipeline/stages.js';
 export { fromSource } from './pipeline/from-source.js';
 export type { RunOptions } from './pipeline/to-sink.js';
-export type { ChosenEvent, DoneEvent, JobEvent, ProgressEvent, SummaryEvent, WarningEvent } from './pipeline/events.js';
+export type {
+  ChosenEvent,
+  DoneEvent,
+  JobEvent,
+  ProgressEvent,
+  RoundEvent,
+  SummaryEvent,
+  WarningEvent,
+} from './pipeline/events.js';
 
 export {
   BACKUP_OPTIONS,

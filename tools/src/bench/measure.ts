@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -22,23 +22,26 @@ export interface Finished {
   readonly peakBytes: number;
 }
 
+/** Talks to a command while it runs. */
+export type Steer = (child: ChildProcessWithoutNullStreams) => Promise<void>;
+
 export function requireTime(): void {
   if (existsSync(TIME)) return;
   throw new MissingProgramError(TIME, { linux: 'sudo apt-get install time', mac: 'xcode-select --install' });
 }
 
 /** Runs a whole command in a scratch folder. */
-export async function timeCommand(command: readonly string[], scratch: string): Promise<Finished> {
+export async function timeCommand(command: readonly string[], scratch: string, steer?: Steer): Promise<Finished> {
   const report = join(scratch, 'time.txt');
   const env = { ...process.env, XDG_STATE_HOME: scratch };
   const start = performance.now();
   const child = spawn(TIME, [...TIME_FLAGS, '-o', report, ...command], { cwd: scratch, env });
-  child.stdin.end();
+  if (!steer) child.stdin.end();
   let output = '';
   for (const stream of [child.stdout, child.stderr]) {
     stream.setEncoding('utf8').on('data', (text: string) => (output = (output + text).slice(-KEPT_OUTPUT)));
   }
-  await once(child, 'close');
+  await Promise.all([once(child, 'close'), steer?.(child)]);
   const seconds = (performance.now() - start) / 1000;
   const usage = readFileSync(report, 'utf8');
   const figure = (name: string): number => Number(new RegExp(`([\\d.]+) +${name}`).exec(usage)?.[1]);

@@ -2,6 +2,7 @@ import { generateKeyPairSync } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { encodeKey } from '../../../packages/backup-core/dist/stores/age/bech32.js';
+import { followJob } from './follow.js';
 import { libraryJobs } from './library.js';
 import { importOfficialCsv, looseJobs } from './loose.js';
 import { coreJobs, startJobs } from './offline.js';
@@ -106,4 +107,5 @@ export async function runJobs(trial: Trial, options: Options): Promise<void> {
   if (has('start')) await startJobs(trial);
   if (has('loose')) await looseJobs(trial, options);
   if (options.peers) await peerJobs(trial, options);
+  if (has('follow')) await followJob(trial);
 }

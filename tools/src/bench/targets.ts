@@ -1,3 +1,4 @@
+import { LAST_ROUND } from './follow.js';
 import { LOOSE_KINDS, type LooseKind } from './loose-files.js';
 import { MOST_LOOSE_CPU } from './loose.js';
 import type { Options } from './options.js';
@@ -63,6 +64,7 @@ function targetsOf(all: ReadonlyMap<string, Figures>, options: Options, rateHeld
     overOfficial('export', 'many', 1),
     speed('backup many: speed over official export', official('many', 'export'), figure('many: backup'), 1.3),
     ...['export', 'import'].map((verb): Target => [`${verb} sparse`, best('sparse', verb), ' s', ['under', 4.5]]),
+    [`large: ${LAST_ROUND}`, figure(`large: ${LAST_ROUND}`), ' s', ['under', 10]],
     over('crowd', 'export LZ4', 'floor of queries', 2, 'serverCpuSeconds'),
     over('fleet', 'start', 'floor of a start', 3),
     ...['verify', 'convert to GZIP'].map((job) =>

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { BIN } from '../checkout.js';
 import type { BenchServer } from './bench-server.js';
 import { type Contents, contentsOf, differenceOf, type Expected } from './contents.js';
-import { filesUnder, type Finished, quantile, timeCommand } from './measure.js';
+import { filesUnder, type Finished, quantile, type Steer, timeCommand } from './measure.js';
 import type { Figures, Report } from './report.js';
 import type { Workload } from './workloads.js';
 
@@ -25,6 +25,7 @@ export interface Job {
   /** What it writes. */
   readonly folder?: string;
   readonly prepare?: () => Promise<void>;
+  readonly steer?: Steer;
   /** Says what is wrong with the outcome of a run that claims success. */
   readonly check?: (finished: Finished) => Promise<string | undefined> | string | undefined;
   /** Where the whole command's time is not the one wanted. */
@@ -120,12 +121,12 @@ export class Trial {
     await Promise.all([this.lab.source.settle(), this.lab.target.settle()]);
   }
 
-  private async runOnce({ command, server, folder, prepare, check, secondsOf }: Job): Promise<Run | string> {
+  private async runOnce({ command, server, folder, prepare, steer, check, secondsOf }: Job): Promise<Run | string> {
     if (folder !== undefined) rmSync(folder, { recursive: true, force: true });
     await prepare?.();
     await this.settle();
     const cpuBefore = server?.cpuSeconds() ?? NaN;
-    const finished = await timeCommand(command, this.lab.scratch);
+    const finished = await timeCommand(command, this.lab.scratch, steer);
     const serverCpuSeconds = (server?.cpuSeconds() ?? NaN) - cpuBefore;
     const fault = finished.succeeded ? await check?.(finished) : `failed (${complaintIn(finished.output)})`;
     if (fault !== undefined) return fault;

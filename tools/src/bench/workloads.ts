@@ -28,6 +28,7 @@ export const CASES = [
   's3',
   'shards',
   'loose',
+  'follow',
 ] as const;
 export type Case = (typeof CASES)[number];
 
@@ -68,7 +69,7 @@ const FLEET: Shape = { devices: 200, series: 10, rows: 10_000, devicesPerQuery: 
 
 const SHAPES: Record<WorkloadName, Shape> = {
   fleet: { ...FLEET, cases: ['repository', 'verify', 'encrypted', 'live', 'start', 'library', 's3', 'loose'] },
-  large: { ...FLEET, rows: 50_000, cases: ['repository', 'snapshot', 'cores'] },
+  large: { ...FLEET, rows: 50_000, cases: ['repository', 'snapshot', 'cores', 'follow'] },
   deep: { devices: 1, series: 10, rows: 2_000_000, devicesPerQuery: 1, seriesPerQuery: 5 },
   many: { devices: 10_000, series: 5, rows: 20, devicesPerQuery: 100, seriesPerQuery: 5, cases: ['repository', 's3'] },
   wide: { devices: 1, series: 5000, rows: 1000, devicesPerQuery: 1, seriesPerQuery: 250 },

@@ -3,13 +3,12 @@ import type { Device, Entity } from '../model/entity.js';
 import { seriesPath, splitSeriesPath } from '../model/path.js';
 import { MAX_TIME, type Precision } from '../model/precision.js';
 import { ALL_TIME, between, type TimeSet } from '../model/time-set.js';
-import type { Selection } from '../selection/selection.js';
 import { quoteNode, sqlPath } from '../sql/quoting.js';
 import { chunksOf, inLanes } from '../util/async.js';
 import type { Server } from './server.js';
 import type { Session } from './session.js';
 import { countTablePoints } from './tables/count-points.js';
-import { filterOn } from './tables/read-table.js';
+import { filterOn, type TableRequest } from './tables/read-table.js';
 import { spansAges, treeTimeCondition, whereClause } from './time-filter.js';
 
 const SERIES_A_QUERY = 500;
@@ -19,7 +18,7 @@ const LANES = 2;
 export async function countServerPoints(
   server: Server,
   entities: readonly Entity[],
-  { times, tags }: Pick<Selection, 'times' | 'tags'> = { times: ALL_TIME, tags: [] },
+  { times, tags }: Pick<TableRequest, 'times' | 'tags'> = { times: ALL_TIME, tags: [] },
   signal: AbortSignal = server.signal,
 ): Promise<Map<string, number>> {
   const { precision } = server.properties;

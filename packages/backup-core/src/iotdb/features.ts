@@ -46,6 +46,8 @@ const FIRST_RELEASE = {
   sendsSnapshots: [1, 3, 4],
   /** A pipe that is given a loose range of times sends the files that overlap it, as they stand. */
   looseTimeRanges: [2, 0, 12],
+  /** It tells how many bytes a pipe is to send. Before, a snapshot waits up to 100 seconds for its pipe to end. */
+  endsSnapshotsAtOnce: [2, 0, 12],
   /** It loads the TsFiles of a snapshot. */
   loadsSnapshots: [2],
 

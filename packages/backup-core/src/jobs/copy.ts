@@ -2,7 +2,7 @@ import type { Observable } from 'rxjs';
 import type { JobEvent } from '../pipeline/events.js';
 import { usage } from '../util/errors.js';
 import { choiceOf, jobOf, requireChoice, serverNowOf, splitsTablesIn, stagesOf, type WorkerSettings } from './job.js';
-import { checkOptions, only } from './options/check.js';
+import { type Checked, checkOptions, nameOf, only } from './options/check.js';
 import { type ConnectionOptions, COPY_OPTIONS, type CopyOptions, FROM_SERVER } from './options/options.js';
 import { restoreFrom } from './restore-job.js';
 import { fromServer } from './sources.js';
@@ -11,13 +11,8 @@ import { restoreSettingsOf, resumedJobOf } from './to-server.js';
 /** Server to server. */
 export function copyJob(given: CopyOptions, worker?: WorkerSettings): Observable<JobEvent> {
   return jobOf(async (warn) => {
-    const options = checkOptions(COPY_OPTIONS, given);
-    requireChoice(options);
-    if (options.toHost === undefined && options.toPort === undefined)
-      throw usage('no target was given', 'Give --to-host and --to-port.');
-    const { host, port, toHost, toPort, shard } = options;
-    const job = [host, port, toHost, toPort, choiceOf(options)];
-    const settings = worker ?? restoreSettingsOf(options, job, shard);
+    const options = checkCopyOptions(given);
+    const settings = worker ?? restoreSettingsOf(options, copyIdentityOf(options), options.shard);
     // One `now()` for the copy and its check.
     const nowMs =
       worker?.nowMs ?? (await resumedJobOf(options, settings.status))?.nowMs ?? (await serverNowOf(options, warn));
@@ -26,6 +21,23 @@ export function copyJob(given: CopyOptions, worker?: WorkerSettings): Observable
     );
     return restoreFrom(source, { ...options, ...targetOf(options) }, { ...settings, nowMs });
   });
+}
+
+export function checkCopyOptions(given: CopyOptions): Checked<CopyOptions> {
+  const options = checkOptions(COPY_OPTIONS, given);
+  requireChoice(options);
+  if (options.toHost === undefined && options.toPort === undefined)
+    throw usage('no target was given', 'Give --to-host and --to-port.');
+  const idleFlag = (['every', 'snapshot', 'lastRound'] as const).find((key) => options[key] !== undefined);
+  if (idleFlag && !options.follow)
+    throw usage(`${nameOf(COPY_OPTIONS, idleFlag)} is for --follow`, 'Add that, or leave it out.');
+  return options;
+}
+
+/** What tells one copy from another, before anything is opened. */
+export function copyIdentityOf(options: Checked<CopyOptions>): unknown[] {
+  const { host, port, toHost, toPort } = options;
+  return [host, port, toHost, toPort, choiceOf(options)];
 }
 
 /** Each option of a connection, and its twin for the target of a copy. */

@@ -31,7 +31,7 @@ export interface StatusFolder {
 }
 
 /** `job` is what tells this command from others, before anything is opened. */
-function statusFolderOf(
+export function statusFolderOf(
   { status, statusHome }: ToServerOptions,
   job: unknown,
   shard?: string,
@@ -65,6 +65,8 @@ export interface RestoreSettings {
   readonly confirm?: (() => void) | undefined;
   /** Make the checks that come before the first write, and read no row. */
   readonly onlyChecks?: boolean | undefined;
+  /** The target's TTL rules are those that this job set earlier, so they change with the source's. */
+  readonly followsTtl?: boolean | undefined;
 }
 
 /** Where a command keeps its checkpoint and its refused rows. `job` is as for `statusFolderOf`. */
@@ -99,7 +101,7 @@ async function checkingSink(server: Server, options: Options, origin: Origin, co
 async function openSink(
   server: Server,
   options: Options,
-  { status, errorFolder, onPlanned, confirm, backup }: RestoreSettings,
+  { status, errorFolder, onPlanned, confirm, backup, followsTtl }: RestoreSettings,
   origin: Origin,
   context: SinkContext,
 ): Promise<Sink> {
@@ -110,7 +112,8 @@ async function openSink(
   const { ServerSink } = await import('../iotdb/restore/server-sink.js');
   // The points that a broken run stored cannot be told from anyone else's.
   const ifExists = hasBegun && options.ifExists === 'fail' ? 'check' : options.ifExists;
-  const plan = await planRestore(server, origin, { ...options, ifExists, lanes: lanesOf(options), confirm });
+  const ttl = options.ttl ?? (followsTtl ? 'follow' : undefined);
+  const plan = await planRestore(server, origin, { ...options, ifExists, ttl, lanes: lanesOf(options), confirm });
   await onPlanned?.(plan);
 
   const checkpoint = status && !dryRun ? await checkpointIn(status, server, origin, { ...options, backup }) : undefined;

@@ -62,3 +62,14 @@ export function complement(times: TimeSet): TimeSet {
 export function covers(times: readonly TimeRange[], { first, last }: TimeRange): boolean {
   return times.some((range) => range.first <= first && range.last >= last);
 }
+
+/** Any ranges, and the narrowest gaps between them, as no more than `most`. */
+export function joinNearest(ranges: readonly TimeRange[], most: number): TimeSet {
+  const times = unite(ranges, []);
+  if (times.length <= most) return times;
+  const gaps = complement(times).filter(
+    ({ first, last }) => first > times[0].first && last < times[times.length - 1].last,
+  );
+  gaps.sort((one, other) => Number(one.last - one.first - (other.last - other.first)));
+  return unite(times, gaps.slice(0, times.length - most));
+}

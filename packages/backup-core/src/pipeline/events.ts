@@ -56,6 +56,21 @@ export interface ChosenEvent {
   readonly ageSeconds: number;
 }
 
-export type JobEvent = ChosenEvent | ProgressEvent | DoneEvent | WarningEvent | SummaryEvent;
+/** A copy that follows its source has finished a round. */
+export interface RoundEvent {
+  readonly type: 'round';
+  /** From 1 in each run. */
+  readonly round: number;
+  readonly addedPoints: number;
+  readonly changedPoints: number;
+  readonly removedPoints: number;
+  /** How many devices, tables, templates, rules and accounts were created, altered or dropped. */
+  readonly schemaChanges: number;
+  readonly seconds: number;
+  /** The target has all that was written to the source up to so long ago. */
+  readonly behindSeconds: number;
+}
+
+export type JobEvent = ChosenEvent | ProgressEvent | DoneEvent | RoundEvent | WarningEvent | SummaryEvent;
 
 export type Emit = (event: JobEvent) => void;

@@ -91,4 +91,4 @@ class SliceEmitter {
   }
 }
 
-async function* noBatches(): AsyncGenerator<never> {}
+export async function* noBatches(): AsyncGenerator<never> {}

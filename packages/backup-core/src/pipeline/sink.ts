@@ -27,7 +27,7 @@ export interface Outcome extends Partial<BackupDescription> {
   readonly existingPoints?: number;
   /** Points left out because the target's other value was kept. */
   readonly keptPoints?: number;
-  /** Points that `--if-exists replace` took from the target, since the source lacks them. */
+  /** Points that `--if-exists replace` or `--follow` took from the target, since the source lacks them. */
   readonly removedPoints?: number;
   /** What was read, or copied, was then found on a server, apart from what the next four and `keptPoints` count. */
   readonly verified?: boolean;
@@ -52,6 +52,8 @@ export interface Outcome extends Partial<BackupDescription> {
   /** What the rules of a backup then pruned. */
   readonly removedBackups?: number;
   readonly freedBytes?: number;
+  /** Of a copy that followed its source. Unless it is `verified`, it compared the numbers of points and not their values. */
+  readonly rounds?: number;
   /** Nothing was written: the counts say what would be. An export's has no points. */
   readonly dryRun?: boolean;
 }

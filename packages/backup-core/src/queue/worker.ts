@@ -149,7 +149,7 @@ class HeldOrder {
     const noting = tap((event: JobEvent) => {
       if (event.type === 'summary' || event.type === 'chosen') return;
       if (event.type === 'progress') this.progress = event;
-      else this.events.push(event);
+      else if (event.type !== 'round') this.events.push(event);
       this.context.emit(event);
     });
     return lastValueFrom(events.pipe(noting)) as Promise<SummaryEvent>;

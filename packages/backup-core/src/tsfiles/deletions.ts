@@ -27,6 +27,8 @@ export interface TableDeletion extends Deletion {
 }
 
 interface Rule extends Deletion {
+  /** As its list has it. Equal only for two rules that delete the same. */
+  readonly text: string;
   readonly ofTable?: TableDeletion;
   /** The keys of the only devices that it can concern, where it names them. */
   readonly keys?: readonly string[] | undefined;
@@ -40,8 +42,10 @@ export class Deletions {
   private readonly byDevice: Map<string, Rule[]> = new Map();
   private readonly byTable: Map<string, TableDeletion[]> = new Map();
 
-  constructor(files: readonly Uint8Array[]) {
-    for (const rule of files.flatMap((bytes) => readRules(Buffer.from(bytes)))) {
+  /** The rules that `except` has too are left out. */
+  constructor(files: readonly Uint8Array[], except: readonly Uint8Array[] = []) {
+    const leftOut = new Set(except.flatMap(readRules).map(({ text }) => text));
+    for (const rule of files.flatMap(readRules).filter(({ text }) => !leftOut.has(text))) {
       if (rule.ofTable) appendTo(this.byTable, rule.ofTable.table, rule.ofTable);
       if (!rule.keys) this.general.push(rule);
       for (const key of rule.keys ?? []) appendTo(this.byDevice, key, rule);
@@ -84,7 +88,8 @@ function pathKey(nodes: readonly string[]): string {
 const TABLE_DELETION = 0;
 const TREE_DELETION = 1;
 
-function readRules(bytes: Buffer): Rule[] {
+function readRules(file: Uint8Array): Rule[] {
+  const bytes = Buffer.from(file);
   try {
     return bytes[0] > TREE_DELETION
       ? bytes.toString().split(/\r?\n/).filter(Boolean).map(textRule)
@@ -104,22 +109,24 @@ function textRule(line: string): Rule {
     (string | undefined)[] | null;
   if (!match) throw malformed('a line is not a deletion');
   const [, path = '', before, first = MIN_TIME, last = MIN_TIME] = match;
-  return treeRule(path, { first: BigInt(first), last: BigInt(last), before: Number(before) });
+  return { ...treeRule(path, { first: BigInt(first), last: BigInt(last), before: Number(before) }), text: line };
 }
 
 function binaryRules(bytes: Buffer): Rule[] {
   const input = new Input(bytes);
   const rules: Rule[] = [];
   while (input.left > 0) {
+    const start = bytes.length - input.left;
     const type = input.byte();
     if (type > TREE_DELETION) throw malformed('an entry is not a deletion');
     const deletion = { first: input.long(), last: input.long(), before: Infinity };
-    rules.push(type === TABLE_DELETION ? tableRule(input, deletion) : treeRule(input.name(), deletion));
+    const rule = type === TABLE_DELETION ? tableRule(input, deletion) : treeRule(input.name(), deletion);
+    rules.push({ ...rule, text: bytes.toString('latin1', start, bytes.length - input.left) });
   }
   return rules;
 }
 
-function treeRule(path: string, deletion: Deletion): Rule {
+function treeRule(path: string, deletion: Deletion): Omit<Rule, 'text'> {
   const pattern = new PathPattern(path);
   const written = splitPath(path);
   const isOpenEnded = path.endsWith('.**');
@@ -132,7 +139,7 @@ function treeRule(path: string, deletion: Deletion): Rule {
   };
 }
 
-function tableRule(input: Input, deletion: Deletion): Rule {
+function tableRule(input: Input, deletion: Deletion): Omit<Rule, 'text'> {
   const table = input.name();
   const { keys, test, isAny = false } = readPredicate(input, 0);
   const columns = new Set(input.list(input.signedVarint(), () => input.name()));

@@ -73,3 +73,13 @@ export async function retrying<T>(policy: RetryPolicy, attempt: () => Promise<T>
 export async function pause(ms: number, signal?: AbortSignal): Promise<void> {
   await sleep(ms, undefined, { signal }).catch(() => signal?.throwIfAborted());
 }
+
+/** Longer than this, a timer fires at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** Waits until `performance.now()` has come this far, or one of the signals is aborted. */
+export async function pauseUntil(endMs: number, signals: readonly (AbortSignal | undefined)[]): Promise<void> {
+  const signal = AbortSignal.any(signals.filter((each) => each !== undefined));
+  while (performance.now() < endMs && !signal.aborted)
+    await pause(Math.min(LONGEST_TIMER_MS, endMs - performance.now()), signal).catch(() => undefined);
+}

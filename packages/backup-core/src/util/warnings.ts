@@ -34,7 +34,9 @@ export type WarningCode =
   | 'HIDDEN_VALUES'
   /** A snapshot's pipe was left on the server, or such a one was dropped. */
   | 'LEFTOVER_PIPE'
-  /** A round of a repeated backup failed. The next one still runs. */
+  /** A copy that follows its source cannot use snapshots, so each round reads everything. */
+  | 'READS_ALL'
+  /** A round of a repeated backup or copy failed. The next one still runs. */
   | 'ROUND_FAILED'
   /** The server refused a file, so its rows and all later ones go as tablets. */
   | 'FILE_REFUSED'

@@ -3,14 +3,14 @@ import { stemOf } from '../../catalog/catalog-paths.js';
 import type { Account, Grant } from '../../catalog/catalog.js';
 import { splitPath } from '../../model/path.js';
 import type { Origin } from '../../pipeline/source.js';
-import { quoteIdentifier, quoteNode, quoteText } from '../../sql/quoting.js';
+import { quoteNode, quoteText } from '../../sql/quoting.js';
 import { someOf } from '../../util/errors.js';
 import type { Server } from '../server.js';
 import { ServerError, tolerating } from '../status.js';
+import { changeGrant, changeRole } from './grants.js';
 import { namesIn } from './listing.js';
 import { SUCCESSORS } from './privileges.js';
 import { type AccountKind, MARKER_PREFIX } from './read-accounts.js';
-import { sqlTable } from './read-tables.js';
 import { CATALOG_STATUS, change, type CatalogStep } from './step.js';
 
 const PATH_PRIVILEGES = ['READ_DATA', 'WRITE_DATA', 'READ_SCHEMA', 'WRITE_SCHEMA'];
@@ -59,11 +59,9 @@ async function restoreAccounts(server: Server, kind: AccountKind, accounts: read
     }
     await createRole(server, marker);
     await (kind === 'user' ? createUser(server, name) : createRole(server, name));
-    for (const grant of account.grants) await give(server, kind, name, grant);
-    for (const role of account.roles?.filter((each) => roles.has(each)) ?? []) {
-      const sql = `grant ${server.supports('privilegesByKind') ? 'role ' : ''}${quoteNode(role)} to ${quoteNode(name)}`;
-      await change(server, sql, 'tree', CATALOG_STATUS.userHasRole);
-    }
+    for (const grant of account.grants) await changeGrant(server, 'grant', kind, name, grant);
+    for (const role of account.roles?.filter((each) => roles.has(each)) ?? [])
+      await changeRole(server, 'grant', name, role);
     await change(server, `drop role ${marker}`, 'tree', CATALOG_STATUS.noSuchRole);
     restored.push(name);
   }
@@ -125,25 +123,4 @@ export function grantable(server: Server, kind: AccountKind, { name, grants }: A
 /** 1.2 took any pattern. */
 function isGrantablePath(path: string): boolean {
   return splitPath(stemOf(path)).every(({ text, quoted }) => quoted || !text.includes('*'));
-}
-
-function give(server: Server, kind: AccountKind, name: string, grant: Grant): Promise<void> {
-  const { privilege, path, database, table } = grant;
-  const option = grant.grantOption ? ' with grant option' : '';
-  if (path === undefined) {
-    const place =
-      database === undefined
-        ? 'any'
-        : table === undefined
-          ? `database ${quoteIdentifier(database)}`
-          : `table ${sqlTable({ database, name: table })}`;
-    return change(server, `grant ${privilege} on ${place} to ${kind} ${quoteIdentifier(name)}${option}`, 'table');
-  }
-  const nodes = splitPath(path).map(({ text, quoted }, at) =>
-    at === 0 || (!quoted && /^\*\*?$/.test(text)) ? text : quoteNode(text),
-  );
-  const sql = server.supports('privilegesByKind')
-    ? `grant ${privilege} on ${nodes.join('.')} to ${kind} ${quoteNode(name)}${option}`
-    : `grant ${kind} ${quoteNode(name)} privileges ${privilege} on ${nodes.join('.')}`;
-  return change(server, sql, 'tree');
 }

@@ -129,7 +129,7 @@ function checkSame(server: Server, wanted: Template, found: Template): void {
     );
 }
 
-function declarationOf({ name, type, details = {} }: ColumnSchema): string {
+export function declarationOf({ name, type, details = {} }: ColumnSchema): string {
   const { encoding, compressor } = details;
   return [quoteNode(name), type, encoding && `encoding=${encoding}`, compressor && `compressor=${compressor}`]
     .filter(Boolean)

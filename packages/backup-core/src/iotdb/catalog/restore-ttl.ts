@@ -5,13 +5,14 @@ import { describeDuration } from '../../model/duration.js';
 import type { Entity } from '../../model/entity.js';
 import { MIN_TIME } from '../../model/precision.js';
 import { entityTimes } from '../../pipeline/entity-times.js';
-import type { Origin } from '../../pipeline/source.js';
+import { isLive, type Origin } from '../../pipeline/source.js';
 import { BackupError, refused, someOf, usage } from '../../util/errors.js';
 import { readClock } from '../configuration.js';
 import type { Server } from '../server.js';
 import type { CatalogStep } from './step.js';
 
-export type TtlChoice = 'apply' | 'skip' | undefined;
+/** `follow` changes the rules that the target has without asking, and otherwise asks as no choice does. */
+export type TtlChoice = 'apply' | 'skip' | 'follow' | undefined;
 
 /** A TTL of the backup, and how the target stands to it. */
 export interface TtlSetting {
@@ -87,15 +88,16 @@ class TtlPlan implements TtlStep {
 
   async check(origin: Origin): Promise<void> {
     const { server, risks } = this;
-    for (const setting of this.changed)
+    for (const setting of this.choice === 'follow' ? [] : this.changed)
       if (setting.own) risks.set(setting, `would change the target's ${describe(setting.own)}`);
     const meetsTtl = await this.meetsAny(origin);
     if (meetsTtl || this.changed.length > 0) {
       const nowMs = await readClock(server);
-      this.startMs = origin.timeRanges ? nowMs - LIVE_SOURCE_GRACE_MS : nowMs;
+      const readMs = nowMs - (Date.now() - (origin.startedMs ?? Date.now()));
+      this.startMs = isLive(origin) ? readMs - LIVE_SOURCE_GRACE_MS : nowMs;
       if (meetsTtl) await this.checkTimes(origin, this.startMs, nowMs);
     }
-    if (!this.choice) await this.demandChoiceIfNeeded();
+    if (this.mayAsk) await this.demandChoiceIfNeeded();
     for (const setting of this.first.keys()) this.last.add(setting);
     checkAllowed([...this.last]);
     for (const [{ label, ttl }, risk] of risks)
@@ -108,7 +110,7 @@ class TtlPlan implements TtlStep {
 
   async afterData(): Promise<void> {
     // A source may not have known its times, or a stage may have moved them.
-    if (!this.choice && this.startMs !== undefined) await this.demandChoiceIfNeeded();
+    if (this.mayAsk && this.startMs !== undefined) await this.demandChoiceIfNeeded();
     await this.setAll(new Map([...this.last].map((setting) => [setting, setting.ttl])));
   }
 
@@ -124,6 +126,10 @@ class TtlPlan implements TtlStep {
     const { setting } = await this.over(entity);
     if (!setting || setting.ttl === FOREVER) return undefined;
     return oldestKept(setting.ttl, await readClock(this.server), this.server.properties.precision);
+  }
+
+  private get mayAsk(): boolean {
+    return this.choice === undefined || this.choice === 'follow';
   }
 
   private async over(entity: Entity): Promise<{ readonly now: Ttl; readonly setting: TtlSetting | undefined }> {
@@ -158,7 +164,8 @@ class TtlPlan implements TtlStep {
       const isHidden = first < oldestKept(setting.ttl, startMs, precision);
       if (isHidden && (isDropped || this.first.has(setting))) this.first.set(setting, FOREVER);
       if (isHidden) this.addRisk(setting, `would hide restored points of ${entity.name}`);
-      else if (isDropped) this.addRisk(setting, `would override the target's ${describe(now)}`);
+      else if (isDropped && this.choice !== 'follow')
+        this.addRisk(setting, `would override the target's ${describe(now)}`);
     }
     // Every shard sets every rule, so each must ask if the points of any would be hidden.
     const others: Origin = { ...origin, timeRanges: undefined, entities: () => origin.otherShards?.() ?? [] };

@@ -14,12 +14,13 @@ export const CATALOG_STATUS = {
   pathExists: 506,
   metadata: 507,
   noSuchPath: 508,
+  templateNotSet: 513,
   templateConflict: 516,
-
+  templateNotActive: 524,
   databaseConflict: 529,
-
   userExists: 805,
   userHasRole: 806,
+  userLacksRole: 807,
   noSuchRole: 808,
   roleExists: 809,
   queryExists: 1402,

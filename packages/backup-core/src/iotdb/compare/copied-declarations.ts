@@ -1,9 +1,6 @@
 import { type Catalog, definedName } from '../../catalog/catalog.js';
 import type { Device } from '../../model/entity.js';
-import { sqlPath } from '../../sql/quoting.js';
-import { namesIn } from '../catalog/listing.js';
-import { readContinuousQueries } from '../catalog/read-catalog.js';
-import { readLogicalViews } from '../catalog/read-tree.js';
+import { filterCatalog, heldName, type HeldNames, readHeldNames } from '../catalog/held-names.js';
 import type { RestorePlan } from '../restore/plan.js';
 import type { Server } from '../server.js';
 import { compareCatalog } from './compare-catalog.js';
@@ -11,15 +8,19 @@ import { readCounterpart } from './read-counterpart.js';
 import type { DifferenceReport } from './report.js';
 import { compareTtl } from './ttl.js';
 
+interface CopyPlan extends Pick<RestorePlan, 'origin' | 'existing'> {
+  readonly catalog: Pick<RestorePlan['catalog'], 'templateOf'>;
+}
+
 /** What a copy is to declare on its target: the source as the copy listed it, less what the target keeps of its own. */
 export class CopiedDeclarations {
   /** The devices that the target had, by name. */
   private readonly devices: ReadonlyMap<string, Device>;
 
   /** `before` is what the target had by the names in the source's catalog. */
-  private constructor(
-    private readonly plan: RestorePlan,
-    private readonly before: TargetNames,
+  constructor(
+    private readonly plan: CopyPlan,
+    private readonly before: HeldNames,
   ) {
     const devices = plan.existing.filter((entity) => entity.kind === 'device');
     this.devices = new Map(devices.map((device) => [device.name, device]));
@@ -27,7 +28,7 @@ export class CopiedDeclarations {
 
   /** Call it before the plan is carried out. */
   static async read(plan: RestorePlan): Promise<CopiedDeclarations> {
-    return new CopiedDeclarations(plan, await readTargetNames(plan.server, plan.origin.catalog));
+    return new CopiedDeclarations(plan, await readHeldNames(plan.server, plan.origin.catalog));
   }
 
   /** A device as the target should have it, and those of its series that keep the target's declaration. */
@@ -58,16 +59,13 @@ export class CopiedDeclarations {
     const { plan, before } = this;
     const { catalog } = plan.origin;
     return {
-      ...catalog,
+      ...filterCatalog(catalog, (name) => !before.has(name)),
+      databases: catalog.databases,
+      tableDatabases: catalog.tableDatabases,
       templates: catalog.templates?.map((template) => ({
         ...template,
         setOn: template.setOn.filter((path) => plan.catalog.templateOf(path)?.name === template.name),
       })),
-      tables: catalog.tables?.filter((table) => !before.tables.has(definedName(table))),
-      logicalViews: catalog.logicalViews?.filter(({ path }) => !before.logicalViews.has(path)),
-      continuousQueries: catalog.continuousQueries?.filter(({ name }) => !before.continuousQueries.has(name)),
-      users: catalog.users?.filter(({ name }) => !before.users.has(name)),
-      roles: catalog.roles?.filter(({ name }) => !before.roles.has(name)),
     };
   }
 
@@ -75,25 +73,8 @@ export class CopiedDeclarations {
   private withSetTtl(): Catalog {
     const { catalog } = this.plan.origin;
     const tables = catalog.tables?.filter(
-      (table) => !this.before.tables.has(definedName(table)) || (!table.view && table.ttl !== undefined),
+      (table) => !this.before.has(heldName('tables', definedName(table))) || (!table.view && table.ttl !== undefined),
     );
     return { ...catalog, tables };
   }
-}
-
-type TargetNames = Readonly<
-  Record<'tables' | 'logicalViews' | 'continuousQueries' | 'users' | 'roles', ReadonlySet<string>>
->;
-
-async function readTargetNames(server: Server, wanted: Catalog): Promise<TargetNames> {
-  const { tables = [] } = await readCounterpart(server, { tables: wanted.tables });
-  const views = await readLogicalViews(server, wanted.logicalViews?.map(({ path }) => sqlPath(path)) ?? []);
-  const { continuousQueries = [] } = wanted.continuousQueries ? await readContinuousQueries(server) : {};
-  return {
-    tables: new Set(tables.map(definedName)),
-    logicalViews: new Set(views.map(({ path }) => path)),
-    continuousQueries: new Set(continuousQueries.map(({ name }) => name)),
-    users: new Set(wanted.users && namesIn(await server.list('list user'))),
-    roles: new Set(wanted.roles && namesIn(await server.list('list role'))),
-  };
 }

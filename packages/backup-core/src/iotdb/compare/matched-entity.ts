@@ -1,8 +1,12 @@
 import { type Batch, projectBatch } from '../../model/batch.js';
+import { convertBatch } from '../../model/convert-precision.js';
 import type { ColumnSchema, Entity } from '../../model/entity.js';
+import type { Precision } from '../../model/precision.js';
+import type { Both } from '../../util/both.js';
 import { rosterOf } from '../tables/list-tables.js';
 import { rounds } from '../tree/lossy-encodings.js';
 import type { TagFilter } from './compared-range.js';
+import type { ReadInOrder } from './ordered-rows.js';
 
 /** Times in the server's precision. */
 export interface TimeBounds {
@@ -90,4 +94,15 @@ function heldOf(source: Entity, { entity, chosen }: Counterpart): Entity | undef
 
 export async function* withJointColumns({ joint }: Counterparts, batches: AsyncIterable<Batch>): AsyncGenerator<Batch> {
   for await (const batch of batches) yield projectBatch(batch, joint);
+}
+
+/** The source's rows of some entities, in the server's precision and under their joint entities. */
+export async function* jointRows(
+  read: ReadInOrder,
+  entities: readonly Counterparts[],
+  precision: Both<Precision>,
+): AsyncGenerator<Batch> {
+  const joints = new Map(entities.map(({ source, joint }) => [source, joint]));
+  for await (const batch of read([...joints.keys()]))
+    yield projectBatch(convertBatch(batch, precision.from, precision.to), joints.get(batch.entity) as Entity);
 }

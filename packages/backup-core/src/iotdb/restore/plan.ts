@@ -3,6 +3,7 @@ import type { Entity } from '../../model/entity.js';
 import { BackupError, someOf } from '../../util/errors.js';
 import type { Origin } from '../../pipeline/source.js';
 import { type CatalogRestore, planCatalogRestore } from '../catalog/restore-catalog.js';
+import type { TtlChoice } from '../catalog/restore-ttl.js';
 import { missingForReading } from '../catalog/visibility.js';
 import type { Server } from '../server.js';
 import { checkRelease } from './check-release.js';
@@ -19,7 +20,7 @@ export type WriteAs = 'auto' | 'files' | 'tablets';
 
 export interface RestoreRules {
   readonly ifExists?: IfExists | 'replace' | undefined;
-  readonly ttl?: 'apply' | 'skip' | undefined;
+  readonly ttl?: TtlChoice;
   readonly writeAs?: WriteAs | undefined;
   readonly dryRun?: boolean | undefined;
   readonly lanes: number;

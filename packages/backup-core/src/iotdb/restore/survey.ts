@@ -118,7 +118,10 @@ export async function surveyTarget(
 }
 
 /** The columns of an entity that are not among those held. */
-export function columnsBeyond(entity: Entity, held: Pick<Entity, 'columns'> | undefined): readonly ColumnSchema[] {
+export function columnsBeyond(
+  entity: Pick<Entity, 'columns'>,
+  held: Pick<Entity, 'columns'> | undefined,
+): readonly ColumnSchema[] {
   const names = new Set(held?.columns.map(({ name }) => name));
   return held ? entity.columns.filter(({ name }) => !names.has(name)) : entity.columns;
 }

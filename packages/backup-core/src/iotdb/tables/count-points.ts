@@ -8,7 +8,7 @@ import type { Session } from '../session.js';
 import { whereClause } from '../time-filter.js';
 import { ChangingTable } from './changing-table.js';
 import { deviceRanges, rangeConditions } from './device-ranges.js';
-import { byFieldGroups, fieldsOf } from './table-queries.js';
+import { byFieldGroups, fieldsOf, labelsOf } from './table-queries.js';
 import { type Conditions, duringTimes, sqlName } from './table-sql.js';
 
 /** How many values the table's fields have within `times`, in the devices that are `chosen`. */
@@ -55,4 +55,10 @@ async function countValues(
     for (const column of page.columns) values += Number(valueAt(column, 0));
   }
   return values;
+}
+
+/** How many rows the table has within `times`, those without any value too. */
+export function countTableRows(server: Server, table: Table, times: TimeSet): Promise<number> {
+  const columns: ColumnSchema[] = [...labelsOf(table), { name: table.timeColumn, type: 'TIMESTAMP' }];
+  return countFields(server, { ...table, columns }, times, []);
 }

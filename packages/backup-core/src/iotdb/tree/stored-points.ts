@@ -3,9 +3,12 @@ import { concatColumns } from '../../model/column-rows.js';
 import { type Column, nullColumn } from '../../model/column.js';
 import type { Device } from '../../model/entity.js';
 import { columnsAt } from '../../model/join.js';
-import { between, earlier, later, type TimeRange } from '../../model/time-set.js';
+import { rangesAround } from '../../model/ranges-around.js';
+import { earlier, joinNearest, later, type TimeRange } from '../../model/time-set.js';
 import type { DeviceReader } from './device-reader.js';
 import { planGroups } from './plan-groups.js';
+
+const MOST_RANGES = 16;
 
 function endsOf({ times }: Batch): TimeRange {
   return { first: times[0], last: times[times.length - 1] };
@@ -25,10 +28,9 @@ export async function storedPoints(reader: DeviceReader, batches: readonly Batch
     };
     // One query for all would read far more than is asked for if their times lie apart.
     const areClose = ranges.every(({ first, last }) => (last - first) * 2n >= whole.last - whole.first);
-    for (const [devices, { first, last }] of areClose
-      ? [[group, whole] as const]
-      : group.map((device, index) => [[device], ranges[index]] as const)) {
-      for await (const page of reader.group(devices, between(first, last))) {
+    for (const devices of areClose ? [group] : group.map((device) => [device])) {
+      const near = devices.flatMap((device) => rangesAround(batchOf(device).times));
+      for await (const page of reader.group(devices, joinNearest(near, MOST_RANGES))) {
         const entry = wanted.get(page.entity);
         const end = entry ? lowerBound(entry.batch.times, endsOf(page).last + 1n) : 0;
         if (!entry || end === entry.filled) continue;

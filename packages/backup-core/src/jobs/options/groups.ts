@@ -349,6 +349,21 @@ export const SNAPSHOT = {
   ...LISTENING,
 };
 
+export const FOLLOWING = {
+  follow: toggle('--follow', 'go on copying changes and deletions in rounds, until asked for a last one'),
+  every: { ...text('--every DURATION', 'with --follow: begin a round this often (default 10s)'), isOnlyAFlag: true },
+  snapshot: {
+    ...toggle('--snapshot', 'with --follow: fail if no snapshot can be had. --snapshot=false always reads rows'),
+    isOnlyAFlag: true,
+  },
+  ...LISTENING,
+  ...local({
+    lastRound: loose<AbortSignal>('', 'with follow: abort it once the writers have stopped, to end the copy', [
+      'object',
+    ]),
+  }),
+};
+
 export const MOST_SHARDS = 9999;
 
 export const QUEUE = local({

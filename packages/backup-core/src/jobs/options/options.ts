@@ -11,6 +11,7 @@ import {
   FOLDER,
   FOLDER_SINK,
   FOLDER_SOURCE,
+  FOLLOWING,
   JOB,
   JOB_ID,
   LISTENING,
@@ -152,6 +153,7 @@ export const COPY_OPTIONS = {
   ...TO_SERVER,
   ...JOB,
   ...CHECKING,
+  ...FOLLOWING,
   ...QUEUE,
 };
 export const CONVERT_OPTIONS = {

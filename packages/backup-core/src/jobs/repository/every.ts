@@ -2,12 +2,9 @@ import type { Observable } from 'rxjs';
 import { parseDuration } from '../../model/duration.js';
 import type { Emit, JobEvent } from '../../pipeline/events.js';
 import { hasCode, messageOf, usage } from '../../util/errors.js';
-import { pause } from '../../util/retry.js';
+import { pauseUntil } from '../../util/retry.js';
 import { checkOptions } from '../options/check.js';
 import { BACKUP_OPTIONS, type BackupOptions } from '../options/options.js';
-
-/** Longer than this, a timer fires at once. */
-const LONGEST_PAUSE_MS = 2 ** 31 - 1;
 
 /** Runs a backup again and again, one round at a time. Only a wrong option, login or key in the first round ends it. */
 export async function repeat(
@@ -35,7 +32,6 @@ export async function repeat(
       });
     }
     if (dryRun) return;
-    while (performance.now() < nextMs && !isStopped())
-      await pause(Math.min(LONGEST_PAUSE_MS, nextMs - performance.now()), signal).catch(() => undefined);
+    await pauseUntil(nextMs, [signal]);
   }
 }

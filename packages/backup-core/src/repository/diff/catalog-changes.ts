@@ -5,16 +5,8 @@ import type { Entity } from '../../model/entity.js';
 import type { Selection } from '../../selection/selection.js';
 import type { Backup } from '../read/backup.js';
 import { chosenEntries } from '../read/chosen-entries.js';
-import {
-  type Both,
-  type CatalogChange,
-  changeKindOf,
-  latestOf,
-  mapBoth,
-  pairByName,
-  type Properties,
-  propertyChanges,
-} from './changes.js';
+import { type Both, latestOf, mapBoth, pairByName } from '../../util/both.js';
+import { type CatalogChange, changeKindOf, type Properties, propertyChanges } from './changes.js';
 
 /** How the chosen parts of two catalogs differ. */
 export async function catalogChanges(

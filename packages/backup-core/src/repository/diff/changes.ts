@@ -1,6 +1,7 @@
 import type { Catalog } from '../../catalog/catalog.js';
 import type { DataType } from '../../model/data-type.js';
 import type { DifferingPoints } from '../../model/difference.js';
+import { type Both, pairByName } from '../../util/both.js';
 
 /** What a comparison of two backups finds. All of it is plain JSON, with times as decimal digits. */
 
@@ -8,12 +9,6 @@ export const CHANGE_KINDS = ['added', 'removed', 'changed'] as const;
 
 /** `added` is in the second backup alone, and `removed` in the first alone. */
 export type ChangeKind = (typeof CHANGE_KINDS)[number];
-
-/** Something of the first backup, and of the second. */
-export interface Both<T> {
-  readonly from: T;
-  readonly to: T;
-}
 
 /** A value is absent where the backup has none. */
 export interface PropertyChange extends Partial<Both<string>> {
@@ -70,25 +65,6 @@ export type Change = EntityChange | CatalogChange;
 export function changeKindOf({ from, to }: Both<unknown>): ChangeKind {
   if (from === undefined) return 'added';
   return to === undefined ? 'removed' : 'changed';
-}
-
-export function mapBoth<T, R>({ from, to }: Both<T>, change: (own: T, side: keyof Both<T>) => R): Both<R> {
-  return { from: change(from, 'from'), to: change(to, 'to') };
-}
-
-/** The second backup's, or else the first's. */
-export function latestOf<T>({ from, to }: Both<T | undefined>): T {
-  return (to ?? from) as T;
-}
-
-/** Items of equal names side by side: those of the first list in its order, and then the rest. */
-export function pairByName<T>(
-  lists: Both<readonly T[]>,
-  nameOf: (item: T) => string,
-): Map<string, Both<T | undefined>> {
-  const pairs = new Map<string, Both<T | undefined>>(lists.from.map((from) => [nameOf(from), { from, to: undefined }]));
-  for (const to of lists.to) pairs.set(nameOf(to), { from: pairs.get(nameOf(to))?.from, to });
-  return pairs;
 }
 
 export type Properties = readonly (readonly [property: string, value: string | undefined])[];

@@ -1,6 +1,6 @@
 import type { TimeSet } from '../../model/time-set.js';
 import type { Selection } from '../../selection/selection.js';
-import type { Both } from './changes.js';
+import type { Both } from '../../util/both.js';
 import type { Pair } from './pair-entries.js';
 import type { SnapshotReader } from './snapshot-reader.js';
 

@@ -1,11 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ColumnSchema, Entity } from '../../model/entity.js';
+import { type Both, latestOf, mapBoth, pairByName } from '../../util/both.js';
 import {
-  type Both,
   changeKindOf,
-  latestOf,
-  mapBoth,
-  pairByName,
   type PointChanges,
   type Properties,
   type PropertyChange,

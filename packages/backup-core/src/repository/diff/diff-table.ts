@@ -2,13 +2,11 @@ import type { Batch } from '../../model/batch.js';
 import { valueAt } from '../../model/column.js';
 import { compareDevices, type DeviceKey } from '../../model/device-order.js';
 import type { ColumnSchema, Entity } from '../../model/entity.js';
+import { type Both, latestOf, mapBoth } from '../../util/both.js';
 import {
-  type Both,
   type ChangeKind,
   changeKindOf,
   type EntityChange,
-  latestOf,
-  mapBoth,
   type Properties,
   propertyChanges,
   type SeriesChange,

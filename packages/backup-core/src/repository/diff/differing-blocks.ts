@@ -9,7 +9,7 @@ import type { BlockRecord } from '../manifest.js';
 import { decodeBlock, readBlocks } from '../read/block-reader.js';
 import type { ChosenEntry } from '../read/chosen-entries.js';
 import { piecesOf } from '../read/table-pieces.js';
-import { type Both, mapBoth } from './changes.js';
+import { type Both, mapBoth } from '../../util/both.js';
 import { pairColumns } from './declarations.js';
 
 /** Each side's blocks, of all times, less those from which the other side gives the same chosen rows. */

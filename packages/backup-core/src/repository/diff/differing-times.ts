@@ -7,14 +7,18 @@ import {
   later,
   type TimeRange,
   type TimeSet,
-  unite,
+  joinNearest,
 } from '../../model/time-set.js';
 import type { Selection } from '../../selection/selection.js';
+import { once } from '../../util/async.js';
 import { rangeOfBlock } from '../read/chosen-entries.js';
-import { type Both, mapBoth } from './changes.js';
+import { type Both, mapBoth } from '../../util/both.js';
 import { differingBlocks } from './differing-blocks.js';
+import { DifferingDeletions } from './differing-deletions.js';
 import type { Pair, Stored } from './pair-entries.js';
-import { identityOf, shownFrom, type SnapshotReader } from './snapshot-reader.js';
+import { identityBeforeDeletions, shownFrom, type SnapshotReader } from './snapshot-reader.js';
+
+const MOST_RANGES = 64;
 
 /**
  * The times at which two snapshots may differ. A point depends only on the files and blocks that reach over its time,
@@ -24,24 +28,30 @@ export class DifferingTimes {
   /** Look only in the files that the other snapshot lacks. */
   private readonly finders: Both<ReturnType<SnapshotReader['timesIn']>>;
 
+  private readonly deletions: () => Promise<DifferingDeletions>;
+
   constructor(
     snapshots: Both<SnapshotReader>,
     private readonly selection: Selection,
   ) {
-    const held = mapBoth(snapshots, ({ files }) => new Set(files.map(identityOf)));
+    this.deletions = once(() => DifferingDeletions.read(mapBoth(snapshots, ({ files }) => files)));
+    const held = mapBoth(snapshots, ({ files }) => new Set(files.map(identityBeforeDeletions)));
     const isLone = (identity: string): boolean => !held.from.has(identity) || !held.to.has(identity);
-    this.finders = mapBoth(snapshots, (own) => own.timesIn(own.files.filter((file) => isLone(identityOf(file)))));
+    this.finders = mapBoth(snapshots, (own) =>
+      own.timesIn(own.files.filter((file) => isLone(identityBeforeDeletions(file)))),
+    );
   }
 
   /** For each pair, the chosen times that must be compared. */
   async of(pairs: readonly Pair[]): Promise<TimeSet[]> {
     const inFrom = await this.finders.from(pairs.flatMap(({ from }) => from ?? []));
     const inTo = await this.finders.to(pairs.flatMap(({ to }) => to ?? []));
+    const deletions = await this.deletions();
     return pairs.map(({ from, to }) => {
       if (!from || !to) return this.selection.times;
       const { name } = from.entity;
-      const ranges = [...(inFrom.get(name) ?? []), ...(inTo.get(name) ?? []), ...this.besideFiles({ from, to })];
-      return intersect(this.selection.times, unite(ranges, []));
+      const inFiles = [...(inFrom.get(name) ?? []), ...(inTo.get(name) ?? []), ...deletions.timesOf(from.chosen)];
+      return intersect(this.selection.times, joinNearest([...inFiles, ...this.besideFiles({ from, to })], MOST_RANGES));
     });
   }
 

@@ -7,7 +7,7 @@ import type { BackupPart } from '../read/backup-part.js';
 import { TablePieces } from '../read/table-pieces.js';
 import type { Backup } from '../read/backup.js';
 import { chosenEntries, type ChosenEntry } from '../read/chosen-entries.js';
-import { type Both, mapBoth } from './changes.js';
+import { type Both, mapBoth } from '../../util/both.js';
 
 /** Columns, files and blocks of the entries that wait for their counterparts. Each takes a few hundred bytes. */
 const MOST_WAITING_WEIGHT = 250_000;

@@ -4,7 +4,8 @@ import { type Column, fixedColumn, nullColumn } from '../../model/column.js';
 import type { ColumnSchema, Entity } from '../../model/entity.js';
 import { type ColumnStream, joinByTime } from '../../model/join.js';
 import type { TimeSet } from '../../model/time-set.js';
-import { type Both, latestOf, mapBoth, type PointChanges } from './changes.js';
+import { type Both, latestOf, mapBoth } from '../../util/both.js';
+import type { PointChanges } from './changes.js';
 import { pairColumns } from './declarations.js';
 import { SeriesTally } from './series-tally.js';
 

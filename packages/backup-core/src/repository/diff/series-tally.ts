@@ -2,7 +2,8 @@ import { type Column, sameCell, wordsOf } from '../../model/column.js';
 import { describeValue } from '../../model/describe.js';
 import { countEqual } from '../../model/equal-cells.js';
 import { MOST_RANGES, PointTally } from '../../model/point-tally.js';
-import { type Both, CHANGE_KINDS, type ChangeKind, type PointChanges } from './changes.js';
+import type { Both } from '../../util/both.js';
+import { CHANGE_KINDS, type ChangeKind, type PointChanges } from './changes.js';
 
 /** What became of a cell. */
 const MARKS = { empty: 0, same: 1, added: 2, removed: 3, changed: 4 } as const;

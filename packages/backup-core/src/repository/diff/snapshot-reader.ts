@@ -2,9 +2,10 @@ import { databaseOf } from '../../catalog/catalog-paths.js';
 import type { Batch } from '../../model/batch.js';
 import type { Entity, Extent } from '../../model/entity.js';
 import { MAX_TIME, MIN_TIME } from '../../model/precision.js';
+import { rangesAround } from '../../model/ranges-around.js';
 import type { Start } from '../../model/row-key.js';
 import type { ServerFile } from '../../model/server-file.js';
-import { between, intersect, type TimeRange, type TimeSet } from '../../model/time-set.js';
+import { between, intersect, joinNearest, type TimeRange, type TimeSet } from '../../model/time-set.js';
 import type { Selection } from '../../selection/selection.js';
 import { mayHoldTimes, type ServerFileSet } from '../../tsfiles/server-file-set.js';
 import { appendTo } from '../../util/collections.js';
@@ -13,6 +14,8 @@ import type { ChosenEntry } from '../read/chosen-entries.js';
 import { fileSetOf, SnapshotFile } from '../snapshot/snapshot-files.js';
 import { SnapshotRows } from '../snapshot/snapshot-rows.js';
 import type { Stored } from './pair-entries.js';
+
+const MOST_RANGES = 16;
 
 /** Reads parts of a snapshot, and touches no file that those do not need. */
 export class SnapshotReader {
@@ -60,19 +63,28 @@ export class SnapshotReader {
     return reader.measure(entry.chosen, holdings.get(entry.chosen.name) ?? [], shown);
   }
 
-  /** Gives a function that finds, by each entry's name, the times of those among some files that hold it. */
+  /** Gives a function that finds, by each entry's name, the times at which some of the files may hold it. */
   timesIn(files: readonly SnapshotFile[]): (entries: readonly ChosenEntry[]) => Promise<Map<string, TimeRange[]>> {
     const set = this.setOf(files);
-    const ranges = new Map(files.map(({ place, record }) => [place, rangeOfFile(record)]));
+    const records = new Map(files.map(({ place, record }) => [place, record]));
     const among = new Set(files);
     return async (entries) => {
       const { times } = this.selection;
       await this.checkFilesOf(entries, times, among);
       const entities = entries.map(({ chosen }) => chosen);
-      const { holdings } = await set.locate(entities, times, this.signal);
-      return new Map(
-        [...holdings].map(([name, held]) => [name, held.flatMap(({ file }) => ranges.get(file.name) ?? [])]),
-      );
+      const { reader, holdings } = await set.locate(entities, times, this.signal);
+      const found = new Map<string, TimeRange[]>();
+      for (const entity of entities) {
+        for (const holding of holdings.get(entity.name) ?? []) {
+          const record = records.get(holding.file.name) as ServerFile;
+          // A few late points can lie years apart, with all that the other files hold between them.
+          const ranges = record.isSequence
+            ? [rangeOfFile(record)]
+            : await rangesOfRows(reader.read(entity, [holding], { times }));
+          for (const range of ranges) appendTo(found, entity.name, range);
+        }
+      }
+      return found;
     };
   }
 
@@ -94,9 +106,26 @@ export class SnapshotReader {
 }
 
 /** Equal for two files only if they give the same points, and overwrite and are overwritten alike. */
-export function identityOf({ record }: SnapshotFile): string {
-  const { sha256, deletions, database, isSequence, version } = record;
-  return JSON.stringify([sha256, deletions?.size ? deletions.sha256 : undefined, database, isSequence, version]);
+export function identityOf(file: SnapshotFile): string {
+  return `${identityBeforeDeletions(file)} ${identityOfDeletions(file)}`;
+}
+
+export function identityBeforeDeletions({ record }: SnapshotFile): string {
+  const { sha256, database, isSequence, version } = record;
+  return JSON.stringify([sha256, database, isSequence, version]);
+}
+
+export function identityOfDeletions({ record: { deletions } }: SnapshotFile): string {
+  return deletions?.size ? deletions.sha256 : '';
+}
+
+async function rangesOfRows(batches: AsyncIterable<Batch>): Promise<TimeSet> {
+  let times: TimeSet = [];
+  for await (const batch of batches) {
+    const ascending = batch.entity.kind === 'device' ? batch.times : batch.times.toSorted();
+    times = joinNearest([...times, ...rangesAround(ascending)], MOST_RANGES);
+  }
+  return times;
 }
 
 /** The earliest time that an entry's TTL did not hide. */
@@ -104,6 +133,6 @@ export function shownFrom({ record }: ChosenEntry): bigint {
   return BigInt(record.extent?.expiredBefore ?? MIN_TIME);
 }
 
-function rangeOfFile({ first, last }: ServerFile): TimeRange {
+export function rangeOfFile({ first, last }: ServerFile): TimeRange {
   return { first: BigInt(first ?? MIN_TIME), last: BigInt(last ?? MAX_TIME) };
 }

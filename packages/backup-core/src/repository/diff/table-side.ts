@@ -5,7 +5,7 @@ import type { ColumnSchema, Table } from '../../model/entity.js';
 import type { TimeSet } from '../../model/time-set.js';
 import { usage } from '../../util/errors.js';
 import type { BlockRecord } from '../manifest.js';
-import type { Both } from './changes.js';
+import type { Both } from '../../util/both.js';
 import type { Comparison } from './comparison.js';
 import { tagNamesOf } from './declarations.js';
 import { TableBlocks } from './differing-blocks.js';

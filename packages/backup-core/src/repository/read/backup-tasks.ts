@@ -1,6 +1,7 @@
 import type { Batch } from '../../model/batch.js';
 import { mergeDevices } from '../../model/merge-devices.js';
 import { startingAt } from '../../model/row-key.js';
+import { overlaps, type TimeSet } from '../../model/time-set.js';
 import type { JobContext } from '../../pipeline/job-context.js';
 import type { ReadRequest } from '../../pipeline/source.js';
 import type { Task } from '../../pipeline/tasks.js';
@@ -9,7 +10,7 @@ import type { BlockRecord } from '../manifest.js';
 import { piecesOf } from './table-pieces.js';
 import type { Backup } from './backup.js';
 import { decodeBlocks, type Wanted } from './block-reader.js';
-import type { ChosenEntry } from './chosen-entries.js';
+import { type ChosenEntry, rangeOfBlock } from './chosen-entries.js';
 
 const TASK = { entities: 200, series: 2000, points: 1_000_000 };
 
@@ -18,6 +19,8 @@ export interface BackupReading extends JobContext {
   readonly withExpired?: boolean | undefined;
   /** Leave out, with a warning, the rows that cannot be read. */
   readonly skipsDamaged?: boolean | undefined;
+  /** Only a little will be read, so a snapshot's files are checked piece by piece, and are not offered whole. */
+  readonly readsLittle?: boolean | undefined;
 }
 
 export interface BackupTask extends Task {
@@ -62,11 +65,12 @@ export function entriesOfTask({ parts }: Backup, { entities, stored }: BackupTas
 
 /** The chosen rows in the blocks of some entries. */
 export async function* readEntries(
-  entries: readonly ChosenEntry[],
+  all: readonly ChosenEntry[],
   selection: Selection,
-  { starts, signal }: ReadRequest,
+  { starts, signal, times }: ReadRequest,
   hashesFiles: boolean = false,
 ): AsyncGenerator<Batch> {
+  const entries = times ? all.map((entry) => withBlocksAt(entry, times)) : all;
   async function* decodeAll(wanted: readonly Wanted<ChosenEntry>[], readers?: number): AsyncGenerator<Batch> {
     for await (const { entry, batch } of decodeBlocks(wanted, { readers, hashesFiles })) {
       signal.throwIfAborted();
@@ -74,8 +78,8 @@ export async function* readEntries(
       if (chosen) yield chosen;
     }
   }
-  const decodeOne = (entry: ChosenEntry, all: readonly BlockRecord[]): AsyncIterable<Batch> =>
-    mergeDevices(piecesOf(entry, all).map((blocks, _, { length }) => decodeAll([{ entry, blocks }], length)));
+  const decodeOne = (entry: ChosenEntry, some: readonly BlockRecord[]): AsyncIterable<Batch> =>
+    mergeDevices(piecesOf(entry, some).map((blocks, _, { length }) => decodeAll([{ entry, blocks }], length)));
   for (const [index, entry] of entries.entries()) {
     const after = starts?.[index];
     if (typeof after !== 'object') continue;
@@ -94,4 +98,9 @@ export async function* readEntries(
     yield* decodeOne(entry, entry.blocks);
   }
   yield* decodeAll(neighbours);
+}
+
+function withBlocksAt(entry: ChosenEntry, times: TimeSet): ChosenEntry {
+  if (entry.chosen.kind === 'roster') return entry;
+  return { ...entry, blocks: entry.blocks.filter((block) => overlaps(times, rangeOfBlock(block))) };
 }

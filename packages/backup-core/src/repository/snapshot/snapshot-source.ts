@@ -2,7 +2,7 @@ import { databaseOf } from '../../catalog/catalog-paths.js';
 import type { Batch } from '../../model/batch.js';
 import type { Entity } from '../../model/entity.js';
 import { MAX_TIME, MIN_TIME } from '../../model/precision.js';
-import { covers } from '../../model/time-set.js';
+import { covers, intersect } from '../../model/time-set.js';
 import type { TaskSource } from '../../pipeline/tasks.js';
 import type { StoredDatabase } from '../../pipeline/whole-files.js';
 import type { Selection } from '../../selection/selection.js';
@@ -41,11 +41,12 @@ export async function withServerFiles(
   chosen: () => Entries,
   reading: BackupReading,
 ): Promise<TaskSource<BackupTask>> {
-  const { signal, withExpired = false, skipsDamaged = false } = reading;
+  const { signal, withExpired = false, skipsDamaged = false, readsLittle = false } = reading;
   const all = await SnapshotFile.allOf(backup);
   const surveys = await surveyDatabases(backup, all, chosen(), selection, withExpired);
   const surveyOf = ({ record }: SnapshotFile): DatabaseSurvey => surveys.get(record.database) as DatabaseSurvey;
   const isReadWhole = (file: SnapshotFile): boolean => {
+    if (readsLittle) return false;
     const { first = MIN_TIME, last = MAX_TIME } = file.record;
     const { entities, wholeEntities } = surveyOf(file);
     return wholeEntities === entities && covers(selection.times, { first: BigInt(first), last: BigInt(last) });
@@ -63,7 +64,11 @@ export async function withServerFiles(
 
   const devices = new Map([...surveys].map(([name, survey]) => [name, survey.devices]));
   const fileSet = fileSetOf(needed, devices, isReadWhole);
-  const rows = new SnapshotRows(fileSet, selection, { withExpired, skipsDamaged });
+  const read: TaskSource<BackupTask>['read'] = (task, request) => {
+    const wanted = request.times ? selection.withTimes(intersect(selection.times, request.times)) : selection;
+    const rows = new SnapshotRows(fileSet, wanted, { withExpired, skipsDamaged });
+    return afterCheck(rows.read(entriesOfTask(backup, task), request));
+  };
   const databases = [...surveys].flatMap(([name, { entities, leastPoints }]): StoredDatabase[] => {
     const files = all.filter(({ record }) => record.database === name);
     if (entities === 0 || skipsDamaged || !files.every(isReadWhole)) return [];
@@ -71,7 +76,7 @@ export async function withServerFiles(
   });
   return {
     ...blocks,
-    read: (task, request) => afterCheck(rows.read(entriesOfTask(backup, task), request)),
+    read,
     shortcut: { files: { kind: 'stored', databases }, readRest: (task, request) => blocks.read(task, request) },
   };
 }

@@ -31,7 +31,11 @@ type Run = [start: number, end: number];
  * whole rows, they are joined and what lay between is written back. No value is deleted, even for a moment, that only
  * the server has and is to keep.
  */
-export function planDeletions(entity: ReplacedEntity, stretch: Stretch, mostDeletions: number): StretchPlan {
+export function planDeletions(
+  entity: Pick<ReplacedEntity, 'onlyByRow' | 'mayLoseRows' | 'obstacle'>,
+  stretch: Stretch,
+  mostDeletions: number,
+): StretchPlan {
   const { columns, kind } = stretch.rows.entity;
   const stale = columns.flatMap((_, index) => (stretch.stale[index]?.includes(1) ? [index] : []));
   if (kind === 'table' || stale.some((index) => entity.onlyByRow.has(columns[index].name)))

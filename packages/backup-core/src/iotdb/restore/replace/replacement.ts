@@ -7,7 +7,7 @@ import { between, intersect, type TimeSet } from '../../../model/time-set.js';
 import { isLive, type Origin } from '../../../pipeline/source.js';
 import { hasStructure, type History, stepsOf } from '../../../selection/history.js';
 import { isMapping, mapsToTable } from '../../../selection/mapping.js';
-import { parsePair, Selection } from '../../../selection/selection.js';
+import { parsePair } from '../../../selection/selection.js';
 import { usage } from '../../../util/errors.js';
 import { Remarks } from '../../../util/remarks.js';
 import { warnOfEach } from '../../../util/warnings.js';
@@ -16,6 +16,7 @@ import type { Counterparts } from '../../compare/matched-entity.js';
 import type { Server } from '../../server.js';
 import { columnsNotIn } from '../../tables/list-tables.js';
 import { deletesExactly } from '../../tree/delete-points.js';
+import { checkApart } from '../check-apart.js';
 import { targetKey } from '../survey.js';
 import { checkDeletePrivileges } from '../write-privileges.js';
 import { DeletionLimits } from './deletion-limits.js';
@@ -60,7 +61,7 @@ export class Replacement {
   static async plan(server: Server, origin: Origin): Promise<Replacement> {
     checkCompleteness(origin);
     checkMappedSeries(origin);
-    await checkApart(server, origin);
+    if (isLive(origin)) await checkApart(server, origin);
     const times = replacedTimes(server, origin);
     const replacement = new Replacement(
       origin,
@@ -231,21 +232,4 @@ function checkMappedSeries({ selection, catalog }: Origin): void {
     'the source has a table made of devices, where a series that the choice left out looks like one without points',
     'Use --if-exists overwrite, or choose with -i patterns that end in * alone.',
   );
-}
-
-/** A copy must not remove points from what it reads. */
-async function checkApart(server: Server, origin: Origin): Promise<void> {
-  if (!isLive(origin) || (origin.identity !== server.identity && origin.label !== server.address)) return;
-  const read = new Selection(stepsOf(origin.selection)[0], origin.precision, 0);
-  for await (const entity of origin.entities()) {
-    const isRead =
-      entity.kind === 'device'
-        ? read.hasDevice(entity.name) || read.entity(entity) !== undefined
-        : read.hasTable(entity.database, entity.table);
-    if (!isRead) continue;
-    throw usage(
-      `the source and the target are one cluster, and ${entity.name} is among what the copy reads`,
-      'Replace on another server, or --rename to a place that is not chosen.',
-    );
-  }
 }

@@ -7,7 +7,7 @@ import type { TimeSet } from '../../../model/time-set.js';
 import type { Rows } from '../../compare/compare-device.js';
 import type { ReplacedEntity } from './replacement.js';
 
-const STRETCH = { rows: Infinity, bytes: 1 << 20 };
+export const STRETCH = { rows: Infinity, bytes: 1 << 20 };
 
 /** Some consecutive rows that the server has for one device, and which of their points the source lacks. */
 export class Stretch {
@@ -101,7 +101,7 @@ export async function findStalePoints(
 }
 
 /** No batch that it gives spans a gap in the times. */
-async function* during(rows: Rows, times: TimeSet): AsyncGenerator<Batch, undefined> {
+export async function* during(rows: Rows, times: TimeSet): AsyncGenerator<Batch, undefined> {
   for await (const batch of rows) {
     for (const { first, last } of times) {
       const [start, end] = [lowerBound(batch.times, first), lowerBound(batch.times, last + 1n)];

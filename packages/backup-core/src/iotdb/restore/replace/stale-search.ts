@@ -1,10 +1,9 @@
-import { type Batch, projectBatch } from '../../../model/batch.js';
-import { convertBatch } from '../../../model/convert-precision.js';
 import type { DeviceKey } from '../../../model/device-order.js';
 import type { Entity } from '../../../model/entity.js';
 import type { Slice } from '../../../pipeline/source.js';
 import { sumOf } from '../../../util/collections.js';
 import type { Rows } from '../../compare/compare-device.js';
+import { jointRows } from '../../compare/matched-entity.js';
 import { type ReadInOrder, withOrderedRows } from '../../compare/ordered-rows.js';
 import { TablePairing } from '../../compare/pair-table.js';
 import { pairDevices } from '../../compare/pair-tree.js';
@@ -56,13 +55,7 @@ export class StaleSearch {
   ): Promise<Set<Entity>> {
     const { server } = this;
     const incomplete = new Set<Entity>();
-    const rowsOf = async function* (some: readonly ReplacedEntity[]): AsyncGenerator<Batch> {
-      const joints = new Map(some.map(({ source, joint }) => [source, joint]));
-      for await (const batch of read([...joints.keys()])) {
-        const converted = convertBatch(batch, slice.origin.precision, server.properties.precision);
-        yield projectBatch(converted, joints.get(batch.entity) as Entity);
-      }
-    };
+    const precision = { from: slice.origin.precision, to: server.properties.precision };
     const walk = async (entity: ReplacedEntity, device: DeviceKey, ours: Rows, theirs: Rows): Promise<void> => {
       const hasAll = await findStalePoints(entity, ours, theirs, async (stretch) => {
         const plan = planDeletions(entity, stretch, this.deletions < MANY_DELETIONS ? MOST_DELETIONS_A_STRETCH : 1);
@@ -74,7 +67,7 @@ export class StaleSearch {
 
     const devices = replaced.filter(({ source }) => source.kind === 'device');
     if (devices.length > 0)
-      await pairDevices(this.reader, devices, rowsOf(devices), (device, ours, theirs) =>
+      await pairDevices(this.reader, devices, jointRows(read, devices, precision), (device, ours, theirs) =>
         walk(device, [], ours, theirs),
       );
     for (const table of replaced.filter(({ source }) => source.kind === 'table')) {
@@ -82,8 +75,8 @@ export class StaleSearch {
         walk(table, key, ours, theirs),
       );
       const roster = this.replacement.range.idleDevicesOf(table.source, slice.entities);
-      if (table.clearsOtherDevices) await pairing.pairAll(rowsOf([table]));
-      else await pairing.pairByName(rowsOf([table]), roster && read([roster]));
+      if (table.clearsOtherDevices) await pairing.pairAll(jointRows(read, [table], precision));
+      else await pairing.pairByName(jointRows(read, [table], precision), roster && read([roster]));
     }
     return incomplete;
   }

@@ -1,0 +1,71 @@
+import { identity } from 'rxjs';
+import type { Server } from '../../iotdb/server.js';
+import { hasCode, messageOf } from '../../util/errors.js';
+import { only } from '../options/check.js';
+import { LISTENING } from '../options/groups.js';
+import { FROM_SERVER } from '../options/options.js';
+import { backupJob } from '../repository/backup.js';
+import type { RoundContext } from './round-context.js';
+
+/** Longer than the wait for an older release's pipe. */
+const SLOW_READING_SECONDS = 120;
+
+/** Takes a backup of the source for each round: a snapshot where that can be had, and otherwise its rows. */
+export class SourceBackups {
+  private kind: 'snapshot' | 'rows' | 'rows until slow';
+  private isSettled: boolean;
+
+  constructor(
+    private readonly context: RoundContext,
+    source: Server,
+    private readonly repo: string,
+    private readonly nowMs: number,
+  ) {
+    const { snapshot } = context.source;
+    const { version } = source.properties;
+    this.isSettled = snapshot !== undefined;
+    if (snapshot === false) this.kind = this.readRows('snapshots are turned off');
+    else if (snapshot || source.supports('endsSnapshotsAtOnce')) this.kind = 'snapshot';
+    else if (!source.supports('sendsSnapshots')) this.kind = this.readRows(`IoTDB ${version} sends no snapshots`);
+    else {
+      this.readRows(`a snapshot of IoTDB ${version} can take 100 seconds, however little has changed`);
+      this.kind = 'rows until slow';
+    }
+  }
+
+  /** Gives the backup's id. What was chosen may be dropped at any time after the first. */
+  async take(isFirst: boolean): Promise<string> {
+    try {
+      return await this.takeAs(this.kind === 'snapshot', isFirst);
+    } catch (error) {
+      if (this.kind !== 'snapshot' || this.isSettled || hasCode(error, 'INTERRUPTED') || hasCode(error, 'STORAGE'))
+        throw error;
+      // A fault that has nothing to do with snapshots shows here again.
+      const id = await this.takeAs(false, isFirst);
+      this.kind = this.readRows(`no snapshot could be taken (${messageOf(error)})`);
+      return id;
+    }
+  }
+
+  private async takeAs(snapshot: boolean, isFirst: boolean): Promise<string> {
+    const { context, repo, nowMs } = this;
+    const { source } = context;
+    const options = {
+      ...only({ ...FROM_SERVER, ...(snapshot && LISTENING) }, source),
+      allowUnmatched: isFirst ? source.allowUnmatched : true,
+      maxRate: source.maxRate,
+      signal: context.signal,
+      snapshot,
+      repo,
+    };
+    const { backup, seconds } = await context.run(backupJob(options, { nowMs, stage: identity }));
+    this.isSettled ||= snapshot;
+    if (this.kind === 'rows until slow' && seconds > SLOW_READING_SECONDS) this.kind = 'snapshot';
+    return backup as string;
+  }
+
+  private readRows(cause: string): 'rows' {
+    this.context.warn('READS_ALL', `each round reads all that is chosen from the source, since ${cause}`);
+    return 'rows';
+  }
+}
