@@ -226,6 +226,9 @@ importers:
       ioredis:
         specifier: ^6.2.0
         version: 6.2.0
+      leven:
+        specifier: ^4.1.0
+        version: 4.1.0
       lz4js:
         specifier: ^0.2.0
         version: 0.2.0

@@ -104,7 +104,7 @@ describe("installed by the README's lines", () => {
     for (const project of [fromTarball, fromGit, libraryAlone])
       writeFileSync(join(project, 'package.json'), '{ "private": true }');
     const installTarballs = async () => {
-      await shell(clone, readmeLines('npm pack'));
+      await shell(clone, readmeLines('npm pack\n'));
       await shell(fromTarball, readmeLines('@file:'));
       await shell(clone, 'npm pack ./packages/backup-core');
       await shell(libraryAlone, `npm install '${LIBRARY_TARBALL}' rxjs`);

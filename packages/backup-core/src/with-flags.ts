@@ -9,3 +9,4 @@ export { pruneRepository } from './jobs/repository/prune.js';
 export { repositoryStatus } from './jobs/repository/status.js';
 export { verifyRepository } from './jobs/repository/verify-repository.js';
 export { verifyBackup } from './jobs/verify.js';
+export { didYouMean } from './util/suggest.js';

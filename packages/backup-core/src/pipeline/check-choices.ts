@@ -139,10 +139,9 @@ async function idleTags(origin: Origin, selection: Selection, contents: SourceCo
     }
     if (tables.length > 0 && (await contents.hasTaggedDevice(tables, selection))) return [];
   }
-  const flags = `--where-tag ${whereTag.join(' with --where-tag ')}`;
   return [
     {
-      message: `${flags} matches nothing`,
+      message: `--where-tag ${whereTag.join(' with --where-tag ')} matches nothing`,
       hint: 'Check the spelling of the key and the value: a chosen series, or a device of a chosen table, must have each.',
     },
   ];

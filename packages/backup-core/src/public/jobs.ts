@@ -1,11 +1,14 @@
-import type { Observable } from 'rxjs';
+import { defer, type Observable } from 'rxjs';
 import type { DiffItem } from '../jobs/diff.js';
 import type { ListItem } from '../jobs/list.js';
+import { checkOptions } from '../jobs/options/check.js';
+import { RUN } from '../jobs/options/groups.js';
 import type { RepositoryListItem } from '../jobs/repository/list-repository.js';
 import type { PruneEvent } from '../jobs/repository/prune.js';
 import type { StatusItem } from '../jobs/repository/status-item.js';
 import type { CheckedItem } from '../jobs/repository/verify-repository.js';
 import type { JobEvent, WarningEvent } from '../pipeline/events.js';
+import { usage } from '../util/errors.js';
 import * as jobs from '../with-flags.js';
 import { forPrograms } from './for-programs.js';
 import type {
@@ -32,12 +35,12 @@ import type {
  * Like every job, it does nothing until it is subscribed to, as by `summaryOf`, and each subscription runs it again.
  */
 export function backupData(options: BackupOptions): Observable<JobEvent> {
-  return forPrograms(jobs.backupData(options));
+  return jobOf(jobs.backupData, options);
 }
 
 /** Restores a backup of a repository into a server: the latest, unless `backup` or `asOf` chooses another. */
 export function restoreData(options: RestoreOptions): Observable<JobEvent> {
-  return forPrograms(jobs.restoreData(options));
+  return jobOf(jobs.restoreData, options);
 }
 
 /**
@@ -45,22 +48,22 @@ export function restoreData(options: RestoreOptions): Observable<JobEvent> {
  * times, it lists only the backups that hold some of it.
  */
 export function listRepository(options: ListRepositoryOptions): Observable<RepositoryListItem> {
-  return forPrograms(jobs.listRepository(options));
+  return jobOf(jobs.listRepository, options);
 }
 
 /** Describes the health of a repository, and then fails with DAMAGED or OVERDUE unless that is good. */
 export function repositoryStatus(options: StatusOptions): Observable<StatusItem | WarningEvent> {
-  return forPrograms(jobs.repositoryStatus(options));
+  return jobOf(jobs.repositoryStatus, options);
 }
 
 /** Removes the backups that no rule keeps, and frees the space that nothing uses. It needs no key. */
 export function pruneRepository(options: PruneOptions): Observable<PruneEvent> {
-  return forPrograms(jobs.pruneRepository(options));
+  return jobOf(jobs.pruneRepository, options);
 }
 
 /** Checks the stored bytes of a repository. Given a backup, a choice of devices or a server, it checks one backup's values. */
 export function verifyRepository(options: VerifyRepositoryOptions): Observable<JobEvent | CheckedItem> {
-  return forPrograms(jobs.verifyRepository(options));
+  return jobOf(jobs.verifyRepository, options);
 }
 
 /**
@@ -69,40 +72,53 @@ export function verifyRepository(options: VerifyRepositoryOptions): Observable<J
  * Like every job, it does nothing until it is subscribed to, as by `summaryOf`, and each subscription runs it again.
  */
 export function exportData(options: ExportOptions): Observable<JobEvent> {
-  return forPrograms(jobs.exportData(options));
+  return jobOf(jobs.exportData, options);
 }
 
 /** Restores a backup folder, or loads files, into a server. */
 export function importData(options: ImportOptions): Observable<JobEvent> {
-  return forPrograms(jobs.importData(options));
+  return jobOf(jobs.importData, options);
 }
 
 /** Streams from one server to another. */
 export function copyData(options: CopyOptions): Observable<JobEvent> {
-  return forPrograms(jobs.copyData(options));
+  return jobOf(jobs.copyData, options);
 }
 
 /** Rewrites a backup, or loose files, as a backup folder in any format or as one plain file. It needs no server. */
 export function convertBackup(options: ConvertOptions): Observable<JobEvent> {
-  return forPrograms(jobs.convertBackup(options));
+  return jobOf(jobs.convertBackup, options);
 }
 
 /** Checks the files and blocks of a backup folder and, given a server, compares the two value for value. */
 export function verifyBackup(options: VerifyOptions): Observable<JobEvent> {
-  return forPrograms(jobs.verifyBackup(options));
+  return jobOf(jobs.verifyBackup, options);
 }
 
 /** Describes what a backup folder holds. It fails at the end if its chain is broken, or a file is missing or short. */
 export function listBackup(options: ListOptions): Observable<ListItem> {
-  return forPrograms(jobs.listBackup(options));
+  return jobOf(jobs.listBackup, options);
 }
 
 /** Gives what was added, removed and changed from one backup to another. A difference is no failure. */
 export function diffBackups(options: DiffOptions): Observable<DiffItem> {
-  return forPrograms(jobs.diffBackups(options));
+  return jobOf(jobs.diffBackups, options);
 }
 
 /** Does shards of queued jobs, one at a time, until its signal is aborted or it is unsubscribed from. */
 export function runWorker(options: WorkerOptions): Observable<JobEvent> {
-  return forPrograms(jobs.runWorker(options));
+  return jobOf(jobs.runWorker, options);
+}
+
+/** A job checks its options itself, but listens to its signal before that. */
+function jobOf<Options extends { readonly signal?: AbortSignal | undefined }, Item extends object>(
+  run: (options: Options) => Observable<Item>,
+  options: Options | undefined,
+): Observable<Item> {
+  const checkedJob = (): Observable<Item> => {
+    if (!options) throw usage('no options were given', 'Give the job one object of options.');
+    checkOptions(RUN, { signal: options.signal });
+    return run(options);
+  };
+  return forPrograms(defer(checkedJob));
 }

@@ -88,7 +88,7 @@ export function compareWithServer(options: CompareWithServerOptions): SinkOperat
   return (slices) => slices.pipe(comparing.compareWithServer(options), forPrograms);
 }
 
-/** Writes slices to a sink of your own, pulling their batches only as fast as it takes them. */
-export function toSink(open: OpenSink, options: ownSink.RunOptions): SinkOperator {
-  return (slices) => slices.pipe(ownSink.toSink(open, options), forPrograms);
+/** Writes slices to a sink of your own, pulling their batches only as fast as it takes them: by default, one slice at a time. */
+export function toSink(open: OpenSink, { parallel = 1, signal }: Partial<ownSink.RunOptions> = {}): SinkOperator {
+  return (slices) => slices.pipe(ownSink.toSink(open, { parallel, signal }), forPrograms);
 }

@@ -1,10 +1,12 @@
 import { describe, expect, test } from '@jest/globals';
 import {
+  backupData,
   BackupError,
   convertBackup,
   copyData,
   exportData,
   fromFolder,
+  listRepository,
   mapBatches,
   rename,
   summaryOf,
@@ -42,14 +44,32 @@ test('a warning names options too', async () => {
 test.each([
   [{ port: 0 }, /^`port` must be >= 1, not 0$/, /6667/],
   [{ tlsCa: 1 }, /^`tlsCa` must be string, not 1$/, /implies `tls`\.$/],
+  [{ port: NaN }, /^`port` must be integer, not NaN$/, /6667/],
+  [{ port: 1n }, /^`port` must be integer, not 1n$/, /6667/],
+  [{ password: 1234 }, /^`password` must be string$/, /password/],
+  [{ folder: new URL('file:///backup') }, /^`folder` must be a string, a Store or a Node stream$/, /a path/],
+  [{ folder: null }, /^`folder` must be a string, a Store or a Node stream$/, /a path/],
+  [{ signal: new AbortController() }, /^signal must be an AbortSignal$/, /INTERRUPTED/],
+  [{ inclde: 'root.a' }, /^inclde is not an option of this job$/, /^Did you mean `include`\?$/],
+  [{ username: 'me' }, /^username is not an option of this job$/, /^Did you mean `user`\?$/],
+  [{ ifExists: 'keep' }, /^ifExists is not an option of this job$/, /^See the type/],
   [{ content: 'schema', structure: false }, /^`content: 'schema'` with `structure: false` leaves nothing$/, /^$/],
   [{ shards: 2 }, /^`shards` is for `queue`$/, /with `shard`\.$/],
   [{}, /^no password was given$/, /^Give `password` or `passwordFile`\.$/],
   [{ signal: AbortSignal.abort() }, /interrupted/, /^The same job with `resume` finishes it\.$/],
-])('export with %j is told in terms of options', async (options, message, hint) => {
+])('export with %p is told in terms of options', async (options, message, hint) => {
   const error = await failureOf(exportData({ folder: newFolder(), all: true, ...options }));
   expect([error.message, error.hint ?? '']).toEqual([expect.stringMatching(message), expect.stringMatching(hint)]);
   expect(error.stack).toContain(error.message);
+});
+
+test('a job without options, or with a controller for a signal, fails as a job does', async () => {
+  expect(await failureOf(backupData(undefined as never))).toMatchObject({
+    code: 'USAGE',
+    message: 'no options were given',
+  });
+  const job = listRepository({ repo: newFolder(), signal: new AbortController() as never });
+  expect(await failureOf(job)).toMatchObject({ code: 'USAGE', message: 'signal must be an AbortSignal' });
 });
 
 test('stages and composed jobs name options', async () => {

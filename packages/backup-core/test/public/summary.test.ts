@@ -4,11 +4,13 @@ import {
   backupData,
   convertBackup,
   diffBackups,
+  fromFolder,
   type JobEvent,
   listBackup,
   pruneRepository,
   repositoryStatus,
   summaryOf,
+  toSink,
   verifyRepository,
 } from '../../src/index.js';
 import { folderOf } from '../importers/support.js';
@@ -38,6 +40,19 @@ test('every kind of job but a listing has a summary', async () => {
   expect(await summaryOf(verifyRepository({ repo }))).toMatchObject({ type: 'checked', backups: 1 });
   expect(await summaryOf(pruneRepository({ repo, keepLast: 1 }))).toMatchObject({ type: 'pruned' });
   await expect(summaryOf(listBackup({ folder }))).rejects.toThrow('without a summary');
+});
+
+test("a program's own sink needs no options, and its job has a summary", async () => {
+  const times: bigint[] = [];
+  const sink = toSink(async (_, { signal }) => ({
+    async write(slice) {
+      for await (const batch of slice.read({ signal })) times.push(...batch.times);
+    },
+    finish: async () => ({ bytes: 16 }),
+    close: async () => undefined,
+  }));
+  expect(await summaryOf(fromFolder(loose).pipe(sink))).toMatchObject({ bytes: 16 });
+  expect(times).toEqual([1700000000000n, 1700000000001n]);
 });
 
 test("a listener's error ends the job", async () => {

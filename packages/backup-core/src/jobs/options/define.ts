@@ -12,6 +12,8 @@ export interface Option<T = unknown> {
   readonly isPositional?: boolean;
   /** Turns the flag's text into the value. */
   readonly parse?: (text: string) => unknown;
+  /** What a value must be, if it is an object. A schema cannot tell one class from another. */
+  readonly objects?: ObjectKind;
   readonly isSecret?: boolean;
   /** It says where, as whom or with which key. Each machine of a queue has its own, so it is never sent to a worker. */
   readonly isLocal?: boolean;
@@ -19,6 +21,13 @@ export interface Option<T = unknown> {
   readonly isOnlyAFlag?: boolean;
   /** Never set: it carries the value's type. */
   readonly type?: T;
+}
+
+export interface ObjectKind {
+  /** All that the option takes, as in "must be an AbortSignal". */
+  readonly wanted: string;
+  /** An object needs one of these methods. */
+  readonly methods: readonly string[];
 }
 
 export type OptionTable = Readonly<Record<string, Option>>;
@@ -78,7 +87,12 @@ export function choice<const T extends string | boolean>(
   return define(usage, help, { enum: values }, parse);
 }
 
-/** For a value that is checked where it is used, or that only a program can give. */
+/** For a value that is checked where it is used. */
 export function loose<T>(usage: string, help: string, types: readonly string[]): Option<T> {
   return define(usage, help, { type: types });
+}
+
+/** For an object that only a program can give. `types` may allow a text in its place. */
+export function object<T>(usage: string, help: string, objects: ObjectKind, types: readonly string[] = []): Option<T> {
+  return { ...loose<T>(usage, help, [...types, 'object']), objects };
 }

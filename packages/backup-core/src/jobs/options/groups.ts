@@ -3,7 +3,7 @@ import { FORMAT_NAMES } from '../../formats/registry.js';
 import { PRECISIONS } from '../../model/precision.js';
 import { ADDRESSING_STYLES } from '../../stores/s3/settings.js';
 import type { Store } from '../../stores/store.js';
-import { choice, local, loose, secret, text, texts, toggle, whole } from './define.js';
+import { choice, local, loose, object, type Option, secret, text, texts, toggle, whole } from './define.js';
 
 /** Options, in groups from which the sources, sinks and jobs make up their own tables. */
 
@@ -27,10 +27,10 @@ export const RUN = {
     64,
   ),
   ...local({
-    signal: loose<AbortSignal>(
+    signal: object<AbortSignal>(
       '',
       'when it is aborted, the job saves its progress, closes everything, and fails with INTERRUPTED',
-      ['object'],
+      { wanted: 'an AbortSignal', methods: ['throwIfAborted'] },
     ),
   }),
 };
@@ -83,8 +83,9 @@ export const TARGET_CONNECTION = local({
   toTlsKey: text('--to-tls-key FILE', 'the private key of --to-tls-cert'),
 });
 
-export const place = (usage: string, help: string): ReturnType<typeof loose<string | Store>> =>
-  loose(usage, help, ['string', 'object']);
+export function place(usage: string, help: string): Option<string | Store> {
+  return object(usage, help, { wanted: 'a string, a Store or a Node stream', methods: ['create', 'pipe'] }, ['string']);
+}
 
 export const S3 = local({
   s3Endpoint: text('--s3-endpoint URL', 'the address of an S3-compatible server'),
@@ -287,7 +288,12 @@ export const FILE_SINK = {
   bom: toggle('--bom', 'one plain CSV file: begin with a byte order mark, by which Excel knows UTF-8'),
 };
 
-export const STREAM = local({ stream: loose<Writable>('', 'where the plain file named - is written', ['object']) });
+export const STREAM = local({
+  stream: object<Writable>('', 'where the plain file named - is written', {
+    wanted: 'a Node stream',
+    methods: ['write'],
+  }),
+});
 
 export const DECRYPTION = {
   decrypt: toggle('--decrypt', 'write the rows of an encrypted source without encryption'),

@@ -1,6 +1,6 @@
 import type { Readable, Writable } from 'node:stream';
 import type { Store } from '../../stores/store.js';
-import { choice, local, loose, secret, text, texts, type Option, type Values, whole } from './define.js';
+import { choice, local, object, secret, text, texts, type Option, type Values, whole } from './define.js';
 import {
   BACKUP_CHOICE,
   CACHE,
@@ -62,7 +62,12 @@ export const RENAME = { ...RENAMING, ...MATCHING };
 const TO_ROWS = { ...FOLDER, ...FOLDER_SINK, ...WRITING, ...RUN };
 export const TO_FOLDER = { ...TO_ROWS, ...OUTPUT, ...SNAPSHOT, ...REPEATS, ...REFUSALS };
 export const TO_FILE = {
-  file: loose<string | Writable>('', 'a path, a URL or a stream to write to', ['string', 'object']),
+  file: object<string | Writable>(
+    '',
+    'a path, a URL or a stream to write to',
+    { wanted: 'a string or a Node stream', methods: ['write'] },
+    ['string'],
+  ),
   ...S3,
   format: FOLDER_SINK.format,
   delimiter: FOLDER_SINK.delimiter,
