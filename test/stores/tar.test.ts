@@ -1,14 +1,13 @@
 import { once } from 'node:events';
-import { createReadStream, readdirSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { createServer, get, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
-import { exportData, importData, summaryOf, verifyBackup } from '@tool/backup-core';
+import { exportData, importData, summaryOf } from '@tool/backup-core';
 import { loadExample } from '../jobs/awkward.js';
 import { newKey } from '../scale/support.js';
 import { afterThisFile } from '../support/clean-up.js';
-import { loginFlags, startCommand, succeed } from '../support/command.js';
+import { loginFlags, startCommand } from '../support/command.js';
 import { contentsOf, erase, lines, open, run } from '../support/iotdb.js';
 import { source, target, tempFolder } from '../support/servers.js';
 
@@ -46,17 +45,18 @@ test('a backup goes from one server to another as an HTTP response', async () =>
   await expectRestored();
 });
 
-test('an encrypted snapshot in a tar is restored from standard input, and leaves no temporary file', async () => {
+test('an encrypted snapshot goes through a pipe between two commands, and leaves no temporary file', async () => {
   await erase(to);
-  const [key, file, temporary] = [newKey(), join(tempFolder(), 'night.tar'), tempFolder()];
-  await succeed('export', ...loginFlags(source), '--all', '--snapshot', '--encrypt-to', key.recipient, '-f', file);
-  const importing = ['import', ...loginFlags(target), '--identity', key.file, '-f', '-'];
-  const { child, ended } = startCommand(importing, { env: { TMPDIR: temporary } });
-  createReadStream(file).pipe(child.stdin!);
-  expect(await ended).toMatchObject({ code: 0 });
+  const [key, env] = [newKey(), { TMPDIR: tempFolder() }];
+  const importing = startCommand(['import', ...loginFlags(target), '--identity', key.file, '-f', '-'], { env });
+  const flags = ['--all', '--snapshot', '--encrypt-to', key.recipient, '-f', '-', '--tar'];
+  const pipe = importing.child.stdin!;
+  const exported = await startCommand(['export', ...loginFlags(source), ...flags], {
+    env,
+    stdio: ['ignore', pipe, 'pipe'],
+  }).ended;
+  pipe.destroy();
+  expect([exported, await importing.ended]).toMatchObject([{ code: 0 }, { code: 0 }]);
   await expectRestored();
-  expect(readdirSync(temporary)).toEqual([]);
-  expect(await summaryOf(verifyBackup({ ...target, folder: file, identity: key.file }))).toMatchObject({
-    verified: true,
-  });
+  expect(readdirSync(env.TMPDIR)).toEqual([]);
 });

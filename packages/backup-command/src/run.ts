@@ -94,7 +94,8 @@ function shouldAskFor(key: string, name: string, settings: Settings): boolean {
 
 /** Into a file, `process.stdout` would not notice that a full disk took only a part of the last write. */
 function standardOutput(): Writable {
-  return fstatSync(1).isFile() ? createWriteStream('', { fd: 1, autoClose: false }) : process.stdout;
+  // Without `bigint`, a look at a pipe makes Node resolve the next module without its links, and miss its dependencies.
+  return fstatSync(1, { bigint: true }).isFile() ? createWriteStream('', { fd: 1, autoClose: false }) : process.stdout;
 }
 
 /** The first signal lets the job save its progress. A second one ends the process at once. */

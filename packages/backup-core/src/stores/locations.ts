@@ -1,4 +1,4 @@
-import { existsSync, realpathSync, statSync } from 'node:fs';
+import { type BigIntStats, existsSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { type Readable, Stream } from 'node:stream';
 import type { Store } from './store.js';
@@ -31,7 +31,12 @@ export function isTarName(location: string): boolean {
 /** Whether it is a stream, standard input or a named pipe, which can be read only once. */
 export function isPipe(location: unknown): location is string | Readable {
   if (typeof location !== 'string') return isStream(location);
-  return isStandardInput(location) || (existsSync(location) && statSync(location).isFIFO());
+  return isStandardInput(location) || (existsSync(location) && statsOf(location).isFIFO());
+}
+
+/** After an ordinary `statSync` of a pipe, Node resolves the next module without its links, and misses its dependencies. */
+function statsOf(file: string): BigIntStats {
+  return statSync(file, { bigint: true });
 }
 
 /** A URL as it is, or a path with its links resolved as far as it exists. */
@@ -44,7 +49,7 @@ export function realLocationOf(location: string): string {
 
 /** Whether something on this machine that is no ordinary file has the name, such as a folder, a pipe or a device. */
 export function isOtherThanFile(location: string): boolean {
-  return path.isAbsolute(location) && existsSync(location) && !statSync(location).isFile();
+  return path.isAbsolute(location) && existsSync(location) && !statsOf(location).isFile();
 }
 
 /** The bucket, cluster or drive. Empty for what is neither a URL nor an absolute path. */
