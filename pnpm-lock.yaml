@@ -156,9 +156,6 @@ importers:
       ioredis:
         specifier: ^6.2.0
         version: 6.2.0
-      leven:
-        specifier: ^4.1.0
-        version: 4.1.0
       rxjs:
         specifier: ^7.8.2
         version: 7.8.2

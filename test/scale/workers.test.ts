@@ -72,7 +72,9 @@ describe('with healthy workers', () => {
     const folder = join(root, 'mixed');
     const alone = { ...source, all: true, folder };
     await summaryOf(exportData({ ...alone, shard: '2/3' }));
-    await summaryOf(exportData({ ...job, folder, resume: true }));
+    const summary = await summaryOf(exportData({ ...job, folder, resume: true }));
+    // It describes the whole backup, not the shard that happened to end first.
+    expect(summary).toMatchObject((await summaryOf(verifyBackup({ folder }))).source!);
     await expectSound(folder);
     await summaryOf(exportData({ ...job, folder, shards: 2, overwrite: true }));
     rmSync(

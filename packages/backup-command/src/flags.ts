@@ -1,7 +1,7 @@
 import type { Option, OptionTable } from '@tool/backup-core';
+import { didYouMean } from '@tool/backup-core/with-flags';
 import Parser from 'yargs-parser';
 import type { Settings } from './commands.js';
-import { didYouMean } from './suggest.js';
 import { unknownFlag } from './unknown-words.js';
 import { usage } from './usage.js';
 

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { OptionTable } from '@tool/backup-core';
+import { didYouMean } from '@tool/backup-core/with-flags';
 import { COMMANDS, type Settings, tableOf } from './commands.js';
-import { didYouMean } from './suggest.js';
 import { usage } from './usage.js';
 
 /** Each secret, the option that names a file with it, and its environment variable. */

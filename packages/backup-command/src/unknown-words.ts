@@ -1,6 +1,6 @@
 import type { BackupError, OptionTable } from '@tool/backup-core';
+import { didYouMean } from '@tool/backup-core/with-flags';
 import { COMMANDS, tableOf } from './commands.js';
-import { didYouMean } from './suggest.js';
 import { usage } from './usage.js';
 
 /** What is said of a command or a flag that does not exist. A word that may be part of a password is never shown. */

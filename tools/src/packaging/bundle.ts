@@ -10,7 +10,7 @@ import { inlinedConstants } from './inlined-constants.js';
 const COMMAND = join('packages', 'backup-command');
 const BUNDLE = join(CHECKOUT, COMMAND, 'dist', 'bundle');
 /** The command's other dependencies are large, or need files of their own, and load only when they are used. */
-const BUNDLED = ['@tool/backup-core', 'rxjs', 'yargs-parser', 'leven', 'winston'];
+const BUNDLED = ['@tool/backup-core', 'rxjs', 'yargs-parser', 'winston'];
 
 const compiledSchemas: Plugin = {
   name: 'compiled-schemas',
