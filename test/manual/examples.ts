@@ -33,7 +33,7 @@ async function filledIn(script: string, sandbox: Sandbox) {
 function steadyPartOf(output: string) {
   return output
     .replace(/\b20(2[5-9]|[3-9]\d)-\d\d-\d\d[T ][\d:.]+/g, 'DATE')
-    .replace(/\b(?=\w*\d)[0-9a-z]{8,}\b/g, 'ID')
+    .replace(/\b([0-9a-f]{8}|[0-9a-f]{12})\b/g, 'ID')
     .replace(/\b[\d.,]+ (ms|s|min|bytes|k?B|MB)\b/g, 'AMOUNT')
     .replace(/[ \r]+/g, ' ')
     .replace(/^ | $/gm, '');
@@ -47,16 +47,24 @@ async function runSql({ text, marks }: Block, { sandbox, db1 }: Stage) {
   duckdb.closeSync();
 }
 
+/** Cron mails whatever a command prints, so one that succeeds must print nothing. */
+async function runCrontab({ text }: Block, { sandbox }: Stage) {
+  const commands = text.replace(/^([\d*]+ +){5}/gm, '').replaceAll('/path/to/this/folder', '~');
+  expect(await sandbox.run(commands)).toBe('');
+}
+
 /** Runs a block, and gives what it printed. */
 async function runBlock(block: Block, stage: Stage, inBackground: Running[]): Promise<string> {
   const { language, marks, text } = block;
   const { sandbox } = stage;
   if (language === 'sql') return runSql(block, stage).then(() => '');
+  if (language === 'crontab') return runCrontab(block, stage).then(() => '');
   if (language === 'ts') {
     const { code } = await transform(text, { jsc: { parser: { syntax: 'typescript' }, target: 'es2023' } });
     sandbox.write('example.js', sandbox.localize(code));
     return sandbox.run('node example.js');
   }
+  if (marks.enter !== undefined) return sandbox.run(`echo | ${text}`);
   if (marks.background === undefined && marks.until === undefined)
     return sandbox.run(await filledIn(text, sandbox), Number(marks.exit ?? 0));
 

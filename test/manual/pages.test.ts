@@ -68,10 +68,10 @@ test('every flag in a sentence exists', () => {
 });
 
 test('no block escapes the tests by its language or a misspelt mark', () => {
-  const marks = ['not-run', 'exit', 'background', 'until', 'file', 'output', 'duckdb'];
+  const marks = ['not-run', 'exit', 'enter', 'background', 'until', 'file', 'output', 'duckdb'];
   const odd = BLOCKS.filter(
     (block) =>
-      !['sh', 'ts', 'sql', 'text', 'csv', 'json'].includes(block.language) ||
+      !['sh', 'crontab', 'ts', 'sql', 'text', 'csv', 'json'].includes(block.language) ||
       Object.keys(block.marks).some((mark) => !marks.includes(mark)),
   );
   expect(odd.map(({ place }) => place)).toEqual([]);

@@ -84,5 +84,5 @@ export const PAGES = await Promise.all(['README.md', 'CHANGELOG.md', ...inDocs.s
 export const BLOCKS = PAGES.flatMap(({ blocks }) => blocks);
 
 export function isRun({ language, marks }: Block) {
-  return ['sh', 'ts', 'sql'].includes(language) && marks['not-run'] === undefined;
+  return ['sh', 'crontab', 'ts', 'sql'].includes(language) && marks['not-run'] === undefined;
 }

@@ -36,6 +36,11 @@ async function expectEqualServers({ db1, db2 }: Stage) {
   expect([await contentsOf(db2), await lines(db2, rows)]).toEqual([await contentsOf(db1), await lines(db1, rows)]);
 }
 
+async function compareAndEmpty(stage: Stage) {
+  await expectEqualServers(stage);
+  await erase(stage.db2);
+}
+
 /** By page. One that needs only the example data, and shows its own results, has no scene. */
 export const SCENES: Record<string, Scene | undefined> = {
   'README.md': { check: expectEqualServers },
@@ -69,6 +74,7 @@ export const SCENES: Record<string, Scene | undefined> = {
     check: ({ sandbox }) => expect(textOf(sandbox, 'mended/CAUSES.log')).toContain('root.plant.pump1'),
   },
   'docs/guides/exporting.md': { check: expectEqualServers },
+  'docs/guides/following.md': { before: { 'In a program': compareAndEmpty }, check: expectEqualServers },
   'docs/guides/from-the-java-tool.md': {
     startsEmpty: true,
     before: {
@@ -92,12 +98,7 @@ export const SCENES: Record<string, Scene | undefined> = {
     },
   },
   'docs/guides/migration.md': {
-    before: {
-      'Through a folder': async (stage) => {
-        await expectEqualServers(stage);
-        await erase(stage.db2);
-      },
-    },
+    before: { 'Through a folder': compareAndEmpty },
     check: expectEqualServers,
   },
   'docs/guides/monitoring.md': {
