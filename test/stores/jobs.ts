@@ -72,7 +72,8 @@ export function describeJobs(name: string, { store, url, flags = [], env = {}, i
       expect(await succeed(...exporting('tuesday', 'root.plant.small.*'), ...since)).toContain('4 points unchanged');
       expect(await succeed('list', '-f', at('tuesday'), ...unlock)).toContain('3 devices, 7 points');
       await succeed('convert', '-f', at('tuesday'), '--to', at('flat'), '-c', 'parquet', ...lock, ...unlock);
-      await succeed('import', '-f', at('flat'), ...unlock, ...loginFlags(target));
+      await succeed('convert', '-f', at('flat'), '--to', at('flat.tar'), '--overwrite', ...lock, ...unlock);
+      await succeed('import', '-f', at('flat.tar'), ...unlock, ...loginFlags(target));
       expect(await contentsOf(to)).toEqual(await contentsOf(from, 'root.plant.small'));
     });
 
