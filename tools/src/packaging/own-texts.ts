@@ -11,6 +11,8 @@ const GIVES_FLAG = /^\w*[fF]lag$|\.flags\[0]$|^nameOf\(\w+, /;
 const WORTH_PARSING = /[\s('"`]--?[a-zA-Z$]|[fF]lag|nameOf/;
 /** With fewer characters beside its flag, a text cannot be told from a user's. */
 const LEAST_WORDING = 4;
+/** Nor can a flag with only its value. */
+const FLAG_AND_VALUE = /^--?[a-zA-Z]\S* \S+$/;
 
 /** Lists the library's texts that hold a flag, by which it tells its own flags from a user's words that look like one. */
 export function writeOwnTexts(): void {
@@ -40,7 +42,7 @@ function patternOf(literal: ts.StringLiteralLike | ts.TemplateExpression): strin
   const givesFlag = spans.map((span, at) => GIVES_FLAG.test(span.expression.getText()) && !texts[at].endsWith('-'));
   const hasFlag = givesFlag.includes(true) || texts.some((text) => text.search(FLAG) >= 0);
   const rest = texts.join('').replace(new RegExp(FLAG.source), '').trim();
-  if (!hasFlag || rest.length < LEAST_WORDING) return undefined;
+  if (!hasFlag || rest.length < LEAST_WORDING || FLAG_AND_VALUE.test(texts.join(''))) return undefined;
 
   const parts = texts.flatMap((text, at) => [
     ...(at === 0 ? [] : [givesFlag[at - 1] ? '(--?[\\w-]+)' : '.*?']),
