@@ -53,6 +53,7 @@ const POINTS = [
   "insert into root.plant.a(time, n, t) aligned values (-7, 7, 'late'), (1, 9007199254740992, null), (10, 10, 'new')",
   'delete from root.plant.a.t where time >= 2 and time <= 3',
   'delete from root.plant.b.* where time = 5',
+  'insert into root.plant.b(time, n) values (9, 90)',
   'insert into root.plant.b(time, smooth) values (20, 1), (21, 9), (22, 1), (23, 30), (24, 2)',
   "table: insert into shop.sales(time, till, sum) values (1, 'a', 10), (0, 'b', 0), (5, 'e', 5)",
   "table: delete from shop.sales where till = 'a' and time = 2",
@@ -124,7 +125,7 @@ test.each([
   following = startFollowing({ all: true, snapshot, status: following.status });
   await following.catchUp();
   expect(following.rounds().filter(({ addedPoints }) => addedPoints > 0)).toMatchObject([
-    { addedPoints: 11, changedPoints: 2, removedPoints: 9 },
+    { addedPoints: 11, changedPoints: 3, removedPoints: 9 },
   ]);
   await expectEqualServers();
 
@@ -156,6 +157,7 @@ test('removes only what it copied, and does not call unequal servers equal', asy
   await write(to, 'root.plant.own', { v: 'INT32' }, [[1n, 1]]);
   let following = startFollowing({ all: true });
   await following.catchUp();
+  expect(following.warnings()).toContainEqual(expect.stringMatching(/4 points more in root.plant.d, shop.t/));
   await run(to, 'insert into root.plant.d(time, kept) values (3, 33)');
   await run(from, 'delete from root.plant.d.kept where time < 5', 'delete timeseries root.plant.d.dropped');
   await run(from, 'table: drop database shop', 'drop user alice');

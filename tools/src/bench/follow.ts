@@ -4,11 +4,12 @@ import { contentsOf, differenceOf } from './contents.js';
 import { load } from './load.js';
 import { timesOf } from './sensors.js';
 import { ours, type Trial } from './trial.js';
-import { TABLE } from './workloads.js';
+import { devicePath, range, TABLE } from './workloads.js';
 
 export const LAST_ROUND = 'copy --follow, from asking for the last round';
 
 const ROWS_OF_A_MINUTE = 60;
+const CORRECTED_SHARE = 0.05;
 const LATE_ROWS = 5;
 const DELETED_ROWS = 100;
 
@@ -42,15 +43,22 @@ export async function followJob(trial: Trial): Promise<void> {
   });
 }
 
-/** On every device: new rows, other values for a few old ones, and a deletion. */
+/** New rows on every device. Some devices also get other values for a few old rows, and lose others. */
 async function writeForAMinute({ lab: { source }, workload }: Trial): Promise<void> {
   const { rows, database, dialect } = workload;
   await load(source, workload, rows, ROWS_OF_A_MINUTE);
-  await load(source, workload, Math.floor(rows / 3), Math.min(rows, LATE_ROWS));
+  const some = { ...workload, devices: Math.ceil(workload.devices * CORRECTED_SHARE) };
+  await load(source, some, Math.floor(rows / 3), Math.min(rows, LATE_ROWS));
   const [first, last] = timesOf(
     Int32Array.from([0, DELETED_ROWS], (row) => Math.floor(rows / 2) + row),
     workload,
   );
-  const from = dialect === 'tree' ? `${database}.**` : `${database}.${TABLE}`;
-  await source.server.execute(`delete from ${from} where time >= ${first} and time < ${last}`, dialect);
+  const times = `time >= ${first} and time < ${last}`;
+  for (const device of range(some.devices)) {
+    const inTable = `${database}.${TABLE} where machine = 'd${device}' and`;
+    await source.server.execute(
+      `delete from ${dialect === 'tree' ? `${devicePath(workload, device)}.* where` : inTable} ${times}`,
+      dialect,
+    );
+  }
 }

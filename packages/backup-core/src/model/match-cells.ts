@@ -1,5 +1,6 @@
 import { type Batch, lowerBound, sliceBatch } from './batch.js';
 import { type Column, fixedColumn } from './column.js';
+import { DeviceStream } from './device-stream.js';
 import { countEqual } from './equal-cells.js';
 import { columnsAt } from './join.js';
 
@@ -38,6 +39,24 @@ export async function* matchCells(own: Rows, other: Rows): AsyncGenerator<Matche
     while (next) next = (await theirs.next()).value;
   } finally {
     await theirs.return(undefined);
+  }
+}
+
+/** As `matchCells`, for the devices of a table. Both sides have them in the order of their tags. */
+export async function* matchDevices(
+  own: AsyncIterable<Batch>,
+  other: AsyncIterable<Batch>,
+): AsyncGenerator<MatchedRows> {
+  const streams: DeviceStream[] = [];
+  try {
+    for (const rows of [own, other]) streams.push(await DeviceStream.open(rows));
+    const [ours, theirs] = streams;
+    while (ours.next) {
+      const isThere = (await theirs.seek(ours.next.key)) !== undefined;
+      yield* matchCells(ours.take(), isThere ? theirs.take() : []);
+    }
+  } finally {
+    for (const stream of streams) await stream.close();
   }
 }
 

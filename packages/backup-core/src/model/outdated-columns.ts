@@ -18,6 +18,12 @@ export function outdatedColumns(from: Entity, to: Entity | undefined): readonly 
   return isOutdated(from, to) ? from.columns : unalterableColumns(from, to as Entity);
 }
 
+/** And those that it can keep. */
+export function stayingColumns(from: Entity, to: Entity | undefined): ColumnSchema[] {
+  const outdated = new Set(outdatedColumns(from, to));
+  return from.columns.filter((column) => !outdated.has(column));
+}
+
 function tagsOf({ columns }: Entity): string[] {
   return columns.filter(({ role }) => role === 'tag').map(({ name }) => name);
 }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Catalog, CATALOG_KEYS } from '../../catalog/catalog.js';
 import type { ColumnSchema, Device, Entity } from '../../model/entity.js';
-import { isOutdated, outdatedColumns } from '../../model/outdated-columns.js';
+import { isOutdated, outdatedColumns, stayingColumns } from '../../model/outdated-columns.js';
 import { type Both, mapBoth, pairByName } from '../../util/both.js';
 import { filterCatalog, heldName, type HeldNames, namesOf } from '../catalog/held-names.js';
 import { columnsBeyond } from '../restore/survey.js';
@@ -55,6 +55,14 @@ export class SchemaChange {
     );
   }
 
+  /** A device of the later schema with just the series that it has kept from the earlier one. */
+  withoutNewSeries(entity: Entity): Entity {
+    if (entity.kind !== 'device') return entity;
+    const { from, to } = mapBoth(this.schemas, ({ entities }) => entities.get(entity.name));
+    const staying = new Set(from && stayingColumns(from, to).map(({ name }) => name));
+    return { ...entity, columns: entity.columns.filter(({ name }) => staying.has(name)) };
+  }
+
   private pairs<Part extends keyof Catalog>(part: Part): Map<string, Both<Item<Part> | undefined>> {
     const lists = mapBoth(this.schemas, ({ catalog }) => (catalog[part] ?? []) as readonly Item<Part>[]);
     return pairByName(lists, CATALOG_KEYS[part] as (item: Item<Part>) => string);
@@ -75,7 +83,7 @@ export class SchemaChange {
       return true;
     }
     if (isDeepStrictEqual(from.columns, to.columns)) return false;
-    const staying = { ...from, columns: columnsBeyond(from, { columns }) };
+    const staying = { ...from, columns: stayingColumns(from, to) };
     if (columnsBeyond(to, staying).length > 0) this.grown.push(to);
     if (staying.kind === 'device') this.relabelled.push({ from: staying, to: to as Device });
     return true;

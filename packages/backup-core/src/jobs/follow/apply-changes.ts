@@ -10,6 +10,7 @@ import { dropEmptyDeadbands } from '../../iotdb/follow/drop-outdated.js';
 import { removeGone } from '../../iotdb/follow/remove-gone.js';
 import type { SchemaChange } from '../../iotdb/follow/schema-change.js';
 import type { IfExists } from '../../iotdb/restore/conflicts.js';
+import type { Entity } from '../../model/entity.js';
 import type { SummaryEvent } from '../../pipeline/events.js';
 import type { Slice } from '../../pipeline/source.js';
 import { mapsToTable } from '../../selection/mapping.js';
@@ -20,7 +21,7 @@ import { only } from '../options/check.js';
 import { TO_SERVER } from '../options/options.js';
 import { lanesOf } from '../resources.js';
 import { type RestoreSettings, type StatusFolder, toServer } from '../to-server.js';
-import { allTimesOf, changedPoints, gonePoints, writtenRows } from './changed-rows.js';
+import { allTimesOf, changedCells, goneCells, writtenRows } from './changed-rows.js';
 import { declarationsOf, onlyRows, withCatalog } from './for-target.js';
 import type { RoundChanges } from './round-changes.js';
 import type { RoundContext } from './round-context.js';
@@ -71,7 +72,7 @@ export async function writeQueries(context: RoundContext, state: SourceState): P
 export async function removeLost(context: RoundContext, { changes, schema }: Round): Promise<number> {
   if (changes.gone.size + schema.outdated.length === 0) return 0;
   const times = allTimesOf(changes.gone.values());
-  return context.usingSlices(quietly(await gonePoints(changes), context), (origin, slices) =>
+  return context.usingSlices(quietly(await goneCells(changes), context), (origin, slices) =>
     context.usingServer('target', (server) =>
       removeGone(server, { origin, slices, times }, schema.outdated, lanesOf(context.target)),
     ),
@@ -81,43 +82,56 @@ export async function removeLost(context: RoundContext, { changes, schema }: Rou
 export async function writeNew(context: RoundContext, round: Round): Promise<Written> {
   const { changes, schema, held } = round;
   const { origin, catalog } = await changes.states.to.schema();
-  const { ttl, ifExists } = context.target;
-  const rows = quietly(await writtenRows(changes), context).pipe(onlyRows);
-  const growing = await context.usingSlices(rows, (own) => collect(own.entities()));
+  const { ttl } = context.target;
   await context.usingServer('target', async (server) => {
     await alterTree(server, schema, held, ttl !== 'skip');
     await alterTables(server, schema, held, ttl !== 'skip');
-    await dropEmptyDeadbands(server, growing);
   });
-
-  const { databases, templates, ttlRules, tableDatabases, tables } = catalog;
-  const forRows: Catalog = { databases, templates, ttlRules, tableDatabases, tables };
-  const written: Written = { addedPoints: 0, changedPoints: 0, bytes: 0, devices: 0 };
-  const writeRows = async (slices: Observable<Slice>, rule: IfExists): Promise<number> => {
-    const { points, bytes, existingPoints = 0 } = await write(context, slices, forRows, rule);
-    written.bytes += bytes;
-    return points - existingPoints;
-  };
-  // The second write checks all its rows against the target, so their changed values go first.
-  if (changes.changed.size > 0)
-    written.changedPoints = await writeRows(quietly(await changedPoints(changes), context).pipe(onlyRows), 'overwrite');
-  const overwrites = ifExists === 'overwrite' || ifExists === 'replace';
-  if (growing.length > 0) written.addedPoints = await writeRows(rows, overwrites ? 'overwrite' : 'check');
-  if (overwrites) written.addedPoints = sumOf(changes.written.values(), ({ points }) => points);
-
+  const written = await writeRows(context, round, partForRows(catalog));
   if (schema.count > 0) {
     const { users, roles, notCarried } = schema.added;
     const { logicalViews } = catalog;
     await write(
       context,
       declarationsOf(origin, schema.grown),
-      { ...forRows, logicalViews, users, roles, notCarried },
+      { ...partForRows(catalog), logicalViews, users, roles, notCarried },
       'check',
     );
     await context.usingServer('target', (server) => alterAccounts(server, schema, held));
   }
-  written.devices = await writeTableDevices(context, round);
-  return written;
+  return { ...written, devices: await writeTableDevices(context, round) };
+}
+
+/** What must be in place before rows are written. */
+function partForRows({ databases, templates, ttlRules, tableDatabases, tables }: Catalog): Catalog {
+  return { databases, templates, ttlRules, tableDatabases, tables };
+}
+
+/** The new rows are checked against the target, with the old ones among them, so the changed values go first. */
+async function writeRows(
+  context: RoundContext,
+  { changes, schema }: Round,
+  catalog: Catalog,
+): Promise<Omit<Written, 'devices'>> {
+  let bytes = 0;
+  if (changes.changed.size > 0) {
+    // A new series is declared for its values, which are among the new rows.
+    const narrow = (entity: Entity): Entity => schema.withoutNewSeries(entity);
+    const changed = quietly(await changedCells(changes), context).pipe(onlyRows(narrow));
+    bytes += (await write(context, changed, catalog, 'overwrite')).bytes;
+  }
+  if (changes.written.size > 0) {
+    const rows = quietly(await writtenRows(changes), context).pipe(onlyRows());
+    const entities = await context.usingSlices(rows, (origin) => collect(origin.entities()));
+    await context.usingServer('target', (server) => dropEmptyDeadbands(server, entities));
+    const { ifExists } = context.target;
+    const rule = ifExists === 'overwrite' || ifExists === 'replace' ? 'overwrite' : 'check';
+    bytes += (await write(context, rows, catalog, rule)).bytes;
+  }
+  const [addedPoints, changedPoints] = [changes.written, changes.changed].map((rows) =>
+    sumOf(rows.values(), ({ points }) => points),
+  );
+  return { addedPoints, changedPoints, bytes };
 }
 
 function write(

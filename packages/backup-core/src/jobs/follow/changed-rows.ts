@@ -1,10 +1,10 @@
+import { columnsBeyond } from '../../iotdb/restore/survey.js';
 import { type Batch, lowerBound, projectBatch, takeBatchRows } from '../../model/batch.js';
 import { NO_ROW, rowsFlagged, takeRows } from '../../model/column-rows.js';
 import { idOf } from '../../model/device-order.js';
-import { DeviceStream } from '../../model/device-stream.js';
 import { type Entity, entityKey } from '../../model/entity.js';
-import { MATCH, matchCells, type MatchedRows } from '../../model/match-cells.js';
-import { isOutdated, outdatedColumns } from '../../model/outdated-columns.js';
+import { MATCH, matchDevices, type MatchedRows } from '../../model/match-cells.js';
+import { isOutdated, stayingColumns } from '../../model/outdated-columns.js';
 import { deviceAt, deviceStarts, type Start } from '../../model/row-key.js';
 import { intersect, joinNearest, type TimeSet } from '../../model/time-set.js';
 import { narrowSlice } from '../../pipeline/filter-entities.js';
@@ -12,7 +12,6 @@ import type { ReadRequest, Slice, Source } from '../../pipeline/source.js';
 import { collect } from '../../util/async.js';
 import { type Both, mapBoth } from '../../util/both.js';
 import { sumOf } from '../../util/collections.js';
-import { columnsBeyond } from '../../iotdb/restore/survey.js';
 import type { ChangedRows, RoundChanges } from './round-changes.js';
 
 /**
@@ -36,12 +35,12 @@ export function writtenRows(changes: RoundChanges): Promise<Source> {
 }
 
 /** The points of the earlier backup that the later one lacks, or holds in a series that is declared anew. */
-export function gonePoints(changes: RoundChanges): Promise<Source> {
+export function goneCells(changes: RoundChanges): Promise<Source> {
   return differingCells(changes, changes.gone, 'from', MATCH.lacking);
 }
 
 /** The points of the later backup for which the earlier one has another value. */
-export function changedPoints(changes: RoundChanges): Promise<Source> {
+export function changedCells(changes: RoundChanges): Promise<Source> {
   return differingCells(changes, changes.changed, 'to', MATCH.different);
 }
 
@@ -106,41 +105,29 @@ async function differingCells(changes: RoundChanges, wanted: Wanted, side: Side,
   for await (const slice of states[side === 'from' ? 'to' : 'from'].source.slices())
     for (const entity of slice.entities) if (wanted.has(entityKey(entity))) otherSlices.set(entityKey(entity), slice);
 
-  async function* cellsOf(slice: Slice, entity: Entity, request: ReadRequest): AsyncGenerator<Batch> {
-    const key = entityKey(entity);
-    const rows = wanted.get(key) as ChangedRows;
-    const { from, to } = mapBoth(states, ({ entities }) => entities.get(key));
-    const staying =
-      from && !isOutdated(from, to)
-        ? { ...from, columns: columnsBeyond(from, { columns: outdatedColumns(from, to) }) }
-        : undefined;
-    const addedTags = staying && to ? columnsBeyond(to, from).filter(({ role }) => role === 'tag') : [];
-    const joint = side === 'from' ? { ...entity, columns: [...entity.columns, ...addedTags] } : entity;
-    async function* read(own: Slice | undefined, starts: ReadRequest['starts'], shown: Entity): AsyncGenerator<Batch> {
-      const alone = own && narrowSlice(own, (each) => entityKey(each) === key);
-      for await (const batch of alone?.read({ signal: request.signal, starts, times: rows.times }) ?? [])
-        yield* wantedRows(projectBatch(projectBatch(batch, shown), joint), rows);
-    }
-    const ours = await DeviceStream.open(read(slice, [request.starts?.[slice.entities.indexOf(entity)]], joint));
-    try {
-      const comparable = { ...entity, columns: [...(staying?.columns ?? []), ...addedTags] };
-      const theirs = await DeviceStream.open(read(staying && otherSlices.get(key), undefined, comparable));
-      try {
-        while (ours.next) {
-          const isThere = (await theirs.seek(ours.next.key)) !== undefined;
-          for await (const matched of matchCells(ours.take(), isThere ? theirs.take() : []))
-            for (const batch of cellsThat(matched, match)) yield projectBatch(batch, entity);
-        }
-      } finally {
-        await theirs.close();
+  return sourceOf(states[side].source, wanted, async function* (slice, { signal, starts }) {
+    for (const [index, entity] of slice.entities.entries()) {
+      const key = entityKey(entity);
+      const rows = wanted.get(key) as ChangedRows;
+      const comparable = comparablePart(mapBoth(states, ({ entities }) => entities.get(key)));
+      const joint = { ...entity, columns: [...entity.columns, ...columnsBeyond(comparable ?? entity, entity)] };
+      async function* read(from: Slice | undefined, start: Start, shown: Entity): AsyncGenerator<Batch> {
+        const alone = from && narrowSlice(from, (each) => entityKey(each) === key);
+        for await (const batch of alone?.read({ signal, starts: [start], times: rows.times }) ?? [])
+          yield* wantedRows(projectBatch(projectBatch(batch, shown), joint), rows);
       }
-    } finally {
-      await ours.close();
+      const theirs = read(comparable && otherSlices.get(key), undefined, comparable ?? entity);
+      for await (const matched of matchDevices(read(slice, starts?.[index], entity), theirs))
+        for (const batch of cellsThat(matched, match)) yield projectBatch(batch, entity);
     }
-  }
-  return sourceOf(states[side].source, wanted, async function* (slice, request) {
-    for (const entity of slice.entities) yield* cellsOf(slice, entity, request);
   });
+}
+
+/** The columns in which both backups can be compared: those that stay, and the tags that were added. Undefined if none. */
+function comparablePart({ from, to }: Both<Entity | undefined>): Entity | undefined {
+  if (!from || !to || isOutdated(from, to)) return undefined;
+  const addedTags = columnsBeyond(to, from).filter(({ role }) => role === 'tag');
+  return { ...from, columns: [...stayingColumns(from, to), ...addedTags] };
 }
 
 /** None, or one batch. A table's row that the other side lacks counts as lacking even without a value. */

@@ -1,19 +1,18 @@
 import { heldName, readHeldNames } from '../../iotdb/catalog/held-names.js';
-import { countedPoints } from '../../iotdb/compare/wording.js';
 import { SchemaChange } from '../../iotdb/follow/schema-change.js';
 import { checkApart } from '../../iotdb/restore/check-apart.js';
 import { describeEntities } from '../../iotdb/restore/survey.js';
 import { entityKey } from '../../model/entity.js';
 import type { RoundEvent } from '../../pipeline/events.js';
 import type { Both } from '../../util/both.js';
-import { sumOf } from '../../util/collections.js';
-import { BackupError, hasCode, someOf, usage } from '../../util/errors.js';
+import { BackupError, hasCode, usage } from '../../util/errors.js';
 import { removeLost, writeNew, writeQueries, writeWhole, type Written } from './apply-changes.js';
 import { checkTarget } from './check-target.js';
 import type { FollowFolder, FollowState } from './follow-folder.js';
 import { RoundChanges } from './round-changes.js';
 import type { RoundContext } from './round-context.js';
 import { SourceState } from './source-state.js';
+import { extraIn, surplusOf } from './surplus.js';
 
 export interface RoundResult extends Omit<RoundEvent, 'type' | 'round' | 'seconds' | 'behindSeconds'> {
   readonly bytes: number;
@@ -77,6 +76,7 @@ export class Follower {
     if (pending === undefined) {
       const written = await writeWhole(context, from, folder.checkpoint);
       await this.save({ isWritten: true });
+      await this.warnOfExtraPoints(from);
       return resultOf(from, written, { removedPoints: 0, schemaChanges: 0, isEmpty: false });
     }
     const result = await this.carryOver({ from, to: await this.open(pending) });
@@ -97,17 +97,24 @@ export class Follower {
         throw new BackupError('DIFFERENT', error.message, { hint, cause: error });
       },
     );
-    const extraPoints = sumOf(extra.values(), Number);
-    if (extraPoints > 0 && context.target.ifExists !== 'overwrite')
-      throw new BackupError(
-        'DIFFERENT',
-        `the target has every value of the source, and ${countedPoints(extraPoints)} more in ${someOf([...extra.keys()])}`,
-        {
-          hint: 'The copy removes only what it wrote. Delete those points, or accept them with --if-exists overwrite.',
-        },
-      );
+    if (extra.points > 0 && context.target.ifExists !== 'overwrite')
+      throw new BackupError('DIFFERENT', `the target has every value of the source, and ${extra.text}`, {
+        hint: 'The copy removes only what it wrote. Delete those points, or accept them with --if-exists overwrite.',
+      });
     await writeQueries(context, state);
-    return { verified, extraPoints };
+    return { verified, extraPoints: extra.points };
+  }
+
+  /** The user should not learn of them only when the writers have been stopped. */
+  private async warnOfExtraPoints(state: SourceState): Promise<void> {
+    const { context } = this;
+    if (this.state.held.length === 0 || context.target.ifExists === 'overwrite') return;
+    const { points, text } = extraIn(await surplusOf(context, state));
+    if (points > 0)
+      context.warn(
+        'NOT_REMOVED',
+        `the target has ${text} than the source, so the last check will fail unless you delete them or give --if-exists overwrite`,
+      );
   }
 
   private async carryOver(states: Both<SourceState>): Promise<RoundResult> {

@@ -35,29 +35,33 @@ export function withCatalog(catalog: Catalog): Stage {
   }, identity);
 }
 
-/** Keeps the entities that have rows, without their attributes. Those belong to devices, which are changed by themselves. */
-export const onlyRows: Stage = mapSlices(
-  (origin) => ({
-    ...origin,
-    async *entities() {
-      for await (const entity of origin.entities()) if (hasRows(entity)) yield withoutAttributes(entity);
-    },
-  }),
-  (whole) => {
-    const slice = narrowSlice(whole, hasRows);
-    const entities = new Map(slice.entities.map((entity) => [entityKey(entity), withoutAttributes(entity)]));
-    return {
-      entities: [...entities.values()],
-      async *read(request) {
-        for await (const batch of slice.read(request))
-          yield projectBatch(batch, entities.get(entityKey(batch.entity)) as Entity);
+/**
+ * Keeps the entities that have rows, with the columns that `narrow` leaves them. Attributes are left out, since they belong
+ * to devices, which are changed by themselves.
+ */
+export function onlyRows(narrow: (entity: Entity) => Entity = identity): Stage {
+  const narrowed = (entity: Entity): Entity => narrow(withoutAttributes(entity));
+  const hasRows = (entity: Entity): boolean =>
+    entity.kind !== 'roster' && entity.extent !== undefined && narrowed(entity).columns.length > 0;
+  return mapSlices(
+    (origin) => ({
+      ...origin,
+      async *entities() {
+        for await (const entity of origin.entities()) if (hasRows(entity)) yield narrowed(entity);
       },
-    };
-  },
-);
-
-function hasRows({ kind, extent }: Entity): boolean {
-  return kind !== 'roster' && extent !== undefined;
+    }),
+    (whole) => {
+      const slice = narrowSlice(whole, hasRows);
+      const entities = new Map(slice.entities.map((entity) => [entityKey(entity), narrowed(entity)]));
+      return {
+        entities: [...entities.values()],
+        async *read(request) {
+          for await (const batch of slice.read(request))
+            yield projectBatch(batch, entities.get(entityKey(batch.entity)) as Entity);
+        },
+      };
+    },
+  );
 }
 
 function withoutAttributes(entity: Entity): Entity {

@@ -11,6 +11,9 @@ import type { Checked } from '../options/check.js';
 import type { CopyOptions } from '../options/options.js';
 import { connect } from '../resources.js';
 
+/** Most jobs of a round are over before their progress would mean anything. */
+const SHORTEST_SHOWN_SECONDS = 3;
+
 /** What the rounds of one copy share. Each round is several jobs, whose events pass through here. */
 export class RoundContext implements JobContext {
   /** The options, with the target's connection in place of the source's. */
@@ -41,7 +44,7 @@ export class RoundContext implements JobContext {
     let summary: SummaryEvent | undefined;
     await job.forEach((event) => {
       if (event.type === 'summary') summary = event;
-      else if (event.type === 'progress') this.emit(event);
+      else if (event.type === 'progress' && event.seconds >= SHORTEST_SHOWN_SECONDS) this.emit(event);
       else if (event.type === 'warning' && event.difference) this.pass(event);
       else if (event.type === 'warning') this.warn(event.code, event.message);
     });
