@@ -179,6 +179,21 @@ test('removes only what it copied, and does not call unequal servers equal', asy
   expect(await lines(to, 'select kept from root.plant.d')).toEqual(['2', '33', '5']);
 });
 
+test('reads rows once the source no longer sends snapshots, and says so', async () => {
+  await run(from, `create user reader '${PASSWORD}'`, 'grant system, read_data, read_schema on root.** to user reader');
+  await write(from, 'root.plant.d', { v: 'INT32' }, [
+    [1n, 1],
+    [2n, 2],
+  ]);
+  const following = startFollowing({ include: ['root.plant.**'], user: 'reader', password: PASSWORD });
+  await following.catchUp();
+  expect(following.warnings().join()).not.toContain('READS_ALL');
+  await run(from, 'revoke system on root.** from user reader', 'delete from root.plant.d.v where time = 1');
+  expect(await following.end()).toMatchObject({ message: undefined, summary: { removedPoints: 1 } });
+  expect(following.warnings()).toContainEqual(expect.stringMatching(/^READS_ALL .*no snapshot could be taken/));
+  expect(await lines(to, 'select v from root.plant.d')).toEqual(['2']);
+});
+
 test('stops at a new point for which the target has another value', async () => {
   await write(from, 'root.plant.d', { v: 'INT32' }, [[1n, 1]]);
   const following = startFollowing({ all: true });

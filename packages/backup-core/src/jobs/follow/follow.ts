@@ -49,10 +49,10 @@ export async function follow(given: CopyOptions, emit: Emit, signal: AbortSignal
 
 function checkFollowOptions(options: Checked<CopyOptions>): void {
   if (options.ifExists === 'replace') requireWindow(options.where);
-  const unequal =
-    options.ifExists === 'keep' ? '--if-exists keep' : options.errorOutput !== undefined && '--error-output';
-  if (unequal)
-    throw usage(`--follow makes both servers equal, and ${unequal} would leave points out`, 'Do without it.');
+  if (options.ifExists === 'keep')
+    throw usage('--follow makes both servers equal, and --if-exists keep would leave points out', 'Do without it.');
+  if (options.errorOutput !== undefined)
+    throw usage('--follow makes both servers equal, and --error-output would leave points out', 'Do without it.');
   if (options.onlyVisible)
     throw usage(
       'with --only-visible, --follow would take a lost privilege for a deletion',

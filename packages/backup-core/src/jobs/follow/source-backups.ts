@@ -13,7 +13,9 @@ const SLOW_READING_SECONDS = 120;
 /** Takes a backup of the source for each round: a snapshot where that can be had, and otherwise its rows. */
 export class SourceBackups {
   private kind: 'snapshot' | 'rows' | 'rows until slow';
-  private isSettled: boolean;
+  private hasTakenSnapshot: boolean = false;
+  /** Since the last snapshot. */
+  private refusals: number = 0;
 
   constructor(
     private readonly context: RoundContext,
@@ -23,7 +25,6 @@ export class SourceBackups {
   ) {
     const { snapshot } = context.source;
     const { version } = source.properties;
-    this.isSettled = snapshot !== undefined;
     if (snapshot === false) this.kind = this.readRows('snapshots are turned off');
     else if (snapshot || source.supports('endsSnapshotsAtOnce')) this.kind = 'snapshot';
     else if (!source.supports('sendsSnapshots')) this.kind = this.readRows(`IoTDB ${version} sends no snapshots`);
@@ -38,13 +39,20 @@ export class SourceBackups {
     try {
       return await this.takeAs(this.kind === 'snapshot', isFirst);
     } catch (error) {
-      if (this.kind !== 'snapshot' || this.isSettled || hasCode(error, 'INTERRUPTED') || hasCode(error, 'STORAGE'))
-        throw error;
+      if (this.kind !== 'snapshot' || !this.givesUpSnapshots(error)) throw error;
       // A fault that has nothing to do with snapshots shows here again.
       const id = await this.takeAs(false, isFirst);
       this.kind = this.readRows(`no snapshot could be taken (${messageOf(error)})`);
       return id;
     }
+  }
+
+  /** A server that has sent one is given the time to restart, and a second try after a refusal. */
+  private givesUpSnapshots(error: unknown): boolean {
+    if (this.context.source.snapshot) return false;
+    if (hasCode(error, 'CONNECTION')) return !this.hasTakenSnapshot;
+    if (hasCode(error, 'REFUSED')) return !this.hasTakenSnapshot || ++this.refusals > 1;
+    return hasCode(error, 'ACCESS') || hasCode(error, 'USAGE');
   }
 
   private async takeAs(snapshot: boolean, isFirst: boolean): Promise<string> {
@@ -59,7 +67,8 @@ export class SourceBackups {
       repo,
     };
     const { backup, seconds } = await context.run(backupJob(options, { nowMs, stage: identity }));
-    this.isSettled ||= snapshot;
+    this.hasTakenSnapshot ||= snapshot;
+    this.refusals = 0;
     if (this.kind === 'rows until slow' && seconds > SLOW_READING_SECONDS) this.kind = 'snapshot';
     return backup as string;
   }
