@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { beforeEach, expect, test } from '@jest/globals';
 import { CENTURY, PASSWORD } from '../catalog/support.js';
+import { startFaultProxy } from '../support/fault-proxy.js';
 import { erase, lines, open, run, write } from '../support/iotdb.js';
 import { source, target } from '../support/servers.js';
 import { everythingOn, startFollowing } from './support.js';
@@ -261,6 +262,19 @@ test('follows a TTL without asking, while points expire', async () => {
   expect(await following.end()).toMatchObject({ message: undefined });
   expect(await lines(to, 'select v from root.plant.d')).toEqual(['3']);
   expect(await lines(to, 'show all ttl')).toEqual(await lines(from, 'show all ttl'));
+});
+
+test('refuses to go on when another cluster answers for the source', async () => {
+  await write(from, 'root.plant.d', { v: 'INT32' }, [[1n, 1]]);
+  const answering = { host: source.host, port: source.port };
+  const proxy = await startFaultProxy(answering);
+  const options = { all: true, port: proxy.port, snapshot: false };
+  const following = startFollowing(options);
+  await following.catchUp();
+  await following.interrupt();
+  answering.port = target.port;
+  const outcome = await startFollowing({ ...options, status: following.status }).end();
+  expect(outcome).toMatchObject({ code: 'USAGE', message: expect.stringMatching(/source .* is not the cluster/) });
 });
 
 test('fails while the source is still written to, and refuses what cannot be followed', async () => {

@@ -17,14 +17,18 @@ import type { StatusFolder } from '../to-server.js';
 
 const STATE_FILE = 'state.json';
 
+export interface Cluster {
+  readonly identity: string;
+  readonly address: string;
+}
+
 /** What a copy that follows its source must know after a crash. */
 export interface FollowState {
   /** Equal for two runs of one command. */
   readonly job: string;
   /** What `now()` meant in the first run. */
   readonly nowMs: number;
-  /** The identity of the target's cluster. */
-  readonly target: string;
+  readonly target: Cluster;
   /** What the target had by the source's names before the copy came to them, as `heldName` spells it. */
   readonly held: readonly string[];
   /** The backup that the target is to equal. */

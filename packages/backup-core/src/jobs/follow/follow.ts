@@ -10,7 +10,7 @@ import { COPY_OPTIONS, type CopyOptions } from '../options/options.js';
 import { withoutResume } from '../repository/open-repository.js';
 import { statusFolderOf } from '../to-server.js';
 import { FollowFolder } from './follow-folder.js';
-import { Follower, otherCluster } from './follower.js';
+import { checkSameCluster, Follower } from './follower.js';
 import { RoundContext } from './round-context.js';
 import { Rounds } from './rounds.js';
 import { SourceBackups } from './source-backups.js';
@@ -26,14 +26,16 @@ export async function follow(given: CopyOptions, emit: Emit, signal: AbortSignal
   const context = new RoundContext(options, emit, signal);
   const folder = await FollowFolder.open(status, fingerprint(job), context);
   try {
-    const target = await context.usingServer('target', (server) => Promise.resolve(server));
+    const target = await context.usingServer('target', ({ identity, address }) =>
+      Promise.resolve({ identity, address }),
+    );
     const state = folder.state ?? {
       job: fingerprint(job),
       nowMs: await serverNowOf(context.source, context.warn),
-      target: target.identity,
+      target,
       held: [],
     };
-    if (state.target !== target.identity) throw otherCluster('target', target.address, folder);
+    checkSameCluster('target', { from: state.target, to: target }, folder);
     const backups = await context.usingServer('source', (source) =>
       Promise.resolve(new SourceBackups(context, source, folder.repo, state.nowMs)),
     );

@@ -8,7 +8,7 @@ import type { Both } from '../../util/both.js';
 import { BackupError, hasCode, usage } from '../../util/errors.js';
 import { removeLost, writeNew, writeQueries, writeWhole, type Written } from './apply-changes.js';
 import { checkTarget } from './check-target.js';
-import type { FollowFolder, FollowState } from './follow-folder.js';
+import type { Cluster, FollowFolder, FollowState } from './follow-folder.js';
 import { RoundChanges } from './round-changes.js';
 import type { RoundContext } from './round-context.js';
 import { SourceState } from './source-state.js';
@@ -51,14 +51,14 @@ export class Follower {
   async begin(id: string): Promise<void> {
     const [from, to] = [this.hasBegun ? await this.applied() : undefined, await this.open(id)];
     const [was, is] = [from, to].map((state) => state?.backup.header.server);
-    if (was && was.identity !== is?.identity) throw otherCluster('source', was.address, this.folder);
+    if (was && is) checkSameCluster('source', { from: was, to: is }, this.folder);
     const schemas = { from: (await from?.schema()) ?? { catalog: {}, entities: new Map() }, to: await to.schema() };
     const { added } = new SchemaChange(schemas);
     const devices = [...schemas.to.entities.values()].filter(
       (entity) => entity.kind === 'device' && !schemas.from.entities.has(entityKey(entity)),
     );
     const held = await this.context.usingServer('target', async (server) => {
-      if (server.identity !== this.state.target) throw otherCluster('target', server.address, this.folder);
+      checkSameCluster('target', { from: this.state.target, to: server }, this.folder);
       await checkApart(server, schemas.to.origin);
       const found = await describeEntities(server, devices);
       return [...(await readHeldNames(server, added)), ...found.map(({ name }) => heldName('devices', name))];
@@ -148,9 +148,11 @@ export class Follower {
   }
 }
 
-export function otherCluster(end: string, address: string, { path }: FollowFolder): Error {
-  return usage(
-    `the ${end} at ${address} is not the cluster that this copy began with`,
+/** A user without SYSTEM is not told a cluster's id, and then the address stands in for it. */
+export function checkSameCluster(end: string, { from, to }: Both<Cluster>, { path }: FollowFolder): void {
+  if (from.identity === to.identity || [from, to].some(({ identity, address }) => identity === address)) return;
+  throw usage(
+    `the ${end} at ${to.address} is not the cluster that this copy began with`,
     `Check its address. To begin a new copy, remove ${path}.`,
   );
 }
