@@ -8,7 +8,9 @@ import { isOutdated, stayingColumns } from '../../model/outdated-columns.js';
 import { deviceAt, deviceStarts, type Start } from '../../model/row-key.js';
 import { intersect, joinNearest, type TimeSet } from '../../model/time-set.js';
 import { narrowSlice } from '../../pipeline/filter-entities.js';
+import { noBatches } from '../../pipeline/from-source.js';
 import type { ReadRequest, Slice, Source } from '../../pipeline/source.js';
+import type { ComparedRows } from '../../repository/diff/compared-rows.js';
 import { collect } from '../../util/async.js';
 import { type Both, mapBoth } from '../../util/both.js';
 import { sumOf } from '../../util/collections.js';
@@ -28,8 +30,7 @@ type Wanted = ReadonlyMap<string, ChangedRows>;
 export function writtenRows(changes: RoundChanges): Promise<Source> {
   const { written } = changes;
   return sourceOf(changes.states.to.source, written, async function* (slice, request) {
-    const times = allTimesOf(slice.entities.flatMap((entity) => written.get(entityKey(entity)) ?? []));
-    for await (const batch of slice.read({ ...request, times }))
+    for await (const batch of readAtTimes(slice, written, changes.compared.to, request))
       yield* wantedRows(batch, written.get(entityKey(batch.entity)) as ChangedRows);
   });
 }
@@ -49,6 +50,22 @@ export function allTimesOf(rows: Iterable<ChangedRows>): TimeSet {
     [...rows].flatMap(({ times }) => times),
     MOST_RANGES,
   );
+}
+
+/** At least the wanted rows of a slice whose entities all have some. */
+function readAtTimes(
+  slice: Slice,
+  wanted: Wanted,
+  compared: ComparedRows,
+  request: ReadRequest,
+): AsyncIterable<Batch> | Batch[] {
+  const rows = slice.entities.map((entity) => wanted.get(entityKey(entity)) as ChangedRows);
+  const kept = slice.entities.map((entity, index) =>
+    request.starts?.[index] ? undefined : compared.rowsOf(entity, rows[index].times),
+  );
+  return kept.every((batches) => batches !== undefined)
+    ? kept.flat()
+    : slice.read({ ...request, times: allTimesOf(rows) });
 }
 
 /** `read` is given a slice of nothing but wanted entities. */
@@ -101,8 +118,9 @@ function wantedRows(batch: Batch, { times, devices }: ChangedRows): Batch[] {
 /** The values of one side that stand in this way to the other side. */
 async function differingCells(changes: RoundChanges, wanted: Wanted, side: Side, match: number): Promise<Source> {
   const { states } = changes;
+  const other = side === 'from' ? 'to' : 'from';
   const otherSlices = new Map<string, Slice>();
-  for await (const slice of states[side === 'from' ? 'to' : 'from'].source.slices())
+  for await (const slice of states[other].source.slices())
     for (const entity of slice.entities) if (wanted.has(entityKey(entity))) otherSlices.set(entityKey(entity), slice);
 
   return sourceOf(states[side].source, wanted, async function* (slice, { signal, starts }) {
@@ -111,13 +129,13 @@ async function differingCells(changes: RoundChanges, wanted: Wanted, side: Side,
       const rows = wanted.get(key) as ChangedRows;
       const comparable = comparablePart(mapBoth(states, ({ entities }) => entities.get(key)));
       const joint = { ...entity, columns: [...entity.columns, ...columnsBeyond(comparable ?? entity, entity)] };
-      async function* read(from: Slice | undefined, start: Start, shown: Entity): AsyncGenerator<Batch> {
-        const alone = from && narrowSlice(from, (each) => entityKey(each) === key);
-        for await (const batch of alone?.read({ signal, starts: [start], times: rows.times }) ?? [])
+      async function* read(own: Side, from: Slice, start: Start, shown: Entity): AsyncGenerator<Batch> {
+        const alone = narrowSlice(from, (each) => entityKey(each) === key);
+        for await (const batch of readAtTimes(alone, wanted, changes.compared[own], { signal, starts: [start] }))
           yield* wantedRows(projectBatch(projectBatch(batch, shown), joint), rows);
       }
-      const theirs = read(comparable && otherSlices.get(key), undefined, comparable ?? entity);
-      for await (const matched of matchDevices(read(slice, starts?.[index], entity), theirs))
+      const theirs = comparable ? read(other, otherSlices.get(key) as Slice, undefined, comparable) : noBatches();
+      for await (const matched of matchDevices(read(side, slice, starts?.[index], entity), theirs))
         for (const batch of cellsThat(matched, match)) yield projectBatch(batch, entity);
     }
   });

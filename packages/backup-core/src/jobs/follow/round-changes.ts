@@ -7,6 +7,7 @@ import { MAX_TIME } from '../../model/precision.js';
 import { ALL_TIME, between, intersect, joinNearest, type TimeSet } from '../../model/time-set.js';
 import type { JobContext } from '../../pipeline/job-context.js';
 import type { EntityChange, PointChanges } from '../../repository/diff/changes.js';
+import { ComparedRows } from '../../repository/diff/compared-rows.js';
 import { changesBetween } from '../../repository/diff/diff-backups.js';
 import { type Both, latestOf, mapBoth } from '../../util/both.js';
 import { ignoreWarnings } from '../../util/warnings.js';
@@ -37,6 +38,7 @@ export class RoundChanges {
   readonly written: RowsByEntity = new Map();
   /** The tables that have other devices or attributes. */
   readonly tablesWithOtherDevices: Set<string> = new Set();
+  readonly compared: Both<ComparedRows> = { from: new ComparedRows(), to: new ComparedRows() };
   hasOtherSchema: boolean = false;
   private readonly lifetimes: Both<EntityTtls>;
 
@@ -52,7 +54,12 @@ export class RoundChanges {
     const changes = new RoundChanges(states, keepsExpired);
     const backups = mapBoth(states, ({ backup }) => backup);
     const context = { signal, warn: ignoreWarnings };
-    for await (const change of changesBetween(backups, selectionFromBackup(backups.to, {}), context)) {
+    for await (const change of changesBetween(
+      backups,
+      selectionFromBackup(backups.to, {}),
+      context,
+      changes.compared,
+    )) {
       if (change.kind === 'catalog') changes.hasOtherSchema = true;
       else changes.add(change);
     }
@@ -92,6 +99,7 @@ export class RoundChanges {
   }
 
   private addPoints(entity: Entity, { added, changed, removed }: PointChanges, device: string | undefined): void {
+    const timesOf = (points: DifferingPoints): TimeSet => intersect(rangesOf(points), this.compared.to.timesOf(entity));
     if (added) note(this.written, entity, timesOf(added), added.points, device);
     if (changed) note(this.changed, entity, timesOf(changed), changed.points, device);
     if (!removed) return;
@@ -109,7 +117,7 @@ export class RoundChanges {
   }
 }
 
-function timesOf({ ranges }: DifferingPoints): TimeSet {
+function rangesOf({ ranges }: DifferingPoints): TimeSet {
   return ranges.map(({ first, last }) => ({ first: BigInt(first), last: BigInt(last) }));
 }
 

@@ -9,6 +9,7 @@ import type { Backup } from '../read/backup.js';
 import { catalogChanges } from './catalog-changes.js';
 import { type Both, latestOf, mapBoth } from '../../util/both.js';
 import type { Change } from './changes.js';
+import type { ComparedRows } from './compared-rows.js';
 import type { Comparison } from './comparison.js';
 import { diffDevices } from './diff-devices.js';
 import { diffTable } from './diff-table.js';
@@ -24,8 +25,9 @@ export async function* changesBetween(
   backups: Both<Backup>,
   selection: Selection,
   { signal, warn }: JobContext,
+  compared?: Both<ComparedRows>,
 ): AsyncGenerator<Change> {
-  const comparison = await prepare(backups, selection, signal);
+  const comparison = await prepare(backups, selection, signal, compared);
   warnOfUnlikeChoices(backups, comparison, warn);
   const ofCatalog = await catalogChanges(backups, selection, signal);
   if (comparison.withStructure) yield* ofCatalog;
@@ -51,7 +53,12 @@ export async function* changesBetween(
     warn('NO_EFFECT', `--ignore-fields ${name} leaves nothing out of either backup`);
 }
 
-async function prepare(backups: Both<Backup>, selection: Selection, signal: AbortSignal): Promise<Comparison> {
+async function prepare(
+  backups: Both<Backup>,
+  selection: Selection,
+  signal: AbortSignal,
+  compared: Both<ComparedRows> | undefined,
+): Promise<Comparison> {
   const precisions = mapBoth(backups, ({ header }) => header.settings.precision);
   if (precisions.from !== precisions.to)
     throw usage(
@@ -59,9 +66,9 @@ async function prepare(backups: Both<Backup>, selection: Selection, signal: Abor
       'Restore one, and compare the other with that server by verify -h.',
     );
   for (const part of [...backups.from.parts, ...backups.to.parts]) await part.checkCommonFiles();
-  const open = async (backup: Backup): Promise<SnapshotReader | undefined> =>
-    backup.header.snapshot ? SnapshotReader.open(backup, selection, signal) : undefined;
-  const [from, to] = [await open(backups.from), await open(backups.to)];
+  const open = async (side: keyof Both<Backup>): Promise<SnapshotReader | undefined> =>
+    backups[side].header.snapshot ? SnapshotReader.open(backups[side], selection, signal, compared?.[side]) : undefined;
+  const [from, to] = [await open('from'), await open('to')];
   const differing = from && to && new DifferingTimes({ from, to }, selection);
   return {
     selection,

@@ -13,6 +13,7 @@ import type { Backup } from '../read/backup.js';
 import type { ChosenEntry } from '../read/chosen-entries.js';
 import { fileSetOf, SnapshotFile } from '../snapshot/snapshot-files.js';
 import { SnapshotRows } from '../snapshot/snapshot-rows.js';
+import type { ComparedRows } from './compared-rows.js';
 import type { Stored } from './pair-entries.js';
 
 const MOST_RANGES = 16;
@@ -29,14 +30,20 @@ export class SnapshotReader {
     readonly files: readonly SnapshotFile[],
     private readonly selection: Selection,
     private readonly signal: AbortSignal,
+    private readonly compared: ComparedRows | undefined,
   ) {
     for (const file of files) appendTo(this.byDatabase, file.record.database, file);
     this.all = this.setOf(files);
     this.unchecked = new Set(files.filter(({ record }) => record.pieces === undefined));
   }
 
-  static async open(backup: Backup, selection: Selection, signal: AbortSignal): Promise<SnapshotReader> {
-    return new SnapshotReader(backup, await SnapshotFile.allOf(backup), selection, signal);
+  static async open(
+    backup: Backup,
+    selection: Selection,
+    signal: AbortSignal,
+    compared?: ComparedRows,
+  ): Promise<SnapshotReader> {
+    return new SnapshotReader(backup, await SnapshotFile.allOf(backup), selection, signal, compared);
   }
 
   /** Those that may hold points of an entity at some times. */
@@ -52,7 +59,14 @@ export class SnapshotReader {
     const entries = stored.flatMap((entry) => (entry.roster ? [entry, entry.roster] : [entry]));
     const starts = entries.map(({ chosen }): Start => (chosen.kind === 'roster' ? 'skip' : undefined));
     const rows = new SnapshotRows(this.all, this.selection.withTimes(times), {});
-    yield* rows.read(entries, { starts, signal: this.signal });
+    const batches = rows.read(entries, { starts, signal: this.signal });
+    yield* (
+      this.compared?.note(
+        stored.map(({ chosen }) => chosen),
+        times,
+        batches,
+      ) ?? batches
+    );
   }
 
   /** What the files hold of an entry, mostly from their indexes. It knows nothing of blocks, or of chosen tags. */
