@@ -161,7 +161,7 @@ const toggle = { type: 'boolean' };
 const text = { type: 'string' };
 
 /** The options of the command line itself, which the library never sees. */
-export const OWN_OPTIONS: OptionTable = {
+const OWN_OPTIONS: OptionTable = {
   prompt: { flags: ['-P', '--prompt'], schema: toggle, help: 'ask for the password' },
   tar: {
     flags: ['--tar'],

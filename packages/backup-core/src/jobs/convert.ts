@@ -17,12 +17,11 @@ import {
 import { withPipedInput } from './piped-input.js';
 import { plainFileOf } from './plain-target.js';
 import { withChosenBackup } from './repository/from-repository.js';
+import { NO_KEYS } from './repository/open-repository.js';
 import { hasPrivateKey } from './resources.js';
 import { type FolderSourceSettings, fromFolder, holdsBackup } from './sources.js';
 import { formatOfFile, toFile } from './to-file.js';
 import { againIfNowDiffers, noDialectIn, resumedNowOf, toFolder } from './to-folder.js';
-
-const NO_KEYS = { identity: undefined, passphrase: undefined, passphraseFile: undefined };
 
 /**
  * Folder to folder: flattens a chain, changes the format, or turns a snapshot or other files into an ordinary backup.

@@ -1,14 +1,14 @@
 import { type Batch, countPoints } from '../model/batch.js';
 import type { Entity } from '../model/entity.js';
 import type { Outcome, Sink, SinkContext } from '../pipeline/sink.js';
-import type { Slice } from '../pipeline/source.js';
+import { isLive, type Slice } from '../pipeline/source.js';
 
 /** Names and counts what a job would write to a folder. A live server is spared the reading, and so the count. */
 export function dryRunSink(context: SinkContext, known: Outcome): Sink {
   const naming = namingSink(context, () => undefined);
   return {
     ...naming,
-    write: (slice) => (slice.origin.timeRanges ? naming.write(slice) : countRows(slice, context)),
+    write: (slice) => (isLive(slice.origin) ? naming.write(slice) : countRows(slice, context)),
     finish: () => Promise.resolve({ ...known, dryRun: true }),
   };
 }

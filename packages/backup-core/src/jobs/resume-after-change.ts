@@ -13,7 +13,6 @@ export function resumingAfterChanges<Options extends { readonly resume?: boolean
 ): Observable<JobEvent> {
   return defer(() => {
     const beganMs = performance.now();
-
     return job(options).pipe(
       catchError((error: unknown) => {
         if (!isOutdatedListing(error) || restarts === MOST_RESTARTS) return throwError(() => error);

@@ -1,6 +1,7 @@
 import type { Batch } from '../../model/batch.js';
 import type { ErrorOutput, Sink } from '../../pipeline/sink.js';
 import type { Origin, ReadRequest, Slice } from '../../pipeline/source.js';
+import { drain } from '../../util/async.js';
 import { handOver } from '../resources.js';
 import { errorFolderOf, errorStoreOf } from './error-folder.js';
 
@@ -45,7 +46,5 @@ async function writeSlice(sink: Sink, slice: Slice, output: ErrorOutput, signal:
     return slice.read({ ...request, setAside: (record) => (saves ? output.record(record) : Promise.resolve()) });
   };
   await sink.write({ ...slice, read });
-  if (reading.wasWhole) return;
-  const batches = read({ signal })[Symbol.asyncIterator]();
-  while (!(await batches.next()).done);
+  if (!reading.wasWhole) await drain(read({ signal }));
 }

@@ -83,7 +83,6 @@ async function bringOne(options: Options, backup: Backup): Promise<Observable<Jo
   };
   const source = fromFolder({
     ...only({ ...SELECTION, allowUnmatched: BACKUP_OPTIONS.allowUnmatched }, options),
-
     folder: backup.store,
   });
   return source.pipe(stagesOf(options), toRepository(only(TO_REPOSITORY, options), settings));

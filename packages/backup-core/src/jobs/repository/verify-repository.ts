@@ -10,6 +10,7 @@ import { pause } from '../../util/retry.js';
 import { type Checked, checkOptions, only } from '../options/check.js';
 import { RENAMING, SELECTION } from '../options/groups.js';
 import { VERIFY_REPOSITORY_OPTIONS, type VerifyRepositoryOptions } from '../options/options.js';
+import { hasPrivateKey } from '../resources.js';
 import { verifyBackup } from '../verify.js';
 import { chooseBackups, namesOneBackup } from './choose-backup.js';
 import { usingRepository } from './open-repository.js';
@@ -42,7 +43,7 @@ export function verifyRepository(given: VerifyRepositoryOptions): Observable<Job
     if (!isOfOne || sample !== undefined) return storedBytes;
     return verifyBackup(options).pipe(
       catchError((error: unknown) => {
-        if (hasCode(error, 'ACCESS') && !needsValues && !hasReadingKey(options)) return storedBytes;
+        if (hasCode(error, 'ACCESS') && !needsValues && !hasPrivateKey(options)) return storedBytes;
         if (!hasCode(error, 'DAMAGED')) return throwError(() => error);
         return concat(
           storedBytes.pipe(filter(({ type }) => type === 'warning')),
@@ -51,10 +52,6 @@ export function verifyRepository(given: VerifyRepositoryOptions): Observable<Job
       }),
     );
   });
-}
-
-function hasReadingKey({ identity = [], passphrase, passphraseFile }: Options): boolean {
-  return identity.length > 0 || (passphrase ?? passphraseFile) !== undefined;
 }
 
 function parseSample(text: string): number {
