@@ -1,5 +1,5 @@
 import type { Server } from '../../packages/backup-core/src/iotdb/server.js';
-import { run } from '../support/iotdb.js';
+import { contentsOf, lines, run } from '../support/iotdb.js';
 
 const FIRST_TIME = Date.UTC(2024, 2, 1);
 const HOUR = 3_600_000;
@@ -30,4 +30,10 @@ export async function fillExampleServer(server: Server) {
     'table: create table factory.readings (site string tag, rpm int32 field, operator string field)',
     `table: insert into factory.readings(time, site, rpm, operator) values ${hourly((hour) => `'north', ${hour}, 'Kim'`)}`,
   );
+}
+
+/** The whole tree, and the example's table. */
+export async function exampleContentsOf(server: Server) {
+  const tree = Object.entries(await contentsOf(server)).sort();
+  return JSON.stringify([tree, await lines(server, 'table: select * from factory.readings')], null, 1);
 }

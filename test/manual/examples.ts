@@ -4,7 +4,7 @@ import { transform } from '@swc/core';
 import { until } from '../scale/support.js';
 import { erase, open, run } from '../support/iotdb.js';
 import { source, target } from '../support/servers.js';
-import { fillExampleServer } from './example-data.js';
+import { exampleContentsOf, fillExampleServer } from './example-data.js';
 import { type Block, isRun, type Page, PAGES } from './pages.js';
 import { type Running, Sandbox } from './sandbox.js';
 import { SCENES, type Stage } from './scenes.js';
@@ -110,13 +110,20 @@ async function runPage(page: Page, stage: Stage) {
 /** Runs the examples of each chosen page in order, from a full `db1` and an empty `db2`. */
 export async function testExamples(isChosen: (path: string) => boolean) {
   const [db1, db2] = [await open(source), await open(target)];
-  const eraseBoth = () => Promise.all([erase(db1), erase(db2)]);
-  afterAll(eraseBoth);
+  afterAll(() => Promise.all([erase(db1), erase(db2)]));
+  let filled = '';
+
+  // The server takes a second for each region that it drops, and most pages leave db1 as it was.
+  async function refill() {
+    if (filled !== '' && (await exampleContentsOf(db1)) === filled) return;
+    await erase(db1);
+    await fillExampleServer(db1);
+    filled = await exampleContentsOf(db1);
+  }
 
   for (const page of PAGES.filter(({ path, blocks }) => isChosen(path) && blocks.some(isRun))) {
     test(`the examples of ${page.path} work`, async () => {
-      await eraseBoth();
-      if (!SCENES[page.path]?.startsEmpty) await fillExampleServer(db1);
+      await Promise.all([refill(), erase(db2)]);
       await runPage(page, { sandbox: new Sandbox(), db1, db2 });
     });
   }

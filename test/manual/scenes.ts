@@ -3,7 +3,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Server } from '../../packages/backup-core/src/iotdb/server.js';
 import { container, request, STRUCTURE_HEADER } from '../../packages/backup-core/test/importers/support.js';
-import { contentsOf, erase, lines, run } from '../support/iotdb.js';
+import { erase, lines, run } from '../support/iotdb.js';
+import { exampleContentsOf } from './example-data.js';
 import type { Sandbox } from './sandbox.js';
 
 export interface Stage {
@@ -15,7 +16,6 @@ export interface Stage {
 type Step = (stage: Stage) => unknown;
 
 interface Scene {
-  startsEmpty?: true;
   /** What the page takes for granted, by the heading before whose first block it is prepared. */
   before?: Record<string, Step>;
   /** What the page says that its examples have done. */
@@ -32,8 +32,7 @@ const textOf = ({ folder }: Sandbox, name: string) => readFileSync(join(folder, 
 const countOf = (server: Server, series: string) => lines(server, `select count(${series}) from root`);
 
 async function expectEqualServers({ db1, db2 }: Stage) {
-  const rows = 'table: select * from factory.readings';
-  expect([await contentsOf(db2), await lines(db2, rows)]).toEqual([await contentsOf(db1), await lines(db1, rows)]);
+  expect(await exampleContentsOf(db2)).toBe(await exampleContentsOf(db1));
 }
 
 async function compareAndEmpty(stage: Stage) {
@@ -45,7 +44,6 @@ async function compareAndEmpty(stage: Stage) {
 export const SCENES: Record<string, Scene | undefined> = {
   'README.md': { check: expectEqualServers },
   'docs/tutorial.md': {
-    startsEmpty: true,
     check: async ({ db1 }) =>
       expect(await lines(db1, 'select rpm from root.tutorial.pump1')).toEqual(['1450', '1455', '1460', '1470']),
   },
@@ -76,7 +74,6 @@ export const SCENES: Record<string, Scene | undefined> = {
   'docs/guides/exporting.md': { check: expectEqualServers },
   'docs/guides/following.md': { before: { 'In a program': compareAndEmpty }, check: expectEqualServers },
   'docs/guides/from-the-java-tool.md': {
-    startsEmpty: true,
     before: {
       'Coming from the Java tool': async ({ sandbox }) => {
         const series = '"root.ln.d1.weight",,"root.ln","DOUBLE","GORILLA","SNAPPY",,,"false"';
@@ -88,7 +85,6 @@ export const SCENES: Record<string, Scene | undefined> = {
     check: async ({ db2 }) => expect(await lines(db2, 'select weight from root.ln.d1')).toEqual(['2.5']),
   },
   'docs/guides/importing-files.md': {
-    startsEmpty: true,
     check: async ({ db2 }) => {
       const inBerlin = Date.parse('2024-05-14T08:00:00+02:00');
       const rpm = `select pump3.rpm, pump4.rpm from root.plant where time = ${inBerlin}`;
