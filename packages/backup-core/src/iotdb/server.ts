@@ -1,10 +1,9 @@
 import { setMaxListeners } from 'node:events';
-import { valueAt } from '../model/column.js';
 import { collect } from '../util/async.js';
-import { BackupError } from '../util/errors.js';
 import { Backoff, retrying, WaitNotice } from '../util/retry.js';
 import { ignoreWarnings, type Warn } from '../util/warnings.js';
 import { killAbandoned } from './abandoned-query.js';
+import { clusterIdOf, requireCluster } from './cluster-id.js';
 import type { Feature } from './features.js';
 import { type ListedRow, rowsOfPage } from './listed-rows.js';
 import {
@@ -17,7 +16,7 @@ import {
   type ServerProperties,
   Session,
 } from './session.js';
-import { isStatus, ServerError, STATUS } from './status.js';
+import { isOutOfMemory, isStatus, ServerError, STATUS } from './status.js';
 import { addressOf, type Endpoint, LinkError, SilenceError } from './wire/connection.js';
 
 const FIRST_SILENCE_MS = 30_000;
@@ -205,7 +204,7 @@ export class Server {
       try {
         return await collect(session.query(sql));
       } catch (error) {
-        if (error instanceof ServerError && error.isOutOfMemory) return undefined;
+        if (isOutOfMemory(error)) return undefined;
         throw error;
       }
     });
@@ -252,7 +251,10 @@ export class Server {
     for (let tried = 0, index = this.preferred; ; index = (index + 1) % endpoints.length) {
       try {
         const session = await Session.open(endpoints[index], this.settings, dialect, this.paging, this.signal);
-        if (endpoints.length > 1) await this.checkSameCluster(session, dialect);
+        // The first session is opened before the identity is known.
+        const known = this.identity as string | undefined;
+        if (endpoints.length > 1 && known !== undefined && known !== this.address)
+          await requireCluster(session, dialect, known);
         this.preferred = index;
         return session;
       } catch (error) {
@@ -276,32 +278,4 @@ export class Server {
       if (!isStatus(error, STATUS.noPermission)) throw error;
     }
   }
-
-  /** Failing over to another cluster would mix the data of two. */
-  private async checkSameCluster(session: Session, dialect: Dialect): Promise<void> {
-    const known = this.identity as string | undefined;
-    if (known === undefined || known === this.address) return;
-    try {
-      const id = await clusterIdOf(session, dialect);
-      if (id === undefined || id === known) return;
-      throw new BackupError('CONNECTION', `${addressOf(session.connection.endpoint)} belongs to another cluster`, {
-        hint: 'Give -h only nodes of one cluster.',
-      });
-    } catch (error) {
-      session.connection.close();
-      throw error;
-    }
-  }
-}
-
-async function clusterIdOf(session: Session, dialect: Dialect = 'tree'): Promise<string | undefined> {
-  try {
-    for await (const page of session.query(dialect === 'tree' ? 'show clusterid' : 'show cluster_id')) {
-      return String(valueAt(page.columns[0], 0));
-    }
-  } catch (error) {
-    // Older servers lack the statement, and some keep it for administrators.
-    if (!(error instanceof ServerError) || error.isPassing) throw error;
-  }
-  return undefined;
 }

@@ -145,6 +145,10 @@ export function isStatus(error: unknown, ...codes: number[]): error is ServerErr
   return error instanceof ServerError && error.is(...codes);
 }
 
+export function isOutOfMemory(error: unknown): boolean {
+  return error instanceof ServerError && error.isOutOfMemory;
+}
+
 /** Waits for a request, taking refusals with these codes as success: "it exists", usually. */
 export async function tolerating(request: Promise<unknown>, ...codes: number[]): Promise<void> {
   try {

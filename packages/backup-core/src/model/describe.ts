@@ -1,5 +1,6 @@
 import type { Batch } from './batch.js';
 import { type Column, valueAt } from './column.js';
+import type { ColumnSchema } from './entity.js';
 import { formatIsoTime } from './iso-time.js';
 import { seriesPath } from './path.js';
 import type { Precision } from './precision.js';
@@ -14,6 +15,11 @@ export function describeValue(column: Column, row: number): string {
   if (typeof value === 'string') text = JSON.stringify(value.slice(0, LONGEST_VALUE));
   if (value instanceof Uint8Array) text = `0x${Buffer.from(value.subarray(0, LONGEST_VALUE)).toString('hex')}`;
   return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
+}
+
+/** Such as `DOUBLE`, or `STRING TAG`. */
+export function describeType({ type, role }: Pick<ColumnSchema, 'type' | 'role'>): string {
+  return role ? `${type} ${role.toUpperCase()}` : type;
 }
 
 /** A date in UTC. It is the bare number where no calendar has it, or where its unit is not known, as in a TsFile. */

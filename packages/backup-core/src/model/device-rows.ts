@@ -144,7 +144,7 @@ function tagAt(column: BytesColumn, row: number): string | null {
 }
 
 /** The rows of these devices. */
-export function rowsOfDevices({ starts }: DeviceRows, devices: readonly number[]): Int32Array {
+export function rowNumbersOf({ starts }: DeviceRows, devices: readonly number[]): Int32Array {
   const rows = new Int32Array(devices.reduce((sum, device) => sum + starts[device + 1] - starts[device], 0));
   let at = 0;
   for (const device of devices) for (let row = starts[device]; row < starts[device + 1]; row++) rows[at++] = row;

@@ -74,6 +74,10 @@ export function tableName(database: string, table: string): string {
   return `${part(database)}.${part(table)}`;
 }
 
+export function tagSchemas({ columns }: Pick<Entity, 'columns'>): ColumnSchema[] {
+  return columns.filter(({ role }) => role === 'tag');
+}
+
 /** Where the tags are among the columns. */
 export function tagIndexes(entity: Pick<Entity, 'columns'>): number[] {
   const { columns } = entity;

@@ -6,7 +6,7 @@ import { type Column, sameCell, wordsOf } from './column.js';
 import { describePlace, describeValue } from './describe.js';
 import { compareDevices, type DeviceKey } from './device-order.js';
 import { DeviceStream } from './device-stream.js';
-import { uniteTimes } from './join.js';
+import { uniteAll } from './join.js';
 import { MIN_TIME } from './precision.js';
 import { compareTimes } from './row-key.js';
 import { earlier } from './time-set.js';
@@ -95,7 +95,10 @@ async function takeDue<L extends Layer>(
 /** Merges batches of one device that are at hand, the oldest first. */
 export function overlay<L extends Pick<Layer, 'name'>>(pieces: readonly Piece<L>[], precedence: Precedence<L>): Batch {
   if (pieces.length === 1) return pieces[0].batch;
-  const times = allTimes(pieces.map(({ batch }) => batch.times));
+  const times = uniteAll(
+    pieces.map(({ batch }) => batch.times),
+    Infinity,
+  );
   const rows = pieces.map(({ batch }) => rowsAt(batch.times, times));
   const { entity } = pieces[0].batch;
   const columns = entity.columns.map((_, index) => {
@@ -106,12 +109,6 @@ export function overlay<L extends Pick<Layer, 'name'>>(pieces: readonly Piece<L>
     return merged;
   });
   return { entity, times, columns };
-}
-
-function allTimes(lists: readonly BigInt64Array[]): BigInt64Array {
-  if (lists.length === 1) return lists[0];
-  const half = lists.length >> 1;
-  return uniteTimes(allTimes(lists.slice(0, half)), allTimes(lists.slice(half)), Infinity);
 }
 
 /** Where each of `own` stands among `times`. */

@@ -73,3 +73,14 @@ export function joinNearest(ranges: readonly TimeRange[], most: number): TimeSet
   gaps.sort((one, other) => Number(one.last - one.first - (other.last - other.first)));
   return unite(times, gaps.slice(0, times.length - most));
 }
+
+/** Times as JSON, which has no bigint. */
+export type StoredTimes = readonly (readonly [first: string, last: string])[];
+
+export function storeTimes(times: TimeSet): StoredTimes {
+  return times.map(({ first, last }) => [String(first), String(last)]);
+}
+
+export function restoreTimes(stored: StoredTimes): TimeSet {
+  return stored.map(([first, last]) => ({ first: BigInt(first), last: BigInt(last) }));
+}

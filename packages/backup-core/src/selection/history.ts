@@ -1,4 +1,4 @@
-import { ALL_TIME, intersect, type TimeSet } from '../model/time-set.js';
+import { ALL_TIME, intersect, restoreTimes, storeTimes, type TimeSet } from '../model/time-set.js';
 import { mapsToTable } from './mapping.js';
 import type { RenameOptions } from './renaming.js';
 import { type SelectionRecord } from './selection.js';
@@ -86,15 +86,13 @@ function stepText(step: History): string {
 
 export function timesOfStep({ content, resolved }: History): TimeSet {
   if (content === 'schema') return [];
-  return resolved?.times.map(([first, last]) => ({ first: BigInt(first), last: BigInt(last) })) ?? ALL_TIME;
+  return resolved ? restoreTimes(resolved.times) : ALL_TIME;
 }
 
 /** What two shards of one job both cover, though `now()` was another time in each. */
 export function commonHistory(one: History, other: History): History {
   const { resolved, before } = one;
-  const times = intersect(timesOfStep(one), timesOfStep(other)).map(
-    ({ first, last }) => [String(first), String(last)] as const,
-  );
+  const times = storeTimes(intersect(timesOfStep(one), timesOfStep(other)));
   return {
     ...one,
     ...(resolved && { resolved: { ...resolved, times } }),

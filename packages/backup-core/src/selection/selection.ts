@@ -6,10 +6,19 @@ import { parsePath } from '../model/path.js';
 import { rowsOfDevices } from '../model/row-key.js';
 import type { DeviceKey } from '../model/device-order.js';
 import type { Precision } from '../model/precision.js';
-import { ALL_TIME, contains, isAllTime, type TimeSet } from '../model/time-set.js';
+import {
+  ALL_TIME,
+  contains,
+  isAllTime,
+  restoreTimes,
+  type StoredTimes,
+  storeTimes,
+  type TimeSet,
+} from '../model/time-set.js';
 import { timeZone } from '../model/time-zone.js';
 import { usage } from '../util/errors.js';
 import type { Warn } from '../util/warnings.js';
+import { IgnoredFields } from './ignored-fields.js';
 import { refuseOrWarnOfUnmatched, Matches } from './matches.js';
 import { isTreePath, PathPattern, type SeriesPattern, TablePattern } from './pattern.js';
 import { deviceTestOf, holdsName, parseShard, type Shard } from './shard.js';
@@ -41,7 +50,7 @@ export interface SelectionRecord extends SelectionOptions {
   /** The shard has some devices of every table, and not some tables whole. */
   readonly splitsTables?: boolean;
   /** What `where` came to. The only part that depends on the clock. */
-  readonly resolved?: { readonly nowMs: number; readonly times: readonly (readonly [string, string])[] };
+  readonly resolved?: { readonly nowMs: number; readonly times: StoredTimes };
 }
 
 /** No part of a record, since it changes nothing that is chosen. */
@@ -69,10 +78,8 @@ export class Selection {
   readonly record: SelectionRecord;
   private readonly excludedPaths: readonly PathPattern[];
   private readonly excludedTables: readonly TablePattern[];
-  private readonly ignoredFields: readonly string[];
+  private readonly ignoredFields: IgnoredFields;
   private readonly matches: Matches = new Matches();
-  /** The ignored fields that name a table's column, or a series, if letter case is set aside. */
-  private readonly looseMatches: Record<'table' | 'tree', Set<string>> = { table: new Set(), tree: new Set() };
 
   constructor(
     options: SelectionRecord & Matching,
@@ -100,13 +107,13 @@ export class Selection {
     this.tables = (isNamed ? tables : ['*']).map((text) => new TablePattern(text));
     this.excludedPaths = exclude.filter(isTreePath).map((text) => new PathPattern(text));
     this.excludedTables = exclude.filter((text) => !isTreePath(text)).map((text) => new TablePattern(text));
-    this.ignoredFields = ignoreFields;
+    this.ignoredFields = new IgnoredFields(ignoreFields);
     this.tags = whereTag.map((text) => parsePair(text, '--where-tag'));
     this.shard = options.shard === undefined ? undefined : parseShard(options.shard);
     this.splitsTables = options.splitsTables === true && (this.shard?.count ?? 1) > 1 && this.tables.length > 0;
     const zone = options.timeZone === undefined ? undefined : timeZone(options.timeZone);
     const times =
-      options.resolved?.times.map(([first, last]) => ({ first: BigInt(first), last: BigInt(last) })) ??
+      (options.resolved && restoreTimes(options.resolved.times)) ??
       (where ? parseTimeCondition(where, { precision, nowMs, zone: zone ?? timeZone() }) : ALL_TIME);
     this.times = content === 'schema' ? [] : times;
     const lists = Object.entries({ include, table, database, exclude, ignoreFields, whereTag });
@@ -117,13 +124,13 @@ export class Selection {
       ...(this.shard && { shard: options.shard }),
       ...(this.splitsTables && { splitsTables: true }),
       ...(where && { where, timeZone: options.timeZone }),
-      ...(where && { resolved: { nowMs, times: times.map(({ first, last }) => [String(first), String(last)]) } }),
+      ...(where && { resolved: { nowMs, times: storeTimes(times) } }),
     };
   }
 
   /** Whether a series' alias or tags decide if it is chosen. */
   get looksAtLabels(): boolean {
-    return this.ignoredFields.length + this.tags.length > 0;
+    return this.ignoredFields.names.length + this.tags.length > 0;
   }
 
   /** The entity with only the chosen columns, or undefined if it is not chosen. */
@@ -199,7 +206,7 @@ export class Selection {
     );
   }
 
-  /** Once everything has been offered: refuses an `-i`, `--table` or `--database` that chose nothing.  */
+  /** Once everything has been offered: refuses an `-i`, `--table` or `--database` that chose nothing. */
   checkMatched(warn: Warn): void {
     if (this.isEverything) return;
     const paths = this.matches.unused(this.paths).map(({ text }) => ({
@@ -222,13 +229,12 @@ export class Selection {
 
   /** The `--ignore-fields` names that have left nothing out so far, or that miss a series by their letter case alone. */
   idleFields(): string[] {
-    const { table, tree } = this.looseMatches;
-    return this.matches.unused(this.ignoredFields).filter((field) => !table.has(field) || tree.has(field));
+    return this.ignoredFields.idle();
   }
 
   /** For a source that drops an ignored field as it reads, so that no entity shows it. */
   noteIgnored(name: string): void {
-    this.matches.mark(this.ignoredFields, (field) => field === name);
+    this.ignoredFields.note(name);
   }
 
   /** A selection like this one, with nothing matched yet: asking it does not count as a match here. */
@@ -238,8 +244,7 @@ export class Selection {
 
   /** A selection like this one that takes the rows at other times. */
   withTimes(times: TimeSet): Selection {
-    const spelt = times.map(({ first, last }) => [String(first), String(last)] as const);
-    return this.copy({ content: undefined, resolved: { nowMs: this.nowMs, times: spelt } });
+    return this.copy({ content: undefined, resolved: { nowMs: this.nowMs, times: storeTimes(times) } });
   }
 
   /** Another selection from the same source. */
@@ -295,36 +300,21 @@ export class Selection {
 
   private seriesOf(device: Device): readonly ColumnSchema[] | undefined {
     const included = this.includedSeries(device);
-    if (!included || this.excludedPaths.length + this.ignoredFields.length + this.tags.length === 0) return included;
+    if (!included || (this.excludedPaths.length === 0 && !this.looksAtLabels)) return included;
     const nodes = parsePath(device.name);
     const kept: ColumnSchema[] = [];
     for (const column of included) {
       const { name, details } = column;
       // Every filter sees every series, so that one does not keep another from matching.
-      const isIgnored = this.matches.mark(this.ignoredFields, (field) => field === name || field === details?.alias);
-      for (const field of this.ignoredFields)
-        if (field.toLowerCase() === name.toLowerCase()) this.looseMatches.tree.add(field);
+      const isIgnored = this.ignoredFields.hasSeries(column);
       const isExcluded = this.matches.mark(this.excludedPaths, (pattern) => pattern.matches([...nodes, name]));
       const isTagged = this.tags.every(([key, value]) => details?.tags?.[key] === value);
-      const shown = this.withoutIgnoredLabels(column);
+      const shown = this.ignoredFields.withoutLabels(column);
       if (isTagged && !isIgnored && !isExcluded) kept.push(shown);
     }
     if (kept.length === 0) return undefined;
     const isWhole = device.columns.every((column, index) => column === kept[index]);
     return isWhole ? device.columns : kept;
-  }
-
-  private withoutIgnoredLabels(column: ColumnSchema): ColumnSchema {
-    const { details } = column;
-    if (!details?.tags && !details?.attributes) return column;
-    const { tags = {}, attributes = {} } = details;
-    const isLabel = (field: string): boolean => Object.hasOwn(tags, field) || Object.hasOwn(attributes, field);
-    if (!this.matches.mark(this.ignoredFields, isLabel)) return column;
-    const rest = (labels: Readonly<Record<string, string>>): Record<string, string> | undefined => {
-      const pairs = Object.entries(labels).filter(([key]) => !this.ignoredFields.includes(key));
-      return pairs.length > 0 ? Object.fromEntries(pairs) : undefined;
-    };
-    return { ...column, details: { ...details, tags: rest(tags), attributes: rest(attributes) } };
   }
 
   private columnsOf(table: Table): readonly ColumnSchema[] | undefined {
@@ -333,10 +323,7 @@ export class Selection {
       table.columns.some(({ name, role }) => role && name === key.toLowerCase());
     const isTagged = this.tags.every(([key]) => hasLabel(key));
     const kept = table.columns.filter(({ name, role }) => {
-      const naming = this.ignoredFields.filter((field) => field.toLowerCase() === name);
-      if (naming.length === 0) return true;
-      this.matches.mark(naming, (field) => field === name);
-      for (const field of naming) this.looseMatches.table.add(field);
+      if (!this.ignoredFields.hasColumn(name)) return true;
       if (role !== 'tag' || !isTagged) return false;
       throw usage(
         `--ignore-fields names ${name}, a TAG of ${table.name}, without which its devices would overwrite each other`,

@@ -20,7 +20,7 @@ export type WarningCode =
   | 'DIFFERENCE'
   /** A comparison left something out, or let it pass. */
   | 'NOT_COMPARED'
-  /** `--if-exists replace` leaves points that the source cannot speak for. */
+  /** `--if-exists replace` or `--follow` leaves something on the target that the source lacks. */
   | 'NOT_REMOVED'
   /** A file of a backup is damaged or missing. */
   | 'DAMAGED_FILE'

@@ -3,7 +3,7 @@ import type { Catalog, Ttl, TtlRule } from '../../catalog/catalog.js';
 import { parsePath } from '../../model/path.js';
 import { sqlPath } from '../../sql/quoting.js';
 import type { Server } from '../server.js';
-import { ServerError } from '../status.js';
+import { isOutOfMemory } from '../status.js';
 import { cellsOf, eachRow } from './listing.js';
 import type { Privileges } from './privileges.js';
 import { readDatabases, readTtlRules } from './read-tree.js';
@@ -107,7 +107,7 @@ async function firstWithOlder(server: Server, devices: readonly string[], time: 
     );
     return rows.map(cellsOf).find(([, ...counts]) => counts.some((count) => Number(count) > 0))?.[0];
   } catch (error) {
-    if (!(error instanceof ServerError) || !error.isOutOfMemory) throw error;
+    if (!isOutOfMemory(error)) throw error;
     return `${devices[0]} and others, if any: the server cannot count them`;
   }
 }

@@ -13,11 +13,9 @@ import { hasCode } from '../../util/errors.js';
 import { targetKey } from '../restore/survey.js';
 import type { Server } from '../server.js';
 import { listTables } from '../tables/list-tables.js';
+import type { TagFilter } from '../tables/table-sql.js';
 import { listDevices } from '../tree/list-devices.js';
 import { devicePatternsOf } from '../tree/list-series.js';
-
-/** Values that the tags or attributes of a table's rows must have. */
-export type TagFilter = readonly (readonly [column: string, value: string | null])[];
 
 /** How long after its time a writer may bring a point, while later ones are there already. */
 const LATENESS_MS = 60_000;

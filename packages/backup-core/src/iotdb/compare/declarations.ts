@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Batch } from '../../model/batch.js';
+import { describeType } from '../../model/describe.js';
 import type { ColumnSchema, Device, Entity, SeriesDetails } from '../../model/entity.js';
 import { seriesPath } from '../../model/path.js';
 import type { Server } from '../server.js';
@@ -13,10 +14,11 @@ import { NOT_ON_SERVER, quoted, unlike } from './wording.js';
 export function columnDifferences(entity: Entity, other: Entity | undefined): string[] {
   if (!other) return [NOT_ON_SERVER];
   const held = new Map(other.columns.map((column) => [column.name, column]));
-  const spell = ({ type, role }: ColumnSchema): string => (role ? `${type} ${role.toUpperCase()}` : type);
   return entity.columns.flatMap((column) => {
     const found = held.get(column.name);
-    return found ? unlike(column.name, spell(column), spell(found)) : `${column.name} is not on the server`;
+    return found
+      ? unlike(column.name, describeType(column), describeType(found))
+      : `${column.name} is not on the server`;
   });
 }
 

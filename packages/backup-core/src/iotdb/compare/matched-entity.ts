@@ -1,11 +1,11 @@
 import { type Batch, projectBatch } from '../../model/batch.js';
 import { convertBatch } from '../../model/convert-precision.js';
-import type { ColumnSchema, Entity } from '../../model/entity.js';
+import { type ColumnSchema, type Entity, tagSchemas } from '../../model/entity.js';
 import type { Precision } from '../../model/precision.js';
 import type { Both } from '../../util/both.js';
 import { rosterOf } from '../tables/list-tables.js';
+import type { TagFilter } from '../tables/table-sql.js';
 import { rounds } from '../tree/lossy-encodings.js';
-import type { TagFilter } from './compared-range.js';
 import type { ReadInOrder } from './ordered-rows.js';
 
 /** Times in the server's precision. */
@@ -82,12 +82,11 @@ function heldOf(source: Entity, { entity, chosen }: Counterpart): Entity | undef
     if (column) return column.type === type && column.role === role;
     return role === 'tag' || (role === undefined && chosenNames.has(name));
   });
-  const tagsOf = (each: readonly ColumnSchema[]): ColumnSchema[] => each.filter(({ role }) => role === 'tag');
-  const tags = tagsOf(columns);
+  const tags = tagSchemas({ columns });
   // Without every tag of both sides, devices cannot be matched.
   const hasAllTags =
-    tags.length === tagsOf(whole.columns).length &&
-    tagsOf(source.columns).every((tag) => tags.some(({ name }) => name === tag.name));
+    tags.length === tagSchemas(whole).length &&
+    tagSchemas(source).every((tag) => tags.some(({ name }) => name === tag.name));
   if (!hasAllTags || (whole.kind === 'device' && columns.length === 0)) return undefined;
   return columns.length === whole.columns.length ? whole : { ...whole, columns };
 }

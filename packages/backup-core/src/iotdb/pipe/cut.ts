@@ -2,10 +2,10 @@ import { createHash } from 'node:crypto';
 import type { Catalog } from '../../catalog/catalog.js';
 import { EntityTtls, oldestKept } from '../../catalog/entity-ttls.js';
 import { deviceKey, tableDeviceId } from '../../formats/tsfile/layout.js';
-import type { Entity, Table } from '../../model/entity.js';
+import { type Entity, type Table, tagSchemas } from '../../model/entity.js';
 import { MAX_TIME, type Precision } from '../../model/precision.js';
 import { deviceAt } from '../../model/row-key.js';
-import { between, intersect, type TimeSet } from '../../model/time-set.js';
+import { between, intersect, storeTimes, type TimeSet } from '../../model/time-set.js';
 import type { Selection } from '../../selection/selection.js';
 import type { FileChoice } from '../../tsfiles/cut-file.js';
 import type { FileSummary } from '../../tsfiles/file-summary.js';
@@ -38,11 +38,10 @@ export class Cut implements FileChoice {
     const { selection, catalog } = settings;
     this.ttls = new EntityTtls(catalog);
     this.unmarked = selection.copy();
-    const ranges = selection.times.map(({ first, last }) => [String(first), String(last)]);
     const tableTtls = catalog.tables?.flatMap(({ database, name, ttl }) => (ttl ? [[database, name, ttl]] : []));
     this.fingerprints = {
       bySelection: fingerprint(selection.record),
-      byTimes: hashOf([ranges, catalog.ttlRules, tableTtls]),
+      byTimes: hashOf([storeTimes(selection.times), catalog.ttlRules, tableTtls]),
       bySchema: hashOf(this.chosen()),
     };
   }
@@ -87,7 +86,7 @@ export class Cut implements FileChoice {
 }
 
 async function readChosenDevices(server: Server, table: Table, tags: Selection['tags']): Promise<Set<string>> {
-  const roster: Table = { ...table, kind: 'roster', columns: table.columns.filter(({ role }) => role === 'tag') };
+  const roster: Table = { ...table, kind: 'roster', columns: tagSchemas(table) };
   const keys = new Set<string>();
   // With no times, a roster has every device.
   for await (const batch of readTable(server, roster, { times: [], tags }))

@@ -4,7 +4,7 @@ import { quoteText, sqlPath } from '../../sql/quoting.js';
 import { BackupError, messageOf, refused } from '../../util/errors.js';
 import { Server } from '../server.js';
 import type { Dialect } from '../session.js';
-import { isStatus, ServerError } from '../status.js';
+import { isOutOfMemory, isStatus, ServerError } from '../status.js';
 import { PIPE_STATUS } from './pipe-protocol.js';
 import type { PipeScope } from './scope.js';
 import { withoutPassword } from './tls.js';
@@ -51,7 +51,7 @@ export class Pipes {
       return await this.make(scope.dialect, { ...patternOf(scope), ...timesOf(scope) }, destination);
     } catch (error) {
       if (isUnreachable(error)) throw explainUnreachable(error, destination);
-      if (!(error instanceof ServerError && error.isOutOfMemory)) throw error;
+      if (!isOutOfMemory(error)) throw error;
       throw refused(
         'the server has not enough memory for a pipe',
         'Give its DataNodes more heap, drop pipes that it does not need, or export without --snapshot.',

@@ -1,4 +1,6 @@
 import { nearestAncestor } from '../../catalog/catalog-paths.js';
+import { templatesByPath } from '../../catalog/catalog.js';
+import { describeType } from '../../model/describe.js';
 import { type ColumnSchema, type Device, type Entity, entityKey, tableName } from '../../model/entity.js';
 import { parsePath } from '../../model/path.js';
 import { PathPattern, splitTableName } from '../../selection/pattern.js';
@@ -76,7 +78,7 @@ export async function describeRenamed(
   const byKey = new Map(found.map((entity) => [targetKey(entity), entity]));
   const lacksDevice = names.some(({ renamed }) => renamed.kind === 'device' && !byKey.has(renamed.name));
   const templates = lacksDevice ? await readTemplates(server, (setOn) => setOn.length > 0) : undefined;
-  const setAt = new Map(templates?.flatMap((template) => template.setOn.map((path) => [path, template])));
+  const setAt = templatesByPath({ templates });
   const byTemplate = ({ kind, name }: Named): Device | undefined => {
     const template = kind === 'device' ? setAt.get(nearestAncestor(name, setAt) ?? '') : undefined;
     return template && { kind: 'device', name, aligned: template.aligned ?? false, columns: template.columns };
@@ -132,9 +134,7 @@ export function checkTypes(entity: Entity, existing: Entity | undefined): void {
   const clashes = entity.columns.flatMap(({ name, type, role }) => {
     const other = held.get(name);
     if (!other || (other.type === type && other.role === role)) return [];
-    const spell = (column: Pick<typeof other, 'type' | 'role'>): string =>
-      [column.type, column.role?.toUpperCase() ?? []].flat().join(' ');
-    return [`${name} is ${spell({ type, role })} but the server has ${spell(other)}`];
+    return [`${name} is ${describeType({ type, role })} but the server has ${describeType(other)}`];
   });
   if (clashes.length > 0)
     throw refused(

@@ -1,4 +1,4 @@
-import type { ColumnSchema, Table } from '../../model/entity.js';
+import { type Table, tagSchemas } from '../../model/entity.js';
 import type { RowKey } from '../../model/row-key.js';
 import { between } from '../../model/time-set.js';
 import { quoteIdentifier } from '../../sql/quoting.js';
@@ -117,8 +117,7 @@ export class ChangingTable {
 
 /** A tag can only be added, at the end. With any other difference in its keys, it is a new table under the old name. */
 function whatIsLeft(before: Table, now: Table): Table | undefined {
-  const tagsOf = ({ columns }: Table): ColumnSchema[] => columns.filter(({ role }) => role === 'tag');
-  const [tags, tagsNow] = [tagsOf(before), tagsOf(now)];
+  const [tags, tagsNow] = [tagSchemas(before), tagSchemas(now)];
   if (now.timeColumn !== before.timeColumn || tags.some(({ name }, index) => tagsNow.at(index)?.name !== name))
     return undefined;
   const declared = new Map(now.columns.map((column) => [column.name, column]));

@@ -3,11 +3,11 @@ import { formatNode } from '../../model/path.js';
 import type { TimeRange } from '../../model/time-set.js';
 import { quoteIdentifier, quoteText } from '../../sql/quoting.js';
 import type { Server } from '../server.js';
-import { sqlName } from './table-sql.js';
+import { sqlName, type TagFilter } from './table-sql.js';
 
 export interface DeletedRows extends TimeRange {
   /** The values that their devices have in some tags. */
-  readonly tags: readonly (readonly [column: string, value: string | null])[];
+  readonly tags: TagFilter;
 }
 
 /**

@@ -1,6 +1,6 @@
 import type { BytesColumn } from '../../model/column.js';
 import { compareDevices, type DeviceKey } from '../../model/device-order.js';
-import type { Table } from '../../model/entity.js';
+import { type Table, tagSchemas } from '../../model/entity.js';
 import { deviceAt } from '../../model/row-key.js';
 import { quoteText } from '../../sql/quoting.js';
 import type { QuerySize } from '../query-size.js';
@@ -84,7 +84,7 @@ export async function* queryRanges(
 }
 
 function tagsOf(table: Table): Table {
-  return { ...table, columns: table.columns.filter(({ role }) => role === 'tag') };
+  return { ...table, columns: tagSchemas(table) };
 }
 
 function cutAt(range: DeviceRange, cuts: readonly DeviceKey[]): DeviceRange[] {

@@ -2,7 +2,7 @@ import { type Batch, lowerBound, takeBatchRows } from '../../model/batch.js';
 import { concatColumns, NO_ROW, takeRows } from '../../model/column-rows.js';
 import { type Column, nullColumn, wordsOf } from '../../model/column.js';
 import { type DeviceKey, idOf } from '../../model/device-order.js';
-import type { ColumnSchema, Table } from '../../model/entity.js';
+import { type ColumnSchema, type Table, tagSchemas } from '../../model/entity.js';
 import { compareTimes, deviceAt, deviceStarts } from '../../model/row-key.js';
 import type { DeviceRows } from '../../model/device-rows.js';
 import { between, earlier, later } from '../../model/time-set.js';
@@ -92,7 +92,7 @@ export async function findFields(
   devices: readonly number[],
   filters: Conditions,
 ): Promise<StoredRows> {
-  const tags = table.columns.filter(({ role }) => role === 'tag');
+  const tags = tagSchemas(table);
   const isLong = (device: number): boolean => rows.starts[device + 1] - rows.starts[device] >= LONG_DEVICE_ROWS;
   const short = devices.filter((device) => !isLong(device));
   const pools = [...chunksOf(devices.filter(isLong), 1), ...chunksOf(short, DEVICES_PER_QUERY)];

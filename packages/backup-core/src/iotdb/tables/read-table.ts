@@ -17,7 +17,7 @@ import { type QueryRange, queryRanges, rangeConditions } from './device-ranges.j
 import { amongDevices, findFields } from './find-rows.js';
 import { readRoster } from './read-roster.js';
 import { FIELDS_AT_ONCE, fieldsOf, isTooWide, labelsOf, selectRows } from './table-queries.js';
-import { type Conditions, duringTimes, hasValue, tagNames } from './table-sql.js';
+import { type Conditions, duringTimes, hasValue, type TagFilter, tagNames } from './table-sql.js';
 
 /** How much of a table too wide for one query is put together at a time. */
 const WINDOW_BYTES = 16 << 20;
@@ -27,8 +27,7 @@ const FIRST_TEXT_WINDOW_ROWS = 64;
 
 export interface TableRequest {
   readonly times: TimeSet;
-  /** Values that tags or attributes must have. */
-  readonly tags: readonly (readonly [column: string, value: string | null])[];
+  readonly tags: TagFilter;
   readonly after?: RowKey | undefined;
   /** Is told when the table, or a column of it, turns out to be gone. Reading goes on without it. */
   readonly onDropped?: ((column?: string) => void) | undefined;

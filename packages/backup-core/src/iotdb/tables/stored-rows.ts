@@ -1,6 +1,6 @@
 import { type Batch, projectBatch } from '../../model/batch.js';
 import { NO_ROW, takeRows } from '../../model/column-rows.js';
-import type { ColumnSchema, Table } from '../../model/entity.js';
+import { type ColumnSchema, type Table, tagSchemas } from '../../model/entity.js';
 import { groupByDevice } from '../../model/device-rows.js';
 import { quoteIdentifier } from '../../sql/quoting.js';
 import type { Server } from '../server.js';
@@ -65,7 +65,7 @@ async function storedIn(server: Server, target: Table, batch: Batch): Promise<St
 
 /** Rows that lack some of the target's tags belong to devices for which those are null. */
 export function otherTagsAreNull(target: Table, table: Table): Conditions {
-  const others = columnsNotIn(table, target.columns).filter(({ role }) => role === 'tag');
+  const others = columnsNotIn(table, tagSchemas(target));
   return others.map(({ name }) => hasValue(quoteIdentifier(name), null));
 }
 

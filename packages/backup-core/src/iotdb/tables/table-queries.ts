@@ -6,7 +6,7 @@ import { quoteIdentifier } from '../../sql/quoting.js';
 import { BackupError } from '../../util/errors.js';
 import { asListed } from '../listed-type.js';
 import type { Session } from '../session.js';
-import { ServerError } from '../status.js';
+import { isOutOfMemory } from '../status.js';
 import { whereClause } from '../time-filter.js';
 import { type Conditions, sqlName, tagNames } from './table-sql.js';
 
@@ -68,7 +68,7 @@ export async function* showDevices(session: Session, table: Table, conditions: C
 
 /** Whether the server refused a query of so many fields for memory, and one of fewer may do. */
 export function isTooWide(error: unknown, fields: number): boolean {
-  return error instanceof ServerError && error.isOutOfMemory && fields > FEW_FIELDS;
+  return isOutOfMemory(error) && fields > FEW_FIELDS;
 }
 
 /** Runs a query on as many fields at a time as the server has memory for, and once if there are none. */

@@ -1,4 +1,4 @@
-import type { Table } from '../../model/entity.js';
+import { type Table, tagSchemas } from '../../model/entity.js';
 import type { TimeSet } from '../../model/time-set.js';
 import { quoteIdentifier, quoteText } from '../../sql/quoting.js';
 import { qualifiedName } from '../../sql/table-statements.js';
@@ -9,13 +9,16 @@ import { tableTimeCondition } from '../time-filter.js';
 /** Conditions that must all hold. */
 export type Conditions = readonly string[];
 
+/** Values that the tags or attributes of a table's rows must have. */
+export type TagFilter = readonly (readonly [column: string, value: string | null])[];
+
 export function sqlName({ database, table }: Table): string {
   return qualifiedName(database, table);
 }
 
 /** The table's tags, quoted. */
 export function tagNames(table: Table): string[] {
-  return table.columns.filter(({ role }) => role === 'tag').map(({ name }) => quoteIdentifier(name));
+  return tagSchemas(table).map(({ name }) => quoteIdentifier(name));
 }
 
 /** That a tag, given quoted, has exactly this value. */

@@ -6,7 +6,7 @@ import { TYPE_CODES } from '../../model/data-type.js';
 import { type ColumnSchema, type Table, tagIndexes } from '../../model/entity.js';
 import { MAX_TIME, MIN_TIME } from '../../model/precision.js';
 import { deviceAt } from '../../model/row-key.js';
-import { type DeviceRows, rowsOfDevices } from '../../model/device-rows.js';
+import { type DeviceRows, rowNumbersOf } from '../../model/device-rows.js';
 import type { TimeRange } from '../../model/time-set.js';
 import { quoteIdentifier } from '../../sql/quoting.js';
 import { chunksOf } from '../../util/async.js';
@@ -36,7 +36,7 @@ export function* tabletsOf(server: Server, rows: DeviceRows): Generator<Batch> {
       yield withoutNullAttributes(
         areNeighbours
           ? sliceBatch(batch, starts[first], starts[last + 1])
-          : takeBatchRows(batch, rowsOfDevices(rows, some)),
+          : takeBatchRows(batch, rowNumbersOf(rows, some)),
       );
     }
   }

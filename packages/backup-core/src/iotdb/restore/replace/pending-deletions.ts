@@ -1,6 +1,6 @@
 import { type Batch, batchBytes, concatBatches } from '../../../model/batch.js';
 import type { DeviceKey } from '../../../model/device-order.js';
-import type { Device, Entity, Table } from '../../../model/entity.js';
+import { type Device, type Entity, type Table, tagSchemas } from '../../../model/entity.js';
 import { appendTo } from '../../../util/collections.js';
 import { withPlace } from '../../../util/errors.js';
 import type { Server } from '../../server.js';
@@ -66,7 +66,7 @@ export class PendingDeletions {
   }
 
   private async sendOfTable(table: Table, group: readonly Pending[]): Promise<void> {
-    const names = table.columns.filter(({ role }) => role === 'tag').map(({ name }) => name);
+    const names = tagSchemas(table).map(({ name }) => name);
     const tagsOf = (device: DeviceKey): DeletedRows['tags'] => names.map((name, index) => [name, device[index]]);
     await deleteRows(
       this.server,

@@ -1,6 +1,6 @@
 import { EntityTtls, oldestKept } from '../../../catalog/entity-ttls.js';
 import { noteIn } from '../../../catalog/tree-notes.js';
-import type { ColumnSchema, Device, Entity, Table } from '../../../model/entity.js';
+import { type Device, type Entity, type Table, tagSchemas } from '../../../model/entity.js';
 import { seriesPath } from '../../../model/path.js';
 import { MAX_TIME, type Precision } from '../../../model/precision.js';
 import { between, intersect, type TimeSet } from '../../../model/time-set.js';
@@ -11,10 +11,11 @@ import { parsePair } from '../../../selection/selection.js';
 import { usage } from '../../../util/errors.js';
 import { Remarks } from '../../../util/remarks.js';
 import { warnOfEach } from '../../../util/warnings.js';
-import { ComparedRange, type TagFilter } from '../../compare/compared-range.js';
+import { ComparedRange } from '../../compare/compared-range.js';
 import type { Counterparts } from '../../compare/matched-entity.js';
 import type { Server } from '../../server.js';
 import { columnsNotIn } from '../../tables/list-tables.js';
+import type { TagFilter } from '../../tables/table-sql.js';
 import { deletesExactly } from '../../tree/delete-points.js';
 import { checkApart } from '../check-apart.js';
 import { targetKey } from '../survey.js';
@@ -159,15 +160,14 @@ export class Replacement {
     other: Table,
     remarks: Remarks | undefined,
   ): Pick<ReplacedEntity, 'held' | 'joint' | 'tags' | 'clearsOtherDevices'> | undefined {
-    const tagsOf = ({ columns }: Table): ColumnSchema[] => columns.filter(({ role }) => role === 'tag');
     // Only before the write, as in a dry run, does the target lack some.
-    const lacking = columnsNotIn(other, tagsOf(source));
-    const chosen = this.range.tags.filter(([key]) => tagsOf(source).some(({ name }) => name === key));
+    const lacking = columnsNotIn(other, tagSchemas(source));
+    const chosen = this.range.tags.filter(([key]) => tagSchemas(source).some(({ name }) => name === key));
     if (chosen.some(([key]) => lacking.some(({ name }) => name === key))) return undefined;
     // The source's rows lie in devices for which the target's other tags are null.
     const tags: TagFilter = [
       ...chosen,
-      ...columnsNotIn(source, tagsOf(other)).map(({ name }) => [name, null] as const),
+      ...columnsNotIn(source, tagSchemas(other)).map(({ name }) => [name, null] as const),
     ];
     // A device's attribute may have had another value in the source, which then left it out.
     const isChoiceByTags = chosen.length === this.range.tags.length && !hasContraryTags(this.steps);
