@@ -1,6 +1,7 @@
 import { Observable, ReplaySubject, type Subject } from 'rxjs';
 import type { Warn, Warning } from '../util/warnings.js';
 import type { Origin, Slice, Source, SourceControl } from './source.js';
+import { endOfWaiting } from './waiting-sinks.js';
 
 /**
  * The slices of a source, opened anew for each subscription. A sink holds each slice that it receives, which keeps the
@@ -28,6 +29,7 @@ class SliceEmitter {
   /** The emitter itself, and each sink that keeps the source open. */
   private users: number = 1;
   private hasEnded: boolean = false;
+  private onKeptOpen: (() => void) | undefined;
 
   constructor(private readonly emit: (slice: Slice) => void) {}
 
@@ -38,9 +40,11 @@ class SliceEmitter {
     warn = warnInTurn;
     try {
       await this.emitAll(source);
-    } finally {
+    } catch (error) {
       await this.release(source);
-    } // Slices that no sink has yet, as behind an operator that delays them, stay readable.
+      throw error;
+    }
+    await this.handOver(source);
     this.hasEnded = true;
   }
 
@@ -79,11 +83,23 @@ class SliceEmitter {
       hold: (ready) => void (this.sinkIsReady = ready),
       keepOpen: (signal) => {
         this.users++;
+        this.onKeptOpen?.();
         signal.addEventListener('abort', () => this.controller.abort());
         return () => this.release(source);
       },
       finish: () => (finishing ??= source.finish?.() ?? Promise.resolve()),
     };
+  }
+
+  /** An operator may delay all the slices until the source has ended, so it stays open for a sink that may yet get them. */
+  private async handOver(source: Source): Promise<void> {
+    const waiting = this.users === 1 && !this.controller.signal.aborted ? endOfWaiting() : undefined;
+    if (!waiting) return this.release(source);
+    const keptOpen = new Promise<void>((resolve) => (this.onKeptOpen = resolve));
+    // The subscription is over by then, so nobody is left to hear of a failure to close.
+    Promise.race([keptOpen, waiting])
+      .then(() => this.release(source))
+      .catch(() => undefined);
   }
 
   private async release(source: Source): Promise<void> {

@@ -10,7 +10,7 @@ import { type RenameOptions, Renaming } from '../selection/renaming.js';
 import type { Matching } from '../selection/selection.js';
 import { usage } from '../util/errors.js';
 import { mapModels } from './mapping/map-models.js';
-import { isLoneShard, type Origin, type ReadRequest, type Slice, warnThrough } from './source.js';
+import { isLoneShard, type Origin, passOverBadRecord, type ReadRequest, type Slice, warnThrough } from './source.js';
 import { mapSlices, readReplaying, type Stage, withEntitiesMapped } from './stages.js';
 
 /** Applies the rules between tree and tables, and then the others to what those made. Each is a step of the history. */
@@ -77,11 +77,8 @@ async function checkDevicesStayApart(slice: Slice, renaming: Renaming, request: 
   );
   if (!starts.includes(undefined)) return;
   const sources = new Map<string, string>();
-  for await (const batch of slice.read({
-    signal: request.signal,
-    starts,
-    setAside: request.setAside && (() => Promise.resolve()),
-  })) {
+  const setAside = request.setAside && passOverBadRecord;
+  for await (const batch of slice.read({ signal: request.signal, starts, setAside })) {
     const { entity } = batch;
     const indexes = tagIndexes(entity);
     for (const row of deviceStarts(batch).subarray(0, -1)) {

@@ -6,7 +6,7 @@ import { withStep } from '../selection/history.js';
 import type { Selection } from '../selection/selection.js';
 import type { Warn } from '../util/warnings.js';
 import type { SourceContents } from './check-choices.js';
-import type { Origin, Source } from './source.js';
+import { type Origin, passOverBadRecord, type Source } from './source.js';
 import { type Task, type TaskSource, withSlices } from './tasks.js';
 
 /** A task with only the chosen entities and columns. */
@@ -71,8 +71,6 @@ export async function selectFrom<T extends Task>(
 /** The contents of a source from which nothing has been chosen yet. */
 export function sourceContents(source: Source, signal: AbortSignal): SourceContents {
   const { origin } = source;
-  // A bad record is for the real reading to refuse, or set aside.
-  const setAside = (): Promise<void> => Promise.resolve();
   return {
     history: origin.selection,
     async *entities(selection) {
@@ -87,7 +85,7 @@ export function sourceContents(source: Source, signal: AbortSignal): SourceConte
       for await (const slice of source.slices()) {
         const starts = slice.entities.map((entity) => (wanted.has(entityKey(entity)) ? undefined : 'skip'));
         if (!starts.includes(undefined)) continue;
-        for await (const batch of slice.read({ signal, starts, setAside }))
+        for await (const batch of slice.read({ signal, starts, setAside: passOverBadRecord }))
           if (wanted.has(entityKey(batch.entity)) && selection.hasTaggedRow(batch)) return true;
       }
       return false;

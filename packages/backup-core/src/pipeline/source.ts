@@ -134,3 +134,8 @@ export function warnThrough(origin: Origin): Warn {
 export function isLoneShard(origin: Origin): boolean {
   return !origin.otherShards && shardOf(origin.selection) !== undefined;
 }
+
+/** The `setAside` of a look ahead. A bad record is for the real reading to refuse, or set aside. */
+export function passOverBadRecord(): Promise<void> {
+  return Promise.resolve();
+}

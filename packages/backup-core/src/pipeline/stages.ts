@@ -17,14 +17,14 @@ export function mapBatches(change: (batch: Batch) => Batch | undefined | Promise
   async function* readChanged(slice: Slice, request: ReadRequest): AsyncGenerator<Batch> {
     // A source may give what it was told to skip.
     const skipped = new Set(slice.entities.filter((_, index) => request.starts?.[index] === 'skip'));
-    for await (const batch of slice.read(request)) {
+    for await (const batch of slice.read({ ...request, times: undefined })) {
       if (skipped.has(batch.entity)) continue;
       const changed = await change({ ...batch, columns: batch.columns.map(ownColumn) });
 
       if (changed && changed.times.length > 0) yield changed;
     }
   }
-  // `change` may move times or tags, so the row at which the sink stopped means nothing to the source.
+  // `change` may move times or tags, so the times that the sink wants and the row at which it stopped mean nothing to the source.
   return map((slice) => ({
     ...slice,
     read: (request) =>

@@ -9,6 +9,7 @@ import { shortcutOf } from './shortcut.js';
 import { SinkInputCheck } from './sink-input-check.js';
 import type { OpenSink, Outcome, Sink } from './sink.js';
 import type { Origin, Slice, SourceControl } from './source.js';
+import { beginWaiting } from './waiting-sinks.js';
 import { distinctWarnings } from './warnings.js';
 
 const PROGRESS_EVERY_MS = 250;
@@ -88,15 +89,19 @@ class Run {
   }
 
   private receive(slices: Observable<Slice>): Promise<void> {
-    return new Promise((resolve) => {
+    const endWaiting = beginWaiting();
+    return new Promise<void>((resolve) => {
       this.controller.signal.addEventListener('abort', () => resolve());
       const subscription: Subscription = slices.subscribe({
-        next: (slice) => this.accept(slice),
+        next: (slice) => {
+          this.accept(slice);
+          endWaiting();
+        },
         error: (error: unknown) => this.stop(error),
         complete: resolve,
       });
       this.controller.signal.addEventListener('abort', () => subscription.unsubscribe());
-    });
+    }).finally(endWaiting);
   }
 
   private accept(slice: Slice): void {

@@ -5,12 +5,14 @@ import type { DispatchListener } from './dispatcher.js';
 import type { Order, WorkerReport } from './messages.js';
 
 const OUTCOMES = [
+  'receivedBytes',
   'escapes',
   'unchangedPoints',
   'existingPoints',
   'keptPoints',
   'removedPoints',
   'removedBackups',
+  'newerPoints',
   'extraPoints',
   'uncopiedPoints',
   'expiredPoints',

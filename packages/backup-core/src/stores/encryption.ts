@@ -3,7 +3,7 @@ import { isEncrypted, WRAPPED_KEY_FILE } from './age/markers.js';
 import type { ByteRanges } from './byte-ranges.js';
 import { readAll, type SharedEncryption, type Store } from './store.js';
 
-/** All that other rooms can ask of encryption. Each function takes any store, whether it encrypts or not. */
+/** All that code outside this folder can ask of encryption. Each function takes any store, whether it encrypts or not. */
 
 /** The same folder, for files that hold nothing secret and that a job without the private key must read. */
 export function inTheClear(store: Store): Store {

@@ -3,7 +3,7 @@ import { BackupError, damaged } from '../util/errors.js';
 import { isDesktopFile } from './desktop-files.js';
 import { chunksIn, type RandomAccessFile } from './random-access.js';
 import { checkedName } from './remote/paths.js';
-import type { ByteRange, FileWriter, Store } from './store.js';
+import { type ByteRange, type FileWriter, type Store, writeWhole } from './store.js';
 
 /** Files that this process keeps track of itself, in memory or in a tar. */
 export interface Shelf {
@@ -57,15 +57,8 @@ class ShelfStore implements Store {
     return settled(() => this.writable().create(this.pathOf(name)));
   }
 
-  async put(name: string, bytes: Uint8Array): Promise<void> {
-    const writer = await this.create(name);
-    try {
-      await writer.write(bytes);
-      await writer.close();
-    } catch (error) {
-      await writer.abort();
-      throw error;
-    }
+  put(name: string, bytes: Uint8Array): Promise<void> {
+    return writeWhole(this, name, bytes);
   }
 
   async putIfAbsent(name: string, bytes: Uint8Array): Promise<boolean> {

@@ -43,7 +43,7 @@ export interface Store {
   at(relativePath: string): Store;
   /** Cuts a file to `length` and goes on writing it. Without this, a large device is written in parts. */
   reopen?(name: string, length: number): Promise<FileWriter>;
-  /** Only of a store that encrypts. Other rooms use the functions of `encryption.ts`. */
+  /** Only of a store that encrypts. Code outside this folder uses the functions of `encryption.ts`. */
   readonly encryption?: Encryption;
   /** Only of the copy of what came through a pipe: the name of its one file, and a digest of that. */
   readonly piped?: { readonly name: string; readonly digest: string };
@@ -81,6 +81,18 @@ export async function readAll(store: Store, name: string, range?: ByteRange): Pr
   const chunks: Buffer[] = [];
   for await (const chunk of store.read(name, range)) chunks.push(chunk);
   return chunks.length === 1 ? chunks[0] : Buffer.concat(chunks);
+}
+
+/** Writes a file through `create`, and gives it up on a failure. */
+export async function writeWhole(store: Store, name: string, bytes: Uint8Array): Promise<void> {
+  const writer = await store.create(name);
+  try {
+    await writer.write(bytes);
+    await writer.close();
+  } catch (error) {
+    await writer.abort();
+    throw error;
+  }
 }
 
 /** The same store with some members replaced. */

@@ -244,6 +244,26 @@ test('behind an operator that delays slices, a source is finished after its rows
   expect(warnings).toEqual(['finished after 1 read']);
 });
 
+test('a sink that wants only some times gets the rows that mapBatches moved there', async () => {
+  const folder = newFolder();
+  await finish(fromBatches([ramp('root.a.d', [1, 2])]).pipe(toFolder({ folder })));
+  const later = mapBatches((batch) => ({ ...batch, times: batch.times.map((time) => time + 100n) }));
+  const times: bigint[] = [];
+  const sink = toSink(
+    async (_, { signal }) => ({
+      async write(slice) {
+        for await (const batch of slice.read({ signal, times: [{ first: 100n, last: 200n }] }))
+          times.push(...batch.times);
+      },
+      finish: async () => ({}),
+      close: async () => undefined,
+    }),
+    { parallel: 1 },
+  );
+  await finish(fromFolder({ folder }).pipe(later, sink));
+  expect(times).toEqual([101n, 102n]);
+});
+
 describe('columns without a value share their arrays', () => {
   const columns = ['a', 'b'].map((name) => ({ name, type: 'INT32' as const }));
   const newBatch = (): Batch => {

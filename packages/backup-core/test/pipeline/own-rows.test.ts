@@ -65,6 +65,7 @@ test('what would lose rows or values is refused', async () => {
   const columns = { v: 'INT32' } as const;
   const read = (...rows: OwnRow[]) => pairsIn(fromRows({ device, columns, rows, ordered: true }));
   await expect(read({ time: 1, values: { w: 1 } })).rejects.toThrow('has w, which is not among');
+  await expect(read({ time: 1, values: null as never })).rejects.toThrow('has no values');
   await expect(read({ time: 0.5, values: {} })).rejects.toThrow('0.5 for its time');
   await expect(read({ time: new Date(NaN), values: {} })).rejects.toThrow('for its time');
   await expect(read({ time: 2, values: { v: 1 } }, { time: 1, values: { v: 1 } })).rejects.toThrow('out of order');

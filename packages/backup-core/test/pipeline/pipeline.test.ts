@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, jest, test } from '@jest/globals';
-import { concatMap, filter } from 'rxjs';
+import { concatMap, filter, ignoreElements, lastValueFrom, mergeAll, mergeMap, timer, toArray } from 'rxjs';
 import {
   type Batch,
   columnOf,
@@ -109,6 +109,24 @@ test('ordinary RxJS operators may drop or delay slices', async () => {
     filterEntities(({ name }) => name !== 'root.a.d2'),
   );
   expect((await rowsOf(source)).map(({ entity }) => entity)).toEqual(['root.a.d0', 'root.a.d3']);
+});
+
+test('a source that has given all its slices before the first reaches the sink is closed only after the reading', async () => {
+  const { source, seen } = countingSource();
+  const closedWhileRead = new Set<boolean>();
+  const { operator } = sinkThat(() => closedWhileRead.add(seen.isClosed));
+  const late = timer(1).pipe(mergeMap(() => source));
+  await finish(late.pipe(toArray(), mergeAll(), operator));
+  expect([[...closedWhileRead], seen.isClosed]).toEqual([[false], true]);
+});
+
+test('a source whose slices reach no sink is closed too', async () => {
+  const [alone, dropped] = [countingSource(), countingSource()];
+  await lastValueFrom(alone.source);
+  expect(alone.seen.isClosed).toBe(true);
+  const job = dropped.source.pipe(ignoreElements(), sinkThat(() => undefined).operator);
+  await expect(finish(job)).rejects.toThrow('no slice reached the sink');
+  await settledAfter(() => dropped.seen.isClosed);
 });
 
 test("a stage's error ends the job as it is, after everything is closed", async () => {

@@ -5,7 +5,7 @@ import { PassThrough, Readable, Writable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from '@jest/globals';
-import { lastValueFrom, toArray } from 'rxjs';
+import { delay, lastValueFrom, toArray } from 'rxjs';
 import { type Header, pack } from 'tar-stream';
 import {
   type Batch,
@@ -142,6 +142,11 @@ test.each<Partial<Header> & { name: string }>([
   packer.finalize();
   const folder = saved(await buffer(packer as AsyncIterable<Buffer>));
   await expect(rowsOf(fromFolder({ folder }))).rejects.toThrow(/leads out of it|neither a file nor a folder/);
+});
+
+test('a stream is read behind an operator that delays its slices', async () => {
+  const folder = Readable.from([await tarOf(SMALL)]);
+  expect(await rowsOf(fromFolder({ folder }).pipe(delay(100)))).toEqual(await rowsOf(fromBatches(SMALL)));
 });
 
 test('what tar c makes of a backup folder is read too', async () => {

@@ -10,6 +10,7 @@ import { earlier, later } from '../../model/time-set.js';
 import { hasPiecesOfTables, shardOf } from '../../selection/history.js';
 import type { Mapping } from '../../selection/mapping.js';
 import { deviceTestOf } from '../../selection/shard.js';
+import { passOverBadRecord } from '../source.js';
 import type { Findings } from './findings.js';
 import { entityAt, type Place, readPlaces } from './read-devices.js';
 
@@ -51,8 +52,7 @@ export async function scanTable(
   findings: Findings,
 ): Promise<ScannedDevice[]> {
   const devices = new Map<string, ScannedDevice>();
-  // A bad record is dealt with when the rows are read for the sink.
-  const request = { signal, setAside: (): Promise<void> => Promise.resolve() };
+  const request = { signal, setAside: passOverBadRecord };
   for (const place of places) {
     for await (const batch of readPlaces([place], request)) {
       signal.throwIfAborted();

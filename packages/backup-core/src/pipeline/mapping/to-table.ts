@@ -9,7 +9,7 @@ import type { Mapping } from '../../selection/mapping.js';
 import { chunksOf } from '../../util/async.js';
 import { sumOf } from '../../util/collections.js';
 import { perObject } from '../../util/remember.js';
-import type { ReadRequest, Slice } from '../source.js';
+import { passOverBadRecord, type ReadRequest, type Slice } from '../source.js';
 import { bySlice, entityAt, type Place, readInOrder, readPlaces } from './read-devices.js';
 import type { MappedColumn } from './table-columns.js';
 
@@ -128,7 +128,7 @@ function canBeReadInOrder({ ordered, origin }: Slice): boolean {
 }
 
 async function hasAnyRow({ places }: Member, { signal, setAside }: ReadRequest): Promise<boolean> {
-  const request = { signal, setAside: setAside && ((): Promise<void> => Promise.resolve()) };
+  const request = { signal, setAside: setAside && passOverBadRecord };
   for (const place of places)
     for await (const { times } of readPlaces([place], request)) if (times.length > 0) return true;
   return false;

@@ -48,7 +48,7 @@ class RowGatherer {
   }
 
   add({ time, values }: OwnRow): void {
-    if (typeof values !== 'object')
+    if (typeof values !== 'object' || (values as unknown) === null)
       throw refused(`a row of ${this.entity.name} has no values`, 'Give each row as { time, values: { … } }.');
     const row = this.times.push(this.timeOf(time)) - 1;
     for (const cells of this.cells) cells.push(null);

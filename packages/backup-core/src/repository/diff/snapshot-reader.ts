@@ -11,7 +11,7 @@ import { mayHoldTimes, type ServerFileSet } from '../../tsfiles/server-file-set.
 import { appendTo } from '../../util/collections.js';
 import type { Backup } from '../read/backup.js';
 import type { ChosenEntry } from '../read/chosen-entries.js';
-import { fileSetOf, SnapshotFile } from '../snapshot/snapshot-files.js';
+import { fileSetInPieces, SnapshotFile } from '../snapshot/snapshot-files.js';
 import { SnapshotRows } from '../snapshot/snapshot-rows.js';
 import type { ComparedRows } from './compared-rows.js';
 import type { Stored } from './pair-entries.js';
@@ -33,7 +33,7 @@ export class SnapshotReader {
     private readonly compared: ComparedRows | undefined,
   ) {
     for (const file of files) appendTo(this.byDatabase, file.record.database, file);
-    this.all = this.setOf(files);
+    this.all = fileSetInPieces(files, backup);
     this.unchecked = new Set(files.filter(({ record }) => record.pieces === undefined));
   }
 
@@ -79,7 +79,7 @@ export class SnapshotReader {
 
   /** Gives a function that finds, by each entry's name, the times at which some of the files may hold it. */
   timesIn(files: readonly SnapshotFile[]): (entries: readonly ChosenEntry[]) => Promise<Map<string, TimeRange[]>> {
-    const set = this.setOf(files);
+    const set = fileSetInPieces(files, this.backup);
     const records = new Map(files.map(({ place, record }) => [place, record]));
     const among = new Set(files);
     return async (entries) => {
@@ -100,11 +100,6 @@ export class SnapshotReader {
       }
       return found;
     };
-  }
-
-  private setOf(files: readonly SnapshotFile[]): ServerFileSet {
-    const devices = new Map(files.map(({ record }) => [record.database, this.backup.totals.devices + 1]));
-    return fileSetOf(files, devices, () => false);
   }
 
   private async checkFilesOf(

@@ -8,9 +8,9 @@ import type { BlockRecord } from '../manifest.js';
 import type { Both } from '../../util/both.js';
 import type { Comparison } from './comparison.js';
 import { tagNamesOf } from './declarations.js';
-import { TableBlocks } from './differing-blocks.js';
 import type { Stored } from './pair-entries.js';
 import { inDeviceOrder } from './sorted-devices.js';
+import { TableBlocks } from './table-blocks.js';
 
 const LACKING_TAG: ColumnSchema = { name: '', type: 'STRING', role: 'tag' };
 

@@ -1,7 +1,7 @@
 import { inLanes } from '../../util/async.js';
 import { damaged, hasCode } from '../../util/errors.js';
 import type { DataFile } from '../manifest.js';
-import { checkSize, DAMAGE_HINT } from '../read/integrity.js';
+import { checkSize, DAMAGE_HINT, describeFaults } from '../read/integrity.js';
 import type { FolderPart } from './folder-part.js';
 
 const CHECKS_AT_ONCE = 16;
@@ -24,7 +24,7 @@ export async function checkPresence(parts: readonly FolderPart[]): Promise<void>
     });
   }
   if (firstFault === undefined) return;
-  throw damaged(faults > 1 ? `${firstFault} (the first of ${faults} faults)` : firstFault, DAMAGE_HINT);
+  throw damaged(describeFaults(firstFault, faults), DAMAGE_HINT);
 }
 
 async function* filesNeededBy(part: FolderPart): AsyncGenerator<DataFile> {

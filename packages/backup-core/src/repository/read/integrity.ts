@@ -60,3 +60,8 @@ export function isIntact(store: Store, file: FileRecord): Promise<boolean> {
     .then(() => true, unlessCode('DAMAGED'))
     .then(Boolean);
 }
+
+/** The message of the first fault, and how many there are. */
+export function describeFaults(first: string, count: number): string {
+  return count > 1 ? `${first} (the first of ${count} faults)` : first;
+}

@@ -14,7 +14,7 @@ import { type DataFile, snapshotExtentOf } from '../manifest.js';
 import { type BackupEntry, holderOf } from './backup-part.js';
 import type { Backup } from './backup.js';
 import { CELLS_AHEAD, cellsOf, decodeAndDigest, hasOnlyOwnBlocks, type RawBlock, readBlocks } from './block-reader.js';
-import { checkFile } from './integrity.js';
+import { checkFile, describeFaults } from './integrity.js';
 
 /** Past this many, faults are counted but not named. */
 const MOST_NAMED = 1000;
@@ -119,10 +119,7 @@ export async function openVerifySource(backup: Backup, warn: Warn, looksForStray
     async finish() {
       if (looksForStrays) await warnOfStrays(backup, (name) => seen.has(locationOf(folder, name)), warn);
       if (firstFault !== undefined)
-        throw damaged(
-          firstFault + (faultCount > 1 ? ` (the first of ${faultCount} faults)` : ''),
-          'Use another copy of the backup.',
-        );
+        throw damaged(describeFaults(firstFault, faultCount), 'Use another copy of the backup.');
     },
   };
 }

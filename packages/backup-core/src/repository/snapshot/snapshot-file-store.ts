@@ -17,10 +17,11 @@ import { unlessCode } from '../../util/errors.js';
 import type { BackupWriter } from '../folder/backup-job.js';
 import { isServerFile } from '../folder/own-files.js';
 import { deleteOwn } from '../folder/remove.js';
-import { type Journal, Saver, timeLine } from '../journal.js';
+import { type Journal, timeLine } from '../journal.js';
 import { objectsOf } from '../lines.js';
 import { SERVER_FILES } from '../manifest.js';
 import { checkFile } from '../read/integrity.js';
+import { Saver } from '../saver.js';
 
 const CHECKS_AT_ONCE = 8;
 /** A file of the chain is checked when the server names it, unless the server might not wait for that long. */

@@ -66,6 +66,12 @@ export class SnapshotFile implements StoredFile {
   }
 }
 
+/** For a look at small parts of a snapshot's files, each of which is checked as it is read. */
+export function fileSetInPieces(files: readonly SnapshotFile[], { totals }: Backup): ServerFileSet {
+  const devices = new Map(files.map(({ record }) => [record.database, totals.devices + 1]));
+  return fileSetOf(files, devices, () => false);
+}
+
 /** `devices` has, by database, how many devices a file can have. */
 export function fileSetOf(
   files: readonly SnapshotFile[],

@@ -4,7 +4,7 @@ import { snapshotExtentOf } from '../manifest.js';
 import type { BackupEntry } from '../read/backup-part.js';
 import type { Backup } from '../read/backup.js';
 import { rangeOfBlock } from '../read/chosen-entries.js';
-import { fileSetOf, SnapshotFile } from './snapshot-files.js';
+import { fileSetInPieces, SnapshotFile } from './snapshot-files.js';
 
 const ENTITIES_AT_ONCE = 200;
 
@@ -14,9 +14,7 @@ export async function* withHistograms(
   steps: number,
   signal: AbortSignal,
 ): AsyncGenerator<[BackupEntry, number[]]> {
-  const all = await SnapshotFile.allOf(backup);
-  const devices = new Map(all.map(({ record }) => [record.database, backup.totals.devices + 1]));
-  const files = fileSetOf(all, devices, () => false);
+  const files = fileSetInPieces(await SnapshotFile.allOf(backup), backup);
 
   async function* describe(entries: readonly BackupEntry[]): AsyncGenerator<[BackupEntry, number[]]> {
     const { reader, holdings } = await files.locate(

@@ -7,9 +7,9 @@ import type { FetchedFiles } from '../../pipeline/whole-files.js';
 import { hasStructure } from '../../selection/history.js';
 import { allDone } from '../../util/async.js';
 import type { BackupJob, BackupWriter } from '../folder/backup-job.js';
-import { Saver } from '../journal.js';
-import { describeEntity, pointsOf } from '../manifest.js';
-import { type Draft, ownFilesOf } from './draft.js';
+import { pointsOf } from '../manifest.js';
+import { Saver } from '../saver.js';
+import { describes, type Draft, ownFilesOf } from './draft.js';
 import type { Drafts } from './drafts.js';
 import { EntityWriter } from './entity-writer.js';
 import { FileNamer } from './file-names.js';
@@ -134,7 +134,7 @@ export class BackupSink implements Sink {
       return { start: 'skip' };
     }
     const borrowable = await parent?.blocksOf(entity, signal);
-    let earlier = unfinished && isSameSchema(unfinished, entity) ? unfinished : undefined;
+    let earlier = unfinished && describes(unfinished, entity) ? unfinished : undefined;
     if (earlier && !(await stillHasLastRow(slice, entity, earlier, signal))) {
       this.context.warn(
         'SCHEMA_CHANGED',
@@ -169,9 +169,4 @@ export class BackupSink implements Sink {
       extentIn(this.backup.snapshot, draft)?.points ?? pointsOf(draft.blocks),
     );
   }
-}
-
-function isSameSchema(draft: Draft, entity: Entity): boolean {
-  const described = describeEntity(entity);
-  return JSON.stringify(described) === JSON.stringify(draft, Object.keys(described));
 }

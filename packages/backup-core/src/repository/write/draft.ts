@@ -1,6 +1,7 @@
+import type { Entity } from '../../model/entity.js';
 import type { StoredKey } from '../../model/row-key.js';
 import { WORK } from '../folder/names.js';
-import type { DataFile, EntityRecord } from '../manifest.js';
+import { type DataFile, describeEntity, type EntityRecord } from '../manifest.js';
 import type { StructureRecord } from '../structure.js';
 
 /** An entity's record with what the journal needs besides. */
@@ -30,4 +31,10 @@ export function ownFilesOf({ files }: Draft): DataFile[] {
 /** Blocks of many entities wait in it until the job ends. */
 export function isPack({ name }: DataFile): boolean {
   return name.startsWith(`${WORK}/`);
+}
+
+/** Whether the draft has the entity's name, kind and columns. */
+export function describes(draft: Draft, entity: Entity): boolean {
+  const described = describeEntity(entity);
+  return JSON.stringify(described) === JSON.stringify(draft, Object.keys(described));
 }

@@ -18,7 +18,7 @@ import type { FileLayout } from './layouts.js';
 import { PackPlacement, type PackSettings } from './place-in-packs.js';
 import { appendBlock, closeFile, type Placement } from './placement.js';
 
-/** Where a block lies: first in a pack, then in its final one. */
+/** Where a block lies: first in a pack, then in its final file. */
 interface Place {
   readonly entity: Entity;
   /** A fingerprint of how the entity is declared, which a file holds besides its rows. */

@@ -6,9 +6,8 @@ import { isAbandoned } from '../folder/earlier-runs.js';
 import { isReservation, isServerFile, leftoversOf, refuseTakenNames, reserve } from '../folder/own-files.js';
 import { deleteOwn } from '../folder/remove.js';
 import { isJournalFile } from '../journal.js';
-import { describeEntity } from '../manifest.js';
 import { structureOf } from '../structure.js';
-import type { Draft } from './draft.js';
+import { describes, type Draft } from './draft.js';
 import { Drafts } from './drafts.js';
 import type { Schemas } from './schemas.js';
 
@@ -63,10 +62,6 @@ function isDeclaredAs(draft: Draft, entity: Entity, schemas: Schemas): boolean {
   if (draft.schema !== undefined) return draft.schema === schemas.fingerprintOf(entity);
   // A draft need not have a fingerprint. Then nothing ties a roster to the table that it was read with.
   if (draft.kind === 'roster') return false;
-  const described = describeEntity(entity);
   const structure = structureOf(entity);
-  return (
-    JSON.stringify(described) === JSON.stringify(draft, Object.keys(described)) &&
-    JSON.stringify(structure) === JSON.stringify(draft.structure ?? structure)
-  );
+  return describes(draft, entity) && JSON.stringify(structure) === JSON.stringify(draft.structure ?? structure);
 }

@@ -9,7 +9,7 @@ const LASTING =
   /^(PathIsNotEmptyDirectory|FileAlreadyExists|ParentNotDirectory|InvalidPath|\w*QuotaExceeded)Exception$/;
 const USER_HINT = 'Name a user with access, as in webhdfs://user@host:port/path. Kerberos is not supported.';
 
-/** What the server answered in place of a success. It is the `cause` of the error that `explained` gives. */
+/** What the server answered in place of a success. It is the `cause` of the error that `explainWebHdfsError` gives. */
 export class WebHdfsFailure {
   /** The Java exception's name; empty if the answer is not one of WebHDFS's. */
   readonly exception: string;

@@ -5,6 +5,7 @@ import { inLanes } from '../../../util/async.js';
 import { appendTo, shuffled, sumOf } from '../../../util/collections.js';
 import { BackupError, damaged, hasCode, unlessCode } from '../../../util/errors.js';
 import type { Warn } from '../../../util/warnings.js';
+import { describeFaults } from '../../read/integrity.js';
 import { listDamage } from '../damage-notes.js';
 import { contentsFile, isTwin, KEYS, PACK_PATTERN, packFile, PACKS, type RecordName } from '../names.js';
 import type { PackedRepository } from '../packed-repository.js';
@@ -127,8 +128,7 @@ async function failForFaults(repository: PackedRepository, faults: Faults, conte
   lost?.warnOfAll(context.warn);
   // The others were pruned while they were checked.
   if (report.faults.length === 0) return;
-  const first =
-    report.faults[0].message + (report.faults.length > 1 ? ` (the first of ${report.faults.length} faults)` : '');
+  const first = describeFaults(report.faults[0].message, report.faults.length);
   const healing = 'The next backup stores that data again.';
   if (report.backups.length === 0) throw damaged(`${first}, but every backup still restores whole`, healing);
   throw damaged(

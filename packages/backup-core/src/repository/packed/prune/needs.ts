@@ -11,7 +11,7 @@ import { UsedBytes } from '../uses.js';
 
 /** All that any backup, or any run at work, has been seen to need. It only grows. */
 export class Needs {
-  readonly used: UsedBytes = new UsedBytes();
+  private readonly used: UsedBytes = new UsedBytes();
   /** Their own packs are in no list yet. */
   private readonly liveRuns: Set<string> = new Set();
   private readonly seenRuns: Set<string>;

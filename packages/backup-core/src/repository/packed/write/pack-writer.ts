@@ -1,6 +1,6 @@
 import { crc32, gzipSync } from 'node:zlib';
 import type { HeldFile } from '../../../model/server-file.js';
-import type { Store } from '../../../stores/store.js';
+import { type Store, writeWhole } from '../../../stores/store.js';
 import { allDone } from '../../../util/async.js';
 import { Packer } from '../../write/packer.js';
 import { digestOfBytes } from '../index/piece-tree.js';
@@ -113,16 +113,5 @@ export class PackWriter {
         await this.contents.write(pack, contents);
       },
     );
-  }
-}
-
-async function writeWhole(store: Store, name: string, bytes: Uint8Array): Promise<void> {
-  const writer = await store.create(name);
-  try {
-    await writer.write(bytes);
-    await writer.close();
-  } catch (error) {
-    await writer.abort();
-    throw error;
   }
 }

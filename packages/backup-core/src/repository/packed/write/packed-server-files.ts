@@ -4,7 +4,7 @@ import type { FetchedFiles, ServerFileStore } from '../../../pipeline/whole-file
 import { HashingWriter } from '../../../stores/hashing-writer.js';
 import { PartBuffer } from '../../../stores/part-buffer.js';
 import { PieceChecksums } from '../../../stores/piece-checksums.js';
-import { fileIn, type RandomAccessFile } from '../../../stores/random-access.js';
+import { fileIn, fileOfBytes, type RandomAccessFile } from '../../../stores/random-access.js';
 import type { FileWriter, Store } from '../../../stores/store.js';
 import { appendTo } from '../../../util/collections.js';
 import { packFile } from '../names.js';
@@ -59,8 +59,7 @@ export class PackedServerFiles implements ServerFileStore {
 
   open(file: FileRecord): Promise<RandomAccessFile> {
     const bytes = this.smallFiles.get(file);
-    if (!bytes) return Promise.resolve(fileIn(this.reader, file));
-    return Promise.resolve({ size: bytes.length, read: (start, end) => Promise.resolve(bytes.subarray(start, end)) });
+    return Promise.resolve(bytes ? fileOfBytes(bytes) : fileIn(this.reader, file));
   }
 
   /** A prune frees what it leaves. */
