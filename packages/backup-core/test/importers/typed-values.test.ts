@@ -171,6 +171,18 @@ describe.each([
   });
 });
 
+test('a null word matches a stored integer of any size, and not its neighbours', async () => {
+  const rows = '(1, 4294967295), (2, 4294967294), (3, 9223372036854775807), (4, 9223372036854775806), (5, -9999999999)';
+  const files = await parquet(`select time::bigint as time, v::bigint as v from (values ${rows}) t(time, v)`);
+  const nullWords = ['4294967295', '9223372036854775807', '-9999999999.0', 'NaN', '0.5'];
+  expect(await seriesOf(files, { device, nullWords })).toEqual({
+    'root.a.d.v INT64': [
+      [2, 4294967294n],
+      [4, 9223372036854775806n],
+    ],
+  });
+});
+
 test('an Avro record that is null leaves its own cells empty, and no others', async () => {
   const motor = { type: 'record', name: 'm', fields: ['a', 'b'].map((name) => ({ name, type: 'int' })) };
   const fields = { time: 'long', motor: ['null', motor], state: { type: 'enum', name: 'e', symbols: ['on', 'off'] } };

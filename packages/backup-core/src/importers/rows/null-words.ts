@@ -1,7 +1,7 @@
 import { DecimalScanner } from '../../formats/text/decimal-scanner.js';
 import { COMMA, SPACE } from '../../formats/text/ascii.js';
 import { perObject } from '../../util/remember.js';
-import { PLAIN_NUMBER } from '../values/number-spellings.js';
+import { exactInteger, PLAIN_NUMBER } from '../values/number-spellings.js';
 import {
   type CellRun,
   DOUBLE_CELL,
@@ -29,11 +29,14 @@ class NullWords {
   private readonly words: readonly Uint8Array[];
   private readonly numbers: readonly number[];
   private readonly floats: readonly number[];
+  private readonly integers: readonly bigint[];
   private readonly scanner: DecimalScanner = new DecimalScanner();
 
   constructor(words: readonly string[]) {
     this.words = words.map((word) => Buffer.from(word).map((byte) => LOWER_CASE_OF[byte]));
-    this.numbers = words.filter((word) => PLAIN_NUMBER.test(word)).map(Number);
+    const numbers = words.filter((word) => PLAIN_NUMBER.test(word));
+    this.numbers = numbers.map(Number);
+    this.integers = numbers.flatMap((word) => exactInteger(word) ?? []);
     this.floats = this.numbers.map(Math.fround);
   }
 
@@ -54,7 +57,9 @@ class NullWords {
     if (isWritten(kind)) return this.isWord(run.text.bytes, first, second);
     if (kind === DOUBLE_CELL || isDecimal(kind)) return this.numbers.includes(run.doubles[cell]);
     if (kind === FLOAT_CELL) return this.floats.includes(run.doubles[cell]);
-    return (kind === INT32_CELL || kind === INT64_CELL) && second === first >> 31 && this.numbers.includes(first);
+    if (kind !== INT32_CELL && kind !== INT64_CELL) return false;
+    // Neighbours past 2^53 share a double, so that only says whether a bigint is worth making.
+    return this.numbers.includes(second * 2 ** 32 + (first >>> 0)) && this.integers.includes(run.longs[cell]);
   }
 
   private isWord(bytes: Buffer, start: number, end: number): boolean {
