@@ -1,6 +1,9 @@
 import type { Entity } from '../model/entity.js';
 import type { FormatSettings } from './format.js';
 
+/** The key under which our Avro and Parquet files keep what `describeFile` says. */
+export const DESCRIPTION_KEY = 'iotdb.backup';
+
 /** The `kind` of a plain file whose rows say in a column which device or table they are of. */
 export const MANY_ENTITIES = 'many';
 

@@ -1,6 +1,6 @@
 import { BufferedFile } from '../formats/tsfile/buffered-file.js';
 import { type DeviceEntry, type DeviceTree, FileIndex, type Series } from '../formats/tsfile/index-reader.js';
-import { MAGIC, unquoteNode } from '../formats/tsfile/layout.js';
+import { HEAD_BYTES, TAIL_BYTES, unquoteNode } from '../formats/tsfile/layout.js';
 import { type ColumnSchema, type Extent, tableName } from '../model/entity.js';
 import { formatPath } from '../model/path.js';
 import type { RandomAccessFile } from '../stores/random-access.js';
@@ -11,8 +11,6 @@ import { schemaOf } from './file-listing.js';
 import { nodesOf, storedDevice } from './live-series.js';
 import { addExtents, extentOf, isExtentExact, type StoredDevice } from './stored-device.js';
 
-const HEAD_BYTES = MAGIC.length + 1;
-const TAIL_BYTES = MAGIC.length + 4;
 const NO_DELETIONS = new Deletions([]);
 
 /**

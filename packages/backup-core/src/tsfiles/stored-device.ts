@@ -63,7 +63,7 @@ export async function* readDevice(
   device: StoredDevice,
   entity: Entity,
   places: ReadonlyMap<string, number>,
-  share: number = 1,
+  share: number,
 ): AsyncGenerator<SomeRows> {
   const rowBytes = (entity.columns.length + 1) * 8 + tagBytes(entity, device.id);
   const rows = Math.min(BATCH_ROWS, Math.ceil((BATCH_BYTES * share) / rowBytes));

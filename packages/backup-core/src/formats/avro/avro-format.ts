@@ -6,7 +6,7 @@ import { type Entity, entityKey } from '../../model/entity.js';
 import { messageOf } from '../../util/errors.js';
 import { LIMITS } from '../../util/limits.js';
 import { checkBlockFits, checkBlockShape, checkPlainBytes } from '../block-limits.js';
-import { describeFile } from '../file-description.js';
+import { describeFile, DESCRIPTION_KEY } from '../file-description.js';
 import type { FileEncoder, Format, FormatSettings, StoredBlock } from '../format.js';
 import { Escaper, unescapeColumn } from '../interchange/escapes.js';
 import { countRenamed } from '../interchange/field-names.js';
@@ -51,7 +51,7 @@ class AvroEncoder extends Escaper implements FileEncoder {
     const meta = {
       'avro.schema': rowSchema(entity, this.settings.precision),
       'avro.codec': 'deflate',
-      'iotdb.backup': describeFile(entity, this.settings),
+      [DESCRIPTION_KEY]: describeFile(entity, this.settings),
     };
     return HEADER.toBuffer({ magic: MAGIC, meta, sync: syncMarker(entity) });
   }

@@ -5,7 +5,7 @@ import { type DataType, isBytesType } from '../../model/data-type.js';
 import type { Precision } from '../../model/precision.js';
 import type { FormatSettings, StoredBlock } from '../format.js';
 import { unescapeColumn } from '../interchange/escapes.js';
-import { COMMA, hasAt } from '../text/ascii.js';
+import { COMMA, hasAt, QUOTE } from '../text/ascii.js';
 import {
   bytesBuilder,
   type CellParser,
@@ -16,7 +16,7 @@ import {
 import { parseInt32 } from '../text/integers.js';
 import { checkTextBlock, damagedBlock, damagedCell, finishBatch } from '../text/text-block.js';
 import { cellPrefixes, JSON_NULL, ROW_END } from './json-layout.js';
-import { endOfJsonString, parseBase64, parseJsonString, QUOTE } from './json-strings.js';
+import { endOfJsonString, parseBase64, parseJsonString } from './json-strings.js';
 import { isoTimeParser } from './json-times.js';
 
 function fixedParser(column: FixedColumn, precision: Precision): CellParser {

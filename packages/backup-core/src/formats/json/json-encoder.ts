@@ -15,13 +15,14 @@ import { checkBlockFits } from '../block-limits.js';
 import type { FileEncoder, FormatSettings } from '../format.js';
 import { Escaper } from '../interchange/escapes.js';
 import { countRenamed } from '../interchange/field-names.js';
+import { QUOTE } from '../text/ascii.js';
 import { type CellWriter, plainWriter } from '../text/cell-writer.js';
 import { isCalendarDate, writeDate } from '../text/dates.js';
 import { writeInteger } from '../text/integers.js';
 import { isoPattern } from '../text/time-pattern.js';
 import { timeWriterOf } from '../text/time-writer.js';
 import { cellPrefixes, columnKeys, JSON_NULL, ROW_END } from './json-layout.js';
-import { QUOTE, writeBase64, writeJsonString } from './json-strings.js';
+import { writeBase64, writeJsonString } from './json-strings.js';
 
 /** What a time in quotes takes beyond its 8 bytes, at most. */
 const TIME_TEXT_BYTES = 24;

@@ -1,11 +1,8 @@
 import { bytesOf } from '../../model/column.js';
 import type { ByteWriter } from '../../util/bytes.js';
-import { BACKSLASH } from '../text/ascii.js';
+import { BACKSLASH, QUOTE } from '../text/ascii.js';
 import { parseHexDigits } from '../text/hex.js';
 import { writeCodePoint } from '../text/utf8.js';
-
-export const QUOTE = 0x22;
-export const COLON = 0x3a;
 
 const FIRST_PRINTABLE = 0x20;
 const LETTER_U = 0x75;

@@ -2,11 +2,10 @@ import { type Int64Column, wordsOf } from '../../model/column.js';
 import { type Precision, ticksPerSecond } from '../../model/precision.js';
 import { ByteWriter } from '../../util/bytes.js';
 import { dateOfDays, daysOfDate } from '../interchange/epoch-days.js';
-import { DOT, hasAt } from '../text/ascii.js';
+import { COLON, DOT, hasAt, QUOTE } from '../text/ascii.js';
 import type { CellParser } from '../text/column-builder.js';
 import { writeDate } from '../text/dates.js';
 import { parseDigits } from '../text/integers.js';
-import { COLON, QUOTE } from './json-strings.js';
 
 const WORD = 2 ** 32;
 const DAY_SECONDS = 86_400;

@@ -4,7 +4,7 @@ import { serializeTCompactProtocol } from 'hyparquet-writer/src/thrift.js';
 import { CompressionCodecs, ConvertedTypes, Encodings, ParquetTypes } from 'hyparquet/src/constants.js';
 import { bytesOf } from '../../model/column.js';
 import type { Entity } from '../../model/entity.js';
-import { describeFile } from '../file-description.js';
+import { describeFile, DESCRIPTION_KEY } from '../file-description.js';
 import type { FormatSettings } from '../format.js';
 import { annotationsOf, PARQUET_WRITER, type ParquetField, parquetFieldsOf, PHYSICAL_TYPES } from './parquet-schema.js';
 
@@ -81,7 +81,7 @@ export function footerOf(
   head.appendVarInt(rowGroups.length);
   // A field's number is stored as the step from the one before, so after field 4 these are 5, 6 and 7.
   const tail = thrift({
-    field_1: [{ field_1: 'iotdb.backup', field_2: describeFile(entity, settings) }],
+    field_1: [{ field_1: DESCRIPTION_KEY, field_2: describeFile(entity, settings) }],
     field_2: PARQUET_WRITER,
     field_3: fields.map(() => ({ field_1: {} })),
   });

@@ -4,7 +4,16 @@ import type { FixedColumn } from '../../model/column.js';
 import { type DataType, isBytesType } from '../../model/data-type.js';
 import { ByteWriter } from '../../util/bytes.js';
 import type { StoredBlock } from '../format.js';
-import { APOSTROPHE, CLOSE_BRACKET, COMMA, hasAt, LINE_FEED, OPEN_BRACKET, SEMICOLON } from '../text/ascii.js';
+import {
+  APOSTROPHE,
+  BACKTICK,
+  CLOSE_BRACKET,
+  COMMA,
+  hasAt,
+  LINE_FEED,
+  OPEN_BRACKET,
+  SEMICOLON,
+} from '../text/ascii.js';
 import {
   bytesBuilder,
   type BytesParser,
@@ -18,7 +27,6 @@ import { checkTextBlock, damagedBlock, damagedCell, finishBatch } from '../text/
 import { insertPieces, rowStatements, SQL_NULL, STATEMENT_END } from './sql-statements.js';
 import { endOfSqlString, parseBinary, parseEscapedString, parseSqlString, parseUnicodeString } from './sql-text.js';
 
-const BACKTICK = 0x60;
 const QUOTED_NAN = Buffer.from("'NaN'");
 
 const parseTableText: BytesParser = (out, bytes, start, end) =>

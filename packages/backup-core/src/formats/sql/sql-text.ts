@@ -1,10 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import { ByteWriter } from '../../util/bytes.js';
-import { APOSTROPHE, BACKSLASH, byteSet, hasAt } from '../text/ascii.js';
+import { APOSTROPHE, BACKSLASH, byteSet, hasAt, PERCENT } from '../text/ascii.js';
 import { parseHex, writeHex } from '../text/hex.js';
 import { endOfQuoted, writeQuoted, writeUnquoted } from '../text/quoted.js';
 
-const PERCENT = 0x25;
 const CONTROLS = String.fromCharCode(...Array(32).keys(), 0x7f).replace('\t', '');
 /** The official CLI ends a statement at these, or takes them for keys that edit the line, even inside quotes. */
 const BREAKS_CLI = byteSet(`;${CONTROLS}`);

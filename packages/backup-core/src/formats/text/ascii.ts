@@ -3,6 +3,8 @@ export const LINE_FEED = 0x0a;
 export const CARRIAGE_RETURN = 0x0d;
 export const SPACE = 0x20;
 export const QUOTE = 0x22;
+export const HASH = 0x23;
+export const PERCENT = 0x25;
 export const APOSTROPHE = 0x27;
 export const OPEN_BRACKET = 0x28;
 export const CLOSE_BRACKET = 0x29;
@@ -17,6 +19,7 @@ export const SEMICOLON = 0x3b;
 export const OPEN_SQUARE = 0x5b;
 export const BACKSLASH = 0x5c;
 export const CLOSE_SQUARE = 0x5d;
+export const BACKTICK = 0x60;
 export const OPEN_BRACE = 0x7b;
 export const CLOSE_BRACE = 0x7d;
 /** The bit that makes a letter lower case. */

@@ -9,12 +9,14 @@ import {
   CATEGORY,
   type DeviceId,
   deviceKey,
+  HEAD_BYTES,
   KIND_MASK,
   MAGIC,
   NODE,
   readDeviceId,
   readType,
   type SeriesType,
+  TAIL_BYTES,
 } from './layout.js';
 import { readStatistics, type Statistics } from './statistics.js';
 
@@ -53,9 +55,6 @@ export interface Series {
   /** Of the chunk at a place in that list. Read on demand, since a wide device has very many. */
   statisticsAt(place: number): Statistics;
 }
-
-const HEAD_BYTES = MAGIC.length + 1;
-const TAIL_BYTES = MAGIC.length + 4;
 
 /** Reads parts of a TsFile's index whose places are known, and keeps none. */
 export class IndexReader {

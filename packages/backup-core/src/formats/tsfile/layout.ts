@@ -4,6 +4,10 @@ import { formatNode, parsePath } from '../../model/path.js';
 import { type Input, malformed, type Output, unsupported } from './bytes.js';
 
 export const MAGIC: Buffer = Buffer.from('TsFile');
+/** The magic and the version. */
+export const HEAD_BYTES = MAGIC.length + 1;
+/** The size of the footer, and the magic again. */
+export const TAIL_BYTES = MAGIC.length + 4;
 
 /** The byte that starts each part of a file's body. */
 export const PART_MARKER = { chunkGroup: 0, chunk: 1, index: 2, operationRange: 4, onePageChunk: 5 } as const;

@@ -6,7 +6,7 @@ import { encodeGroups, type EncodedGroups } from './block-encoder.js';
 import { Output } from './bytes.js';
 import { ChunkLog, describeGroup, type LoggedChunk } from './chunk-log.js';
 import { IndexWriter } from './index-writer.js';
-import { type DeviceId, MAGIC, PART_MARKER, writeDeviceId } from './layout.js';
+import { type DeviceId, HEAD_BYTES, MAGIC, PART_MARKER, writeDeviceId } from './layout.js';
 
 const VERSION = 4;
 
@@ -19,7 +19,7 @@ export class TsFileEncoder implements FileEncoder {
   readonly escapes: number = 0;
   private readonly log: ChunkLog = new ChunkLog();
   private readonly tables: Map<string, Table> = new Map();
-  private size: number = MAGIC.length + 1;
+  private size: number = HEAD_BYTES;
 
   header(): Uint8Array {
     return Buffer.concat([MAGIC, Buffer.of(VERSION)]);

@@ -1,8 +1,8 @@
 import { containerFormat, openContainer } from '../readers/java-tool/container.js';
 import { openCsv } from '../readers/csv/csv-reader.js';
 import { openJson } from '../readers/json/json-reader.js';
-import type { InputFile, OpenReader, ReadSettings } from '../rows/rows.js';
-import { readSeriesList, type DeclaredSchema, SERIES_LIST_HEADER } from '../schema/series-list.js';
+import type { DeclaredSchema, InputFile, OpenReader, ReadSettings } from '../rows/rows.js';
+import { readSeriesList, SERIES_LIST_HEADER } from '../schema/series-list.js';
 import { openSql, readSqlSchema } from '../readers/sql/sql-reader.js';
 
 /** One kind of file. To read a new kind, write its `OpenReader` and add it to `KINDS`. */

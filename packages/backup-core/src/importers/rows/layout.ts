@@ -1,8 +1,10 @@
+import { unquoteNode } from '../../formats/tsfile/layout.js';
 import { isDataType } from '../../model/data-type.js';
 import { type Table, tableName } from '../../model/entity.js';
 import { formatPath, tableNameParts } from '../../model/path.js';
 import { damaged, usage } from '../../util/errors.js';
 import { namesDevices } from './cell-content.js';
+import { NAME_PLACE_HINT } from './hints.js';
 import { likelySeriesCells, longFormGroups, unaskedLongForm } from './long-form.js';
 import { parseNodes } from './path-nodes.js';
 import { checkColumnCount } from './row-limits.js';
@@ -165,19 +167,12 @@ function place(
     return [entity, path[path.length - 1]];
   }
   if (owner === undefined) {
-    throw usage(
-      `nothing says where the column ${name} belongs`,
-      'Name a device with --device root.a.b, or a table with --table db.t.',
-    );
+    throw usage(`nothing says where the column ${name} belongs`, NAME_PLACE_HINT);
   }
   if (nodes.includes('')) throw damaged('a field has an empty name', 'Rename it.');
   // Beside the column that names the device, a series of that name has gained an underscore.
-  if (typeof owner === 'number') return [owner, unquoted(name).replace(/^_(?=_*device$)/i, '')];
+  if (typeof owner === 'number') return [owner, unquoteNode(name).replace(/^_(?=_*device$)/i, '')];
   if (owner.kind !== 'device') return [owner, name.toLowerCase()];
   const below = nodes.length > 1 ? `.${formatPath(nodes.slice(0, -1))}` : '';
-  return [{ kind: 'device', name: owner.name + below }, unquoted(nodes[nodes.length - 1])];
-}
-
-function unquoted(name: string): string {
-  return /^`.+`$/s.test(name) ? name.slice(1, -1).replaceAll('``', '`') : name;
+  return [{ kind: 'device', name: owner.name + below }, unquoteNode(nodes[nodes.length - 1])];
 }

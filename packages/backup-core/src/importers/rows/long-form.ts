@@ -2,6 +2,7 @@ import { formatPath, isWithin } from '../../model/path.js';
 import { damaged, usage } from '../../util/errors.js';
 import { contentOf, isNumeric, namesDevices } from './cell-content.js';
 import { bareName, findNames, quotedNames } from './field-names.js';
+import { MEND_LINE_HINT, NAME_PLACE_HINT } from './hints.js';
 import { parseNodes } from './path-nodes.js';
 import {
   type CellGroup,
@@ -85,7 +86,7 @@ export function longFormGroups(
   };
   const checked = (keys: readonly string[]): readonly string[] => {
     if (!keys.includes('')) return keys;
-    throw damaged('the row does not name its series', 'Mend the line, or go on without it with --error-output.');
+    throw damaged('the row does not name its series', MEND_LINE_HINT);
   };
   /** With several values, the keys name a device and each value is a series of it. */
   const suffixOf = (cell: number): string[] => (values.length > 1 ? [names[cell]] : []);
@@ -168,10 +169,7 @@ function pathOf(device: string | undefined, keys: readonly string[]): string[] {
     throw usage(`the series ${keys[0]} names its own device`, 'Leave out --device; --rename moves it.');
   const start = whole ?? base;
   if (!start) {
-    throw usage(
-      `nothing says where the series ${keys[0]} belongs`,
-      'Name a device with --device root.a.b, or a table with --table db.t.',
-    );
+    throw usage(`nothing says where the series ${keys[0]} belongs`, NAME_PLACE_HINT);
   }
   const below = keys.slice(whole ? 1 : 0).flatMap((key) => {
     const nodes = key.split(PATH_DOT);

@@ -10,9 +10,6 @@ import { findName } from './field-names.js';
 import { mergeRefusal } from './moved-devices.js';
 import type { CellGroup, EntityName, PlacedColumn, ReadSettings, RowLayout } from './rows.js';
 
-/** The key under which our Avro and Parquet files keep what `describeFile` says. */
-export const DESCRIPTION_KEY = 'iotdb.backup';
-
 interface Description {
   readonly kind: string;
   readonly name: string;

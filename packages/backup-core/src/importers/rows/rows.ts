@@ -58,6 +58,13 @@ export interface CreatedTable {
   readonly mayOmitTime?: boolean;
 }
 
+/** What a structure file or a script declares. */
+export interface DeclaredSchema {
+  readonly entities: readonly DeclaredEntity[];
+  readonly databases: readonly string[];
+  readonly createdTables?: readonly CreatedTable[];
+}
+
 /** A column of a file. */
 export interface InputField extends Pick<DeclaredColumn, 'type' | 'role'> {
   /** Its name, after those of the objects that it is nested in. */
@@ -200,6 +207,11 @@ export function textCell(value: string): TypedCell {
 export function asFault(error: unknown): BackupError {
   if (error instanceof BackupError && error.code === 'DAMAGED' && !(error instanceof LimitError)) return error;
   throw error;
+}
+
+/** `place` is such as `line 7`. */
+export function atPlace(place: string, fault: BackupError): BackupError {
+  return new BackupError(fault.code, `${place}: ${fault.message}`, { hint: fault.hint, cause: fault });
 }
 
 /** A piece of a user's file, short and on one line, for a message. */

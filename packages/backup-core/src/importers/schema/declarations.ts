@@ -1,6 +1,5 @@
 import { appendTo } from '../../util/collections.js';
-import type { CreatedTable, DeclaredColumn, DeclaredEntity, EntityName } from '../rows/rows.js';
-import type { DeclaredSchema } from './series-list.js';
+import type { CreatedTable, DeclaredColumn, DeclaredEntity, DeclaredSchema, EntityName } from '../rows/rows.js';
 import type { TableDefinition } from '../../catalog/catalog.js';
 import { entityKey } from '../../model/entity.js';
 import { damaged } from '../../util/errors.js';

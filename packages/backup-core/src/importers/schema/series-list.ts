@@ -7,9 +7,9 @@ import { BackslashCsv } from '../readers/csv/backslash-csv.js';
 import { allRecords } from '../readers/csv/csv-records.js';
 import { parseNodes } from '../rows/path-nodes.js';
 import {
-  type CreatedTable,
   type DeclaredColumn,
   type DeclaredEntity,
+  type DeclaredSchema,
   excerpt,
   type InputFile,
   type ReadSettings,
@@ -18,12 +18,6 @@ import { utf8Of } from '../rows/text-input.js';
 
 /** How both the official schema CSV and the Java tool's structure file begin. */
 export const SERIES_LIST_HEADER = /^\uFEFF?timeseries,(?:[\w ]+,)*datatype\b/i;
-
-export interface DeclaredSchema {
-  readonly entities: readonly DeclaredEntity[];
-  readonly databases: readonly string[];
-  readonly createdTables?: readonly CreatedTable[];
-}
 
 /** Reads a list of series with their types. */
 export async function readSeriesList(file: InputFile, { charset }: ReadSettings): Promise<DeclaredSchema> {

@@ -1,13 +1,13 @@
-import { DOT, MINUS, SLASH } from '../../formats/text/ascii.js';
 import { wordsOf } from '../../model/column.js';
 import { entityKey } from '../../model/entity.js';
 import { formatIsoTime } from '../../model/iso-time.js';
-import { BackupError } from '../../util/errors.js';
-import { type CellRun, isWritten, NULL_CELL } from '../rows/cell-run.js';
+import type { BackupError } from '../../util/errors.js';
+import { type CellRun, NULL_CELL } from '../rows/cell-run.js';
 import { checkEntityWidth } from '../rows/row-limits.js';
 import { RowPlaces } from '../rows/row-places.js';
 import {
   asFault,
+  atPlace,
   type CellGroup,
   type DeclaredColumn,
   type EntityName,
@@ -17,16 +17,13 @@ import {
   type RowReader,
   type TypeLookup,
 } from '../rows/rows.js';
-import { type DayOrder, ShownOrders } from '../values/day-order.js';
 import { RowOrder } from '../values/row-order.js';
 import { type FileTimes, RowTimes } from '../values/row-times.js';
 import type { TimeSettings } from '../values/time-reader.js';
 import { TimeUnits } from '../values/time-units.js';
 import { TimeSpan } from '../values/time-words.js';
 import { Evidence, type FileReading } from './inference.js';
-
-/** Of a date, its hour and its tens of minutes. */
-const LONGEST_DAY = 14;
+import { dayOrderIn } from './survey-day-order.js';
 
 /** A file that is read row by row. */
 export interface RowFile {
@@ -87,11 +84,6 @@ export interface SurveySettings {
   readonly signal: AbortSignal;
 }
 
-/** `place` is such as `line 7`. */
-export function atPlace(place: string, fault: BackupError): BackupError {
-  return new BackupError(fault.code, `${place}: ${fault.message}`, { hint: fault.hint, cause: fault });
-}
-
 /** Reads a whole file to learn its entities, their columns and their times. Some times need a second look. */
 export async function surveyFile(source: RowFile, settings: SurveySettings): Promise<Survey> {
   let known: FileTimes = {};
@@ -101,30 +93,6 @@ export async function surveyFile(source: RowFile, settings: SurveySettings): Pro
     const more = isWhole ? surveyor.times.learnt : { dayOrder: await dayOrderIn(source.reader, settings.typeOf) };
     if (!more) return surveyor.result();
     known = more;
-  }
-}
-
-/** The order of day and month, if every date that shows one shows the same. */
-async function dayOrderIn(reader: RowReader, typeOf: TypeLookup): Promise<DayOrder | undefined> {
-  const orders = new ShownOrders();
-  for await (const run of reader.runs(typeOf)) addDayOrders(run, orders);
-  return orders.order;
-}
-
-function addDayOrders({ cells, kinds, words, text: { bytes } }: CellRun, orders: ShownOrders): void {
-  const isMark = (at: number): boolean => bytes[at] === SLASH || bytes[at] === MINUS || bytes[at] === DOT;
-  let last = 0;
-  for (let cell = 0; cell < cells; cell++) {
-    const start = words[2 * cell];
-    const length = Math.min(words[2 * cell + 1] - start, LONGEST_DAY);
-    if (!isWritten(kinds[cell]) || length < 6 || !(isMark(start + 1) || isMark(start + 2) || isMark(start + 3)))
-      continue;
-    if (!(isMark(start + 4) || isMark(start + 5) || isMark(start + 6) || (isMark(start + 1) && isMark(start + 3))))
-      continue;
-    let same = 0;
-    while (last > 0 && same < length && bytes[start + same] === bytes[last + same]) same++;
-    if (same < length) orders.add(bytes.toString('latin1', start, start + length));
-    last = start;
   }
 }
 

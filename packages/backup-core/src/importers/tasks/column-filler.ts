@@ -25,6 +25,7 @@ import {
 import type { Spelling } from '../rows/rows.js';
 import { type ColumnRule, convertCell } from '../values/cell-conversion.js';
 import { ClockShapes } from '../values/clock-shapes.js';
+import { LONGEST_MISSING_WORD } from '../values/number-spellings.js';
 import type { TimeReader } from '../values/time-reader.js';
 import { TimeSlot } from '../values/time-words.js';
 
@@ -32,7 +33,6 @@ const NO_WORDS = new Int32Array(0);
 const NO_FLOATS = new Float32Array(0);
 const NO_DOUBLES = new Float64Array(0);
 const NO_BOOLEANS = new Uint8Array(0);
-const LONGEST_MISSING_WORD = 4;
 /** V8 keeps an array of so few values in its heap, at a small part of the cost, until a view of it is made. */
 export const FEW_VALUES = 8;
 const scanner = new DecimalScanner();

@@ -5,9 +5,8 @@ import { sumOf } from '../../util/collections.js';
 import type { BackupError } from '../../util/errors.js';
 import { type CellRun, NULL_CELL } from '../rows/cell-run.js';
 import { RowPlaces } from '../rows/row-places.js';
-import { asFault, type CellGroup, type RowLayout } from '../rows/rows.js';
+import { asFault, atPlace, type CellGroup, type RowLayout } from '../rows/rows.js';
 import type { EntityPlan } from '../schema/entity-plans.js';
-import { atPlace } from '../schema/survey.js';
 import { RowOrder } from '../values/row-order.js';
 import type { RowTimes } from '../values/row-times.js';
 

@@ -3,18 +3,17 @@ import type { Batch } from '../../model/batch.js';
 import { type Entity, entityKey, tagIndexes } from '../../model/entity.js';
 import { type Start, startingAt } from '../../model/row-key.js';
 import type { RepeatedTimes } from '../../model/sort-rows.js';
-import type { BadRecord, ReadRequest } from '../../pipeline/source.js';
+import type { ReadRequest } from '../../pipeline/source.js';
 import { withPlace } from '../../util/errors.js';
-import type { Cell, TypeLookup } from '../rows/rows.js';
+import { atPlace, type TypeLookup } from '../rows/rows.js';
 import type { EntityPlan } from '../schema/entity-plans.js';
-import { atPlace, type Survey, type SurveyedEntity } from '../schema/survey.js';
-import { cellText } from '../values/cell-conversion.js';
+import type { Survey, SurveyedEntity } from '../schema/survey.js';
 import { RowTimes } from '../values/row-times.js';
 import type { TimeSettings } from '../values/time-reader.js';
+import { badRecordOf } from './bad-record.js';
 import { type Memberships, poolsOf } from './device-pools.js';
 import { changedSincePlanning, checkEntities, type RowTask } from './loose-task.js';
 import { connected, packed, TASK_ENTITIES } from './packing.js';
-import type { UnreadableRow } from './held-rows.js';
 import { RowBatcher, rowWeight } from './row-batcher.js';
 
 /** How much is held before it is handed on as batches. */
@@ -204,24 +203,4 @@ async function unpooled(
 
 function isOrdered({ surveys, weight, isInOrder, pools }: FileGroup): boolean {
   return isInOrder || (surveys.length === 1 && weight <= HELD_WEIGHT && pools.size === 0);
-}
-
-/** A row of a binary file is saved as CSV, which can be mended. */
-function badRecordOf({ file, run, row, fault }: UnreadableRow): BadRecord {
-  const record = (name: string, header: string, text: string): BadRecord => ({
-    file: name,
-    line: run.lineOf(row),
-    cause: fault.message,
-    header: Buffer.from(header),
-    text: Buffer.from(/[\r\n]$/.test(text) ? text : `${text}\n`),
-  });
-  const [layout, written] = [run.layouts[row], run.textOf(row)];
-  if (!layout || written !== undefined)
-    return record(file, (layout ?? run.faults.get(row))?.header ?? '', written ?? '');
-  const quoted = (text: string): string => `"${text.replaceAll('"', '""')}"`;
-  const spell = (cell: Cell): string => {
-    const text = cellText(cell ?? '');
-    return /[",\r\n]/.test(text) || (typeof cell === 'object' && cell?.type === 'TEXT') ? quoted(text) : text;
-  };
-  return record(`${file}.csv`, `${layout.names.map(quoted).join(',')}\n`, run.cellsOf(row).map(spell).join(','));
 }

@@ -18,6 +18,9 @@ const SPELLED: Readonly<Record<DecimalMark, RegExp>> = {
   ',': /^([+-]?)(\d*|[1-9]\d{0,2}(?:[. '’]\d{3})+)(?:,(\d+))?(e[+-]?\d+)?$/i,
 };
 
+/** Of those that `isMissingWord` knows. */
+export const LONGEST_MISSING_WORD = 4;
+
 /** What spreadsheets, R and databases write for no value. */
 export function isMissingWord(text: string): boolean {
   return /^(?:|null|none|na|n\/a|#n\/a|\\N)$/i.test(text);

@@ -1,3 +1,4 @@
+import { DESCRIPTION_KEY } from '../../../formats/file-description.js';
 import { type CellRun, runAnnouncing } from '../../rows/cell-run.js';
 import { crc32, inflateRawSync } from 'node:zlib';
 import { snappyCodec } from '../../../codecs/codecs.js';
@@ -10,7 +11,6 @@ import { AvroRuns } from './avro-runs.js';
 import { fieldsOf, parseSchema } from './avro-types.js';
 import { AvroValues } from './avro-values.js';
 import { ByteStream } from '../../rows/byte-stream.js';
-import { DESCRIPTION_KEY } from '../../rows/own-files.js';
 import type { InputFile, ReadSettings, RowReader } from '../../rows/rows.js';
 import { TypedRows, withTypedErrors } from '../../rows/typed-rows.js';
 

@@ -1,20 +1,18 @@
 import { unescapeCsvText } from '../../../formats/csv/csv-escapes.js';
-import { APOSTROPHE, byteSet, hasAt, LINE_FEED } from '../../../formats/text/ascii.js';
+import { APOSTROPHE, byteSet, hasAt, HASH, LINE_FEED } from '../../../formats/text/ascii.js';
 import { damaged } from '../../../util/errors.js';
 import { BARE_CELL, type CellRun, NULL_CELL, TEXT_CELL } from '../../rows/cell-run.js';
 import type { ReadSettings, RowLayout } from '../../rows/rows.js';
-import { isMissingWord } from '../../values/number-spellings.js';
+import { isMissingWord, LONGEST_MISSING_WORD } from '../../values/number-spellings.js';
 import { type CsvCutter, isLineEnd, type RecordPlace } from './csv-cutter.js';
 import { isMarkAt } from './quoted-csv.js';
 
 const MEND_HINT = 'Mend the line, or go on without such lines with --error-output.';
 const ESCAPE_HINT = `If a backslash stands before the quotes inside its texts, give --escape "\\\\". Otherwise mend the line, or go on without such lines with --error-output.`;
 const SPACES = byteSet(' \t');
-const HASH = 0x23;
 /** What a spreadsheet saves for a time that it cannot show. */
 const SPREADSHEET_ERROR = /^#(?:#+|N\/A|[A-Z/0]+[!?])$/;
 const MISSING_WORD_STARTS = byteSet('nN#\\');
-const LONGEST_MISSING_WORD = 4;
 
 /** How the records under one header become rows. */
 export interface CsvTable {

@@ -1,9 +1,10 @@
-import { hasAt } from '../../../formats/text/ascii.js';
+import { hasAt, HASH } from '../../../formats/text/ascii.js';
 import type { DataType } from '../../../model/data-type.js';
 import { formatPath } from '../../../model/path.js';
 import { damaged, usage, withPlace } from '../../../util/errors.js';
 import { type CellRun, NULL_CELL } from '../../rows/cell-run.js';
 import { quotedNames } from '../../rows/field-names.js';
+import { MEND_LINE_HINT, NAME_PLACE_HINT } from '../../rows/hints.js';
 import { isIgnored, tableNamed } from '../../rows/layout.js';
 import { columnNamed } from '../../rows/long-form.js';
 import { parseNodes } from '../../rows/path-nodes.js';
@@ -26,7 +27,6 @@ import { QuotedCsv, USUAL_MARKS } from './quoted-csv.js';
 
 const START = /^(?:#(?:group|datatype|default|constant)[, ]|,result,table,)/;
 const HEADER = Buffer.from(',result,table,');
-const HASH = 0x23;
 const MOST_ANNOTATIONS = 100;
 /** What a query adds to every row. */
 const OF_QUERY = ['', 'result', 'table', '_start', '_stop'];
@@ -157,8 +157,7 @@ class InfluxTables {
     const keys = isTable ? [...(table ? [] : measurement), ...field] : [...measurement, ...tags, ...field];
     const groupsOf = (texts: readonly string[]): CellGroup[] => {
       const name = field.length > 0 ? texts[texts.length - 1] : undefined;
-      if (name === '')
-        throw damaged('the row has no _field', 'Mend the line, or go on without it with --error-output.');
+      if (name === '') throw damaged('the row has no _field', MEND_LINE_HINT);
       const columns = valuesNamed(name).filter((column) => !isIgnored([column.name], undefined, settings));
       if (!isTable)
         return [
@@ -194,11 +193,7 @@ class InfluxTables {
       ...(parseNodes(this.settings.device ?? '') ?? ['root']),
       ...filled.map(([, value]) => value),
     ]);
-    if (name === 'root')
-      throw usage(
-        'nothing says where the rows belong',
-        'Name a device with --device root.a.b, or a table with --table db.t.',
-      );
+    if (name === 'root') throw usage('nothing says where the rows belong', NAME_PLACE_HINT);
     const tags = filled.map(([tag]) => tag).join(', ');
     const earlier = this.tagsOfDevices.get(name) ?? tags;
     this.tagsOfDevices.set(name, earlier);

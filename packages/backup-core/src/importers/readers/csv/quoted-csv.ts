@@ -17,72 +17,33 @@ export function isMarkAt(bytes: Buffer, at: number, mark: Buffer): boolean {
   return at < bytes.length && bytes[at] === mark[0] && (mark.length === 1 || hasAt(bytes, at, mark));
 }
 
-const EACH_BYTE = 0x01010101;
-const HIGH_BITS = 0x80808080 | 0;
-const PAST_LINE_ENDS = (CARRIAGE_RETURN + 1) * EACH_BYTE;
-
-/** The next byte that is the delimiter's first or a control character up to CR, or else `end`. Looks at four at a time. */
-function nextStop(view: DataView, at: number, end: number, delimiterWord: number): number {
-  for (; at + 4 <= end; at += 4) {
-    const word = view.getInt32(at, true);
-    const unlike = word ^ delimiterWord;
-    // A byte that is less than what is taken from it gains its high bit. The first such is always a true find.
-    const found = (((unlike - EACH_BYTE) & ~unlike) | ((word - PAST_LINE_ENDS) & ~word)) & HIGH_BITS;
-    if (found !== 0) return at + ((31 - Math.clz32(found & -found)) >> 3);
-  }
-  while (at < end && view.getUint8(at) > CARRIAGE_RETURN && view.getUint8(at) !== (delimiterWord & 0xff)) at++;
-  return at;
-}
-
-/** Adds the cells from `start` on that are surely bare and end at a delimiter of one byte. Gives where the next begins. */
-function cutPlainCells(run: CellRun, bytes: Buffer, start: number, delimiter: number, quote: number): number {
-  const { kinds, words } = run;
-  const size = bytes.length;
-  const highest = Math.max(delimiter, quote, SPACE);
-  let cell = run.cells;
-  let from = start;
-  for (let at = start; at < size; at++) {
-    const byte = bytes[at];
-    if (byte > highest) continue;
-    if (byte === delimiter) {
-      if (cell === kinds.length) break;
-      kinds[cell] = at === from ? NULL_CELL : BARE_CELL;
-      words[2 * cell] = from;
-      words[2 * cell++ + 1] = at;
-      from = at + 1;
-    } else if (byte <= CARRIAGE_RETURN || (at === from && (byte === quote || byte === SPACE))) break;
-  }
-  run.cells = cell;
-  return from;
-}
-
 /** Cuts RFC 4180 records. It also takes any line end, spaces around quotes, and a quote inside a bare cell. */
 export class QuotedCsv extends CsvCutter {
   private readonly delimiter: Buffer;
   private readonly quote: Buffer;
   private readonly escape: Buffer;
-  /** The delimiter's first byte, four times. */
-  private readonly delimiterWord: number;
-  /** The bytes that matter inside quotes. */
+  /** The bytes that matter outside quotes, and inside them. */
+  private readonly bareStops: Uint8Array;
   private readonly quotedStops: Uint8Array;
+  /** How far `cutPlainCells` has looked into the cell that it left. */
+  private plainEnd: number = 0;
 
   constructor(marks: CsvMarks) {
     super();
     this.delimiter = Buffer.from(marks.delimiter);
     this.quote = Buffer.from(marks.quote);
     this.escape = Buffer.from(marks.escape);
-    this.delimiterWord = Math.imul(this.delimiter[0], EACH_BYTE);
+    this.bareStops = byteSet(String.fromCharCode(this.delimiter[0], CARRIAGE_RETURN, LINE_FEED));
     this.quotedStops = byteSet(String.fromCharCode(this.quote[0], this.escape[0], LINE_FEED));
   }
 
   cut(run: CellRun, bytes: Buffer, start: number, isLast: boolean): number {
-    const { delimiter, delimiterWord } = this;
-    const { view } = run.text;
+    const { delimiter, bareStops } = this;
     const firstCell = run.cells;
     const quoteByte = this.quote[0];
     const size = bytes.length;
     for (let at = start; ; at += delimiter.length) {
-      if (delimiter.length === 1) at = cutPlainCells(run, bytes, at, delimiter[0], quoteByte);
+      at = this.cutPlainCells(run, bytes, at);
       const first = at < size ? bytes[at] : LINE_FEED;
       if ((first === quoteByte || first === SPACE) && isMarkAt(bytes, this.afterSpaces(bytes, at), this.quote)) {
         const end = this.cutQuoted(run, bytes, this.afterSpaces(bytes, at) + this.quote.length);
@@ -94,15 +55,41 @@ export class QuotedCsv extends CsvCutter {
           return this.broken(bytes, start, 'text follows a closing quote');
       } else {
         const from = at;
-        for (; ; at++) {
-          at = nextStop(view, at, size, delimiterWord);
-          if (at === size || isMarkAt(bytes, at, delimiter) || isLineEnd(bytes[at])) break;
+        for (at = this.plainEnd; at < size; at++) {
+          if (bareStops[bytes[at]] !== 0 && (isLineEnd(bytes[at]) || isMarkAt(bytes, at, delimiter))) break;
         }
         addBareCell(run, from, at);
       }
       checkColumnCount(run.cells - firstCell);
       if (at === size || isLineEnd(bytes[at])) return at;
     }
+  }
+
+  /** Adds the cells from `start` on that are surely bare and end at a delimiter of one byte. Gives where the next begins. */
+  private cutPlainCells(run: CellRun, bytes: Buffer, start: number): number {
+    const { kinds, words } = run;
+    const delimiter = this.delimiter[0];
+    const quote = this.quote[0];
+    const size = bytes.length;
+    const highest = Math.max(delimiter, quote, SPACE);
+    const room = this.delimiter.length === 1 ? kinds.length : 0;
+    let cell = run.cells;
+    let from = start;
+    let at = start;
+    for (; at < size; at++) {
+      const byte = bytes[at];
+      if (byte > highest) continue;
+      if (byte === delimiter) {
+        if (cell >= room) break;
+        kinds[cell] = at === from ? NULL_CELL : BARE_CELL;
+        words[2 * cell] = from;
+        words[2 * cell++ + 1] = at;
+        from = at + 1;
+      } else if (byte <= CARRIAGE_RETURN || (at === from && (byte === quote || byte === SPACE))) break;
+    }
+    run.cells = cell;
+    this.plainEnd = at;
+    return from;
   }
 
   private afterSpaces(bytes: Buffer, at: number): number {

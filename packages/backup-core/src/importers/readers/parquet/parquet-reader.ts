@@ -1,10 +1,10 @@
 import { parquetMetadataAsync, parquetSchema, type RowGroup, type SchemaTree } from 'hyparquet';
 import { getMaxRepetitionLevel } from 'hyparquet/src/schema.js';
+import { DESCRIPTION_KEY } from '../../../formats/file-description.js';
 import { PARQUET_WRITER, parquetFieldsOf } from '../../../formats/parquet/parquet-schema.js';
 import { sumOf } from '../../../util/collections.js';
 import { type CellRun, runAnnouncing } from '../../rows/cell-run.js';
 import { jsonOf, type Tree } from '../../rows/nested-rows.js';
-import { DESCRIPTION_KEY } from '../../rows/own-files.js';
 import { type InputFile, type ReadSettings, type RowReader, textCell } from '../../rows/rows.js';
 import { RUN_BYTES, RUN_CELLS, type TypedField, TypedRows, withTypedErrors } from '../../rows/typed-rows.js';
 import { checkAnnotations } from './parquet-annotations.js';

@@ -1,4 +1,4 @@
-import { BACKSLASH, ZERO } from '../../../formats/text/ascii.js';
+import { BACKSLASH, PERCENT, ZERO } from '../../../formats/text/ascii.js';
 import { parseHexDigits } from '../../../formats/text/hex.js';
 import { writeCodePoint } from '../../../formats/text/utf8.js';
 import type { ByteWriter } from '../../../util/bytes.js';
@@ -6,7 +6,7 @@ import type { Escapes } from './sql-dialect.js';
 
 export const NO_QUOTE = -1;
 
-const [LETTER_X, LETTER_U, CAPITAL_U, PERCENT, UNDERSCORE] = Buffer.from('xuU%_');
+const [LETTER_X, LETTER_U, CAPITAL_U, UNDERSCORE] = Buffer.from('xuU_');
 const UNICODE_ESCAPE = /\\(?:\\|u?([\da-fA-F]{4})|\+([\da-fA-F]{6})|U([\da-fA-F]{8})|)/g;
 
 /** By the byte after a backslash: the one that the two stand for. */

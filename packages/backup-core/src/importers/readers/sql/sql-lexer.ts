@@ -1,11 +1,13 @@
 import {
   APOSTROPHE,
   BACKSLASH,
+  BACKTICK,
   byteSet,
   CARRIAGE_RETURN,
   CLOSE_SQUARE,
   DOT,
   hasAt,
+  HASH,
   LINE_FEED,
   MINUS,
   OPEN_SQUARE,
@@ -22,8 +24,6 @@ export const UNCLOSED = -1;
 /** No decision about a place needs more bytes after it than these. */
 export const LOOKAHEAD = 512;
 
-const BACKTICK = 0x60;
-const HASH = 0x23;
 const DOLLAR = 0x24;
 const STAR = 0x2a;
 const SPACES = ' \t\n\v\f\r';

@@ -1,9 +1,8 @@
 import { withPlace } from '../../../util/errors.js';
 import type { CellRun } from '../../rows/cell-run.js';
-import { asFault, type InputFile, type ReadSettings, type RowReader } from '../../rows/rows.js';
+import { asFault, type DeclaredSchema, type InputFile, type ReadSettings, type RowReader } from '../../rows/rows.js';
 import { utf8Of } from '../../rows/text-input.js';
 import { runsOfText } from '../../rows/text-runs.js';
-import type { DeclaredSchema } from '../../schema/series-list.js';
 import { ambiguousQuoting } from '../csv/csv-quoting.js';
 import { InsertLayouts, layOutPlainly } from './insert-layouts.js';
 import { withoutQuotedNulls } from './quoted-nulls.js';
