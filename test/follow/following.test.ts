@@ -193,6 +193,13 @@ test('reads rows once the source no longer sends snapshots, and says so', async 
   expect(await following.end()).toMatchObject({ message: undefined, summary: { removedPoints: 1 } });
   expect(following.warnings()).toContainEqual(expect.stringMatching(/^READS_ALL .*no snapshot could be taken/));
   expect(await lines(to, 'select v from root.plant.d')).toEqual(['2']);
+
+  // This user is not told the cluster's id.
+  const again = startFollowing({ include: ['root.plant.**'], user: 'reader', password: PASSWORD });
+  await again.catchUp();
+  await run(from, 'drop database root.plant');
+  expect(await again.outcome()).toMatchObject({ code: 'USAGE', message: expect.stringMatching(/is empty now/) });
+  expect(await lines(to, 'select v from root.plant.d')).toEqual(['2']);
 });
 
 test('stops at a new point for which the target has another value', async () => {
@@ -205,6 +212,24 @@ test('stops at a new point for which the target has another value', async () => 
     code: 'REFUSED',
     message: expect.stringMatching(/the server has 20/),
   });
+});
+
+test("keeps the attributes of the target's own devices, and stops where they are in the way", async () => {
+  const table = [
+    'table: create database shop',
+    'table: create table shop.t (id string tag, a string attribute, v int32 field)',
+  ];
+  await run(from, ...table, "table: insert into shop.t(time, id, a, v) values (1, 'copied', 'x', 1)");
+  await run(to, ...table, "table: insert into shop.t(time, id, a, v) values (1, 'own', 'y', null)");
+  const following = startFollowing({ database: ['shop'], snapshot: false });
+  await following.catchUp();
+  await following.interrupt();
+  await run(from, 'table: alter table shop.t drop column a', 'table: alter table shop.t add column a int32 field');
+  const again = () => startFollowing({ database: ['shop'], snapshot: false, status: following.status }).end();
+  expect(await again()).toMatchObject({ code: 'REFUSED', message: expect.stringMatching(/declared a of shop.t anew/) });
+  expect(await lines(to, 'table: show devices from shop.t')).toEqual(['copied|x', 'own|y']);
+  await run(to, 'table: alter table shop.t drop column a');
+  expect(await again()).toMatchObject({ message: undefined });
 });
 
 test('follows devices into a table, and a table into devices', async () => {
@@ -255,12 +280,14 @@ test('follows a TTL without asking, while points expire', async () => {
     { v: 'INT32' },
     times.map((time, at) => [BigInt(time), at]),
   );
+  await write(from, 'root.plant.dropped', { v: 'INT32' }, [[BigInt(now - 3 * HOUR_MS + 55_000), 0]]);
   await run(from, 'flush', `set ttl to root.plant.** ${3 * HOUR_MS}`);
   const following = startFollowing({ all: true });
   await following.catchUp();
-  await run(from, `set ttl to root.plant.** ${HOUR_MS}`);
+  await run(from, 'delete timeseries root.plant.dropped.v', `set ttl to root.plant.** ${HOUR_MS}`);
   expect(await following.end()).toMatchObject({ message: undefined });
   expect(await lines(to, 'select v from root.plant.d')).toEqual(['3']);
+  expect(await lines(to, 'show timeseries root.plant.dropped.*')).toEqual([]);
   expect(await lines(to, 'show all ttl')).toEqual(await lines(from, 'show all ttl'));
 });
 

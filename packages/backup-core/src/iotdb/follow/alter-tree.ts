@@ -9,6 +9,7 @@ import type { HeldNames } from '../catalog/held-names.js';
 import { readTemplates } from '../catalog/read-tree.js';
 import { declarationOf, withKnownCodecs } from '../catalog/restore-templates.js';
 import { CATALOG_STATUS, change } from '../catalog/step.js';
+import { missingForReading } from '../catalog/visibility.js';
 import { columnsBeyond } from '../restore/survey.js';
 import type { Server } from '../server.js';
 import { STATUS } from '../status.js';
@@ -32,18 +33,23 @@ export async function alterTree(
   // A template grows when a device is written to, so one that the target had must grow too.
   for (const { from, to } of changes.altered('templates', new Set())) await extendTemplate(server, from, to);
   for (const { from, to } of changes.altered('templates', held)) await withdrawTemplate(server, from, to);
-  for (const { from, to } of withTtl ? changes.altered('ttlRules', held) : []) {
+  for (const { from, to } of withTtl ? changes.altered('ttlRules', new Set()) : []) {
     const rule = server.supports('ttlPatterns')
       ? `from ${sqlPattern(from.pattern)}`
       : `to ${sqlPath(stemOf(from.pattern))}`;
     if (!to) await change(server, `unset ttl ${rule}`, 'tree', noSuchPath, STATUS.noSuchDatabase);
   }
-  for (const { from, to } of changes.altered('databases', held)) {
-    if (to || from.implied || (await server.list(`show timeseries ${sqlPath(from.name)}.** limit 1`)).length > 0)
-      continue;
-    if ((await server.list(`show databases ${sqlPath(from.name)}`)).length > 0)
-      await change(server, `drop database ${sqlPath(from.name)}`, 'tree', noSuchPath);
-  }
+  for (const { from, to } of changes.altered('databases', held))
+    if (!to && !from.implied) await dropIfEmpty(server, from.name);
+}
+
+async function dropIfEmpty(server: Server, database: string): Promise<void> {
+  const path = sqlPath(database);
+  // The server lists only the series that the user may see.
+  if ((await missingForReading(server, [database])).length > 0) return;
+  if ((await server.list(`show timeseries ${path}.** limit 1`)).length > 0) return;
+  if ((await server.list(`show databases ${path}`)).length > 0)
+    await change(server, `drop database ${path}`, 'tree', CATALOG_STATUS.noSuchPath);
 }
 
 async function relabel(server: Server, path: string, { from, to }: Both<SeriesDetails>): Promise<void> {

@@ -1,6 +1,9 @@
 import type { ColumnSchema, Device, Entity } from '../../model/entity.js';
+import { ALL_TIME, type TimeSet } from '../../model/time-set.js';
 import { quoteIdentifier, quoteNode, sqlPath } from '../../sql/quoting.js';
 import { chunksOf } from '../../util/async.js';
+import { appendTo } from '../../util/collections.js';
+import { heldName, type HeldNames } from '../catalog/held-names.js';
 import { CATALOG_STATUS, change } from '../catalog/step.js';
 import { countServerPoints } from '../count-points.js';
 import { describeEntities, targetKey } from '../restore/survey.js';
@@ -18,11 +21,20 @@ interface Drop {
   readonly columns: readonly ColumnSchema[];
 }
 
-/** Drops the declarations that hold no more than `ownPoints` of their entity, by `targetKey`. Returns the others. */
+/** What tells the copy's own from the rest. */
+export interface Ownership {
+  /** How many of the points in an entity's outdated columns are the copy's, by `targetKey`. */
+  readonly ownPoints: (key: string) => number;
+  /** The times of an entity that count, in the server's precision. Its TTL is about to take the others. */
+  readonly timesOf: (entity: Entity) => TimeSet;
+  readonly held: HeldNames;
+}
+
+/** Drops the declarations that hold nothing but the copy's own points. Returns the others. */
 export async function dropOutdated(
   server: Server,
   outdated: readonly Outdated[],
-  ownPoints: (key: string) => number,
+  ownership: Ownership,
 ): Promise<Outdated[]> {
   const found = await describeEntities(
     server,
@@ -30,12 +42,13 @@ export async function dropOutdated(
   );
   const held = new Map(found.map((entity) => [targetKey(entity), entity]));
   const drops = outdated.flatMap((each) => dropOf(each, held.get(targetKey(each.entity))) ?? []);
-  const counts = await countServerPoints(server, drops.map(countedPart));
+  const counts = await countPoints(server, drops, ownership);
   const left: Outdated[] = [];
   const series: string[] = [];
   for (const drop of drops) {
     const { held: entity, columns } = drop;
-    if ((counts.get(entity.name) ?? 0) > ownPoints(targetKey(entity)) || !isExact(drop)) left.push(drop.outdated);
+    const hasOtherPoints = (counts.get(entity.name) ?? 0) > ownership.ownPoints(targetKey(entity));
+    if (hasOtherPoints || !isExact(drop, ownership.held)) left.push(drop.outdated);
     else if (entity.kind !== 'device') await dropFromTable(server, sqlName(entity), drop);
     else if (entity.template !== undefined) await deactivate(server, entity.template, entity);
     else series.push(...columns.map(({ name }) => `${sqlPath(entity.name)}.${quoteNode(name)}`));
@@ -55,13 +68,29 @@ function dropOf(outdated: Outdated, held: Entity | undefined): Drop | undefined 
   return columns.length > 0 ? { outdated, held, columns } : undefined;
 }
 
+async function countPoints(
+  server: Server,
+  drops: readonly Drop[],
+  { timesOf }: Ownership,
+): Promise<Map<string, number>> {
+  const byStart = new Map<bigint | undefined, Entity[]>();
+  for (const drop of drops) appendTo(byStart, timesOf(drop.held).at(0)?.first, countedPart(drop));
+  const counts = new Map<string, number>();
+  for (const entities of byStart.values())
+    for (const [name, points] of await countServerPoints(server, entities, { times: timesOf(entities[0]), tags: [] }))
+      counts.set(name, points);
+  return counts;
+}
+
 function countedPart({ held, columns }: Drop): Entity {
   return { ...held, columns: [...held.columns.filter(({ role }) => role), ...columns.filter(({ role }) => !role)] };
 }
 
-/** Whether the server would take nothing else along. */
-function isExact({ held, columns }: Drop): boolean {
-  if (held.kind !== 'device' || columns.length === held.columns.length) return true;
+/** Whether the server would take nothing else along. A table that it had may have devices and attributes without points. */
+function isExact({ outdated, held, columns }: Drop, names: HeldNames): boolean {
+  if (held.kind !== 'device')
+    return !names.has(heldName('tables', held.name)) || (!outdated.isWhole && columns.every(({ role }) => !role));
+  if (columns.length === held.columns.length) return true;
   return held.template === undefined && columns.every(({ name }) => deletesExactly(held, name));
 }
 
@@ -84,7 +113,12 @@ export async function dropEmptyDeadbands(server: Server, entities: readonly Enti
   );
   const outdated = (await describeEntities(server, [...wanted.values()])).map((entity): Outdated => {
     const names = new Set(withDeadband(wanted.get(entity.name) as Entity).map(({ name }) => name));
-    return { entity, columns: withDeadband(entity).filter(({ name }) => names.has(name)), isWhole: false };
+    return {
+      entity,
+      columns: withDeadband(entity).filter(({ name }) => names.has(name)),
+      isWhole: false,
+      comesAgain: true,
+    };
   });
-  await dropOutdated(server, outdated, () => 0);
+  await dropOutdated(server, outdated, { ownPoints: () => 0, timesOf: () => ALL_TIME, held: new Set() });
 }

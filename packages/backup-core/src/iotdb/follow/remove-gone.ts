@@ -14,7 +14,7 @@ import type { Server } from '../server.js';
 import { countTableRows } from '../tables/count-points.js';
 import { deleteRows } from '../tables/delete-rows.js';
 import { deletesExactly } from '../tree/delete-points.js';
-import { dropOutdated } from './drop-outdated.js';
+import { dropOutdated, type Ownership } from './drop-outdated.js';
 import { type GonePoints, OwnPoints } from './own-points.js';
 import type { Outdated } from './schema-change.js';
 
@@ -37,6 +37,7 @@ export async function removeGone(
   server: Server,
   gone: GonePoints,
   outdated: readonly Outdated[],
+  ownership: Omit<Ownership, 'ownPoints'>,
   lanes: number,
 ): Promise<number> {
   let faults = 0;
@@ -46,7 +47,16 @@ export async function removeGone(
   const tallies = await countOwn(own, outdated);
 
   // One drop, or one deletion, costs the server far less than a deletion for each device.
-  const shared = await dropOutdated(server, outdated, (key) => tallies.get(key)?.outdatedPoints ?? 0);
+  const shared = await dropOutdated(server, outdated, {
+    ...ownership,
+    ownPoints: (key) => tallies.get(key)?.outdatedPoints ?? 0,
+  });
+  const inTheWay = shared.find(({ comesAgain }) => comesAgain);
+  if (inTheWay)
+    throw refused(
+      `the source has declared ${describeOutdated(inTheWay)} anew, and on the target that may hold more than was copied to it`,
+      'Drop it there yourself. The same command then goes on.',
+    );
   const sharedKeys = new Set(shared.map(({ entity }) => targetKey(entity)));
   const settled = new Set<string>();
   let removed = 0;
@@ -64,15 +74,17 @@ export async function removeGone(
   }
   removed += await deleteOwn(server, own, (entity) => !settled.has(targetKey(entity)), limits);
 
-  for (const { entity, columns, isWhole } of await dropOutdated(server, shared, () => 0)) {
-    const what = isWhole ? entity.name : `${columns.map(({ name }) => name).join(', ')} of ${entity.name}`;
-    server.warn('NOT_REMOVED', `the target keeps ${what}, where it has points that were not copied to it`);
-  }
+  for (const kept of await dropOutdated(server, shared, { ...ownership, ownPoints: () => 0 }))
+    server.warn('NOT_REMOVED', `the target keeps ${describeOutdated(kept)}, which may hold more than was copied to it`);
   await new Flusher(server).flush(await stillThere(gone, outdated, sharedKeys));
   await server.ping();
   // A server that restarted may have lost deletions.
   if (faults > 0) throw keptBreaking(server);
   return removed;
+}
+
+function describeOutdated({ entity, columns, isWhole }: Outdated): string {
+  return isWhole ? entity.name : `${columns.map(({ name }) => name).join(', ')} of ${entity.name}`;
 }
 
 async function stillThere(

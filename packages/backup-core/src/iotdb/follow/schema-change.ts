@@ -18,6 +18,8 @@ export interface Outdated {
   readonly entity: Entity;
   readonly columns: readonly ColumnSchema[];
   readonly isWhole: boolean;
+  /** Whether the later schema declares some of it anew. */
+  readonly comesAgain: boolean;
 }
 
 type Item<Part extends keyof Catalog> = NonNullable<Catalog[Part]>[number];
@@ -76,7 +78,8 @@ export class SchemaChange {
   /** Returns whether they differ. */
   private compare({ from, to }: Both<Entity | undefined>): boolean {
     const [isWhole, columns] = from ? [isOutdated(from, to), outdatedColumns(from, to)] : [false, []];
-    if (from && (isWhole || columns.length > 0)) this.outdated.push({ entity: from, columns, isWhole });
+    const comesAgain = to !== undefined && (isWhole || columnsBeyond({ columns }, to).length < columns.length);
+    if (from && (isWhole || columns.length > 0)) this.outdated.push({ entity: from, columns, isWhole, comesAgain });
     if (!to) return true;
     if (!from || isWhole) {
       this.grown.push(to);

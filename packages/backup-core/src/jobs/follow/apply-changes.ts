@@ -11,6 +11,7 @@ import { removeGone } from '../../iotdb/follow/remove-gone.js';
 import type { SchemaChange } from '../../iotdb/follow/schema-change.js';
 import type { IfExists } from '../../iotdb/restore/conflicts.js';
 import type { Entity } from '../../model/entity.js';
+import type { TimeSet } from '../../model/time-set.js';
 import type { SummaryEvent } from '../../pipeline/events.js';
 import type { Slice } from '../../pipeline/source.js';
 import { mapsToTable } from '../../selection/mapping.js';
@@ -69,13 +70,16 @@ export async function writeQueries(context: RoundContext, state: SourceState): P
 }
 
 /** Returns the number of points. */
-export async function removeLost(context: RoundContext, { changes, schema }: Round): Promise<number> {
+export async function removeLost(context: RoundContext, { changes, schema, held }: Round): Promise<number> {
   if (changes.gone.size + schema.outdated.length === 0) return 0;
   const times = allTimesOf(changes.gone.values());
+  const lifetimes = new EntityTtls(context.target.ttl === 'skip' ? {} : schema.schemas.from.catalog);
   return context.usingSlices(quietly(await goneCells(changes), context), (origin, slices) =>
-    context.usingServer('target', (server) =>
-      removeGone(server, { origin, slices, times }, schema.outdated, lanesOf(context.target)),
-    ),
+    context.usingServer('target', (server) => {
+      const timesOf = (entity: Entity): TimeSet =>
+        changes.unexpiredUnder(lifetimes.of(entity), server.properties.precision);
+      return removeGone(server, { origin, slices, times }, schema.outdated, { timesOf, held }, lanesOf(context.target));
+    }),
   );
 }
 

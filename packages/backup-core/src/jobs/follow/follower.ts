@@ -51,7 +51,8 @@ export class Follower {
   async begin(id: string): Promise<void> {
     const [from, to] = [this.hasBegun ? await this.applied() : undefined, await this.open(id)];
     const [was, is] = [from, to].map((state) => state?.backup.header.server);
-    if (was && is) checkSameCluster('source', { from: was, to: is }, this.folder);
+    const isEmptied = from !== undefined && from.entities.size > 0 && to.entities.size === 0;
+    if (was && is) checkSameCluster('source', { from: was, to: is }, this.folder, isEmptied);
     const schemas = { from: (await from?.schema()) ?? { catalog: {}, entities: new Map() }, to: await to.schema() };
     const { added } = new SchemaChange(schemas);
     const devices = [...schemas.to.entities.values()].filter(
@@ -149,10 +150,16 @@ export class Follower {
 }
 
 /** A user without SYSTEM is not told a cluster's id, and then the address stands in for it. */
-export function checkSameCluster(end: string, { from, to }: Both<Cluster>, { path }: FollowFolder): void {
-  if (from.identity === to.identity || [from, to].some(({ identity, address }) => identity === address)) return;
+export function checkSameCluster(
+  end: string,
+  { from, to }: Both<Cluster>,
+  { path }: FollowFolder,
+  isEmptied: boolean = false,
+): void {
+  const isUnknown = [from, to].some(({ identity, address }) => identity === address);
+  if (isUnknown ? !isEmptied : from.identity === to.identity) return;
   throw usage(
-    `the ${end} at ${to.address} is not the cluster that this copy began with`,
+    `the ${end} at ${to.address} ${isUnknown ? 'is empty now, and may not be' : 'is not'} the cluster that this copy began with`,
     `Check its address. To begin a new copy, remove ${path}.`,
   );
 }

@@ -1,9 +1,10 @@
+import type { Ttl } from '../../catalog/catalog.js';
 import { EntityTtls, longerOf, oldestKept } from '../../catalog/entity-ttls.js';
 import { idOf } from '../../model/device-order.js';
 import type { DifferingPoints } from '../../model/difference.js';
 import { type Entity, entityKey, tagIndexes } from '../../model/entity.js';
 import { isOutdated, outdatedColumns } from '../../model/outdated-columns.js';
-import { MAX_TIME } from '../../model/precision.js';
+import { MAX_TIME, type Precision } from '../../model/precision.js';
 import { ALL_TIME, between, intersect, joinNearest, type TimeSet } from '../../model/time-set.js';
 import type { JobContext } from '../../pipeline/job-context.js';
 import type { EntityChange, PointChanges } from '../../repository/diff/changes.js';
@@ -71,6 +72,12 @@ export class RoundChanges {
     return !this.hasOtherSchema && gone.size + changed.size + written.size + tablesWithOtherDevices.size === 0;
   }
 
+  /** The times that a TTL was not about to hide when the later backup was taken. */
+  unexpiredUnder(ttl: Ttl, precision: Precision): TimeSet {
+    const { finishedMs = Date.now() } = this.states.to.source.origin;
+    return between(oldestKept(ttl, finishedMs + TTL_MARGIN_MS, precision), MAX_TIME);
+  }
+
   private add(change: EntityChange): void {
     const key = entityKey({ kind: change.kind === 'device' ? 'device' : 'table', name: change.name });
     const entities = mapBoth(this.states, (state) => state.entities.get(key));
@@ -112,8 +119,7 @@ export class RoundChanges {
   private unexpired(entity: Entity): TimeSet {
     const { from, to } = mapBoth(this.lifetimes, (lifetimes) => lifetimes.of(entity));
     const ttl = this.keepsExpired && longerOf(from, to) === from ? to : from;
-    const { finishedMs = Date.now(), precision } = this.states.to.source.origin;
-    return between(oldestKept(ttl, finishedMs + TTL_MARGIN_MS, precision), MAX_TIME);
+    return this.unexpiredUnder(ttl, this.states.to.source.origin.precision);
   }
 }
 
