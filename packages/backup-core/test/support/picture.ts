@@ -1,5 +1,5 @@
 import { lastValueFrom, toArray } from 'rxjs';
-import { entityLine } from '../../../backup-command/src/wording.js';
+import { entityLines } from '../../../backup-command/src/list-wording.js';
 import { listBackup } from '../../src/index.js';
 
 export const FULL = '█'.repeat(32);
@@ -8,6 +8,8 @@ export const FULL = '█'.repeat(32);
 export async function picturesOf(folder: string): Promise<Record<string, string>> {
   const items = await lastValueFrom(listBackup({ folder }).pipe(toArray()));
   return Object.fromEntries(
-    items.flatMap((item) => (item.type === 'backup' ? [] : [[item.name, entityLine(item, 'ms').split('|')[1]]])),
+    items.flatMap((item) =>
+      item.type === 'backup' ? [] : [[item.name, entityLines(item, 'ms', Infinity).join().split('|')[1]]],
+    ),
   );
 }
