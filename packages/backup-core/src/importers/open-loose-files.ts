@@ -119,6 +119,11 @@ class LooseFileOpener {
     const surveys = await this.survey(folder.files);
     const rows = await this.rowTasks(surveys, folder);
     const tsFiles = await this.tsFileTasks(folder.files);
+    if (tsFiles && this.options.nullWords?.length)
+      throw usage(
+        '--null-words does not apply to TsFiles, whose values are taken as they are',
+        'Import them without it.',
+      );
     const tasks: LooseTask[] = [...rows.plan(), ...(tsFiles?.plan() ?? [])];
     checkApart(tasks);
     // A single file of a folder brings only its own part of the folder's structure.

@@ -41,6 +41,12 @@ async function filesWith(values: Record<string, number>): Promise<Files> {
   return files;
 }
 
+test('--null-words is refused, since the marks would be stored as values', async () => {
+  await expect(load(await filesWith({ a: -9999 }), { nullWords: ['-9999'] })).rejects.toThrow(
+    /does not apply to TsFiles/,
+  );
+});
+
 describe('of two values for one point', () => {
   const [seq, unseq] = ['sequence/root.a/1/0', 'unsequence/root.a/1/0'];
 
