@@ -10,8 +10,10 @@ const typescript = {
 };
 
 export default {
+  // Tests wait for their servers so much that three keep two cores busy.
   // Each worker needs a source and a target to itself, and the user can name only one of each.
-  maxWorkers: process.env.IOTDB_TEST_SOURCE || process.env.IOTDB_TEST_TARGET ? 1 : 2,
+  maxWorkers: process.env.IOTDB_TEST_SOURCE || process.env.IOTDB_TEST_TARGET ? 1 : 3,
+  testSequencer: '<rootDir>/test/support/servers-first.js',
   // A unit test may share its core with a server that is starting.
   testTimeout: 120_000,
   projects: [

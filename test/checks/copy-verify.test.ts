@@ -1,7 +1,8 @@
 import { beforeEach, expect, test } from '@jest/globals';
-import { copyData, type CopyOptions, fromServer, toServer } from '@tool/backup-core';
+import { copyData, type CopyOptions, fromServer } from '@tool/backup-core';
 import { concatMap, defer, type Observable } from 'rxjs';
 import { checkedCopy } from '../../packages/backup-core/src/jobs/checked-copy.js';
+import { toServer } from '../../packages/backup-core/src/jobs/to-server.js';
 import { range } from '../../packages/backup-core/test/support/memory.js';
 import { command, loginFlags } from '../support/command.js';
 import { erase, open, run, write } from '../support/iotdb.js';

@@ -156,7 +156,7 @@ test('removes only what it copied, and does not call unequal servers equal', asy
     [3n, null, null, 3],
   ]);
   await write(to, 'root.plant.own', { v: 'INT32' }, [[1n, 1]]);
-  let following = startFollowing({ all: true });
+  let following = startFollowing({ all: true, snapshot: false });
   await following.catchUp();
   expect(following.warnings()).toContainEqual(expect.stringMatching(/4 points more in root.plant.d, shop.t/));
   await run(to, 'insert into root.plant.d(time, kept) values (3, 33)');
@@ -173,7 +173,7 @@ test('removes only what it copied, and does not call unequal servers equal', asy
   expect(following.warnings()).toContainEqual(expect.stringMatching(/^NOT_REMOVED .* dropped of root.plant.d/));
 
   await run(to, 'insert into root.plant.d(time, kept) values (5, 55)');
-  const again = { all: true, status: following.status, ifExists: 'overwrite' } as const;
+  const again = { all: true, snapshot: false, status: following.status, ifExists: 'overwrite' } as const;
   expect(await startFollowing(again).end()).toMatchObject({ code: 'DIFFERENT', message: expect.stringMatching(/55/) });
   following = startFollowing(again);
   expect(await following.end()).toMatchObject({ code: undefined, summary: { extraPoints: 2 } });
@@ -204,7 +204,7 @@ test('reads rows once the source no longer sends snapshots, and says so', async 
 
 test('stops at a new point for which the target has another value', async () => {
   await write(from, 'root.plant.d', { v: 'INT32' }, [[1n, 1]]);
-  const following = startFollowing({ all: true });
+  const following = startFollowing({ all: true, snapshot: false });
   await following.catchUp();
   await write(to, 'root.plant.d', { v: 'INT32' }, [[2n, 20]]);
   await write(from, 'root.plant.d', { v: 'INT32' }, [[2n, 2]]);

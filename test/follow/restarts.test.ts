@@ -50,7 +50,7 @@ test('follows a writer through a kill of each server and of itself, and ends wit
     '--every',
     '1s',
     '--retry-for',
-    '3',
+    '1',
     '--json',
   ];
   const events: { type: string; code?: string }[] = [];
@@ -71,11 +71,11 @@ test('follows a writer through a kill of each server and of itself, and ends wit
 
   // A round begins at once, so the kills fall into it.
   await sleep(300);
-  await source.kill();
-  await source.restart();
+  await source.nodes[0].kill();
+  await source.nodes[0].start();
   await anotherRound();
-  await target.kill();
-  await target.restart();
+  await target.nodes[0].kill();
+  await target.nodes[0].start();
   await anotherRound();
   await sleep(700);
   copy.child.kill('SIGKILL');
