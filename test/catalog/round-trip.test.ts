@@ -176,6 +176,26 @@ test('an export of the whole tree names the table databases, and takes none of t
   ]);
 });
 
+test('a user, role or template that is dropped while the catalog is read is left out', async () => {
+  await run(from, `create user leaver '${PASSWORD}'`, 'create role ended', 'create schema template retired (v INT32)');
+  const drops = new Map([
+    ['list user', 'drop user leaver'],
+    ['list role', 'drop role ended'],
+    ['show schema templates', 'drop schema template retired'],
+  ]);
+  const list = from.list.bind(from);
+  const spy = jest.spyOn(from, 'list').mockImplementation(async (sql, dialect) => {
+    const rows = await list(sql, dialect);
+    const drop = drops.get(sql);
+    drops.delete(sql);
+    if (drop) await run(from, drop);
+    return rows;
+  });
+  const catalog = await catalogOf(from).finally(() => spy.mockRestore());
+  expect(drops.size).toBe(0);
+  expect(catalog).toEqual(whole);
+});
+
 test('what cannot be carried is named', async () => {
   await run(from, "create function twice as 'org.apache.iotdb.commons.udf.builtin.UDTFAbs'");
   try {

@@ -4,7 +4,7 @@ import { inLanes } from '../../util/async.js';
 import { type ListedRow, rowsOfPage } from '../listed-rows.js';
 import type { Server } from '../server.js';
 import type { Dialect } from '../session.js';
-import { isStatus, STATUS } from '../status.js';
+import { isStatus, ServerError, STATUS } from '../status.js';
 
 const LANES = 4;
 
@@ -38,6 +38,23 @@ export async function mapInLanes<T, R>(items: readonly T[], work: (item: T) => P
   const results: R[] = [];
   await inLanes(items.entries(), LANES, async ([index, item]) => (results[index] = await work(item)));
   return results;
+}
+
+/** Describes each of the names, and leaves out those that were dropped since they were listed. */
+export async function describeEach<R>(
+  names: readonly string[],
+  listAgain: () => Promise<string[]>,
+  describe: (name: string) => Promise<R>,
+): Promise<R[]> {
+  const described = await mapInLanes(names, async (name): Promise<R[]> => {
+    try {
+      return [await describe(name)];
+    } catch (error) {
+      if (error instanceof ServerError && !error.isPassing && !(await listAgain()).includes(name)) return [];
+      throw error;
+    }
+  });
+  return described.flat();
 }
 
 /** `{ [field]: text }`, or nothing if the cell is null or not there. */

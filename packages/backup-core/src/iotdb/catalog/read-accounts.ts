@@ -2,7 +2,7 @@ import { EVERY_PATH } from '../../catalog/catalog-paths.js';
 import { type Account, type Catalog, type Grant, sortedBy } from '../../catalog/catalog.js';
 import { quoteIdentifier, quoteNode } from '../../sql/quoting.js';
 import type { Server } from '../server.js';
-import { cellsOf, listIfAllowed, mapInLanes, namesIn } from './listing.js';
+import { cellsOf, describeEach, listIfAllowed, namesIn } from './listing.js';
 
 export type AccountKind = 'user' | 'role';
 
@@ -18,11 +18,12 @@ export async function readAccounts(server: Server): Promise<Pick<Catalog, 'users
   const listed = await listIfAllowed(server, 'list user');
   const ordinary = listed?.filter((row) => ('UserId' in row ? String(row.UserId) !== '0' : cellsOf(row)[0] !== 'root'));
   const roleNames = namesIn(await listIfAllowed(server, 'list role')).filter((name) => !MARKER.test(name));
-  const roles = await mapInLanes(roleNames, async (name): Promise<Account> => {
+  const listAgain = (kind: AccountKind) => (): Promise<string[]> => server.list(`list ${kind}`).then(namesIn);
+  const roles = await describeEach(roleNames, listAgain('role'), async (name): Promise<Account> => {
     const grants = [...(await treeGrants(server, 'role', name)), ...(await tableGrants(server, 'role', name))];
     return { name, grants: inOrder(grants) };
   });
-  const users = await mapInLanes(namesIn(ordinary), async (name): Promise<Account> => {
+  const users = await describeEach(namesIn(ordinary), listAgain('user'), async (name): Promise<Account> => {
     const grants = [...(await treeGrants(server, 'user', name)), ...(await tableGrants(server, 'user', name))];
     const held = namesIn(await listIfAllowed(server, `list role of user ${quoteNode(name)}`));
     return { name, grants: inOrder(grants.filter(([role]) => role === '')), ...(held.length > 0 && { roles: held }) };

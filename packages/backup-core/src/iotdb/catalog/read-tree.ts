@@ -8,7 +8,7 @@ import { quoteNode, sqlPath } from '../../sql/quoting.js';
 import { refused } from '../../util/errors.js';
 import type { ListedRow } from '../listed-rows.js';
 import type { Server } from '../server.js';
-import { cellsOf, eachRow, listIfAllowed, mapInLanes, namesIn, propertiesOf } from './listing.js';
+import { cellsOf, describeEach, eachRow, listIfAllowed, mapInLanes, namesIn, propertiesOf } from './listing.js';
 
 export async function readDatabases(server: Server): Promise<TreeDatabase[]> {
   const rows = await listIfAllowed(server, server.hasTables ? 'show databases details' : 'show databases');
@@ -56,7 +56,8 @@ export async function readTemplates(
 ): Promise<Template[] | undefined> {
   const listed = await listIfAllowed(server, 'show schema templates');
   if (!listed) return undefined;
-  const templates = await mapInLanes(namesIn(listed), async (name): Promise<Template[]> => {
+  const listAgain = (): Promise<string[]> => server.list('show schema templates').then(namesIn);
+  const templates = await describeEach(namesIn(listed), listAgain, async (name): Promise<Template[]> => {
     const setOn = await readTemplatePaths(server, name);
     if (!wanted(setOn)) return [];
     const nodes = await server.list(`show nodes in schema template ${quoteNode(name)}`);
