@@ -58,7 +58,7 @@ test('--skip-damaged gives no old value in the place of one that a snapshot has 
   flipByte(join(folder, overwriting), 20);
   const restoring = { ...target, folder, skipDamaged: true };
   await expect(finish(importData({ ...restoring, ifExists: 'replace', where: 'time >= 0' }))).rejects.toThrow(
-    /skip-damaged/,
+    /skipDamaged/,
   );
   const { notes } = await finish(importData(restoring));
   expect(notes).toEqual([expect.stringContaining('left out as damaged: a file of root.spoilt')]);

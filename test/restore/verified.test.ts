@@ -1,9 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, beforeEach, expect, test } from '@jest/globals';
-import { fromFolder, importData, type ImportOptions, type JobEvent, toServer } from '@tool/backup-core';
+import { fromFolder, importData, type ImportOptions, type JobEvent } from '@tool/backup-core';
 import { concatMap, defer, filter } from 'rxjs';
 import { checkedCopy } from '../../packages/backup-core/src/jobs/checked-copy.js';
+import { toServer } from '../../packages/backup-core/src/jobs/to-server.js';
 import { outcomeOf } from '../checks/support.js';
 import { loginFlags, succeed } from '../support/command.js';
 import { erase, open, run, write } from '../support/iotdb.js';
