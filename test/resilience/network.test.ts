@@ -116,26 +116,51 @@ test('a silent peer is given up for a new connection', async () => {
   await untilNoConnections();
 });
 
-test.each([
-  ['tree', 'select `'],
-  ['table', 'select "time"'],
-] as const)('a %s query that gives no answer is killed before it is asked again', async (dialect, start) => {
-  const [end, killed] = [new AbortController(), [] as string[]];
-  let hung: string[] | undefined;
+/** Holds back the first fetch of rows, and notes which queries were open then and which get killed. */
+async function hangOneQuery(dialect: 'tree' | 'table', onHang?: () => void) {
+  const start = { tree: 'select `', table: 'select "time"' }[dialect];
+  const [end, killed, hung] = [new AbortController(), [] as string[], [] as string[]];
+  let hasHung = false;
   const login = await intercepting(source, async (request) => {
     killed.push(...(/kill query '(\w+)'/.exec(request)?.slice(1) ?? []));
-    if (hung || !request.includes('fetchResultsV2') || !request.includes(start)) return;
-    hung = [];
+    if (hasHung || !request.includes('fetchResultsV2') || !request.includes(start)) return;
+    hasHung = true;
     for (const row of await from.list('show queries', dialect)) {
       const [id, ...others] = Object.values(row).map(String);
       if (others.some((cell) => cell.startsWith(start))) hung.push(id);
     }
+    onHang?.();
     await once(end.signal, 'abort');
   });
-  await expectExports({ ...login, retryFor: 8, parallel: 1 });
-  end.abort();
-  expect(killed).toHaveLength(1);
-  expect(hung).toContain(killed[0]);
+  const expectKilled = () => {
+    end.abort();
+    expect(killed).toHaveLength(1);
+    expect(hung).toContain(killed[0]);
+  };
+  return { options: { ...login, ...CHOICE, parallel: 1, folder: newFolder() }, expectKilled };
+}
+
+describe.each(['tree', 'table'] as const)('a %s query that gives no answer', (dialect) => {
+  test('is killed before it is asked again', async () => {
+    const { options, expectKilled } = await hangOneQuery(dialect);
+    await expectExports({ ...options, retryFor: 8 }, options.folder);
+    expectKilled();
+  });
+
+  test('is killed when the job is stopped', async () => {
+    const stop = new AbortController();
+    const { options, expectKilled } = await hangOneQuery(dialect, () => setTimeout(() => stop.abort(), 1500));
+    await expect(finish(exportData({ ...options, signal: stop.signal }))).rejects.toMatchObject({
+      code: 'INTERRUPTED',
+    });
+    expectKilled();
+  });
+});
+
+test('a job that gives up on a query kills it', async () => {
+  const { options, expectKilled } = await hangOneQuery('table');
+  await expect(finish(exportData({ ...options, retryFor: 0 }))).rejects.toMatchObject({ code: 'CONNECTION' });
+  expectKilled();
 });
 
 function goDown(proxy: FaultProxy, direction: Direction, refusals?: number) {

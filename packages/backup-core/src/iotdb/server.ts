@@ -26,6 +26,9 @@ const SILENCE_GROWTH = 16;
 const FIRST_LOGIN_PATIENCE_MS = 500;
 /** A server that is stopping fails in words that cannot be foreseen, so a vague refusal gets a few more tries. */
 const SPARE_TRIES = 3;
+/** A query that answered more recently ends by itself, since the server then notices that its connection is gone. */
+const ABANDONED_AFTER_MS = 1000;
+const LAST_KILL_PATIENCE_MS = 3000;
 
 export interface ServerSettings extends Login {
   /** Nodes of one cluster. The next is tried when one fails. */
@@ -65,7 +68,7 @@ export class Server {
     this.silenceMs = Math.max(2000, Math.min(FIRST_SILENCE_MS, settings.patienceMs / 4));
   }
 
-  /** Fails quickly if no node lets us in. Aborting `signal` closes every connection, and so every query. */
+  /** Fails quickly if no node lets us in. Aborting `signal` closes every connection, and ends every query. */
   static async connect(settings: ServerSettings, signal: AbortSignal): Promise<Server> {
     setMaxListeners(0, signal);
     const server = new Server(settings, signal);
@@ -148,8 +151,6 @@ export class Server {
         return;
       } catch (error) {
         if (session) this.learnFrom(error, session);
-        if (session?.openQuery && error instanceof SilenceError) this.abandoned[dialect].add(session.openQuery);
-
         if (handledByCaller?.(error)) throw error;
 
         if (session && error instanceof SilenceError && growth < SILENCE_GROWTH) {
@@ -160,9 +161,13 @@ export class Server {
         }
         if (session) this.release(dialect, session);
         session = undefined;
-        await backoff.pauseAfter(error);
+        await backoff.pauseAfter(error).catch(async (lastError: unknown) => {
+          await this.killBeforeLeaving(dialect);
+          throw lastError;
+        });
       } finally {
         if (session) this.release(dialect, session);
+        if (this.signal.aborted) await this.killBeforeLeaving(dialect);
       }
     }
   }
@@ -176,6 +181,20 @@ export class Server {
     for (const query of this.abandoned[dialect]) {
       this.abandoned[dialect].delete(query);
       await killAbandoned(session, query);
+    }
+  }
+
+  /** No next session will come, and the job's signal may be aborted already. */
+  private async killBeforeLeaving(dialect: Dialect): Promise<void> {
+    if (this.abandoned[dialect].size === 0) return;
+    const endpoint = this.settings.endpoints[this.preferred];
+    const signal = AbortSignal.timeout(LAST_KILL_PATIENCE_MS);
+    try {
+      const session = await Session.open(endpoint, this.settings, dialect, this.paging, signal);
+      await this.killAbandonedQueries(dialect, session).finally(() => session.connection.close());
+    } catch {
+      // The reason why the job ends matters more.
+      this.abandoned[dialect].clear();
     }
   }
 
@@ -239,7 +258,8 @@ export class Server {
   }
 
   private release(dialect: Dialect, session: Session): void {
-    const { connection } = session;
+    const { connection, openQuery } = session;
+    if (openQuery && connection.unansweredMs >= ABANDONED_AFTER_MS) this.abandoned[dialect].add(openQuery);
     this.silenceMs = Math.max(this.silenceMs, 2 * connection.slowestAnswerMs);
     if (!connection.isOpen) this.loseLinks();
     else if (this.isClosed) connection.close();

@@ -57,6 +57,8 @@ interface Pending {
 /** One socket, carrying one call at a time. */
 export class Connection {
   slowestAnswerMs: number = 0;
+  /** How long a call had waited for its answer when the connection ended. */
+  unansweredMs: number = 0;
   private readonly frames: FrameReader = new FrameReader(LIMITS.frameBytes);
   private socket!: net.Socket;
   private pending: Pending | undefined;
@@ -109,6 +111,9 @@ export class Connection {
       for (const piece of encodeMessage(MESSAGE.call, name, ++this.sequence, fields, this.protocol))
         this.socket.write(piece);
       this.socket.uncork();
+    }).catch((error: unknown) => {
+      this.unansweredMs = performance.now() - askedMs;
+      throw error;
     });
     this.slowestAnswerMs = Math.max(this.slowestAnswerMs, performance.now() - askedMs);
     if (reply.kind === MESSAGE.reply) return reply.body[0];
