@@ -19,7 +19,7 @@ const ROOMS = {
   formats: ['util', 'model', 'sql', 'codecs', 'stores'],
   threads: ['util', 'model', 'formats'],
   pipeline: [...DATA, 'stores'],
-  tsfiles: [...DATA, 'stores', 'formats'],
+  tsfiles: [...DATA, 'stores', 'formats', 'pipeline'],
   repository: [...DATA, 'stores', 'formats', 'threads', 'pipeline', 'tsfiles'],
   importers: [...DATA, 'codecs', 'stores', 'formats', 'pipeline', 'tsfiles', 'repository'],
   'plain-file': [...DATA, 'stores', 'formats', 'threads', 'pipeline'],

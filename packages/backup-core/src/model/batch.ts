@@ -22,7 +22,7 @@ export interface Batch {
   readonly times: BigInt64Array;
   /** One for each of `entity.columns`, in that order. */
   readonly columns: readonly Column[];
-  /** For rows read from a file that the user can mend: its name, and the line of each row. */
+  /** For rows read from a file that the user can mend: its name, and the line of each row, or 0 if it has no lines. */
   readonly readFrom?: { readonly file: string; readonly lines: Int32Array };
 }
 
@@ -106,7 +106,7 @@ function joinLines(batches: readonly Batch[]): Batch['readFrom'] {
   return { file, lines: (concatColumns(pieces) as Int32Column).values };
 }
 
-const placesByName = perObject(
+export const placesByName = perObject(
   (columns: Entity['columns']): ReadonlyMap<string, number> => new Map(columns.map(({ name }, index) => [name, index])),
 );
 

@@ -36,7 +36,7 @@ interface Stream<L> {
 }
 
 /** What one layer gives to a merged batch. */
-export interface Piece<L> {
+interface Piece<L> {
   readonly layer: L;
   readonly batch: Batch;
 }
@@ -93,7 +93,7 @@ async function takeDue<L extends Layer>(
 }
 
 /** Merges batches of one device that are at hand, the oldest first. */
-export function overlay<L extends Pick<Layer, 'name'>>(pieces: readonly Piece<L>[], precedence: Precedence<L>): Batch {
+function overlay<L extends Pick<Layer, 'name'>>(pieces: readonly Piece<L>[], precedence: Precedence<L>): Batch {
   if (pieces.length === 1) return pieces[0].batch;
   const times = uniteAll(
     pieces.map(({ batch }) => batch.times),

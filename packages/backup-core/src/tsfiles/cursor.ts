@@ -88,10 +88,6 @@ export class Cursor {
     return slicePoints(held, 0, rows);
   }
 
-  get isSpent(): boolean {
-    return this.held.times.length === 0 && !this.hasMore;
-  }
-
   private get hasMore(): boolean {
     return this.ahead !== undefined || this.loaders.length > 0 || this.nextChunk < this.run.length;
   }
@@ -116,8 +112,17 @@ export class Cursor {
     return piece;
   }
 
+  /** Otherwise the page would be decoded again for each stretch of rows that are thrown away. */
+  private skipDeleted(times: BigInt64Array): void {
+    for (const { first, last } of this.deletions) {
+      const time = times.at(this.rowsDone);
+      if (time !== undefined && first <= time && time <= last) this.rowsDone = lowerBound(times, last + 1n);
+    }
+  }
+
   /** Moves on through the page, by as much as may be kept. */
   private keptOf(page: Points): Points {
+    this.skipDeleted(page.times);
     const rest = slicePoints(page, this.rowsDone);
     const rows = rest.times.length;
     const { column } = rest;

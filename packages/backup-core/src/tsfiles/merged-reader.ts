@@ -2,20 +2,20 @@ import { BufferedFile, LEAST_READ, ReadBudget } from '../formats/tsfile/buffered
 import { unsupported } from '../formats/tsfile/bytes.js';
 import { type DeviceEntry, IndexReader } from '../formats/tsfile/index-reader.js';
 import { type DeviceId, tableDeviceId, treeDeviceId } from '../formats/tsfile/layout.js';
-import { type Batch, countPoints } from '../model/batch.js';
+import { type Batch, countPoints, placesByName } from '../model/batch.js';
 import { compareDevices, type DeviceKey } from '../model/device-order.js';
 import { type Entity, type Extent, tagIndexes } from '../model/entity.js';
 import { gathered } from '../model/gather.js';
-import { mergeInWindows, type SeekableLayer, type SomeRows } from '../model/merge-in-windows.js';
-import { type Layer, mergeByTime, type Precedence } from '../model/merge.js';
-import { deepestOverlap, overlappingGroups } from '../model/overlaps.js';
+import { overlappingGroups } from '../model/overlaps.js';
 import type { RowKey } from '../model/row-key.js';
-import { ALL_TIME, complement, covers, type TimeRange, timesAfter, type TimeSet, unite } from '../model/time-set.js';
+import { ALL_TIME, complement, covers, timesAfter, type TimeSet, unite } from '../model/time-set.js';
 import { allDone, chunksOf } from '../util/async.js';
 import { withPlace } from '../util/errors.js';
 import type { Holding, ListedFile } from './file-listing.js';
 import { storedDevice } from './live-series.js';
-import { addExtents, BATCH_BYTES, extentOf, isExtentExact, readDevice, type StoredDevice } from './stored-device.js';
+import type { Overrides, Part } from './part.js';
+import { readParts } from './read-parts.js';
+import { addExtents, extentOf, isExtentExact, pageBytesOf, readDevice, type StoredDevice } from './stored-device.js';
 import { inRowOrder, type TableLayout, type TaggedEntry, uniteDevices } from './table-devices.js';
 
 /** Of the bytes read from all the files together. */
@@ -25,17 +25,6 @@ const PLACES_PER_FILE = 3;
 const FILES_AT_ONCE = 16;
 /** Of one device in all its files. The index of any more is read again when its turn comes. */
 const KEPT_SERIES = 10_000;
-
-/** Past this many series that overlap in time, the files are read by turns. */
-const MOST_OPEN_SERIES = 12_000;
-const WINDOW_BYTES = 32 << 20;
-
-const UNKNOWN_ORDER_HINT =
-  "Import one DataNode's files, in the sequence and unsequence folders that it keeps them in. " +
-  'Import other files one at a time, the oldest first, with --if-exists overwrite.';
-
-/** Whether the points of one file are known to be newer than those of another. */
-export type Overrides = (later: ListedFile, before: ListedFile) => boolean;
 
 /** Which rows to read. The chunks and pages of others are not touched. */
 export interface RowChoice {
@@ -68,17 +57,10 @@ interface SpreadDevice {
   readonly unwanted: TimeSet;
 }
 
-/** A device's rows in one file. */
-interface Part extends Extent {
-  readonly location: Location;
+/** A part, with what spares reading it. */
+interface KnownPart extends Part {
   readonly isExact: boolean;
   readonly stored: StoredDevice | undefined;
-}
-
-/** An entity, and its columns by name. */
-interface Shape {
-  readonly entity: Entity;
-  readonly places: ReadonlyMap<string, number>;
 }
 
 /** Reads entities that lie in several TsFiles: in order, and each point once, with the value written last. */
@@ -106,15 +88,14 @@ export class MergedReader {
 
   /** `holdings` are listed oldest first. Series that `entity` lacks are left out, as are devices with a tag that it lacks. */
   read(entity: Entity, holdings: readonly Holding[], choice: RowChoice = {}): AsyncGenerator<Batch> {
-    return gathered(this.readDevices(shapeOf(entity), holdings, choice));
+    return gathered(this.readDevices(entity, holdings, choice));
   }
 
   /** The times and points of each chunk, from the indexes alone. Overwritten points count too, and most deleted ones. */
   async *chunkExtents(entity: Entity, holdings: readonly Holding[]): AsyncGenerator<Extent> {
-    const shape = shapeOf(entity);
     for await (const { locations, unwanted } of this.devicesOf(entity, holdings, {})) {
       for (const location of locations) {
-        for (const { series, column, deletions } of (await this.load(shape, location, unwanted)).live) {
+        for (const { series, column, deletions } of (await this.load(entity, location, unwanted)).live) {
           for (const place of column === undefined ? [] : series.offsets.keys()) {
             const { first, last, count } = series.statisticsAt(place);
             if (count > 0 && !covers(deletions, { first, last })) yield { first, last, points: count };
@@ -126,16 +107,15 @@ export class MergedReader {
 
   /** What `read` will give. Rows are read for this only where points may have been overwritten or deleted. */
   async measure(entity: Entity, holdings: readonly Holding[], times?: TimeSet): Promise<Extent | undefined> {
-    const shape = shapeOf(entity);
     let extent: Extent | undefined;
     for await (const device of this.devicesOf(entity, holdings, { times })) {
-      for (const group of overlappingGroups(await this.partsOf(shape, device))) {
+      for (const group of overlappingGroups(await this.partsOf(entity, device))) {
         const [{ first, last, points, isExact }] = group;
         if (group.length === 1 && isExact) {
           extent = addExtents(extent, { first, last, points });
           continue;
         }
-        for await (const batch of this.readGroup(shape, device, group)) {
+        for await (const batch of readParts(entity, group, this.overrides, this.signal)) {
           this.signal.throwIfAborted();
           const [first, last] = [batch.times[0], batch.times[batch.times.length - 1]];
           extent = addExtents(extent, { first, last, points: countPoints(batch) });
@@ -145,9 +125,9 @@ export class MergedReader {
     return extent;
   }
 
-  private async *readDevices(shape: Shape, holdings: readonly Holding[], choice: RowChoice): AsyncGenerator<Batch> {
-    for await (const device of this.devicesOf(shape.entity, holdings, choice)) {
-      for await (const batch of this.readDevice(shape, device)) {
+  private async *readDevices(entity: Entity, holdings: readonly Holding[], choice: RowChoice): AsyncGenerator<Batch> {
+    for await (const device of this.devicesOf(entity, holdings, choice)) {
+      for await (const batch of this.readDevice(entity, device)) {
         this.signal.throwIfAborted();
         yield batch;
         if (choice.onlyFirstRows) break;
@@ -155,10 +135,10 @@ export class MergedReader {
     }
   }
 
-  private async *readDevice(shape: Shape, device: SpreadDevice): AsyncGenerator<Batch> {
-    const parts = await this.partsOf(shape, device);
+  private async *readDevice(entity: Entity, device: SpreadDevice): AsyncGenerator<Batch> {
+    const parts = await this.partsOf(entity, device);
     await this.fetchAhead(parts);
-    for (const group of overlappingGroups(parts)) yield* this.readGroup(shape, device, group);
+    for (const group of overlappingGroups(parts)) yield* readParts(entity, group, this.overrides, this.signal);
   }
 
   private buffersOf(file: ListedFile): Buffers {
@@ -197,31 +177,44 @@ export class MergedReader {
     }
   }
 
-  private async partsOf(shape: Shape, { locations, unwanted }: SpreadDevice): Promise<Part[]> {
-    const parts: Part[] = [];
-    const isNarrow = locations.length === 1 || locations.length * shape.entity.columns.length <= KEPT_SERIES;
+  private async partsOf(entity: Entity, { id, locations, unwanted }: SpreadDevice): Promise<KnownPart[]> {
+    const parts: KnownPart[] = [];
+    const isNarrow = locations.length === 1 || locations.length * entity.columns.length <= KEPT_SERIES;
     // A remote store answers several reads in the time of one.
     for (const some of chunksOf(locations, isNarrow ? FILES_AT_ONCE : 1)) {
       this.signal.throwIfAborted();
-      const devices = await allDone(some.map((location) => this.load(shape, location, unwanted)));
+      const devices = await allDone(some.map((location) => this.load(entity, location, unwanted)));
       devices.forEach((device, at) => {
         const extent = extentOf(device);
         if (!extent) return;
         const { first, last, points } = extent;
-        const stored = isNarrow ? device : undefined;
-        parts.push({ first, last, points, location: some[at], isExact: isExtentExact(device), stored });
+        const [location, stored] = [some[at], isNarrow ? device : undefined];
+        parts.push({
+          first,
+          last,
+          points,
+          file: location.file,
+          pageBytes: pageBytesOf(device),
+          isExact: isExtentExact(device),
+          stored,
+          load: async (range) => {
+            if (range) return this.load(entity, location, unite(unwanted, complement([range])));
+            return stored ?? this.load(entity, location, unwanted);
+          },
+          read: (columns, loaded, share) => this.readStored(columns, location, { ...loaded, id }, share),
+        });
       });
     }
     return parts;
   }
 
   /** Fills the buffers of many files together. Left to their turns, they would run dry one after another. */
-  private async fetchAhead(parts: readonly Part[]): Promise<void> {
+  private async fetchAhead(parts: readonly KnownPart[]): Promise<void> {
     if (parts.length === 1) return;
     for (const some of chunksOf(parts, FILES_AT_ONCE)) {
       const reads: Promise<Buffer>[] = [];
-      for (const { location, stored } of some) {
-        const { chunks, smallDeviceBytes } = this.buffersOf(location.file);
+      for (const { file, stored } of some) {
+        const { chunks, smallDeviceBytes } = this.buffersOf(file);
         const start = (stored?.times ?? stored?.live[0].series)?.offsets.at(0);
         if (smallDeviceBytes === undefined || start === undefined) continue;
         reads.push(chunks.read(start, Math.min(chunks.size, start + smallDeviceBytes)));
@@ -231,9 +224,9 @@ export class MergedReader {
     }
   }
 
-  private async load({ entity, places }: Shape, { file, entry }: Location, unwanted: TimeSet): Promise<StoredDevice> {
+  private async load(entity: Entity, { file, entry }: Location, unwanted: TimeSet): Promise<StoredDevice> {
     try {
-      const isTable = entity.kind !== 'device';
+      const [isTable, places] = [entity.kind !== 'device', placesByName(entity.columns)];
       const device = await storedDevice(this.buffersOf(file).index, file.deletions, entry, isTable, unwanted);
       const live = device.live.filter(({ column }) => column === undefined || places.has(column));
       for (const { series, column } of live) {
@@ -247,67 +240,16 @@ export class MergedReader {
     }
   }
 
-  private readGroup(shape: Shape, device: SpreadDevice, group: readonly Part[]): AsyncGenerator<Batch> {
-    if (group.length === 1) return this.readPart(shape, device, group[0], 1);
-    const depth = deepestOverlap(group);
-    const precedence: Precedence<Part> = {
-      overrides: (later, before) => this.overrides(later.location.file, before.location.file),
-      hint: UNKNOWN_ORDER_HINT,
-    };
-    const layers = group.map((part) => ({ ...part, name: part.location.file.name }));
-    if (depth > 2 && depth * shape.entity.columns.length > MOST_OPEN_SERIES) {
-      const seekable = layers.map((layer) => ({
-        ...layer,
-        firstRows: (range: TimeRange, part: number) => this.firstRows(shape, device, layer, range, part),
-      }));
-      return mergeInWindows<Part & SeekableLayer>(seekable, precedence, WINDOW_BYTES);
-    }
-    // However many files overlap, they take the memory of two.
-    return mergeByTime<Part & Layer>(
-      layers.map((layer) => ({ ...layer, batches: this.readPart(shape, device, layer, 2 / depth) })),
-      precedence,
-    );
-  }
-
-  private async firstRows(
-    shape: Shape,
-    device: SpreadDevice,
-    { location }: Part,
-    range: TimeRange,
-    part: number,
-  ): Promise<SomeRows | undefined> {
-    this.signal.throwIfAborted();
-    const stored = await this.load(shape, location, unite(device.unwanted, complement([range])));
-    for await (const rows of this.readStored(shape, device.id, location, stored, (part * WINDOW_BYTES) / BATCH_BYTES))
-      return rows;
-    return undefined;
-  }
-
-  private async *readPart(
-    shape: Shape,
-    { id, unwanted }: SpreadDevice,
-    { location, stored }: Part,
-    share: number,
-  ): AsyncGenerator<Batch> {
-    const device = stored ?? (await this.load(shape, location, unwanted));
-    for await (const { batch } of this.readStored(shape, id, location, device, share)) yield batch;
-  }
-
   private async *readStored(
-    { entity, places }: Shape,
-    id: DeviceId,
+    entity: Entity,
     { file }: Location,
     device: StoredDevice,
     share: number,
-  ): AsyncGenerator<SomeRows> {
+  ): AsyncGenerator<Batch> {
     try {
-      yield* readDevice(this.buffersOf(file).chunks, { ...device, id }, entity, places, share);
+      yield* readDevice(this.buffersOf(file).chunks, device, entity, share);
     } catch (error) {
       throw withPlace(file.name, error);
     }
   }
-}
-
-function shapeOf(entity: Entity): Shape {
-  return { entity, places: new Map(entity.columns.map(({ name }, place) => [name, place])) };
 }

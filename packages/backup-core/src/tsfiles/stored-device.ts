@@ -2,21 +2,23 @@ import type { Series } from '../formats/tsfile/index-reader.js';
 import type { DeviceId } from '../formats/tsfile/layout.js';
 import { NO_TIMES, type Points } from '../formats/tsfile/points.js';
 import { rowsOfDevice, tagBytes } from '../formats/tsfile/rows.js';
-import { lowerBound } from '../model/batch.js';
+import { type Batch, lowerBound, placesByName } from '../model/batch.js';
 import { isBytesType } from '../model/data-type.js';
 import type { Entity, Extent } from '../model/entity.js';
 import { uniteTimes } from '../model/join.js';
-import type { SomeRows } from '../model/merge-in-windows.js';
 import { earlier, later } from '../model/time-set.js';
 import type { RandomAccessFile } from '../stores/random-access.js';
+import { sumOf } from '../util/collections.js';
 import { Cursor, runsOf } from './cursor.js';
 import type { Deletion } from './deletions.js';
 import { DevicePages } from './device-pages.js';
 
-export const BATCH_BYTES = 4 << 20;
+const BATCH_BYTES = 4 << 20;
 const BATCH_ROWS = 1 << 16;
 /** Of decoded pages, for all the series of a device together. */
-const KEPT_BYTES = 48 << 20;
+export const KEPT_BYTES = 24 << 20;
+/** The most that a server puts in one page, by default. */
+const PAGE_POINTS = 10_000;
 
 /** A series whose points are rows of the entity, and what was deleted from it. */
 export interface LiveSeries {
@@ -54,20 +56,24 @@ export function isExtentExact({ live }: StoredDevice): boolean {
   );
 }
 
+/** About what one decoded page of each series takes, at eight bytes a point. */
+export function pageBytesOf({ live }: StoredDevice): number {
+  return 8 * sumOf(live, ({ series }) => Math.min(PAGE_POINTS, series.statistics.count / (series.offsets.length || 1)));
+}
+
 /**
- * The rows of a device, ascending by time. `places` finds each live series among the entity's columns.
+ * The rows of a device, ascending by time. Each live series is among the entity's columns.
  * `share` is the part of the usual memory that it may take, where several are read side by side.
  */
 export async function* readDevice(
   file: RandomAccessFile,
   device: StoredDevice,
   entity: Entity,
-  places: ReadonlyMap<string, number>,
   share: number,
-): AsyncGenerator<SomeRows> {
+): AsyncGenerator<Batch> {
   const rowBytes = (entity.columns.length + 1) * 8 + tagBytes(entity, device.id);
   const rows = Math.min(BATCH_ROWS, Math.ceil((BATCH_BYTES * share) / rowBytes));
-  const cursors = cursorsOf(file, device, places, rows, share);
+  const cursors = cursorsOf(file, device, placesByName(entity.columns), rows, share);
   for (;;) {
     const times = await nextTimes(cursors, rows);
     if (times.length === 0) return;
@@ -76,10 +82,7 @@ export async function* readDevice(
       const points = cursor.takeUntil(times[times.length - 1]);
       if (place !== undefined && points.times.length > 0) layers[place].push(points);
     }
-    yield {
-      batch: rowsOfDevice(entity, device.id, times, layers),
-      hasMore: cursors.some(({ cursor }) => !cursor.isSpent),
-    };
+    yield rowsOfDevice(entity, device.id, times, layers);
   }
 }
 

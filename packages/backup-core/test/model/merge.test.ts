@@ -1,14 +1,21 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
+import { FileIndex } from '../../src/formats/tsfile/index-reader.js';
 import type { Batch } from '../../src/model/batch.js';
 import { type Value, valueAt } from '../../src/model/column.js';
 import type { Entity } from '../../src/model/entity.js';
-import { mergeInWindows } from '../../src/model/merge-in-windows.js';
 import { mergeByTime } from '../../src/model/merge.js';
 import { deepestOverlap, overlappingGroups } from '../../src/model/overlaps.js';
-import { contains, type TimeRange } from '../../src/model/time-set.js';
+import { complement, type TimeRange } from '../../src/model/time-set.js';
+import { Deletions } from '../../src/tsfiles/deletions.js';
+import type { ListedFile } from '../../src/tsfiles/file-listing.js';
+import { storedDevice } from '../../src/tsfiles/live-series.js';
+import type { Part } from '../../src/tsfiles/part.js';
+import { readByColumns } from '../../src/tsfiles/read-by-columns.js';
+import { extentOf, readDevice } from '../../src/tsfiles/stored-device.js';
 import { chunksOf, collect } from '../../src/util/async.js';
-import { batchOf } from '../formats/tsfile/support.js';
+import { fileOver } from '../formats/conformance.js';
+import { batchOf, tsFileOf } from '../formats/tsfile/support.js';
 
 const seed = 8;
 const entity: Entity = {
@@ -30,6 +37,8 @@ const anyRows = fc
     selector: ([time]) => time,
     maxLength: 25,
   })
+  // A TsFile has no row without a value.
+  .map((rows) => rows.filter(([, number, text]) => number !== null || text !== null))
   .map((rows) => rows.sort(([left], [right]) => Number(left - right)));
 /** Layers of one writer have a known order; those of two have none. */
 const anyLayers = (writers: number) =>
@@ -61,22 +70,25 @@ function merge(given: Given[], log: string[] = []) {
   return mergeByTime(layers, { overrides: (later, before) => later.writer === before.writer, hint: '' });
 }
 
-function mergeByTurns(given: Given[]) {
-  const layers = given
-    .filter(({ rows }) => rows.length > 0)
-    .map(({ rows, batchRows, writer }, at) => ({
-      name: `layer ${at}`,
-      writer,
-      first: rows[0][0] as bigint,
-      last: rows.at(-1)![0] as bigint,
-      points: rows.length,
-      async firstRows(range: TimeRange) {
-        const within = rows.filter(([time]) => contains([range], time as bigint));
-        if (within.length === 0) return undefined;
-        return { batch: batchOf(entity, within.slice(0, batchRows)), hasMore: within.length > batchRows };
-      },
-    }));
-  return mergeInWindows(layers, { overrides: (later, before) => later.writer === before.writer, hint: '' }, 200);
+/** From real TsFiles, and in sorts of a few points each. */
+async function* mergeByColumns(given: Given[]) {
+  const parts: Part[] = [];
+  for (const { rows, batchRows, writer } of given.filter(({ rows }) => rows.length > 0)) {
+    const file = fileOver(await tsFileOf([...chunksOf(rows, batchRows)].map((some) => batchOf(entity, some))));
+    const index = await FileIndex.open(file);
+    const [entry] = await collect(index.devicesOf([...index.trees.values()][0]));
+    const load = (range?: TimeRange) =>
+      storedDevice(index, new Deletions([]), entry, false, range ? complement([range]) : []);
+    parts.push({
+      ...extentOf(await load())!,
+      file: { name: `of writer ${writer}` } as ListedFile,
+      pageBytes: 0,
+      load,
+      read: (columns, device, share) => readDevice(file, device, columns, share),
+    });
+  }
+  const { signal } = new AbortController();
+  if (parts.length > 0) yield* readByColumns(entity, parts, (later, before) => later.name === before.name, signal, 40);
 }
 
 function rowsOf(batches: Batch[]): Value[][] {
@@ -97,7 +109,7 @@ function replayed(given: Given[]): Value[][] {
 
 const MERGES = [
   ['side by side', merge],
-  ['by turns', mergeByTurns],
+  ['by columns', mergeByColumns],
 ] as const;
 
 test.each(MERGES)('%s, each time comes once, in order, with the last value of each cell', async (_, merge) => {

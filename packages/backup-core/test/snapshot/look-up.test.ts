@@ -1,9 +1,10 @@
 import { expect, test } from '@jest/globals';
 import { type Batch, concatBatches } from '../../src/model/batch.js';
 import { valueAt } from '../../src/model/column.js';
+import type { Entity } from '../../src/model/entity.js';
 import { between } from '../../src/model/time-set.js';
 import { fileOver } from '../formats/conformance.js';
-import { lookUp, pointsOf, tsFileOf } from '../formats/tsfile/support.js';
+import { batchOf, lookUp, pointsOf, tsFileOf } from '../formats/tsfile/support.js';
 import { ramp, range } from '../support/memory.js';
 
 test('any device is found by name in an index of several levels, and one that is not there is not', async () => {
@@ -42,7 +43,7 @@ test('only the chunks of the chosen times are read', async () => {
 test('a wide device in many overlapping files gives the last value of each point', async () => {
   const columns = range(1000).map((at) => ({ name: `s${at}`, type: 'INT32' as const }));
   const entity = { kind: 'device', name: 'root.a.wide', aligned: false, columns } as const;
-  // The first file is so long that it takes several windows.
+  // The first file is so long that its sort needs a temporary file.
   const batches = range(13).map((file): Batch => {
     const times = BigInt64Array.from(file === 0 ? range(5000) : range(3, 2000, file % 3), BigInt);
     const values = new Int32Array(times.length).fill(file);
@@ -55,4 +56,49 @@ test('a wide device in many overlapping files gives the last value of each point
   expect(Array.from(merged.times, Number)).toEqual(range(5000));
   const expected = range(5000).map((time) => [12, 10, 11][time % 2000] ?? 0);
   for (const at of [0, 999]) expect(range(5000).map((row) => valueAt(merged.columns[at], row))).toEqual(expected);
+});
+
+test('a wide table in many overlapping files keeps its tags, texts and rows without values', async () => {
+  const fields = range(1000).map((at) => ({ name: `f${at}`, type: at % 2 ? ('TEXT' as const) : ('INT32' as const) }));
+  const tags = ['site', 'unit'].map((name) => ({ name, type: 'STRING' as const, role: 'tag' as const }));
+  const entity: Entity = {
+    kind: 'table',
+    name: 'db.wide',
+    database: 'db',
+    table: 'wide',
+    timeColumn: 'time',
+    columns: [...tags, ...fields],
+  };
+  const cellsOf = (file: number) =>
+    fields.map(({ type }, at) => (at % 7 === file % 7 ? null : type === 'TEXT' ? `v${file}` : file));
+  const batches = range(13).map((file) =>
+    batchOf(
+      entity,
+      [
+        ['a', null],
+        ['a', 'b'],
+      ].flatMap((device) => [
+        [0, ...device, ...cellsOf(file)],
+        [1 + file, ...device, ...fields.map(() => null)],
+        [20 + (file % 3), ...device, ...cellsOf(file)],
+      ]),
+    ),
+  );
+  const files = await Promise.all(batches.map(async (batch) => fileOver(await tsFileOf([batch]))));
+  expect(pointsOf(await lookUp(files, 'db', [entity]))).toEqual(pointsOf(batches));
+});
+
+test('pages too large to keep side by side give just the chosen times', async () => {
+  const columns = range(700).map((at) => ({ name: `s${at}`, type: 'DOUBLE' as const }));
+  const entity = { kind: 'device', name: 'root.a.wide', aligned: true, columns } as const;
+  const values = Float64Array.from(range(10_000));
+  const batch: Batch = {
+    entity,
+    times: BigInt64Array.from(values, BigInt),
+    columns: columns.map(() => ({ type: 'DOUBLE', values })),
+  };
+  const file = fileOver(await tsFileOf([batch]));
+  const found = concatBatches(await lookUp([file], 'root.a', [entity], between(1234n, 9000n)));
+  expect(Array.from(found.times, Number)).toEqual(range(7767, 1, 1234));
+  for (const at of [0, 699]) expect(found.columns[at]).toMatchObject({ values: values.slice(1234, 9001) });
 });

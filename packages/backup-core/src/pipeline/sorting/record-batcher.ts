@@ -13,28 +13,38 @@ import { CELLS, compareKeys, FILE, LENGTH, LINE, NO_FILE, SIGN_BIT, wordsFor } f
 import type { Cursor } from './runs.js';
 
 const FULL_WORDS = 1 << 19;
+/** Each column of a batch has a cost of its own, which a wide entity spreads over more rows. */
+const FULL_WIDE_WORDS = 1 << 20;
 const MOST_DENSE_CELLS = 1 << 18;
 const FIRST_CELLS = 8;
+
+/** For the message about two rows that contradict each other. */
+export interface Wording {
+  readonly precision?: Precision;
+  readonly hint?: string;
+}
 
 /** Makes batches of one entity's sorted records, with one row for each key. */
 export class RecordBatcher {
   rows: number = 0;
   private words: number = 0;
   private times: Int32Array = new Int32Array(2 * FIRST_CELLS);
-  private columns: (CellList | undefined)[] = [];
+  private readonly columns: (CellList | undefined)[] = [];
   /** The record that began the last row. */
   private lastWords: Int32Array = this.times;
   private lastAt: number = 0;
   private readonly mostRows: number;
+  private readonly fullWords: number;
 
   constructor(
     private readonly entity: Entity,
     private readonly repeated: RepeatedTimes,
     /** By the numbers that records have for them. */
     private readonly files: readonly string[],
-    private readonly precision: Precision | undefined,
+    private readonly wording: Wording,
   ) {
     this.mostRows = (isWide(entity) ? MOST_SPARSE_CELLS : MOST_DENSE_CELLS) / (entity.columns.length + 1);
+    this.fullWords = isWide(entity) ? FULL_WIDE_WORDS : FULL_WORDS;
   }
 
   /** Takes the record at a cursor, unless that would begin a row and the batch is full. */
@@ -42,7 +52,7 @@ export class RecordBatcher {
     const { words, at } = cursor;
     const cells = at + words[at + CELLS];
     if (this.rows === 0 || compareKeys(words, at, this.lastWords, this.lastAt) !== 0) {
-      if (this.rows >= this.mostRows || this.words >= FULL_WORDS) return false;
+      if (this.rows >= this.mostRows || this.words >= this.fullWords) return false;
       if (2 * this.rows === this.times.length) this.times = doubled(this.times);
       this.times[2 * this.rows] = words[cells - 1] ^ SIGN_BIT;
       this.times[2 * this.rows + 1] = words[cells - 2];
@@ -73,23 +83,31 @@ export class RecordBatcher {
   take(): Batch {
     const { entity, rows, columns, times } = this;
     const nullOf = nullColumnsOf(rows);
-    [this.rows, this.words, this.columns, this.times] = [0, 0, [], new Int32Array(2 * FIRST_CELLS)];
-    return {
-      entity,
-      times: new BigInt64Array(times.buffer, 0, rows),
-      columns: entity.columns.map(({ type }, number) => columns[number]?.column(rows, isWide(entity)) ?? nullOf(type)),
-    };
+    const made = entity.columns.map(({ type }, number) => {
+      const list = columns[number];
+      const column = list?.count ? list.column(rows, isWide(entity)) : nullOf(type);
+      if (list?.isWorthKeeping) list.clear();
+      else if (list) columns[number] = undefined;
+      return column;
+    });
+    [this.rows, this.words, this.times] = [0, 0, new Int32Array(2 * FIRST_CELLS)];
+    return { entity, times: new BigInt64Array(times.buffer, 0, rows), columns: made };
   }
 
   private contradiction(number: number, { words, at }: Cursor): BackupError {
     const list = this.columns[number] as CellList;
     const [earlier, later] = [2, 1].map((back) => describeValue(list.filled(), list.count - back));
     list.removeLast();
-    const own = words[at + FILE] === NO_FILE ? '' : `${this.files[words[at + FILE]]} line ${words[at + LINE]}: `;
-    const other = list.file === NO_FILE ? 'an earlier row' : `${this.files[list.file]} line ${list.line}`;
+    const own = words[at + FILE] === NO_FILE ? '' : `${this.sourceOf(words[at + FILE], words[at + LINE])}: `;
+    const other = list.file === NO_FILE ? 'an earlier row' : this.sourceOf(list.file, list.line);
+    const { precision, hint = REPEATED_TIMES_HINT } = this.wording;
     const batch = this.take();
-    const place = describePlace(batch, batch.times.length - 1, number, this.precision);
-    return damaged(`${own}${place} is ${later}, but ${other} has the same time and ${earlier}`, REPEATED_TIMES_HINT);
+    const place = describePlace(batch, batch.times.length - 1, number, precision);
+    return damaged(`${own}${place} is ${later}, but ${other} has the same time and ${earlier}`, hint);
+  }
+
+  private sourceOf(file: number, line: number): string {
+    return line === 0 ? this.files[file] : `${this.files[file]} line ${line}`;
   }
 }
 
@@ -127,6 +145,15 @@ class CellList {
     return at + width;
   }
 
+  /** Whether the next batch should use its arrays again. Texts leave with their column. */
+  get isWorthKeeping(): boolean {
+    return !this.texts && 4 * this.count >= this.places.length;
+  }
+
+  clear(): void {
+    [this.count, this.lastRow] = [0, -1];
+  }
+
   /** For a row that has two values, or is about to get another. */
   removeLast(): void {
     this.count--;
@@ -147,7 +174,8 @@ class CellList {
   }
 
   column(rows: number, isWideEntity: boolean): Column {
-    return columnOfCells({ rows, places: this.places.subarray(0, this.count), filled: this.filled() }, isWideEntity);
+    if (this.count === rows) return this.filled();
+    return columnOfCells({ rows, places: this.places.slice(0, this.count), filled: this.filled() }, isWideEntity);
   }
 
   filled(): Column {

@@ -1,11 +1,10 @@
 import type { Batch } from '../../model/batch.js';
 import { type ColumnSchema, type Entity, entityKey, tagIndexes } from '../../model/entity.js';
-import type { Precision } from '../../model/precision.js';
 import type { RepeatedTimes } from '../../model/sort-rows.js';
 import { usage } from '../../util/errors.js';
 import { perObject } from '../../util/remember.js';
 import type { Slice } from '../source.js';
-import { RecordBatcher } from './record-batcher.js';
+import { RecordBatcher, type Wording } from './record-batcher.js';
 import { RecordSort } from './record-sort.js';
 import { ENTITY, NO_FILE, type RecordPlaces } from './records.js';
 import type { RunMerge } from './runs.js';
@@ -15,10 +14,8 @@ const placesOfColumns = perObject((columns: Entity['columns']): Omit<RecordPlace
   tags: tagIndexes({ columns }),
 }));
 
-interface SortSettings {
+interface SortSettings extends Wording {
   readonly mostBytes?: number | undefined;
-  /** For the message about two rows that contradict each other. */
-  readonly precision?: Precision;
 }
 
 /** Takes slices in no order, and gives each entity's rows by tags and time, with one row for each key. */
@@ -64,7 +61,7 @@ export class SortedRows {
     const { idle } = this;
     this.idle = undefined;
     const merge = idle && idle.next <= number ? idle.merge : await this.sort.merge();
-    const batcher = new RecordBatcher(this.entities[number], this.repeated, this.fileNames, this.settings.precision);
+    const batcher = new RecordBatcher(this.entities[number], this.repeated, this.fileNames, this.settings);
     for (let stop = feed(merge, number, batcher); stop !== 'done'; stop = feed(merge, number, batcher)) {
       if (stop === 'full') yield batcher.take();
       else await merge.fill();
@@ -77,7 +74,8 @@ export class SortedRows {
     return this.sort.close();
   }
 
-  private enter(entity: Entity): RecordPlaces {
+  /** Gives an entity its number, and adds any new columns. */
+  enter(entity: Entity): RecordPlaces {
     const number = this.numbers.get(entityKey(entity));
     if (number === undefined) {
       this.numbers.set(entityKey(entity), this.entities.length);
