@@ -1,4 +1,14 @@
-import { type BytesColumn, type Column, type FixedColumn, isBytesColumn, sameCell, wordsOf } from './column.js';
+import { cellsOf, sliceColumn } from './column-rows.js';
+import {
+  type BytesColumn,
+  type Column,
+  type FixedColumn,
+  isBytesColumn,
+  isNullColumn,
+  sameCell,
+  wordsOf,
+} from './column.js';
+import { SPARSE_CELLS } from './sparse-cells.js';
 
 /** How many cells, of at most `rows`, are equal in two columns of one type. It makes nothing for a cell. */
 export function countEqual(left: Column, leftRow: number, right: Column, rightRow: number, rows: number): number {
@@ -15,6 +25,26 @@ export function countEqual(left: Column, leftRow: number, right: Column, rightRo
     // Two NaNs, or the slots of two nulls, may differ in their bits.
     if (!left.nulls?.[leftRow + count] && !sameCell(left, leftRow + count, right, rightRow + count)) return count;
   }
+}
+
+/**
+ * How many values `rows` cells of two columns hold, if those cells are all equal. Undefined if they are not, and also
+ * if neither column is sparse: this spares making the arrays of one that is, which `countEqual` would.
+ */
+export function valuesIfSparseAndEqual(
+  left: Column,
+  leftRow: number,
+  right: Column,
+  rightRow: number,
+  rows: number,
+): number | undefined {
+  if (![left, right].some((column) => SPARSE_CELLS.has(column) || isNullColumn(column))) return undefined;
+  const ours = cellsOf(sliceColumn(left, leftRow, leftRow + rows));
+  const theirs = cellsOf(sliceColumn(right, rightRow, rightRow + rows));
+  const count = ours.places.length;
+  if (count !== theirs.places.length || countEqualBits(ours.places, 0, theirs.places, 0, count) < count)
+    return undefined;
+  return count === 0 || countEqual(ours.filled, 0, theirs.filled, 0, count) === count ? count : undefined;
 }
 
 type Values = Exclude<FixedColumn['values'], Uint8Array>;

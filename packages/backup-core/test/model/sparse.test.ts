@@ -5,6 +5,7 @@ import { type Batch, concatBatches, countPoints, sliceBatch } from '../../src/mo
 import { concatColumns, filledRows, sliceColumn, takeRows } from '../../src/model/column-rows.js';
 import { type Column, columnBytes, columnOf, hasValues, nullCount, rowsOf } from '../../src/model/column.js';
 import { DATA_TYPES } from '../../src/model/data-type.js';
+import { countEqual, valuesIfSparseAndEqual } from '../../src/model/equal-cells.js';
 import { SPARSE_CELLS } from '../../src/model/sparse-cells.js';
 import { denseColumn, sparseColumn } from '../../src/model/spread-column.js';
 import { checkBatch } from '../../src/pipeline/check-batch.js';
@@ -32,6 +33,23 @@ test('a sparse column is counted, cut and joined as the usual one, without its a
     }),
     { seed: 11 },
   );
+});
+
+test('a sparse column equals another exactly where the usual one does, without its arrays being made', () => {
+  const pairs = fc.constantFrom(...DATA_TYPES).chain((type) => fc.tuple(anyColumn(type, 8), anyColumn(type, 8)));
+  const outcomes = new Set<boolean>();
+  fc.assert(
+    fc.property(pairs, fc.nat(4), fc.nat(12), fc.nat(4), ([own, other], row, otherRow, rows) => {
+      const [sparse, both] = [asSparse(own), concatColumns([own, other])];
+      const isEqual = countEqual(own, row, both, otherRow, rows) === rows;
+      const values = rows - nullCount(sliceColumn(own, row, row + rows));
+      expect(valuesIfSparseAndEqual(sparse, row, both, otherRow, rows)).toBe(isEqual ? values : undefined);
+      expect(SPARSE_CELLS.has(sparse)).toBe(true);
+      if (values > 0) outcomes.add(isEqual);
+    }),
+    { seed: 11, numRuns: 500 },
+  );
+  expect(outcomes.size).toBe(2);
 });
 
 const [WIDTH, ROWS] = [200, 30_000];

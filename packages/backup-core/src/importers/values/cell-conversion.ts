@@ -1,12 +1,13 @@
 import { bytesOf, type Value } from '../../model/column.js';
 import { type DataType, isBytesType } from '../../model/data-type.js';
+import { ByteWriter } from '../../util/bytes.js';
 import { damaged } from '../../util/errors.js';
 import { type CivilTime, formatIsoTime } from '../../model/iso-time.js';
 import { BLOB_BYTE_PREFIX, ODD_DATE_PREFIX } from '../../formats/csv/csv-escapes.js';
 import { isCalendarDate } from '../../formats/text/dates.js';
 import { HALF_A_DIGIT } from '../../formats/text/decimal-scanner.js';
+import { parseHex } from '../../formats/text/hex.js';
 import { nearestFloat32 } from '../../formats/text/parse-floats.js';
-import { replaceEach } from '../rows/long-text.js';
 import {
   type DecimalMark,
   doubleKeepsDigits,
@@ -22,6 +23,9 @@ import type { TimeReader } from './time-reader.js';
 
 const BYTE_MARK = BLOB_BYTE_PREFIX.toString();
 const ODD_DATE = new RegExp(`^${ODD_DATE_PREFIX.toString()}(-?\\d{1,10})$`);
+
+/** Shared by all cells: each is parsed and copied without a pause. */
+const parsedBytes = new ByteWriter();
 
 /** What decides how the cells of a column are read. */
 export interface ColumnRule {
@@ -51,8 +55,11 @@ export function oddDate(text: string): number | undefined {
 export function hexBytes(text: string): Buffer | undefined {
   const isMarked = text.startsWith(BYTE_MARK);
   if (!isMarked && !/^0x/i.test(text)) return undefined;
-  const bytes = Buffer.from(isMarked ? replaceEach(text, BYTE_MARK, '') : text.slice(2), 'hex');
-  return text.length === (isMarked ? 4 * bytes.length : 2 + 2 * bytes.length) ? bytes : undefined;
+  const spelled = Buffer.from(text);
+  const isHex = isMarked
+    ? parseHex(parsedBytes, spelled, 0, spelled.length, BLOB_BYTE_PREFIX)
+    : parseHex(parsedBytes, spelled, 2, spelled.length);
+  return isHex ? Buffer.from(parsedBytes.take()) : undefined;
 }
 
 export function base64Bytes(text: string): Buffer | undefined {

@@ -4,7 +4,7 @@ import { type Column, type DoubleColumn, type FloatColumn, sameCell } from '../.
 import { describeValue } from '../../model/describe.js';
 import type { Difference } from '../../model/difference.js';
 import { isUnflushedForm } from '../tree/lossy-encodings.js';
-import { countEqual, countEqualBits } from '../../model/equal-cells.js';
+import { countEqual, countEqualBits, valuesIfSparseAndEqual } from '../../model/equal-cells.js';
 import { OneSidedPoints } from './one-sided-points.js';
 import type { MatchedEntity } from './matched-entity.js';
 import { PointTally, type PointRun } from '../../model/point-tally.js';
@@ -172,6 +172,11 @@ export class DeviceComparison {
     const rows = ours.end - ours.start;
     for (const index of this.matched.fields) {
       const [own, other] = [ours.batch.columns[index], theirs.batch.columns[index]];
+      const equalValues = valuesIfSparseAndEqual(own, ours.start, other, theirs.start, rows);
+      if (equalValues !== undefined) {
+        if (equalValues > 0) this.overtakeBoth(index);
+        continue;
+      }
       for (let at = 0; at < rows;) {
         const most = Math.min(rows - at, CELLS_AT_ONCE);
         const equal = countEqual(own, ours.start + at, other, theirs.start + at, most);

@@ -1,6 +1,6 @@
-import { type Column, sameCell, wordsOf } from '../../model/column.js';
+import { type Column, hasValues, sameCell, wordsOf } from '../../model/column.js';
 import { describeValue } from '../../model/describe.js';
-import { countEqual } from '../../model/equal-cells.js';
+import { countEqual, valuesIfSparseAndEqual } from '../../model/equal-cells.js';
 import { MOST_RANGES, PointTally } from '../../model/point-tally.js';
 import type { Both } from '../../util/both.js';
 import { CHANGE_KINDS, type ChangeKind, type PointChanges } from './changes.js';
@@ -25,8 +25,8 @@ export class SeriesTally {
 
   /** Both columns have a cell for each time. */
   add(times: BigInt64Array, { from, to }: Both<Column>): void {
-    if (from.type === to.type && countEqual(from, 0, to, 0, times.length) === times.length) {
-      if (from.nulls?.includes(0) ?? true) this.skip();
+    if (areEqual(from, to, times.length)) {
+      if (hasValues(from)) this.skip();
       return;
     }
     const marks = marksOf(from, to, times.length);
@@ -82,6 +82,11 @@ export class SeriesTally {
       [first, added] = [gap.firstAfter, gap.pointsBefore];
     }
   }
+}
+
+function areEqual(from: Column, to: Column, rows: number): boolean {
+  if (from.type !== to.type) return false;
+  return valuesIfSparseAndEqual(from, 0, to, 0, rows) !== undefined || countEqual(from, 0, to, 0, rows) === rows;
 }
 
 function marksOf(from: Column, to: Column, rows: number): Uint8Array {

@@ -35,7 +35,7 @@ export class BackslashCsv extends CsvCutter {
     for (; at < bytes.length && bytes[at] !== COMMA && !isLineEnd(bytes[at]); at++) {
       const meant = bytes[at] === BACKSLASH ? ESCAPES.get(bytes[at + 1]) : bytes[at];
       if (meant === undefined)
-        this.fault = `${/^.{1,2}/u.exec(bytes.toString('utf8', at, at + 5))?.[0] ?? ''} is not an escape`;
+        this.fault ??= `${/^.{1,2}/u.exec(bytes.toString('utf8', at, at + 5))?.[0] ?? ''} is not an escape`;
       else if (bytes[at] === BACKSLASH) at++;
       text.byte(meant ?? BACKSLASH);
     }
