@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { exportData, importData } from '@tool/backup-core';
-import { newFolder } from '../resilience/support.js';
+import { loginOf, newFolder } from '../resilience/support.js';
 import { finish, T0 } from '../restore/support.js';
 import { intercepting } from '../schema-changes/support.js';
 import { contentsOf, erase, open, write } from '../support/iotdb.js';
@@ -50,3 +50,20 @@ test.each(['tablets', 'files'] as const)(
     expect(await contentsOf(to)).toEqual(await contentsOf(from));
   },
 );
+
+test('series with times of their own are compared with a target that has them, under each rule', async () => {
+  const folder = newFolder();
+  await finish(exportData({ ...loginOf(source), folder, all: true, format: 'lz4' }));
+  await erase(to);
+  const into = { ...loginOf(target), folder };
+  await finish(importData(into));
+  await write(to, 'root.sparse.b', { s7: 'INT64' }, [[T0 + 907n, -1n]]);
+  await to.execute(`delete from root.sparse.b.s9 where time < ${T0 + 3000n}`);
+
+  await expect(finish(importData(into))).rejects.toThrow(/root\.sparse\.b\.s7 .* is 3, but the server has -1/);
+  await to.execute(`delete from root.sparse.b.s9 where time < ${T0 + 3000n}`);
+  const kept = await finish(importData({ ...into, ifExists: 'keep' }));
+  expect(kept).toMatchObject({ existingPoints: SERIES * POINTS - 11, keptPoints: 1 });
+  await finish(importData({ ...into, ifExists: 'replace', where: 'time > 0' }));
+  expect(await contentsOf(to)).toEqual(await contentsOf(from));
+});

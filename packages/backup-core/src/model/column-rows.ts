@@ -16,7 +16,7 @@ import {
   widthOf,
   wordsOf,
 } from './column.js';
-import { SPARSE_CELLS, type SparseCells } from './sparse-cells.js';
+import { isSparse, SPARSE_CELLS, type SparseCells } from './sparse-cells.js';
 import { sparseColumn } from './spread-column.js';
 
 /** In a list of rows to take: a null. */
@@ -112,6 +112,13 @@ function concatBytes(pieces: readonly BytesColumn[], rows: number): Pick<BytesCo
 
 /** The listed rows, in the order given. */
 export function takeRows(column: Column, rows: Int32Array): Column {
+  const cells = SPARSE_CELLS.get(column);
+  // A search for each of a few rows costs less than making the column's arrays.
+  if (cells && isSparse(rows.length, cells.rows))
+    return takeRows(
+      cells.filled,
+      rows.map((row) => cellAt(cells, row)),
+    );
   let nulls: Uint8Array | undefined;
   for (let at = 0; at < rows.length; at++) {
     if (rows[at] === NO_ROW || column.nulls?.[rows[at]]) (nulls ??= new Uint8Array(rows.length))[at] = 1;
@@ -130,6 +137,12 @@ export function takeRows(column: Column, rows: Int32Array): Column {
     for (let word = 0; word < words; word++) to[at * words + word] = from[rows[at] * words + word];
   }
   return taken;
+}
+
+/** Which of the cells is in that row, if any. */
+function cellAt({ places }: SparseCells, row: number): number {
+  const cell = countBelow(places, row);
+  return places[cell] === row ? cell : NO_ROW;
 }
 
 function takeBytes(column: BytesColumn, rows: Int32Array): Pick<BytesColumn, 'offsets' | 'bytes'> {

@@ -1,9 +1,11 @@
 import { type Batch, takeBatchRows } from '../../model/batch.js';
 import { concatColumns, NO_ROW, rowsWhere, takeRows } from '../../model/column-rows.js';
-import { type Column, hasValues, sameCell } from '../../model/column.js';
+import { type Column, hasValues, isNullColumn, sameCell } from '../../model/column.js';
 import { describePlace, describeValue } from '../../model/describe.js';
+import { spreadTo } from '../../model/join.js';
 import type { Precision } from '../../model/precision.js';
 import { sortAndMerge } from '../../model/sort-rows.js';
+import { SPARSE_CELLS } from '../../model/sparse-cells.js';
 import { isUnflushedForm } from '../tree/lossy-encodings.js';
 
 /** What to do with a point that the target has. `check` lets an equal value pass and refuses another. */
@@ -81,36 +83,40 @@ export function reconcile(batch: Batch, stored: Stored, rule: IfExists, precisio
   const isNew = stored.exists?.map((exists) => exists ^ 1) ?? new Uint8Array(rows);
   const objections = new RefusedRows(batch, precision);
   let [existingPoints, keptPoints] = [0, 0];
-  const columns = batch.columns.map((incoming, index) => {
+  const columns = batch.columns.map((column, index) => {
     const { name, role } = batch.entity.columns[index];
-    if (role === 'tag') return incoming;
-    const held = stored.columns[index];
+    if (role === 'tag' || (!role && isNullColumn(column))) return column;
+    // Of a sparse column, only the rows with a value are looked at.
+    const { filled: incoming = column, places } = (role ? undefined : SPARSE_CELLS.get(column)) ?? {};
+    const held = places ? takeRows(stored.columns[index], places) : stored.columns[index];
     const isRounding = stored.rounding?.has(name) ?? false;
-    const picks = new Int32Array(rows);
-    for (let row = 0; row < rows; row++) {
-      if (held.nulls?.[row]) {
-        picks[row] = row;
-        if (!incoming.nulls?.[row]) isNew[row] = 1;
+    const picks = new Int32Array(places?.length ?? rows);
+    for (let cell = 0; cell < picks.length; cell++) {
+      const row = places ? places[cell] : cell;
+      if (held.nulls?.[cell]) {
+        picks[cell] = cell;
+        if (!incoming.nulls?.[cell]) isNew[row] = 1;
         continue;
       }
       // A device's attribute is written with each of its rows, so the one that it has is repeated.
-      picks[row] = role ? rows + row : NO_ROW;
-      if (incoming.nulls?.[row]) continue;
-      if (holds(held, incoming, row, isRounding)) {
+      picks[cell] = role ? rows + cell : NO_ROW;
+      if (incoming.nulls?.[cell]) continue;
+      if (holds(held, incoming, cell, isRounding)) {
         if (!role && rule === 'fail') objections.add(row, index, () => 'is on the server already');
         else if (!role) existingPoints++;
       } else if (rule === 'overwrite') {
-        picks[row] = row;
+        picks[cell] = cell;
         isNew[row] = 1;
       } else if (rule !== 'keep') {
         objections.add(
           row,
           index,
-          () => `is ${describeValue(incoming, row)}, but the server has ${describeValue(held, row)}`,
+          () => `is ${describeValue(incoming, cell)}, but the server has ${describeValue(held, cell)}`,
         );
       } else if (!role) keptPoints++;
     }
-    return takeRows(role ? concatColumns([incoming, held]) : incoming, picks);
+    const toSend = takeRows(role ? concatColumns([incoming, held]) : incoming, picks);
+    return places ? spreadTo(toSend, places, rows, true) : toSend;
   });
   const toWrite = subset({ ...batch, columns }, (row) => isNew[row] === 1 && !objections.flags[row]);
   return { toWrite, refusal: objections.refusal(), existingPoints, keptPoints };

@@ -2,6 +2,7 @@ import { type Batch, concatBatches, countPoints } from '../../model/batch.js';
 import { hasValues } from '../../model/column.js';
 import type { Device, Entity } from '../../model/entity.js';
 import { CELLS_A_POINT, isSparse } from '../../model/sparse-cells.js';
+import type { TimeSet } from '../../model/time-set.js';
 
 /** A query of fewer series saves too little to pay for its planning. */
 const FEWEST_SERIES = 4;
@@ -10,6 +11,8 @@ export const SAMPLED_ROWS = 256;
 
 /** The server takes as long over so many empty cells as over planning some dozen queries. */
 const LEAST_CELLS = 200_000;
+/** And over so many as over planning one. */
+const CELLS_A_QUERY = 8000;
 
 /** A query turned out to give mostly nulls. */
 export class TooSparse extends Error {
@@ -48,9 +51,15 @@ export function sampleOf(device: Device): Device {
 }
 
 /** How many series a query should have, by the first rows of a sample. Series that have no value there tell nothing. */
-export function widthBySample(batches: readonly Batch[]): number {
+export function widthBySample(batches: readonly Batch[], times: TimeSet): number {
   if (batches.length === 0) return Infinity;
   const batch = concatBatches(batches);
   const [points, rows] = [countPoints(batch), batch.times.length];
-  return isSparse(points, rows * batch.columns.filter(hasValues).length) ? seriesSharingTimes(points, rows) : Infinity;
+  const series = batch.columns.filter(hasValues).length;
+  if (!isSparse(points, rows * series)) return Infinity;
+  const [first, last] = [batch.times[0], batch.times[rows - 1]];
+  const sampledPart = rows < SAMPLED_ROWS ? 1 : Number(last - first) / Number(times[times.length - 1].last - first);
+  // The cells of a query grow with the square of its series. Within a short time they are few, and planning costs more.
+  const balanced = Math.floor(Math.sqrt((CELLS_A_QUERY * series * sampledPart) / points));
+  return Math.max(seriesSharingTimes(points, rows), balanced);
 }

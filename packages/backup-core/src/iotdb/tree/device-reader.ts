@@ -178,6 +178,7 @@ export class DeviceReader {
     try {
       return widthBySample(
         await collect(this.narrow(sampleOf(device), times, { rows: SAMPLED_ROWS, remaining: times })),
+        times,
       );
     } catch (error) {
       if (isOutOfMemory(error)) return Infinity;

@@ -1,6 +1,6 @@
 import { type Batch, lowerBound } from '../../model/batch.js';
 import { concatColumns } from '../../model/column-rows.js';
-import { type Column, nullColumn } from '../../model/column.js';
+import { type Column, nullColumnsOf } from '../../model/column.js';
 import type { Device } from '../../model/entity.js';
 import { columnsAt } from '../../model/join.js';
 import { rangesAround } from '../../model/ranges-around.js';
@@ -39,10 +39,11 @@ export async function storedPoints(reader: DeviceReader, batches: readonly Batch
       }
     }
   }
-  return [...wanted.values()].map(({ batch, filled, pieces }) =>
-    batch.entity.columns.map(({ type }, index) => {
-      const rest = batch.times.length - filled;
-      return concatColumns([...pieces.map((columns) => columns[index]), ...(rest > 0 ? [nullColumn(type, rest)] : [])]);
-    }),
-  );
+  return [...wanted.values()].map(({ batch, filled, pieces }) => {
+    const rest = batch.times.length - filled;
+    const nullOf = nullColumnsOf(rest);
+    return batch.entity.columns.map(({ type }, index) =>
+      concatColumns([...pieces.map((columns) => columns[index]), ...(rest > 0 ? [nullOf(type)] : [])]),
+    );
+  });
 }
