@@ -61,6 +61,11 @@ test.each<[DataType, unknown]>([
   );
 });
 
+test('a TAG that is also among the columns is named as such', async () => {
+  const read = async () => pairsIn(fromRows({ table: 'a.t', tags: ['id'], columns: { id: 'STRING' }, rows: [] }));
+  await expect(read()).rejects.toThrow('id is given as a field, and as a TAG');
+});
+
 test('what would lose rows or values is refused', async () => {
   const columns = { v: 'INT32' } as const;
   const read = (...rows: OwnRow[]) => pairsIn(fromRows({ device, columns, rows, ordered: true }));

@@ -47,6 +47,9 @@ export function columnsOf(own: OwnDevice | OwnTable): ColumnSchema[] {
   const unknown = fields.find(({ type }) => !isDataType(type));
   if (unknown)
     throw usage(`${unknown.type}, given for ${unknown.name}, is not a type`, `Give one of ${DATA_TYPES.join(', ')}.`);
+  const repeated = [...tags, ...attributes].find((name) => Object.hasOwn(own.columns, name));
+  if (repeated !== undefined)
+    throw usage(`${repeated} is given as a field, and as a TAG or an ATTRIBUTE`, 'List only the fields as columns.');
   return [
     ...tags.map((name): ColumnSchema => ({ name, type: 'STRING', role: 'tag' })),
     ...attributes.map((name): ColumnSchema => ({ name, type: 'STRING', role: 'attribute' })),
