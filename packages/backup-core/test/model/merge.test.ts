@@ -37,12 +37,12 @@ const anyRows = fc
     selector: ([time]) => time,
     maxLength: 25,
   })
-  // A TsFile has no row without a value.
-  .map((rows) => rows.filter(([, number, text]) => number !== null || text !== null))
   .map((rows) => rows.sort(([left], [right]) => Number(left - right)));
+/** A TsFile has no row without a value. */
+const anyStoredRows = anyRows.map((rows) => rows.filter(([, number, text]) => number !== null || text !== null));
 /** Layers of one writer have a known order; those of two have none. */
-const anyLayers = (writers: number) =>
-  fc.array(fc.record({ rows: anyRows, batchRows: fc.integer({ min: 1, max: 9 }), writer: fc.nat(writers - 1) }), {
+const anyLayers = (writers: number, rows: typeof anyRows) =>
+  fc.array(fc.record({ rows, batchRows: fc.integer({ min: 1, max: 9 }), writer: fc.nat(writers - 1) }), {
     maxLength: 6,
   });
 
@@ -108,33 +108,36 @@ function replayed(given: Given[]): Value[][] {
 }
 
 const MERGES = [
-  ['side by side', merge],
-  ['by columns', mergeByColumns],
+  ['side by side', merge, anyRows],
+  ['by columns', mergeByColumns, anyStoredRows],
 ] as const;
 
-test.each(MERGES)('%s, each time comes once, in order, with the last value of each cell', async (_, merge) => {
-  const property = fc.asyncProperty(anyLayers(1), async (given) => {
+test.each(MERGES)('%s, each time comes once, in order, with the last value of each cell', async (_, merge, rows) => {
+  const property = fc.asyncProperty(anyLayers(1, rows), async (given) => {
     expect(rowsOf(await collect(merge(given)))).toEqual(replayed(given));
   });
   await fc.assert(property, { seed, numRuns: 300 });
 });
 
-test.each(MERGES)('%s, layers of unknown order are refused exactly when their last values differ', async (_, merge) => {
-  const outcomes = new Set<boolean>();
-  const property = fc.asyncProperty(anyLayers(2), async (given) => {
-    const [one, other] = [0, 1].map((writer) => replayed(given.filter((layer) => layer.writer === writer)));
-    const differ = one.some((row) =>
-      other
-        .find(([time]) => time === row[0])
-        ?.some((cell, at) => cell !== null && row[at] !== null && !Object.is(cell, row[at])),
-    );
-    outcomes.add(differ);
-    if (differ) await expect(collect(merge(given))).rejects.toMatchObject({ code: 'DAMAGED' });
-    else expect(rowsOf(await collect(merge(given)))).toEqual(replayed(given));
-  });
-  await fc.assert(property, { seed, numRuns: 300 });
-  expect(outcomes.size).toBe(2);
-});
+test.each(MERGES)(
+  '%s, layers of unknown order are refused exactly when their last values differ',
+  async (_, merge, rows) => {
+    const outcomes = new Set<boolean>();
+    const property = fc.asyncProperty(anyLayers(2, rows), async (given) => {
+      const [one, other] = [0, 1].map((writer) => replayed(given.filter((layer) => layer.writer === writer)));
+      const differ = one.some((row) =>
+        other
+          .find(([time]) => time === row[0])
+          ?.some((cell, at) => cell !== null && row[at] !== null && !Object.is(cell, row[at])),
+      );
+      outcomes.add(differ);
+      if (differ) await expect(collect(merge(given))).rejects.toMatchObject({ code: 'DAMAGED' });
+      else expect(rowsOf(await collect(merge(given)))).toEqual(replayed(given));
+    });
+    await fc.assert(property, { seed, numRuns: 300 });
+    expect(outcomes.size).toBe(2);
+  },
+);
 
 test('a layer is open only while the merge is within its times, or until the reader leaves', async () => {
   const layer = (...times: number[]) => ({ rows: times.map((time) => [time, 1, null]), batchRows: 1, writer: 0 });
