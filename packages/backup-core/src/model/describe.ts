@@ -47,6 +47,11 @@ export function describePlace(batch: Batch, row: number, column?: number, precis
         ? entity.name
         : seriesPath(entity.name, name)
       : `${entity.name}${tags?.length ? ` ${JSON.stringify(tags)}` : ''}${name === undefined ? '' : ` column ${name}`}`;
-  const line = readFrom ? `${readFrom.file} line ${readFrom.lines[row]}: ` : '';
+  const line = readFrom ? `${describeLine(readFrom.file, readFrom.lines[row])}: ` : '';
   return `${line}${what}${entity.kind === 'roster' ? '' : ` at ${describeTime(time, precision)}`}`;
+}
+
+/** Where a row was read. The line is 0 if the file has none. */
+export function describeLine(file: string, line: number): string {
+  return line === 0 ? file : `${file} line ${line}`;
 }

@@ -38,13 +38,17 @@ export function valuesIfSparseAndEqual(
   rightRow: number,
   rows: number,
 ): number | undefined {
-  if (![left, right].some((column) => SPARSE_CELLS.has(column) || isNullColumn(column))) return undefined;
+  if (!isSparseOrNull(left) && !isSparseOrNull(right)) return undefined;
   const ours = cellsOf(sliceColumn(left, leftRow, leftRow + rows));
   const theirs = cellsOf(sliceColumn(right, rightRow, rightRow + rows));
   const count = ours.places.length;
   if (count !== theirs.places.length || countEqualBits(ours.places, 0, theirs.places, 0, count) < count)
     return undefined;
   return count === 0 || countEqual(ours.filled, 0, theirs.filled, 0, count) === count ? count : undefined;
+}
+
+function isSparseOrNull(column: Column): boolean {
+  return SPARSE_CELLS.has(column) || isNullColumn(column);
 }
 
 type Values = Exclude<FixedColumn['values'], Uint8Array>;

@@ -23,8 +23,9 @@ interface Reading {
 }
 
 /**
- * Gives what `mergeByTime` would, but reads a few series of one file at a time, and sorts their values into rows. So
- * each page is decoded once, however many series and files lie side by side. `parts` are listed oldest first.
+ * Reads a few series of one file at a time, and sorts their values into rows. So each page is decoded once, however
+ * many series and files lie side by side. `parts` are listed oldest first. Unlike `mergeByTime`, it refuses any two
+ * values that differ among related files whose order is known only in part.
  */
 export async function* readByColumns(
   entity: Entity,

@@ -1,7 +1,7 @@
 import type { Batch } from '../../model/batch.js';
 import { type Column, fixedColumn, nullColumnsOf, sameCell, widthOf } from '../../model/column.js';
 import { type DataType, isBytesType } from '../../model/data-type.js';
-import { describePlace, describeValue } from '../../model/describe.js';
+import { describeLine, describePlace, describeValue } from '../../model/describe.js';
 import type { Entity } from '../../model/entity.js';
 import type { Precision } from '../../model/precision.js';
 import { REPEATED_TIMES_HINT, type RepeatedTimes } from '../../model/sort-rows.js';
@@ -98,16 +98,12 @@ export class RecordBatcher {
     const list = this.columns[number] as CellList;
     const [earlier, later] = [2, 1].map((back) => describeValue(list.filled(), list.count - back));
     list.removeLast();
-    const own = words[at + FILE] === NO_FILE ? '' : `${this.sourceOf(words[at + FILE], words[at + LINE])}: `;
-    const other = list.file === NO_FILE ? 'an earlier row' : this.sourceOf(list.file, list.line);
+    const own = words[at + FILE] === NO_FILE ? '' : `${describeLine(this.files[words[at + FILE]], words[at + LINE])}: `;
+    const other = list.file === NO_FILE ? 'an earlier row' : describeLine(this.files[list.file], list.line);
     const { precision, hint = REPEATED_TIMES_HINT } = this.wording;
     const batch = this.take();
     const place = describePlace(batch, batch.times.length - 1, number, precision);
     return damaged(`${own}${place} is ${later}, but ${other} has the same time and ${earlier}`, hint);
-  }
-
-  private sourceOf(file: number, line: number): string {
-    return line === 0 ? this.files[file] : `${this.files[file]} line ${line}`;
   }
 }
 

@@ -1,4 +1,4 @@
-import type { Batch } from '../../model/batch.js';
+import { type Batch, placesByName } from '../../model/batch.js';
 import { type ColumnSchema, type Entity, entityKey, tagIndexes } from '../../model/entity.js';
 import type { RepeatedTimes } from '../../model/sort-rows.js';
 import { usage } from '../../util/errors.js';
@@ -82,7 +82,7 @@ export class SortedRows {
       return { entity: this.entities.push(entity) - 1, ...placesOfColumns(entity.columns) };
     }
     const whole = (this.entities[number] = united(this.entities[number], entity));
-    const [all, own] = [whole, entity].map(({ columns }) => new Map(columns.map(({ name }, at) => [name, at])));
+    const [all, own] = [placesByName(whole.columns), placesByName(entity.columns)];
     return {
       entity: number,
       numbers: entity.columns.map(({ name }) => all.get(name) as number),
