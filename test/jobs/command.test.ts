@@ -66,6 +66,13 @@ test('the examples give the familiar files, and come back', async () => {
   );
 });
 
+test('the CSV marks with which a backup was written may be given to its import too', async () => {
+  const marks = ['--delimiter', 'tab', '--quote', "'", '--time-format', 'iso'];
+  await succeed(...exporting('marked', '-i', 'root.ln.**', ...marks));
+  const { code, stderr } = await command(...importing('marked', ...marks, '--dry-run'));
+  expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
+});
+
 test('each kind of failure has its exit code, and one line with a hint', async () => {
   const closed = await startFaultProxy(source);
   closed.close();
@@ -81,6 +88,8 @@ test('each kind of failure has its exit code, and one line with a hint', async (
     [2, /already holds a backup.*--overwrite/, exporting('kept', '-i', 'root.**')],
     [2, /--precision is for loose files/, ['convert', '-f', at('kept'), '--to', at('x'), '--precision', 'ns']],
     [2, /--skip-damaged is for a backup/, importing('kept/1.csv', '--skip-damaged')],
+    [2, /--delimiter is for loose files/, importing('kept', '--delimiter', ';')],
+    [2, /--time-format ms is for loose files/, importing('kept', '--time-format', 'ms')],
     [2, /is a CSV backup, not GZIP/, importing('kept', '-c', 'gzip')],
     [3, /refused the login/, ['export', ...ADDRESS, '-pw', 'Wrong-secret', '-f', at('x'), '--all']],
     [3, /cannot reach/, ['export', '-p', String(closed.port), '-pw', 'root', '-f', at('x'), '--all']],

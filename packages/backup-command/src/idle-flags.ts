@@ -30,6 +30,12 @@ function namesPlace(settings: Settings, scheme: RegExp): boolean {
   return ['folder', 'repo', 'from', 'to', 'since'].some((key) => scheme.test(String(settings[key])));
 }
 
+/** An import or a conversion may be of loose files, whose dates are known only once they are read. */
+function hasDates(command: string, settings: Settings): boolean {
+  const dated = ['where', 'asOf', 'timeFormat', 'keepDaily', 'keepWeekly', 'keepMonthly'];
+  return command === 'import' || command === 'convert' || hasAny(settings, ...dated);
+}
+
 const RULES: readonly Rule[] = [
   {
     keys: [...LOGIN, 'retryFor', 'ttl', 'rename', 'setTag'],
@@ -106,6 +112,18 @@ const RULES: readonly Rule[] = [
     applies: (command, settings) => command === 'list' && hasAny(settings, 'folder') && !hasAny(settings, 'repo'),
     when: 'with -f, which lists all that the backup holds',
     hint: 'It searches the backups of a --repo.',
+  },
+  {
+    keys: ['timeZone'],
+    applies: (command, settings) => !hasDates(command, settings),
+    when: 'in a job without dates, such as those of -w',
+    isHarmless: true,
+  },
+  {
+    keys: ['verify'],
+    applies: (_, settings) => hasAny(settings, 'dryRun'),
+    when: 'with --dry-run, which writes nothing that could be checked',
+    isHarmless: true,
   },
   {
     keys: ['parallel'],

@@ -40,6 +40,9 @@ test.each([
   ['export -f b --part-bytes 100', '--part-bytes does nothing in a local folder'],
   ['export -f b -pw a -P', '-pw does nothing with -P'],
   ['import -f b --line-end lf', '--line-end does nothing in an import'],
+  ['export -f b -tz +08:00', '-tz does nothing in a job without dates'],
+  ['backup --repo r --keep-last 3 -tz +08:00', '-tz does nothing in a job without dates'],
+  ['restore --repo r --verify --dry-run', '--verify does nothing with --dry-run'],
 ])('%s gets only a warning', (line, message) => {
   expect(check(line)).toEqual([expect.stringContaining(message)]);
 });
@@ -49,6 +52,11 @@ test.each([
   ['import -h db1 -p 6667 -u root -pw root -f b -se true -c gzip -cs utf8', {}],
   ['convert -f b --to s3://b/c --s3-endpoint http://s3 --part-bytes 100', {}],
   ['verify -f b', { user: 'root', s3Endpoint: 'http://s3', rename: 'a=b' }],
+  ['export -f b -tz +08:00', { where: 'time > 2024-01-01' }],
+  ['export -f b.csv -tz +08:00 --time-format iso', {}],
+  ['prune --repo r --keep-daily 7 -tz +08:00', {}],
+  ['restore --repo r --as-of 2027-01-01 -tz +08:00', {}],
+  ['import -f pump.csv -tz +08:00', {}],
   ['verify -f b -u admin', { host: 'db1' }],
   ['export -f b --password-file p', { password: 'root' }],
 ])('%s is let through with the config %j', (line, config) => {

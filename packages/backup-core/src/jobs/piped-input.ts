@@ -1,6 +1,6 @@
 import type { Readable } from 'node:stream';
 import { defer, finalize, type Observable, switchMap } from 'rxjs';
-import { deferErrors, isPipe } from '../stores/locations.js';
+import { deferErrors, isPipe } from '../stores/pipes.js';
 import { type Store, withChanges } from '../stores/store.js';
 import { interrupted } from '../util/errors.js';
 import type { Warn } from '../util/warnings.js';

@@ -5,7 +5,7 @@ import type { Endpoint } from '../iotdb/wire/connection.js';
 import type { TlsSettings } from '../iotdb/wire/tls.js';
 import type { Sink } from '../pipeline/sink.js';
 import type { Keys } from '../stores/age/keyring.js';
-import { isStream } from '../stores/locations.js';
+import { isStream } from '../stores/pipes.js';
 import { openStore } from '../stores/open-store.js';
 import { type Store, withChanges } from '../stores/store.js';
 import { BackupError, systemCodeOf, usage } from '../util/errors.js';

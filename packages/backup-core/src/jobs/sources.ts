@@ -23,6 +23,7 @@ import { inTheClear } from '../stores/encryption.js';
 import type { Store } from '../stores/store.js';
 import { usage } from '../util/errors.js';
 import type { Warn } from '../util/warnings.js';
+import { checkBackupOptions } from './backup-options.js';
 import { backupIn, sourceOfHeld } from './open-backup.js';
 import { type Checked, checkOptions, only } from './options/check.js';
 import { FOLDER_SOURCE } from './options/groups.js';
@@ -149,34 +150,8 @@ export async function ofBackup(
   settings: FolderSourceSettings,
   context: JobContext,
 ): Promise<Source> {
-  const { header, store } = backup;
   if (settings.refusalOfBackup) throw settings.refusalOfBackup;
-  if (options.format !== undefined && options.format !== header.format) {
-    throw usage(
-      `${store.location} is a ${header.format} backup, not ${options.format}`,
-      'Leave out -c, or --from-format in convert: the format is found out.',
-    );
-  }
-  const { timeFormat = 'iso' } = options;
-  if (!settings.target && timeFormat.toLowerCase() !== 'iso') {
-    throw usage(
-      `--time-format ${timeFormat} is for loose files, and ${store.location} is a backup`,
-      'Give iso, or leave it out.',
-    );
-  }
-  const misplaced = (
-    ['device', 'timeColumn', 'sheet', 'seriesColumn', 'valueColumn', 'nullWords', 'header', 'types', 'dialect'] as const
-  ).find((key) => options[key] !== undefined);
-  if (misplaced)
-    throw usage(
-      `${FROM_FOLDER[misplaced].flags[0]} is for loose files, and ${store.location} is a backup`,
-      misplaced === 'device' ? 'Use --rename to move things.' : 'Leave it out.',
-    );
-  if (options.precision !== undefined && options.precision !== header.settings.precision)
-    throw usage(
-      `--precision is for loose files, and ${store.location} is a backup that counts ${header.settings.precision}`,
-      "Leave it out. An import converts times to the target's unit.",
-    );
+  checkBackupOptions(backup, options, settings.sharesMarks ?? false);
   const selection = selectionFromBackup(backup, options, settings);
   const source = await openBackupSource(backup, selection, {
     ...context,

@@ -1,4 +1,5 @@
-import { isStream, isTarName } from '../stores/locations.js';
+import { isStream } from '../stores/pipes.js';
+import { isTarName } from '../stores/locations.js';
 import type { Checked } from './options/check.js';
 import type { ToFolderOptions } from './options/options.js';
 import { isFolder } from './plain-target.js';

@@ -14,7 +14,7 @@ import { dailyLayout, type FileLayout, tsFileLayout, withNumberedFiles } from '.
 import type { BackupSettings } from '../repository/write/open-sink.js';
 import { parseShard } from '../selection/shard.js';
 import { isSecret } from '../stores/encryption.js';
-import { deferErrors } from '../stores/locations.js';
+import { deferErrors } from '../stores/pipes.js';
 import type { Store } from '../stores/store.js';
 import { collect } from '../util/async.js';
 import { usage } from '../util/errors.js';

@@ -63,6 +63,9 @@ export interface Table extends Described {
 /** What a batch's rows belong to. */
 export type Entity = Device | Table;
 
+/** The devices and tables that a server has now, by name. */
+export type EntitiesByName = ReadonlyMap<string, Entity>;
+
 /** Tells entities apart, whatever their model. */
 export function entityKey(entity: Pick<Entity, 'kind' | 'name'>): string {
   return entity.kind === 'device' ? entity.name : `${entity.kind} ${entity.name}`;

@@ -9,7 +9,7 @@ import { mayBeTar } from '../jobs/tar-target.js';
 import type { Emit } from '../pipeline/events.js';
 import { shardsOf } from '../selection/shard.js';
 import { inLanes } from '../util/async.js';
-import { isPipe } from '../stores/locations.js';
+import { isPipe } from '../stores/pipes.js';
 import { BackupError, hasCode, interrupted, refused, usage } from '../util/errors.js';
 import { fingerprint } from '../util/fingerprint.js';
 import { parseRate } from '../util/rate.js';

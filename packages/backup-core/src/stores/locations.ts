@@ -1,6 +1,5 @@
-import { type BigIntStats, existsSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
-import { type Readable, Stream } from 'node:stream';
 import type { Store } from './store.js';
 
 /** Where folders are in relation to each other, whichever symbolic links they were named through. */
@@ -11,32 +10,8 @@ export function isUrl(location: string): boolean {
   return URL_ROOT.test(location);
 }
 
-export function isStandardInput(location: unknown): boolean {
-  return location === '-' || location === '/dev/stdin';
-}
-
-export function isStream(location: unknown): location is Stream {
-  return location instanceof Stream;
-}
-
-/** A stream that fails before a job gets to it would end the process. With a listener, the job reports the error. */
-export function deferErrors(location: unknown): void {
-  if (isStream(location)) location.once('error', () => undefined);
-}
-
 export function isTarName(location: string): boolean {
   return /\.tar$/i.test(location.replace(URL_ROOT, ''));
-}
-
-/** Whether it is a stream, standard input or a named pipe, which can be read only once. */
-export function isPipe(location: unknown): location is string | Readable {
-  if (typeof location !== 'string') return isStream(location);
-  return isStandardInput(location) || (existsSync(location) && statsOf(location).isFIFO());
-}
-
-/** After an ordinary `statSync` of a pipe, Node resolves the next module without its links, and misses its dependencies. */
-function statsOf(file: string): BigIntStats {
-  return statSync(file, { bigint: true });
 }
 
 /** A URL as it is, or a path with its links resolved as far as it exists. */
@@ -45,11 +20,6 @@ export function realLocationOf(location: string): string {
   if (existsSync(location)) return realpathSync(location);
   const outer = path.dirname(location);
   return outer === location ? location : path.join(realLocationOf(outer), path.basename(location));
-}
-
-/** Whether something on this machine that is no ordinary file has the name, such as a folder, a pipe or a device. */
-export function isOtherThanFile(location: string): boolean {
-  return path.isAbsolute(location) && existsSync(location) && !statsOf(location).isFile();
 }
 
 /** The bucket, cluster or drive. Empty for what is neither a URL nor an absolute path. */

@@ -3,7 +3,7 @@ import { type DeviceEntry, IndexReader } from '../formats/tsfile/index-reader.js
 import { deviceKey, tableDeviceId, treeDeviceId } from '../formats/tsfile/layout.js';
 import { TsFileEncoder } from '../formats/tsfile/tsfile-format.js';
 import type { DeviceKey } from '../model/device-order.js';
-import { type Entity, tagIndexes } from '../model/entity.js';
+import { type EntitiesByName, type Entity, tagIndexes } from '../model/entity.js';
 import { complement, covers, type TimeSet } from '../model/time-set.js';
 import type { RandomAccessFile } from '../stores/random-access.js';
 import type { FileWriter } from '../stores/store.js';
@@ -11,7 +11,6 @@ import { canCopy, chunkGroupsOf } from './copy-chunks.js';
 import { Deletions } from './deletions.js';
 import { FileListing, type Holding, type ListedFile } from './file-listing.js';
 import type { FileSummary } from './file-summary.js';
-import type { EntitiesByName } from './footer.js';
 import { storedDevice } from './live-series.js';
 import { MergedReader, type RowChoice } from './merged-reader.js';
 import type { TsFileOptions } from './tsfile-reader.js';

@@ -1,20 +1,11 @@
-import type { ColumnSchema, Entity, Extent } from '../model/entity.js';
+import type { ColumnSchema, EntitiesByName, Entity, Extent } from '../model/entity.js';
 import { parsePath } from '../model/path.js';
 import { isAllTime, overlaps } from '../model/time-set.js';
 import { quoteNode } from '../sql/quoting.js';
 import { hasCode } from '../util/errors.js';
 import { type Deletion, Deletions } from './deletions.js';
-import {
-  type FileSummary,
-  isFloat,
-  type PlacesWanted,
-  type SummaryColumn,
-  type SummaryEntry,
-  type SummaryLayout,
-} from './file-summary.js';
-
-/** The server's default `float_precision`. */
-export const STOCK_PLACES = 2;
+import type { FileSummary, SummaryColumn, SummaryEntry, SummaryLayout } from './file-summary.js';
+import { STOCK_PLACES, wouldBeRounded } from './rounding.js';
 
 /** What a TsFile says of itself. Deleted and overwritten points count too. */
 export interface Footer extends Pick<FileSummary, 'deviceBytes' | 'bodyBytes'> {
@@ -26,9 +17,6 @@ export interface Footer extends Pick<FileSummary, 'deviceBytes' | 'bodyBytes'> {
    */
   readonly intact: ReadonlyMap<string, number> | undefined;
 }
-
-/** The devices and tables that a server has now, by name. */
-export type EntitiesByName = ReadonlyMap<string, Entity>;
 
 /** What a list of deletions leaves of an entry. Only a deletion for all time takes a column or the rows away. */
 interface Remains {
@@ -43,56 +31,6 @@ export function footerOf(summary: FileSummary, deletions: readonly Buffer[], sch
   const extents = new Map<string, Extent>();
   for (const { name, extent } of entries) if (extent) extents.set(name, extent);
   return { extents, deviceBytes, bodyBytes, intact: intactPoints(summary, deletions, schema) };
-}
-
-/** A table does not say how its columns are encoded. */
-export function mayRound(column: ColumnSchema): boolean {
-  const encoding = column.details?.encoding ?? 'RLE';
-  return isFloat(column) && (encoding === 'RLE' || encoding === 'TS_2DIFF');
-}
-
-/** Equal declarations are mostly one list, so each is looked through once. */
-const roundingColumns = new WeakMap<readonly ColumnSchema[], ReadonlySet<string>>();
-
-/** The columns that a server with this schema may round. */
-export function placesWantedBy(schema: EntitiesByName): PlacesWanted {
-  return (entity, column) => {
-    const columns = schema.get(entity)?.columns;
-    if (!columns) return false;
-    const names = roundingColumns.get(columns) ?? new Set(columns.filter(mayRound).map(({ name }) => name));
-    roundingColumns.set(columns, names);
-    return names.has(column);
-  };
-}
-
-/** When a server compacts, it rounds RLE and TS_2DIFF floats to its own places, however many they were written with. */
-export function wouldBeRounded(summary: FileSummary, schema: EntitiesByName, places: number): boolean {
-  return hasRoundingColumn(summary, schema, (column) => column.places !== undefined && column.places > places);
-}
-
-/** Whether the summary was made before a column was declared with an encoding that rounds. */
-export function lacksPlaces(summary: FileSummary, schema: EntitiesByName): boolean {
-  return hasRoundingColumn(summary, schema, (column) => column.places === undefined && isFloat(column));
-}
-
-function hasRoundingColumn(
-  { entries }: FileSummary,
-  schema: EntitiesByName,
-  isSought: (column: SummaryColumn) => boolean,
-): boolean {
-  const rounds = placesWantedBy(schema);
-  // Thousands of devices have one layout and one declaration.
-  const sought = new Map<SummaryLayout, readonly SummaryColumn[]>();
-  const cleared = new Map<SummaryLayout, readonly ColumnSchema[]>();
-  for (const { name, layout } of entries) {
-    if (!sought.has(layout)) sought.set(layout, layout.columns.filter(isSought));
-    const columns = sought.get(layout) ?? [];
-    const declared = columns.length > 0 ? schema.get(name)?.columns : undefined;
-    if (!declared || cleared.get(layout) === declared) continue;
-    if (columns.some((column) => rounds(name, column.name))) return true;
-    cleared.set(layout, declared);
-  }
-  return false;
 }
 
 function intactPoints(summary: FileSummary, lists: readonly Buffer[], schema: EntitiesByName): Footer['intact'] {

@@ -10,6 +10,8 @@ export interface CsvSyntax {
   readonly isoTimes: boolean;
 }
 
+export type CsvMark = 'delimiter' | 'quote' | 'escape';
+
 const CRLF = Buffer.from('\r\n');
 const LF = Buffer.from('\n');
 const ONE_CHARACTER = /^[\0-\x7f]$/;
@@ -21,14 +23,14 @@ export function parseDelimiter(text: string | undefined): string | undefined {
   return /^(?:\\t|tab)$/i.test(text ?? '') ? '\t' : text;
 }
 
-function withDefaults(dialect: CsvDialect): Record<string, string> {
+export function marksOf(dialect: CsvDialect): Record<CsvMark, string> {
   const { delimiter = dialect.decimalComma ? ';' : ',', quote = '"', escape = quote } = dialect;
   return { delimiter, quote, escape };
 }
 
 /** Refuses a dialect in which a file could not be read back. */
 export function checkCsvDialect(dialect: CsvDialect): void {
-  const marks = withDefaults(dialect);
+  const marks = marksOf(dialect);
   for (const [role, mark] of Object.entries(marks)) {
     const named = `the CSV ${role} ${JSON.stringify(mark)}`;
     const hint = `Give --${role} one punctuation mark, such as ${role === 'delimiter' ? '; or | or a tab' : '"'}.`;
@@ -44,7 +46,7 @@ export function checkCsvDialect(dialect: CsvDialect): void {
 
 export function csvSyntax(dialect: CsvDialect = {}): CsvSyntax {
   checkCsvDialect(dialect);
-  const { delimiter, quote, escape } = withDefaults(dialect);
+  const { delimiter, quote, escape } = marksOf(dialect);
   return {
     delimiter: delimiter.charCodeAt(0),
     quote: quote.charCodeAt(0),

@@ -7,7 +7,7 @@ import { basename, join, resolve } from 'node:path';
 import { addAbortSignal, Readable } from 'node:stream';
 import { isatty } from 'node:tty';
 import { bytesOf } from '../../model/column.js';
-import { isStandardInput } from '../../stores/locations.js';
+import { isStandardInput } from '../../stores/pipes.js';
 import type { ByteRange, Store } from '../../stores/store.js';
 import { temporaryFolder } from '../../stores/temporary-folder.js';
 import { BackupError, messageOf, systemCodeOf, usage, withPlace } from '../../util/errors.js';

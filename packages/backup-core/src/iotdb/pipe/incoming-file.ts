@@ -1,10 +1,11 @@
-import type { Extent } from '../../model/entity.js';
+import type { EntitiesByName, Extent } from '../../model/entity.js';
 import type { HeldFile, ServerFile } from '../../model/server-file.js';
 import type { ServerFileStore } from '../../pipeline/whole-files.js';
 import type { HashingWriter } from '../../stores/hashing-writer.js';
 import type { RandomAccessFile } from '../../stores/random-access.js';
 import { type FileSummary, summariseFile } from '../../tsfiles/file-summary.js';
-import { type EntitiesByName, type Footer, footerOf, placesWantedBy } from '../../tsfiles/footer.js';
+import { type Footer, footerOf } from '../../tsfiles/footer.js';
+import { placesWantedBy } from '../../tsfiles/rounding.js';
 import { packSummary } from '../../tsfiles/pack-summary.js';
 import { addExtents } from '../../tsfiles/stored-device.js';
 

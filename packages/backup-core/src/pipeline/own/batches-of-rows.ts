@@ -1,5 +1,5 @@
 import { isDate } from 'node:util/types';
-import type { Batch } from '../../model/batch.js';
+import { type Batch, placesByName } from '../../model/batch.js';
 import { checkedColumn, describeCell, fitsType } from '../../model/checked-cells.js';
 import { describeTime } from '../../model/describe.js';
 import type { ColumnSchema, Entity } from '../../model/entity.js';
@@ -38,7 +38,7 @@ class RowGatherer {
     private readonly columns: readonly ColumnSchema[],
     private readonly precision: Precision,
   ) {
-    this.places = new Map(columns.map(({ name }, place) => [name, place]));
+    this.places = placesByName(columns);
     this.mostRows = Math.min(MOST_ROWS, MOST_CELLS / columns.length);
     this.cells = columns.map(() => []);
   }

@@ -1,7 +1,7 @@
 import type { Entity } from '../../../model/entity.js';
 import type { StoredDatabase } from '../../../pipeline/whole-files.js';
 import { summariseFile } from '../../../tsfiles/file-summary.js';
-import { mayRound, placesWantedBy, wouldBeRounded } from '../../../tsfiles/footer.js';
+import { mayRound, placesWantedBy, wouldBeRounded } from '../../../tsfiles/rounding.js';
 import type { RestorePlan } from '../plan.js';
 import { takesFiles } from './load-tsfile.js';
 import { entitiesIn, holdsData } from './target.js';
