@@ -4,6 +4,7 @@ import { hidesTemplates } from '../../packages/backup-core/src/iotdb/catalog/hid
 import { missingPrivileges } from '../../packages/backup-core/src/iotdb/catalog/visibility.js';
 import type { Server } from '../../packages/backup-core/src/iotdb/server.js';
 import type { Catalog } from '../../packages/backup-core/src/catalog/catalog.js';
+import { startFollowing } from '../follow/support.js';
 import { finish } from '../resilience/support.js';
 import { write } from '../support/iotdb.js';
 import { type Login, startIotdb, target } from '../support/servers.js';
@@ -117,4 +118,29 @@ test('a copy to it is refused a far time before it writes, and avoids the RLBE t
   expect(await lines(older, 'show timeseries root.late.**')).toEqual([]);
   await copy({ exclude: 'root.late.z' });
   expect(await lines(older, 'select s from root.late.a')).toEqual(['-806.34', '12.83', '255.95']);
+});
+
+test('a copy follows it by rows, through new, changed and deleted points and a new column', async () => {
+  await Promise.all([erase(older), erase(newer)]);
+  await run(
+    older,
+    'insert into root.plant.a(time, v) values (1, 1), (2, 2), (3, 3)',
+    'table: create database yard',
+    'table: create table yard.t (id string tag, v int32 field)',
+    "table: insert into yard.t(time, id, v) values (1, 'a', 1), (2, 'a', 2), (1, 'b', 3)",
+  );
+  const following = startFollowing({ host: login.host, port: login.port, all: true });
+  await following.catchUp();
+  await run(
+    older,
+    'insert into root.plant.a(time, v, w) values (1, 10, null), (4, 4, true)',
+    'delete from root.plant.a.v where time = 2',
+    'table: alter table yard.t add column w int32 field',
+    "table: insert into yard.t(time, id, v, w) values (1, 'a', 10, null), (0, 'c', 5, 6)",
+    "table: delete from yard.t where id = 'b'",
+  );
+  expect(await following.end()).toMatchObject({ code: undefined, summary: { verified: true, removedPoints: 2 } });
+  expect(following.warnings()).toEqual([expect.stringMatching(/^READS_ALL/)]);
+  expect(await lines(newer, 'select v, w from root.plant.a')).toEqual(['10|', '3|', '4|true']);
+  expect(await lines(newer, 'table: select time, id, v, w from yard.t')).toEqual(['0|c|5|6', '1|a|10|', '2|a|2|']);
 });

@@ -1,7 +1,22 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
-import { convertBackup, copyData, exportData, importData, verifyBackup } from '@tool/backup-core';
+import {
+  backupData,
+  convertBackup,
+  copyData,
+  exportData,
+  fromFolder,
+  fromRepository,
+  fromServer,
+  importData,
+  mapBatches,
+  readRows,
+  rename,
+  type Slice,
+  verifyBackup,
+} from '@tool/backup-core';
+import { type Observable, tap } from 'rxjs';
 import { quoteNode } from '../../packages/backup-core/src/sql/quoting.js';
 import { finish } from '../../packages/backup-core/test/support/memory.js';
 import { command, loginFlags, startCommand, succeed } from '../support/command.js';
@@ -115,6 +130,45 @@ test('workers copy the devices of one table side by side', async () => {
   await worker.ended;
   expect(summary).toMatchObject({ tables: 1, points: 4, verified: true });
   expect(await lines(to, TURBINES)).toEqual(ROWS);
+});
+
+test('a table of many devices is read in stretches, where its source can begin at any of them', async () => {
+  const machines = Array.from({ length: 20_000 }, (_, n) => n);
+  const values = machines.map((n) => `(${n}, 's${n % 3}', 'm${n}', ${n}), (${n + 1}, 's${n % 3}', 'm${n}', ${-n})`);
+  await run(
+    from,
+    'table: create database crowd',
+    'table: create table crowd.t (site string tag, id string tag, v int32 field, w int32 field)',
+    `table: insert into crowd.t (time, site, id, v) values ${values.join()}`,
+  );
+  const table = { ...source, table: 'crowd.t' };
+  const readMapped = async (slices: Observable<Slice>) => {
+    const [found, sizes] = [[] as string[], [] as number[]];
+    const mapped = slices.pipe(rename({ rename: 'crowd.t=root.crowd.{id}.{site}' }));
+    for await (const row of readRows(mapped.pipe(tap(({ entities }) => sizes.push(entities.length)))))
+      found.push(`${row.entity.name} ${row.time} ${row.values.v}`);
+    return { found: found.sort(), largestSlice: Math.max(...sizes) };
+  };
+  const rowsOf = (n: number, site = `s${n % 3}`) =>
+    [`${n} ${n}`, `${n + 1} ${-n}`].map((row) => `root.crowd.m${n}.${site} ${row}`);
+  const found = machines.flatMap((n) => rowsOf(n)).sort();
+  expect(await readMapped(fromServer(table))).toEqual({ found, largestSlice: 2500 });
+  const staged = fromServer(table).pipe(mapBatches((batch) => batch));
+  expect(await readMapped(staged)).toEqual({ found, largestSlice: machines.length });
+
+  const [folder, repo, unsorted] = [tempFolder(), tempFolder(), tempFolder()];
+  for (const shard of ['1/2', '2/2']) await finish(exportData({ ...table, folder, shard, format: 'LZ4' }));
+  await finish(backupData({ ...table, repo }));
+  await finish(exportData({ ...table, folder: unsorted, setTag: 'site=all' }));
+  expect(await readMapped(fromFolder({ folder }))).toEqual({ found, largestSlice: 2500 });
+  expect(await readMapped(fromRepository({ repo }))).toEqual({ found, largestSlice: 2500 });
+  expect((await readMapped(fromRepository({ repo, where: 'time >= 9000' }))).found).toEqual(
+    found.filter((row) => Number(row.split(' ')[1]) >= 9000),
+  );
+  expect(await readMapped(fromFolder({ folder: unsorted }))).toEqual({
+    found: machines.flatMap((n) => rowsOf(n, 'all')).sort(),
+    largestSlice: machines.length,
+  });
 });
 
 test('loose files are mapped both ways', async () => {

@@ -4,6 +4,7 @@ import { Server } from '../../packages/backup-core/src/iotdb/server.js';
 import { countTablePoints } from '../../packages/backup-core/src/iotdb/tables/count-points.js';
 import { rangeConditions } from '../../packages/backup-core/src/iotdb/tables/device-ranges.js';
 import { listTables, rosterOf } from '../../packages/backup-core/src/iotdb/tables/list-tables.js';
+import { outlineTable } from '../../packages/backup-core/src/iotdb/tables/outline-table.js';
 import { readTable, type TableRequest } from '../../packages/backup-core/src/iotdb/tables/read-table.js';
 import { isTableEmpty, storedRows } from '../../packages/backup-core/src/iotdb/tables/stored-rows.js';
 import { selectRows, showDevices } from '../../packages/backup-core/src/iotdb/tables/table-queries.js';
@@ -95,6 +96,11 @@ export function tableCases(start: () => Login | Promise<Login>): void {
   const write = (table: Table, rows: Row[]) => writeTableRows(server, batchOf(table, rows));
   const read = async (table: Table, request: Partial<TableRequest> = {}, from = server) =>
     rowsOf(await collect(readTable(from, table, { times: ALL_TIME, tags: [], ...request })));
+  /** For each device: its last time and its labels, and then its first time, its points and its filled FIELDs. */
+  const outline = async (table: Table, request: Partial<TableRequest> = {}) =>
+    (await collect(outlineTable(server, table, { times: ALL_TIME, tags: [], ...request }))).map(
+      ({ lastRow, extent, filled }) => [...rowsOf([lastRow])[0], extent.first, extent.points, filled.join()],
+    );
   const roster = (table: Table) => rosterOf(table) as Table;
   const dropDatabases = () => allDone(['', '_new'].map((end) => sql(`drop database if exists ${DATABASE}${end}`)));
 
@@ -155,6 +161,30 @@ export function tableCases(start: () => Login | Promise<Login>): void {
       const after = { time: awkwardRows[at][0], tags: keyOf(awkwardRows[at]) };
       expect(await read(awkward, { after })).toEqual(awkwardRows.slice(at + 1));
     }
+  });
+
+  test('reading ends with any device', async () => {
+    for (const [at, end] of sample(fc.tuple(fc.nat(awkwardRows.length - 1), fc.nat(60)), 12)) {
+      const after = { time: awkwardRows[at][0], tags: keyOf(awkwardRows[at]) };
+      const through = keyOf(awkwardRows[Math.min(at + end, awkwardRows.length - 1)]);
+      const upToEnd = awkwardRows.filter((row) => compareDevices(keyOf(row), through) <= 0);
+      expect(await read(awkward, { through })).toEqual(upToEnd);
+      expect(await read(awkward, { after, through })).toEqual(upToEnd.slice(at + 1));
+    }
+  });
+
+  test('an outline tells of each device what its rows would', async () => {
+    const firsts = awkwardRows.filter(([time]) => time < 0n);
+    const labels = (row: Row) => row.slice(1, 4);
+    expect(await outline(awkward)).toEqual(firsts.map((row) => [3n * WEEK, ...labels(row), -WEEK, 3, 'v,t']));
+    expect(await outline(awkward, { times: between(WEEK, 9n * WEEK), tags: [['note', '*']] })).toEqual(
+      firsts.filter((row) => row[3] === '*').map((row) => [3n * WEEK, ...labels(row), 3n * WEEK, 1, 't']),
+    );
+    const empty = awkwardRows.filter(([time, first]) => time >= 0n && time <= 59n && first !== null);
+    expect(await outline(awkward, { times: between(0n, 59n), isWanted: ([first]) => first !== null })).toEqual(
+      empty.map((row) => [row[0], ...labels(row), row[0], 0, '']),
+    );
+    expect(await outline(awkward, { times: [] })).toEqual([]);
   });
 
   test('the conditions of a range choose exactly its devices', async () => {
@@ -272,6 +302,7 @@ export function tableCases(start: () => Login | Promise<Login>): void {
     await write(table, rows);
     expect(await read(table)).toEqual(inOrder(rows));
     expect(await countTablePoints(server, table, ALL_TIME)).toBe(rows.length);
+    expect(await outline(table)).toEqual(inOrder(rows).map((row) => [...row.slice(0, 4), 5n, 1, 'v']));
     const idle = inOrder(devices.filter((_, index) => index % 21 !== 0));
     expect((await read(roster(table))).map(String)).toEqual(idle.map(String));
   });
@@ -291,6 +322,10 @@ export function tableCases(start: () => Login | Promise<Login>): void {
     expect(await refusal).toMatch(/enough memory/);
     expect((await read(table)).map(String)).toEqual(rows.map(String));
     expect(await countTablePoints(server, table, ALL_TIME)).toBe(79 * width * 0.8);
+    expect((await outline(table)).map((device) => device.slice(0, 4))).toEqual([
+      [39n, 'd0', 0n, 39 * width * 0.8],
+      [39n, 'd1', 0n, 40 * width * 0.8],
+    ]);
     expect((await stored(table, [rows[50], rows[3]])).rows).toEqual([rows[50], rows[3]]);
   });
 
@@ -333,6 +368,7 @@ export function tableCases(start: () => Login | Promise<Login>): void {
       exists: [1, 0],
     });
     expect((await read(old)).map((row) => row.at(-1))).toEqual([1, 2, 5]);
+    expect(await outline(old)).toEqual([[4n, 'x', 1n, 3, 'v']]);
   });
 
   test('the last value given wins, and a null erases nothing', async () => {
@@ -414,7 +450,10 @@ export function tableCases(start: () => Login | Promise<Login>): void {
     ]);
     expect(await read(roster(table))).toEqual([]);
     expect(await read(table, { after: { time: 1n, tags: [] } })).toEqual([[2n, 'n', 2]]);
+    expect(await outline(table)).toEqual([[2n, 'n', 1n, 2, 'v']]);
+    expect(await outline({ ...table, columns: [field('v')] })).toEqual([[2n, 1n, 2, 'v']]);
     await sql(`delete from ${DATABASE}.lone`);
+    expect(await outline(table)).toEqual([]);
     expect(await read(roster(table))).toEqual([[0n, 'n']]);
   });
 

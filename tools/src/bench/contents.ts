@@ -1,13 +1,4 @@
-import {
-  type Column,
-  columnOf,
-  type DataType,
-  fromFolder,
-  type Sink,
-  type SinkContext,
-  toSink,
-} from '@tool/backup-core';
-import { lastValueFrom } from 'rxjs';
+import { type Column, columnOf, type DataType, fromFolder, readBatches } from '@tool/backup-core';
 import type { Server } from '../../../packages/backup-core/dist/iotdb/server.js';
 import { inLanes } from '../../../packages/backup-core/dist/util/async.js';
 import { repeatCell } from '../../../packages/backup-core/dist/model/column-rows.js';
@@ -102,19 +93,10 @@ export async function contentsOf(server: Server, workload: Workload, { mayBeWide
 /** Of a backup that was made of loose files, counted as queries that are aligned by device give it. */
 export async function contentsOfBackup(folder: string, workload: Workload): Promise<Contents> {
   const counter = new ContentsCounter(workload, true);
-  const sinkFor = ({ signal }: SinkContext): Sink => ({
-    async write(slice) {
-      for await (const { entity, columns, times } of slice.read({ signal })) {
-        const device = repeatCell(columnOf('TEXT', [entity.name]), times.length);
-        counter.add(['Device', ...entity.columns.map(({ name }) => name)], [device, ...columns], times);
-      }
-    },
-    finish: () => Promise.resolve({}),
-    close: () => Promise.resolve(),
-  });
-  await lastValueFrom(
-    fromFolder({ folder }).pipe(toSink((_, context) => Promise.resolve(sinkFor(context)), { parallel: 1 })),
-  );
+  for await (const { entity, columns, times } of readBatches(fromFolder({ folder }))) {
+    const device = repeatCell(columnOf('TEXT', [entity.name]), times.length);
+    counter.add(['Device', ...entity.columns.map(({ name }) => name)], [device, ...columns], times);
+  }
   return counter;
 }
 

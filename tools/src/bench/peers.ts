@@ -1,8 +1,7 @@
-import { createReadStream, mkdirSync, rmSync } from 'node:fs';
+import { createReadStream, mkdirSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
-import { fromFolder, toFolder } from '@tool/backup-core';
-import { lastValueFrom } from 'rxjs';
+import { countPoints, fromFolder, readBatches } from '@tool/backup-core';
 import { iotdbClasspath } from '../servers/iotdb.js';
 import type { BenchServer } from './bench-server.js';
 import { filesUnder, type Finished } from './measure.js';
@@ -36,10 +35,9 @@ async function pointsInCsv(folder: string): Promise<number> {
 }
 
 async function pointsInTsFiles(folder: string): Promise<number> {
-  const copy = `${folder} copy`;
-  const last = await lastValueFrom(fromFolder({ folder }).pipe(toFolder({ folder: copy, format: 'LZ4' })));
-  rmSync(copy, { recursive: true });
-  return last.type === 'summary' ? last.points : 0;
+  let points = 0;
+  for await (const batch of readBatches(fromFolder({ folder }))) points += countPoints(batch);
+  return points;
 }
 
 export function peerFolder(trial: Trial, format: PeerFormat): string {

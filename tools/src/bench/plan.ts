@@ -5,6 +5,7 @@ import { encodeKey } from '../../../packages/backup-core/dist/stores/age/bech32.
 import { followJob } from './follow.js';
 import { libraryJobs } from './library.js';
 import { importOfficialCsv, looseJobs } from './loose.js';
+import { mappingJobs } from './mapping.js';
 import { coreJobs, startJobs } from './offline.js';
 import { casesOf, type Format, FORMATS, type Options } from './options.js';
 import { floor, officialExport, officialImport, type PeerFormat } from './peers.js';
@@ -69,7 +70,7 @@ async function encryptedJobs(trial: Trial, runs: number): Promise<void> {
     await trial.import('LZ4 encrypted', runs, '--identity', identity);
 }
 
-/** All the timed commands of a workload.  */
+/** All the timed commands of a workload. */
 export async function runJobs(trial: Trial, options: Options): Promise<void> {
   const { runs } = options;
   const isFleet = trial.workload.name === 'fleet';
@@ -77,7 +78,9 @@ export async function runJobs(trial: Trial, options: Options): Promise<void> {
   const has = (name: Case): boolean => cases.has(name);
   // The other cases are set against plain LZ4.
   const formats = new Set<Format>(
-    (['verify', 'encrypted', 'snapshot', 'cores', 'start', 'library', 'loose'] as const).some(has) ? ['LZ4'] : [],
+    (['verify', 'encrypted', 'snapshot', 'cores', 'start', 'library', 'loose', 'mapping'] as const).some(has)
+      ? ['LZ4']
+      : [],
   );
   if (has('export') || has('import'))
     for (const format of options.formats ?? (isFleet ? FORMATS : ['LZ4' as const])) formats.add(format);
@@ -102,6 +105,7 @@ export async function runJobs(trial: Trial, options: Options): Promise<void> {
   if (has('library')) await libraryJobs(trial, runs);
   if (has('s3')) await s3Jobs(trial, options.otherRuns);
   if (has('shards')) await shardJobs(trial, options.otherRuns);
+  if (has('mapping')) await mappingJobs(trial, runs);
   if (has('snapshot')) await snapshotJobs(trial, runs, options.peers);
   if (has('cores')) await coreJobs(trial, runs);
   if (has('start')) await startJobs(trial);

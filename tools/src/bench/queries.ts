@@ -10,9 +10,7 @@ const ROWS_A_TABLE_QUERY = 200_000;
 export function drainingQueries(workload: Workload): string[] {
   if (workload.dialect === 'table') {
     const groups = chunksOf(range(workload.devices), Math.ceil(ROWS_A_TABLE_QUERY / workload.rows));
-
     const select = `select * from ${workload.database}.${TABLE}`;
-
     const among = (devices: number[]): string => devices.map((device) => `'d${device}'`).join();
     return groups.length === 1 ? [select] : groups.map((devices) => `${select} where machine in (${among(devices)})`);
   }

@@ -9,7 +9,6 @@ export async function s3Jobs(trial: Trial, runs: number): Promise<void> {
   const seaweed = await startSeaweedFs();
   try {
     const { bucket, endpoint, env } = await addBucket(seaweed);
-
     const login = Object.entries(env).map(([name, value]) => `${name}=${value}`);
     const on = (...args: string[]): string[] => [
       'env',

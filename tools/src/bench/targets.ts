@@ -115,6 +115,11 @@ function targetsOf(all: ReadonlyMap<string, Figures>, options: Options, rateHeld
     ]),
     ...['export', 'import'].flatMap((verb): Target[] => [
       [`${verb} table: time over fleet's`, best('table', verb) / best('fleet', verb), '×'],
+      ...['fleet', 'table'].map((workload): Target => [
+        `${workload}: mapped ${verb}, time over plain`,
+        ratio(workload, `${verb} LZ4 mapped`, `${verb} LZ4`),
+        '×',
+      ]),
       [`encrypted ${verb}: time over plain`, ratio('fleet', `${verb} LZ4 encrypted`, `${verb} LZ4`), '×'],
     ]),
   ];

@@ -28,6 +28,7 @@ export const CASES = [
   's3',
   'shards',
   'loose',
+  'mapping',
   'follow',
 ] as const;
 export type Case = (typeof CASES)[number];
@@ -68,13 +69,16 @@ const DEVICES_PER_GROUP = 100;
 const FLEET: Shape = { devices: 200, series: 10, rows: 10_000, devicesPerQuery: 20, seriesPerQuery: 10 };
 
 const SHAPES: Record<WorkloadName, Shape> = {
-  fleet: { ...FLEET, cases: ['repository', 'verify', 'encrypted', 'live', 'start', 'library', 's3', 'loose'] },
+  fleet: {
+    ...FLEET,
+    cases: ['repository', 'verify', 'encrypted', 'live', 'start', 'library', 's3', 'loose', 'mapping'],
+  },
   large: { ...FLEET, rows: 50_000, cases: ['repository', 'snapshot', 'cores', 'follow'] },
   deep: { devices: 1, series: 10, rows: 2_000_000, devicesPerQuery: 1, seriesPerQuery: 5 },
   many: { devices: 10_000, series: 5, rows: 20, devicesPerQuery: 100, seriesPerQuery: 5, cases: ['repository', 's3'] },
   wide: { devices: 1, series: 5000, rows: 1000, devicesPerQuery: 1, seriesPerQuery: 250 },
   sparse: { devices: 1, series: 800, rows: 240_000, devicesPerQuery: 1, seriesPerQuery: 4, isSparse: true },
-  table: { ...FLEET, isTable: true, cases: ['shards'] },
+  table: { ...FLEET, isTable: true, cases: ['shards', 'mapping'] },
   crowd: { devices: 50_000, series: 2, rows: 2, devicesPerQuery: 50_000, seriesPerQuery: 2, isTable: true },
   thin: { devices: 20, series: 3, rows: 26_280, devicesPerQuery: 5, seriesPerQuery: 3, stepMs: 3_600_000 },
   unlike: { devices: 2000, series: 8, rows: 200, devicesPerQuery: 8, seriesPerQuery: 8, hasOwnNames: true },

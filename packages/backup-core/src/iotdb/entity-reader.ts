@@ -1,12 +1,13 @@
 import type { Batch } from '../model/batch.js';
 import type { Device, Entity, Table } from '../model/entity.js';
 import { between, intersect, timesAfter } from '../model/time-set.js';
-import type { ReadRequest } from '../pipeline/source.js';
+import type { DeviceOutline, ReadRequest } from '../pipeline/source.js';
 import type { Selection } from '../selection/selection.js';
 import { withPlace } from '../util/errors.js';
 import { columnName } from './schema-changes.js';
 import type { Server } from './server.js';
 import { countTablePoints } from './tables/count-points.js';
+import { outlineTable } from './tables/outline-table.js';
 import { readTable } from './tables/read-table.js';
 import { DeviceReader } from './tree/device-reader.js';
 import { planGroups } from './tree/plan-groups.js';
@@ -37,7 +38,7 @@ export class EntityReader {
   /** `lanes` is how many queries a single device may use. */
   async *read(
     group: readonly Entity[],
-    { starts, onlyNextTime }: Pick<ReadRequest, 'starts' | 'onlyNextTime'>,
+    { starts, onlyNextTime, through }: Pick<ReadRequest, 'starts' | 'onlyNextTime' | 'through'>,
     lanes: number = 1,
   ): AsyncGenerator<Batch> {
     const { times, tags } = this.filter;
@@ -46,12 +47,21 @@ export class EntityReader {
       const after = starts?.[index];
       if (after === 'skip') continue;
       const wanted = after && onlyNextTime ? intersect(times, between(after.time + 1n, after.time + 1n)) : times;
-      if (entity.kind !== 'device') yield* this.table(entity, { times: wanted, tags, after });
+      if (entity.kind !== 'device') yield* this.table(entity, { times: wanted, tags, after, through });
       else if (after || group.length === 1)
         yield* this.devices.deviceInSlices(entity, timesAfter(wanted, after?.time), lanes);
       else untouched.push(entity);
     }
     yield* this.devices.group(untouched, times);
+  }
+
+  async *outline(table: Table): AsyncGenerator<DeviceOutline> {
+    const { times, tags } = this.filter;
+    try {
+      yield* outlineTable(this.server, table, { times, tags, isWanted: this.filter.deviceTest?.(table) });
+    } catch (error) {
+      throw withPlace(table.name, error);
+    }
   }
 
   async count(entity: Entity): Promise<number> {

@@ -98,6 +98,7 @@ export async function openServerSource(
       return groups.map((group) => ({ entities: group, ordered: true, lanes }));
     },
     read: (task, request) => reader.read(task.entities, request, task.lanes),
+    tableAccess: { outline: (table) => reader.outline(table) },
     shortcut: { files: snapshot, readRest: (task, request) => snapshot.readRest(task.entities, request) },
     async finish(): Promise<void> {
       warnOfEach(server.warn, 'SCHEMA_CHANGED', await changesSince(server, selection, entities, reader.dropped));

@@ -1,6 +1,7 @@
 import { betweenMarks } from '../util/between-marks.js';
 import type { DataType } from './data-type.js';
 import type { Precision } from './precision.js';
+import { earlier, later } from './time-set.js';
 
 /** How a series is declared, beyond its name and type. */
 export interface SeriesDetails {
@@ -29,6 +30,12 @@ export interface Extent {
   readonly points: number;
   /** The coarsest precision that holds all its times and TIMESTAMP values. */
   readonly coarsestPrecision?: Precision;
+}
+
+export function addExtents(one: Extent | undefined, other: Extent): Extent {
+  if (!one) return other;
+  const points = one.points + other.points;
+  return { first: earlier(one.first, other.first), last: later(one.last, other.last), points };
 }
 
 interface Described {

@@ -1,4 +1,4 @@
-import type { FileShortcut, Read, Slice } from './source.js';
+import type { FileShortcut, Read, Slice, TableAccess } from './source.js';
 import type { FileThrottle } from './whole-files.js';
 
 export function shortcutOf(slice: Slice): FileShortcut | undefined {
@@ -6,18 +6,23 @@ export function shortcutOf(slice: Slice): FileShortcut | undefined {
   return shortcut?.standsFor === slice.read ? shortcut : undefined;
 }
 
-/** For a step that leaves every row as it is: wraps both ways of reading a slice, and so keeps its short cut. */
+export function tableAccessOf({ tableAccess, read }: Slice): TableAccess | undefined {
+  return tableAccess?.standsFor === read ? tableAccess : undefined;
+}
+
+/** For a step that leaves every row as it is: wraps both ways of reading a slice, and so keeps its short cuts. */
 export function wrapReads(slice: Slice, wrap: (read: Read) => Read, throttle?: FileThrottle): Slice {
   const read = wrap((request) => slice.read(request));
   const shortcut = shortcutOf(slice);
-  if (!shortcut) return { ...slice, read };
+  const access = tableAccessOf(slice);
+  const wrapped = { ...slice, read, tableAccess: access && { ...access, standsFor: read } };
+  if (!shortcut) return wrapped;
   const both: FileThrottle = async (moved, signal) => {
     await shortcut.throttle?.(moved, signal);
     await throttle?.(moved, signal);
   };
   return {
-    ...slice,
-    read,
+    ...wrapped,
     shortcut: { ...shortcut, standsFor: read, readRest: wrap(shortcut.readRest), throttle: both },
   };
 }

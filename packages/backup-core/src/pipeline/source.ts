@@ -2,7 +2,8 @@ import type { Subject } from 'rxjs';
 import type { Catalog } from '../catalog/catalog.js';
 import type { BackupDescription } from '../model/backup-description.js';
 import type { Batch } from '../model/batch.js';
-import type { Entity } from '../model/entity.js';
+import type { DeviceKey } from '../model/device-order.js';
+import type { Entity, Extent, Table } from '../model/entity.js';
 import type { Precision } from '../model/precision.js';
 import type { Start } from '../model/row-key.js';
 import type { TimeRange, TimeSet } from '../model/time-set.js';
@@ -67,6 +68,8 @@ export interface ReadRequest {
   readonly onlyNextTime?: boolean;
   /** Only these times are needed. A source may still give others. */
   readonly times?: TimeSet;
+  /** With `tableAccess`, of a table whose devices ascend: no later device is needed. A source may still give more. */
+  readonly through?: DeviceKey | undefined;
   /** Takes a bad record, so that reading can go on. Without it, the first one fails the read. */
   readonly setAside?: (record: BadRecord) => Promise<void>;
 }
@@ -94,6 +97,23 @@ export interface FileShortcut {
   readonly throttle?: FileThrottle | undefined;
 }
 
+/** A device of a table that has rows. */
+export interface DeviceOutline {
+  /** Its last row, with tags and attributes alone. */
+  readonly lastRow: Batch;
+  readonly extent: Extent;
+  /** The FIELDs in which it has a value. */
+  readonly filled: readonly string[];
+}
+
+/** That a slice reads a range of a table's devices without going through the rows before it. */
+export interface TableAccess {
+  /** As for a short cut. */
+  readonly standsFor: Read;
+  /** The devices in the order of their rows, if the source can tell of them without reading those. */
+  readonly outline?: ((table: Table) => AsyncIterable<DeviceOutline>) | undefined;
+}
+
 /** The unit of parallel work: a description of some entities, whose rows are fetched only as they are pulled. */
 export interface Slice {
   readonly origin: Origin;
@@ -105,6 +125,8 @@ export interface Slice {
   readonly control?: SourceControl;
   /** Ask `shortcutOf` for it, which knows whether it still holds. */
   readonly shortcut?: FileShortcut;
+  /** Ask `tableAccessOf` for it, likewise. */
+  readonly tableAccess?: TableAccess;
   /** Each batch has one or more rows, and one of `entities` (the same object) as its entity. Can be called again. */
   read(request: ReadRequest): AsyncIterable<Batch>;
 }

@@ -3,14 +3,14 @@ import { BufferedFile } from '../formats/tsfile/buffered-file.js';
 import { malformed, unsupported } from '../formats/tsfile/bytes.js';
 import { type DeviceTree, FileIndex, type Place, type TableSchema } from '../formats/tsfile/index-reader.js';
 import type { DeviceId } from '../formats/tsfile/layout.js';
-import { type ColumnSchema, type Entity, type Extent, type Table, tableName } from '../model/entity.js';
+import { addExtents, type ColumnSchema, type Entity, type Extent, type Table, tableName } from '../model/entity.js';
 import { formatPath } from '../model/path.js';
 import { isAllTime } from '../model/time-set.js';
 import type { RandomAccessFile } from '../stores/random-access.js';
 import { usage } from '../util/errors.js';
 import type { Deletions } from './deletions.js';
 import { nodesOf, storedDevice } from './live-series.js';
-import { addExtents, extentOf, isExtentExact, type StoredDevice } from './stored-device.js';
+import { extentOf, isExtentExact, type StoredDevice } from './stored-device.js';
 import { addToLayout, emptyLayout, type TableLayout } from './table-devices.js';
 
 /** What is remembered of a TsFile between listing and reading it. */

@@ -1,7 +1,7 @@
 import { BufferedFile } from '../formats/tsfile/buffered-file.js';
 import { type DeviceEntry, type DeviceTree, FileIndex, type Series } from '../formats/tsfile/index-reader.js';
 import { HEAD_BYTES, TAIL_BYTES, unquoteNode } from '../formats/tsfile/layout.js';
-import { type ColumnSchema, type Extent, tableName } from '../model/entity.js';
+import { addExtents, type ColumnSchema, type Extent, tableName } from '../model/entity.js';
 import { formatPath } from '../model/path.js';
 import type { RandomAccessFile } from '../stores/random-access.js';
 import { hasCode, withPlace } from '../util/errors.js';
@@ -9,7 +9,7 @@ import { decimalPlacesOf } from './decimal-places.js';
 import { Deletions } from './deletions.js';
 import { schemaOf } from './file-listing.js';
 import { nodesOf, storedDevice } from './live-series.js';
-import { addExtents, extentOf, isExtentExact, type StoredDevice } from './stored-device.js';
+import { extentOf, isExtentExact, type StoredDevice } from './stored-device.js';
 
 const NO_DELETIONS = new Deletions([]);
 

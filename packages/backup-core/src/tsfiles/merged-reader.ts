@@ -4,7 +4,7 @@ import { type DeviceEntry, IndexReader } from '../formats/tsfile/index-reader.js
 import { type DeviceId, tableDeviceId, treeDeviceId } from '../formats/tsfile/layout.js';
 import { type Batch, countPoints, placesByName } from '../model/batch.js';
 import { compareDevices, type DeviceKey } from '../model/device-order.js';
-import { type Entity, type Extent, tagIndexes } from '../model/entity.js';
+import { addExtents, type Entity, type Extent, tagIndexes } from '../model/entity.js';
 import { gathered } from '../model/gather.js';
 import { overlappingGroups } from '../model/overlaps.js';
 import type { RowKey } from '../model/row-key.js';
@@ -15,7 +15,7 @@ import type { Holding, ListedFile } from './file-listing.js';
 import { storedDevice } from './live-series.js';
 import type { Overrides, Part } from './part.js';
 import { readParts } from './read-parts.js';
-import { addExtents, extentOf, isExtentExact, pageBytesOf, readDevice, type StoredDevice } from './stored-device.js';
+import { extentOf, isExtentExact, pageBytesOf, readDevice, type StoredDevice } from './stored-device.js';
 import { inRowOrder, type TableLayout, type TaggedEntry, uniteDevices } from './table-devices.js';
 
 /** Of the bytes read from all the files together. */

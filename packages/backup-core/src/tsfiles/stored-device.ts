@@ -4,7 +4,7 @@ import { NO_TIMES, type Points } from '../formats/tsfile/points.js';
 import { rowsOfDevice, tagBytes } from '../formats/tsfile/rows.js';
 import { type Batch, lowerBound, placesByName } from '../model/batch.js';
 import { isBytesType } from '../model/data-type.js';
-import type { Entity, Extent } from '../model/entity.js';
+import { addExtents, type Entity, type Extent } from '../model/entity.js';
 import { uniteTimes } from '../model/join.js';
 import { earlier, later } from '../model/time-set.js';
 import type { RandomAccessFile } from '../stores/random-access.js';
@@ -41,12 +41,6 @@ export function extentOf({ live }: StoredDevice): Extent | undefined {
     const { first, last, count } = statistics;
     return count === 0 ? extent : addExtents(extent, { first, last, points: type === 'VECTOR' ? 0 : count });
   }, undefined);
-}
-
-export function addExtents(one: Extent | undefined, other: Extent): Extent {
-  if (!one) return other;
-  const points = one.points + other.points;
-  return { first: earlier(one.first, other.first), last: later(one.last, other.last), points };
 }
 
 /** Whether the statistics tell what reading will give. */

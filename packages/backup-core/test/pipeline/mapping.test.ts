@@ -161,15 +161,12 @@ test('a device too large to hold, among small ones in a slice of another order, 
   );
 });
 
-test('a live table of many devices is cut into slices, which have each row once', async () => {
-  const table = turbines(...range(12_000).map((n): [number, ...Value[]] => [n, 's', `t${n}`, n]));
-  const source = mapped([table], [BACK], { async *timeRanges() {} });
+test('rows without a value are left out of the tree, with one warning', async () => {
   const batches: Batch[] = [];
-  await finish(source.pipe(into(batches)));
-  expect((await slicesOf(source)).length).toBeGreaterThan(3);
-  expect(batches.map(({ entity, times }) => `${entity.name} ${times.join()}`)).toEqual(
-    range(12_000).map((n) => `root.farm.s.t${n} ${n}`),
-  );
+  const table = turbines([1, 'a', 'x', null], [2, 'a', 'x', 2], [1, 'a', 'y', null]);
+  const { warnings } = await finish(mapped([table], [BACK]).pipe(into(batches)));
+  expect(linesOf(batches)).toEqual(['device,2,2']);
+  expect(warnings).toEqual([expect.stringMatching(/^rows without any value are left out.*wind.turbines$/)]);
 });
 
 test('a device that a live table gains after the first reading is named as left out', async () => {

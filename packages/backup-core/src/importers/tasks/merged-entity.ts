@@ -1,6 +1,5 @@
-import { areSameColumns, type ColumnSchema, type Entity, type Extent } from '../../model/entity.js';
+import { addExtents, areSameColumns, type ColumnSchema, type Entity, type Extent } from '../../model/entity.js';
 import type { Holding, Listed } from '../../tsfiles/file-listing.js';
-import { addExtents } from '../../tsfiles/stored-device.js';
 import { typeClash } from '../schema/declarations.js';
 
 /** An entity as all the TsFiles of a folder hold it. */

@@ -1,10 +1,9 @@
-import type { Extent } from '../../model/entity.js';
+import { addExtents, type Extent } from '../../model/entity.js';
 import { hashOfHead, type HeldFile, sentSizeOf, type ServerFile } from '../../model/server-file.js';
 import type { FileThrottle } from '../../pipeline/whole-files.js';
 import type { FileSummary } from '../../tsfiles/file-summary.js';
 import { lacksPlaces } from '../../tsfiles/rounding.js';
 import { unpackSummary } from '../../tsfiles/pack-summary.js';
-import { addExtents } from '../../tsfiles/stored-device.js';
 import { refused } from '../../util/errors.js';
 import {
   type FileIdentity,

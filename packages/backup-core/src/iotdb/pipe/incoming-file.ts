@@ -1,4 +1,4 @@
-import type { EntitiesByName, Extent } from '../../model/entity.js';
+import { addExtents, type EntitiesByName, type Extent } from '../../model/entity.js';
 import type { HeldFile, ServerFile } from '../../model/server-file.js';
 import type { ServerFileStore } from '../../pipeline/whole-files.js';
 import type { HashingWriter } from '../../stores/hashing-writer.js';
@@ -7,7 +7,6 @@ import { type FileSummary, summariseFile } from '../../tsfiles/file-summary.js';
 import { type Footer, footerOf } from '../../tsfiles/footer.js';
 import { placesWantedBy } from '../../tsfiles/rounding.js';
 import { packSummary } from '../../tsfiles/pack-summary.js';
-import { addExtents } from '../../tsfiles/stored-device.js';
 
 /** What the name of an arriving file says of it. */
 export type FileIdentity = Pick<

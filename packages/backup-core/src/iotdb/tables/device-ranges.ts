@@ -1,3 +1,4 @@
+import type { Batch } from '../../model/batch.js';
 import type { BytesColumn } from '../../model/column.js';
 import { compareDevices, type DeviceKey } from '../../model/device-order.js';
 import { type Table, tagSchemas } from '../../model/entity.js';
@@ -5,6 +6,7 @@ import { deviceAt } from '../../model/row-key.js';
 import { quoteText } from '../../sql/quoting.js';
 import type { QuerySize } from '../query-size.js';
 import type { Server } from '../server.js';
+import type { Session } from '../session.js';
 import { showDevices } from './table-queries.js';
 import { type Conditions, hasValue, tagNames } from './table-sql.js';
 
@@ -29,8 +31,7 @@ export interface QueryRange extends DeviceRange {
   readonly devices?: readonly DeviceKey[] | undefined;
 }
 
-export interface RangeCutting {
-  readonly after: DeviceKey | undefined;
+export interface RangeCutting extends DeviceRange {
   readonly size: QuerySize;
   readonly isWanted: ((device: DeviceKey) => boolean) | undefined;
 }
@@ -45,7 +46,7 @@ export async function deviceRanges(
   filters: Conditions,
   after?: DeviceKey,
 ): Promise<DeviceRange[]> {
-  return (await sampleRanges(server, tagsOf(table), filters, after)).ranges;
+  return (await sampleRanges(server, tagsOf(table), filters, { after })).ranges;
 }
 
 /**
@@ -56,10 +57,10 @@ export async function* queryRanges(
   server: Server,
   table: Table,
   filters: Conditions,
-  { after, size, isWanted }: RangeCutting,
+  { after, through, size, isWanted }: RangeCutting,
 ): AsyncGenerator<QueryRange> {
   const tags = tagsOf(table);
-  const { ranges, hasTwoOrders, few } = await sampleRanges(server, tags, filters, after);
+  const { ranges, hasTwoOrders, few } = await sampleRanges(server, tags, filters, { after, through });
   for (const range of ranges) {
     if (!isWanted && !hasTwoOrders && size.devices >= DEVICES_PER_RANGE) {
       yield { ...range, count: DEVICES_PER_RANGE };
@@ -103,15 +104,16 @@ async function sampleRanges(
   server: Server,
   tags: Table,
   filters: Conditions,
-  after: DeviceKey | undefined,
+  whole: DeviceRange,
 ): Promise<SampledRanges> {
+  const { after, through } = whole;
   if (tags.columns.length === 0) return { ranges: [{ after }], hasTwoOrders: false, few: after ? [] : [[]] };
   return server.run(async (session) => {
     const samples: DeviceKey[] = [];
     const first: DeviceKey[] = [];
     const seen = new Uint8Array(256);
     let devices = 0;
-    for await (const batch of showDevices(session, tags, filters)) {
+    for await (const batch of showRange(session, tags, filters, through ? whole : {})) {
       for (const { bytes } of batch.columns as BytesColumn[]) for (const byte of bytes) seen[byte] = 1;
       for (let row = 0; row < batch.times.length; row++) {
         if (devices < FEW_DEVICES) first.push(deviceAt(batch, row));
@@ -125,7 +127,7 @@ async function sampleRanges(
     const hasTwoOrders = seen.subarray(0xee, 0xf0).includes(1) && seen.includes(1, 0xf0);
     const later = first.filter((key) => !after || compareDevices(key, after) > 0).sort(compareDevices);
     return {
-      ranges: devices > 0 ? cutAt({ after }, cuts) : [],
+      ranges: devices > 0 ? cutAt(whole, cuts) : [],
       hasTwoOrders,
       few: devices <= FEW_DEVICES ? later : undefined,
     };
@@ -136,13 +138,19 @@ async function sampleRanges(
 function devicesIn(server: Server, tags: Table, filters: Conditions, range: DeviceRange): Promise<DeviceKey[]> {
   return server.run(async (session) => {
     const keys: DeviceKey[] = [];
-    for (const conditions of rangeConditions(tags, range)) {
-      for await (const batch of showDevices(session, tags, [...filters, ...conditions])) {
-        for (let row = 0; row < batch.times.length; row++) keys.push(deviceAt(batch, row));
-      }
-    }
+    for await (const batch of showRange(session, tags, filters, range))
+      for (let row = 0; row < batch.times.length; row++) keys.push(deviceAt(batch, row));
     return keys.sort(compareDevices);
   }, 'table');
+}
+
+async function* showRange(
+  session: Session,
+  tags: Table,
+  filters: Conditions,
+  range: DeviceRange,
+): AsyncGenerator<Batch> {
+  for (const conditions of rangeConditions(tags, range)) yield* showDevices(session, tags, [...filters, ...conditions]);
 }
 
 /**

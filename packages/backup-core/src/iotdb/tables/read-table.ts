@@ -29,6 +29,8 @@ export interface TableRequest {
   readonly times: TimeSet;
   readonly tags: TagFilter;
   readonly after?: RowKey | undefined;
+  /** The last device whose rows are wanted. */
+  readonly through?: DeviceKey | undefined;
   /** Is told when the table, or a column of it, turns out to be gone. Reading goes on without it. */
   readonly onDropped?: ((column?: string) => void) | undefined;
   /** Only these devices are asked for, and given. */
@@ -54,10 +56,11 @@ export async function* readTable(server: Server, table: Table, request: TableReq
   const batches = changing.follow((present, conditions) => {
     const filters = [...chosen, ...conditions];
     const start = after && placeOf(present, after);
+    const through = request.through && keyIn(present, request.through);
     const confirm = (): Promise<void> => changing.confirmUnchanged(present);
     if (table.kind === 'roster')
       return readRoster(server, present, times, [...filters, ...among], start?.device, confirm);
-    return new RowReader(server, present, times, filters, start, confirm).read(among, isWanted);
+    return new RowReader(server, present, times, filters, start, confirm).read(among, isWanted, through);
   });
   for await (const batch of batches) {
     after = lastKey(batch);
@@ -76,9 +79,13 @@ export function filterOn(table: Table, column: string, value: string | null): st
   return `${name} = ${quoteText(value)} and ${name} = ${name}`;
 }
 
+function placeOf(table: Table, { time, tags = [] }: RowKey): Place {
+  return { device: keyIn(table, tags), time };
+}
+
 /** A tag that was added since the key was taken is null for its device. */
-function placeOf(table: Table, { time, tags }: RowKey): Place {
-  return { device: tagNames(table).map((_, index) => tags?.[index] ?? null), time };
+export function keyIn(table: Table, key: DeviceKey): DeviceKey {
+  return tagNames(table).map((_, index) => key[index] ?? null);
 }
 
 /** By the table's tags. A key may have more, as when it is that of a wider table. */
@@ -114,12 +121,16 @@ class RowReader {
   }
 
   /** `among` narrows the listing of devices, from which `isWanted` chooses. */
-  async *read(among: Conditions, isWanted: TableRequest['isWanted']): AsyncGenerator<Batch> {
+  async *read(
+    among: Conditions,
+    isWanted: TableRequest['isWanted'],
+    through: DeviceKey | undefined,
+  ): AsyncGenerator<Batch> {
     const { server, table, filters } = this;
     const [after, size] = [this.last?.device, new QuerySize()];
     // The rest of the device that reading stopped in.
     if (after) yield* this.rowsOf({ count: 1, devices: [after] });
-    for await (const range of queryRanges(server, table, [...filters, ...among], { after, size, isWanted })) {
+    for await (const range of queryRanges(server, table, [...filters, ...among], { after, through, size, isWanted })) {
       let bytes = 0;
       for await (const batch of this.rowsOf(range)) {
         bytes += batchBytes(batch);

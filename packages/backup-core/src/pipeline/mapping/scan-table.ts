@@ -1,16 +1,15 @@
 import { isUtf8 } from 'node:buffer';
 import { type Batch, countPoints, sliceBatch } from '../../model/batch.js';
-import { emptyRows } from '../../model/column-rows.js';
 import { bytesAt, type BytesColumn, hasValues } from '../../model/column.js';
 import { type DeviceKey, idOf } from '../../model/device-order.js';
 import { groupByDevice } from '../../model/device-rows.js';
-import type { Extent } from '../../model/entity.js';
+import { addExtents, type Extent, type Table } from '../../model/entity.js';
 import { deviceStarts, lastKey, type RowKey } from '../../model/row-key.js';
-import { earlier, later } from '../../model/time-set.js';
 import { hasPiecesOfTables, shardOf } from '../../selection/history.js';
 import type { Mapping } from '../../selection/mapping.js';
 import { deviceTestOf } from '../../selection/shard.js';
-import { passOverBadRecord } from '../source.js';
+import { tableAccessOf } from '../shortcut.js';
+import { type DeviceOutline, passOverBadRecord } from '../source.js';
 import type { Findings } from './findings.js';
 import { entityAt, type Place, readPlaces } from './read-devices.js';
 
@@ -41,8 +40,8 @@ export function keyOfRows({ tags }: Mapping, { entity, columns }: Batch): Device
 }
 
 /**
- * Reads a table and its roster for their devices, which only the rows name, and which a sink must know before it
- * writes. They come in the order of the rows.
+ * Finds the devices of a table and of its roster, which a sink must know before it writes. They come in the order of the
+ * rows.
  */
 export async function scanTable(
   mapping: Mapping,
@@ -52,16 +51,25 @@ export async function scanTable(
   findings: Findings,
 ): Promise<ScannedDevice[]> {
   const devices = new Map<string, ScannedDevice>();
-  const request = { signal, setAside: passOverBadRecord };
+  const deviceOf = (rows: Batch): ScannedDevice => {
+    const key = keyOfRows(mapping, rows);
+    const device = devices.get(idOf(key)) ?? emptyDevice(key);
+    devices.set(idOf(key), device);
+    noteLabels(device, rows, findings);
+    return device;
+  };
   for (const place of places) {
-    for await (const batch of readPlaces([place], request)) {
+    const entity = entityAt(place) as Table;
+    const outlines = entity.kind === 'table' ? tableAccessOf(place.slice)?.outline?.(entity) : undefined;
+    if (outlines) {
+      for await (const outline of outlines) noteRows(deviceOf(outline.lastRow), outline, watched);
+      continue;
+    }
+    for await (const batch of readPlaces([place], { signal, setAside: passOverBadRecord })) {
       signal.throwIfAborted();
       for (const rows of rowsByDevice(batch, place.slice.ordered)) {
-        const key = keyOfRows(mapping, rows);
-        const device = devices.get(idOf(key)) ?? emptyDevice(key);
-        devices.set(idOf(key), device);
-        noteLabels(device, rows, findings);
-        if (rows.entity.kind === 'table') noteRows(device, rows, watched, findings);
+        const device = deviceOf(rows);
+        if (entity.kind === 'table') noteRows(device, outlineOf(rows, watched), watched);
       }
     }
   }
@@ -98,20 +106,23 @@ function noteLabels({ key, attributes }: ScannedDevice, { entity, times, columns
   });
 }
 
-function noteRows(device: ScannedDevice, rows: Batch, watched: ReadonlySet<string>, findings: Findings): void {
+/** Of some rows of one device, which stand for the last one too. Only the watched FIELDs are looked at. */
+function outlineOf(rows: Batch, watched: ReadonlySet<string>): DeviceOutline {
   const { entity, times, columns } = rows;
-  const [first, last] = [times[0], times[times.length - 1]];
-  const known = device.extent ?? { first, last, points: 0 };
-  device.extent = {
-    first: earlier(known.first, first),
-    last: later(known.last, last),
-    points: known.points + countPoints(rows),
+  const filled = entity.columns.filter(({ name }, index) => watched.has(name) && hasValues(columns[index]));
+  return {
+    lastRow: rows,
+    extent: { first: times[0], last: times[times.length - 1], points: countPoints(rows) },
+    filled: filled.map(({ name }) => name),
   };
-  device.lastRow = lastKey(rows);
-  entity.columns.forEach(({ name }, index) => {
-    if (watched.has(name) && hasValues(columns[index])) device.filled.add(name);
-  });
-  const fields = columns.filter((_, index) => !entity.columns[index].role);
-  if (emptyRows(fields, times.length).length > 0)
-    findings.change(entity.name, 'rows without any value are left out, since the tree holds only points');
+}
+
+function noteRows(
+  device: ScannedDevice,
+  { lastRow, extent, filled }: DeviceOutline,
+  watched: ReadonlySet<string>,
+): void {
+  device.extent = addExtents(device.extent, extent);
+  device.lastRow = lastKey(lastRow);
+  for (const name of filled) if (watched.has(name)) device.filled.add(name);
 }

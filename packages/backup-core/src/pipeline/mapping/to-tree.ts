@@ -1,11 +1,12 @@
 import { type Batch, lowerBound, sliceBatch, withoutEmptyRows } from '../../model/batch.js';
 import { hasValues, nullColumnsOf } from '../../model/column.js';
-import { idOf } from '../../model/device-order.js';
+import { compareDevices, type DeviceKey, idOf } from '../../model/device-order.js';
 import type { RowKey, Start } from '../../model/row-key.js';
 import type { Mapping } from '../../selection/mapping.js';
 import { sumOf } from '../../util/collections.js';
 import type { Warn } from '../../util/warnings.js';
-import { isLive, type Read, type ReadRequest, type Slice } from '../source.js';
+import { tableAccessOf } from '../shortcut.js';
+import type { Read, ReadRequest, Slice } from '../source.js';
 import { type Place, readPlaces } from './read-devices.js';
 import { keyOfRows, rowsByDevice } from './scan-table.js';
 import type { MappedDevice } from './tree-devices.js';
@@ -19,6 +20,8 @@ type Rows = Pick<Slice, 'entities' | 'ordered' | 'read'>;
 /** Gives the rows of a table as those of its devices. */
 export class MappedTree {
   private readonly numbers: ReadonlyMap<string, number>;
+  /** Whether stretches of the table are read side by side. Otherwise one slice has all its devices. */
+  private readonly isCut: boolean;
 
   /** `places` has the table without its roster. `devices` stand in the order of its rows, those without any last. */
   constructor(
@@ -28,14 +31,13 @@ export class MappedTree {
     private readonly warn: Warn,
   ) {
     this.numbers = new Map(devices.map(({ key }, number) => [idOf(key), number]));
+    this.isCut = places.every(({ slice }) => slice.ordered && tableAccessOf(slice)) && ascend(devices);
   }
 
   *slices(): Generator<Rows> {
     const ordered = this.places.every(({ slice }) => slice.ordered);
-    // A server can begin anywhere in a table, so stretches of it are read side by side. A backup must begin at the top.
-    const isCut = ordered && this.places.every(({ slice }) => isLive(slice.origin));
     for (let first = 0, end; first < this.devices.length; first = end) {
-      end = isCut ? this.endOfStretch(first) : this.devices.length;
+      end = this.isCut ? this.endOfStretch(first) : this.devices.length;
       const [start, entities] = [first, this.devices.slice(first, end).map(({ entity }) => entity)];
       const read: Read = (request) => {
         const starts = entities.map((_, index) => request.starts?.[index]);
@@ -68,13 +70,21 @@ export class MappedTree {
     const [from, to] = [first + starts.findIndex(isWanted), first + starts.findLastIndex(isWanted)];
     if (from < first) return;
     const place = { ...this.places[0], start: this.rowBefore(from, starts[from - first] as RowKey | undefined) };
-    for await (const [number, rows] of this.readNumbered(place, { ...request, onlyNextTime: false })) {
+    // The row before is another device's, so it may lie at any time.
+    const times = place.start ? undefined : request.times;
+    const ranged = { ...request, onlyNextTime: false, times, through: this.endAt(to) };
+    for await (const [number, rows] of this.readNumbered(place, ranged)) {
       if (number > to) return;
       const start = number < from ? 'skip' : starts[number - first];
       if (start === 'skip') continue;
       const row = start ? lowerBound(rows.times, start.time + 1n) : 0;
       if (row < rows.times.length) yield* this.rowsOf(number, sliceBatch(rows, row));
     }
+  }
+
+  /** A reading of the last device is left open, so that it meets any that are new. */
+  private endAt(number: number): DeviceKey | undefined {
+    return this.isCut && this.devices.at(number + 1)?.lastRow ? this.devices[number].lastRow?.tags : undefined;
   }
 
   /** The row of the table after which a device's wanted rows begin. */
@@ -105,6 +115,11 @@ export class MappedTree {
     const filled = (each: Iterable<(typeof own)[number]>): number => sumOf(each, (column) => Number(hasValues(column)));
     if (own.length < fields.size && filled(own) < filled(fields.values())) this.warnOfNew('series');
     const batch = withoutEmptyRows({ entity, times, columns: own, readFrom });
+    if (batch?.times.length !== times.length)
+      this.warn(
+        'TARGET_DIFFERS',
+        `rows without any value are left out, since the tree holds only points: ${this.mapping.name}`,
+      );
     if (batch) yield batch;
   }
 
@@ -114,4 +129,10 @@ export class MappedTree {
       `${what} of ${this.mapping.name} that got their first value during the job are left out`,
     );
   }
+}
+
+/** A table that was written with `--set-tag` may have its devices in another order. */
+function ascend(devices: readonly MappedDevice[]): boolean {
+  const keys = devices.flatMap(({ lastRow }) => (lastRow?.tags ? [lastRow.tags] : []));
+  return keys.every((key, index) => index === 0 || compareDevices(keys[index - 1], key) < 0);
 }

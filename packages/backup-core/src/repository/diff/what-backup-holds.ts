@@ -1,10 +1,9 @@
 import { type Batch, countPoints } from '../../model/batch.js';
-import type { Extent } from '../../model/entity.js';
+import { addExtents, type Extent } from '../../model/entity.js';
 import type { Precision } from '../../model/precision.js';
 import { rangeOf } from '../../model/row-key.js';
 import { covers } from '../../model/time-set.js';
 import type { Selection } from '../../selection/selection.js';
-import { addExtents } from '../../tsfiles/stored-device.js';
 import { fingerprint } from '../../util/fingerprint.js';
 import { RecentMap } from '../../util/recent-map.js';
 import type { BlockRecord } from '../manifest.js';

@@ -68,7 +68,7 @@ export async function openBackupSource(
     plan: () => planBackupTasks(backup, entries()),
     read: (task, request) => readEntries(entriesOfTask(backup, task), selection, request, !skipsDamaged),
   };
-  if (!backup.header.snapshot) return withSlices(blocks);
+  if (!backup.header.snapshot) return withSlices({ ...blocks, tableAccess: {} });
   const { withServerFiles } = await import('../snapshot/snapshot-source.js');
   return withSlices(await withServerFiles(blocks, backup, selection, entries, reading));
 }

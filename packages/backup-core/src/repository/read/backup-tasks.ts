@@ -1,6 +1,7 @@
 import type { Batch } from '../../model/batch.js';
+import type { DeviceKey } from '../../model/device-order.js';
 import { mergeDevices } from '../../model/merge-devices.js';
-import { startingAt } from '../../model/row-key.js';
+import { type Start, startingAt } from '../../model/row-key.js';
 import { overlaps, type TimeSet } from '../../model/time-set.js';
 import type { JobContext } from '../../pipeline/job-context.js';
 import type { ReadRequest } from '../../pipeline/source.js';
@@ -9,6 +10,7 @@ import type { Selection } from '../../selection/selection.js';
 import type { BlockRecord } from '../manifest.js';
 import { piecesOf } from './table-pieces.js';
 import type { Backup } from './backup.js';
+import { blocksInRange, noteBlockEnd } from './block-ends.js';
 import { decodeBlocks, type Wanted } from './block-reader.js';
 import { type ChosenEntry, rangeOfBlock } from './chosen-entries.js';
 
@@ -67,13 +69,15 @@ export function entriesOfTask({ parts }: Backup, { entities, stored }: BackupTas
 export async function* readEntries(
   all: readonly ChosenEntry[],
   selection: Selection,
-  { starts, signal, times }: ReadRequest,
+  { starts, signal, times, through }: ReadRequest,
   hashesFiles: boolean = false,
 ): AsyncGenerator<Batch> {
-  const entries = times ? all.map((entry) => withBlocksAt(entry, times)) : all;
+  const timely = times ? all.map((entry) => withBlocksAt(entry, times)) : all;
+  const entries = through ? timely.map((entry, index) => withBlocksOf(entry, starts?.[index], through)) : timely;
   async function* decodeAll(wanted: readonly Wanted<ChosenEntry>[], readers?: number): AsyncGenerator<Batch> {
-    for await (const { entry, batch } of decodeBlocks(wanted, { readers, hashesFiles })) {
+    for await (const { entry, block, batch } of decodeBlocks(wanted, { readers, hashesFiles })) {
       signal.throwIfAborted();
+      noteBlockEnd(block, batch);
       const chosen = selection.rows(batch, entry.chosen);
       if (chosen) yield chosen;
     }
@@ -103,4 +107,9 @@ export async function* readEntries(
 function withBlocksAt(entry: ChosenEntry, times: TimeSet): ChosenEntry {
   if (entry.chosen.kind === 'roster') return entry;
   return { ...entry, blocks: entry.blocks.filter((block) => overlaps(times, rangeOfBlock(block))) };
+}
+
+function withBlocksOf(entry: ChosenEntry, start: Start, through: DeviceKey): ChosenEntry {
+  if (start === 'skip') return entry;
+  return { ...entry, blocks: piecesOf(entry, entry.blocks).flatMap((blocks) => blocksInRange(blocks, start, through)) };
 }

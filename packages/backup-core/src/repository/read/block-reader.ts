@@ -32,6 +32,10 @@ export interface RawBlock<T extends BackupEntry = BackupEntry> {
   readonly source: SourceFile;
 }
 
+interface DecodedBlock<T extends BackupEntry> extends Pick<RawBlock<T>, 'entry' | 'block'> {
+  readonly batch: Batch;
+}
+
 interface SourceFile {
   readonly holder: BackupPart;
   readonly record: DataFile;
@@ -149,9 +153,10 @@ function blocksOf<T extends BackupEntry>({ entry, source, blocks, start }: Run<T
 export function decodeBlocks<T extends BackupEntry>(
   wanted: Iterable<Wanted<T>>,
   reading: BlockReading,
-): AsyncGenerator<{ entry: T; batch: Batch }> {
-  const decode = async (raw: RawBlock<T>): Promise<{ entry: T; batch: Batch }> => ({
+): AsyncGenerator<DecodedBlock<T>> {
+  const decode = async (raw: RawBlock<T>): Promise<DecodedBlock<T>> => ({
     entry: raw.entry,
+    block: raw.block,
     batch: await decodeBlock(raw),
   });
   return mapAhead(readBlocks(wanted, reading), decode, CELLS_AHEAD / (reading.readers ?? 1), ({ entry, block }) =>
