@@ -17,7 +17,7 @@ import {
   wordsOf,
 } from './column.js';
 import { isSparse, SPARSE_CELLS, type SparseCells } from './sparse-cells.js';
-import { sparseColumn } from './spread-column.js';
+import { denseColumn, sparseColumn } from './spread-column.js';
 
 /** In a list of rows to take: a null. */
 export const NO_ROW = -1;
@@ -51,6 +51,18 @@ export function valuesBetween(column: Column, start: number, end: number): numbe
   const cells = SPARSE_CELLS.get(column);
   if (cells) return countBelow(cells.places, end) - countBelow(cells.places, start);
   return end - start - nullCount(sliceColumn(column, start, end));
+}
+
+/** 1 for each row that has a value. The arrays of a sparse column are not made for it. */
+export function filledFlags(column: Column): Uint8Array {
+  const cells = SPARSE_CELLS.get(column);
+  const flags = new Uint8Array(rowsOf(column));
+  if (cells) for (const row of cells.places) flags[row] = 1;
+  else if (!isNullColumn(column)) {
+    const { nulls } = column;
+    for (let row = 0; row < flags.length; row++) flags[row] = nulls?.[row] ? 0 : 1;
+  }
+  return flags;
 }
 
 /** The size of the texts in those rows. */
@@ -119,6 +131,7 @@ export function takeRows(column: Column, rows: Int32Array): Column {
       cells.filled,
       rows.map((row) => cellAt(cells, row)),
     );
+  if (cells) return takeRows(denseColumn(column), rows);
   let nulls: Uint8Array | undefined;
   for (let at = 0; at < rows.length; at++) {
     if (rows[at] === NO_ROW || column.nulls?.[rows[at]]) (nulls ??= new Uint8Array(rows.length))[at] = 1;

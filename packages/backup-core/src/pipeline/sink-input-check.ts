@@ -1,6 +1,7 @@
 import type { Batch } from '../model/batch.js';
 import { type Entity, entityKey } from '../model/entity.js';
 import { usage } from '../util/errors.js';
+import { shareEventLoop } from '../util/event-loop.js';
 import { perObject } from '../util/remember.js';
 import { badBatch, checkBatch } from './check-batch.js';
 import { OrderCheck } from './check-order.js';
@@ -72,6 +73,7 @@ async function* checkBatches(slice: Slice, batches: AsyncIterable<Batch>, reques
   const begun = new Set<Entity>();
   let order: OrderCheck | undefined;
   for await (const given of batches) {
+    await shareEventLoop();
     const place = places.get(entityKey(given.entity));
     if (place === undefined) throw badBatch(given.entity, 'a batch of it came from a slice of other entities');
     const entity = slice.entities[place];

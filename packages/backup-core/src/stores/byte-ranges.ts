@@ -1,4 +1,4 @@
-import { sumOf } from '../util/collections.js';
+import { firstPassing, sumOf } from '../util/collections.js';
 import type { ByteRange } from './store.js';
 
 /** Ascending, and with a gap between any two. */
@@ -33,11 +33,6 @@ export function bytesIn(ranges: ByteRanges): number {
 }
 
 export function holdsRange(ranges: ByteRanges, { start, end }: ByteRange): boolean {
-  let [low, high] = [0, ranges.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (ranges[middle].end < end) low = middle + 1;
-    else high = middle;
-  }
-  return start === end || (low < ranges.length && ranges[low].start <= start);
+  const at = firstPassing(0, ranges.length, (index) => ranges[index].end >= end);
+  return start === end || (at < ranges.length && ranges[at].start <= start);
 }

@@ -23,13 +23,17 @@ export function shuffled<Item>(items: readonly Item[]): Item[] {
   return drawn.sort((one, other) => one.place - other.place).map(({ item }) => item);
 }
 
-/** How many of the ascending numbers are less than `limit`. */
-export function countBelow(ascending: Int32Array | Uint32Array, limit: number): number {
-  let [low, high] = [0, ascending.length];
+/** The first index from `low` on that passes, or else `high`. All those after one that passes must pass too. */
+export function firstPassing(low: number, high: number, passes: (index: number) => boolean): number {
   while (low < high) {
     const middle = (low + high) >>> 1;
-    if (ascending[middle] < limit) low = middle + 1;
-    else high = middle;
+    if (passes(middle)) high = middle;
+    else low = middle + 1;
   }
   return low;
+}
+
+/** How many of the ascending numbers are less than `limit`. */
+export function countBelow(ascending: Int32Array | Uint32Array, limit: number): number {
+  return firstPassing(0, ascending.length, (at) => ascending[at] >= limit);
 }

@@ -91,6 +91,17 @@ test.each(['null', 'deflate', 'snappy'] as const)('Avro under the codec %s', asy
 });
 
 describe('Parquet', () => {
+  test('a wide file that is mostly null, with a footer of many row groups, gives each of its values', async () => {
+    const kinds = ['i', "'t' || i", "'word' || (i % 3)", 'i % 2 = 0'];
+    const columns = Array.from({ length: 200 }, (_, n) => `case when i % 200 = ${n} then ${kinds[n % 4]} end as c${n}`);
+    const query = `select i as time, ${columns.join()} from range(40000) r(i)`;
+    const file = await duckDbFile(query, 'format parquet, row_group_size 2048');
+    expect(file.readUInt32LE(file.length - 8)).toBeGreaterThan(3 << 16);
+    const points = Object.values(await seriesOf({ 'a.parquet': file }, { device })).flat();
+    const valueAt = (time: number) => [BigInt(time), `t${time}`, `word${time % 3}`, time % 2 === 0][time % 4];
+    expect([points.length, points.filter(([time, value]) => value !== valueAt(Number(time)))]).toEqual([40_000, []]);
+  });
+
   test.each(['uncompressed', 'snappy', 'gzip', 'zstd', 'lz4', 'brotli'])("DuckDB's, under %s", async (codec) => {
     const query = `select '1970-01-01 08:00:00.000000001'::timestamp_ns as taken, 9007199254740993::decimal(20,0) n,
       -0.07::decimal(9,2) price, '\\x00\\xFF'::blob b, '007' t, date '2024-02-29' as day, {f: 0.5::float} motor, [1, 2] list`;

@@ -2,6 +2,7 @@ import { wordsOf } from '../../model/column.js';
 import { entityKey } from '../../model/entity.js';
 import { formatIsoTime } from '../../model/iso-time.js';
 import type { BackupError } from '../../util/errors.js';
+import { shareEventLoop } from '../../util/event-loop.js';
 import { type CellRun, NULL_CELL } from '../rows/cell-run.js';
 import { checkEntityWidth } from '../rows/row-limits.js';
 import { RowPlaces } from '../rows/row-places.js';
@@ -136,6 +137,7 @@ class FileSurveyor {
   /** False if it stopped at a date whose order of day and month the rest of the file may show. */
   async run(): Promise<boolean> {
     for await (const run of this.source.reader.runs(this.settings.typeOf)) {
+      await shareEventLoop();
       this.settings.signal.throwIfAborted();
       if (run.announces) this.placeOf(run.announces, []);
       if (!this.addRun(run)) return false;

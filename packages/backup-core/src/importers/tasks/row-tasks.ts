@@ -5,6 +5,7 @@ import { type Start, startingAt } from '../../model/row-key.js';
 import type { RepeatedTimes } from '../../model/sort-rows.js';
 import type { ReadRequest } from '../../pipeline/source.js';
 import { withPlace } from '../../util/errors.js';
+import { shareEventLoop } from '../../util/event-loop.js';
 import { atPlace, type TypeLookup } from '../rows/rows.js';
 import type { EntityPlan } from '../schema/entity-plans.js';
 import type { Survey, SurveyedEntity } from '../schema/survey.js';
@@ -173,6 +174,7 @@ export class RowTasks {
       const [file, times] = [survey.file.name, new RowTimes(this.times, survey.fileTimes)];
       batcher.beginFile(file, times);
       for await (const run of withFileName(file, survey.reader.runs(typesOf(this.plans)))) {
+        await shareEventLoop();
         signal.throwIfAborted();
         for (let row = batcher.add(run, 0); row < run.rows; row = batcher.add(run, row)) yield* await drain();
         await refuse();

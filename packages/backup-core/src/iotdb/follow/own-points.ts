@@ -108,9 +108,9 @@ function stretchOf({ rows, hasRow, cells }: MatchedRows, names: ReadonlySet<stri
   for (let row = 0; row < hasRow.length; row++) isInSource[row] = hasRow[row] ^ 1;
   for (const [index, marks] of cells.entries()) {
     if (!marks) continue;
-    const [flags, { nulls }] = [stale[index], rows.columns[index]];
+    const [flags, filled] = [stale[index], stretch.filledOf(index)];
     for (let row = 0; row < marks.length; row++) {
-      if (nulls?.[row] || (flags && marks[row] === MATCH.same)) continue;
+      if (!filled[row] || (flags && marks[row] === MATCH.same)) continue;
       // A value stays, and so must its row.
       isInSource[row] = 1;
       if (flags) flags[row] = 0;

@@ -5,6 +5,7 @@ import type { Device } from '../../model/entity.js';
 import { normalPath, parsePath, seriesPath } from '../../model/path.js';
 import { contains, type TimeSet } from '../../model/time-set.js';
 import { quoteNode, sqlPath } from '../../sql/quoting.js';
+import { firstPassing } from '../../util/collections.js';
 import { refused } from '../../util/errors.js';
 import { asListed } from '../listed-type.js';
 import type { ResultPage } from '../session.js';
@@ -76,11 +77,5 @@ export async function* splitByDevice(
 
 /** A device's rows stand together, so their end can be found by halving. */
 function endOfRun(column: Column, start: number, rows: number): number {
-  let [low, high] = [start + 1, rows];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (sameCell(column, start, column, middle)) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  return firstPassing(start + 1, rows, (row) => !sameCell(column, start, column, row));
 }

@@ -8,6 +8,7 @@ import { deviceStarts, keyAt, type RowKey, sameDevice } from '../../model/row-ke
 import { RowQueue } from '../../model/row-queue.js';
 import { isSparse, MOST_SPARSE_CELLS } from '../../model/sparse-cells.js';
 import { earlier, type TimeRange } from '../../model/time-set.js';
+import { firstPassing } from '../../util/collections.js';
 
 const MOST_ROWS = 16_384;
 
@@ -116,14 +117,8 @@ export class BlockCutter {
     const mostRows = this.mostRowsBefore(end);
     const isTooFull = (row: number): boolean =>
       row - packed >= mostRows || queue.textBytes(packed, row + 1) > MOST_TEXT_BYTES;
-    let [low, high] = [packed + 1, Math.min(end - 1, packed + mostRows)];
-    if (high < low || !isTooFull(high)) return undefined;
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (isTooFull(middle)) high = middle;
-      else low = middle + 1;
-    }
-    return low;
+    const [low, high] = [packed + 1, Math.min(end - 1, packed + mostRows)];
+    return high >= low && isTooFull(high) ? firstPassing(low, high, isTooFull) : undefined;
   }
 
   /** A wide device's block that begins with sparse rows may be taller, or most of its columns would have a point or none. */

@@ -1,4 +1,3 @@
-import { setImmediate as breathe } from 'node:timers/promises';
 import { crc32 } from 'node:zlib';
 import type { Format } from '../../formats/format.js';
 import type { Entity } from '../../model/entity.js';
@@ -8,6 +7,7 @@ import type { Store } from '../../stores/store.js';
 import { collect } from '../../util/async.js';
 import { appendTo } from '../../util/collections.js';
 import { damaged } from '../../util/errors.js';
+import { shareEventLoop } from '../../util/event-loop.js';
 import { fingerprint } from '../../util/fingerprint.js';
 import { reserve } from '../folder/own-files.js';
 import { type DataFile, entityOf } from '../manifest.js';
@@ -123,8 +123,7 @@ async function assemble(
   const writer = await HashingWriter.create(store, name);
   try {
     for (const place of places) {
-      // Small blocks are read and written without a wait, which would starve Ctrl-C and the lock's beat.
-      await breathe();
+      await shareEventLoop();
       signal.throwIfAborted();
       const { entity, rows, offset, file } = place;
       const pack = fileIn(spool.store, file);

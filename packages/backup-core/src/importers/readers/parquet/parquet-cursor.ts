@@ -1,6 +1,6 @@
 import { copyBytes } from '../../../util/bytes.js';
+import { countBelow } from '../../../util/collections.js';
 import { BLOB_CELL, CellRun, NULL_CELL } from '../../rows/cell-run.js';
-import type { Cells } from './parquet-values.js';
 import { type ColumnPages, NULL_CODE, type Page } from './parquet-pages.js';
 
 /** What the whole pages that the columns of a row group hold may take together. */
@@ -70,24 +70,26 @@ export class ColumnCursor {
 
   /** How many of the next `count` values, which are ready, have at most so much text. It is one at least. */
   countWithin(count: number, textBytes: number): number {
-    const { cells, codes } = this.page as Page;
+    const { cells, codes, places } = this.page as Page;
     const { kinds, words, text } = cells;
     if (text.length * (codes ? count : 1) <= textBytes) return count;
-    for (let taken = 0, left = textBytes; taken < count; taken++) {
-      const code = codes ? codes[this.at + taken] : this.at + taken;
+    const [start, end] = this.listedOf(count);
+    for (let at = start, left = textBytes; at < end; at++) {
+      const code = codes ? codes[at] : at;
       if (code !== NULL_CODE && pointsToText(kinds[code])) left -= words[2 * code + 1] - words[2 * code];
-      if (left < 0) return Math.max(taken, 1);
+      if (left < 0) return Math.max((places ? places[at] : at) - this.at, 1);
     }
     return count;
   }
 
   /** Sets every `step`th cell of the run, from `firstCell` on, to the next values. Those cells must be null. */
   copyTo(run: CellRun, firstCell: number, step: number, count: number): void {
-    const { cells, codes } = this.page as Page;
-    const { text } = cells;
-    copyCells(cells, codes, this.at, this.at + count, run, firstCell, step);
+    const page = this.page as Page;
+    const { text } = page.cells;
+    const [start, end] = this.listedOf(count);
+    copyCells(page, start, end, run, firstCell - this.at * step, step);
     this.at += count;
-    if (text.length > 0) moveText(text, run, firstCell, step, firstCell + count * step);
+    if (text.length > 0 && start < end) moveText(text, run, firstCell, step, firstCell + count * step);
   }
 
   /** A row of lists may go on from one page to the next. */
@@ -106,6 +108,12 @@ export class ColumnCursor {
       if (end < count) break;
     }
     return taken;
+  }
+
+  /** The next `count` values, as a range of those that the page lists. */
+  private listedOf(count: number): [start: number, end: number] {
+    const { places } = this.page as Page;
+    return places ? [countBelow(places, this.at), countBelow(places, this.at + count)] : [this.at, this.at + count];
   }
 
   private append(run: CellRun, count: number): void {
@@ -132,9 +140,9 @@ export class ColumnCursor {
   }
 }
 
+/** `firstCell` is where the page's first value would go. */
 function copyCells(
-  from: Cells,
-  codes: Int32Array | undefined,
+  { cells: from, codes, places }: Page,
   start: number,
   end: number,
   { kinds, longs }: CellRun,
@@ -144,16 +152,17 @@ function copyCells(
   const { kinds: fromKinds, words } = from;
   // Once this is compiled, copying a bigint from array to array makes no object.
   const fromLongs = new BigInt64Array(words.buffer, words.byteOffset, fromKinds.length);
-  for (let at = start | 0, cell = firstCell | 0; at < end; at++, cell = (cell + step) | 0) {
+  for (let at = start | 0; at < end; at++) {
     const code = codes === undefined ? at : codes[at];
     if (code === NULL_CODE) continue;
+    const cell = (firstCell + (places === undefined ? at : places[at]) * step) | 0;
     kinds[cell] = fromKinds[code];
     longs[cell] = fromLongs[code];
   }
 }
 
-function sizeOf({ cells, codes, repetitions, definitions }: Page): number {
-  const arrays = [cells.kinds, cells.words, cells.text, codes, repetitions, definitions];
+function sizeOf({ cells, codes, places, repetitions, definitions }: Page): number {
+  const arrays = [cells.kinds, cells.words, cells.text, codes, places, repetitions, definitions];
   return arrays.reduce((sum, array) => sum + (array?.byteLength ?? 0), 0);
 }
 

@@ -1,9 +1,11 @@
-import type { ColumnMetaData, FileMetaData, RowGroup, SchemaTree } from 'hyparquet';
+import type { ColumnMetaData, RowGroup, SchemaTree } from 'hyparquet';
 import { getMaxRepetitionLevel } from 'hyparquet/src/schema.js';
 import { damaged } from '../../../util/errors.js';
+import { shareEventLoop } from '../../../util/event-loop.js';
 import { LIMITS } from '../../../util/limits.js';
 import { checkDepth } from '../../rows/nested-rows.js';
 import { checkColumnCount } from '../../rows/row-limits.js';
+import type { ParquetMetadata } from './parquet-metadata.js';
 
 /** Lists become objects, some rows at a time, and a few rows may have nearly all the values. */
 const MOST_LISTED_VALUES = 4 * LIMITS.blockCells;
@@ -29,21 +31,32 @@ export function pathsOf(node: SchemaTree): SchemaTree[][] {
 }
 
 /** Throws a plain error unless the row groups agree with the schema and with each other. */
-export function checkLayout(metadata: FileMetaData, paths: readonly SchemaTree[][]): void {
+export async function checkLayout(footer: ParquetMetadata, paths: readonly SchemaTree[][]): Promise<void> {
+  const { schema, num_rows: statedRows } = footer.file;
   checkColumnCount(paths.length);
-  if (paths[0][0].count !== metadata.schema.length) throw new Error('its schema has parts left over');
-  const groups = metadata.row_groups;
-  const rows = groups.reduce((sum, group) => sum + Number(group.num_rows), 0);
-  // Some early writers left the total at zero.
-  if (rows !== Number(metadata.num_rows) && metadata.num_rows !== 0n) throw new Error('its row groups do not add up');
-  for (const group of groups) checkColumns(columnsOf(group), paths);
-  const ranges = groups.flatMap(columnsOf).map(byteRangeOf);
-  let reached = 0;
-  for (const [start, end] of ranges.sort((left, right) => left[0] - right[0])) {
-    if (end === start) continue;
-    if (!(start >= reached && end > start)) throw new Error('two columns lie in the same place');
-    reached = end;
+  if (paths[0][0].count !== schema.length) throw new Error('its schema has parts left over');
+  const [starts, ends]: number[][] = [[], []];
+  let rows = 0;
+  for (const group of footer.rowGroups()) {
+    const columns = columnsOf(group);
+    checkColumns(columns, paths);
+    rows += Number(group.num_rows);
+    for (const [start, end] of columns.map(byteRangeOf)) {
+      if (end === start) continue;
+      starts.push(start);
+      ends.push(end);
+    }
+    await shareEventLoop();
   }
+  // Some early writers left the total at zero.
+  if (rows !== Number(statedRows) && statedRows !== 0n) throw new Error('its row groups do not add up');
+  if (!areApart(starts, ends)) throw new Error('two columns lie in the same place');
+}
+
+function areApart(starts: readonly number[], ends: readonly number[]): boolean {
+  if (!starts.every((start, at) => start >= 0 && ends[at] > start)) return false;
+  const [firsts, lasts] = [Float64Array.from(starts).sort(), Float64Array.from(ends).sort()];
+  return firsts.every((start, at) => at === 0 || start >= lasts[at - 1]);
 }
 
 function checkColumns(columns: readonly ColumnMetaData[], paths: readonly SchemaTree[][]): void {

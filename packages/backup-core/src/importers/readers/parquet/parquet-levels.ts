@@ -34,6 +34,14 @@ export class ColumnLevels {
     return present;
   }
 
+  /** Where those are. */
+  placesOfPresent(definitions: Uint8Array, present: number): Int32Array {
+    const places = new Int32Array(present);
+    for (let at = 0, place = -1; at < present; at++)
+      places[at] = place = definitions.indexOf(this.deepestDefinition, place + 1);
+    return places;
+  }
+
   /** How many values start a row. It is given each page once, in order. */
   countRows(repetitions: Uint8Array, definitions: Uint8Array): number {
     let rows = 0;

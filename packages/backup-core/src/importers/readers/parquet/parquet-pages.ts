@@ -9,6 +9,7 @@ import {
   type Unpack,
   zstdCodec,
 } from '../../../codecs/codecs.js';
+import { isSparse } from '../../../model/sparse-cells.js';
 import { LIMITS } from '../../../util/limits.js';
 import { readIndexes, readValues } from './parquet-encodings.js';
 import { byteRangeOf } from './parquet-layout.js';
@@ -32,6 +33,8 @@ export interface Page {
   readonly cells: Cells;
   /** For each value, its place in `cells` or `NULL_CODE`. Undefined if each has its own place. */
   readonly codes: Int32Array | undefined;
+  /** In a page that is mostly null: which values are not. `codes` is then of those alone. */
+  readonly places?: Int32Array | undefined;
   readonly repetitions: Uint8Array | undefined;
   readonly definitions: Uint8Array | undefined;
 }
@@ -143,7 +146,9 @@ export class ColumnPages {
     const { encoding } = data;
     const isCoded = encoding.endsWith('_DICTIONARY') && element.type !== 'BOOLEAN';
     let cells: Cells;
-    const codes = isCoded || present < count ? new Int32Array(count) : undefined;
+    const places = definitions && isSparse(present, count) ? levels.placesOfPresent(definitions, present) : undefined;
+    const coded = places ? present : count;
+    const codes = isCoded || present < coded ? new Int32Array(coded) : undefined;
     if (isCoded && codes) {
       cells = this.dictionary ??= await this.fetchDictionary();
       readIndexes(parts.values, codes.subarray(0, present), cells.kinds.length);
@@ -153,10 +158,10 @@ export class ColumnPages {
       const values = readValues({ bytes: parts.values, count: present, encoding }, element);
       cells = cellsOf(values, element, this.chunk.isOurs);
     }
-    if (codes && definitions && present < count) {
+    if (codes && definitions && present < coded) {
       spreadCodes(codes, present, definitions, levels.deepestDefinition, isCoded);
     }
-    return { count, cells, codes, repetitions, definitions };
+    return { count, cells, codes, places, repetitions, definitions };
   }
 
   private async fetchDictionary(): Promise<Cells> {

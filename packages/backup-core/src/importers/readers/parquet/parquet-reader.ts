@@ -1,4 +1,4 @@
-import { parquetMetadataAsync, parquetSchema, type RowGroup, type SchemaTree } from 'hyparquet';
+import { parquetSchema, type RowGroup, type SchemaTree } from 'hyparquet';
 import { getMaxRepetitionLevel } from 'hyparquet/src/schema.js';
 import { DESCRIPTION_KEY } from '../../../formats/file-description.js';
 import { PARQUET_WRITER, parquetFieldsOf } from '../../../formats/parquet/parquet-schema.js';
@@ -10,13 +10,17 @@ import { RUN_BYTES, RUN_CELLS, type TypedField, TypedRows, withTypedErrors } fro
 import { checkAnnotations } from './parquet-annotations.js';
 import { ColumnCursor, type LeveledValues, PageBudget } from './parquet-cursor.js';
 import { byteRangeOf, checkLayout, columnsOf, pathsOf } from './parquet-layout.js';
+import { ParquetMetadata } from './parquet-metadata.js';
 import { Assembler, hasOpenFields, isList } from './parquet-nesting.js';
-import { PageSource, readPart } from './parquet-page-input.js';
+import { PageSource } from './parquet-page-input.js';
 import { ColumnPages } from './parquet-pages.js';
 import { clockPlacesOf, holdsInstants } from './parquet-values.js';
 
 /** Of a row group as stored. A larger one is fetched column by column, a part of each at a time. */
 const FETCHED_BYTES = 16 << 20;
+/** Each column costs something for each run, however few its rows, so a wide file has larger runs. */
+const WIDE_RUN_ROWS = 256;
+const MOST_RUN_CELLS = 1 << 18;
 
 /** A column that is in no list, or a whole list. It is one cell of each row. */
 interface Field {
@@ -40,13 +44,12 @@ export function openParquet(file: InputFile, settings: ReadSettings): RowReader 
 }
 
 async function* runsOf(file: InputFile, settings: ReadSettings): AsyncGenerator<CellRun> {
-  const slice = async (start: number, end?: number): Promise<ArrayBuffer> =>
-    new Uint8Array(await readPart(file, start, end)).buffer;
-  const metadata = await parquetMetadataAsync({ byteLength: file.size, slice }, { geoparquet: false });
+  const footer = await ParquetMetadata.read(file);
+  const metadata = footer.file;
   const root = parquetSchema(metadata);
   const paths = pathsOf(root);
   for (const node of new Set(paths.flat())) checkAnnotations(node);
-  checkLayout(metadata, paths);
+  await checkLayout(footer, paths);
   const fields = fieldsOf(paths);
   const hasOneShape = !fields.some(({ node }) => hasOpenFields(node));
   const typed = new TypedRows(
@@ -60,7 +63,7 @@ async function* runsOf(file: InputFile, settings: ReadSettings): AsyncGenerator<
     settings,
   );
   yield runAnnouncing(typed.described);
-  for (const stored of metadata.row_groups) {
+  for (const stored of footer.rowGroups()) {
     const group = openGroup(file, stored, paths, typed.isOurs);
     yield* hasOneShape ? runsOfFields(group, fields, typed) : runsOfRecords(group, root, typed);
     for (const cursor of group.cursors) {
@@ -100,7 +103,8 @@ function openGroup(file: InputFile, group: RowGroup, paths: readonly SchemaTree[
   });
   const values = columns.map((column, at) => (getMaxRepetitionLevel(paths[at]) > 0 ? Number(column.num_values) : rows));
   const valuesOfRow = sumOf(values, (count) => Math.max(count / rows, 1));
-  return { rows, cursors, runRows: Math.ceil(RUN_CELLS / valuesOfRow) };
+  const runCells = Math.min(Math.max(RUN_CELLS, WIDE_RUN_ROWS * columns.length), MOST_RUN_CELLS);
+  return { rows, cursors, runRows: Math.ceil(runCells / valuesOfRow) };
 }
 
 /** Fills each run a column at a time. */

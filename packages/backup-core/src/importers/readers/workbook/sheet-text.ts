@@ -1,3 +1,4 @@
+import { firstPassing } from '../../../util/collections.js';
 import { damaged } from '../../../util/errors.js';
 import { readSpelledNumber } from '../../values/number-spellings.js';
 import { numberText } from './number-cells.js';
@@ -58,13 +59,9 @@ export class SheetText {
 
   /** The row of the sheet that starts on a line of its CSV, which has been read that far. */
   rowOfLine(line: number): number {
-    let [low, high] = [0, this.linesAfterBreaks.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (this.linesAfterBreaks[middle] <= line) low = middle + 1;
-      else high = middle;
-    }
-    return this.rowsAbove + line - (low === 0 ? 0 : this.breakCounts[low - 1]);
+    const { linesAfterBreaks: lines, breakCounts } = this;
+    const before = firstPassing(0, lines.length, (at) => lines[at] > line);
+    return this.rowsAbove + line - (before === 0 ? 0 : breakCounts[before - 1]);
   }
 
   private noteBreaks(row: number, breaks: number): void {

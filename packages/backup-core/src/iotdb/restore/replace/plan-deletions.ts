@@ -1,4 +1,5 @@
 import type { Batch } from '../../../model/batch.js';
+import { isSparse } from '../../../model/sparse-cells.js';
 import type { TimeRange } from '../../../model/time-set.js';
 import { sumOf } from '../../../util/collections.js';
 import type { ReplacedEntity } from './replacement.js';
@@ -43,19 +44,21 @@ export function planDeletions(
   const runs = new Map(stale.map((index) => [index, runsOfSeries(stretch, index)]));
   const isScattered = sumOf([...runs.values()], (own) => own.length) > mostDeletions;
   const mayLoseRows = entity.mayLoseRows && columns.every((_, index) => canBeRewritten(stretch, index));
-  if (isScattered && stale.length > 1 && mayLoseRows) return planRows(stretch, stale, mostDeletions, false);
+  // For a few series of many, deleting whole rows would mean writing nearly everything back.
+  const isOfManySeries = stale.length > 1 && !isSparse(stale.length, columns.length);
+  if (isScattered && isOfManySeries && mayLoseRows) return planRows(stretch, stale, mostDeletions, false);
   for (const [index, own] of isScattered ? runs : [])
     if (canBeRewritten(stretch, index)) runs.set(index, [[own[0][0], own[own.length - 1][1]]]);
   const removed = spanOf(stretch, stalePerRow(stretch, stale));
   return { deletions: deletionsOfSeries(stretch, runs), removed, stuck: undefined };
 }
 
-function runsOfSeries({ rows, stale }: Stretch, index: number): Run[] {
-  const [flags, { nulls }] = [stale[index] as Uint8Array, rows.columns[index]];
+function runsOfSeries(stretch: Stretch, index: number): Run[] {
+  const [flags, filled] = [stretch.stale[index] as Uint8Array, stretch.filledOf(index)];
   return runsOf(
     flags.length,
     (row) => flags[row] === 1,
-    (row) => !nulls?.[row],
+    (row) => filled[row] === 1,
   );
 }
 
@@ -76,13 +79,14 @@ function deletionsOfSeries(stretch: Stretch, runs: ReadonlyMap<number, readonly 
 }
 
 function planRows(stretch: Stretch, stale: readonly number[], mostDeletions: number, isBarred: boolean): StretchPlan {
-  const { entity, columns, times } = stretch.rows;
+  const { entity, times } = stretch.rows;
   const fields = entity.columns.flatMap(({ role }, index) => (role ? [] : [index]));
   const isPinned = new Uint8Array(times.length);
   for (const index of fields) {
-    const [flags, { nulls }] = [stretch.stale[index], columns[index]];
+    const flags = stretch.stale[index];
     if (flags && canBeRewritten(stretch, index)) continue;
-    for (let row = 0; row < times.length; row++) if (!nulls?.[row] && !flags?.[row]) isPinned[row] = 1;
+    const filled = stretch.filledOf(index);
+    for (let row = 0; row < times.length; row++) if (filled[row] && !flags?.[row]) isPinned[row] = 1;
   }
   const counts = stalePerRow(stretch, stale);
   for (let row = 0; entity.kind === 'table' && row < times.length; row++)

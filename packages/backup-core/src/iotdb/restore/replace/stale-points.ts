@@ -1,9 +1,12 @@
 import { type Batch, countPoints, lowerBound, sliceBatch, takeBatchRows } from '../../../model/batch.js';
-import { NO_ROW, rowsWhere, takeRows } from '../../../model/column-rows.js';
-import { wordsOf } from '../../../model/column.js';
+import { filledFlags, filledRows, NO_ROW, rowsFlagged, sliceColumn, takeRows } from '../../../model/column-rows.js';
+import { isNullColumn, wordsOf } from '../../../model/column.js';
 import { gathered } from '../../../model/gather.js';
+import { spreadTo } from '../../../model/join.js';
 import { compareTimes } from '../../../model/row-key.js';
+import { isWide, SPARSE_CELLS } from '../../../model/sparse-cells.js';
 import type { TimeSet } from '../../../model/time-set.js';
+import { countBelow } from '../../../util/collections.js';
 import type { Rows } from '../../compare/compare-device.js';
 import type { ReplacedEntity } from './replacement.js';
 
@@ -14,17 +17,21 @@ export class Stretch {
   /** For each column that may lose points: 1 in each row where it does. */
   readonly stale: (Uint8Array | undefined)[];
   readonly isInSource: Uint8Array;
+  private readonly filled: (Uint8Array | undefined)[] = [];
 
   constructor(
     readonly rows: Batch,
     removable: ReadonlySet<string>,
   ) {
-    const count = rows.times.length;
-    this.isInSource = new Uint8Array(count);
-    this.stale = rows.entity.columns.map(({ name }, index) => {
-      if (!removable.has(name)) return undefined;
-      return rows.columns[index].nulls?.map((isNull) => isNull ^ 1) ?? new Uint8Array(count).fill(1);
-    });
+    this.isInSource = new Uint8Array(rows.times.length);
+    this.stale = rows.entity.columns.map(({ name }, index) =>
+      removable.has(name) ? filledFlags(rows.columns[index]) : undefined,
+    );
+  }
+
+  /** 1 in each row where a column has a value. */
+  filledOf(index: number): Uint8Array {
+    return (this.filled[index] ??= filledFlags(this.rows.columns[index]));
   }
 
   /** Takes rows of the source, none later than the last here. False if the server lacks any of their points. */
@@ -40,11 +47,15 @@ export class Stretch {
     }
     let hasAll = source.entity.kind === 'device' || !partners.includes(NO_ROW);
     for (const [index, stale] of this.stale.entries()) {
-      const { nulls } = source.columns[index];
-      for (let row = 0; stale && row < partners.length; row++) {
-        if (nulls?.[row]) continue;
-        if (partners[row] === NO_ROW || stale[partners[row]] === 0) hasAll = false;
-        else stale[partners[row]] = 0;
+      const column = source.columns[index];
+      if (!stale || isNullColumn(column)) continue;
+      // Of a sparse column, only the rows with a value are looked at.
+      const { places, filled: { nulls } = column } = SPARSE_CELLS.get(column) ?? {};
+      for (let cell = 0; cell < (places ?? partners).length; cell++) {
+        if (nulls?.[cell]) continue;
+        const partner = partners[places ? places[cell] : cell];
+        if (partner === NO_ROW || stale[partner] === 0) hasAll = false;
+        else stale[partner] = 0;
       }
     }
     return hasAll;
@@ -52,23 +63,25 @@ export class Stretch {
 
   /** The rows from `start` up to `end` as they are to be, with these columns and the tags. Undefined if none is left. */
   survivors(start: number, end: number, columns: readonly number[]): Batch | undefined {
-    const { rows, stale, isInSource } = this;
-    const stays = (index: number, row: number): boolean => !rows.columns[index].nulls?.[row] && !stale[index]?.[row];
-    const isKept = (row: number): boolean =>
-      rows.entity.kind === 'table' ? isInSource[row] === 1 : columns.some((index) => stays(index, row));
-    const kept = rowsWhere(end - start, (at) => isKept(start + at)).map((at) => start + at);
-    if (kept.length === 0) return undefined;
+    const { entity, times, columns: all } = this.rows;
     const wanted = new Set(columns);
-    const indexes = rows.entity.columns.flatMap(({ role }, index) => (role || wanted.has(index) ? [index] : []));
+    const indexes = entity.columns.flatMap(({ role }, index) => (role || wanted.has(index) ? [index] : []));
+    const staying = indexes.map((index) => {
+      const [column, stale] = [sliceColumn(all[index], start, end), this.stale[index]];
+      return { column, rows: filledRows(column).filter((row) => !stale?.[start + row]) };
+    });
+    const isKept = entity.kind === 'table' ? this.isInSource.slice(start, end) : new Uint8Array(end - start);
+    if (entity.kind !== 'table') for (const { rows } of staying) for (const row of rows) isKept[row] = 1;
+    const kept = rowsFlagged(isKept, 1);
+    if (kept.length === 0) return undefined;
     return {
-      ...takeBatchRows({ ...rows, columns: [] }, kept),
-      entity: { ...rows.entity, columns: indexes.map((index) => rows.entity.columns[index]) },
-      columns: indexes.map((index) =>
-        takeRows(
-          rows.columns[index],
-          kept.map((row) => (stays(index, row) ? row : NO_ROW)),
-        ),
-      ),
+      ...takeBatchRows({ entity, times: times.subarray(start, end), columns: [] }, kept),
+      entity: { ...entity, columns: indexes.map((index) => entity.columns[index]) },
+      columns: staying.map(({ column, rows }) => {
+        const own = rows.filter((row) => isKept[row] === 1);
+        const places = own.map((row) => countBelow(kept, row));
+        return spreadTo(takeRows(column, own), places, kept.length, isWide(entity));
+      }),
     };
   }
 }
