@@ -62,8 +62,9 @@ test('series with times of their own are compared with a target that has them, u
 
   await expect(finish(importData(into))).rejects.toThrow(/root\.sparse\.b\.s7 .* is 3, but the server has -1/);
   await to.execute(`delete from root.sparse.b.s9 where time < ${T0 + 3000n}`);
+  await to.execute(`delete from root.sparse.b.s11 where time > ${T0 + 29_000n}`);
   const kept = await finish(importData({ ...into, ifExists: 'keep' }));
-  expect(kept).toMatchObject({ existingPoints: SERIES * POINTS - 11, keptPoints: 1 });
+  expect(kept).toMatchObject({ existingPoints: SERIES * POINTS - 14, keptPoints: 1 });
   await finish(importData({ ...into, ifExists: 'replace', where: 'time > 0' }));
   expect(await contentsOf(to)).toEqual(await contentsOf(from));
 });

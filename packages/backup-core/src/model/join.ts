@@ -1,12 +1,12 @@
 import { allDone } from '../util/async.js';
 import { type Batch, countPoints } from './batch.js';
-import { cellsOf, NO_ROW, takeRows } from './column-rows.js';
-import { bytesOf, type Column, hasValues, nullColumnsOf, nullCount, wordsOf } from './column.js';
+import { cellsOf, NO_ROW, rowsWhere, takeRows } from './column-rows.js';
+import { bytesOf, type Column, hasValues, isNullColumn, nullColumnsOf, nullCount, wordsOf } from './column.js';
 import type { DataType } from './data-type.js';
 import type { Entity } from './entity.js';
 import { compareTimes } from './row-key.js';
 import { RowQueue } from './row-queue.js';
-import { isSparse, isWide, MOST_SPARSE_CELLS } from './sparse-cells.js';
+import { isSparse, isWide, MOST_SPARSE_CELLS, SPARSE_CELLS } from './sparse-cells.js';
 import { columnOfCells, spreadColumn } from './spread-column.js';
 import { earlier } from './time-set.js';
 
@@ -136,10 +136,22 @@ export function uniteTimes(one: BigInt64Array, other: BigInt64Array, most: numbe
 export function columnsAt(batch: Batch, times: BigInt64Array): readonly Column[] {
   if (batch.times.length === times.length && startsWith(batch.times, times)) return batch.columns;
   const rows = new Int32Array(times.length).fill(NO_ROW);
+  const placeOfRow = new Int32Array(batch.times.length).fill(NO_ROW);
   for (let at = 0, own = 0; at < times.length && own < batch.times.length;) {
     if (batch.times[own] < times[at]) own++;
     else if (batch.times[own] > times[at]) at++;
-    else rows[at++] = own++;
+    else {
+      rows[at] = own;
+      placeOfRow[own++] = at++;
+    }
   }
-  return batch.columns.map((column) => takeRows(column, rows));
+  const nullOf = nullColumnsOf(times.length);
+  return batch.columns.map((column) => {
+    if (isNullColumn(column)) return nullOf(column.type);
+    const cells = SPARSE_CELLS.get(column);
+    if (!cells) return takeRows(column, rows);
+    const kept = rowsWhere(cells.places.length, (cell) => placeOfRow[cells.places[cell]] !== NO_ROW);
+    const places = kept.map((cell) => placeOfRow[cells.places[cell]]);
+    return spreadTo(takeRows(cells.filled, kept), places, times.length, true);
+  });
 }

@@ -6,6 +6,7 @@ import { concatColumns, filledRows, sliceColumn, takeRows } from '../../src/mode
 import { type Column, columnBytes, columnOf, hasValues, nullCount, rowsOf } from '../../src/model/column.js';
 import { DATA_TYPES } from '../../src/model/data-type.js';
 import { countEqual, valuesIfSparseAndEqual } from '../../src/model/equal-cells.js';
+import { columnsAt } from '../../src/model/join.js';
 import { SPARSE_CELLS } from '../../src/model/sparse-cells.js';
 import { denseColumn, sparseColumn } from '../../src/model/spread-column.js';
 import { checkBatch } from '../../src/pipeline/check-batch.js';
@@ -50,6 +51,19 @@ test('a sparse column equals another exactly where the usual one does, without i
     { seed: 11, numRuns: 500 },
   );
   expect(outcomes.size).toBe(2);
+});
+
+test('a sparse column has the same cells at other times as the usual one', () => {
+  const columns = fc.constantFrom(...DATA_TYPES).chain((type) => anyColumn(type, 20));
+  fc.assert(
+    fc.property(columns, fc.subarray(range(45)), (column, wanted) => {
+      const times = BigInt64Array.from(range(rowsOf(column), 2), BigInt);
+      const cellsAt = (own: Column) =>
+        plainColumn(columnsAt({ ...wide, times, columns: [own] }, BigInt64Array.from(wanted, BigInt))[0]);
+      expect(cellsAt(asSparse(column))).toEqual(cellsAt(column));
+    }),
+    { seed: 11 },
+  );
 });
 
 const [WIDTH, ROWS] = [200, 30_000];

@@ -5,6 +5,7 @@ import { DeviceReader } from '../tree/device-reader.js';
 import { rounds } from '../tree/lossy-encodings.js';
 import { storedPoints } from '../tree/stored-points.js';
 import type { IfExists, Refusal, Stored } from './conflicts.js';
+import type { SparseLookahead } from './sparse-lookahead.js';
 import type { TargetEntity } from './target-schema.js';
 
 /** Rows of one entity on their way to the server, in key order. */
@@ -41,21 +42,24 @@ export class StoredValues {
     this.reader = new DeviceReader(server, 1);
   }
 
-  async of(loads: readonly Load[]): Promise<Stored[]> {
+  /** Give `lookahead` only before the loads are written. */
+  async of(loads: readonly Load[], lookahead?: SparseLookahead): Promise<Stored[]> {
     const ofDevices = loads.filter(({ batch }) => batch.entity.kind === 'device');
+    const sparse = ofDevices.find(({ batch, isUncontested }) => isUncontested && lookahead?.takes(batch));
+    const others = ofDevices.filter((load) => load !== sparse);
     const points = await storedPoints(
       this.reader,
-      ofDevices.map(({ batch }) => batch),
+      others.map(({ batch }) => batch),
     );
+    const columnsOf = new Map(others.map((load, index) => [load, points[index]]));
+    if (sparse && lookahead) columnsOf.set(sparse, (await storedPoints(lookahead, [sparse.batch]))[0]);
     const stored: Stored[] = [];
     for (const load of loads) {
       // The target may also hold what an earlier run read before the source had flushed.
       const declared = [...load.target.lossy.map(({ schema }) => schema), ...load.batch.entity.columns];
       const rounding = new Set(declared.filter(rounds).map(({ name }) => name));
-      const found =
-        load.batch.entity.kind === 'device'
-          ? { columns: points[ofDevices.indexOf(load)] }
-          : await storedRows(this.server, load.batch);
+      const columns = columnsOf.get(load);
+      const found = columns ? { columns } : await storedRows(this.server, load.batch);
       stored.push({ ...found, rounding });
     }
     return stored;

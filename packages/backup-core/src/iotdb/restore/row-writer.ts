@@ -8,6 +8,7 @@ import { withFlushedValues } from './flushed-values.js';
 import type { Leftovers, Load, Loader, Refuse, StoredValues } from './load.js';
 import type { RestorePlan } from './plan.js';
 import { pointsToTry, roundedColumns, RoundingTrial } from './rounding-trial.js';
+import type { SparseLookahead } from './sparse-lookahead.js';
 
 export const CONFLICT_HINT = 'Choose with --if-exists overwrite or keep, or set such rows aside with --error-output.';
 const LOSSY_HINT = 'Drop that series on the target, or import it elsewhere with --rename.';
@@ -41,10 +42,10 @@ export class RowWriter {
   }
 
   /** No two loads are of one entity. */
-  async write(given: readonly Load[], refuse: Refuse): Promise<Written> {
+  async write(given: readonly Load[], refuse: Refuse, lookahead: SparseLookahead): Promise<Written> {
     const loads = await this.asFlushed(given);
     const compared = loads.filter(({ rule }) => rule !== undefined);
-    const stored = await this.stored.of(compared);
+    const stored = await this.stored.of(compared, lookahead);
     if (this.leftovers)
       for (const [at, { batch }] of compared.entries()) stored[at] = await this.leftovers.without(batch, stored[at]);
     const needed: Load[] = [];

@@ -48,6 +48,7 @@ export class ServerSink implements Sink {
       ...context,
       plan,
       rows: new RowWriter(plan, stored, loader, leftovers),
+      reader: stored.reader,
       unflushed: new UnflushedRows(plan, loader),
       unordered: new UnorderedRows(plan),
       isResumed: checkpoint?.isResumed ?? false,

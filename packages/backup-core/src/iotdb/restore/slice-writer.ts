@@ -6,11 +6,13 @@ import { lastKey, type RowKey, type Start } from '../../model/row-key.js';
 import type { ErrorOutput, SinkContext } from '../../pipeline/sink.js';
 import type { Slice } from '../../pipeline/source.js';
 import { awaitedLater, inLanes } from '../../util/async.js';
+import type { DeviceReader } from '../tree/device-reader.js';
 import { bundlesOf } from './bundles.js';
 import type { IfExists } from './conflicts.js';
 import type { Load, Refuse } from './load.js';
 import type { RestorePlan } from './plan.js';
 import { type RowWriter, stopAtRefusal, type Written } from './row-writer.js';
+import { SparseLookahead } from './sparse-lookahead.js';
 import type { Reread, TargetEntity } from './target-schema.js';
 import type { RowSpan, UnflushedRows } from './unflushed-rows.js';
 import type { UnorderedRows } from './unordered-rows.js';
@@ -21,6 +23,7 @@ const CREATIONS_AT_ONCE = 4;
 export interface Restore extends SinkContext {
   readonly plan: RestorePlan;
   readonly rows: RowWriter;
+  readonly reader: DeviceReader;
   readonly unflushed: UnflushedRows;
   readonly unordered: UnorderedRows;
   /** Whether an earlier run of the job may have stored rows. */
@@ -43,11 +46,14 @@ interface Progress {
 /** Takes the rows of one slice to the server: all of them, or once more those that a fault may have lost. */
 export class SliceWriter {
   private progress: Map<Entity, Progress> = new Map();
+  private readonly lookahead: SparseLookahead;
 
   constructor(
     private readonly restore: Restore,
     private readonly slice: Slice,
-  ) {}
+  ) {
+    this.lookahead = new SparseLookahead(restore.reader, () => restore.unflushed.faults);
+  }
 
   async write(): Promise<void> {
     const { restore, slice } = this;
@@ -133,7 +139,7 @@ export class SliceWriter {
       if (load) loads.push({ ...load, isUncontested, ...((isRepeat || isCompared) && { rule }) });
     }
     const faultsBefore = unflushed.faults;
-    const written = await unflushed.writing(() => rows.write(loads, refuse));
+    const written = await unflushed.writing(() => rows.write(loads, refuse, this.lookahead));
     for (const batch of bundle) {
       const progress = this.progressOf(batch);
       const span = { start: progress.start, from: progress.rows, to: progress.rows + batch.times.length };

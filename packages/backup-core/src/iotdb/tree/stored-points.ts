@@ -15,7 +15,10 @@ function endsOf({ times }: Batch): TimeRange {
 }
 
 /** For batches of different devices, each ascending: what the server holds at just their times, column for column. */
-export async function storedPoints(reader: DeviceReader, batches: readonly Batch[]): Promise<Column[][]> {
+export async function storedPoints(
+  reader: Pick<DeviceReader, 'group'>,
+  batches: readonly Batch[],
+): Promise<Column[][]> {
   const wanted = new Map(
     batches.map((batch) => [batch.entity, { batch, filled: 0, pieces: [] as (readonly Column[])[] }]),
   );
