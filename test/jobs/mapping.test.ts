@@ -156,12 +156,13 @@ test('a table of many devices is read in stretches, where its source can begin a
   const staged = fromServer(table).pipe(mapBatches((batch) => batch));
   expect(await readMapped(staged)).toEqual({ found, largestSlice: machines.length });
 
-  const [folder, repo, unsorted] = [tempFolder(), tempFolder(), tempFolder()];
+  const [folder, repo, snapshot, unsorted] = [tempFolder(), tempFolder(), tempFolder(), tempFolder()];
   for (const shard of ['1/2', '2/2']) await finish(exportData({ ...table, folder, shard, format: 'LZ4' }));
+  await finish(exportData({ ...source, database: 'crowd', folder: snapshot, snapshot: true }));
   await finish(backupData({ ...table, repo }));
   await finish(exportData({ ...table, folder: unsorted, setTag: 'site=all' }));
-  expect(await readMapped(fromFolder({ folder }))).toEqual({ found, largestSlice: 2500 });
-  expect(await readMapped(fromRepository({ repo }))).toEqual({ found, largestSlice: 2500 });
+  for (const backup of [fromFolder({ folder }), fromFolder({ folder: snapshot }), fromRepository({ repo })])
+    expect(await readMapped(backup)).toEqual({ found, largestSlice: 2500 });
   expect((await readMapped(fromRepository({ repo, where: 'time >= 9000' }))).found).toEqual(
     found.filter((row) => Number(row.split(' ')[1]) >= 9000),
   );

@@ -106,7 +106,7 @@ export interface DeviceOutline {
   readonly filled: readonly string[];
 }
 
-/** That a slice reads a range of a table's devices without going through the rows before it. */
+/** That a slice reads a range of a table's devices without reading the rows before it. */
 export interface TableAccess {
   /** As for a short cut. */
   readonly standsFor: Read;

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { type Batch, columnOf, mapBatches, type Origin, toFile, type ToFileOptions } from '../../src/index.js';
+import { RowGroups } from '../../src/plain-file/row-groups.js';
 import { pause } from '../../src/util/retry.js';
 import { askDuckDb, deviceBatch, ORDINARY } from '../formats/interchange/samples.js';
 import { newFolder } from '../support/folders.js';
@@ -93,6 +94,12 @@ test.each(ENDINGS)('%s: rows stand in the order of the source, though the first 
   await finish(fromBatches(batches, { pageRows: 10 }).pipe(slowFirst, toFile({ file, parallel: 4 })));
   const [rows] = await askDuckDb({ [`f.${ending}`]: readFileSync(file) }, `select device, v from 'DIR/f.${ending}'`);
   expect(rows).toEqual(range(300).map((row) => [`root.d${Math.floor(row / 50)}`, (row % 50) / 4]));
+});
+
+test('a row group of Parquet holds only a few megabytes of one column of texts', () => {
+  const [groups, text] = [new RowGroups(), columnOf('BLOB', [Buffer.alloc(1 << 20)])];
+  const batch = { ...ramp('root.a.d', [1]), columns: [text] };
+  expect(range(14).flatMap(() => groups.add(batch)?.times.length ?? [])).toEqual([6, 6]);
 });
 
 test('Parquet gathers small devices in few row groups, and keeps nanoseconds', async () => {

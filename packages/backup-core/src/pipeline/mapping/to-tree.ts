@@ -1,6 +1,7 @@
 import { type Batch, lowerBound, sliceBatch, withoutEmptyRows } from '../../model/batch.js';
 import { hasValues, nullColumnsOf } from '../../model/column.js';
 import { compareDevices, type DeviceKey, idOf } from '../../model/device-order.js';
+import type { Device } from '../../model/entity.js';
 import type { RowKey, Start } from '../../model/row-key.js';
 import type { Mapping } from '../../selection/mapping.js';
 import { sumOf } from '../../util/collections.js';
@@ -14,6 +15,8 @@ import type { MappedDevice } from './tree-devices.js';
 /** A slice takes devices until it has so many points or series. */
 const SLICE_POINTS = 2_000_000;
 const SLICE_SERIES = 5000;
+/** A larger table has larger slices, since a snapshot goes through its list of devices for each. */
+const MOST_SLICES = 64;
 
 type Rows = Pick<Slice, 'entities' | 'ordered' | 'read'>;
 
@@ -36,8 +39,11 @@ export class MappedTree {
 
   *slices(): Generator<Rows> {
     const ordered = this.places.every(({ slice }) => slice.ordered);
+    const shareOf = (measure: (entity: Device) => number): number =>
+      sumOf(this.devices, ({ entity }) => measure(entity)) / MOST_SLICES;
+    const [points, series] = [Math.max(SLICE_POINTS, shareOf(pointsOf)), Math.max(SLICE_SERIES, shareOf(seriesOf))];
     for (let first = 0, end; first < this.devices.length; first = end) {
-      end = this.isCut ? this.endOfStretch(first) : this.devices.length;
+      end = this.isCut ? this.endOfStretch(first, points, series) : this.devices.length;
       const [start, entities] = [first, this.devices.slice(first, end).map(({ entity }) => entity)];
       const read: Read = (request) => {
         const starts = entities.map((_, index) => request.starts?.[index]);
@@ -47,12 +53,12 @@ export class MappedTree {
     }
   }
 
-  private endOfStretch(first: number): number {
+  private endOfStretch(first: number, mostPoints: number, mostSeries: number): number {
     let [end, points, series] = [first, 0, 0];
-    while (end < this.devices.length && points < SLICE_POINTS && series < SLICE_SERIES) {
-      const { extent, columns } = this.devices[end++].entity;
-      points += extent?.points ?? 0;
-      series += columns.length;
+    while (end < this.devices.length && points < mostPoints && series < mostSeries) {
+      const { entity } = this.devices[end++];
+      points += pointsOf(entity);
+      series += seriesOf(entity);
     }
     return end;
   }
@@ -129,6 +135,14 @@ export class MappedTree {
       `${what} of ${this.mapping.name} that got their first value during the job are left out`,
     );
   }
+}
+
+function pointsOf({ extent }: Device): number {
+  return extent?.points ?? 0;
+}
+
+function seriesOf({ columns }: Device): number {
+  return columns.length;
 }
 
 /** A table that was written with `--set-tag` may have its devices in another order. */

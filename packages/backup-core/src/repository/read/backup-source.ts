@@ -67,8 +67,9 @@ export async function openBackupSource(
     origin,
     plan: () => planBackupTasks(backup, entries()),
     read: (task, request) => readEntries(entriesOfTask(backup, task), selection, request, !skipsDamaged),
+    tableAccess: {},
   };
-  if (!backup.header.snapshot) return withSlices({ ...blocks, tableAccess: {} });
+  if (!backup.header.snapshot) return withSlices(blocks);
   const { withServerFiles } = await import('../snapshot/snapshot-source.js');
   return withSlices(await withServerFiles(blocks, backup, selection, entries, reading));
 }
