@@ -10,6 +10,8 @@ const TICKS_PER_SECOND = 100;
 const WATCH_MS = 300;
 const IDLE_CORES = 0.15;
 const MOST_WATCHES = 60;
+/** After a drop has returned, the server sleeps a second over each data region, and creates no new one meanwhile. */
+const REMOVAL_MS = 1050;
 
 function processCpuSeconds(pid: number): number {
   if (process.platform !== 'linux') {
@@ -60,10 +62,16 @@ export class BenchServer {
   }
 
   async erase(): Promise<void> {
+    const regions = [
+      ...(await this.server.list('show data regions')),
+      ...(await this.server.list('show regions', 'table')),
+    ];
     for (const name of await this.databases('tree')) await this.server.execute(`drop database ${name}`);
     for (const name of await this.databases('table')) {
       await this.server.execute(`drop database ${quoteIdentifier(name)}`, 'table');
     }
+    const dataRegions = new Set(regions.filter(({ Type }) => Type === 'DataRegion').map(({ RegionId }) => RegionId));
+    await sleep(dataRegions.size * REMOVAL_MS);
   }
 
   async close(): Promise<void> {
