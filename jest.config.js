@@ -3,6 +3,8 @@ const typescript = {
   moduleNameMapper: {
     '^@tool/backup-core$': '<rootDir>/packages/backup-core/src/index.ts',
     '^@tool/backup-core/(.*)$': '<rootDir>/packages/backup-core/src/$1.ts',
+    // Only the build fills this module in.
+    '^\\./own-texts\\.js$': '<rootDir>/packages/backup-core/dist/public/own-texts.js',
     '^(\\.{1,2}/.*)\\.js$': '$1',
   },
   modulePathIgnorePatterns: ['<rootDir>/dist/'],

@@ -1,7 +1,6 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import ts from 'typescript';
-import { OWN_TEXTS_FILE } from '../../../packages/backup-core/dist/public/own-text.js';
 import { CORE } from '../checkout.js';
 
 /** The start of a flag, whose name may be in the `${…}` that follows. */
@@ -26,7 +25,8 @@ export function writeOwnTexts(): void {
     const code = name.endsWith('.ts') ? readFileSync(join(CORE, 'src', name), 'utf8') : '';
     if (WORTH_PARSING.test(code)) visit(ts.createSourceFile(name, code, ts.ScriptTarget.Latest, true));
   }
-  writeFileSync(OWN_TEXTS_FILE, JSON.stringify([...patterns], null, 1));
+  const list = JSON.stringify([...patterns], null, 1);
+  writeFileSync(join(CORE, 'dist', 'public', 'own-texts.js'), `export const OWN_TEXTS = ${list};\n`);
 }
 
 /** A scrap such as " with --resume", which the code looks for in a message, is too short to know one by. */

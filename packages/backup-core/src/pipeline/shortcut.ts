@@ -6,8 +6,9 @@ export function shortcutOf(slice: Slice): FileShortcut | undefined {
   return shortcut?.standsFor === slice.read ? shortcut : undefined;
 }
 
-export function tableAccessOf({ tableAccess, read }: Slice): TableAccess | undefined {
-  return tableAccess?.standsFor === read ? tableAccess : undefined;
+export function tableAccessOf(slice: Slice): TableAccess | undefined {
+  const { tableAccess } = slice;
+  return tableAccess?.standsFor === slice.read ? tableAccess : undefined;
 }
 
 /** For a step that leaves every row as it is: wraps both ways of reading a slice, and so keeps its short cuts. */

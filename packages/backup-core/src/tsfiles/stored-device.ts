@@ -6,7 +6,7 @@ import { type Batch, lowerBound, placesByName } from '../model/batch.js';
 import { isBytesType } from '../model/data-type.js';
 import { addExtents, type Entity, type Extent } from '../model/entity.js';
 import { uniteTimes } from '../model/join.js';
-import { earlier, later } from '../model/time-set.js';
+import { earlier } from '../model/time-set.js';
 import type { RandomAccessFile } from '../stores/random-access.js';
 import { sumOf } from '../util/collections.js';
 import { Cursor, runsOf } from './cursor.js';
