@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { expect, test } from '@jest/globals';
@@ -6,6 +6,13 @@ import { command, loginFlags, startCommand, succeed } from '../support/command.j
 import { contentsOf, erase, open, run } from '../support/iotdb.js';
 import { source, startIotdb, target, tempFolder } from '../support/servers.js';
 import { tablesOf, until, writeBulk, writeHistory } from './support.js';
+
+function deletionBytesOf({ folder }: { folder: string }) {
+  const data = join(folder, 'data', 'datanode', 'data');
+  const names = readdirSync(data, { recursive: true, encoding: 'utf8' });
+  const lists = names.filter((name) => /^(un)?sequence\/root\.plant\/.*\.mods2$/.test(name));
+  return lists.reduce((sum, name) => sum + (statSync(join(data, name), { throwIfNoEntry: false })?.size ?? 0), 0);
+}
 
 test('a snapshot goes from one node into three, and back with a leader killed on the way', async () => {
   const starting = startIotdb({
@@ -48,6 +55,7 @@ test('a snapshot goes from one node into three, and back with a leader killed on
   await until('both are the same', async () => (await command('verify', ...renamed)).code === 0);
   await run(middle, 'drop database root.built');
 
+  const deletionsBefore = cluster.nodes.map(deletionBytesOf);
   for (const server of [first, middle])
     await run(
       server,
@@ -55,6 +63,11 @@ test('a snapshot goes from one node into three, and back with a leader killed on
       'delete from root.plant.three.a where time = 4',
     );
   const expected = await caughtUp();
+  // A replica that has not yet got the deletion when its leader is killed shows the point again, to queries too.
+  await until(
+    'both replicas have the deletion',
+    () => cluster.nodes.filter((node, at) => deletionBytesOf(node) > deletionsBefore[at]).length >= 2,
+  );
   const job = startCommand([
     'export',
     ...loginFlags(cluster),
