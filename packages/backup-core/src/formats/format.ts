@@ -53,6 +53,8 @@ export interface StoredBlock {
 export interface FormatCapabilities {
   /** No other program reads its files, so nobody misses the points that a snapshot keeps elsewhere. */
   readonly isOnlyForRestoring?: boolean;
+  /** Decoding a block takes less time than encoding its rows in any format. */
+  readonly decodesQuickly?: boolean;
   /** A folder with only the changed blocks is of use, as `--since` writes it. */
   readonly isIncremental?: boolean;
   readonly holdsManyEntities?: boolean;

@@ -6,7 +6,7 @@ interface Listed {
   load(): Promise<Format>;
 }
 
-const OWN: FormatCapabilities = { isOnlyForRestoring: true, isIncremental: true };
+const OWN: FormatCapabilities = { isOnlyForRestoring: true, isIncremental: true, decodesQuickly: true };
 
 const FORMATS = {
   CSV: {

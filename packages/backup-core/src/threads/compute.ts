@@ -1,12 +1,14 @@
+import { capabilitiesOf } from '../formats/registry.js';
 import type { Entity } from '../model/entity.js';
 import { isWide } from '../model/sparse-cells.js';
-import { type InputOf, type Operation, type OperationName, type OutputOf, runHere } from './operations.js';
+import { type InputOf, isDecoding, type Operation, type OperationName, type OutputOf, runHere } from './operations.js';
 import { Threads } from './threads.js';
 
 /** Less than this is done sooner than it is sent. */
 const LEAST_CELLS = 20_000;
 /** Each column is sent by itself, so short ones cost more than they save. */
 const LEAST_ROWS = 1000;
+const STILL_ENCODING_MS = 500;
 const POINTS_WORTH_THREADS = 10_000_000;
 
 interface Waiting extends Operation {
@@ -16,15 +18,22 @@ interface Waiting extends Operation {
 /** Shares operations out between the main thread and the others. */
 class Scheduler {
   readonly threads: Threads = new Threads();
-  /** Their input is small, and their output is handed over without a copy. */
   private readonly decodings: Waiting[] = [];
-  /** Their input must be copied, so the main thread would rather do these. */
   private readonly encodings: Waiting[] = [];
+  /** Of the format that was decoded last. */
+  private decodesQuickly: boolean = false;
+  private lastEncodingMs: number = -Infinity;
   private isTurnDue: boolean = false;
 
   run(operation: Operation): Promise<unknown> {
     return new Promise((resolve) => {
-      (operation.name.startsWith('decode') ? this.decodings : this.encodings).push({ ...operation, resolve });
+      if (isDecoding(operation.name)) {
+        this.decodesQuickly = capabilitiesOf((operation.input as InputOf<'decode'>).format).decodesQuickly ?? false;
+        this.decodings.push({ ...operation, resolve });
+      } else {
+        this.lastEncodingMs = performance.now();
+        this.encodings.push({ ...operation, resolve });
+      }
       this.shareOut();
     });
   }
@@ -32,7 +41,7 @@ class Scheduler {
   private shareOut(): void {
     const { threads, decodings, encodings } = this;
     while (threads.hasRoom) {
-      const next = decodings.shift() ?? (encodings.length > 1 ? encodings.shift() : undefined);
+      const next = this.nextForThread();
       if (!next) break;
       // An error loses its class between threads, so what fails there is done again here.
       next.resolve(
@@ -48,8 +57,25 @@ class Scheduler {
     setImmediate(() => void this.takeTurn());
   }
 
+  private nextForThread(): Waiting | undefined {
+    const { decodings, encodings } = this;
+    if (this.threadsEncode()) return encodings.shift();
+    return decodings.shift() ?? (encodings.length > 1 ? encodings.shift() : undefined);
+  }
+
+  /**
+   * Each thread compiles the code that it runs, and rows are copied each time that they change threads. So a job that
+   * both decodes and encodes gives the threads the slower of the two, and the main thread the other.
+   */
+  private threadsEncode(): boolean {
+    return this.decodesQuickly && performance.now() - this.lastEncodingMs < STILL_ENCODING_MS;
+  }
+
   private async takeTurn(): Promise<void> {
-    const next = this.encodings.shift() ?? this.decodings.shift();
+    const { decodings, encodings } = this;
+    const next = this.threadsEncode()
+      ? (decodings.shift() ?? encodings.shift())
+      : (encodings.shift() ?? decodings.shift());
     if (next) {
       const startMs = performance.now();
       const output = runHere(next);

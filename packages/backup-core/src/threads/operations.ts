@@ -51,6 +51,10 @@ export interface Operation {
   readonly input: unknown;
 }
 
+export function isDecoding(name: OperationName): boolean {
+  return name.startsWith('decode');
+}
+
 export function runHere({ name, input }: Operation): Promise<unknown> {
   return (OPERATIONS[name] as (input: unknown) => Promise<unknown>)(input);
 }

@@ -1,4 +1,6 @@
+import { isSharedArrayBuffer } from 'node:util/types';
 import type { BytesColumn } from '../model/column.js';
+import { placeIn, type SharedArea } from './shared-area.js';
 
 /** No operation needs these, and they can be larger than the rows. */
 const LEFT_OUT = new Set(['details', 'extent', 'readFrom']);
@@ -6,18 +8,22 @@ const LEFT_OUT = new Set(['details', 'extent', 'readFrom']);
 /**
  * Plain data in the form in which it is cheapest to copy to another thread: a view would take all the memory beneath it
  * along. Memory is never transferred, since V8 makes every typed array slower once a single buffer has been detached.
+ * Without an area, the result shares nothing with one.
  */
-export function parcelOf(value: unknown): unknown {
+export function parcelOf(value: unknown, area?: SharedArea): unknown {
   if (typeof value !== 'object' || value === null) return value;
-  if (Array.isArray(value)) return value.map(parcelOf);
+  if (Array.isArray(value)) return value.map((item) => parcelOf(item, area));
   if (ArrayBuffer.isView(value))
-    return value.byteLength === value.buffer.byteLength ? value : copyOf(value as Uint8Array);
+    return (area && placeIn(area, value as Uint8Array)) ?? withOwnMemory(value as Uint8Array);
   const parts = Object.entries('offsets' in value ? withOwnText(value as BytesColumn) : value);
-  return Object.fromEntries(parts.filter(([key]) => !LEFT_OUT.has(key)).map(([key, part]) => [key, parcelOf(part)]));
+  return Object.fromEntries(
+    parts.filter(([key]) => !LEFT_OUT.has(key)).map(([key, part]) => [key, parcelOf(part, area)]),
+  );
 }
 
-/** The `slice` of a Buffer would not copy. */
-function copyOf(view: Uint8Array): Uint8Array {
+function withOwnMemory(view: Uint8Array): Uint8Array {
+  if (view.byteLength === view.buffer.byteLength && !isSharedArrayBuffer(view.buffer)) return view;
+  // The `slice` of a Buffer would not copy.
   return Buffer.isBuffer(view) ? new Uint8Array(view) : view.slice();
 }
 

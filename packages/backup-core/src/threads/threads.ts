@@ -2,8 +2,9 @@ import { availableParallelism, cpus } from 'node:os';
 import type Tinypool from 'tinypool';
 import type { StoredBlock } from '../formats/format.js';
 import { sumOf } from '../util/collections.js';
-import type { Operation } from './operations.js';
+import { isDecoding, type Operation } from './operations.js';
 import { parcelOf } from './parcel.js';
+import { createArea, type SharedArea } from './shared-area.js';
 import type { WorkerTask } from './worker.js';
 
 /** The main thread works too. Each other one takes about 50 MB, so two keep a job under 300. */
@@ -37,6 +38,7 @@ export class Threads {
   private state: 'stopped' | 'starting' | 'ready' | 'broken' = THREADS > 0 ? 'stopped' : 'broken';
   private pool: Tinypool | undefined;
   private running: number = 0;
+  private freeAreas: SharedArea[] = [];
   private workedMs: number = 0;
   private clock: Clock = readClock();
   private readonly idle: NodeJS.Timeout = setTimeout(() => this.stopIfIdle(), IDLE_MS).unref();
@@ -64,10 +66,15 @@ export class Threads {
   async run({ name, input }: Operation): Promise<unknown> {
     const isLarge = ((input as { block?: StoredBlock }).block?.bytes.length ?? 0) > LARGE_BLOCK_BYTES;
     const [places, mostBufferBytes] = isLarge ? [2, BUFFER_BYTES_BESIDE_LARGE] : [1, BUFFER_BYTES];
+    const area = this.freeAreas.pop() ?? createArea();
+    // Not every library that decodes can read shared memory.
+    const sent = parcelOf(input, isDecoding(name) ? undefined : area);
     this.running += places;
     try {
-      return await (this.pool as Tinypool).run(parcelOf({ name, input, mostBufferBytes } satisfies WorkerTask));
+      const task: WorkerTask = { name, input: sent, area, mostBufferBytes };
+      return parcelOf(await (this.pool as Tinypool).run(task));
     } finally {
+      this.freeAreas.push({ ...area, used: 0 });
       this.running -= places;
       this.idle.refresh();
     }
@@ -98,5 +105,6 @@ export class Threads {
     this.state = state;
     this.pool?.destroy().catch(() => undefined);
     this.pool = undefined;
+    this.freeAreas = [];
   }
 }
