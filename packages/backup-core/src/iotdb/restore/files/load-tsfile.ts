@@ -14,7 +14,8 @@ import type { Session } from '../../session.js';
 import { checkStatus, isStatus, ServerError, STATUS } from '../../status.js';
 import { type Field, structOf } from '../../wire/thrift.js';
 
-const PIECE_BYTES = 4 << 20;
+/** Larger pieces cost the server more CPU, and smaller ones wait too often for a distant server's answer. */
+const PIECE_BYTES = 1 << 20;
 /** A load that was given up on could still end after the next one, and so undo it. */
 const LOAD_SILENCE_MS = 3_600_000;
 /** Other pipes may free the memory soon. On a small heap it never comes. */
