@@ -36,6 +36,9 @@ async function warmUp(trial: Trial, { scale }: Options): Promise<void> {
   await load(lab.target, workload, 0, Math.ceil(workload.rows / Math.max(1, scale)));
   const command = trial.exportCommand(trial.folder('warm-up'), ['-c', 'LZ4', '--overwrite']);
   for (let done = 0; done < WARMING_EXPORTS; done++) await timeCommand(command, lab.scratch);
+  // Or the first tool that has the server load files would pay for compiling that code.
+  await lab.target.erase();
+  await timeCommand(trial.importCommand(trial.folder('warm-up')), lab.scratch);
 }
 
 function describeRun({ source }: Lab, { scale, deviceScale }: Options): string {
