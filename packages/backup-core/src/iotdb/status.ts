@@ -158,6 +158,14 @@ export async function tolerating(request: Promise<unknown>, ...codes: number[]):
   }
 }
 
+/** For `catch`: gives an answer in place of a refusal that will not pass. */
+export function ifRefused<T>(answer: T): (error: unknown) => T {
+  return (error) => {
+    if (error instanceof ServerError && !error.isPassing) return answer;
+    throw error;
+  };
+}
+
 /** Throws unless a status, and each of its parts, is a success. */
 export function checkStatus(status: Received | undefined): void {
   const failures = failuresOf(status, 0, true);

@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import type { Entity } from '../../model/entity.js';
 import { allDone } from '../../util/async.js';
 import { BackupError } from '../../util/errors.js';
 import { pause, retrying } from '../../util/retry.js';
@@ -7,6 +8,7 @@ import type { Server } from '../server.js';
 import { addressOf } from '../wire/connection.js';
 import type { PipeAddresses } from './addresses.js';
 import { type Figures, inexactPartitions, isExact, missingBytes, missingPoints } from './confirm.js';
+import { countFiles } from './file-counts.js';
 import { FileReceiver, type Partition, type ReceiverContext } from './file-receiver.js';
 import { PipeListener } from './listener.js';
 import { existsAny, type Pipe, type Pipes } from './pipes.js';
@@ -32,6 +34,8 @@ const HINTS = {
 export interface AttemptContext extends PipeAddresses, ReceiverContext {
   readonly server: Server;
   readonly pipes: Pipes;
+  /** Those that are chosen. */
+  readonly entities: readonly Entity[];
   /** Whether the files have as many points as the server now counts in the times of these partitions. */
   readonly hasPointsOf: (receiver: FileReceiver, partitions: readonly Partition[]) => Promise<boolean>;
 }
@@ -69,16 +73,20 @@ export async function receiveFiles(
   const measure = (): Promise<Figures | undefined> => measurePartitions(server, scopes, leaders.regions);
   const sizes = await measure();
   if (!counts && !(sizes && measuresEachDatabase(sizes, leaders.regions))) throw needsCounts();
+  const fileCounts = sizes ? undefined : await countFiles(server, context.entities, leaders.regions);
   const listener = await PipeListener.open(
     context.listen,
     () => receiver.openTransfer(),
     context.tls && secureContextOf(context.tls),
   );
-  const isWhole = (): boolean =>
-    sizes !== undefined &&
-    receiver.unsealed.size === 0 &&
-    isExact(receiver, sizes) &&
-    !(counts && missingPoints(receiver, counts));
+  const isWhole = (): boolean => {
+    const hasEveryFile = sizes ? isExact(receiver, sizes) : fileCounts && receiver.flushedFiles.areAll(fileCounts);
+    if (!hasEveryFile || receiver.unsealed.size > 0) return false;
+    const shortfall = counts && missingPoints(receiver, counts);
+    // No more is to come, and an older server would take long to say so.
+    if (shortfall && fileCounts) throw new IncompleteSnapshotError(shortfall);
+    return !shortfall;
+  };
   const stallMs = Math.max(sizes ? LEAST_STALL_MS : OLD_SERVER_STALL_MS, server.settings.patienceMs);
   try {
     const starting = startPipes(context, scopes, listener);
@@ -229,10 +237,13 @@ class Leaders {
   async check(): Promise<void> {
     const known = [...this.regions];
     const now = await readRegions(this.server, this.scopes);
-    for (const [id, { database, leader }] of known) {
+    for (const [id, { database, leader, replicas }] of known) {
       if (!now.has(id)) throw new IncompleteSnapshotError(`region ${id} of ${database} was dropped`);
       if (now.get(id)?.leader !== leader)
-        throw new IncompleteSnapshotError(`region ${id} of ${database} changed its leader`, 'replicas');
+        throw new IncompleteSnapshotError(
+          `region ${id} of ${database} changed its leader`,
+          replicas > 1 ? 'replicas' : 'shortfall',
+        );
     }
   }
 }

@@ -128,13 +128,19 @@ async function fetchAll(context: SnapshotContext, { scopes, entities, origin }: 
 }
 
 /**
- * A far time, or a series that the schema lacks or declares otherwise, has a whole file refused. Rows are restored
- * before files, so a file that may overwrite others takes the rest of its partition along. A sequence file goes alone.
+ * A far time, or a series that the schema lacks or declares otherwise, has a whole file refused, and an old list of
+ * deletions would bring points back. Rows are restored before files, so a file that may overwrite others takes the rest
+ * of its partition along. A sequence file goes alone.
  */
 function keepLoadableFiles(context: SnapshotContext, receiver: FileReceiver, whole: KeptFiles): void {
   const loadable = LOADABLE_TIMES[context.server.properties.precision];
-  const isLoadable = ({ extent, fitsSchema }: ReceivedFile): boolean =>
-    fitsSchema && extent !== undefined && extent.first >= loadable.first && extent.last <= loadable.last;
+  const trustsLists = context.server.supports('sendsFreshDeletions');
+  const isLoadable = ({ extent, fitsSchema, hasDeletions }: ReceivedFile): boolean =>
+    fitsSchema &&
+    (trustsLists || !hasDeletions) &&
+    extent !== undefined &&
+    extent.first >= loadable.first &&
+    extent.last <= loadable.last;
   for (const { files } of receiver.partitions.values()) {
     for (const { extent, outcome } of files) if (!extent && 'stored' in outcome) whole.emptyFiles.push(outcome.stored);
     const withRows = files.filter(({ extent }) => extent !== undefined);

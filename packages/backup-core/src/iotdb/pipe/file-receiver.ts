@@ -5,6 +5,7 @@ import type { FileSummary } from '../../tsfiles/file-summary.js';
 import { lacksPlaces } from '../../tsfiles/rounding.js';
 import { unpackSummary } from '../../tsfiles/pack-summary.js';
 import { refused } from '../../util/errors.js';
+import { FlushedFiles } from './file-counts.js';
 import {
   type FileIdentity,
   type HeldCopy,
@@ -27,6 +28,8 @@ export interface ReceivedFile extends Pick<ServerFile, 'database' | 'isSequence'
   /** Undefined if it has no rows. */
   readonly extent: Extent | undefined;
   readonly fitsSchema: boolean;
+  /** A list of deletions came with it. */
+  readonly hasDeletions: boolean;
   /** Some of its points may be deleted or not chosen, or be in another file too. */
   readonly overcounts: boolean;
 }
@@ -85,6 +88,7 @@ export class FileReceiver {
   readonly extents: Map<string, Extent> = new Map();
   /** The devices and tables for which a file that `overcounts` does so. */
   readonly overcounted: Set<string> = new Set();
+  readonly flushedFiles: FlushedFiles = new FlushedFiles();
   readonly unsealed: Set<string> = new Set();
   /** Why these files cannot be trusted, if they cannot. */
   fault: string | undefined;
@@ -223,10 +227,15 @@ export class FileReceiver {
     if (taken.stored && !held) this.context.store.hold({ ...taken.stored, deletions: undefined });
     this.context.onTaken(identity, openedMs);
     if (!held) await this.arrived({ points: taken.stored?.points ?? 0, bytes: 0 });
-    this.add(identity, openedMs, size, taken);
+    this.add(identity, openedMs, files, taken);
   }
 
-  private add(identity: FileIdentity, openedMs: number, sentSize: number, { stored, footer }: TakenFile): void {
+  private add(
+    identity: FileIdentity,
+    openedMs: number,
+    sent: readonly SealedFile[],
+    { stored, footer }: TakenFile,
+  ): void {
     const { extents, deviceBytes, bodyBytes, intact } = footer;
     const { database, isSequence } = identity;
     const key = partitionKey(identity.region, identity.partition);
@@ -242,11 +251,25 @@ export class FileReceiver {
     const overcounted = [...extents.keys()].filter((name) => !isSequence || !intact?.has(name));
     for (const name of overcounted) this.overcounted.add(name);
     const [extent, overcounts] = [wholeExtentOf(footer), overcounted.length > 0];
-    partition.files.push({ database, isSequence, outcome, extent, fitsSchema: !!intact, overcounts });
-    for (const counts of openedMs <= this.beforeFlushMs ? [partition.all, partition.flushed] : [partition.all]) {
+    partition.files.push({
+      database,
+      isSequence,
+      outcome,
+      extent,
+      fitsSchema: !!intact,
+      hasDeletions: sent.length > 1,
+      overcounts,
+    });
+    const wasFlushed = openedMs <= this.beforeFlushMs;
+    if (wasFlushed)
+      this.flushedFiles.add(
+        identity.region,
+        [...extents.keys()].filter((name) => this.context.schema.has(name)),
+      );
+    for (const counts of wasFlushed ? [partition.all, partition.flushed] : [partition.all]) {
       counts.deviceBytes += deviceBytes;
       counts.bodyBytes += bodyBytes;
-      counts.bytes += sentSize;
+      counts.bytes += sent[sent.length - 1].size;
     }
     for (const [name, points] of intact ?? []) {
       const [inSequence, inOneFile] = this.intact.get(name) ?? [0, 0];

@@ -1,7 +1,7 @@
 import { PathPattern } from '../../selection/pattern.js';
 import { quoteNode, sqlPath } from '../../sql/quoting.js';
 import type { Server } from '../server.js';
-import { ServerError } from '../status.js';
+import { ifRefused } from '../status.js';
 import { createSeries, DEFAULT_COMPRESSOR, exactEncoding, type NewDevice, type NewSeries } from './create-series.js';
 import { listDevices } from './list-devices.js';
 
@@ -111,11 +111,4 @@ function spell({ type, encoding = '', compressor = '' }: Pick<NewSeries, 'type'>
 function isUsual({ type, encoding, compressor, details = {} }: NewSeries): boolean {
   const isLabelled = (details.alias ?? details.tags ?? details.attributes) !== undefined;
   return !isLabelled && encoding === exactEncoding(type) && compressor === DEFAULT_COMPRESSOR;
-}
-
-function ifRefused<T>(answer: T): (error: unknown) => T {
-  return (error) => {
-    if (error instanceof ServerError && !error.isPassing) return answer;
-    throw error;
-  };
 }

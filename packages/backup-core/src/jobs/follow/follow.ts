@@ -37,7 +37,7 @@ export async function follow(given: CopyOptions, emit: Emit, signal: AbortSignal
     };
     checkSameCluster('target', { from: state.target, to: target }, folder);
     const backups = await context.usingServer('source', (source) =>
-      Promise.resolve(new SourceBackups(context, source, folder.repo, state.nowMs)),
+      SourceBackups.open(context, source, folder.repo, state.nowMs),
     );
     await new Rounds(context, folder, new Follower(context, folder, state), backups, everyMs).run();
   } catch (error) {

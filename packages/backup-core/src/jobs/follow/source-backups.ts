@@ -1,4 +1,5 @@
 import { identity } from 'rxjs';
+import { countsItsFiles } from '../../iotdb/pipe/file-counts.js';
 import type { Server } from '../../iotdb/server.js';
 import { hasCode, messageOf } from '../../util/errors.js';
 import { only } from '../options/check.js';
@@ -17,21 +18,30 @@ export class SourceBackups {
   /** Since the last snapshot. */
   private refusals: number = 0;
 
-  constructor(
+  private constructor(
     private readonly context: RoundContext,
     source: Server,
     private readonly repo: string,
     private readonly nowMs: number,
+    endsSnapshotsSoon: boolean,
   ) {
     const { snapshot } = context.source;
     const { version } = source.properties;
     if (snapshot === false) this.kind = this.readRows('snapshots are turned off');
-    else if (snapshot || source.supports('endsSnapshotsAtOnce')) this.kind = 'snapshot';
+    else if (snapshot || endsSnapshotsSoon) this.kind = 'snapshot';
     else if (!source.supports('sendsSnapshots')) this.kind = this.readRows(`IoTDB ${version} sends no snapshots`);
     else {
-      this.readRows(`a snapshot of IoTDB ${version} can take 100 seconds, however little has changed`);
+      this.readRows(
+        `a snapshot of IoTDB ${version} with tables or replicas can take 100 seconds, however little has changed`,
+      );
       this.kind = 'rows until slow';
     }
+  }
+
+  static async open(context: RoundContext, source: Server, repo: string, nowMs: number): Promise<SourceBackups> {
+    const endsSnapshotsSoon =
+      source.supports('endsSnapshotsAtOnce') || (source.supports('sendsSnapshots') && (await countsItsFiles(source)));
+    return new SourceBackups(context, source, repo, nowMs, endsSnapshotsSoon);
   }
 
   /** Gives the backup's id. What was chosen may be dropped at any time after the first. */
