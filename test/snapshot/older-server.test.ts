@@ -75,10 +75,10 @@ test('a copy follows its tree by snapshots, into a table', async () => {
   const following = startFollowing({ ...login, all: true, rename: ['root.plant.{name}=yard.t'] });
   await following.catchUp();
   await run(older, 'insert into root.plant.a(time, v, w) values (3, 30, null), (4, 4, true)');
-  for (const time of [1, 2]) {
-    await run(older, `delete from root.plant.a.v where time = ${time}`);
-    await following.catchUp();
-  }
+  await run(older, 'delete from root.plant.a.v where time = 1');
+  await following.catchUp();
+  // The server goes on sending its copy of the list with the first deletion alone.
+  await run(older, 'delete from root.plant.a.v where time = 2');
   expect(await following.end()).toMatchObject({ code: undefined, summary: { verified: true, removedPoints: 2 } });
   expect(following.warnings()).toEqual([expect.stringMatching(/^TARGET_DIFFERS some devices lack a FIELD/)]);
   expect(await lines(newer, "table: select time, v, w from yard.t where name = 'a'")).toEqual(['3|30|', '4|4|true']);

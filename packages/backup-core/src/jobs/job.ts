@@ -27,6 +27,8 @@ export interface WorkerSettings {
   readonly attempt?: WorkerAttempt | undefined;
   /** Of a backup into a repository: the id that its shards share. */
   readonly backupId?: string | undefined;
+  /** Of a snapshot into a repository: as in `ListenOptions`. */
+  readonly trustsDeletions?: boolean | undefined;
   /** Of an import or a copy: where it keeps its checkpoint, if anywhere. */
   readonly status?: StatusFolder | undefined;
   /** Of an import or a copy: its own folder inside `errorOutput`. */

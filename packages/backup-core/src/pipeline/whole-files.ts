@@ -48,6 +48,8 @@ export interface ListenOptions {
   readonly listen?: string | undefined;
   readonly advertise?: string | undefined;
   readonly tls?: PipeTls | undefined;
+  /** For a caller that finds out by itself whether an older server has left deletions out. */
+  readonly trustsDeletions?: boolean | undefined;
 }
 
 export interface PipeTls {

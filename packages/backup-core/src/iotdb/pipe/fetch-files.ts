@@ -39,6 +39,8 @@ export interface FetchPlan extends PipeAddresses, ScopePlan {
   readonly selection: Selection;
   /** Has the TTLs, also where the backup does not. */
   readonly catalog: Catalog;
+  /** Whether a file that comes with a list of deletions may be kept. */
+  readonly trustsDeletions: boolean;
 }
 
 interface KeptFiles {
@@ -71,7 +73,9 @@ export async function planFetch(
   const catalog = selection.wantsStructure
     ? origin.catalog
     : await readCatalog(server, selection.copy({ structure: true, content: 'all' }), ignoreWarnings);
-  return { server, origin, entities, selection, catalog, ...scopes, ...(await addressesOf(options, server)) };
+  const trustsDeletions = server.supports('sendsFreshDeletions') || options.trustsDeletions === true;
+  const addresses = await addressesOf(options, server);
+  return { server, origin, entities, selection, catalog, trustsDeletions, ...scopes, ...addresses };
 }
 
 /** All files of the plan, confirmed. */
@@ -102,7 +106,8 @@ export async function fetchFiles(
   }
 }
 
-async function fetchAll(context: SnapshotContext, { scopes, entities, origin }: FetchPlan): Promise<KeptFiles> {
+async function fetchAll(context: SnapshotContext, plan: FetchPlan): Promise<KeptFiles> {
+  const { scopes, entities, origin } = plan;
   const { totals } = origin;
   const whole: KeptFiles = { files: [], emptyFiles: [], extents: new Map(), unloadable: new Map() };
   await context.pipes.dropLeftovers();
@@ -116,7 +121,7 @@ async function fetchAll(context: SnapshotContext, { scopes, entities, origin }: 
     };
     const group = { scopes: together, entities: own, cutEntities, onCounted };
     const { receiver, counts } = await receiveUntilWhole(context, group);
-    keepLoadableFiles(context, receiver, whole);
+    keepLoadableFiles(plan, receiver, whole);
     for (const [name, extent] of receiver.extents) {
       const points = counts.get(name) ?? 0;
       const least = whole.unloadable.has(name) ? 0 : Math.min(points, receiver.leastPoints(name));
@@ -132,12 +137,11 @@ async function fetchAll(context: SnapshotContext, { scopes, entities, origin }: 
  * deletions would bring points back. Rows are restored before files, so a file that may overwrite others takes the rest
  * of its partition along. A sequence file goes alone.
  */
-function keepLoadableFiles(context: SnapshotContext, receiver: FileReceiver, whole: KeptFiles): void {
-  const loadable = LOADABLE_TIMES[context.server.properties.precision];
-  const trustsLists = context.server.supports('sendsFreshDeletions');
+function keepLoadableFiles({ server, trustsDeletions }: FetchPlan, receiver: FileReceiver, whole: KeptFiles): void {
+  const loadable = LOADABLE_TIMES[server.properties.precision];
   const isLoadable = ({ extent, fitsSchema, hasDeletions }: ReceivedFile): boolean =>
     fitsSchema &&
-    (trustsLists || !hasDeletions) &&
+    (trustsDeletions || !hasDeletions) &&
     extent !== undefined &&
     extent.first >= loadable.first &&
     extent.last <= loadable.last;

@@ -85,6 +85,11 @@ export class Follower {
     return result;
   }
 
+  /** Whether the target has more points than the source counted for its last backup. */
+  async hasExtraPoints(): Promise<boolean> {
+    return extraIn(await surplusOf(this.context, await this.applied())).points > 0;
+  }
+
   /** Checks that the target equals the last backup, and then gives it what had to wait until then. */
   async end(): Promise<{ verified: boolean; extraPoints: number }> {
     const { context } = this;

@@ -30,7 +30,7 @@ export class Rounds {
   ) {}
 
   async run(): Promise<void> {
-    const { context, folder, follower } = this;
+    const { context, folder, follower, backups } = this;
     const { lastRound } = context.source;
     for (let lastRounds = 0; ;) {
       const begunMs = performance.now();
@@ -39,7 +39,12 @@ export class Rounds {
       const isFirst = !follower.hasBegun;
       const result = await this.tryRound(begunMs, lastRound?.aborted === true && ++lastRounds > MOST_LAST_ROUNDS);
       // Only a round that finds nothing shows that the writers have stopped.
-      if (isLast && result?.isEmpty) break;
+      if (isLast && result?.isEmpty) {
+        if (!backups.mayMissDeletions || !(await follower.hasExtraPoints())) break;
+        backups.distrustDeletions();
+        lastRounds = 0;
+        continue;
+      }
       if (isLast && result && lastRounds > MOST_LAST_ROUNDS) throw stillWritten();
       if (!lastRound?.aborted) await folder.prune(context.signal);
       if (!result) await pauseUntil(performance.now() + PAUSE_AFTER_FAILURE_MS, [context.signal]);

@@ -17,6 +17,8 @@ export class SourceBackups {
   private hasTakenSnapshot: boolean = false;
   /** Since the last snapshot. */
   private refusals: number = 0;
+  /** An older server may send a list of deletions late. The next rounds make up for that, so it matters only at the end. */
+  private trustsDeletions: boolean;
 
   private constructor(
     private readonly context: RoundContext,
@@ -27,6 +29,7 @@ export class SourceBackups {
   ) {
     const { snapshot } = context.source;
     const { version } = source.properties;
+    this.trustsDeletions = !source.supports('sendsFreshDeletions');
     if (snapshot === false) this.kind = this.readRows('snapshots are turned off');
     else if (snapshot || endsSnapshotsSoon) this.kind = 'snapshot';
     else if (!source.supports('sendsSnapshots')) this.kind = this.readRows(`IoTDB ${version} sends no snapshots`);
@@ -42,6 +45,16 @@ export class SourceBackups {
     const endsSnapshotsSoon =
       source.supports('endsSnapshotsAtOnce') || (source.supports('sendsSnapshots') && (await countsItsFiles(source)));
     return new SourceBackups(context, source, repo, nowMs, endsSnapshotsSoon);
+  }
+
+  /** Whether the last backup may have points that the source has deleted. */
+  get mayMissDeletions(): boolean {
+    return this.trustsDeletions && this.kind === 'snapshot';
+  }
+
+  /** From now on no backup misses a deletion, though it may have to read more. */
+  distrustDeletions(): void {
+    this.trustsDeletions = false;
   }
 
   /** Gives the backup's id. What was chosen may be dropped at any time after the first. */
@@ -66,7 +79,7 @@ export class SourceBackups {
   }
 
   private async takeAs(snapshot: boolean, isFirst: boolean): Promise<string> {
-    const { context, repo, nowMs } = this;
+    const { context, repo, nowMs, trustsDeletions } = this;
     const { source } = context;
     const options = {
       ...only({ ...FROM_SERVER, ...(snapshot && LISTENING) }, source),
@@ -76,7 +89,7 @@ export class SourceBackups {
       snapshot,
       repo,
     };
-    const { backup, seconds } = await context.run(backupJob(options, { nowMs, stage: identity }));
+    const { backup, seconds } = await context.run(backupJob(options, { nowMs, trustsDeletions, stage: identity }));
     this.hasTakenSnapshot ||= snapshot;
     this.refusals = 0;
     if (this.kind === 'rows until slow' && seconds > SLOW_READING_SECONDS) this.kind = 'snapshot';

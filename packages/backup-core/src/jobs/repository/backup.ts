@@ -42,7 +42,8 @@ function takeBackup(options: Options, worker: WorkerSettings | undefined): Obser
   const start = (): Observable<JobEvent> =>
     jobOf((warn) => {
       failure.run = newRunId();
-      const settings = { run: failure.run, id: worker?.backupId, onJob: (job: string) => void (failure.job = job) };
+      const onJob = (job: string): void => void (failure.job = job);
+      const settings = { run: failure.run, id: worker?.backupId, trustsDeletions: worker?.trustsDeletions, onJob };
       const source = fromServer(only(FROM_SERVER, options), {
         nowMs: worker?.nowMs,
         warn,
