@@ -194,7 +194,12 @@ export function filledRows(column: Column): Int32Array {
 /** The rows whose flag, which is 0 or 1, has this value. */
 export function rowsFlagged(flags: Uint8Array, value: 0 | 1): Int32Array {
   const set = countFlags(flags);
-  const rows = new Int32Array(value === 1 ? set : flags.length - set);
+  return rowsWithByte(flags, value, value === 1 ? set : flags.length - set);
+}
+
+/** The rows whose byte has this value, where their number is known. */
+export function rowsWithByte(flags: Uint8Array, value: number, total: number): Int32Array {
+  const rows = new Int32Array(total);
   if (rows.length * SEARCH_PAYS < flags.length) {
     const bytes = bytesOf(flags);
     for (let count = 0, row = -1; count < rows.length; count++) rows[count] = row = bytes.indexOf(value, row + 1);

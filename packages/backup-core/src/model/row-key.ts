@@ -45,6 +45,11 @@ export function compareTimes(left: Int32Array, leftRow: number, right: Int32Arra
   return left[2 * leftRow + 1] - right[2 * rightRow + 1] || (left[2 * leftRow] >>> 0) - (right[2 * rightRow] >>> 0);
 }
 
+/** The earliest and latest time of rows that ascend. */
+export function endsOf({ times }: Batch): TimeRange {
+  return { first: times[0], last: times[times.length - 1] };
+}
+
 /** The earliest and latest of times in any order. */
 export function rangeOf(times: BigInt64Array): TimeRange {
   const words = wordsOf(times);

@@ -1,4 +1,5 @@
 import { DOT, MINUS, SLASH } from '../../formats/text/ascii.js';
+import { shareEventLoop } from '../../util/event-loop.js';
 import { type CellRun, isWritten } from '../rows/cell-run.js';
 import type { RowReader, TypeLookup } from '../rows/rows.js';
 import { type DayOrder, ShownOrders } from '../values/day-order.js';
@@ -9,7 +10,10 @@ const LONGEST_DAY = 14;
 /** The order of day and month, if every date that shows one shows the same. */
 export async function dayOrderIn(reader: RowReader, typeOf: TypeLookup): Promise<DayOrder | undefined> {
   const orders = new ShownOrders();
-  for await (const run of reader.runs(typeOf)) addDayOrders(run, orders);
+  for await (const run of reader.runs(typeOf)) {
+    await shareEventLoop();
+    addDayOrders(run, orders);
+  }
   return orders.order;
 }
 

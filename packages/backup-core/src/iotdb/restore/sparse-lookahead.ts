@@ -1,6 +1,7 @@
 import { type Batch, countPoints } from '../../model/batch.js';
 import { type Column, columnBytes, isNullColumn } from '../../model/column.js';
 import type { Device } from '../../model/entity.js';
+import { endsOf } from '../../model/row-key.js';
 import { isSparse, SPARSE_CELLS } from '../../model/sparse-cells.js';
 import { between, type TimeRange, type TimeSet } from '../../model/time-set.js';
 import { sumOf } from '../../util/collections.js';
@@ -43,7 +44,7 @@ export class SparseLookahead {
     const wanted = { first: times[0].first, last: times[times.length - 1].last };
     const window = this.windowWith(device, wanted) ?? (this.window = await this.fetch(device, wanted));
     if (window.last < wanted.last) yield* this.reader.group([device], times);
-    else yield* window.pages.filter((page) => page.times[0] <= wanted.last && lastTimeOf(page) >= wanted.first);
+    else yield* window.pages.filter((page) => page.times[0] <= wanted.last && endsOf(page).last >= wanted.first);
   }
 
   private windowWith(device: Device, { first, last }: TimeRange): Window | undefined {
@@ -61,14 +62,10 @@ export class SparseLookahead {
     for await (const page of this.reader.group([device], between(first, last))) {
       window.pages.push(page);
       bytes += page.times.byteLength + sumOf(page.columns, heldBytesOf);
-      if (bytes > MOST_BYTES) return { ...window, last: lastTimeOf(page) };
+      if (bytes > MOST_BYTES) return { ...window, last: endsOf(page).last };
     }
     return window;
   }
-}
-
-function lastTimeOf({ times }: Batch): bigint {
-  return times[times.length - 1];
 }
 
 function heldBytesOf(column: Column): number {

@@ -4,15 +4,12 @@ import { type Column, nullColumnsOf } from '../../model/column.js';
 import type { Device } from '../../model/entity.js';
 import { columnsAt } from '../../model/join.js';
 import { rangesAround } from '../../model/ranges-around.js';
-import { earlier, joinNearest, later, type TimeRange } from '../../model/time-set.js';
+import { endsOf } from '../../model/row-key.js';
+import { earlier, joinNearest, later } from '../../model/time-set.js';
 import type { DeviceReader } from './device-reader.js';
 import { planGroups } from './plan-groups.js';
 
 const MOST_RANGES = 16;
-
-function endsOf({ times }: Batch): TimeRange {
-  return { first: times[0], last: times[times.length - 1] };
-}
 
 /** For batches of different devices, each ascending: what the server holds at just their times, column for column. */
 export async function storedPoints(

@@ -4,7 +4,7 @@ import { bytesAt, type BytesColumn, hasValues } from '../../model/column.js';
 import { type DeviceKey, idOf } from '../../model/device-order.js';
 import { groupByDevice } from '../../model/device-rows.js';
 import { addExtents, type Extent, type Table } from '../../model/entity.js';
-import { deviceStarts, lastKey, type RowKey } from '../../model/row-key.js';
+import { deviceStarts, endsOf, lastKey, type RowKey } from '../../model/row-key.js';
 import { hasPiecesOfTables, shardOf } from '../../selection/history.js';
 import type { Mapping } from '../../selection/mapping.js';
 import { deviceTestOf } from '../../selection/shard.js';
@@ -108,11 +108,11 @@ function noteLabels({ key, attributes }: ScannedDevice, { entity, times, columns
 
 /** Of some rows of one device, which stand for the last one too. Only the watched FIELDs are looked at. */
 function outlineOf(rows: Batch, watched: ReadonlySet<string>): DeviceOutline {
-  const { entity, times, columns } = rows;
+  const { entity, columns } = rows;
   const filled = entity.columns.filter(({ name }, index) => watched.has(name) && hasValues(columns[index]));
   return {
     lastRow: rows,
-    extent: { first: times[0], last: times[times.length - 1], points: countPoints(rows) },
+    extent: { ...endsOf(rows), points: countPoints(rows) },
     filled: filled.map(({ name }) => name),
   };
 }

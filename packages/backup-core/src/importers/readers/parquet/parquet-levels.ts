@@ -1,6 +1,7 @@
 import type { SchemaTree } from 'hyparquet';
 import { getMaxDefinitionLevel } from 'hyparquet/src/schema.js';
 import { readRuns } from '../../../formats/parquet/runs.js';
+import { rowsWithByte } from '../../../model/column-rows.js';
 import { countFlags } from '../../../model/column.js';
 import { checkValueCount } from '../../rows/row-limits.js';
 import { pageReader } from './parquet-page-input.js';
@@ -36,10 +37,7 @@ export class ColumnLevels {
 
   /** Where those are. */
   placesOfPresent(definitions: Uint8Array, present: number): Int32Array {
-    const places = new Int32Array(present);
-    for (let at = 0, place = -1; at < present; at++)
-      places[at] = place = definitions.indexOf(this.deepestDefinition, place + 1);
-    return places;
+    return rowsWithByte(definitions, this.deepestDefinition, present);
   }
 
   /** How many values start a row. It is given each page once, in order. */

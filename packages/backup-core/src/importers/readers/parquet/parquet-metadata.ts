@@ -1,11 +1,11 @@
 import { type FileMetaData, parquetMetadata, type RowGroup } from 'hyparquet';
 import { deserializeTCompactProtocol } from 'hyparquet/src/thrift.js';
+import { PARQUET_MAGIC } from '../../../formats/parquet/parquet-footer.js';
 import type { RandomAccessFile } from '../../../stores/random-access.js';
 import { ByteReader, ByteWriter } from '../../../util/bytes.js';
 import { shareEventLoop } from '../../../util/event-loop.js';
 import { readPart } from './parquet-page-input.js';
 
-const MAGIC = Buffer.from('PAR1');
 /** The footer's length, and the magic. */
 const TRAILER_BYTES = 8;
 const ROW_GROUPS_FIELD = 4;
@@ -32,7 +32,7 @@ export class ParquetMetadata {
   static async read(file: RandomAccessFile): Promise<ParquetMetadata> {
     const end = file.size - TRAILER_BYTES;
     const trailer = await readPart(file, end);
-    if (!trailer.subarray(4).equals(MAGIC)) throw new Error('it does not end with PAR1');
+    if (!trailer.subarray(4).equals(PARQUET_MAGIC)) throw new Error('it does not end with PAR1');
     const footer = await readPart(file, end - trailer.readUInt32LE(), end);
     const input = new ByteReader(footer, (fault) => new Error(`its footer has ${fault}`));
     // A field begins with a byte that has its distance from the one before, and its type.
@@ -65,7 +65,7 @@ export class ParquetMetadata {
     part.copy(tail);
     const length = Buffer.alloc(4);
     length.writeUInt32LE(part.length);
-    return parquetMetadata(Buffer.concat([part.written(), length, MAGIC]), { geoparquet: false });
+    return parquetMetadata(Buffer.concat([part.written(), length, PARQUET_MAGIC]), { geoparquet: false });
   }
 }
 
