@@ -1,15 +1,15 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { execFile, spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { format } from 'prettier';
+import { readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { CHECKOUT } from '../../tools/src/checkout.js';
 import { promtool, systemdAnalyze } from '../../tools/src/servers/monitoring.js';
+import { scriptWith } from '../manual/pages.js';
 import { newKey } from '../scale/support.js';
 import { serve } from '../stores/http-proxy.js';
 import { BIN } from '../support/command.js';
 import { erase, open, run } from '../support/iotdb.js';
-import { source, tempFolder } from '../support/servers.js';
+import { source, startKubernetesApi, tempFolder } from '../support/servers.js';
 
 const at = (name: string) => join(CHECKOUT, 'deploy', name);
 const textOf = (name: string) => readFileSync(at(name), 'utf8');
@@ -31,9 +31,20 @@ test('the alert rules pass their tests, which name each of them', async () => {
   expect(alerts('prometheus/alerts.test.yaml')).toEqual(alerts('prometheus/alerts.yaml'));
 });
 
-test.each(readdirSync(at('kubernetes')))('%s is well-formed YAML', async (name) => {
-  await expect(format(textOf(`kubernetes/${name}`), { parser: 'yaml' })).resolves.toContain('apiVersion: batch/v1');
-});
+test("an API server of Kubernetes takes the manual's commands, and every file", async () => {
+  const { kubectl, config } = await startKubernetesApi();
+  const cwd = tempFolder();
+  symlinkSync(at(''), join(cwd, 'deploy'));
+  writeFileSync(join(cwd, 'secrets.env'), 'IOTDB_PASSWORD=secret\n');
+  const script = `${scriptWith('kubectl apply')}\nkubectl create --namespace kube-public -f deploy/kubernetes > /dev/null`;
+  const env = { PATH: `${dirname(kubectl)}:${process.env.PATH}`, HOME: cwd, KUBECONFIG: config };
+  // The server refuses a field that it does not know.
+  expect(spawnSync('sh', ['-ec', script], { cwd, env, encoding: 'utf8' })).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/^secret\/iotdb-backup created\n.*\ncronjob.batch\/iotdb-backup created\n$/),
+    stderr: '',
+  });
+}, 300_000);
 
 describe('a good night and then a failed one', () => {
   beforeAll(async () => {

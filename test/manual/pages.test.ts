@@ -68,7 +68,7 @@ test('every flag in a sentence exists', () => {
 });
 
 test('no block escapes the tests by its language or a misspelt mark', () => {
-  const marks = ['not-run', 'exit', 'enter', 'background', 'until', 'file', 'output', 'duckdb'];
+  const marks = ['not-run', 'apart', 'exit', 'enter', 'background', 'until', 'file', 'output', 'duckdb'];
   const odd = BLOCKS.filter(
     (block) =>
       !['sh', 'crontab', 'ts', 'sql', 'text', 'csv', 'json'].includes(block.language) ||

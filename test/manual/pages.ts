@@ -84,5 +84,12 @@ export const PAGES = await Promise.all(['README.md', 'CHANGELOG.md', ...inDocs.s
 export const BLOCKS = PAGES.flatMap(({ blocks }) => blocks);
 
 export function isRun({ language, marks }: Block) {
-  return ['sh', 'crontab', 'ts', 'sql'].includes(language) && marks['not-run'] === undefined;
+  return ['sh', 'crontab', 'ts', 'sql'].includes(language) && (marks['not-run'] ?? marks.apart) === undefined;
+}
+
+/** The one shell block that has these words, for a test that runs it in a place of its own. */
+export function scriptWith(words: string) {
+  const found = BLOCKS.filter(({ marks, text }) => marks.apart !== undefined && text.includes(words));
+  if (found.length !== 1) throw new Error(`${found.length} blocks that are run apart have "${words}"`);
+  return found[0].text;
 }

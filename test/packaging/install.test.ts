@@ -6,6 +6,7 @@ import { IMPORT_OPTIONS } from '@tool/backup-core';
 import { CHECKOUT } from '../../tools/src/checkout.js';
 import { readPackageJson, thirdPartyDependencies } from '../../tools/src/packaging/dependencies.js';
 import { nodeBin } from '../../tools/src/servers/conda.js';
+import { scriptWith } from '../manual/pages.js';
 import { loginFlags } from '../support/command.js';
 import { contentsOf, erase, open, run } from '../support/iotdb.js';
 import { source, target, tempFolder } from '../support/servers.js';
@@ -43,13 +44,7 @@ async function shellOn(node: string, cwd: string, script: string): Promise<strin
   return shell(cwd, `PATH='${await nodeBin(node)}':$PATH; node --version | grep -q '^v${node}\\.'; ${script}`);
 }
 
-/** The one `sh` block of the README that has these words. */
-function readmeLines(words: string) {
-  const readme = readFileSync(join(CHECKOUT, 'README.md'), 'utf8');
-  const blocks = [...readme.matchAll(/^```sh.*\n([^]*?)^```/gm)].filter(([, lines]) => lines.includes(words));
-  expect(blocks).toHaveLength(1);
-  return blocks[0][1].replaceAll('/path/to/checkout', clone);
-}
+const linesWith = (words: string) => scriptWith(words).replaceAll('/path/to/checkout', clone);
 
 /** A repository of the work tree as it is now, with nothing installed or built. */
 async function cloneWorkTree() {
@@ -95,7 +90,7 @@ test('the lockfile names no registry', () => {
   expect(readFileSync(join(CHECKOUT, 'pnpm-lock.yaml'), 'utf8')).not.toMatch(/tarball:|registry:/);
 });
 
-describe("installed by the README's lines", () => {
+describe("installed by the manual's lines", () => {
   const exportFlags = `${loginFlags(source).join(' ')} -i 'root.installed.**'`;
 
   beforeAll(async () => {
@@ -104,12 +99,13 @@ describe("installed by the README's lines", () => {
     for (const project of [fromTarball, fromGit, libraryAlone])
       writeFileSync(join(project, 'package.json'), '{ "private": true }');
     const installTarballs = async () => {
-      await shell(clone, readmeLines('npm pack\n'));
-      await shell(fromTarball, readmeLines('@file:'));
-      await shell(clone, 'npm pack ./packages/backup-core');
-      await shell(libraryAlone, `npm install '${LIBRARY_TARBALL}' rxjs`);
+      await shell(clone, linesWith('--global'));
+      await shell(fromTarball, linesWith('@file:'));
+      const [pack, install] = linesWith('./packages/backup-core').split('\n');
+      await shell(clone, pack);
+      await shell(libraryAlone, install);
     };
-    await Promise.all([installTarballs(), shell(fromGit, readmeLines('@git+file:')), ...NODES.map(nodeBin)]);
+    await Promise.all([installTarballs(), shell(fromGit, linesWith('@git+file:')), ...NODES.map(nodeBin)]);
     const server = await open(source);
     await erase(server);
     await run(server, "insert into root.installed.d1(time, weight, note) values (1, 2.5, 'a'), (2, 3.5, 'b')");

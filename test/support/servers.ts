@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import * as hdfs from '../../tools/src/servers/hdfs.js';
 import * as iotdb from '../../tools/src/servers/iotdb.js';
 import * as seaweedfs from '../../tools/src/servers/seaweedfs.js';
+import * as kubernetes from '../../tools/src/servers/kubernetes.js';
 import * as valkey from '../../tools/src/servers/valkey.js';
 import { afterThisFile } from './clean-up.js';
 
@@ -33,6 +34,7 @@ function forThisFile<A extends unknown[], S extends { stop(): Promise<void> }>(s
 
 export const startIotdb = forThisFile(iotdb.startIotdb);
 export const startHdfs = forThisFile(hdfs.startHdfs);
+export const startKubernetesApi = forThisFile(kubernetes.startKubernetesApi);
 export const startValkey = forThisFile(valkey.startValkey);
 
 /** A new bucket, in the run's SeaweedFS or else in one of this file's own. */
