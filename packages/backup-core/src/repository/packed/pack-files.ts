@@ -147,9 +147,11 @@ export class PackFiles {
       return pack;
     } catch (error) {
       if (!hasCode(error, 'DAMAGED') || (await this.root.size(file)) !== undefined) throw error;
-      if (this.listing === used) this.listing = collect(this.root.at(PACKS).list()).then(packListingOf);
-      const now = fileIn(await this.listing);
-      if (now === file) throw error;
+      const known = this.listing;
+      if (fileIn(await known) !== file) return this.find(name);
+      // Only a listing that began after the file had gone shows that nothing has taken its place.
+      if (this.listing === known) this.listing = collect(this.root.at(PACKS).list()).then(packListingOf);
+      if (fileIn(await this.listing) === file) throw error;
       return this.find(name);
     }
   }
