@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, beforeEach, expect, test } from '@jest/globals';
-import { exportData, importData } from '@tool/backup-core';
+import { backupData, exportData, importData } from '@tool/backup-core';
 import { listEntities } from '../../packages/backup-core/src/iotdb/list-entities.js';
 import { countFiles, countsItsFiles } from '../../packages/backup-core/src/iotdb/pipe/file-counts.js';
 import { readRegions } from '../../packages/backup-core/src/iotdb/pipe/regions.js';
@@ -9,7 +9,7 @@ import { startFollowing } from '../follow/support.js';
 import { finish, newFolder } from '../resilience/support.js';
 import { contentsOf, erase, lines, open, run } from '../support/iotdb.js';
 import { type Login, startIotdb, target } from '../support/servers.js';
-import { pipeNames, serverFilesIn } from './support.js';
+import { pipeNames, serverFilesIn, writeBulk } from './support.js';
 
 const DEVICES = ['a', 'b', 'c', 'd', 'e', 'f'];
 
@@ -69,6 +69,16 @@ test('a snapshot right after another has the deletions that came between them', 
   await finish(importData({ ...target, folder: await snapshot() }));
   expect(await lines(newer, 'select v from root.plant.a')).toEqual(['3']);
   expect(await contentsOf(newer)).toEqual(await contentsOf(older));
+});
+
+test('a repository stores a file whose rows are read by query only once, and warns of its deleted values', async () => {
+  await writeBulk(older, 'root.plant', 12);
+  await run(older, 'delete from root.plant.*.b where time = 1');
+  const options = { ...target, ...login, all: true, snapshot: true, repo: newFolder() };
+  const [first, second] = [await finish(backupData(options)), await finish(backupData(options))];
+  expect(first.bytes).toBeGreaterThan(2_000_000);
+  expect(second.bytes).toBeLessThan(100_000);
+  expect(second.warnings).toBe(1);
 });
 
 test('a copy follows its tree by snapshots, into a table', async () => {

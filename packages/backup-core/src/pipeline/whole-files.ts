@@ -70,8 +70,8 @@ export interface FetchContext extends JobContext {
 
 export interface FetchedFiles {
   readonly files: readonly ServerFile[];
-  /** Copies without a row. No restore needs them, but a store that keeps them spares the next job their originals. */
-  readonly emptyFiles: readonly ServerFile[];
+  /** They have no row, or theirs are read by query. A store that keeps them spares the next job their transfer. */
+  readonly unusedFiles: readonly ServerFile[];
   /** By the name of each device and table that has rows. */
   readonly extents: ReadonlyMap<string, SnapshotExtent>;
   /** What the server sent. */
@@ -80,6 +80,8 @@ export interface FetchedFiles {
 
 /** Where a snapshot keeps the server's files, under names of its own. Those that `FetchFiles` does not give are deleted. */
 export interface ServerFileStore {
+  /** Whether it keeps the `unusedFiles` of a snapshot. */
+  readonly keepsUnusedFiles: boolean;
   /** `ending` is `.tsfile`, or that of a list of deletions. */
   create(ending: string): Promise<HashingWriter>;
   /** Takes note of a file that has arrived whole, for later attempts and for a resumed job. */

@@ -59,7 +59,7 @@ export function sourceOf({ entities, batches, origin, files, expiredBefore }: Co
     const extent = { first: 0n, last: 1n, points: 1, least: 0, expiredBefore };
     return {
       files: records,
-      emptyFiles: [],
+      unusedFiles: [],
       extents: new Map(entities.map(({ name }) => [name, extent])),
       receivedBytes: 0,
     };

@@ -45,7 +45,7 @@ export interface FetchPlan extends PipeAddresses, ScopePlan {
 
 interface KeptFiles {
   readonly files: ServerFile[];
-  readonly emptyFiles: ServerFile[];
+  readonly unusedFiles: ServerFile[];
   /** By name, of each device and table that has rows. The points are the server's count. */
   readonly extents: Map<string, SnapshotExtent>;
   /** By name, the times that must be read by query, since no server would load their files. */
@@ -109,7 +109,7 @@ export async function fetchFiles(
 async function fetchAll(context: SnapshotContext, plan: FetchPlan): Promise<KeptFiles> {
   const { scopes, entities, origin } = plan;
   const { totals } = origin;
-  const whole: KeptFiles = { files: [], emptyFiles: [], extents: new Map(), unloadable: new Map() };
+  const whole: KeptFiles = { files: [], unusedFiles: [], extents: new Map(), unloadable: new Map() };
   await context.pipes.dropLeftovers();
   for (const together of chunksOf(scopes, PIPES_AT_ONCE)) {
     const databases = new Set(together.flatMap((scope) => scope.databases));
@@ -128,7 +128,8 @@ async function fetchAll(context: SnapshotContext, plan: FetchPlan): Promise<Kept
       whole.extents.set(name, { ...extent, points, least });
     }
   }
-  markHiddenValues(origin, whole, context.startedMs, context.server.warn);
+  const files = context.store.keepsUnusedFiles ? [...whole.files, ...whole.unusedFiles] : whole.files;
+  markHiddenValues(origin, { files, extents: whole.extents }, context.startedMs, context.server.warn);
   return whole;
 }
 
@@ -146,16 +147,15 @@ function keepLoadableFiles({ server, trustsDeletions }: FetchPlan, receiver: Fil
     extent.first >= loadable.first &&
     extent.last <= loadable.last;
   for (const { files } of receiver.partitions.values()) {
-    for (const { extent, outcome } of files) if (!extent && 'stored' in outcome) whole.emptyFiles.push(outcome.stored);
-    const withRows = files.filter(({ extent }) => extent !== undefined);
-    const keepsOrder = withRows.every((file) => file.isSequence || isLoadable(file));
-    for (const file of withRows) {
+    const keepsOrder = files.every((file) => !file.extent || file.isSequence || isLoadable(file));
+    for (const file of files) {
       const { outcome } = file;
       if (keepsOrder && isLoadable(file) && 'stored' in outcome) {
         whole.files.push({ ...outcome.stored, summary: undefined });
         continue;
       }
-      for (const [name, { first, last }] of extentsOf(file))
+      if ('stored' in outcome) whole.unusedFiles.push({ ...outcome.stored, summary: undefined });
+      for (const [name, { first, last }] of file.extent ? extentsOf(file) : [])
         whole.unloadable.set(name, unite(whole.unloadable.get(name) ?? [], [{ first, last }]));
     }
   }

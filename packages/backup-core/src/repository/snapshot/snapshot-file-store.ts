@@ -29,6 +29,7 @@ const MOST_BYTES_CHECKED_LATE = 256 << 20;
 
 /** Keeps the files that a server sends in `server-files/`, and finds those that an earlier attempt, run or snapshot stored. */
 export class SnapshotFileStore implements ServerFileStore {
+  readonly keepsUnusedFiles: boolean = false;
   private readonly store: Store;
   /** By the server's name for them. */
   private readonly held: Map<string, ServerFile> = new Map();

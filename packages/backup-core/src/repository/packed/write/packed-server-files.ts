@@ -19,6 +19,7 @@ type Held = Reusable['serverFiles'][number];
 
 /** Keeps the files that a server sends in a repository, and finds those that an earlier attempt, run or snapshot stored. */
 export class PackedServerFiles implements ServerFileStore {
+  readonly keepsUnusedFiles: boolean = true;
   /** By the server's name for them. */
   private readonly held: Map<string, Held[]> = new Map();
   /** A small file is read back from here, since its pack may be unwritten, or closed to this job's keys. */
@@ -68,8 +69,8 @@ export class PackedServerFiles implements ServerFileStore {
   }
 
   /** Notes these as the snapshot's files, with the packs whose contents files let the next one skip them. */
-  use({ files, emptyFiles }: FetchedFiles): void {
-    for (const { name, deletions, sentAs, cut } of [...files, ...emptyFiles]) {
+  use({ files, unusedFiles }: FetchedFiles): void {
+    for (const { name, deletions, sentAs, cut } of [...files, ...unusedFiles]) {
       for (const place of [name, deletions?.name ?? ''].flatMap((each) => parseInnerFile(each) ?? []))
         this.packs.use(place);
       const held = this.held
