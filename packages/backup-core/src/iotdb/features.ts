@@ -46,7 +46,7 @@ const FIRST_RELEASE = {
   sendsSnapshots: [1, 3, 4],
   /** A pipe that is given a loose range of times sends the files that overlap it, as they stand. */
   looseTimeRanges: [2, 0, 12],
-  /** It tells how many bytes a pipe is to send. Before, a snapshot of tables or replicas waits up to 100 seconds for its pipe to end. */
+  /** It tells how many bytes a pipe is to send. Before, a snapshot may wait 100 seconds for its pipe to end. */
   endsSnapshotsAtOnce: [2, 0, 12],
   /** Each pipe makes its own copy of a list of deletions. Before, it may send the copy that an earlier pipe made. */
   sendsFreshDeletions: [2, 0, 12],
