@@ -8,9 +8,6 @@ process.on('SIGHUP', () => undefined);
 // The SDK would print a notice of its own on Node 20.
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
 
-// Each file that is being synced takes up a thread, and Node has only four.
-process.env.UV_THREADPOOL_SIZE ??= '16';
-
 steadyHeapGrowth();
 
 // A reader that leaves, as `head` or a closed terminal does, must not end a backup.
